@@ -1,0 +1,136 @@
+// Integer helpers, and the bits of floating-point numbers.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <tessel/core/compiler.hpp>
+#include <type_traits>
+
+namespace tessel::detail {
+
+using i64 = std::int64_t;
+using u8 = std::uint8_t;
+using u16 = std::uint16_t;
+using u32 = std::uint32_t;
+using u64 = std::uint64_t;
+
+/// The unsigned integer as wide as T.
+template <class T>
+using BitsOf =
+    std::conditional_t<sizeof(T) == 1, u8,
+                       std::conditional_t<sizeof(T) == 2, u16, std::conditional_t<sizeof(T) == 4, u32, u64>>>;
+
+template <class T>
+inline constexpr bool is_real = std::is_same_v<T, float> || std::is_same_v<T, double>;
+template <class T>
+inline constexpr bool is_integer = std::is_integral_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= 8;
+template <class T>
+inline constexpr bool is_number = is_real<T> || is_integer<T>;
+
+/// One name for each representation, so that `long` and `long long`, say, share their kernels.
+template <class T>
+using Canonical = std::conditional_t<is_real<T>, T,
+                                     std::conditional_t<std::is_signed_v<T>, std::make_signed_t<BitsOf<T>>, BitsOf<T>>>;
+
+template <class To, class From>
+TESSEL_FUNCTION To bit_cast(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  __builtin_memcpy(&to, &from, sizeof(To));
+  return to;
+}
+
+template <class T>
+TESSEL_FUNCTION constexpr T smaller(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+TESSEL_FUNCTION constexpr T larger(T a, T b) {
+  return a < b ? b : a;
+}
+
+/// For a >= 0 and b > 0; does not overflow.
+TESSEL_FUNCTION constexpr i64 ceil_div(i64 a, i64 b) { return a == 0 ? 0 : (a - 1) / b + 1; }
+
+template <class T>
+TESSEL_FUNCTION void exchange(T& a, T& b) {
+  const T kept = a;
+  a = b;
+  b = kept;
+}
+
+template <class Mask>
+TESSEL_FUNCTION int count_ones(Mask mask) {
+#ifdef __CUDA_ARCH__
+  return sizeof(Mask) <= 4 ? __popc(static_cast<u32>(mask)) : __popcll(mask);
+#else
+  return __builtin_popcountll(mask);
+#endif
+}
+
+/// Byte `place` of `word`, counted from the least significant.
+template <class Bits>
+TESSEL_FUNCTION u32 byte_of(Bits word, int place) {
+#ifdef __CUDA_ARCH__
+  // One permute instruction, where a shift by a run-time amount and a mask would be two.
+  if constexpr (sizeof(Bits) <= 4) {
+    return __byte_perm(word, 0, 0x4440 | place);
+  } else {
+    return __byte_perm(static_cast<u32>(word), static_cast<u32>(word >> 32), place) & 0xff;
+  }
+#else
+  return static_cast<u32>(word >> (8 * place)) & 0xff;
+#endif
+}
+
+/// Makes a GPU compiler redo what it derived from `word`, rather than keep those results in registers.
+template <class Word>
+TESSEL_FUNCTION void forget_origin([[maybe_unused]] Word& word) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (sizeof(Word) == 8) {
+    asm volatile("" : "+l"(word));
+  } else if constexpr (sizeof(Word) == 4) {
+    asm volatile("" : "+r"(word));
+  }
+#endif
+}
+
+/// The upper half of the 128-bit product.
+TESSEL_FUNCTION u64 multiply_high(u64 a, u64 b) {
+#ifdef __CUDA_ARCH__
+  return __umul64hi(a, b);
+#else
+  return static_cast<u64>(static_cast<__uint128_t>(a) * b >> 64);
+#endif
+}
+
+/// The IEEE 754 format whose width is that of Bits.
+template <class Bits>
+struct FloatFormat {
+  static constexpr Bits sign = Bits{1} << (8 * sizeof(Bits) - 1);
+  static constexpr Bits infinity = static_cast<Bits>(sizeof(Bits) == 4 ? 0x7f800000 : 0x7ff0000000000000);
+};
+
+/// An integer that grows with |x|. NaNs are above infinity.
+template <class Real>
+TESSEL_FUNCTION BitsOf<Real> magnitude_bits(Real x) {
+  return bit_cast<BitsOf<Real>>(x) & ~FloatFormat<BitsOf<Real>>::sign;
+}
+
+// These read the bits, because a compiler told that all numbers are finite drops `x != x`.
+template <class T>
+TESSEL_FUNCTION bool is_nan([[maybe_unused]] T x) {
+  if constexpr (is_real<T>) {
+    return magnitude_bits(x) > FloatFormat<BitsOf<T>>::infinity;
+  } else {
+    return false;
+  }
+}
+
+template <class Real>
+TESSEL_FUNCTION bool is_finite(Real x) {
+  return magnitude_bits(x) < FloatFormat<BitsOf<Real>>::infinity;
+}
+
+}  // namespace tessel::detail

@@ -1,0 +1,21 @@
+// Function and loop annotations. They do not come from Kokkos, so that the definitions of results (key order, bin
+// rule, arithmetic) can be compiled into lib/src without it.
+#pragma once
+
+#if defined(__CUDACC__) || defined(__HIPCC__)
+#define TESSEL_FUNCTION __attribute__((host)) __attribute__((device)) inline __attribute__((always_inline))
+#else
+#define TESSEL_FUNCTION inline
+#endif
+
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define TESSEL_DEVICE_PASS 1
+#define TESSEL_PRAGMA(text) _Pragma(#text)
+// An array stays in registers only if every loop over it is unrolled.
+#define TESSEL_UNROLL TESSEL_PRAGMA(unroll)
+#define TESSEL_UNROLL_BY(factor) TESSEL_PRAGMA(unroll(factor))
+#else
+#define TESSEL_DEVICE_PASS 0
+#define TESSEL_UNROLL
+#define TESSEL_UNROLL_BY(factor)
+#endif

@@ -1,0 +1,32 @@
+// How a call reports bad arguments and bad data.
+#pragma once
+
+#include <sstream>
+#include <stdexcept>
+
+namespace tessel::detail {
+
+/// Throws std::invalid_argument with the message "tessel::<function>: <parts...>".
+template <class... Parts>
+[[noreturn]] void refuse(const char* function, const Parts&... parts) {
+  std::ostringstream message;
+  message.precision(17);
+  message << "tessel::" << function << ": ";
+  (message << ... << parts);
+  throw std::invalid_argument(message.str());
+}
+
+/// Bad data that only a kernel can see. The kernel stores one of these in the workspace's fault word.
+enum class DataFault : int { none = 0, pivot_out_of_range };
+
+inline const char* describe(DataFault fault) {
+  switch (fault) {
+    case DataFault::pivot_out_of_range:
+      return "tessel::lu_solve: pivots holds an entry that is not a 0-based row of a; b was left as it was";
+    case DataFault::none:
+      break;
+  }
+  return "tessel: a kernel met bad data";
+}
+
+}  // namespace tessel::detail

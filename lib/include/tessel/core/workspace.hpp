@@ -1,0 +1,106 @@
+// The memory that calls on one execution space instance share.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <tessel/core/error.hpp>
+#include <utility>
+
+namespace tessel::detail {
+
+template <class Exec>
+class Workspace {
+ public:
+  using execution_space = Exec;
+
+  explicit Workspace(Exec exec) : exec_(std::move(exec)) {}
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+  // The instance is copied, so that what was moved from is an empty workspace that still works.
+  Workspace(Workspace&& other) noexcept : Workspace(other.exec_) { swap(other); }
+  Workspace& operator=(Workspace&& other) noexcept {
+    Workspace(std::move(other)).swap(*this);
+    return *this;
+  }
+  ~Workspace() {
+    if (block_.data() != nullptr || fault_.data() != nullptr) {
+      exec_.fence();
+    }
+  }
+
+  [[nodiscard]] const Exec& exec() const { return exec_; }
+  [[nodiscard]] std::size_t bytes() const { return block_.extent(0); }
+
+  /// At least `needed` bytes, which may hold anything. Valid until the next call to acquire, reserve or release.
+  void* acquire(std::size_t needed) {
+    if (needed > bytes()) {
+      reserve(std::max(needed, bytes() + growth_step()));
+    }
+    return block_.data();
+  }
+
+  void reserve(std::size_t needed) {
+    if (needed > static_cast<std::size_t>(PTRDIFF_MAX)) {
+      refuse("Context::reserve", needed, " bytes is more than an address space holds");
+    }
+    if (needed > bytes()) {
+      release();  // first, so that the old and the new block need not fit together
+      block_ =
+          Block(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("tessel::context::workspace")), needed);
+    }
+  }
+
+  void release() {
+    if (block_.data() != nullptr) {
+      exec_.fence();  // queued kernels may still use the block
+      block_ = Block();
+    }
+  }
+
+  /// Where kernels store a DataFault. It keeps its value until wait() reports it.
+  int* fault_word() {
+    if (fault_.data() == nullptr) {
+      fault_ = Word(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("tessel::context::fault")));
+      Kokkos::deep_copy(exec_, fault_, 0);
+    }
+    return fault_.data();
+  }
+
+  void wait() {
+    int fault = 0;
+    if (fault_.data() != nullptr) {
+      Kokkos::deep_copy(exec_, Kokkos::View<int, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>(&fault), fault_);
+    }
+    exec_.fence();
+    if (fault != 0) {
+      Kokkos::deep_copy(exec_, fault_, 0);
+      throw std::runtime_error(describe(static_cast<DataFault>(fault)));
+    }
+  }
+
+ private:
+  using Block = Kokkos::View<char*, typename Exec::memory_space>;
+  using Word = Kokkos::View<int, Kokkos::Device<Exec, typename Exec::memory_space>>;
+
+  // By half while that is cheap, then by a sixteenth: a large sort's workspace must stay near one copy of its data.
+  [[nodiscard]] std::size_t growth_step() const {
+    constexpr std::size_t cheap = std::size_t{8} << 20;
+    return std::max(std::min(bytes() / 2, cheap), bytes() / 16);
+  }
+
+  void swap(Workspace& other) noexcept {
+    std::swap(exec_, other.exec_);
+    std::swap(block_, other.block_);
+    std::swap(fault_, other.fault_);
+  }
+
+  Exec exec_;
+  Block block_;
+  Word fault_;
+};
+
+}  // namespace tessel::detail

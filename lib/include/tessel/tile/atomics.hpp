@@ -1,0 +1,47 @@
+// Relaxed atomics on 32- and 64-bit integers. Kokkos's own load and store are compare-and-swap loops on CUDA, which
+// slows polling, and its add is three times slower than the native one when a warp hits one word of scratch.
+#pragma once
+
+#include <tessel/core/bits.hpp>
+
+namespace tessel::detail {
+
+/// Returns the value before the addition. T is u32 or u64.
+template <class T>
+TESSEL_FUNCTION T add_relaxed(T* word, T amount) {
+#ifdef __CUDA_ARCH__
+  using Native = std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>;
+  return atomicAdd(reinterpret_cast<Native*>(word), static_cast<Native>(amount));
+#else
+  return __atomic_fetch_add(word, amount, __ATOMIC_RELAXED);
+#endif
+}
+
+/// Sees the stores of other teams. T has 32 bits.
+template <class T>
+TESSEL_FUNCTION T load_relaxed(const T* word) {
+  static_assert(sizeof(T) == 4);
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  T value;
+  asm volatile("ld.relaxed.gpu.b32 %0, [%1];" : "=r"(value) : "l"(word) : "memory");
+  return value;
+#elif defined(__CUDA_ARCH__)
+  return *static_cast<const volatile T*>(word);
+#else
+  return __atomic_load_n(word, __ATOMIC_RELAXED);
+#endif
+}
+
+template <class T>
+TESSEL_FUNCTION void store_relaxed(T* word, T value) {
+  static_assert(sizeof(T) == 4);
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  asm volatile("st.relaxed.gpu.b32 [%0], %1;" : : "l"(word), "r"(value) : "memory");
+#elif defined(__CUDA_ARCH__)
+  *static_cast<volatile T*>(word) = value;
+#else
+  __atomic_store_n(word, value, __ATOMIC_RELAXED);
+#endif
+}
+
+}  // namespace tessel::detail

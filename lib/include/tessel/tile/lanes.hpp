@@ -1,0 +1,51 @@
+// The trait that says whether a space runs the wide kernels, and how its lanes talk to each other.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <tessel/core/bits.hpp>
+
+namespace tessel::detail {
+
+/// Scratch that has a row for each warp is sized for this width.
+inline constexpr int min_lanes = 32;
+
+/// A space is narrow unless it specialises this. A wide space gives:
+///
+///   Mask                         an unsigned type with a bit for each lane
+///   width_on(exec)               lanes in a warp: 32 or 64
+///   width(member), lane(member)  the same inside a kernel, and the caller's lane
+///   same_byte(member, byte)      the lanes that passed the same byte as the caller
+///   shuffle(member, value, from) the value that lane `from` passed
+///   sync(member)                 orders the memory accesses of a warp's lanes
+///   barrier(member)              the same for the whole team
+///   pause(member)                lets other teams run while the caller polls
+///
+/// All lanes of a warp call same_byte, shuffle and sync together.
+template <class Exec>
+struct Lanes {
+  static constexpr bool wide = false;
+};
+
+template <class Exec>
+inline constexpr bool is_wide = Lanes<Exec>::wide;
+
+/// `same_byte` from eight ballots. `ballot(flag)` gives the lanes whose flag is set, and `all` is the whole warp.
+template <class Mask, class Ballot>
+TESSEL_FUNCTION Mask same_byte_by_ballots(u32 byte, Mask all, const Ballot& ballot) {
+  TESSEL_UNROLL
+  for (int bit = 0; bit < 8; ++bit) {
+    const bool set = (byte >> bit & 1) != 0;
+    const Mask lanes = ballot(set);
+    all &= set ? lanes : ~lanes;
+  }
+  return all;
+}
+
+}  // namespace tessel::detail
+
+#ifdef KOKKOS_ENABLE_CUDA
+#include <tessel/tile/lanes_cuda.hpp>
+#endif
+#ifdef KOKKOS_ENABLE_HIP
+#include <tessel/tile/lanes_hip.hpp>
+#endif

@@ -1,0 +1,55 @@
+// What a thread of a wide kernel knows about its team.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <tessel/tile/lanes.hpp>
+
+namespace tessel::detail {
+
+/// `Threads` threads in warps of 32 or 64 lanes. On a GPU the width is a constant, and everything derived from it
+/// folds.
+template <class Exec, int Threads>
+class WideTeam {
+  using Hardware = Lanes<Exec>;
+
+ public:
+  using Member = typename Kokkos::TeamPolicy<Exec>::member_type;
+  using Mask = typename Hardware::Mask;
+  static constexpr int threads = Threads;
+
+  TESSEL_FUNCTION explicit WideTeam(const Member& member) : member_(member) {}
+
+  /// This team's number in the launch, and how many there are. Teams may start in any order.
+  TESSEL_FUNCTION int index() const { return member_.league_rank(); }
+  TESSEL_FUNCTION int count() const { return member_.league_size(); }
+
+  TESSEL_FUNCTION int lanes() const { return Hardware::width(member_); }
+  TESSEL_FUNCTION int warps() const { return Threads / lanes(); }
+  TESSEL_FUNCTION int lane() const { return Hardware::lane(member_); }
+  TESSEL_FUNCTION int warp() const { return member_.team_rank(); }
+  TESSEL_FUNCTION int rank() const { return warp() * lanes() + lane(); }
+
+  /// This thread's number among all threads of the launch, and how many there are.
+  TESSEL_FUNCTION i64 launch_rank() const { return i64{index()} * Threads + rank(); }
+  TESSEL_FUNCTION i64 launch_size() const { return i64{count()} * Threads; }
+
+  TESSEL_FUNCTION void barrier() const { Hardware::barrier(member_); }
+  TESSEL_FUNCTION void sync_lanes() const { Hardware::sync(member_); }
+  TESSEL_FUNCTION void pause() const { Hardware::pause(member_); }
+
+  template <class T>
+  TESSEL_FUNCTION T shuffle(T value, int from_lane) const {
+    return Hardware::shuffle(member_, value, from_lane);
+  }
+
+  /// The lanes of this warp that pass the same byte.
+  TESSEL_FUNCTION Mask lanes_with_byte(u32 byte) const { return Hardware::same_byte(member_, byte); }
+
+  /// This lane and those below it.
+  TESSEL_FUNCTION Mask lanes_so_far() const { return (Mask{2} << lane()) - 1; }
+
+ private:
+  const Member& member_;
+};
+
+}  // namespace tessel::detail
