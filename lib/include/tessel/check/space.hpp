@@ -1,0 +1,81 @@
+// The Reference execution space, and what Kokkos needs to know about a space from outside its tree.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <ostream>
+#include <string>
+#include <tessel/core/error.hpp>
+
+namespace tessel {
+
+struct ReferenceOptions {
+  /// The warp width: 32 as on NVIDIA's GPUs, or 64 as on AMD's.
+  int lanes = 32;
+  /// Decides the order in which threads run. The same seed gives the same order.
+  std::uint64_t seed = 1;
+};
+
+/// A Kokkos execution space that runs teams of up to 1,024 threads as fibers on the calling CPU thread, in host memory.
+/// Tessel runs its GPU kernels on it. A launch is complete when it returns.
+class Reference {
+ public:
+  using execution_space = Reference;
+  using memory_space = Kokkos::HostSpace;
+  using device_type = Kokkos::Device<Reference, memory_space>;
+  using array_layout = Kokkos::LayoutLeft;
+  using size_type = memory_space::size_type;
+  using scratch_memory_space = Kokkos::ScratchMemorySpace<Reference>;
+
+  /// Threads times vector lanes.
+  static constexpr int max_team_fibers = 1024;
+  /// How many teams are under way at once.
+  static constexpr int resident_teams = 4;
+
+  Reference() = default;
+  explicit Reference(const ReferenceOptions& options) : options_(options) {
+    if (options.lanes != 32 && options.lanes != 64) {
+      detail::refuse("Reference", "lanes is ", options.lanes, " but must be 32 or 64");
+    }
+  }
+
+  [[nodiscard]] const ReferenceOptions& options() const { return options_; }
+
+  static const char* name() { return "Reference"; }
+  static int concurrency() { return resident_teams * max_team_fibers; }
+  void fence(const std::string& /*label*/ = {}) const {}
+  void print_configuration(std::ostream& out, bool /*verbose*/ = false) const {
+    out << "Reference: " << options_.lanes << " lanes, seed " << options_.seed << '\n';
+  }
+
+  // Kokkos calls these.
+  static bool in_parallel() { return false; }
+  static bool impl_is_initialized() { return true; }
+  static std::uint32_t impl_instance_id() { return 1; }
+
+ private:
+  ReferenceOptions options_;
+};
+
+}  // namespace tessel
+
+template <>
+struct Kokkos::Tools::Experimental::DeviceTypeTraits<tessel::Reference> {
+  static constexpr DeviceType id = DeviceType::Unknown;
+  static int device_id(const tessel::Reference& /*exec*/) { return 0; }
+};
+
+template <>
+struct Kokkos::Impl::MemorySpaceAccess<Kokkos::HostSpace, tessel::Reference::scratch_memory_space> {
+  enum : bool { assignable = false, accessible = true, deepcopy = false };
+};
+
+// Kokkos compiles its own host copy for its own spaces only.
+template <>
+struct Kokkos::Impl::DeepCopy<Kokkos::HostSpace, Kokkos::HostSpace, tessel::Reference> {
+  DeepCopy(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
+  DeepCopy(const tessel::Reference& /*exec*/, void* to, const void* from, std::size_t bytes)
+      : DeepCopy(to, from, bytes) {}
+};
