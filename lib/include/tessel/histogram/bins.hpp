@@ -1,0 +1,175 @@
+// The rules that put a sample in a bin. They are public through tessel/histogram.hpp, and need no Kokkos.
+#pragma once
+
+#include <cfloat>
+#include <cstdint>
+#include <tessel/core/arithmetic.hpp>
+#include <tessel/core/bits.hpp>
+#include <type_traits>
+
+namespace tessel {
+
+/// What `index` gives for a sample that is below the first bin, above the last, or NaN.
+inline constexpr std::int64_t no_bin = -1;
+
+namespace detail {
+
+/// NumPy's evenly spaced edges, and the search for a sample among them.
+struct UniformRule {
+  i64 count;
+  double low;
+  double high;
+  double step;
+  double inverse_step;
+  /// Whether bins are so few ulps wide that rounding moves an edge by a good part of a bin.
+  bool crowded;
+
+  TESSEL_FUNCTION UniformRule(i64 bin_count, double first_edge, double last_edge)
+      : count(bin_count),
+        low(first_edge),
+        high(last_edge),
+        step((high - low) / static_cast<double>(larger<i64>(count, 1))),
+        inverse_step(1 / larger(step, DBL_MIN)),
+        crowded(step < larger(DBL_MIN, larger(-low, high) * 0x1p-40)) {}
+
+  /// Edge i, for whole i below count.
+  TESSEL_FUNCTION double edge(double i) const { return rounded_product(i, step) + low; }
+
+  TESSEL_FUNCTION bool covers(double x) const { return x >= low && x <= high; }
+
+  /// The bin of a covered sample, unless crowded. An estimate finds the nearest edge, and one exact comparison with
+  /// that edge settles the side, so a sample on an edge costs what any other does. Index is u32 or u64.
+  template <class Index>
+  TESSEL_FUNCTION Index beside_nearest_edge(double x) const {
+    constexpr double rounder = 0x1.8p52;  // adding it leaves the nearest integer in the low bits
+    const double shifted = (x - low) * inverse_step + rounder;
+    const auto nearest = static_cast<Index>(bit_cast<u64>(shifted) - bit_cast<u64>(rounder));
+    const Index bin = nearest - (x < edge(shifted - rounder) ? 1 : 0);
+    return smaller(bin, static_cast<Index>(count - 1));  // the last bin is closed
+  }
+
+  TESSEL_FUNCTION i64 by_bisection(double x) const {
+    i64 bin = 0;
+    for (i64 end = count; end - bin > 1;) {
+      const i64 middle = bin + (end - bin) / 2;
+      (x < edge(static_cast<double>(middle)) ? end : bin) = middle;
+    }
+    return bin;
+  }
+
+  template <class Sample>
+  TESSEL_FUNCTION i64 index(Sample sample) const {
+    const auto x = static_cast<double>(sample);
+    if (is_nan(sample) || !covers(x)) {
+      return no_bin;
+    }
+    return crowded ? by_bisection(x) : static_cast<i64>(beside_nearest_edge<u64>(x));
+  }
+
+  /// Whether `slot` may be used, for a count below 2^32.
+  [[nodiscard]] bool has_slots() const { return !crowded; }
+
+  /// `index` without branches, and with `count` for no bin.
+  template <class Sample>
+  TESSEL_FUNCTION u32 slot(Sample sample) const {
+    const auto x = static_cast<double>(sample);
+    const u32 bin = beside_nearest_edge<u32>(x);
+    return covers(x) ? bin : static_cast<u32>(count);
+  }
+};
+
+template <class Integer>
+TESSEL_FUNCTION constexpr bool is_negative([[maybe_unused]] Integer x) {
+  if constexpr (std::is_signed_v<Integer>) {
+    return x < 0;
+  } else {
+    return false;
+  }
+}
+
+/// A bin for each of `count` integers. Signed and unsigned 64-bit values together need 65 bits: a sign and a word.
+struct IntegerRule {
+  i64 count;
+  u64 first;
+  bool first_negative;
+
+  template <class Sample>
+  TESSEL_FUNCTION i64 index(Sample sample) const {
+    const auto word = static_cast<u64>(sample);  // NOLINT(bugprone-signed-char-misuse): the sign is meant to extend
+    // The difference is exact when its borrow is what the two signs call for.
+    const int borrow = word < first ? 1 : 0;
+    const bool exact = borrow == (first_negative ? 1 : 0) - (is_negative(sample) ? 1 : 0);
+    return exact && word - first < static_cast<u64>(count) ? static_cast<i64>(word - first) : no_bin;
+  }
+
+  [[nodiscard]] static bool has_slots() { return true; }
+
+  template <class Sample>
+  TESSEL_FUNCTION u32 slot(Sample sample) const {
+    return smaller(static_cast<u32>(index(sample)), static_cast<u32>(count));
+  }
+};
+
+struct BinsAccess {
+  template <class Bins>
+  static auto rule(const Bins& bins) {
+    return bins.rule_;
+  }
+};
+
+}  // namespace detail
+
+/// `count` bins of equal width from `low` to `high`, with the edges of numpy.histogram. Each bin holds its lower edge,
+/// and the last holds `high` too. Samples are compared as doubles.
+class UniformBins {
+ public:
+  template <class Count, class Low, class High>
+  TESSEL_FUNCTION UniformBins(Count count, Low low, High high)
+      : rule_(static_cast<std::int64_t>(count), static_cast<double>(low), static_cast<double>(high)) {
+    static_assert(detail::is_integer<Count>, "tessel::UniformBins takes {count, low, high}, and count is an integer");
+  }
+
+  TESSEL_FUNCTION std::int64_t count() const { return rule_.count; }
+  TESSEL_FUNCTION double low() const { return rule_.low; }
+  TESSEL_FUNCTION double high() const { return rule_.high; }
+
+  /// The lower edge of bin i; edge(count()) is high().
+  TESSEL_FUNCTION double edge(std::int64_t i) const {
+    return i == count() ? high() : rule_.edge(static_cast<double>(i));
+  }
+
+  /// The sample's bin, or no_bin. The bins must be ones that `histogram` accepts.
+  template <class Sample>
+  TESSEL_FUNCTION std::int64_t index(Sample sample) const {
+    return rule_.index(sample);
+  }
+
+ private:
+  friend struct detail::BinsAccess;
+  detail::UniformRule rule_;
+};
+
+/// One bin for each of the integers first, first + 1, ..., first + count - 1. Exact for all 64-bit values.
+class IntegerBins {
+ public:
+  template <class First, class Count>
+  TESSEL_FUNCTION IntegerBins(First first, Count count)
+      : rule_{static_cast<std::int64_t>(count), static_cast<std::uint64_t>(first), detail::is_negative(first)} {
+    static_assert(detail::is_integer<First> && detail::is_integer<Count>, "tessel::IntegerBins takes two integers");
+  }
+
+  TESSEL_FUNCTION std::int64_t count() const { return rule_.count; }
+
+  /// The sample's bin, or no_bin.
+  template <class Sample>
+  TESSEL_FUNCTION std::int64_t index(Sample sample) const {
+    static_assert(detail::is_integer<Sample>, "tessel::IntegerBins takes integer samples");
+    return rule_.index(sample);
+  }
+
+ private:
+  friend struct detail::BinsAccess;
+  detail::IntegerRule rule_;
+};
+
+}  // namespace tessel

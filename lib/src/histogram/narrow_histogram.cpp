@@ -1,0 +1,136 @@
+// The narrow histogram: each team counts its share into a table in scratch, and adds that to the output.
+#include <tessel/histogram/job.hpp>
+#include <tessel/histogram/tuning.hpp>
+#include <tessel/tile/sweep.hpp>
+#include <type_traits>
+
+#include "simd/kernels.hpp"
+
+namespace tessel::detail {
+namespace {
+
+namespace tuning = histogram_tuning::narrow;
+
+/// As on a wide space, one-byte samples are counted by value and the bin rule is applied to the totals.
+template <class Sample>
+constexpr bool counted_by_value = sizeof(Sample) == 1;
+
+/// Calls count(values, size) on batches of convert(sample).
+template <class Sample, class Convert, class Count>
+void count_converted(Strided<const Sample> samples, i64 n, const Convert& convert, const Count& count) {
+  decltype(convert(Sample{})) values[tuning::batch];
+  for (i64 done = 0; done < n; done += tuning::batch) {
+    const i64 size = smaller<i64>(tuning::batch, n - done);
+    for (i64 i = 0; i < size; ++i) {
+      values[i] = convert(samples[done + i]);
+    }
+    count(values, size);
+  }
+}
+
+template <class Sample, class Rule>
+void count_slots(const Rule& rule, Strided<const Sample> samples, i64 n, const SlotTable& table) {
+  const auto count_as_slots = [&](const auto* slots, i64 size) { table.add_all(slots, size); };
+  if constexpr (counted_by_value<Sample>) {
+    count_converted(
+        samples, n, [](Sample sample) { return static_cast<u8>(sample); }, count_as_slots);
+  } else if constexpr (std::is_same_v<Rule, IntegerRule>) {
+    count_converted(
+        samples, n, [rule](Sample sample) { return rule.slot(sample); }, count_as_slots);
+  } else {
+    const auto count_reals = [&](const auto* reals, i64 size) { simd::count_uniform(rule, reals, size, table); };
+    if constexpr (is_real<Sample>) {
+      if (samples.stride == 1) {
+        count_reals(samples.data, n);
+        return;
+      }
+    }
+    count_converted(
+        samples, n, [](Sample sample) { return static_cast<double>(sample); }, count_reals);
+  }
+}
+
+template <class Sample, class Rule>
+i64 bin_of_slot(const Rule& rule, i64 slot) {
+  if constexpr (counted_by_value<Sample>) {
+    return rule.index(static_cast<Sample>(slot));
+  } else if constexpr (std::is_same_v<Rule, IntegerRule>) {
+    return slot < rule.count ? slot : no_bin;
+  } else {
+    return slot == 0 ? no_bin : smaller(slot, rule.count) - 1;
+  }
+}
+
+template <class Sample, class Rule>
+void count_in_scratch(const HistogramJob<Sample, Rule>& job, Share share, i64 slots, void* scratch) {
+  const SlotTable table(static_cast<u32*>(scratch), slots);
+  count_slots(job.rule, job.samples.from(share.begin), share.size, table);
+  for (i64 slot = 0; slot < slots; ++slot) {
+    job.counts.add(bin_of_slot<Sample>(job.rule, slot), table.total(slot));
+  }
+}
+
+template <class Sample, class Rule>
+void count_in_output(const HistogramJob<Sample, Rule>& job, Share share) {
+  RunCounter counter(job.counts);
+  for (i64 i = share.begin; i < share.begin + share.size; ++i) {
+    counter.add(job.rule.index(job.samples[i]));
+  }
+  counter.flush();
+}
+
+void clear_counts(const NarrowTeams& teams, const Counts& counts, i64 bins, std::size_t scratch_bytes) {
+  const int sharing = teams.teams_for(bins, tuning::least_samples_per_team);
+  teams.run("tessel::histogram::clear", sharing, scratch_bytes, [&](int team, void* /*scratch*/) {
+    const Share share(bins, team, sharing);
+    for (i64 bin = share.begin; bin < share.begin + share.size; ++bin) {
+      if (counts.of_64_bits.data != nullptr) {
+        counts.of_64_bits[bin] = 0;
+      } else {
+        counts.of_32_bits[bin] = 0;
+      }
+    }
+  });
+}
+
+}  // namespace
+
+template <class Sample, class Rule>
+void narrow_histogram(NarrowTeams& teams, const HistogramJob<Sample, Rule>& job) {
+  const auto sharing = static_cast<int>(
+      larger<i64>(teams.teams_for(job.n, tuning::least_samples_per_team), teams_for_32_bit_counts(job.n)));
+  const i64 slots = counted_by_value<Sample> ? 256 : job.rule.count + 2;
+  const bool in_scratch = (counted_by_value<Sample> || job.rule.has_slots()) && slots <= tuning::max_private_bins + 2 &&
+                          slots / tuning::max_bins_per_sample <= job.n / sharing;
+  const std::size_t scratch_bytes = in_scratch ? SlotTable::words(slots) * sizeof(u32) : 0;
+
+  if (!job.accumulate) {
+    // It asks for the next launch's scratch, so that a failed allocation comes before anything is written.
+    clear_counts(teams, job.counts, job.rule.count, scratch_bytes);
+  }
+  teams.run("tessel::histogram::count", sharing, scratch_bytes, [&](int team, void* scratch) {
+    const Share share(job.n, team, sharing);
+    if (in_scratch) {
+      count_in_scratch(job, share, slots, scratch);
+    } else {
+      count_in_output(job, share);
+    }
+  });
+}
+
+#define TESSEL_INSTANTIATE(Integer)                                                        \
+  template void narrow_histogram(NarrowTeams&, const HistogramJob<Integer, UniformRule>&); \
+  template void narrow_histogram(NarrowTeams&, const HistogramJob<Integer, IntegerRule>&);
+TESSEL_INSTANTIATE(std::int8_t)
+TESSEL_INSTANTIATE(std::int16_t)
+TESSEL_INSTANTIATE(std::int32_t)
+TESSEL_INSTANTIATE(i64)
+TESSEL_INSTANTIATE(u8)
+TESSEL_INSTANTIATE(u16)
+TESSEL_INSTANTIATE(u32)
+TESSEL_INSTANTIATE(u64)
+#undef TESSEL_INSTANTIATE
+template void narrow_histogram(NarrowTeams&, const HistogramJob<float, UniformRule>&);
+template void narrow_histogram(NarrowTeams&, const HistogramJob<double, UniformRule>&);
+
+}  // namespace tessel::detail

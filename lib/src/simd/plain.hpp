@@ -1,0 +1,38 @@
+// The loops of kernels.hpp, one element at a time.
+#pragma once
+
+#include <tessel/core/arithmetic.hpp>
+
+#include "simd/kernels.hpp"
+
+namespace tessel::detail::simd {
+
+template <class Real>
+void plain_count_uniform(const UniformRule rule, const Real* samples, i64 size, const SlotTable table) {
+  const auto slot = [&](Real sample) -> u32 {
+    const u32 bin = rule.slot(sample);
+    return bin == rule.count ? 0 : bin + 1;
+  };
+  i64 i = 0;
+  for (; i + SlotTable::group <= size; i += SlotTable::group) {
+    const u32 slots[] = {slot(samples[i]), slot(samples[i + 1]), slot(samples[i + 2]), slot(samples[i + 3])};
+    table.add_group(slots);
+  }
+  for (; i < size; ++i) {
+    table.add(slot(samples[i]));
+  }
+}
+
+template <class T>
+void plain_subtract_product(const Matrix<T>& c, const Matrix<const T>& l, const Matrix<const T>& u) {
+  for (int j = 0; j < c.cols; ++j) {
+    for (int k = 0; k < l.cols; ++k) {
+      const T factor = u(k, j);
+      for (int i = 0; i < c.rows; ++i) {
+        c(i, j) = fused(-l(i, k), factor, c(i, j));
+      }
+    }
+  }
+}
+
+}  // namespace tessel::detail::simd
