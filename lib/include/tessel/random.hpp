@@ -1,0 +1,56 @@
+// Counter-based random numbers, for use inside kernels. They are the same on every space.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <tessel/random/philox.hpp>
+
+namespace tessel {
+
+using PhiloxCounter = Kokkos::Array<std::uint32_t, 4>;
+using PhiloxKey = Kokkos::Array<std::uint32_t, 2>;
+
+/// The Philox4x32-10 function.
+TESSEL_FUNCTION PhiloxCounter philox(const PhiloxCounter& counter, const PhiloxKey& key) {
+  const detail::PhiloxBlock x = detail::philox_rounds(counter[0], counter[1], counter[2], counter[3], key[0], key[1]);
+  return {{x.word[0], x.word[1], x.word[2], x.word[3]}};
+}
+
+/// A stream of random numbers that is a function of its arguments alone, and keeps no state in memory. Make one where
+/// it is needed: `stream` is typically a particle's or cell's number, and `step` the time step.
+///
+/// The seed is Philox's key, and the counter is (position, step, low half of stream, high half of stream). A draw takes
+/// the block at the position, uses its words 0 (low) and 1 (high), and adds one to the position, which wraps at 2^32.
+class Random {
+ public:
+  TESSEL_FUNCTION explicit Random(std::uint64_t seed, std::uint64_t stream = 0, std::uint32_t step = 0)
+      : seed_(seed), stream_(stream), step_(step) {}
+
+  /// 64 random bits. One draw.
+  TESSEL_FUNCTION std::uint64_t bits() { return detail::philox_block(seed_, stream_, step_, position_++).first_half(); }
+
+  /// An integer in [0, n), with no bias; 0 if n is 0. One draw, and another each time one is rejected, which has a
+  /// probability below n / 2^64.
+  TESSEL_FUNCTION std::uint64_t below(std::uint64_t n) {
+    return detail::unbiased_below(n, [&] { return bits(); });
+  }
+
+  /// A float or double in [0, 1), from the top 24 or 53 bits of one draw.
+  template <class Real = double>
+  TESSEL_FUNCTION Real uniform() {
+    static_assert(detail::is_real<Real>, "tessel::Random::uniform gives float or double");
+    return detail::unit_fraction<Real>(bits());
+  }
+
+  /// How many draws have been made. After seek(position()), a new Random of the same arguments continues this one.
+  TESSEL_FUNCTION std::uint32_t position() const { return position_; }
+  TESSEL_FUNCTION void seek(std::uint32_t position) { position_ = position; }
+
+ private:
+  std::uint64_t seed_;
+  std::uint64_t stream_;
+  std::uint32_t step_;
+  std::uint32_t position_ = 0;
+};
+
+}  // namespace tessel
