@@ -9,8 +9,6 @@
 namespace tessel::detail {
 namespace {
 
-namespace tuning = histogram_tuning::narrow;
-
 /// As on a wide space, one-byte samples are counted by value and the bin rule is applied to the totals.
 template <class Sample>
 constexpr bool counted_by_value = sizeof(Sample) == 1;
@@ -18,9 +16,9 @@ constexpr bool counted_by_value = sizeof(Sample) == 1;
 /// Calls count(values, size) on batches of convert(sample).
 template <class Sample, class Convert, class Count>
 void count_converted(Strided<const Sample> samples, i64 n, const Convert& convert, const Count& count) {
-  decltype(convert(Sample{})) values[tuning::batch];
-  for (i64 done = 0; done < n; done += tuning::batch) {
-    const i64 size = smaller<i64>(tuning::batch, n - done);
+  decltype(convert(Sample{})) values[histogram_tuning::narrow::batch];
+  for (i64 done = 0; done < n; done += histogram_tuning::narrow::batch) {
+    const i64 size = smaller<i64>(histogram_tuning::narrow::batch, n - done);
     for (i64 i = 0; i < size; ++i) {
       values[i] = convert(samples[done + i]);
     }
@@ -80,7 +78,7 @@ void count_in_output(const HistogramJob<Sample, Rule>& job, Share share) {
 }
 
 void clear_counts(const NarrowTeams& teams, const Counts& counts, i64 bins, std::size_t scratch_bytes) {
-  const int sharing = teams.teams_for(bins, tuning::least_samples_per_team);
+  const int sharing = teams.teams_for(bins, histogram_tuning::narrow::least_samples_per_team);
   teams.run("tessel::histogram::clear", sharing, scratch_bytes, [&](int team, void* /*scratch*/) {
     const Share share(bins, team, sharing);
     for (i64 bin = share.begin; bin < share.begin + share.size; ++bin) {
@@ -97,11 +95,12 @@ void clear_counts(const NarrowTeams& teams, const Counts& counts, i64 bins, std:
 
 template <class Sample, class Rule>
 void narrow_histogram(NarrowTeams& teams, const HistogramJob<Sample, Rule>& job) {
-  const auto sharing = static_cast<int>(
-      larger<i64>(teams.teams_for(job.n, tuning::least_samples_per_team), teams_for_32_bit_counts(job.n)));
+  const auto sharing = static_cast<int>(larger<i64>(
+      teams.teams_for(job.n, histogram_tuning::narrow::least_samples_per_team), teams_for_32_bit_counts(job.n)));
   const i64 slots = counted_by_value<Sample> ? 256 : job.rule.count + 2;
-  const bool in_scratch = (counted_by_value<Sample> || job.rule.has_slots()) && slots <= tuning::max_private_bins + 2 &&
-                          slots / tuning::max_bins_per_sample <= job.n / sharing;
+  const bool in_scratch = (counted_by_value<Sample> || job.rule.has_slots()) &&
+                          slots <= histogram_tuning::narrow::max_private_bins + 2 &&
+                          slots / histogram_tuning::narrow::max_bins_per_sample <= job.n / sharing;
   const std::size_t scratch_bytes = in_scratch ? SlotTable::words(slots) * sizeof(u32) : 0;
 
   if (!job.accumulate) {

@@ -110,10 +110,10 @@ void factor(const NarrowTeams& teams, const FactorJob<T>& job, T* panel_memory) 
   }
 }
 
-/// Rows [begin, end) of column j of b take the updates of unknowns k = from, from + step, ... (`count` of them).
+/// Rows [top, bottom) of column j of b take the updates of unknowns k = from, from + step, ... (`count` of them).
 template <class T>
-void apply_unknowns(const SubstituteJob<T>& job, int j, int begin, int end, int from, int step, int count) {
-  for (int i = begin; i < end; ++i) {
+void apply_unknowns(const SubstituteJob<T>& job, int j, int top, int bottom, int from, int step, int count) {
+  for (int i = top; i < bottom; ++i) {
     T sum = job.b(i, j);
     for (int k = from; k != from + step * count; k += step) {
       sum = fused(-job.a(i, k), job.b(k, j), sum);

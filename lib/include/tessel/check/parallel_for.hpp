@@ -5,6 +5,7 @@
 #include <tessel/check/fibers.hpp>
 #include <tessel/check/team_policy.hpp>
 #include <type_traits>
+#include <utility>
 
 namespace tessel::detail {
 
@@ -48,7 +49,7 @@ namespace Kokkos::Impl {
 template <class Functor, class Policy>
 class ParallelFor<Functor, Policy, tessel::Reference> {
  public:
-  ParallelFor(const Functor& functor, const Policy& policy) : functor_(functor), policy_(policy) {}
+  ParallelFor(Functor functor, Policy policy) : functor_(std::move(functor)), policy_(std::move(policy)) {}
 
   void execute() const {
     tessel::detail::for_each_work_item(policy_, [this](const auto&... item) {

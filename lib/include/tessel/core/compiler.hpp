@@ -13,7 +13,7 @@
 #define TESSEL_PRAGMA(text) _Pragma(#text)
 // An array stays in registers only if every loop over it is unrolled.
 #define TESSEL_UNROLL TESSEL_PRAGMA(unroll)
-#define TESSEL_UNROLL_BY(factor) TESSEL_PRAGMA(unroll(factor))
+#define TESSEL_UNROLL_BY(factor) TESSEL_PRAGMA(unroll factor)
 #else
 #define TESSEL_DEVICE_PASS 0
 #define TESSEL_UNROLL

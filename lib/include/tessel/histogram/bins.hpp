@@ -95,7 +95,7 @@ struct IntegerRule {
 
   template <class Sample>
   TESSEL_FUNCTION i64 index(Sample sample) const {
-    const auto word = static_cast<u64>(sample);  // NOLINT(bugprone-signed-char-misuse): the sign is meant to extend
+    const auto word = static_cast<u64>(+sample);  // the sign extends
     // The difference is exact when its borrow is what the two signs call for.
     const int borrow = word < first ? 1 : 0;
     const bool exact = borrow == (first_negative ? 1 : 0) - (is_negative(sample) ? 1 : 0);
