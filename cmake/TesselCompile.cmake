@@ -1,0 +1,20 @@
+# How Tessel's own targets are compiled. Nothing here reaches a user's targets.
+
+# Warnings, and the language level.
+function(tessel_own_target target)
+  target_compile_features(${target} PUBLIC cxx_std_17)
+  if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow $<$<BOOL:${TESSEL_WARNINGS_AS_ERRORS}>:-Werror>)
+  endif()
+endfunction()
+
+# A target with no Kokkos in it, which a GPU compiler should pass to the host's.
+function(tessel_host_target target)
+  tessel_own_target(${target})
+  get_filename_component(compiler "${CMAKE_CXX_COMPILER}" NAME)
+  if(compiler STREQUAL "nvcc_wrapper")
+    target_compile_options(${target} PRIVATE --host-only)
+  elseif(compiler STREQUAL "hipcc")
+    target_compile_options(${target} PRIVATE -xc++)
+  endif()
+endfunction()

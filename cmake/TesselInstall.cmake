@@ -1,0 +1,32 @@
+# The installed package: headers, libraries, the command, and TesselConfig.cmake.
+include(CMakePackageConfigHelpers)
+
+set(TESSEL_BUNDLED_KOKKOS "" CACHE PATH "A Kokkos install to copy into Tessel's, so that the original may be deleted")
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/Tessel")
+set(bundle_dir "${CMAKE_INSTALL_LIBDIR}/tessel/kokkos")
+
+install(DIRECTORY lib/include/tessel TYPE INCLUDE)
+install(FILES LICENSE TYPE DOC)
+install(TARGETS tessel_tessel_headers tessel_narrow EXPORT TesselTargets)
+install(EXPORT TesselTargets NAMESPACE Tessel:: DESTINATION "${package_dir}")
+if(TESSEL_BUILD_CHECK)
+  install(TARGETS tessel_check_headers tessel_fibers EXPORT TesselCheckTargets)
+  install(EXPORT TesselCheckTargets NAMESPACE Tessel:: DESTINATION "${package_dir}")
+endif()
+if(TESSEL_BUILD_APPS)
+  set_target_properties(tessel-cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS tessel-cli)
+endif()
+
+# Where TesselConfig.cmake looks for Kokkos.
+set(installed_kokkos_dir "${Kokkos_DIR}")
+if(TESSEL_BUNDLED_KOKKOS)
+  install(DIRECTORY "${TESSEL_BUNDLED_KOKKOS}/" DESTINATION "${bundle_dir}" USE_SOURCE_PERMISSIONS)
+  file(RELATIVE_PATH within_bundle "${TESSEL_BUNDLED_KOKKOS}" "${Kokkos_DIR}")
+  set(installed_kokkos_dir "\${PACKAGE_PREFIX_DIR}/${bundle_dir}/${within_bundle}")
+endif()
+
+configure_package_config_file(cmake/TesselConfig.cmake.in TesselConfig.cmake INSTALL_DESTINATION "${package_dir}")
+write_basic_package_version_file(TesselConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES "${PROJECT_BINARY_DIR}/TesselConfig.cmake" "${PROJECT_BINARY_DIR}/TesselConfigVersion.cmake"
+  DESTINATION "${package_dir}")
