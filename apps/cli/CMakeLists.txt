@@ -1,0 +1,20 @@
+find_package(PNG REQUIRED)
+
+# All of the command that needs no Kokkos.
+add_library(tessel_cli_host OBJECT
+  main.cpp
+  commands/demo.cpp commands/doctor.cpp commands/histogram.cpp commands/mandelbrot.cpp commands/select.cpp
+  commands/solve.cpp commands/sort.cpp
+  io/file.cpp io/formats.cpp io/matrix_market.cpp io/npy.cpp io/png.cpp)
+tessel_host_target(tessel_cli_host)
+target_link_libraries(tessel_cli_host PRIVATE tessel_app_common PNG::PNG CLI11::CLI11)
+configure_file(build_info.hpp.in build_info.hpp)
+target_include_directories(tessel_cli_host PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+
+add_executable(tessel-cli
+  kernels/founding_cases.cpp kernels/histogram_on.cpp kernels/mandelbrot_on.cpp kernels/runtime.cpp
+  kernels/select_on.cpp kernels/solve_on.cpp kernels/sort_on.cpp)
+tessel_own_target(tessel-cli)
+target_link_libraries(tessel-cli PRIVATE tessel_cli_host tessel_app_common Tessel::check)
+# Compiled as one file, these parse Kokkos once and share their instantiations.
+set_target_properties(tessel-cli PROPERTIES OUTPUT_NAME tessel UNITY_BUILD ON)

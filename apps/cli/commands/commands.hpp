@@ -1,0 +1,42 @@
+// The subcommands. Each returns the exit status, and throws for bad input.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/kernels/kernels.hpp"
+
+namespace tessel::cli {
+
+inline constexpr int exit_done = 0;
+/// A singular matrix, or a result that is not Serial's.
+inline constexpr int exit_failed = 1;
+inline constexpr int exit_bad_input = 2;
+
+struct Common {
+  std::string input;
+  /// Empty for standard output.
+  std::string output;
+  /// Empty for the default space, or for all spaces in `demo` and `doctor`.
+  std::string space;
+  bool verify = false;
+};
+
+struct HistogramFlags {
+  std::optional<std::int64_t> bins;
+  /// Empty, or low and high.
+  std::vector<double> range;
+  std::optional<std::size_t> channel;
+};
+
+int run_demo(const Common& common, const std::string& folder);
+int run_doctor(const Common& common);
+int run_sort(const Common& common, bool descending, bool indices);
+int run_histogram(const Common& common, const HistogramFlags& flags);
+int run_solve(const Common& common, const std::string& right_hand_side);
+int run_select(const Common& common, const Selection& selection);
+int run_mandelbrot(const Common& common, const Picture& picture);
+
+}  // namespace tessel::cli

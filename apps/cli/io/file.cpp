@@ -1,0 +1,119 @@
+#include "cli/io/file.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <system_error>
+
+namespace tessel::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }  // writers have flushed already
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+InputError system_error(const std::string& path, const char* action) {
+  return {path, std::string("cannot ") + action + ": " + std::generic_category().message(errno)};
+}
+
+void write_all(const std::string& name, std::FILE* file, std::string_view content) {
+  if (file == nullptr || std::fwrite(content.data(), 1, content.size(), file) != content.size() ||
+      std::fflush(file) != 0) {
+    throw system_error(name, "write");
+  }
+}
+
+void replace_file(const std::string& path, std::string_view content) {
+  std::error_code ignored;
+  const fs::path target = fs::exists(path, ignored) ? fs::canonical(path) : fs::path(path);  // through a link
+  const fs::path draft = target.parent_path() / (".tessel-" + std::to_string(getpid()) + ".part");
+  const File file(std::fopen(draft.c_str(), "wbx"));
+  try {
+    write_all(path, file.get(), content);
+    if (fs::exists(target, ignored)) {
+      fs::permissions(draft, fs::status(target).permissions(), ignored);
+    }
+    if (fsync(fileno(file.get())) != 0 || std::rename(draft.c_str(), target.c_str()) != 0) {
+      throw system_error(path, "write");
+    }
+  } catch (...) {
+    fs::remove(draft, ignored);
+    throw;
+  }
+}
+
+}  // namespace
+
+std::string read_file(const std::string& path) {
+  const File file(std::fopen(path.c_str(), "rb"));
+  if (!file) {
+    throw system_error(path, "open");
+  }
+  std::string content;
+  std::error_code no_size;
+  if (const auto size = fs::file_size(path, no_size); !no_size) {
+    content.reserve(affordable_size(path, {size}, 1));
+  }
+  std::vector<char> block(std::size_t{1} << 16);
+  while (const std::size_t got = std::fread(block.data(), 1, block.size(), file.get())) {
+    affordable_size(path, {content.size() + got}, 1);  // a pipe has no size to check beforehand
+    content.append(block.data(), got);
+  }
+  if (std::ferror(file.get()) != 0) {
+    throw system_error(path, "read");
+  }
+  return content;
+}
+
+void write_file(const std::string& path, std::string_view content) {
+  std::error_code ignored;
+  if (path.empty()) {
+    write_all("standard output", stdout, content);
+  } else if (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored)) {
+    write_all(path, File(std::fopen(path.c_str(), "wb")).get(), content);  // a device or a pipe must not be replaced
+  } else {
+    replace_file(path, content);
+  }
+}
+
+std::size_t affordable_size(const std::string& place, const std::vector<std::size_t>& shape,
+                            std::size_t element_bytes) {
+  static const auto limit = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) / 4 * sysconf(_SC_PAGESIZE));
+  if (std::count(shape.begin(), shape.end(), 0) > 0) {
+    return 0;
+  }
+  std::size_t size = 1;
+  for (const std::size_t extent : shape) {
+    if (extent > limit / element_bytes / size) {
+      throw InputError(place, describe(shape) + " elements would take more than " + std::to_string(limit >> 20) +
+                                  " MiB, a quarter of this machine's memory");
+    }
+    size *= extent;
+  }
+  return size;
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t longest = 40;
+  std::string shown(text.substr(0, longest));
+  std::replace_if(
+      shown.begin(), shown.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
+  return "'" + shown + (text.size() > longest ? "...'" : "'");
+}
+
+std::string describe(const std::vector<std::size_t>& shape) {
+  std::string text;
+  for (const std::size_t extent : shape) {
+    text += (text.empty() ? "" : " x ") + std::to_string(extent);
+  }
+  return text.empty() ? "a scalar" : text;
+}
+
+}  // namespace tessel::cli

@@ -1,0 +1,43 @@
+// The file formats. Readers throw InputError, naming `path`, the place and the cause.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/io/array.hpp"
+
+namespace tessel::cli {
+
+/// Reads .npy, Matrix Market or PNG, told apart by content.
+Array read_array(const std::string& path);
+
+/// Throws if write_array would refuse the name, so that a command can find out before it does the work.
+void check_output_name(const std::string& path);
+
+/// Writes .npy if the path ends so, and otherwise text with one row a line. An empty path is standard output.
+void write_array(const std::string& path, const Array& array);
+
+/// Whether the path ends in `ending`, in any letter case.
+bool has_ending(const std::string& path, const std::string& ending);
+
+inline constexpr std::string_view npy_magic = "\x93NUMPY";
+inline constexpr std::string_view png_magic = "\x89PNG";
+
+Array parse_npy(const std::string& path, std::string_view content);
+std::string format_npy(const Array& array);
+
+bool is_matrix_market(std::string_view content);
+Array parse_matrix_market(const std::string& path, std::string_view content);
+
+Array parse_png(const std::string& path, std::string_view content);
+/// `rgb` has three bytes a pixel, row after row.
+std::string format_png(const std::string& path, std::size_t width, std::size_t height,
+                       const std::vector<std::uint8_t>& rgb);
+
+/// The shortest digits that read back exactly.
+std::string format_text(const Array& array);
+
+}  // namespace tessel::cli

@@ -1,0 +1,180 @@
+// NumPy's .npy: a magic string, a version, a Python dict as text, and the elements.
+#include <algorithm>
+#include <charconv>
+#include <optional>
+
+#include "cli/io/file.hpp"
+#include "cli/io/formats.hpp"
+
+namespace tessel::cli {
+namespace {
+
+constexpr char native_order = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>';
+
+/// NumPy's name for T without its byte order, such as "f8".
+template <class T>
+std::string type_code() {
+  const char kind = std::is_floating_point_v<T> ? 'f' : (std::is_signed_v<T> ? 'i' : 'u');
+  return kind + std::to_string(sizeof(T));
+}
+
+/// No elements, of the type with this code.
+template <std::size_t Index = 0>
+std::optional<Elements> elements_of_type(std::string_view code) {
+  if constexpr (Index == std::variant_size_v<Elements>) {
+    return std::nullopt;
+  } else {
+    using Values = std::variant_alternative_t<Index, Elements>;
+    return code == type_code<ElementIn<Values>>() ? Elements(Values()) : elements_of_type<Index + 1>(code);
+  }
+}
+
+std::string_view without_leading(std::string_view text, std::string_view characters) {
+  return text.substr(std::min(text.size(), text.find_first_not_of(characters)));
+}
+
+class Header {
+ public:
+  Header(const std::string& path, std::string_view text) : place_(path + ": header"), text_(text) {}
+
+  /// The byte order and the type code, such as "<f8".
+  [[nodiscard]] std::string_view descr() const {
+    const std::string_view value = after("descr");
+    const std::size_t end = value.find_first_of("'\"", 1);
+    if (value.find_first_of("'\"") != 0 || end == std::string_view::npos) {
+      throw InputError(place_, "an array of records is not supported; save one field");
+    }
+    return value.substr(1, end - 1);
+  }
+
+  [[nodiscard]] bool fortran_order() const {
+    const std::string_view value = after("fortran_order");
+    if (value.substr(0, 4) != "True" && value.substr(0, 5) != "False") {
+      throw InputError(place_, "fortran_order is " + excerpt(value) + ", not True or False");
+    }
+    return value[0] == 'T';
+  }
+
+  [[nodiscard]] std::vector<std::size_t> shape() const {
+    constexpr std::size_t max_rank = 64;  // NumPy's own
+    const std::string_view value = after("shape");
+    std::vector<std::size_t> extents;
+    std::string_view rest = value.substr(0, 1) == "(" ? value.substr(1) : "";
+    while ((rest = without_leading(rest, " ,L")).substr(0, 1) != ")") {  // Python 2 wrote 3L
+      const auto parsed = std::from_chars(rest.data(), rest.data() + rest.size(), extents.emplace_back());
+      if (parsed.ec != std::errc() || extents.size() > max_rank) {
+        throw InputError(place_, "cannot read the shape " + excerpt(value));
+      }
+      rest.remove_prefix(parsed.ptr - rest.data());
+    }
+    return extents;
+  }
+
+ private:
+  /// The text from this key's value on.
+  [[nodiscard]] std::string_view after(const std::string& key) const {
+    const std::size_t at = std::min(text_.find("'" + key + "'"), text_.find('"' + key + '"'));
+    if (at == std::string_view::npos) {
+      throw InputError(place_, "it has no '" + key + "'");
+    }
+    return without_leading(text_.substr(at + key.size() + 2), " :");
+  }
+
+  std::string place_;
+  std::string_view text_;
+};
+
+/// Removes the preamble and the header from `content`, and returns the header.
+std::string_view take_header(const std::string& path, std::string_view& content) {
+  const auto take = [&](std::size_t bytes) {
+    if (content.size() < bytes) {
+      throw InputError(path, "the file ends inside its header");
+    }
+    const std::string_view taken = content.substr(0, bytes);
+    content.remove_prefix(bytes);
+    return taken;
+  };
+  const int version = static_cast<unsigned char>(take(npy_magic.size() + 2)[npy_magic.size()]);
+  if (version < 1 || version > 3) {
+    throw InputError(path, "version " + std::to_string(version) + " of the .npy format is not supported");
+  }
+  const std::string_view length_bytes = take(version == 1 ? 2 : 4);
+  std::size_t length = 0;
+  for (auto byte = length_bytes.rbegin(); byte != length_bytes.rend(); ++byte) {
+    length = length << 8 | static_cast<unsigned char>(*byte);
+  }
+  return take(length);
+}
+
+/// Copies `count` elements of `width` bytes to `to`, in native byte order and with the last index fastest.
+void copy_elements(const char* from, char* to, std::size_t count, std::size_t width,
+                   const std::vector<std::size_t>& shape, bool fortran_order, bool swap_bytes) {
+  if (!fortran_order || shape.size() < 2) {
+    std::copy_n(from, count * width, to);
+  } else {
+    for (std::size_t i = 0; i < count; ++i) {
+      std::size_t rest = i;
+      std::size_t target = 0;
+      for (const std::size_t extent : shape) {  // the first index is the lowest digit of i, and the highest of target
+        target = target * extent + rest % extent;
+        rest /= extent;
+      }
+      std::copy_n(from + i * width, width, to + target * width);
+    }
+  }
+  for (std::size_t i = 0; i < count && swap_bytes; ++i) {
+    std::reverse(to + i * width, to + (i + 1) * width);
+  }
+}
+
+}  // namespace
+
+Array parse_npy(const std::string& path, std::string_view content) {
+  const Header header(path, take_header(path, content));
+  const std::string_view descr = header.descr();
+  const std::string_view code = without_leading(descr, "<>|=");
+  std::optional<Elements> elements = elements_of_type(code == "b1" ? "u1" : code);
+  if (!elements) {
+    throw InputError(path,
+                     "elements of type " + excerpt(descr) + " are not supported; save integers, float32 or float64");
+  }
+  Array array{header.shape(), *std::move(elements)};
+  const bool swap_bytes = descr[0] == (native_order == '<' ? '>' : '<');
+  std::visit(
+      [&](auto& values) {
+        constexpr std::size_t width = sizeof(values[0]);
+        const std::size_t count = affordable_size(path, array.shape, width);
+        if (content.size() != count * width) {
+          throw InputError(path, "the header's shape, " + describe(array.shape) + ", needs " +
+                                     std::to_string(count * width) + " bytes of data but the file has " +
+                                     std::to_string(content.size()));
+        }
+        values.resize(count);
+        copy_elements(content.data(), reinterpret_cast<char*>(values.data()), count, width, array.shape,
+                      header.fortran_order(), swap_bytes);
+      },
+      array.elements);
+  return array;
+}
+
+std::string format_npy(const Array& array) {
+  std::string extents;
+  for (const std::size_t extent : array.shape) {
+    extents += std::to_string(extent) + ",";
+  }
+  return std::visit(
+      [&](const auto& values) {
+        using T = ElementIn<decltype(values)>;
+        constexpr std::size_t preamble = 10;
+        constexpr std::size_t alignment = 64;
+        std::string header = std::string("{'descr': '") + (sizeof(T) == 1 ? '|' : native_order) + type_code<T>() +
+                             "', 'fortran_order': False, 'shape': (" + extents + "), }";
+        header.append(alignment - 1 - (preamble + header.size()) % alignment, ' ') += '\n';
+        std::string content(npy_magic);
+        content += {1, 0, static_cast<char>(header.size() & 0xFF), static_cast<char>(header.size() >> 8)};
+        return content.append(header).append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));
+      },
+      array.elements);
+}
+
+}  // namespace tessel::cli

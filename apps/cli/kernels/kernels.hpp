@@ -1,0 +1,78 @@
+// Tessel's kernels on host arrays and a space's name. Only the files that define these include Kokkos.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <iosfwd>
+#include <string>
+#include <vector>
+
+#include "cli/io/array.hpp"
+
+namespace tessel::cli {
+
+/// Returns body(), with Kokkos initialised meanwhile.
+int with_kokkos(const std::function<int()>& body);
+/// Serial comes first.
+std::vector<std::string> space_names();
+/// The fastest kind of space in this build.
+std::string default_space();
+void print_kokkos_configuration(std::ostream& out);
+
+/// The sorted keys, or with `indices` the permutation.
+Elements sort_on(const std::string& space, const Elements& keys, bool descending, bool indices);
+
+/// `count` bins of equal width from `low` to `high`; or with `whole`, one for each integer from `low` on.
+struct Binning {
+  std::int64_t count;
+  double low;
+  double high;
+  bool whole;
+};
+std::vector<std::int64_t> histogram_on(const std::string& space, const Elements& samples, const Binning& binning);
+
+/// `a` is n x n and `b` is n x k, both with the last index fastest.
+struct LinearSystem {
+  std::size_t n;
+  std::size_t k;
+  std::vector<double> a;
+  std::vector<double> b;
+};
+struct Solution {
+  int status;
+  /// Empty unless the status is 0.
+  std::vector<double> x;
+};
+Solution solve_on(const std::string& space, const LinearSystem& system);
+
+struct Selection {
+  std::int64_t count = 0;
+  int size = 2;
+  double greediness = 1;
+  std::uint64_t seed = 0;
+  bool minimize = false;
+};
+std::vector<std::int64_t> select_on(const std::string& space, const Elements& fitness, const Selection& selection);
+
+struct Picture {
+  std::size_t width = 1200;
+  std::size_t height = 1000;
+  int tile = 16;
+  int iterations = 500;
+};
+/// Escape times, row after row.
+std::vector<int> mandelbrot_on(const std::string& space, const Picture& picture);
+
+/// One founding case, run on one space.
+struct CaseRun {
+  std::string work;
+  std::string unit;
+  /// Units done each second, counting the time in Tessel's calls only.
+  double rate;
+  /// A digest of each call's result. Reference stops early, so it has fewer than Serial.
+  std::vector<std::uint64_t> digests;
+};
+std::vector<CaseRun> founding_cases_on(const std::string& space);
+
+}  // namespace tessel::cli

@@ -1,0 +1,179 @@
+// The `tessel` command's arguments, and its exit status.
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <functional>
+#include <iostream>
+#include <limits>
+#include <new>
+#include <regex>
+
+#include "build_info.hpp"
+#include "cli/commands/commands.hpp"
+
+namespace tessel::cli {
+namespace {
+
+/// Decimal digits only: CLI11 alone would wrap -1 into an unsigned type, and read 010 as octal.
+template <class Integer>
+CLI::Validator at_least(Integer least) {
+  const auto check = [least](std::string& text) -> std::string {
+    Integer value = 0;
+    const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (parsed.ec != std::errc() || parsed.ptr != text.data() + text.size() || value < least) {
+      return "'" + text + "' is not a whole number from " + std::to_string(least) + " to " +
+             std::to_string(std::numeric_limits<Integer>::max());
+    }
+    text = std::to_string(value);
+    return {};
+  };
+  return {check, ""};
+}
+
+void parse_size(const std::string& text, Picture& picture) {
+  std::smatch match;
+  if (!std::regex_match(text, match, std::regex("([1-9][0-9]{0,5})[xX]([1-9][0-9]{0,5})"))) {
+    throw CLI::ValidationError("--size", "'" + text + "' is not WxH, such as 800x600, with each from 1 to 999999");
+  }
+  picture.width = std::stoul(match[1]);
+  picture.height = std::stoul(match[2]);
+}
+
+class Program {
+ public:
+  Program() {
+    app_.set_version_flag("--version", std::string("tessel ") + tessel_version);
+    app_.require_subcommand(0, 1);
+    app_.footer(
+        "Inputs are .npy, Matrix Market or PNG.\nExit status: 0 done; 1 singular or not equal to Serial; 2 bad input "
+        "or usage.");
+    add("demo", "Run the five founding cases on each space", [this] { return run_demo(common_, folder_); })
+        .add_option("--out", folder_, "The folder for the picture (default: this one)")
+        ->type_name("DIR");
+    add("doctor", "Show the build and its spaces, and hold every kernel against Serial",
+        [this] { return run_doctor(common_); });
+    add_sort();
+    add_histogram();
+    add_solve();
+    add_select();
+    add_mandelbrot();
+  }
+
+  int run(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+      return app_.exit(request);
+    }
+    if (!chosen_) {
+      std::cerr << app_.help();
+      return exit_bad_input;
+    }
+    return with_kokkos(chosen_);
+  }
+
+ private:
+  CLI::App& add(const char* name, const char* summary, const std::function<int()>& action) {
+    CLI::App& command = *app_.add_subcommand(name, summary);
+    command.callback([this, action] { chosen_ = action; });
+    command.add_option("--space", common_.space, "The execution space; tessel doctor lists them")->type_name("NAME");
+    return command;
+  }
+
+  CLI::App& add_kernel(const char* name, const char* summary, const std::function<int()>& action) {
+    CLI::App& command = add(name, summary, action);
+    command.add_flag("--verify", common_.verify, "Also run on Serial, and compare the bits");
+    return command;
+  }
+
+  CLI::App& add_filter(const char* name, const char* summary, const char* input, const std::function<int()>& action) {
+    CLI::App& command = add_kernel(name, summary, action);
+    command.add_option(input, common_.input, "The file to read")->required();
+    command.add_option("-o,--output", common_.output, "Write .npy or text here, not to standard output")
+        ->type_name("OUT");
+    return command;
+  }
+
+  void add_sort() {
+    CLI::App& command = add_filter("sort", "Sort all elements, stably", "IN",
+                                   [this] { return run_sort(common_, descending_, indices_); });
+    command.add_flag("--descending", descending_, "Largest first; NaNs still go last");
+    command.add_flag("--argsort", indices_, "Give the 0-based permutation, not the values");
+  }
+
+  void add_histogram() {
+    CLI::App& command = add_filter("histogram", "Count samples in bins, as numpy.histogram does", "IN",
+                                   [this] { return run_histogram(common_, histogram_); });
+    command.add_option("--bins", histogram_.bins, "How many (default: one for each value of an image, otherwise 10)")
+        ->transform(at_least<std::int64_t>(1));
+    command.add_option("--range", histogram_.range, "LOW HIGH (default: from the least sample to the greatest)")
+        ->expected(2)
+        ->allow_extra_args(false);
+    command.add_option("--channel", histogram_.channel, "Count this 0-based last index only (default for an image: 0)")
+        ->transform(at_least<std::size_t>(0));
+  }
+
+  void add_solve() {
+    add_filter("solve", "Solve A x = B by LU, and print the backward error", "A", [this] {
+      return run_solve(common_, right_hand_side_);
+    }).add_option("B", right_hand_side_, "The right-hand sides (default: A times ones)");
+  }
+
+  void add_select() {
+    CLI::App& command = add_filter("select", "Give the 0-based indices of tournament winners", "FITNESS",
+                                   [this] { return run_select(common_, selection_); });
+    command.add_option("--count", selection_.count, "How many winners")
+        ->required()
+        ->transform(at_least<std::int64_t>(0));
+    command.add_option("--size", selection_.size, "Draws in a tournament")
+        ->transform(at_least(1))
+        ->capture_default_str();
+    command.add_option("--greediness", selection_.greediness, "The probability that the best draw wins")
+        ->capture_default_str();
+    command.add_option("--seed", selection_.seed, "The same seed gives the same winners")
+        ->transform(at_least<std::uint64_t>(0))
+        ->capture_default_str();
+    command.add_flag("--minimize", selection_.minimize, "The least fitness is the best");
+  }
+
+  void add_mandelbrot() {
+    CLI::App& command = add_kernel("mandelbrot", "Draw the Mandelbrot set with the tile queue",
+                                   [this] { return run_mandelbrot(common_, picture_); });
+    command.add_option("-o,--output", common_.output, "The picture to write")->type_name("OUT.png")->required();
+    command
+        .add_option_function<std::string>(
+            "--size", [this](const std::string& text) { parse_size(text, picture_); }, "Pixels (default: 1200x1000)")
+        ->type_name("WxH");
+    command.add_option("--tile", picture_.tile, "A tile's side")->transform(at_least(1))->capture_default_str();
+    command.add_option("--iterations", picture_.iterations, "The most steps for a pixel")
+        ->transform(at_least(1))
+        ->capture_default_str();
+  }
+
+  CLI::App app_{"Tessel's kernels on your files, on any Kokkos execution space", "tessel"};
+  std::function<int()> chosen_;
+  Common common_;
+  std::string folder_ = ".";
+  bool descending_ = false;
+  bool indices_ = false;
+  HistogramFlags histogram_;
+  std::string right_hand_side_;
+  Selection selection_;
+  Picture picture_;
+};
+
+}  // namespace
+}  // namespace tessel::cli
+
+int main(int argc, char** argv) {
+  try {
+    return tessel::cli::Program().run(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    std::cerr << "tessel: " << error.what() << " (see --help)\n";
+  } catch (const std::bad_alloc&) {
+    std::cerr << "tessel: out of memory\n";
+  } catch (const std::exception& error) {
+    const std::string message = error.what();
+    std::cerr << (message.rfind("tessel::", 0) == 0 ? "" : "tessel: ") << message << '\n';
+  }
+  return tessel::cli::exit_bad_input;
+}
