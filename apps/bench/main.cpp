@@ -1,0 +1,184 @@
+// tessel-bench: times Tessel and its rivals in turn on the same input, and ends with a table of ratios.
+#include <benchmark/benchmark.h>
+#include <strings.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <chrono>
+#include <iomanip>
+#include <iostream>
+#include <optional>
+
+#include "bench/row.hpp"
+
+namespace tessel::bench {
+namespace {
+
+/// A row's contest while it runs, and its times afterwards.
+class Measurement {
+ public:
+  Measurement(Row row, int rounds) : row_(std::move(row)), rounds_(rounds) {}
+
+  /// One of Google Benchmark's repetitions: a round in which each contender runs once. Tessel's time is the
+  /// benchmark's, and the rivals' are its counters.
+  void run_round(benchmark::State& state) {
+    if (!contest_) {
+      start();
+    }
+    for ([[maybe_unused]] auto iteration : state) {
+      ++rounds_done_;
+      for (std::size_t i = 0; i < results_.size(); ++i) {
+        results_[i].ms.push_back(time_ms(contest_->contenders[i]));
+        results_[i].right = contest_->verify() && results_[i].right;
+        if (i > 0) {
+          state.counters[results_[i].name + " ms"] = results_[i].ms.back();
+        }
+      }
+      state.SetIterationTime(results_[0].ms.back() / 1e3);
+    }
+    if (rounds_done_ == rounds_) {
+      contest_.reset();
+    }
+  }
+
+  [[nodiscard]] std::string name() const { return row_.family + "/" + row_.space + "/" + row_.work; }
+  [[nodiscard]] bool all_right() const {
+    return std::all_of(results_.begin(), results_.end(), [](const Result& result) { return result.right; });
+  }
+
+  static void print_heading() {
+    std::cout << "\nMedian times. The ratio is the rival's time over Tessel's.\n";
+    print_cells("work", "space", "Tessel ms", "rival", "its ms", "ratio", "target", "");
+  }
+
+  void print() const {
+    if (results_.size() == 1) {
+      print_cells(row_.work, row_.space, fixed(median(results_[0]), 3), "none found", "", "", "",
+                  all_right() ? "" : "WRONG OUTPUT");
+    }
+    for (std::size_t i = 1; i < results_.size(); ++i) {
+      const Result& rival = results_[i];
+      const double ratio = median(rival) / median(results_[0]);
+      const char* const remark =
+          !rival.right || !results_[0].right ? "WRONG OUTPUT" : (ratio < rival.target ? "short" : "");
+      print_cells(row_.work, row_.space, fixed(median(results_[0]), 3), rival.name, fixed(median(rival), 3),
+                  fixed(ratio, 2), rival.target > 0 ? fixed(rival.target, 1) : "", remark);
+    }
+  }
+
+ private:
+  struct Result {
+    std::string name;
+    double target;
+    std::vector<double> ms = {};
+    bool right = true;
+  };
+
+  /// Allocates the work, and runs everyone once so that workspaces and code are warm.
+  void start() {
+    contest_ = row_.make();
+    results_.clear();
+    for (const Contender& contender : contest_->contenders) {
+      time_ms(contender);
+      results_.push_back({contender.name, contender.target});
+    }
+  }
+
+  double time_ms(const Contender& contender) {
+    contest_->prepare(rounds_done_);
+    flush_cache(row_.space);
+    fence();
+    const auto start = std::chrono::steady_clock::now();
+    contender.run();
+    fence();
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+  }
+
+  static double median(Result result) {
+    std::sort(result.ms.begin(), result.ms.end());
+    return (result.ms[(result.ms.size() - 1) / 2] + result.ms[result.ms.size() / 2]) / 2;
+  }
+
+  static std::string fixed(double value, int decimals) {
+    std::ostringstream text;
+    text << std::fixed << std::setprecision(decimals) << value;
+    return text.str();
+  }
+
+  static void print_cells(const std::string& work, const std::string& space, const std::string& ours,
+                          const std::string& rival, const std::string& theirs, const std::string& ratio,
+                          const std::string& target, const char* remark) {
+    std::cout << std::left << std::setw(52) << work << std::setw(7) << space << std::right << std::setw(10) << ours
+              << "  " << std::left << std::setw(21) << rival << std::right << std::setw(9) << theirs << std::setw(7)
+              << ratio << std::setw(7) << target << ' ' << remark << '\n';
+  }
+
+  Row row_;
+  int rounds_;
+  int rounds_done_ = 0;
+  std::optional<Contest> contest_;
+  std::vector<Result> results_;
+};
+
+int run(int argc, char** argv) {
+  Plan plan;
+  std::string family;
+  std::string space;
+  int rounds = 9;
+  CLI::App app("Times Tessel beside each rival that this build found. Also takes --benchmark_* and --kokkos-* flags.",
+               "tessel-bench");
+  app.add_option("--family", family, "Run one family alone; core is the headline rows of sort and histogram")
+      ->check(CLI::IsMember({"core", "sort", "histogram", "lu", "select", "queue"}));
+  app.add_option("--space", space, "Run on one space alone");
+  app.add_option("--rounds", rounds, "Timed runs of each contender")->check(CLI::Range(5, 1000))->capture_default_str();
+  app.add_option("--scale", plan.scale, "Multiply the number of elements by this")->check(CLI::Range(1e-4, 1.9));
+  CLI11_PARSE(app, argc, argv);
+
+  for (const auto add_rows : {add_sort_rows, add_histogram_rows, add_lu_rows, add_select_rows, add_queue_rows}) {
+    add_rows(plan);
+  }
+  std::vector<Measurement> measurements;
+  for (const Row& row : plan.rows) {
+    if ((family.empty() || family == row.family || (family == "core" && row.core)) &&
+        (space.empty() || strcasecmp(space.c_str(), row.space.c_str()) == 0)) {
+      measurements.emplace_back(row, rounds);
+    }
+  }
+  if (measurements.empty()) {
+    throw std::invalid_argument("this build times nothing on '" + space + "'");
+  }
+  for (Measurement& measurement : measurements) {
+    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): Google Benchmark keeps what is registered
+    benchmark::RegisterBenchmark(measurement.name().c_str(),
+                                 [&](benchmark::State& state) { measurement.run_round(state); })
+        ->UseManualTime()
+        ->Iterations(1)
+        ->Repetitions(rounds)
+        ->DisplayAggregatesOnly()
+        ->Unit(benchmark::kMillisecond);
+  }
+  benchmark::RunSpecifiedBenchmarks();
+
+  Measurement::print_heading();
+  std::for_each(measurements.begin(), measurements.end(), std::mem_fn(&Measurement::print));
+  return std::all_of(measurements.begin(), measurements.end(), std::mem_fn(&Measurement::all_right)) ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace tessel::bench
+
+int main(int argc, char** argv) {
+  try {
+    // Kokkos and Google Benchmark would each answer --help with their own flags alone.
+    if (argc == 2 && std::string(argv[1]) == "--help") {
+      return tessel::bench::run(argc, argv);
+    }
+    return tessel::bench::with_kokkos(argc, argv, [&] {
+      benchmark::Initialize(&argc, argv);
+      return tessel::bench::run(argc, argv);
+    });
+  } catch (const std::exception& error) {
+    std::cerr << "tessel-bench: " << error.what() << '\n';
+    return 2;
+  }
+}

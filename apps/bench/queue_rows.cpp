@@ -1,0 +1,53 @@
+#include <cmath>
+
+#include "bench/spaces.hpp"
+#include "examples/mandelbrot.hpp"
+
+namespace tessel::bench {
+
+template <class Exec>
+class MandelbrotWork {
+  using Image = app::Grid<int, Exec, Kokkos::LayoutRight>;
+  static constexpr int tile_size = 16;
+
+ public:
+  MandelbrotWork(std::size_t side, int iterations) : image_("image", side, side), iterations_(iterations) {
+    draw_with_a_team_for_each_tile();
+    expected_ = app::download(image_);
+  }
+
+  void prepare(std::uint64_t /*seed*/) { Kokkos::deep_copy(image_, -1); }
+  [[nodiscard]] bool verify() const { return app::download(image_) == expected_; }
+
+  void draw_with_a_team_for_each_tile() const {
+    using Policy = Kokkos::TeamPolicy<Exec>;
+    const Tiling tiling{image_.extent(0), image_.extent(1), tile_size, tile_size};
+    const examples::MandelbrotTile<Image> body{image_, iterations_};
+    Kokkos::parallel_for(
+        "mandelbrot", Policy(static_cast<int>(tiling.count()), is_gpu<Exec> ? tile_size * tile_size : 1),
+        KOKKOS_LAMBDA(const typename Policy::member_type& member) { body(member, tiling.tile(member.league_rank())); });
+  }
+
+  std::vector<Contender> contenders() {
+    return {{"Tessel", [this] { examples::mandelbrot(context_, image_, tile_size, iterations_); }},
+            {"a team for each tile", [this] { draw_with_a_team_for_each_tile(); }}};
+  }
+
+ private:
+  Context<Exec> context_;
+  Image image_;
+  int iterations_;
+  std::vector<int> expected_;
+};
+
+void add_queue_rows(Plan& plan) {
+  for_each_timed_space([&](auto exec) {
+    using Exec = decltype(exec);
+    const auto side = static_cast<std::size_t>(std::ceil((is_gpu<Exec> ? 8192 : 512) * std::sqrt(plan.scale)));
+    const std::string work = "Mandelbrot " + std::to_string(side) + " x " + std::to_string(side) + ", 4096 iterations";
+    plan.rows.push_back(
+        {"queue", false, Exec::name(), work, [side] { return contest_of<MandelbrotWork<Exec>>(side, 4096); }});
+  });
+}
+
+}  // namespace tessel::bench

@@ -1,0 +1,62 @@
+// One line of the benchmark: a piece of work, and those who compete on it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace tessel::bench {
+
+struct Contender {
+  std::string name;
+  std::function<void()> run;
+  /// The least that this rival's time over Tessel's should be; 0 if there is no target.
+  double target = 0;
+};
+
+/// Holds the work's memory for as long as it lives.
+struct Contest {
+  /// Makes fresh input. It is called before every run, with the same seed for all contenders of a round.
+  std::function<void(std::uint64_t seed)> prepare;
+  /// Whether the last run's output is right.
+  std::function<bool()> verify;
+  /// Tessel comes first.
+  std::vector<Contender> contenders;
+};
+
+struct Row {
+  std::string family;
+  /// Whether it is also in the family `core`: the rows that the manual's headlines come from.
+  bool core;
+  std::string space;
+  std::string work;
+  std::function<Contest()> make;
+};
+
+/// The rows, as each family adds them.
+struct Plan {
+  /// Multiplies every element count.
+  double scale = 1;
+  std::vector<Row> rows;
+
+  [[nodiscard]] std::size_t scaled(int log2_count) const;
+  /// "2^28", or the digits of a count that is no power of two.
+  static std::string describe(std::size_t count);
+};
+
+void add_sort_rows(Plan& plan);
+void add_histogram_rows(Plan& plan);
+void add_lu_rows(Plan& plan);
+void add_select_rows(Plan& plan);
+void add_queue_rows(Plan& plan);
+
+/// Waits for all spaces.
+void fence();
+/// On a GPU, pushes the input out of the cache, so that no run gains or loses by what `prepare` left there.
+void flush_cache(const std::string& space);
+/// Returns body(), with Kokkos initialised meanwhile. Kokkos takes its own flags from the arguments.
+int with_kokkos(int& argc, char** argv, const std::function<int()>& body);
+
+}  // namespace tessel::bench
