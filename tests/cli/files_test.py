@@ -1,0 +1,119 @@
+"""The readers, on each form of their formats and on damaged files."""
+import io
+import struct
+import zlib
+
+import numpy as np
+from PIL import Image
+
+from harness import CommandTest, main, npy_bytes
+
+MATRIX = np.array([[4.0, 1, 0], [2, 5, -3], [0, 7, 6]])
+
+
+class Reader(CommandTest):
+    def assert_holds(self, name, expected):
+        """The sorted values and their permutation together give every element and its place."""
+        self.assert_same(self.result("sort", name), np.sort(expected, axis=None))
+        self.assert_same(self.result("sort", name, "--argsort"), np.argsort(expected, axis=None, kind="stable"))
+
+    def assert_every_cut_is_refused(self, name, content, step=1):
+        for length in range(0, len(content), step):
+            self.assert_refused(name, "sort", self.file(name, content[:length]))
+
+
+class Npy(Reader):
+    def test_byte_and_memory_orders(self):
+        array = np.random.default_rng(1).permutation(24).reshape(2, 3, 4).astype("f8")
+        for stored in (array.astype(">f8"), np.asfortranarray(array), np.asfortranarray(array.astype(">f8"))):
+            self.assert_holds(self.file("in.npy", stored), array)
+
+    def test_versions_scalars_and_booleans(self):
+        for version in ((2, 0), (3, 0)):
+            buffer = io.BytesIO()
+            np.lib.format.write_array(buffer, MATRIX, version)
+            self.assert_holds(self.file("in.npy", buffer.getvalue()), MATRIX)
+        self.assert_holds(self.file("in.npy", np.array(2.5)), np.array([2.5]))
+        self.assert_holds(self.file("in.npy", np.array([True, False])), np.array([1, 0], "u1"))
+
+    def test_damage(self):
+        whole = npy_bytes(MATRIX)
+        self.assert_every_cut_is_refused("in.npy", whole, 7)
+        self.assert_refused("but the file has 73", "sort", self.file("in.npy", whole + b"x"))
+        self.assert_refused("memory", "sort", self.file("in.npy", whole.replace(b"3), }" + b" " * 18, b"9" * 19 + b"), }")))
+        self.assert_refused("cannot read the shape", "sort", self.file("in.npy", whole.replace(b"(3, 3)", b"(3,-3)")))
+        self.assert_refused("'<c16'", "sort", self.file("in.npy", np.ones(2, complex)))
+        self.assert_refused("records", "sort", self.file("in.npy", np.zeros(2, [("x", "f4")])))
+
+
+class MatrixMarket(Reader):
+    def mtx(self, kind, *lines):
+        return self.file("in.mtx", "\n".join([f"%%MatrixMarket matrix {kind}", *lines, ""]))
+
+    def test_formats_fields_and_symmetries(self):
+        self.assert_holds(self.mtx("array real general", "3 3", *map(str, MATRIX.T.ravel())), MATRIX)
+        self.assert_holds(self.mtx("array real symmetric", "2 2", "1", "2", "3"), [[1.0, 2], [2, 3]])
+        self.assert_holds(self.mtx("array integer skew-symmetric", "3 3", "1", "2", "3"), [[0, -1, -2], [1, 0, -3], [2, 3, 0]])
+        self.assert_holds(self.mtx("coordinate pattern symmetric", "2 2 1", "2 1"), [[0.0, 1], [1, 0]])
+        self.assert_holds(self.mtx("coordinate integer general", "1 2 2", f"1 2 {2**62}", "1 2 1"), [[0, 2**62 + 1]])
+
+    def test_as_other_programs_write_it(self):
+        text = "\ufeff%%MATRIXMARKET Matrix Coordinate Real General\r\n% note\r\n\r\n 1\t2 2 \r\n1 1 +1.5D+02\r\n% more\r\n1 2 -.5"
+        self.assert_holds(self.file("in.dat", text), [[150, -0.5]])
+
+    def test_damage(self):
+        general = "coordinate real general"
+        for message, kind, lines in [
+            ("line 3: row 3 is outside 1 to 2", general, ["2 2 1", "3 1 1"]),
+            ("line 3: column 0 is outside", general, ["2 2 1", "1 0 1"]),
+            ("line 3: '1,5' is not a number", general, ["2 2 1", "1 1 1,5"]),
+            ("line 3: '1e999' is too large", general, ["2 2 1", "1 1 1e999"]),
+            ("line 3: expected a row, a column and a value", general, ["2 2 1", "1 1"]),
+            ("line 3: the file ends after 1 of its 2 entries", general, ["2 2 2", "1 1 1"]),
+            ("line 4: more entries", general, ["2 2 1", "1 1 1", "2 2 1"]),
+            ("line 2: 900000000 x 900000000 elements", general, ["900000000 900000000 0"]),
+            ("line 2: a size cannot be -2", general, ["-2 2 0"]),
+            ("before the line that gives its size", general, []),
+            ("line 1: 'complex' is not supported", "coordinate complex general", ["1 1 0"]),
+            ("line 4: a symmetric file holds one triangle", "coordinate real symmetric", ["2 2 2", "1 2 1", "2 1 1"]),
+            ("must be square", "coordinate real symmetric", ["2 3 0"]),
+        ]:
+            self.assert_refused(message, "solve", self.mtx(kind, *lines))
+
+
+def png_bytes(image, **options):
+    buffer = io.BytesIO()
+    image.save(buffer, "PNG", **options)
+    return buffer.getvalue()
+
+
+class Png(Reader):
+    pixels = np.random.default_rng(2).integers(0, 256, (5, 13, 3)).astype("u1")
+
+    def test_depths_and_palettes(self):
+        deep = self.pixels[..., 0].astype("u2") * 251
+        self.assert_holds(self.file("in.png", png_bytes(Image.fromarray(deep))), deep)
+        self.assertEqual(len(self.result("histogram", "in.png")), 65536)
+        bits = self.pixels[..., 0] > 99
+        self.assert_holds(self.file("in.png", png_bytes(Image.fromarray(bits))), bits.astype("u1"))
+        self.assertEqual(len(self.result("histogram", "in.png")), 2)
+        indexed = Image.fromarray(self.pixels).quantize(7)
+        self.assert_holds(self.file("in.png", png_bytes(indexed)), np.asarray(indexed.convert("RGB")))
+
+    def test_damage(self):
+        whole = png_bytes(Image.fromarray(self.pixels))
+        self.assert_every_cut_is_refused("in.png", whole, 11)
+        self.assert_refused("bad PNG", "sort", self.file("in.png", whole[:60] + bytes([whole[60] ^ 1]) + whole[61:]))
+        header = b"IHDR" + struct.pack(">II", 30000, 30000) + whole[24:29]
+        huge = whole[:12] + header + struct.pack(">I", zlib.crc32(header)) + whole[33:]
+        self.assert_refused("too short to hold its 30000 x 30000 pixels", "sort", self.file("in.png", huge))
+
+
+class AnyFile(Reader):
+    def test_other_files(self):
+        self.assert_refused("absent.npy: cannot open", "sort", "absent.npy")
+        self.assert_refused(".: cannot read", "sort", ".")
+        self.assert_refused("in.csv: not .npy, PNG or Matrix Market", "sort", self.file("in.csv", "x,y\n1,2\n"))
+
+
+main()

@@ -1,0 +1,61 @@
+// One call of every kernel, on data of its own.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <tessel/tessel.hpp>
+
+#include "examples/mandelbrot.hpp"
+
+namespace tessel::test {
+
+template <class Exec>
+class EveryKernel {
+ public:
+  EveryKernel(int n, int order)
+      : reals_("reals", n),
+        indices_("indices", n),
+        bytes_("bytes", n),
+        counts_("counts", 20000),
+        a_("a", order, order),
+        b_("b", order),
+        pivots_("pivots", order),
+        status_("status"),
+        image_("image", 32, 32) {}
+
+  void run(Context<Exec>& context) const {
+    Kokkos::parallel_for("tessel::test::fill", Kokkos::RangePolicy<Exec>(context.space(), 0, reals_.size()),
+                         Fill{reals_});
+    argsort(context, reals_, indices_);
+    sort_by_key(context, reals_, indices_);
+    sort(context, indices_);
+    histogram(context, reals_, UniformBins{counts_.size(), 0, 1}, counts_);
+    histogram(context, bytes_, IntegerBins{0, counts_.size()}, counts_);
+    lu_factor(context, a_, pivots_, status_);
+    lu_solve(context, a_, pivots_, b_);
+    solve(context, a_, b_, status_);
+    tournament_select(context, reals_, indices_);
+    examples::mandelbrot(context, image_, 8, 20);
+  }
+
+  template <class Data>
+  using View = Kokkos::View<Data, typename Exec::memory_space>;
+
+  struct Fill {
+    View<double*> reals;
+    KOKKOS_INLINE_FUNCTION void operator()(int i) const { reals(i) = Random(1, i).uniform<double>(); }
+  };
+
+ private:
+  View<double*> reals_;
+  View<int*> indices_;
+  View<std::uint8_t*> bytes_;
+  View<int*> counts_;
+  View<double**> a_;
+  View<double*> b_;
+  View<int*> pivots_;
+  View<int> status_;
+  View<int**> image_;
+};
+
+}  // namespace tessel::test

@@ -1,0 +1,26 @@
+// Must not compile. Each line gives exactly one error, which holds the text after "expect:".
+#include <tessel/tessel.hpp>
+
+template <class Data>
+using View = Kokkos::View<Data, Kokkos::HostSpace>;
+
+struct Triple {
+  float x, y, z;
+};
+
+void misuse(const Kokkos::Serial& on, const tessel::Context<Kokkos::Serial>& constant) {
+  const View<int*> ints;
+  const View<double*> reals;
+  const View<double**> a;
+  const View<int> status;
+  const tessel::IntegerBins bins{0, 4};
+  tessel::sort(on, View<const int*>());               // expect: sort: keys must be a writable
+  tessel::sort(constant, ints);                       // expect: non-const tessel::Context
+  tessel::sort_by_key(on, ints, View<Triple*>());     // expect: sort_by_key: values must be
+  tessel::argsort(on, ints, reals);                   // expect: argsort: permutation must be
+  tessel::histogram(on, reals, bins, ints);           // expect: IntegerBins for integer samples
+  tessel::histogram(on, ints, bins, View<short*>());  // expect: histogram: counts must be
+  tessel::lu_factor(on, reals, ints, status);         // expect: lu_factor: a must be
+  tessel::solve(on, a, View<float*>(), status);       // expect: solve: b must be
+  tessel::tournament_select(on, a, ints);             // expect: tournament_select: fitness must be
+}

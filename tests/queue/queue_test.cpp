@@ -1,0 +1,157 @@
+// clang-format off
+#include "support/spaces.hpp"  // first: it declares Reference's nested loops
+// clang-format on
+
+#include <tessel/queue.hpp>
+
+#include "examples/mandelbrot.hpp"
+#include "support/guarded.hpp"
+
+namespace tessel::test {
+namespace {
+
+template <class Exec>
+using MemberOf = typename Kokkos::TeamPolicy<Exec>::member_type;
+template <class T, class Exec>
+using ScratchView = Kokkos::View<T*, typename Exec::scratch_memory_space, Kokkos::MemoryUnmanaged>;
+
+/// How often each cell of the domain is visited, by rows.
+template <class Exec>
+std::vector<int> visits(Context<Exec>& context, const Tiling& tiling, int team_size = 0) {
+  const Guarded<int, Exec> counts(std::vector<int>(tiling.rows * tiling.cols));
+  const auto cells = counts.view();
+  for_each_tile(context, "visits", tiling,
+                KOKKOS_LAMBDA(const MemberOf<Exec>& member, const Tile& tile) {
+                  Kokkos::parallel_for(Kokkos::TeamThreadRange(member, tile.rows() * tile.cols()), [&](std::int64_t i) {
+                    Kokkos::atomic_add(
+                        &cells((tile.row_begin + i / tile.cols()) * tiling.cols + tile.col_begin + i % tile.cols()), 1);
+                  });
+                },
+                {0, team_size});
+  return counts.values();
+}
+
+TESSEL_SUITE(Queue);
+
+TYPED_TEST(Queue, EdgeTilesAreClipped) {
+  for (const Tiling& tiling :
+       {Tiling{37, 1003, 8, 8}, Tiling{5, 7, 100, 100}, Tiling{1, 300, 1, 1}, Tiling{0, 9, 2, 2}}) {
+    for (const int team_size : {0, 1, 3, 5000}) {
+      if (!this->is_reference || team_size < 5000 || tiling.count() == 1) {
+        EXPECT_TRUE(
+            same_bits(visits(this->context(), tiling, team_size), std::vector<int>(tiling.rows * tiling.cols, 1)));
+      }
+    }
+  }
+}
+
+template <class Layout, class Exec>
+std::vector<int> mandelbrot_on(Context<Exec>& context, int tile_size) {
+  constexpr std::size_t side = 256;
+  const auto pixels = upload<Exec>(std::vector<int>(side * side, -1));
+  examples::mandelbrot(context, app::as_grid<Layout>(pixels, side, side), tile_size, 100);
+  return download(pixels);
+}
+
+TYPED_TEST(Queue, FoundingCaseMandelbrotInTilesOfEachSize) {
+  Context serial{Kokkos::Serial()};
+  const auto by_rows = mandelbrot_on<Kokkos::LayoutRight>(serial, 256);
+  const auto by_columns = mandelbrot_on<Kokkos::LayoutLeft>(serial, 256);
+  EXPECT_EQ(by_rows[128 * 256 + 160], 100);  // near -0.37, inside the set
+  EXPECT_EQ(by_rows[0], 1);
+  EXPECT_EQ(by_rows[100 * 256 + 70], by_columns[70 * 256 + 100]);
+  for (const int tile_size : {2, 4, 8, 16, 32}) {
+    EXPECT_TRUE(same_bits(mandelbrot_on<Kokkos::LayoutRight>(this->context(), tile_size), by_rows));
+    EXPECT_TRUE(same_bits(mandelbrot_on<Kokkos::LayoutLeft>(this->context(), tile_size), by_columns));
+    EXPECT_TRUE(
+        same_bits(visits(this->context(), {256, 256, tile_size, tile_size}), std::vector<int>(by_rows.size(), 1)));
+  }
+}
+
+/// Each tile fills `ints` of scratch with its number, and sums them.
+template <class Exec>
+std::vector<int> scratch_sums(const Exec& exec, int tiles, int ints, const QueueOptions& options) {
+  const auto sums = upload<Exec>(std::vector<int>(tiles, -1));
+  for_each_tile(
+      exec, "scratch sums", Tiling{1, tiles, 1, 1},
+      KOKKOS_LAMBDA(const MemberOf<Exec>& member, const Tile& tile) {
+        const ScratchView<int, Exec> scratch(member.team_scratch(0), ints);
+        Kokkos::parallel_for(Kokkos::TeamThreadRange(member, ints),
+                             [&](int i) { scratch(i) = static_cast<int>(tile.index); });
+        member.team_barrier();
+        // One thread reads on while the others go for the next tile.
+        Kokkos::single(Kokkos::PerTeam(member), [&] {
+          int sum = 0;
+          for (int i = 0; i < ints; ++i) {
+            sum += scratch(i);
+          }
+          sums(tile.index) = sum;
+        });
+      },
+      options);
+  return download(sums);
+}
+
+std::vector<int> multiples(int count, int factor) {
+  std::vector<int> values(count);
+  for (int i = 0; i < count; ++i) {
+    values[i] = i * factor;
+  }
+  return values;
+}
+
+TYPED_TEST(Queue, EachTileGetsTheScratchAfresh) {
+  EXPECT_EQ(scratch_sums(this->exec(), 50, 64, {64 * sizeof(int), 2}), multiples(50, 64));
+}
+
+TYPED_TEST(Queue, ScratchAtTheAdvertisedMaximum) {
+  const std::size_t most = max_scratch_bytes(this->exec());
+  for (const std::size_t bytes : {most - 1, most}) {
+    const auto ints = static_cast<int>(bytes / sizeof(int));
+    EXPECT_EQ(scratch_sums(this->exec(), 9, ints, {bytes, 1024}), multiples(9, ints));
+  }
+  EXPECT_TRUE(throws("scratch_bytes is", [&] { scratch_sums(this->exec(), 9, 1, {most + 1}); }));
+}
+
+/// For each tile, the difference of two team sums with no barrier between them.
+template <class Exec>
+std::vector<int> two_reductions(const Exec& exec, int tiles) {
+  const auto results = upload<Exec>(std::vector<int>(tiles, -1));
+  for_each_tile(exec, "two reductions", Tiling{tiles, 1, 1, 1},
+                KOKKOS_LAMBDA(const MemberOf<Exec>& member, const Tile& tile) {
+                  const auto range = Kokkos::TeamThreadRange(member, 96);
+                  int first = 0;
+                  int second = 0;
+                  Kokkos::parallel_reduce(
+                      range, [&](int i, int& sum) { sum += i + static_cast<int>(tile.index); }, first);
+                  Kokkos::parallel_reduce(
+                      range, [&](int i, int& sum) { sum += i; }, second);
+                  if (member.team_rank() == member.team_size() - 1) {
+                    results(tile.index) = first - second;
+                  }
+                },
+                {0, 96});
+  return download(results);
+}
+
+TYPED_TEST(Queue, TwoTeamReductionsInARow) { EXPECT_EQ(two_reductions(this->exec(), 1000), multiples(1000, 96)); }
+
+struct MustNotRun {
+  template <class Member>
+  KOKKOS_INLINE_FUNCTION void operator()(const Member& /*member*/, const Tile& /*tile*/) const {
+    Kokkos::abort("a refused queue ran");
+  }
+};
+
+TYPED_TEST(Queue, BadArgumentsRunNothing) {
+  const auto with = [&](Tiling tiling, int team_size = 0) {
+    return [this, tiling, team_size] { for_each_tile(this->exec(), "refused", tiling, MustNotRun{}, {0, team_size}); };
+  };
+  EXPECT_TRUE(throws("a tile is 0 x 2", with({4, 4, 0, 2})));
+  EXPECT_TRUE(throws("the domain is -1 x 4", with({-1, 4, 2, 2})));
+  EXPECT_TRUE(throws("2^63 - 1 cells", with({std::int64_t{1} << 40, std::int64_t{1} << 40, 2, 2})));
+  EXPECT_TRUE(throws("team_size is -1", with({4, 4, 2, 2}, -1)));
+}
+
+}  // namespace
+}  // namespace tessel::test

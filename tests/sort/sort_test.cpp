@@ -1,0 +1,238 @@
+#include <tessel/sort.hpp>
+
+#include "sort/keys.hpp"
+#include "support/guarded.hpp"
+#include "support/spaces.hpp"
+
+namespace tessel::test {
+namespace {
+
+using detail::i64;
+using detail::u16;
+using detail::u32;
+using detail::u64;
+using detail::u8;
+
+template <class Exec, class Key>
+void check_sort(Context<Exec>& context, const std::vector<Key>& input, Order order, Placement placement = {}) {
+  const Guarded<Key, Exec> keys(input, placement);
+  sort(context, keys.view(), {order});
+  EXPECT_TRUE(same_bits(keys.values(), permuted(input, stable_order(input, order))));
+}
+
+/// Checks sort_by_key and argsort.
+template <class Value, class Exec, class Key>
+void check_pairs(Context<Exec>& context, const std::vector<Key>& input, Order order, Placement placement = {}) {
+  const auto expected = stable_order(input, order);
+  const Guarded<Key, Exec> keys(input, placement);
+  if constexpr (std::is_integral_v<Value> && sizeof(Value) >= 4) {
+    const Guarded<Value, Exec> permutation(std::vector<Value>(input.size(), 77), placement);
+    argsort(context, typename Guarded<Key, Exec>::View::const_type(keys.view()), permutation.view(), {order});
+    EXPECT_TRUE(same_bits(permutation.values(), permuted(counting<Value>(input.size()), expected)));
+    EXPECT_TRUE(same_bits(keys.values(), input));
+  }
+  const auto payload = make_keys<Value>(input.size(), Pattern::random, 5);
+  const Guarded<Value, Exec> values(payload, {placement.offset * 2, placement.stride});
+  sort_by_key(context, keys.view(), values.view(), {order});
+  EXPECT_TRUE(same_bits(keys.values(), permuted(input, expected)));
+  EXPECT_TRUE(same_bits(values.values(), permuted(payload, expected)));
+}
+
+/// Every pattern, with the orders and placements taken in turn. `Value` is void for keys alone.
+template <class Key, class Value, class Exec>
+void check_patterns(Context<Exec>& context, std::size_t n) {
+  std::size_t turn = 0;
+  for (const Pattern pattern : patterns) {
+    // On Reference: the three patterns that reach short runs, long runs and the edges of the order.
+    if (std::is_same_v<Exec, Reference> && pattern != Pattern::random && pattern != Pattern::sparse_bits &&
+        pattern != Pattern::extremes) {
+      continue;
+    }
+    for (const Order order : {Order::ascending, Order::descending}) {
+      SCOPED_TRACE(testing::Message() << "pattern " << static_cast<int>(pattern) << ", turn " << turn);
+      const Placement placement = placements[turn++ % placements.size()];
+      poison_workspace(context);
+      if constexpr (std::is_void_v<Value>) {
+        check_sort(context, make_keys<Key>(n, pattern), order, placement);
+      } else {
+        check_pairs<Value>(context, make_keys<Key>(n, pattern), order, placement);
+      }
+    }
+  }
+}
+
+TESSEL_SUITE(Sort);
+
+/// More than one wide tile; and elsewhere, more than the narrow sort's cache.
+template <class Exec>
+constexpr std::size_t pattern_size = std::is_same_v<Exec, Reference> ? 16001 : 200003;
+
+TYPED_TEST(Sort, KeysOfEveryType) {
+  constexpr std::size_t n = pattern_size<TypeParam>;
+  check_patterns<std::int8_t, void>(this->context(), n);
+  check_patterns<u8, void>(this->context(), n);
+  check_patterns<std::int16_t, void>(this->context(), n);
+  check_patterns<u16, void>(this->context(), n);
+  check_patterns<std::int32_t, void>(this->context(), n);
+  check_patterns<u32, void>(this->context(), n);
+  check_patterns<i64, void>(this->context(), n);
+  check_patterns<u64, void>(this->context(), n);
+  check_patterns<float, void>(this->context(), n);
+  check_patterns<double, void>(this->context(), n);
+}
+
+TYPED_TEST(Sort, PairsOfEveryWidth) {
+  constexpr std::size_t n = pattern_size<TypeParam>;
+  check_patterns<std::int8_t, i64>(this->context(), n);
+  check_patterns<u16, int>(this->context(), n);
+  check_patterns<int, int>(this->context(), n);
+  check_patterns<float, u8>(this->context(), n);
+  check_patterns<u64, u16>(this->context(), n);
+  check_patterns<double, double>(this->context(), n);
+}
+
+TYPED_TEST(Sort, SizesOnBothSidesOfEachThreshold) {
+  namespace narrow = detail::sort_tuning::narrow;
+  const std::size_t key_tile = detail::ScatterPass<detail::OrderOf<int>, detail::NoValue>::tile_size;
+  const std::size_t pair_tile = detail::ScatterPass<detail::OrderOf<int>, u32>::tile_size;
+  std::vector<std::size_t> thresholds{1, narrow::insertion_rows, pair_tile / 2, key_tile, pair_tile};
+  if (!this->is_reference) {
+    thresholds.insert(thresholds.end(), {2048, narrow::cached_bytes / 8, narrow::cached_bytes / 4,
+                                         2 * narrow::least_rows_per_team, 100 * key_tile});
+  }
+  for (const std::size_t threshold : thresholds) {
+    for (const std::size_t n : {threshold - 1, threshold, threshold + 1}) {
+      SCOPED_TRACE(n);
+      check_sort(this->context(), make_keys<int>(n, Pattern::random, n), Order::ascending);
+      check_pairs<int>(this->context(), make_keys<int>(n, Pattern::sparse_bits, n), Order::descending);
+    }
+  }
+}
+
+TEST(SortOnHost, OutputThatIsStreamedPastTheCache) {
+  Context context{Kokkos::DefaultHostExecutionSpace()};
+  const std::size_t bytes = detail::sort_tuning::narrow::streamed_above_bytes;
+  check_sort(context, make_keys<int>(bytes / 4 + 5, Pattern::random), Order::ascending, {3, 1});
+  check_pairs<i64>(context, make_keys<u16>(bytes / 10 + 5, Pattern::random), Order::descending, {1, 1});
+}
+
+TYPED_TEST(Sort, ExtremeIntegers) {
+  constexpr i64 least = std::numeric_limits<i64>::min();
+  constexpr i64 most = std::numeric_limits<i64>::max();
+  const auto keys = upload<TypeParam>(std::vector<i64>{7, least, -1, most, 0});
+  sort(this->exec(), keys);
+  EXPECT_EQ(download(keys), (std::vector<i64>{least, -1, 0, 7, most}));
+}
+
+TYPED_TEST(Sort, ZerosTieAndNansGoLast) {
+  const float nan = std::numeric_limits<float>::quiet_NaN();
+  const std::vector<float> input{-nan, 0.0F, 2, -0.0F, nan, -1, 0.0F};
+  const auto keys = upload<TypeParam>(input);
+  sort(this->exec(), keys);
+  EXPECT_TRUE(same_bits(download(keys), {-1, 0.0F, -0.0F, 0.0F, 2, -nan, nan}));
+  app::overwrite(keys, input);
+  sort(this->exec(), keys, {Order::descending});
+  EXPECT_TRUE(same_bits(download(keys), {2, 0.0F, -0.0F, 0.0F, -1, -nan, nan}));
+}
+
+TYPED_TEST(Sort, EmptyViewsNeedNoWorkspace) {
+  const app::Vector<int, TypeParam> none;
+  sort(this->context(), none);
+  sort_by_key(this->context(), none, none);
+  argsort(this->context(), none, none);
+  EXPECT_EQ(this->context().bytes(), 0U);
+}
+
+TYPED_TEST(Sort, ColumnsOfOneMatrix) {
+  const auto storage = upload<TypeParam>(std::vector<int>{3, 30, 1, 10, 2, 20});
+  const auto table = app::as_grid<Kokkos::LayoutRight>(storage, 3, 2);
+  sort_by_key(this->exec(), Kokkos::subview(table, Kokkos::ALL, 0), Kokkos::subview(table, Kokkos::ALL, 1));
+  EXPECT_EQ(download(storage), (std::vector<int>{1, 10, 2, 20, 3, 30}));
+}
+
+TYPED_TEST(Sort, BadArgumentsChangeNothing) {
+  const std::vector<int> input = make_keys<int>(300, Pattern::random);
+  const auto keys = upload<TypeParam>(input);
+  const auto few = upload<TypeParam>(counting<int>(9));
+  const auto bytes = upload<TypeParam>(counting<u8>(300));
+  const auto part = [&](int begin) { return Kokkos::subview(keys, std::pair(begin, begin + 100)); };
+  EXPECT_TRUE(throws("tessel::sort_by_key: values has 9 elements but keys has 300",
+                     [&] { sort_by_key(this->exec(), keys, few); }));
+  EXPECT_TRUE(throws("permutation has 9 elements", [&] { argsort(this->exec(), keys, few); }));
+  EXPECT_TRUE(throws("holds indices up to 255", [&] { argsort(this->exec(), keys, bytes); }));
+  EXPECT_TRUE(throws("keys and values overlap", [&] { sort_by_key(this->exec(), part(0), part(99)); }));
+  EXPECT_TRUE(throws("keys and permutation overlap", [&] { argsort(this->exec(), keys, keys); }));
+  EXPECT_EQ(download(keys), input);
+  EXPECT_EQ(download(few), counting<int>(9));
+}
+
+/// Sorts fresh keys again and again through one Context, whose workspace keeps what the last sort left.
+template <class Exec>
+void check_repeated_sorts(Context<Exec>& context, std::size_t n, int rounds) {
+  // The keys are a rotation of one shuffle of a known sequence, with a new offset each round.
+  std::vector<int> sorted = make_keys<int>(n, Pattern::random);
+  std::transform(sorted.begin(), sorted.end(), sorted.begin(), [](int key) { return key / 2; });
+  const std::vector<int> shuffled = sorted;
+  std::sort(sorted.begin(), sorted.end());
+  const auto keys = app::uninitialized<Exec, int>(n);
+  std::vector<int> buffer(n);
+  for (int round = 0; round < rounds; ++round) {
+    const auto shifted = [round](int key) { return key + round * 7919; };
+    std::rotate_copy(shuffled.begin(), shuffled.begin() + round, shuffled.end(), buffer.begin());
+    std::transform(buffer.begin(), buffer.end(), buffer.begin(), shifted);
+    app::overwrite(keys, buffer);
+    sort(context, keys);
+    std::transform(sorted.begin(), sorted.end(), buffer.begin(), shifted);
+    ASSERT_TRUE(download(keys) == buffer) << "round " << round;
+  }
+}
+
+TYPED_TEST(Sort, FoundingCaseManySortsInARow) {
+  check_repeated_sorts(this->context(), 18000, this->is_reference ? 10 : 4000);
+}
+
+TESSEL_SUITE(StressSort);
+
+TYPED_TEST(StressSort, FoundingCaseAtFourMillionKeys) {
+  check_repeated_sorts(this->context(), this->is_reference ? 100000 : 4000000, this->is_reference ? 40 : 4000);
+}
+
+TESSEL_SUITE_ON(WideSort, WideSpaces);
+
+// A pass over 2^30 rows or more takes several launches. Here a launch is limited to two tiles instead.
+TYPED_TEST(WideSort, APassInSeveralLaunches) {
+  using Order32 = detail::OrderOf<int>;
+  const std::size_t n = 5 * detail::ScatterPass<Order32, u32>::tile_size - 17;
+  const auto input = make_keys<int>(n, Pattern::random);
+  const auto keys = upload<TypeParam>(input);
+  const auto values = upload<TypeParam>(counting<u32>(n));
+  const detail::SortJob<Order32, u32> job{
+      Order32::of<int>(false), n, {detail::strided<u32>(keys), detail::strided<u32>(values)}, false};
+  this->context().reserve(std::size_t{1} << 20);
+  detail::WideSort<TypeParam, Order32, u32>(detail::ContextAccess::workspace(this->context()), job, 2).run();
+  const auto expected = stable_order(input, Order::ascending);
+  EXPECT_TRUE(same_bits(download(keys), permuted(input, expected)));
+  EXPECT_TRUE(same_bits(download(values), permuted(counting<u32>(n), expected)));
+}
+
+template <class Key, class Value, class Exec>
+void check_workspace_limit(const Exec& exec, std::size_t n) {
+  const auto limit = [](std::size_t bytes) { return bytes + bytes * 15 / 100 + (std::size_t{16} << 20); };
+  const auto keys = upload<Exec>(make_keys<Key>(n, Pattern::random));
+  const auto values = upload<Exec>(counting<Value>(n));
+  Context context(exec);
+  sort(context, Kokkos::subview(keys, std::pair<std::size_t, std::size_t>(0, n - n / 100)));
+  sort(context, keys);  // grows the workspace, which is the worst case
+  EXPECT_LE(context.bytes(), limit(n * sizeof(Key)));
+  sort_by_key(context, keys, values);
+  EXPECT_LE(context.bytes(), limit(n * (sizeof(Key) + sizeof(Value))));
+  argsort(context, keys, values);
+  EXPECT_LE(context.bytes(), limit(n * (2 * sizeof(Key) + sizeof(Value))));
+}
+
+TYPED_TEST(Sort, WorkspaceIsAboutOneCopy) {
+  check_workspace_limit<int, int>(this->exec(), this->is_reference ? 20000 : 12000000);
+}
+
+}  // namespace
+}  // namespace tessel::test
