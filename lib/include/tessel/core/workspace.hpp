@@ -49,8 +49,7 @@ class Workspace {
     }
     if (needed > bytes()) {
       release();  // first, so that the old and the new block need not fit together
-      block_ =
-          Block(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("tessel::context::workspace")), needed);
+      block_ = Block(allocation("tessel::context::workspace"), needed);
     }
   }
 
@@ -64,7 +63,7 @@ class Workspace {
   /// Where kernels store a DataFault. It keeps its value until wait() reports it.
   int* fault_word() {
     if (fault_.data() == nullptr) {
-      fault_ = Word(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("tessel::context::fault")));
+      fault_ = Word(allocation("tessel::context::fault"));
       Kokkos::deep_copy(exec_, fault_, 0);
     }
     return fault_.data();
@@ -83,8 +82,14 @@ class Workspace {
   }
 
  private:
-  using Block = Kokkos::View<char*, typename Exec::memory_space>;
-  using Word = Kokkos::View<int, Kokkos::Device<Exec, typename Exec::memory_space>>;
+  using Device = Kokkos::Device<Exec, typename Exec::memory_space>;
+  using Block = Kokkos::View<char*, Device>;
+  using Word = Kokkos::View<int, Device>;
+
+  /// Names the instance, so that with several GPUs the memory is on the instance's own.
+  [[nodiscard]] auto allocation(const std::string& label) const {
+    return Kokkos::view_alloc(exec_, Kokkos::WithoutInitializing, label);
+  }
 
   // By half while that is cheap, then by a sixteenth: a large sort's workspace must stay near one copy of its data.
   [[nodiscard]] std::size_t growth_step() const {
