@@ -24,6 +24,7 @@ source_mirrors() {
 download_kokkos_source() {
   [[ -d $tessel_cache/source ]] && return
   have_apt || die "no apt here to get Kokkos with: set Kokkos_ROOT to a Kokkos install"
+  ensure_packages xz-utils
   local work=$tessel_cache/download log=$tessel_cache/download.log
   rm -rf "$work" "$log"
   mkdir -p "$work"/{lists/partial,cache,parts,source}
@@ -38,7 +39,7 @@ download_kokkos_source() {
 
   say "downloading the trilinos source package, which holds Kokkos"
   apt+=(-o "Dir::Etc::SourceList=$work/sources.list" -o "Dir::Etc::SourceParts=$work/parts")
-  logged "$log" "${apt[@]}" update
+  "${apt[@]}" update >>"$log" 2>&1 || true # some mirrors have no sources; the download says whether that matters
   logged "$log" env -C "$work" "${apt[@]}" source --download-only trilinos
   logged "$log" tar -C "$work/source" -xf "$work"/trilinos_*.orig.tar.?z --strip-components=2 \
     --wildcards --no-wildcards-match-slash '*/packages/kokkos' '*/packages/kokkos-kernels'
