@@ -1,6 +1,7 @@
 // The `tessel` command's arguments, and its exit status.
 #include <CLI/CLI.hpp>
 #include <charconv>
+#include <cstdlib>
 #include <functional>
 #include <iostream>
 #include <limits>
@@ -27,6 +28,16 @@ CLI::Validator at_least(Integer least) {
     return {};
   };
   return {check, ""};
+}
+
+/// CLI11 alone would take an empty word for 0, and round twice, which can move a bin's edge past a sample.
+double parse_real(const char* flag, const std::string& text) {
+  char* end = nullptr;
+  const double value = std::strtod(text.c_str(), &end);
+  if (text.empty() || end != text.c_str() + text.size()) {
+    throw CLI::ValidationError(flag, "'" + text + "' is not a number");
+  }
+  return value;
 }
 
 void parse_size(const std::string& text, Picture& picture) {
@@ -105,7 +116,13 @@ class Program {
                                    [this] { return run_histogram(common_, histogram_); });
     command.add_option("--bins", histogram_.bins, "How many (default: one for each value of an image, otherwise 10)")
         ->transform(at_least<std::int64_t>(1));
-    command.add_option("--range", histogram_.range, "LOW HIGH (default: from the least sample to the greatest)")
+    const auto set_range = [this](const std::vector<std::string>& ends) {
+      histogram_.range = {parse_real("--range", ends.at(0)), parse_real("--range", ends.at(1))};
+    };
+    command
+        .add_option_function<std::vector<std::string>>("--range", set_range,
+                                                       "LOW HIGH (default: from the least sample to the greatest)")
+        ->type_name("FLOAT")
         ->expected(2)
         ->allow_extra_args(false);
     command.add_option("--channel", histogram_.channel, "Count this 0-based last index only (default for an image: 0)")
@@ -127,8 +144,12 @@ class Program {
     command.add_option("--size", selection_.size, "Draws in a tournament")
         ->transform(at_least(1))
         ->capture_default_str();
-    command.add_option("--greediness", selection_.greediness, "The probability that the best draw wins")
-        ->capture_default_str();
+    const auto set_greediness = [this](const std::string& text) {
+      selection_.greediness = parse_real("--greediness", text);
+    };
+    command.add_option_function<std::string>("--greediness", set_greediness, "The probability that the best draw wins")
+        ->type_name("FLOAT")
+        ->default_str("1");
     command.add_option("--seed", selection_.seed, "The same seed gives the same winners")
         ->transform(at_least<std::uint64_t>(0))
         ->capture_default_str();

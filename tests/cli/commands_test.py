@@ -1,8 +1,10 @@
 """Each subcommand against NumPy, and its usage errors."""
+import subprocess
+
 import numpy as np
 from PIL import Image
 
-from harness import CommandTest, main
+from harness import TESSEL, CommandTest, main
 
 
 class Sort(CommandTest):
@@ -23,8 +25,22 @@ class Sort(CommandTest):
         self.tessel("sort", self.file("in.npy", np.array([2.0, 1.0])), "-o", "in.npy", "--verify", "--space", "reference")
         self.assert_same(np.load(self.folder / "in.npy"), [1.0, 2.0])
 
+    def test_output_follows_links_and_appends_to_a_log(self):
+        (self.folder / "link.txt").symlink_to("target.txt")
+        self.tessel("sort", self.file("in.npy", np.array([2, 1])), "-o", "link.txt")
+        self.assertEqual((self.folder / "target.txt").read_text(), "1\n2\n")
+        with open(self.folder / "target.txt", "a") as log:
+            subprocess.run([TESSEL, "sort", self.folder / "in.npy", "-o", "/dev/stdout"], stdout=log, check=True)
+        self.assertEqual((self.folder / "target.txt").read_text(), "1\n2\n1\n2\n")
+
 
 class Histogram(CommandTest):
+    def test_range_is_read_exactly(self):
+        # Each of these lands on a neighbour if it is rounded to long double first.
+        self.file("in.npy", np.array([0.105441, 0.111061]))
+        self.assert_same(self.result("histogram", "in.npy", "--bins", 1, "--range", "0.105441", "0.111061"), [2])
+        self.assert_refused("--range", "histogram", "in.npy", "--range", "", 3)
+
     def test_equals_numpy(self):
         samples = np.random.default_rng(2).normal(size=5000).round(2)
         self.file("in.npy", samples)

@@ -1,5 +1,6 @@
 #include "cli/io/file.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -30,9 +31,31 @@ void write_all(const std::string& name, std::FILE* file, std::string_view conten
   }
 }
 
+/// Whether the path is another name for standard output, such as /dev/stdout. That may be a log, open for appending.
+bool is_standard_output(const std::string& path) {
+  struct stat named {};
+  struct stat output {};
+  return stat(path.c_str(), &named) == 0 && fstat(STDOUT_FILENO, &output) == 0 && named.st_dev == output.st_dev &&
+         named.st_ino == output.st_ino;
+}
+
+/// The file that a chain of links ends at, which need not exist.
+fs::path through_links(const std::string& path) {
+  constexpr int longest_chain = 40;  // Linux's own limit
+  std::error_code ignored;
+  fs::path target = path;
+  for (int links = 0; fs::is_symlink(target, ignored); ++links) {
+    if (links == longest_chain) {
+      throw InputError(path, "cannot write: too many links");
+    }
+    target = target.parent_path() / fs::read_symlink(target);
+  }
+  return target;
+}
+
 void replace_file(const std::string& path, std::string_view content) {
   std::error_code ignored;
-  const fs::path target = fs::exists(path, ignored) ? fs::canonical(path) : fs::path(path);  // through a link
+  const fs::path target = through_links(path);
   const fs::path draft = target.parent_path() / (".tessel-" + std::to_string(getpid()) + ".part");
   const File file(std::fopen(draft.c_str(), "wbx"));
   try {
@@ -74,7 +97,7 @@ std::string read_file(const std::string& path) {
 
 void write_file(const std::string& path, std::string_view content) {
   std::error_code ignored;
-  if (path.empty()) {
+  if (path.empty() || is_standard_output(path)) {
     write_all("standard output", stdout, content);
   } else if (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored)) {
     write_all(path, File(std::fopen(path.c_str(), "wb")).get(), content);  // a device or a pipe must not be replaced
