@@ -93,7 +93,7 @@ TYPED_TEST(Histogram, EqualsASearchOfTheEdges) {
 TYPED_TEST(Histogram, BinsOnlyAFewUlpsWide) {
   const double tiny = std::numeric_limits<double>::denorm_min();
   for (const auto& [low, high] : std::vector<std::pair<double, double>>{
-           {1, 1 + 0x1p-46}, {1, 1 + 0x1p-35}, {1, 1 + 0x1p-34}, {-0x1p53, -0x1p53 + 20}, {0, 500 * tiny}}) {
+           {1, 1 + 0x1p-46}, {1, 1 + 0x1p-35}, {1, 1 + 0x1p-34}, {-0x1p53, -0x1p53 + 20}, {0, 520 * tiny}}) {
     const auto edges = numpy_edges(37, low, high);
     const auto samples = samples_around<double>(edges, 2000);
     EXPECT_EQ(counted(this->exec(), samples, UniformBins{37, low, high}), search_edges(samples, edges))
@@ -198,6 +198,7 @@ TYPED_TEST(Histogram, BadArgumentsChangeNothing) {
   EXPECT_TRUE(throws("not finite", with(UniformBins{2, not_a_number, 1})));
   EXPECT_TRUE(throws("not finite", with(UniformBins{2, -1e308, 1e308})));
   EXPECT_TRUE(throws("too narrow", with(UniformBins{2, 0, std::numeric_limits<double>::denorm_min()})));
+  EXPECT_TRUE(throws("too narrow", with(UniformBins{10, 0, 7 * std::numeric_limits<double>::denorm_min()})));
   EXPECT_TRUE(throws("counts has 2 elements but there are 3 bins", with(UniformBins{3, 0, 1})));
   EXPECT_TRUE(throws("overlap", [&] { histogram(this->exec(), counts, IntegerBins{0, 2}, counts); }));
   const app::Vector<int, TypeParam> too_many(samples.data(), std::size_t{1} << 31);  // refused before it is read

@@ -26,7 +26,7 @@ inline void require_usable(const UniformRule& rule) {
   if (rule.low >= rule.high) {
     refuse("histogram", "the range [", rule.low, ", ", rule.high, "] is empty: low must be below high");
   }
-  if (rule.step == 0) {
+  if (rule.step == 0 || rule.edge(static_cast<double>(rule.count - 1)) > rule.high) {  // a subnormal step, rounded
     refuse("histogram", "the range [", rule.low, ", ", rule.high, "] is too narrow for ", rule.count, " bins");
   }
 }
