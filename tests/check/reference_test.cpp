@@ -117,7 +117,7 @@ TYPED_TEST(ReferenceSpace, RefusesWhatAGpuWould) {
     return [policy] { Kokkos::parallel_for(policy, [](const Member&) {}); };
   };
   EXPECT_TRUE(throws("1025 threads", launch(Policy(1, 1025))));
-  EXPECT_TRUE(throws("level-0 scratch", launch(Policy(1, 1).set_scratch_size(0, Kokkos::PerTeam(50000)))));
+  EXPECT_TRUE(throws("level-0 scratch", launch(Policy(1, 256).set_scratch_size(0, Kokkos::PerTeam(48000)))));
   EXPECT_TRUE(throws("lanes is 48", [] { return Reference({48}); }));
 }
 

@@ -45,8 +45,7 @@ class TeamPolicyInternal<tessel::Reference, Properties...> : public PolicyTraits
     return automatic_fibers / lanes_;
   }
   static int vector_length_max() { return 64; }
-  /// A GPU's limits, so that a kernel that is too greedy for one is refused here too.
-  static int scratch_size_max(int level) { return level == 0 ? 48 * 1024 : 20 * 1024 * 1024; }
+  static int scratch_size_max(int level) { return scratch_limit(level, execution_space::max_team_fibers); }
 
   TeamPolicyInternal& set_chunk_size(int /*teams*/) { return *this; }
   TeamPolicyInternal& set_scratch_size(int level, const PerTeamValue& bytes) {
@@ -68,9 +67,9 @@ class TeamPolicyInternal<tessel::Reference, Properties...> : public PolicyTraits
                              " lanes; a team has 1 to ", execution_space::max_team_fibers, " in all");
     }
     for (const int level : {0, 1}) {
-      if (scratch_size(level) > static_cast<std::size_t>(scratch_size_max(level))) {
+      if (scratch_size(level) > static_cast<std::size_t>(scratch_limit(level, threads_))) {
         tessel::detail::refuse("Reference", "a team asks for ", scratch_size(level), " bytes of level-", level,
-                               " scratch but can have ", scratch_size_max(level));
+                               " scratch but can have ", scratch_limit(level, threads_));
       }
     }
     return {teams_, threads_, lanes_, {scratch_size(0), scratch_size(1)}};
@@ -78,6 +77,11 @@ class TeamPolicyInternal<tessel::Reference, Properties...> : public PolicyTraits
 
  private:
   static constexpr int automatic_fibers = 256;
+
+  /// Kokkos's limits on CUDA, so that a kernel that is too greedy for a GPU is refused here too.
+  static int scratch_limit(int level, int threads) {
+    return level == 0 ? 48 * 1024 - 8 * (threads + 3) : 20 * 1024 * 1024;
+  }
 
   static int chosen(int requested, int /*automatic*/) { return requested; }
   static int chosen(AUTO_t /*requested*/, int automatic) { return automatic; }
