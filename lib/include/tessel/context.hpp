@@ -76,17 +76,10 @@ template <class On>
 decltype(auto) workspace_of(On& on) {
   if constexpr (is_context<On>) {
     return ContextAccess::workspace(on);
-  } else {
+  } else if constexpr (std::is_convertible_v<On&, SpaceOf<On>>) {
     return Workspace<SpaceOf<On>>(on);
-  }
-}
-
-template <class On>
-const SpaceOf<On>& space_of(On& on) {
-  if constexpr (is_context<On>) {
-    return on.space();
   } else {
-    return on;
+    return Workspace<SpaceOf<On>>(SpaceOf<On>());  // SpaceOf has refused the argument; this avoids a second error
   }
 }
 
