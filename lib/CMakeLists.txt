@@ -40,7 +40,26 @@ tessel_public_library(tessel tessel_narrow Kokkos::kokkos)
 
 if(TESSEL_BUILD_CHECK)
   find_package(Boost 1.71 REQUIRED CONFIG COMPONENTS context)
-  tessel_host_library(tessel_fibers fibers src/check/fibers.cpp)
-  target_link_libraries(tessel_fibers PRIVATE Boost::context)
-  tessel_public_library(check Tessel::tessel tessel_fibers)
+  find_package(Threads REQUIRED)
+  set(sources arrays compare driver fibers findings guard hooks launch memory_check regions report session symbols watcher
+    wraps)
+  list(TRANSFORM sources REPLACE ".+" "src/check/\\0.cpp")
+  tessel_host_library(tessel_fibers fibers ${sources})
+  target_link_libraries(tessel_fibers PRIVATE Boost::context Threads::Threads ${CMAKE_DL_LIBS}
+    INTERFACE $<LINK_ONLY:Kokkos::kokkos>)
+  # The checker is slow without optimisation, and must not be instrumented itself.
+  target_compile_options(tessel_fibers PRIVATE $<$<CONFIG:Debug,>:-O2> -fno-sanitize=thread -fno-lto)
+  # GCC 12 warns falsely when C++20 adds a literal to a string.
+  target_compile_options(tessel_fibers PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+  tessel_public_library(reference Tessel::tessel tessel_fibers)
+
+  # What a program needs if any of its code is instrumented. src/check/wraps.cpp says why each function is wrapped.
+  tessel_public_library(callbacks Tessel::reference)
+  set(wrapped memcpy memmove memset _ZN6Kokkos4Impl10host_abortEPKc _ZN6Kokkos4Impl23lock_address_host_spaceEPv
+    _ZN6Kokkos4Impl25unlock_address_host_spaceEPv)
+  list(TRANSFORM wrapped PREPEND "LINKER:--wrap=")
+  target_link_options(tessel_callbacks_headers INTERFACE ${wrapped} LINKER:--undefined=__wrap_memset)
+
+  tessel_public_library(check Tessel::callbacks)
+  tessel_add_instrumentation_flags(tessel_check_headers BUILD_INTERFACE)
 endif()

@@ -15,6 +15,6 @@ add_executable(tessel-cli
   kernels/founding_cases.cpp kernels/histogram_on.cpp kernels/mandelbrot_on.cpp kernels/runtime.cpp
   kernels/select_on.cpp kernels/solve_on.cpp kernels/sort_on.cpp)
 tessel_own_target(tessel-cli)
-target_link_libraries(tessel-cli PRIVATE tessel_cli_host tessel_app_common Tessel::check)
+target_link_libraries(tessel-cli PRIVATE tessel_cli_host tessel_app_common Tessel::reference)
 # Compiled as one file, these parse Kokkos once and share their instantiations.
 set_target_properties(tessel-cli PROPERTIES OUTPUT_NAME tessel UNITY_BUILD ON)

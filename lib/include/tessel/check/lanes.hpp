@@ -27,7 +27,7 @@ struct Lanes<Reference> {
       int from;
       T received;
     } slot{value, from, value};
-    TESSEL_HOST_ONLY(fibers::exchange_in(fibers::Group::lanes, slot, [](const auto& at, int count) {
+    TESSEL_HOST_ONLY(fibers::exchange_in(fibers::Group::lanes, __LINE__, slot, [](const auto& at, int count) {
       for (int i = 0; i < count; ++i) {
         at(i).received = at(at(i).from).sent;
       }
@@ -35,14 +35,14 @@ struct Lanes<Reference> {
     return slot.received;
   }
 
-  TESSEL_FUNCTION static void sync(const Member& member) { member.sync_lanes(); }
+  TESSEL_FUNCTION static void sync(const Member& member) { member.sync_lanes(__LINE__); }
   TESSEL_FUNCTION static void barrier(const Member& member) { member.team_barrier(); }
   TESSEL_FUNCTION static void pause(const Member& /*member*/) { TESSEL_HOST_ONLY(fibers::yield()); }
 
  private:
   TESSEL_FUNCTION static Mask ballot(bool set) {
     Mask slot = set ? 1 : 0;
-    TESSEL_HOST_ONLY(fibers::exchange_in(fibers::Group::lanes, slot, [](const auto& at, int count) {
+    TESSEL_HOST_ONLY(fibers::exchange_in(fibers::Group::lanes, __LINE__, slot, [](const auto& at, int count) {
       Mask lanes = 0;
       for (int i = 0; i < count; ++i) {
         lanes |= at(i) << i;

@@ -7,16 +7,11 @@
 #include <cstring>
 #include <ostream>
 #include <string>
+#include <tessel/check/fibers.hpp>
+#include <tessel/check/options.hpp>
 #include <tessel/core/error.hpp>
 
 namespace tessel {
-
-struct ReferenceOptions {
-  /// The warp width: 32 as on NVIDIA's GPUs, or 64 as on AMD's.
-  int lanes = 32;
-  /// Decides the order in which threads run. The same seed gives the same order.
-  std::uint64_t seed = 1;
-};
 
 /// A Kokkos execution space that runs teams of up to 1,024 threads as fibers on the calling CPU thread, in host memory.
 /// Tessel runs its GPU kernels on it. A launch is complete when it returns.
@@ -30,14 +25,18 @@ class Reference {
   using scratch_memory_space = Kokkos::ScratchMemorySpace<Reference>;
 
   /// Threads times vector lanes.
-  static constexpr int max_team_fibers = 1024;
+  static constexpr int max_team_fibers = detail::fibers::max_team_fibers;
   /// How many teams are under way at once.
-  static constexpr int resident_teams = 4;
+  static constexpr int resident_teams = detail::fibers::resident_teams;
 
-  Reference() = default;
+  /// Within tessel::check, the instance has the options of the run.
+  Reference() : options_(detail::ambient_reference_options()) {}
   explicit Reference(const ReferenceOptions& options) : options_(options) {
     if (options.lanes != 32 && options.lanes != 64) {
       detail::refuse("Reference", "lanes is ", options.lanes, " but must be 32 or 64");
+    }
+    if (options.auto_team_size < 1 || options.auto_team_size > max_team_fibers) {
+      detail::refuse("Reference", "auto_team_size is ", options.auto_team_size, " but must be 1 to ", max_team_fibers);
     }
   }
 
@@ -50,10 +49,20 @@ class Reference {
     out << "Reference: " << options_.lanes << " lanes, seed " << options_.seed << '\n';
   }
 
+  /// All instances share the calling thread.
+  friend bool operator==(const Reference& /*a*/, const Reference& /*b*/) { return true; }
+  friend bool operator!=(const Reference& /*a*/, const Reference& /*b*/) { return false; }
+
   // Kokkos calls these.
   static bool in_parallel() { return false; }
   static bool impl_is_initialized() { return true; }
   static std::uint32_t impl_instance_id() { return 1; }
+  static int impl_max_hardware_threads() { return concurrency(); }
+  TESSEL_FUNCTION static int impl_hardware_thread_id() {
+    int slot = 0;
+    TESSEL_HOST_ONLY(slot = detail::fibers::own_slot());
+    return slot;
+  }
 
  private:
   ReferenceOptions options_;

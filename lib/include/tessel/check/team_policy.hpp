@@ -6,11 +6,76 @@
 #include <cstddef>
 #include <tessel/check/member.hpp>
 #include <tessel/check/space.hpp>
+#include <type_traits>
+
+namespace tessel::detail {
+
+/// All that a team policy holds, whatever its properties.
+struct TeamRequest {
+  Reference exec;
+  int teams;
+  int threads;  // if automatic, the most
+  int lanes;
+  bool automatic_threads;
+  bool automatic_lanes;
+  int chunk = 1;
+  std::size_t team_bytes[2] = {};
+  std::size_t thread_bytes[2] = {};
+
+  /// Kokkos's limits on CUDA, so that a kernel that is too greedy for a GPU is refused here too.
+  static int scratch_limit(int level, int team_threads) {
+    return level == 0 ? 48 * 1024 - 8 * (team_threads + 3) : 20 * 1024 * 1024;
+  }
+
+  /// `functor` may ask for more at level 0 through its member team_shmem_size.
+  template <class Functor>
+  [[nodiscard]] std::size_t scratch(int level, int team_threads, const Functor& functor) const {
+    return team_bytes[level] + team_threads * thread_bytes[level] +
+           (level == 0 ? Kokkos::Impl::FunctorTeamShmemSize<Functor>::value(functor, team_threads) : 0);
+  }
+
+  template <class Functor>
+  [[nodiscard]] bool fits(int level, int team_threads, const Functor& functor) const {
+    return scratch(level, team_threads, functor) <= static_cast<std::size_t>(scratch_limit(level, team_threads));
+  }
+
+  /// Halves `most` until the scratch fits, if any team size makes it fit.
+  template <class Functor>
+  [[nodiscard]] int fitting_threads(int most, const Functor& functor) const {
+    for (int fewer = most; fewer > 0; fewer /= 2) {
+      if (fits(0, fewer, functor) && fits(1, fewer, functor)) {
+        return fewer;
+      }
+    }
+    return most;
+  }
+
+  /// Throws std::invalid_argument if a GPU would refuse the launch.
+  template <class Functor>
+  [[nodiscard]] fibers::Shape shape(const Functor& functor) const {
+    const int size = automatic_threads ? fitting_threads(threads, functor) : threads;
+    if (teams < 0 || size < 1 || size > fibers::max_team_fibers / lanes) {
+      refuse("Reference", "cannot run ", teams, " teams of ", size, " threads x ", lanes, " lanes; a team has 1 to ",
+             fibers::max_team_fibers, " in all");
+    }
+    for (const int level : {0, 1}) {
+      if (!fits(level, size, functor)) {
+        refuse("Reference", "a team asks for ", scratch(level, size, functor), " bytes of level-", level,
+               " scratch but can have ", scratch_limit(level, size));
+      }
+    }
+    return {teams, size, lanes, {scratch(0, size, functor), scratch(1, size, functor)}};
+  }
+};
+
+}  // namespace tessel::detail
 
 namespace Kokkos::Impl {
 
 template <class... Properties>
 class TeamPolicyInternal<tessel::Reference, Properties...> : public PolicyTraits<Properties...> {
+  using Request = tessel::detail::TeamRequest;
+
  public:
   using traits = PolicyTraits<Properties...>;
   using execution_space = tessel::Reference;
@@ -19,79 +84,77 @@ class TeamPolicyInternal<tessel::Reference, Properties...> : public PolicyTraits
   /// `threads` and `lanes` are numbers or Kokkos::AUTO. As on a GPU, a vector is at most a warp.
   template <class Threads, class VectorLanes = int>
   TeamPolicyInternal(const execution_space& exec, int teams, Threads threads, VectorLanes lanes = 1)
-      : exec_(exec),
-        teams_(teams),
-        lanes_(std::clamp(chosen(lanes, 1), 1, exec.options().lanes)),
-        threads_(chosen(threads, automatic_fibers / lanes_)) {}
+      : request_{exec,
+                 teams,
+                 0,
+                 std::clamp(chosen(lanes, 1), 1, exec.options().lanes),
+                 std::is_same_v<Threads, AUTO_t>,
+                 std::is_same_v<VectorLanes, AUTO_t>} {
+    request_.threads = chosen(threads, automatic_threads());
+  }
 
   template <class Threads, class VectorLanes = int>
   TeamPolicyInternal(int teams, Threads threads, VectorLanes lanes = 1)
       : TeamPolicyInternal(execution_space(), teams, threads, lanes) {}
 
-  [[nodiscard]] const execution_space& space() const { return exec_; }
-  [[nodiscard]] int league_size() const { return teams_; }
-  [[nodiscard]] int team_size() const { return threads_; }
-  [[nodiscard]] int impl_vector_length() const { return lanes_; }
-  [[nodiscard]] std::size_t scratch_size(int level) const {
-    return team_bytes_[level] + threads_ * thread_bytes_[level];
-  }
+  template <class... Others>
+  explicit TeamPolicyInternal(const TeamPolicyInternal<tessel::Reference, Others...>& other)
+      : request_(other.request()) {}
 
-  template <class Functor, class Pattern>
-  [[nodiscard]] int team_size_max(const Functor& /*functor*/, const Pattern& /*pattern*/) const {
-    return execution_space::max_team_fibers / lanes_;
+  [[nodiscard]] const Request& request() const { return request_; }
+  [[nodiscard]] const execution_space& space() const { return request_.exec; }
+  [[nodiscard]] int league_size() const { return request_.teams; }
+  [[nodiscard]] int team_size() const {
+    return request_.automatic_threads ? request_.fitting_threads(request_.threads, NoFunctor{}) : request_.threads;
   }
-  template <class Functor, class Pattern>
-  [[nodiscard]] int team_size_recommended(const Functor& /*functor*/, const Pattern& /*pattern*/) const {
-    return automatic_fibers / lanes_;
+  [[nodiscard]] int chunk_size() const { return request_.chunk; }
+  [[nodiscard]] int impl_vector_length() const { return request_.lanes; }
+  [[nodiscard]] bool impl_auto_team_size() const { return request_.automatic_threads; }
+  [[nodiscard]] bool impl_auto_vector_length() const { return request_.automatic_lanes; }
+
+  [[nodiscard]] std::size_t scratch_size(int level, int threads = -1) const {
+    return request_.scratch(level, threads < 0 ? team_size() : threads, NoFunctor{});
+  }
+  [[nodiscard]] std::size_t team_scratch_size(int level) const { return request_.team_bytes[level]; }
+  [[nodiscard]] std::size_t thread_scratch_size(int level) const { return request_.thread_bytes[level]; }
+
+  /// After the functor come a reducer, if there is one, and the pattern's tag.
+  template <class Functor, class... Rest>
+  [[nodiscard]] int team_size_max(const Functor& functor, const Rest&... /*rest*/) const {
+    return request_.fitting_threads(execution_space::max_team_fibers / request_.lanes, functor);
+  }
+  template <class Functor, class... Rest>
+  [[nodiscard]] int team_size_recommended(const Functor& functor, const Rest&... /*rest*/) const {
+    return request_.fitting_threads(automatic_threads(), functor);
   }
   static int vector_length_max() { return 64; }
-  static int scratch_size_max(int level) { return scratch_limit(level, execution_space::max_team_fibers); }
+  static int scratch_size_max(int level) { return Request::scratch_limit(level, execution_space::max_team_fibers); }
 
-  TeamPolicyInternal& set_chunk_size(int /*teams*/) { return *this; }
+  TeamPolicyInternal& set_chunk_size(int teams) {
+    request_.chunk = teams;
+    return *this;
+  }
   TeamPolicyInternal& set_scratch_size(int level, const PerTeamValue& bytes) {
-    team_bytes_[level] = bytes.value;
+    request_.team_bytes[level] = bytes.value;
     return *this;
   }
   TeamPolicyInternal& set_scratch_size(int level, const PerThreadValue& bytes) {
-    thread_bytes_[level] = bytes.value;
+    request_.thread_bytes[level] = bytes.value;
     return *this;
   }
   TeamPolicyInternal& set_scratch_size(int level, const PerTeamValue& team_bytes, const PerThreadValue& thread_bytes) {
     return set_scratch_size(level, team_bytes).set_scratch_size(level, thread_bytes);
   }
 
-  /// Throws std::invalid_argument if a GPU would refuse the launch.
-  [[nodiscard]] tessel::detail::fibers::Shape checked_shape() const {
-    if (teams_ < 0 || threads_ < 1 || threads_ > execution_space::max_team_fibers / lanes_) {
-      tessel::detail::refuse("Reference", "cannot run ", teams_, " teams of ", threads_, " threads x ", lanes_,
-                             " lanes; a team has 1 to ", execution_space::max_team_fibers, " in all");
-    }
-    for (const int level : {0, 1}) {
-      if (scratch_size(level) > static_cast<std::size_t>(scratch_limit(level, threads_))) {
-        tessel::detail::refuse("Reference", "a team asks for ", scratch_size(level), " bytes of level-", level,
-                               " scratch but can have ", scratch_limit(level, threads_));
-      }
-    }
-    return {teams_, threads_, lanes_, {scratch_size(0), scratch_size(1)}};
-  }
-
  private:
-  static constexpr int automatic_fibers = 256;
+  struct NoFunctor {};
 
-  /// Kokkos's limits on CUDA, so that a kernel that is too greedy for a GPU is refused here too.
-  static int scratch_limit(int level, int threads) {
-    return level == 0 ? 48 * 1024 - 8 * (threads + 3) : 20 * 1024 * 1024;
-  }
+  [[nodiscard]] int automatic_threads() const { return std::max(1, space().options().auto_team_size / request_.lanes); }
 
   static int chosen(int requested, int /*automatic*/) { return requested; }
   static int chosen(AUTO_t /*requested*/, int automatic) { return automatic; }
 
-  execution_space exec_;
-  int teams_;
-  int lanes_;
-  int threads_;
-  std::size_t team_bytes_[2] = {};
-  std::size_t thread_bytes_[2] = {};
+  Request request_;
 };
 
 }  // namespace Kokkos::Impl

@@ -1,0 +1,38 @@
+// The options of a Reference instance, and of a check.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace tessel {
+
+struct ReferenceOptions {
+  /// The warp width: 32 as on NVIDIA's GPUs, or 64 as on AMD's.
+  int lanes = 32;
+  /// Decides the order in which threads run. The same seed gives the same order.
+  std::uint64_t seed = 1;
+  /// What Kokkos::AUTO gives a team, in threads times vector lanes.
+  int auto_team_size = 256;
+};
+
+struct CheckOptions {
+  /// The seed of the first run on Reference; each later run takes the next. A seed fixes the order of threads, the warp
+  /// width, the team size and the poison. The environment variable TESSEL_CHECK_SEED overrides it.
+  std::uint64_t seed = 1;
+  /// How many seeds are tried. The first is run twice in a row.
+  int seeds = 4;
+  /// What Kokkos::AUTO gives a team under seeds 1, 2, 3, ..., in a cycle.
+  std::vector<int> team_sizes = {256, 64, 32, 128};
+  /// Whether the real spaces run once Reference is clean.
+  bool real_spaces = true;
+  /// How long Reference may go without a thread ending. A real space has this long, and ten times Reference's time.
+  double timeout_seconds = 20;
+};
+
+namespace detail {
+
+/// What `Reference()` takes: the defaults, or within a check those of the run.
+ReferenceOptions& ambient_reference_options();
+
+}  // namespace detail
+}  // namespace tessel

@@ -1,0 +1,84 @@
+// A vector clock that costs nothing to copy, and little to merge with one that it shares a history with.
+#pragma once
+
+#include <memory>
+#include <tessel/core/bits.hpp>
+#include <utility>
+
+namespace tessel::detail::checker {
+
+/// A map from keys to times, as an immutable Patricia tree (Okasaki and Gill 1998). A lock that a million threads take
+/// in turn has a million entries, so a merge must skip the subtrees that both sides share.
+class Clock {
+ public:
+  [[nodiscard]] bool empty() const { return root_ == nullptr; }
+
+  /// 0 if the key has no time.
+  [[nodiscard]] u32 at(u64 key) const {
+    const Node* node = root_.get();
+    while (node != nullptr && node->bit != 0) {
+      node = node->child[(key & node->bit) != 0 ? 1 : 0].get();
+    }
+    return node != nullptr && node->prefix == key ? node->time : 0;
+  }
+
+  void raise(u64 key, u32 time) {
+    if (time > at(key)) {
+      root_ = merged(root_, std::make_shared<const Node>(Node{key, 0, time, {}}));
+    }
+  }
+
+  void merge(const Clock& other) {
+    if (other.root_ != root_ && other.root_ != nullptr) {
+      root_ = root_ == nullptr ? other.root_ : merged(root_, other.root_);
+    }
+  }
+
+ private:
+  struct Node;
+  using Tree = std::shared_ptr<const Node>;
+
+  /// A leaf has `bit` 0, and its key as `prefix`. A branch's keys share the bits above `bit`, and differ in that one.
+  struct Node {
+    u64 prefix;
+    u64 bit;
+    u32 time;
+    Tree child[2];
+  };
+
+  static u64 above(u64 key, u64 bit) { return key & ~(bit | (bit - 1)); }
+
+  // NOLINTNEXTLINE(misc-no-recursion): no deeper than a key has bits
+  static Tree merged(const Tree& a, const Tree& b) {
+    if (a == nullptr || a == b) {
+      return b;
+    }
+    if (a->bit == b->bit && a->prefix == b->prefix) {
+      return a->bit == 0 ? (a->time > b->time ? a : b)
+                         : branch(a, b, merged(a->child[0], b->child[0]), merged(a->child[1], b->child[1]));
+    }
+    const Tree& wide = a->bit > b->bit ? a : b;
+    const Tree& narrow = a->bit > b->bit ? b : a;
+    if (wide->bit > narrow->bit && above(narrow->prefix, wide->bit) == wide->prefix) {
+      return (narrow->prefix & wide->bit) == 0 ? branch(wide, wide, merged(wide->child[0], narrow), wide->child[1])
+                                               : branch(wide, wide, wide->child[0], merged(wide->child[1], narrow));
+    }
+    const u64 bit = u64{1} << (63 - __builtin_clzll(a->prefix ^ b->prefix));
+    const bool a_first = (a->prefix & bit) == 0;
+    return std::make_shared<const Node>(Node{above(a->prefix, bit), bit, 0, {a_first ? a : b, a_first ? b : a}});
+  }
+
+  /// A branch in the place of `a` and `b`: one of those if it has these children.
+  static Tree branch(const Tree& a, const Tree& b, Tree low, Tree high) {
+    for (const Tree* const old : {&b, &a}) {
+      if ((*old)->child[0] == low && (*old)->child[1] == high) {
+        return *old;
+      }
+    }
+    return std::make_shared<const Node>(Node{a->prefix, a->bit, 0, {std::move(low), std::move(high)}});
+  }
+
+  Tree root_;
+};
+
+}  // namespace tessel::detail::checker

@@ -1,0 +1,24 @@
+// Compares the outputs of two runs.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <tessel/check/driver.hpp>
+#include <vector>
+
+namespace tessel::detail::checker {
+
+/// The first difference.
+struct Difference {
+  std::string output;
+  std::string index;
+  std::string actual;
+  std::string expected;
+  /// "", or a sentence on how many elements differ.
+  std::string extent;
+  std::string writer;
+};
+
+std::optional<Difference> compare(const std::vector<Output>& actual, const std::vector<Output>& expected);
+
+}  // namespace tessel::detail::checker

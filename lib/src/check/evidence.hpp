@@ -1,0 +1,64 @@
+// Faults as a launch meets them, before their sites are turned into source lines.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <set>
+#include <string>
+#include <tessel/check/report.hpp>
+#include <tuple>
+#include <vector>
+
+#include "check/regions.hpp"
+#include "check/shadow.hpp"
+#include "check/sites.hpp"
+
+namespace tessel::detail::checker {
+
+struct Suspect {
+  std::string thread;
+  const char* action;
+  u32 site;  // 0 if it has none
+  Access access = Access::read;
+  /// The line, where the compiler has given two of them one site.
+  int line = 0;
+};
+
+struct Evidence {
+  Fault fault;
+  std::vector<Suspect> suspects;
+  std::string explanation;
+  /// The memory, if any is involved: `region` is null if the check knows nothing of it.
+  Address address = 0;
+  std::size_t bytes = 0;
+  std::shared_ptr<Region> region = nullptr;
+  /// Two waits that may be copies which the compiler made of one barrier.
+  bool only_if_lines_differ = false;
+  std::string kernel = {};
+};
+
+/// What the launches of one check share.
+struct Notebook {
+  Sites sites;
+  Regions regions;
+  /// Sites of plain loads that a compare-and-swap of the same word follows. Those are part of an atomic update.
+  std::set<u32> swap_openers;
+
+  // Of the current run.
+  Poison poison;
+  std::string kernel;
+  std::vector<Evidence> evidence;
+  std::set<std::tuple<Fault, u32, u32>> noted;
+
+  /// Whether this is the first such fault from these sites.
+  bool is_new(Fault fault, u32 site, u32 other_site = 0) {
+    return noted.emplace(fault, smaller(site, other_site), larger(site, other_site)).second;
+  }
+
+  void add(Evidence more) {
+    more.kernel = kernel;
+    evidence.push_back(std::move(more));
+  }
+};
+
+}  // namespace tessel::detail::checker

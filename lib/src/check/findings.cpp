@@ -1,0 +1,184 @@
+#include "check/findings.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+#include <numeric>
+#include <set>
+#include <sstream>
+#include <string>
+
+#include "check/symbols.hpp"
+
+namespace tessel::detail::checker {
+namespace {
+
+using Stack = std::vector<SourceLine>;  // innermost first
+
+Stack stack_of(const Sites& sites, u32 site) {
+  Stack stack;
+  for (; site != 0; site = sites.caller(site)) {
+    const Stack& frames = source_lines(sites.code(site));
+    stack.insert(stack.end(), frames.begin(), frames.end());
+  }
+  return stack;
+}
+
+bool is_in(const SourceLine& frame, std::initializer_list<const char*> path_parts) {
+  return std::any_of(path_parts.begin(), path_parts.end(),
+                     [&](const char* part) { return frame.file.find(part) != std::string::npos; });
+}
+
+/// Kokkos 3 stores by compare-and-swap, which reads the word first.
+bool is_atomic_store(const SourceLine& frame) {
+  return is_in(frame, {"/Kokkos_Atomic"}) && (frame.function.find("atomic_exchange") != std::string::npos ||
+                                              frame.function.find("atomic_assign") != std::string::npos);
+}
+
+/// The innermost frame that is not in Kokkos, the standard library or the plumbing of Reference.
+SourceLine users_frame(const Stack& stack) {
+  for (const SourceLine& frame : stack) {
+    if (frame.line != 0 &&
+        !is_in(frame, {"/Kokkos_", "/desul/", "/experimental/__p", "/include/c++/", "/usr/include/", "/usr/lib/",
+                       "/nvcc_internal", "include/tessel/check/", "include/tessel/core/", "tessel/tile/atomics",
+                       "tessel/tile/store", "tessel/tile/wide_team", "lib/src/check/"})) {
+      return frame;
+    }
+  }
+  return stack.empty() ? SourceLine{} : stack.front();
+}
+
+bool is_surely_atomic(const Notebook& notebook, const Suspect& suspect) {
+  return is_atomic(suspect.access) || notebook.swap_openers.count(suspect.site) != 0;
+}
+
+bool opens_a_swap(const Notebook& notebook, const Evidence& evidence) {
+  return evidence.fault == Fault::race && is_surely_atomic(notebook, evidence.suspects[0]) &&
+         is_surely_atomic(notebook, evidence.suspects[1]);
+}
+
+/// Whether the evidence comes only from how Kokkos or the compiler does something that is right.
+bool is_excused(const Notebook& notebook, const Evidence& evidence, const std::vector<Stack>& stacks) {
+  if (evidence.fault == Fault::race) {
+    // An atomic maximum or minimum is a plain load alone if it would change nothing.
+    const auto in_atomic = [&](int i) {
+      return is_surely_atomic(notebook, evidence.suspects[i]) ||
+             (evidence.suspects[i].access == Access::read && !stacks[i].empty() &&
+              is_in(stacks[i].front(), {"/desul/atomics/", "/Kokkos_Atomic"}));
+    };
+    // A generator of the random pool belongs to one slot, which threads have in turn.
+    const auto in_pool = [&](int i) { return !stacks[i].empty() && is_in(stacks[i].front(), {"/Kokkos_Random.hpp"}); };
+    return (in_atomic(0) && in_atomic(1)) || (in_pool(0) && in_pool(1));
+  }
+  if (evidence.fault == Fault::uninitialised) {
+    return std::any_of(stacks[0].begin(), stacks[0].end(), is_atomic_store);
+  }
+  if (!evidence.only_if_lines_differ) {
+    return false;
+  }
+  const auto [a, b] = std::mismatch(stacks[0].begin(), stacks[0].end(), stacks[1].begin(), stacks[1].end());
+  return a == stacks[0].end() || b == stacks[1].end() || a->line == 0 || b->line == 0;
+}
+
+/// The indices of the element that holds a byte, or "" if it has none.
+std::string indices_in(const ArrayShape& shape, std::size_t offset) {
+  std::vector<std::size_t> order(shape.extents.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(), [&](auto a, auto b) { return shape.strides[a] > shape.strides[b]; });
+  std::vector<std::size_t> indices(order.size());
+  std::size_t left = offset / shape.element_bytes;
+  for (const std::size_t dimension : order) {
+    indices[dimension] =
+        std::min(left / larger<std::size_t>(shape.strides[dimension], 1), shape.extents[dimension] - 1);
+    left -= indices[dimension] * shape.strides[dimension];
+  }
+  std::string text;
+  for (const std::size_t index : indices) {
+    text += (text.empty() ? "" : ", ") + std::to_string(index);
+  }
+  return left == 0 ? "(" + text + ")" : "";
+}
+
+void name_memory(const Evidence& evidence, Finding& finding) {
+  if (evidence.region == nullptr) {
+    std::ostringstream address;
+    address << "address 0x" << std::hex << evidence.address;
+    finding.view = evidence.bytes > 0 ? address.str() : "";
+    return;
+  }
+  const Region& region = *evidence.region;
+  const auto offset = static_cast<i64>(evidence.address - region.begin);
+  finding.view = region.label;
+  if (region.shape && offset >= 0 && evidence.address < region.end) {
+    finding.index = indices_in(*region.shape, offset);
+  }
+  if (finding.index.empty()) {  // the size of the access is then the best guess at that of an element
+    const auto element = static_cast<i64>(region.shape ? region.shape->element_bytes : evidence.bytes);
+    finding.index = element > 0 && offset % element == 0 && (region.shape || element <= 16)
+                        ? "(" + std::to_string(offset / element) + ")"
+                        : "(byte " + std::to_string(offset) + ")";
+  }
+}
+
+/// Of two stacks that wait in one helper, keeps the parts from where they differ.
+void drop_common_frames(std::vector<Stack>& stacks) {
+  const auto [a, b] = std::mismatch(stacks[0].begin(), stacks[0].end(), stacks[1].begin(), stacks[1].end());
+  if (a != stacks[0].end() && b != stacks[1].end()) {
+    stacks[0].erase(stacks[0].begin(), a);
+    stacks[1].erase(stacks[1].begin(), b);
+  }
+}
+
+void prepare_lines(const Notebook& notebook) {
+  std::vector<const void*> codes;
+  for (const Evidence& evidence : notebook.evidence) {
+    for (const Suspect& suspect : evidence.suspects) {
+      for (u32 site = suspect.site; site != 0 && !opens_a_swap(notebook, evidence);
+           site = notebook.sites.caller(site)) {
+        codes.push_back(notebook.sites.code(site));
+      }
+    }
+  }
+  prepare_source_lines(codes);
+}
+
+}  // namespace
+
+std::vector<Finding> findings_in(const Notebook& notebook, u64 seed) {
+  prepare_lines(notebook);
+  std::vector<Finding> findings;
+  std::set<std::pair<Fault, std::set<std::pair<std::string, int>>>> said;
+  for (const Evidence& evidence : notebook.evidence) {
+    if (opens_a_swap(notebook, evidence)) {
+      continue;
+    }
+    std::vector<Stack> stacks;
+    for (const Suspect& suspect : evidence.suspects) {
+      stacks.push_back(stack_of(notebook.sites, suspect.site));
+    }
+    if (is_excused(notebook, evidence, stacks)) {
+      continue;
+    }
+    if (evidence.fault == Fault::divergent_barrier) {
+      drop_common_frames(stacks);
+    }
+    Finding finding{evidence.fault, evidence.kernel, "Reference", {}, {}, {}, evidence.explanation, seed};
+    name_memory(evidence, finding);
+    std::set<std::pair<std::string, int>> lines;
+    for (std::size_t i = 0; i < stacks.size(); ++i) {
+      SourceLine frame = users_frame(stacks[i]);
+      frame.line = evidence.suspects[i].line != 0 ? evidence.suspects[i].line : frame.line;
+      finding.witnesses.push_back({evidence.suspects[i].thread, evidence.suspects[i].action, frame.file, frame.line});
+      lines.emplace(frame.file, frame.line);
+    }
+    if (lines.empty()) {
+      lines.emplace(evidence.kernel, 0);
+    }
+    if (said.emplace(evidence.fault, lines).second) {
+      findings.push_back(std::move(finding));
+    }
+  }
+  std::stable_sort(findings.begin(), findings.end(), [](const auto& a, const auto& b) { return a.fault < b.fault; });
+  return findings;
+}
+
+}  // namespace tessel::detail::checker

@@ -1,0 +1,13 @@
+// Turns evidence into findings: names the source lines, and drops what is no fault or has been said.
+#pragma once
+
+#include <tessel/check/report.hpp>
+#include <vector>
+
+#include "check/evidence.hpp"
+
+namespace tessel::detail::checker {
+
+std::vector<Finding> findings_in(const Notebook& notebook, u64 seed);
+
+}  // namespace tessel::detail::checker

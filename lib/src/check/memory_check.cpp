@@ -1,0 +1,184 @@
+#include "check/memory_check.hpp"
+
+#include <utility>
+
+namespace tessel::detail::checker {
+namespace {
+
+const char* verb(Access access) {
+  constexpr const char* verbs[] = {"writes", "reads", "writes atomically", "reads atomically"};
+  return verbs[static_cast<int>(access)];
+}
+
+}  // namespace
+
+std::string thread_name(const fibers::Work& work, u32 agent) {
+  if (work.box != nullptr) {
+    std::string indices;
+    for (int dimension = 0; dimension < work.box->rank; ++dimension) {
+      indices += (dimension > 0 ? ", " : "") + std::to_string(work.box->index(agent, dimension));
+    }
+    return "iteration " + (work.box->rank > 1 ? "(" + indices + ")" : indices);
+  }
+  const u32 rank = agent % work.team_size();
+  return "team " + std::to_string(agent / work.team_size()) + ", thread " + std::to_string(rank / work.shape.lanes) +
+         (work.shape.lanes > 1 ? ", lane " + std::to_string(rank % work.shape.lanes) : "");
+}
+
+MemoryCheck::MemoryCheck(Notebook& notebook, const fibers::Launch& launch, const Ordering& ordering)
+    : notebook_(notebook), work_(launch.work()), ordering_(ordering), shadow_(ordering), scratch_(work_.rooms()) {
+  for (int room = 0; room < work_.rooms() && work_.box == nullptr; ++room) {
+    for (const int level : {0, 1}) {
+      const auto region = std::make_shared<Region>();
+      region->label = "level-" + std::to_string(level) + " scratch";
+      region->begin = address_of(launch.scratch(room, level));
+      region->end = region->rounded_end = region->begin + work_.shape.scratch_bytes[level];
+      region->low = region->begin - fibers::Launch::scratch_margin;
+      region->high = region->end + fibers::Launch::scratch_margin;
+      region->room = room;
+      scratch_[room].levels.push_back(region);
+      notebook.regions.add(region);
+    }
+  }
+}
+
+MemoryCheck::~MemoryCheck() {
+  for (const Scratch& scratch : scratch_) {
+    for (const auto& region : scratch.levels) {
+      notebook_.regions.remove(region->low);
+    }
+  }
+}
+
+void MemoryCheck::reset_scratch(int room) {
+  for (const auto& region : scratch_[room].levels) {
+    region->spoil(notebook_.poison);
+  }
+  for (Line* const line : scratch_[room].lines) {
+    Shadow::forget_accesses(*line);
+  }
+}
+
+MemoryCheck::Verdict MemoryCheck::check(const Ordering::Thread& thread, const Touch& touch) {
+  Verdict verdict = Verdict::known_line;
+  const Stamp stamp = ordering_.stamp(thread, touch.site);
+  const Address end = touch.address + touch.bytes;
+  bool unwritten = touch.uses_value;  // a struct's padding is never written, so one written byte excuses the rest
+  const Region* region = nullptr;
+  for (Address at = touch.address; at < end;) {
+    const Address line_address = at / line_bytes * line_bytes;
+    Line* line = shadow_.find(line_address);
+    if (line == nullptr) {
+      line = &add_line(line_address);
+      verdict = Verdict::new_line;
+    }
+    const auto offset = static_cast<u32>(at - line_address);
+    const auto bytes = static_cast<u32>(smaller(end - at, line_bytes - offset));
+    const u64 mask = ~u64{0} >> (line_bytes - bytes) << offset;
+    if ((line->suspect & mask) != 0 && overruns(*line, line_address, mask, thread.agent, touch)) {
+      return Verdict::out_of_bounds;
+    }
+    region = line->region;
+    unwritten = unwritten && line->written != nullptr && (*line->written & mask) == 0;
+    if (is_write(touch.access)) {
+      if (line->written != nullptr) {
+        *line->written |= mask;
+      }
+      if (region != nullptr && !line->was_written()) {
+        line->region->last_writer = notebook_.kernel;
+      }
+    }
+    shadow_.record(*line, offset, bytes, touch.access, thread, stamp,
+                   [&](const Stamp& earlier, Access its_access, u32 cell_offset) {
+                     note_race(thread, touch, earlier, its_access, line_address + cell_offset);
+                   });
+    at += bytes;
+  }
+  if (unwritten && region != nullptr && region->poison.fills(touch.address, end) &&
+      notebook_.is_new(Fault::uninitialised, touch.site)) {
+    notebook_.add(evidence_of(Fault::uninitialised, thread.agent, touch,
+                              region->room >= 0 ? "Nothing has written it since the team started."
+                                                : "Nothing has written it since it was allocated."));
+  }
+  return verdict;
+}
+
+bool MemoryCheck::saw_write_to(Address line) {
+  const Line* const found = shadow_.find(line);
+  return found != nullptr && found->was_written();
+}
+
+Evidence MemoryCheck::evidence_of(Fault fault, u32 agent, const Touch& touch, std::string explanation) const {
+  const bool updates = touch.access == Access::atomic_write && touch.uses_value;
+  return {fault,
+          {{thread_name(work_, agent), updates ? "updates atomically" : verb(touch.access), touch.site, touch.access}},
+          std::move(explanation),
+          touch.address,
+          touch.bytes,
+          notebook_.regions.holding(touch.address)};
+}
+
+Line& MemoryCheck::add_line(Address address) {
+  Line& line = shadow_.add(address);
+  line.suspect = notebook_.regions.suspect_bytes(address);
+  Region* const region = line.region = notebook_.regions.holding(address, line_bytes).get();
+  if (region == nullptr) {
+    return line;
+  }
+  if (!region->written.empty()) {
+    line.written = &region->written[(address - region->begin) / line_bytes];
+  }
+  if (region->room >= 0) {
+    scratch_[region->room].lines.push_back(&line);
+  } else if (line.written != nullptr) {
+    region->notice_host_writes(address);
+  }
+  return line;
+}
+
+bool MemoryCheck::overruns(Line& line, Address line_address, u64 mask, u32 agent, const Touch& touch) {
+  const Region* const own = line.region;
+  if (own != nullptr && touch.address >= own->begin && touch.address < own->end &&
+      touch.address + touch.bytes <= own->rounded_end) {
+    return false;  // what seemed to be rounding is the padding of the last element
+  }
+  const Address byte = line_address + __builtin_ctzll(line.suspect & mask);
+  const auto region = notebook_.regions.overrun(byte, work_.kernel.closure);
+  if (region == nullptr) {
+    line.suspect &= ~mask;
+    return false;
+  }
+  Evidence evidence =
+      evidence_of(Fault::out_of_bounds, agent, touch,
+                  "It has " + std::to_string(region->end - region->begin) + " bytes, and the access is to bytes " +
+                      std::to_string(static_cast<i64>(touch.address - region->begin)) + " to " +
+                      std::to_string(static_cast<i64>(touch.address + touch.bytes - 1 - region->begin)) + ".");
+  evidence.region = region;
+  notebook_.add(std::move(evidence));
+  return true;
+}
+
+void MemoryCheck::note_race(const Ordering::Thread& thread, const Touch& touch, const Stamp& earlier, Access its_access,
+                            Address address) {
+  if (!notebook_.is_new(Fault::race, touch.site, earlier.site)) {
+    return;
+  }
+  const char* explanation = "No barrier orders the two, and no fence and flag.";
+  if (ordering_.comes_before(earlier, thread, true)) {
+    explanation = "The second thread saw the first one's flag, but needs a Kokkos::memory_fence() after that.";
+  } else if (work_.box != nullptr) {
+    explanation = "The iterations of a loop run in any order, and at once.";
+  } else if (ordering_.distance(earlier, ordering_.stamp(thread, 0)) == 2) {
+    explanation = "No barrier orders two teams. That takes a fence, an atomic flag, and a fence.";
+  }
+  Evidence evidence = evidence_of(Fault::race, thread.agent, touch, explanation);
+  evidence.suspects.insert(evidence.suspects.begin(),
+                           {thread_name(work_, earlier.agent), verb(its_access), earlier.site, its_access});
+  if (touch.bytes > 16) {  // of a long copy, name the byte
+    evidence.address = address;
+    evidence.bytes = 1;
+  }
+  notebook_.add(std::move(evidence));
+}
+
+}  // namespace tessel::detail::checker

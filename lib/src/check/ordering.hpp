@@ -1,0 +1,128 @@
+// Which accesses of one launch come before which: by barriers, by lane collectives, and by fences around a flag.
+#pragma once
+
+#include <cstdint>
+#include <tessel/check/fibers.hpp>
+#include <unordered_map>
+#include <vector>
+
+#include "check/clock.hpp"
+
+namespace tessel::detail::checker {
+
+/// Who made an access, when, and from which site. Agents number the fibers of the whole league. Time 0 means no access.
+struct Stamp {
+  u32 agent = 0;
+  u32 time = 0;
+  u32 site = 0;
+};
+
+/// Time advances at each meeting and fence. Barriers need only the time of the last, so clocks stay empty in a kernel
+/// that has no fence.
+class Ordering {
+ public:
+  struct Thread {
+    u32 agent = 0;
+    u32 first_lane = 0;  // agents
+    u32 first_of_team = 0;
+    u32 lanes_met = 0;  // times
+    u32 team_met = 0;
+    /// What comes before this thread's accesses; what will after its next fence; and what its flags publish.
+    Clock acquired;
+    Clock seen;
+    Clock released;
+  };
+
+  Ordering(int slots, int team_size, int lanes) : team_size_(team_size), lanes_(lanes), threads_(slots) {}
+
+  Thread& thread(int slot) { return threads_[slot]; }
+  [[nodiscard]] Stamp stamp(const Thread& thread, u32 site) const { return {thread.agent, now_, site}; }
+
+  void start_team(int room, i64 team) {
+    const u32 first = static_cast<u32>(team) * team_size_;
+    for (u32 rank = 0; rank < team_size_; ++rank) {
+      threads_[room * team_size_ + rank] = {first + rank, first + rank / lanes_ * lanes_, first, 0, 0, {}, {}, {}};
+    }
+  }
+
+  /// An atomic access goes to the memory that all threads share, so it needs no fence after a flag.
+  [[nodiscard]] bool comes_before(const Stamp& earlier, const Thread& thread, bool atomic) const {
+    return earlier.time == 0 || earlier.agent == thread.agent ||
+           (earlier.agent - thread.first_of_team < team_size_ && earlier.time < thread.team_met) ||
+           (earlier.agent - thread.first_lane < lanes_ && earlier.time < thread.lanes_met) ||
+           holds(thread.acquired, earlier) || (atomic && holds(thread.seen, earlier));
+  }
+
+  /// 0 for lanes of one thread, 1 for threads of one team, and 2 for others.
+  [[nodiscard]] int distance(const Stamp& a, const Stamp& b) const {
+    if (a.agent / team_size_ != b.agent / team_size_) {
+      return 2;
+    }
+    return a.agent / lanes_ != b.agent / lanes_ ? 1 : 0;
+  }
+
+  void meet(fibers::Group group, int first, int count) {
+    ++now_;
+    Thread* const begin = &threads_[first];
+    for (Thread* thread = begin; thread != begin + count; ++thread) {
+      (group == fibers::Group::team ? thread->team_met : thread->lanes_met) = now_;
+    }
+    if (!published_) {
+      return;
+    }
+    for (Clock Thread::*const clock : {&Thread::acquired, &Thread::seen, &Thread::released}) {
+      for (int i = 1; i < count; ++i) {
+        (begin->*clock).merge(begin[i].*clock);
+      }
+      for (int i = 1; i < count; ++i) {
+        begin[i].*clock = begin->*clock;
+      }
+    }
+  }
+
+  static void acquire(Thread& thread) { thread.acquired.merge(thread.seen); }
+
+  void release(Thread& thread) {
+    published_ = true;
+    thread.released.merge(thread.acquired);
+    thread.released.raise(key(thread.first_of_team, team_level), thread.team_met);
+    thread.released.raise(key(thread.first_lane, thread_level), thread.lanes_met);
+    thread.released.raise(key(thread.agent, lane_level), ++now_);
+  }
+
+  void load_flag(Thread& thread, std::uintptr_t address) {
+    if (const auto flag = flags_.find(address); flag != flags_.end()) {
+      thread.seen.merge(flag->second);
+    }
+  }
+
+  /// An update passes on what the flag held; a store replaces it.
+  void store_flag(const Thread& thread, std::uintptr_t address, bool update) {
+    if (!update) {
+      flags_.erase(address);
+    }
+    if (!thread.released.empty()) {
+      flags_[address].merge(thread.released);
+    }
+  }
+
+ private:
+  enum Level { team_level, thread_level, lane_level };
+
+  static u64 key(u32 first_agent, Level level) { return u64{first_agent} << 2 | level; }
+
+  [[nodiscard]] bool holds(const Clock& clock, const Stamp& stamp) const {
+    return !clock.empty() && (stamp.time < clock.at(key(stamp.agent, lane_level)) ||
+                              stamp.time < clock.at(key(stamp.agent / lanes_ * lanes_, thread_level)) ||
+                              stamp.time < clock.at(key(stamp.agent / team_size_ * team_size_, team_level)));
+  }
+
+  u32 team_size_;
+  u32 lanes_;
+  u32 now_ = 1;
+  bool published_ = false;
+  std::vector<Thread> threads_;
+  std::unordered_map<std::uintptr_t, Clock> flags_;
+};
+
+}  // namespace tessel::detail::checker

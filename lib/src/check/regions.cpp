@@ -1,0 +1,161 @@
+#include "check/regions.hpp"
+
+#include <malloc.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "check/launch.hpp"
+
+namespace tessel::detail::checker {
+namespace {
+
+/// How far past a View an access is still traced back to it.
+constexpr Address reach = 4096;
+
+/// Where the allocator's block around `block` ends. Older Kokkos aligns a block itself, and keeps malloc's pointer in
+/// the word before it.
+Address end_of_block(Address block) {
+  Address given = 0;
+  std::memcpy(&given, bytes_at(block - sizeof given), sizeof given);
+  const Address start = given < block && block - given <= 256 ? given : block;
+  return start + malloc_usable_size(bytes_at(start));
+}
+
+/// The greatest pointer in the closure that is at most `byte`. Kokkos sets the lowest bit of a View's pointer to its
+/// record, which leads to no data.
+Address nearest_pointer(fibers::Bytes closure, Address byte, const Region& region) {
+  Address nearest = 0;
+  for (std::size_t offset = 0; offset + sizeof(Address) <= closure.size; offset += sizeof(Address)) {
+    Address word = 0;
+    std::memcpy(&word, static_cast<const char*>(closure.data) + offset, sizeof word);
+    if (word <= byte && (word % 2 == 0 || word <= region.end)) {
+      nearest = larger(nearest, word);
+    }
+  }
+  return nearest;
+}
+
+}  // namespace
+
+Poison::Poison(u64 seed) {
+  fibers::Dice dice(seed * 0x9E3779B97F4A7C15U);
+  for (std::size_t i = 0; i < bytes_.size(); ++i) {
+    const u64 least = i % 4 == 3 ? 0xC8 : 0x80;  // a float's sign and exponent
+    bytes_[i] = static_cast<char>(least + dice.below(0xFF - least));
+  }
+}
+
+void Poison::fill(Address begin, Address end) const {
+  for (; begin < end && (begin % 8 != 0 || end - begin < 8); ++begin) {
+    *bytes_at(begin) = bytes_[begin % 8];
+  }
+  for (; end - begin >= 8; begin += 8) {
+    std::memcpy(bytes_at(begin), bytes_.data(), 8);
+  }
+  for (; begin < end; ++begin) {
+    *bytes_at(begin) = bytes_[begin % 8];
+  }
+}
+
+bool Poison::fills(Address begin, Address end) const {
+  while (begin < end && *bytes_at(begin) == bytes_[begin % 8]) {
+    ++begin;
+  }
+  return begin >= end;
+}
+
+void Region::spoil(const Poison& with) {
+  poison = with;
+  poison.fill(begin, end);
+  written.assign(begin % line_bytes == 0 ? ceil_div(end - begin, line_bytes) : 0, 0);
+}
+
+void Region::notice_host_writes(Address line) {
+  u64& mask = written[(line - begin) / line_bytes];
+  const u64 before = mask;
+  for (Address byte = line; before != ~u64{0} && byte < smaller(line + line_bytes, end); ++byte) {
+    if ((before >> (byte - line) & 1) == 0 && !poison.fills(byte, byte + 1)) {
+      mask |= u64{15} << ((byte - line) / 4 * 4);
+    }
+  }
+}
+
+void Region::mark_initialised() {
+  written = {};
+  // Kokkos rounds a size up to a multiple of 8. If it has zeroed all but the last few bytes, those are the rounding.
+  Address last = end;
+  while (last > begin && end - last < 7 && poison.fills(last - 1, last)) {
+    --last;
+  }
+  if (last < end && std::all_of(bytes_at(begin), bytes_at(last), [](char byte) { return byte == 0; })) {
+    end = last;
+  }
+}
+
+Region* Regions::add_view(const char* label, Address block, std::size_t bytes, std::size_t header_bytes,
+                          const Poison& poison) {
+  // Kokkos reports memory with no header in the same way, and so an empty View, whose header is all that it has.
+  const Address block_end = end_of_block(block);
+  if (block + header_bytes + bytes > block_end) {
+    return nullptr;
+  }
+  const auto region = std::make_shared<Region>();
+  region->label = label;
+  region->low = block;
+  region->begin = block + header_bytes;
+  region->end = region->rounded_end = region->begin + bytes;
+  region->high = block_end + sizeof(std::size_t);  // the allocator's own word comes next
+  region->spoil(poison);
+  add(region);
+  unconfirmed_.push_back(block);
+  return region.get();
+}
+
+void Regions::drop_impostors() {
+  for (const Address low : std::exchange(unconfirmed_, {})) {
+    const auto found = by_low_.find(low);
+    // A header is a pointer, and then the label, which may be cut short.
+    if (found != by_low_.end() && std::strncmp(bytes_at(low + sizeof(void*)), found->second->label.c_str(), 64) != 0) {
+      by_low_.erase(found);
+    }
+  }
+}
+
+std::shared_ptr<Region> Regions::last_from(Address address) const {
+  const auto after = by_low_.upper_bound(address);
+  return after == by_low_.begin() ? nullptr : std::prev(after)->second;
+}
+
+std::shared_ptr<Region> Regions::holding(Address address, std::size_t bytes) const {
+  auto region = last_from(address);
+  return region != nullptr && address + bytes > region->begin && address < region->end ? region : nullptr;
+}
+
+u64 Regions::suspect_bytes(Address line) const {
+  const auto last = last_from(line + line_bytes - 1);
+  if (last == nullptr || line >= last->high + reach) {
+    return 0;
+  }
+  const auto region = holding(line, line_bytes);
+  return region == nullptr ? ~u64{0} : ~bytes_within(line, region->begin, region->end);
+}
+
+std::shared_ptr<Region> Regions::overrun(Address byte, fibers::Bytes closure) const {
+  auto region = last_from(byte);
+  if (region == nullptr) {
+    return nullptr;
+  }
+  if (byte < region->begin) {
+    auto before = last_from(region->low - 1);
+    return before != nullptr && byte - before->end < region->begin - byte ? before : region;
+  }
+  if (byte < region->high) {
+    return region;
+  }
+  // Further on, the heap may hold something that the kernel has a right to. It would then hold a pointer to that.
+  const Address pointer = nearest_pointer(closure, byte, *region);
+  return byte < region->high + reach && pointer >= region->begin && pointer <= region->end ? region : nullptr;
+}
+
+}  // namespace tessel::detail::checker

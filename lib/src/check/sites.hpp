@@ -1,0 +1,39 @@
+// Numbers the places in the program from which accesses are made.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <tessel/core/bits.hpp>
+#include <utility>
+#include <vector>
+
+namespace tessel::detail::checker {
+
+/// A site is a return address together with the site of its function's caller, so it stands for a whole call stack
+/// within a kernel. Site 0 is the launch.
+class Sites {
+ public:
+  u32 at(u32 caller, const void* code) {
+    u32& guess = recent_[(reinterpret_cast<std::uintptr_t>(code) + std::uintptr_t{caller} * 61) % recent_.size()];
+    if (sites_[guess] != Site{caller, code}) {
+      const auto [found, is_new] = numbers_.try_emplace({caller, code}, static_cast<u32>(sites_.size()));
+      if (is_new) {
+        sites_.push_back(found->first);
+      }
+      guess = found->second;
+    }
+    return guess;
+  }
+
+  [[nodiscard]] u32 caller(u32 site) const { return sites_[site].first; }
+  [[nodiscard]] const void* code(u32 site) const { return sites_[site].second; }
+
+ private:
+  using Site = std::pair<u32, const void*>;
+
+  std::vector<Site> sites_{Site{0, nullptr}};
+  std::map<Site, u32> numbers_;
+  std::vector<u32> recent_ = std::vector<u32>(16384);
+};
+
+}  // namespace tessel::detail::checker

@@ -1,0 +1,51 @@
+// Tells a launch that is stuck from one that is only slow, by counting steps and not seconds, so that a seed replays
+// it.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+
+#include "check/regions.hpp"
+
+namespace tessel::detail::checker {
+
+/// Progress is a change to memory, a first touch of a line, or the end of a thread.
+class StallMeter {
+ public:
+  /// A poll that finds nothing new says more of a hang than a load does.
+  enum Cost : u32 { access = 1, meeting = 8, poll = 64 };
+
+  /// Returns whether the launch is stuck.
+  bool spend(Cost cost) { return (idle_ += cost) > budget; }
+  void progress() {
+    idle_ = 0;
+    stored_bytes_ = 0;
+  }
+
+  /// In a long lull, threads are no longer interrupted: one that only computes then gets to its end.
+  [[nodiscard]] bool may_interrupt() const { return idle_ < budget / 2; }
+
+  /// A plain store is announced before it is made, so whether it changed anything shows only at the next.
+  void will_store(Address address, std::size_t bytes) {
+    if (idle_ < budget / 256) {
+      return;
+    }
+    if (stored_bytes_ != 0 && std::memcmp(bytes_at(stored_), before_, stored_bytes_) != 0) {
+      progress();
+      return;
+    }
+    stored_ = address;
+    stored_bytes_ = smaller(bytes, sizeof before_);
+    std::memcpy(before_, bytes_at(stored_), stored_bytes_);
+  }
+
+ private:
+  static constexpr u32 budget = 1U << 28;
+
+  u32 idle_ = 0;
+  Address stored_ = 0;
+  std::size_t stored_bytes_ = 0;
+  char before_[16] = {};
+};
+
+}  // namespace tessel::detail::checker

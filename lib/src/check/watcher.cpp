@@ -1,0 +1,309 @@
+#include "check/watcher.hpp"
+
+#include <csignal>
+#include <utility>
+
+#include "check/watching.hpp"
+
+namespace tessel::detail::checker {
+namespace {
+
+/// A thread runs for this many plain accesses before others have a turn.
+constexpr u32 quantum = 1U << 16;
+/// After this many atomics in a row that change nothing, a thread is taken to be polling. A compare-and-swap loop that
+/// had to give way at once would lose every round.
+constexpr int patience = 4;
+
+bool contains(fibers::Bytes bytes, Address address) { return address - address_of(bytes.data) < bytes.size; }
+
+}  // namespace
+
+Watcher::Watcher(Notebook& notebook, fibers::Launch& launch, Pulse& pulse)
+    : notebook_(notebook),
+      launch_(launch),
+      work_(launch.work()),
+      pulse_(pulse),
+      ordering_(work_.rooms() * work_.team_size(), work_.team_size(), work_.shape.lanes),
+      memory_(notebook, launch, ordering_),
+      dice_(~work_.seed),
+      threads_(work_.rooms() * work_.team_size()) {
+  for (int slot = 0; slot < static_cast<int>(threads_.size()); ++slot) {
+    threads_[slot].stack = launch.stack(slot);
+    threads_[slot].order = &ordering_.thread(slot);
+  }
+}
+
+bool Watcher::run() {
+  if (launch_.run(this) < 0) {
+    return true;
+  }
+  if (!stopped_) {
+    note_abandoned_meeting();  // every fiber waits, so there is one
+  }
+  return false;
+}
+
+void Watcher::plain(Address address, std::size_t bytes, bool write, const void* code) {
+  instrumented_ = true;
+  spend(StallMeter::access);
+  if (is_private(address, write)) {
+    return;
+  }
+  if (locked_) {
+    check(address, bytes, write ? Access::atomic_write : Access::atomic_read, !write, code);
+    stall_.progress();
+    return;
+  }
+  if (++accesses_ % quantum == 0 && stall_.may_interrupt()) {
+    give_way(false);
+  }
+  check(address, bytes, write ? Access::write : Access::read, !write, code);
+  if (write) {
+    stall_.will_store(address, bytes);
+  } else {
+    thread_->last_loads[thread_->loads++ % thread_->last_loads.size()] = {address, latest_.touch.site};
+  }
+}
+
+/// A volatile load is a poll, and a volatile store after a fence raises a flag. Other volatile stores are plain: code
+/// that counts on lanes running in lockstep is written with them.
+void Watcher::volatile_access(Address address, std::size_t bytes, bool write, const void* code) {
+  if (locked_ || is_private(address, write) || (write && thread_->order->released.empty())) {
+    plain(address, bytes, write, code);
+    return;
+  }
+  atomic(address, bytes, {write ? AtomicKind::store : AtomicKind::load, false, false}, code);
+  if (write) {
+    stall_.will_store(address, bytes);
+  } else {
+    thread_->last_loads[thread_->loads++ % thread_->last_loads.size()] = {address, latest_.touch.site};
+    after_atomic(false);
+  }
+}
+
+void Watcher::atomic(Address address, std::size_t bytes, const Atomic& operation, const void* code) {
+  instrumented_ = true;
+  spend(StallMeter::access);
+  const AtomicKind kind = operation.kind;
+  if (is_private(address, kind != AtomicKind::load)) {
+    return;
+  }
+  if (kind == AtomicKind::compare_and_swap) {
+    note_swap_opener(address);
+  }
+  if (thread_->fruitless_atomics >= patience) {
+    thread_->fruitless_atomics = 0;
+    give_way(true);
+  } else if (kind != AtomicKind::compare_and_swap && dice_.below(4) == 0) {
+    give_way(false);
+  }
+
+  Ordering::Thread& order = *thread_->order;
+  if (kind != AtomicKind::store) {
+    ordering_.load_flag(order, address);
+  }
+  check(address, bytes, kind == AtomicKind::load ? Access::atomic_read : Access::atomic_write,
+        kind != AtomicKind::store && kind != AtomicKind::exchange, code);
+  if (operation.acquires) {
+    Ordering::acquire(order);
+  }
+  if (operation.releases) {
+    ordering_.release(order);
+  }
+  if (kind != AtomicKind::load) {
+    ordering_.store_flag(order, address, kind != AtomicKind::store);
+  }
+}
+
+void Watcher::after_atomic(bool changed) {
+  if (changed) {
+    thread_->fruitless_atomics = 0;
+    stall_.progress();
+    latest_poll_ = {};
+  } else {
+    ++thread_->fruitless_atomics;
+    latest_poll_ = latest_;
+    spend(StallMeter::poll);
+  }
+}
+
+/// A GPU has one fence, for loads and stores alike.
+void Watcher::fence() {
+  if (!locked_) {
+    Ordering::acquire(*thread_->order);
+    ordering_.release(*thread_->order);
+  }
+}
+
+void Watcher::stop_at_signal(int signal, Address address) {
+  const Touch& touch = latest_.touch;
+  if (signal != SIGSEGV && signal != SIGBUS) {
+    error_ = signal == SIGFPE ? "an integer was divided by zero" : "an illegal instruction was met";
+  } else if (address - address_of(thread_->stack.data) < 4096 || address_of(thread_->stack.data) - address < 65536) {
+    error_ = "a thread overflowed its stack of 256 KiB";
+  } else {
+    // An address that no pointer can hold is reported as 0.
+    const bool was_latest = touch.site != 0 && (address == 0 || address - touch.address < touch.bytes);
+    const Touch wild = was_latest ? touch : Touch{address, 1, Access::read, thread_->context, true};
+    notebook_.add(memory_.evidence_of(
+        Fault::out_of_bounds, thread_->order->agent, wild,
+        wild.address < (Address{1} << 20)
+            ? "The pointer is null. A scratch View is null when the policy asked for less scratch than it needs."
+            : "There is no memory at that address."));
+  }
+  stopped_ = true;
+  launch_.stop();
+}
+
+void Watcher::stop_at_abort(const std::string& message, const void* code) {
+  if (message.find("bounds") != std::string::npos) {
+    const u32 site = notebook_.sites.at(thread_->context, code);
+    notebook_.add({Fault::out_of_bounds, {{thread_name(work_, thread_->order->agent), "aborts", site}}, message});
+  } else {
+    error_ = message;
+  }
+  stopped_ = true;
+  launch_.stop();
+}
+
+void Watcher::stop_at_hang(const std::string& explanation) {
+  if (!note_abandoned_meeting()) {
+    const Latest& last = latest_poll_.touch.site != 0 ? latest_poll_ : latest_;
+    Evidence evidence = memory_.evidence_of(Fault::hang, last.agent, last.touch, explanation);
+    if (last.touch.site == 0) {
+      evidence.suspects = {{thread_name(work_, thread_->order->agent), "runs on", thread_->context}};
+    }
+    notebook_.add(std::move(evidence));
+  }
+  stopped_ = true;
+  launch_.stop();
+}
+
+void Watcher::team_starts(int room, i64 team) {
+  ordering_.start_team(room, team);
+  memory_.reset_scratch(room);
+  for (int slot = room * work_.team_size(); slot < (room + 1) * work_.team_size(); ++slot) {
+    threads_[slot] = {threads_[slot].stack, threads_[slot].order};
+  }
+}
+
+void Watcher::enters(int slot) {
+  thread_ = &threads_[slot];
+  watching = this;
+}
+
+void Watcher::ends() {
+  watching = nullptr;
+  thread_->state = State::ended;
+  stall_.progress();
+  latest_poll_ = {};
+  pulse_.count_end();
+}
+
+void Watcher::polls() { spend(StallMeter::poll); }
+
+void Watcher::waits(const fibers::WaitingPlace& place, int first_waiting) {
+  spend(StallMeter::meeting);
+  thread_->state = State::waiting;
+  thread_->waiting_place = place;
+  thread_->waiting_site = notebook_.sites.at(thread_->context, place.code);
+  const Thread& first = threads_[first_waiting];
+  const bool lines_differ = first.waiting_place.line != place.line;
+  if (lines_differ || (first.waiting_site != thread_->waiting_site &&
+                       notebook_.is_new(Fault::divergent_barrier, first.waiting_site, thread_->waiting_site))) {
+    Evidence evidence{Fault::divergent_barrier,
+                      {waiter(first), waiter(*thread_)},
+                      "They must wait at the same barrier or collective."};
+    evidence.only_if_lines_differ = !lines_differ;
+    if (first.waiting_site == thread_->waiting_site) {
+      evidence.suspects[0].line = first.waiting_place.line;
+      evidence.suspects[1].line = place.line;
+    }
+    notebook_.add(std::move(evidence));
+  }
+  if (lines_differ) {
+    stopped_ = true;
+    launch_.stop();
+  }
+}
+
+void Watcher::met(fibers::Group group, int first, int count) {
+  ordering_.meet(group, first, count);
+  for (int slot = first; slot < first + count; ++slot) {
+    threads_[slot].state = State::running;
+  }
+}
+
+bool Watcher::is_private(Address address, bool write) const {
+  return contains(thread_->stack, address) || (!write && contains(work_.kernel.closure, address)) ||
+         contains(work_.kernel.accumulators, address);
+}
+
+void Watcher::spend(StallMeter::Cost cost) {
+  pulse_.count_step();
+  if (stall_.spend(cost)) {
+    stop_at_hang(
+        work_.teams() <= work_.rooms()
+            ? "No thread changes memory any more, and none ends."
+            : "No thread changes memory any more, and none ends. As on a GPU, only some are under way at once: "
+              "wait only for one that has started.");
+  }
+}
+
+void Watcher::give_way(bool polling) {
+  Thread* const own = thread_;
+  launch_.give_way(polling);
+  thread_ = own;
+}
+
+void Watcher::check(Address address, std::size_t bytes, Access access, bool uses_value, const void* code) {
+  latest_ = {{address, bytes, access, notebook_.sites.at(thread_->context, code), uses_value}, thread_->order->agent};
+  const MemoryCheck::Verdict verdict = memory_.check(*thread_->order, latest_.touch);
+  if (verdict == MemoryCheck::Verdict::new_line) {
+    stall_.progress();
+  } else if (verdict == MemoryCheck::Verdict::out_of_bounds) {
+    stopped_ = true;
+    launch_.stop();
+  }
+}
+
+void Watcher::note_swap_opener(Address address) {
+  for (u32 age = 1; age <= thread_->last_loads.size(); ++age) {
+    if (const Load& load = thread_->last_loads[(thread_->loads - age) % thread_->last_loads.size()];
+        load.address == address) {
+      notebook_.swap_openers.insert(load.site);
+      return;
+    }
+  }
+}
+
+Suspect Watcher::waiter(const Thread& thread) const {
+  const std::string name = thread_name(work_, thread.order->agent);
+  if (thread.state == State::ended) {
+    return {name, "has left the kernel", 0};
+  }
+  return {name, thread.waiting_place.group == fibers::Group::team ? "waits for its team" : "waits for its lanes",
+          thread.waiting_site};
+}
+
+/// Looks for a fiber that waits for one that will never come.
+bool Watcher::note_abandoned_meeting() {
+  for (int slot = 0; slot < static_cast<int>(threads_.size()); ++slot) {
+    const Thread& thread = threads_[slot];
+    const bool for_team = thread.waiting_place.group == fibers::Group::team;
+    const int count = for_team ? work_.team_size() : work_.shape.lanes;
+    for (int i = 0; i < count && thread.state == State::waiting; ++i) {
+      const Thread& other = threads_[slot / count * count + i];
+      if (other.state == State::ended ||
+          (!for_team && other.state == State::waiting && other.waiting_place.group == fibers::Group::team)) {
+        notebook_.add({Fault::divergent_barrier,
+                       {waiter(thread), waiter(other)},
+                       "All must come to a barrier or collective if one does."});
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+}  // namespace tessel::detail::checker

@@ -1,0 +1,117 @@
+// Follows one launch under check: takes the scheduler's events and the compiler's callbacks, and notes faults.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "check/evidence.hpp"
+#include "check/guard.hpp"
+#include "check/launch.hpp"
+#include "check/memory_check.hpp"
+#include "check/ordering.hpp"
+#include "check/stall_meter.hpp"
+
+namespace tessel::detail::checker {
+
+enum class AtomicKind { load, store, exchange, update, compare_and_swap };
+
+struct Atomic {
+  AtomicKind kind;
+  bool acquires;
+  bool releases;
+};
+
+class Watcher final : public fibers::Observer {
+ public:
+  Watcher(Notebook& notebook, fibers::Launch& launch, Pulse& pulse);
+
+  /// Returns whether all threads have ended.
+  bool run();
+  [[nodiscard]] bool saw_instrumented_code() const { return instrumented_; }
+  [[nodiscard]] bool saw_write_to(Address line) { return memory_.saw_write_to(line); }
+
+  // The kernel's code calls these, before it does what they name. `code` is the address that the call returns to.
+  void call(const void* code) {
+    instrumented_ = true;
+    thread_->context = notebook_.sites.at(thread_->context, code);
+  }
+  void return_from_call() { thread_->context = notebook_.sites.caller(thread_->context); }
+  void plain(Address address, std::size_t bytes, bool write, const void* code);
+  void volatile_access(Address address, std::size_t bytes, bool write, const void* code);
+  void atomic(Address address, std::size_t bytes, const Atomic& operation, const void* code);
+  void after_atomic(bool changed);
+  void fence();
+  /// Between these, plain accesses make up one atomic operation, under a lock that is not instrumented.
+  void set_locked(bool locked) { locked_ = locked; }
+
+  // These end the launch, from within the running fiber.
+  [[noreturn]] void stop_at_signal(int signal, Address address);
+  [[noreturn]] void stop_at_abort(const std::string& message, const void* code);
+  [[noreturn]] void stop_at_hang(const std::string& explanation);
+
+  /// Why the launch ended early, if that was for no kind of Fault.
+  [[nodiscard]] const std::string& error() const { return error_; }
+
+ private:
+  enum class State { running, waiting, ended };
+
+  struct Load {
+    Address address = 0;
+    u32 site = 0;
+  };
+
+  struct Thread {
+    fibers::Bytes stack;
+    Ordering::Thread* order = nullptr;
+    State state = State::running;
+    u32 context = 0;  // the site of the current call
+    u32 waiting_site = 0;
+    fibers::WaitingPlace waiting_place{};
+    int fruitless_atomics = 0;
+    u32 loads = 0;
+    std::array<Load, 4> last_loads{};
+  };
+
+  void team_starts(int room, i64 team) override;
+  void enters(int slot) override;
+  void ends() override;
+  void polls() override;
+  void waits(const fibers::WaitingPlace& place, int first_waiting) override;
+  void met(fibers::Group group, int first, int count) override;
+
+  [[nodiscard]] bool is_private(Address address, bool write) const;
+  void spend(StallMeter::Cost cost);
+  void give_way(bool polling);
+  void check(Address address, std::size_t bytes, Access access, bool uses_value, const void* code);
+  void note_swap_opener(Address address);
+  [[nodiscard]] Suspect waiter(const Thread& thread) const;
+  bool note_abandoned_meeting();
+
+  Notebook& notebook_;
+  fibers::Launch& launch_;
+  const fibers::Work& work_;
+  Pulse& pulse_;
+  Ordering ordering_;
+  MemoryCheck memory_;
+  StallMeter stall_;
+  fibers::Dice dice_;
+  std::vector<Thread> threads_;
+  Thread* thread_ = nullptr;
+  u32 accesses_ = 0;
+  bool locked_ = false;
+  bool instrumented_ = false;
+  bool stopped_ = false;
+  std::string error_;
+
+  /// The latest access, and the latest atomic one that changed nothing.
+  struct Latest {
+    Touch touch;
+    u32 agent = 0;
+  };
+  Latest latest_;
+  Latest latest_poll_;
+};
+
+}  // namespace tessel::detail::checker
