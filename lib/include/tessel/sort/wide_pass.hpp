@@ -179,13 +179,12 @@ struct ScatterPass {
     for (int i = 0; i < items; ++i) {
       forget_origin(keys[i]);
       const u32 bucket = same_order.bucket(keys[i], same_place);
-      const auto peers = team.lanes_with_byte(bucket);
+      const auto peers = team.lanes_with_byte(bucket);  // also makes the last item's cursors visible
       const u32 position = cursors[bucket] + count_ones(peers & team.lanes_so_far()) - 1;
       team.sync_lanes();  // all peers have read the cursor before the last of them moves it
       if ((peers & ~team.lanes_so_far()) == 0) {
         cursors[bucket] = static_cast<u16>(position + 1);
       }
-      team.sync_lanes();  // the next item sees the moved cursor
       if (slices == 1 || position < slice_size) {
         scratch.keys[position] = keys[i];
       }

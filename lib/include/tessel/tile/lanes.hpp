@@ -14,7 +14,7 @@ inline constexpr int min_lanes = 32;
 ///   Mask                         an unsigned type with a bit for each lane
 ///   width_on(exec)               lanes in a warp: 32 or 64
 ///   width(member), lane(member)  the same inside a kernel, and the caller's lane
-///   same_byte(member, byte)      the lanes that passed the same byte as the caller
+///   same_byte(member, byte)      the lanes that passed the same byte as the caller; starts with a sync
 ///   shuffle(member, value, from) the value that lane `from` passed
 ///   sync(member)                 orders the memory accesses of a warp's lanes
 ///   barrier(member)              the same for the whole team

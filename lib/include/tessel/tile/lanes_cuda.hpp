@@ -25,7 +25,8 @@ struct Lanes<Kokkos::Cuda> {
   TESSEL_FUNCTION static int lane(const Member& /*member*/) { TESSEL_CUDA_ONLY(return static_cast<int>(threadIdx.x)); }
 
   // Eight ballots, which beat the match instruction.
-  TESSEL_FUNCTION static Mask same_byte(const Member& /*member*/, u32 byte) {
+  TESSEL_FUNCTION static Mask same_byte(const Member& member, u32 byte) {
+    sync(member);  // a ballot alone orders no memory
     Mask same = agreeing(byte & 1) & agreeing(byte & 2);
     TESSEL_UNROLL
     for (int bit = 2; bit < 8; bit += 2) {

@@ -26,7 +26,8 @@ struct Lanes<Hip> {
   TESSEL_FUNCTION static int width(const Member& /*member*/) { return hip_lanes; }
   TESSEL_FUNCTION static int lane(const Member& /*member*/) { return static_cast<int>(threadIdx.x); }
 
-  TESSEL_FUNCTION static Mask same_byte(const Member& /*member*/, u32 byte) {
+  TESSEL_FUNCTION static Mask same_byte(const Member& member, u32 byte) {
+    sync(member);  // a ballot alone orders no memory
     return same_byte_by_ballots(byte, ~Mask{0} >> (64 - hip_lanes), [](bool set) -> Mask { return __ballot(set); });
   }
 

@@ -42,7 +42,7 @@ class WideTeam {
     return Hardware::shuffle(member_, value, from_lane);
   }
 
-  /// The lanes of this warp that pass the same byte.
+  /// The lanes of this warp that pass the same byte. Orders their accesses, as sync_lanes does.
   TESSEL_FUNCTION Mask lanes_with_byte(u32 byte) const { return Hardware::same_byte(member_, byte); }
 
   /// This lane and those below it.
