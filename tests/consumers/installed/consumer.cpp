@@ -1,6 +1,6 @@
-// Runs one function on Reference and on the default space, and exits 0 if both give Serial's result.
+// Checks one function, which compares every space with Serial, and exits 0 if it is clean.
 #include <Kokkos_Core.hpp>
-#include <cstdio>
+#include <iostream>
 #include <tessel/check.hpp>
 #include <tessel/tessel.hpp>
 
@@ -19,9 +19,11 @@ float median_of_random_values(const Exec& exec) {
 
 int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
-  const float expected = median_of_random_values(Kokkos::Serial());
-  const bool same = median_of_random_values(tessel::Reference({/*lanes=*/64, /*seed=*/7})) == expected &&
-                    median_of_random_values(Kokkos::DefaultExecutionSpace()) == expected;
-  std::printf("median %.9g, %s\n", expected, same ? "the same on each space" : "NOT the same on each space");
-  return same && expected > 0.45F && expected < 0.55F ? 0 : 1;
+  float median = 0;
+  const tessel::Report report = tessel::check("median", [&](auto exec, tessel::Outputs& out) {
+    median = median_of_random_values(exec);
+    out.add("median", median);
+  });
+  std::cout << report << "median " << median << '\n';
+  return report.ok() && median > 0.45F && median < 0.55F ? 0 : 1;
 }

@@ -1,0 +1,79 @@
+// Tessel's wide kernels under check: each is clean, and needs each of its barriers.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+#include <map>
+#include <regex>
+#include <set>
+
+// clang-format off
+#include "check/deletable_barriers.hpp"  // before the kernels, whose barriers it takes over
+#include "check/own_workloads.hpp"
+// clang-format on
+
+namespace tessel::own {
+namespace {
+
+/// Both warp widths. Each workload allocates its workspace within the check, which poisons it.
+const CheckOptions two_seeds{1, 2};
+
+struct Survey {
+  std::vector<Report> reports;
+  std::set<std::string> kernels;
+  std::map<BarrierSite, std::vector<const Workload*>> users;
+};
+
+const Survey& survey() {
+  static const Survey done = [] {
+    Survey all;
+    for (const Workload& workload : workloads()) {
+      barriers().reached.clear();
+      all.reports.push_back(check(workload.name, workload.body, two_seeds));
+      all.kernels.insert(all.reports.back().kernels.begin(), all.reports.back().kernels.end());
+      for (const BarrierSite& site : barriers().reached) {
+        all.users[site].push_back(&workload);
+      }
+    }
+    return all;
+  }();
+  return done;
+}
+
+TEST(OwnKernels, AreClean) { EXPECT_THAT(survey().reports, testing::Each(is_clean())); }
+
+TEST(OwnKernels, DeletingAnyOneBarrierIsCaught) {
+  for (const auto& [site, users] : survey().users) {
+    barriers().deleted = site;
+    const auto catches = [](const Workload* user) { return !check(user->name, user->body, two_seeds).ok(); };
+    EXPECT_TRUE(std::any_of(users.begin(), users.end(), catches)) << site.first << ':' << site.second << " is needless";
+  }
+  barriers().deleted = {};
+  std::cout << "deleted " << survey().users.size() << " barriers, one at a time\n";
+}
+
+/// Keeps the workloads complete as kernels are added.
+TEST(OwnKernels, TheWorkloadsReachEveryKernelAndBarrierInTheHeaders) {
+  const std::filesystem::path headers = std::filesystem::path(TESSEL_HEADERS) / "tessel";
+  if (!std::filesystem::exists(headers)) {
+    GTEST_SKIP() << "the sources are not on this machine";
+  }
+  const std::regex label("\"(tessel::(?!context)\\w+::\\w+)\"");
+  const std::regex meeting(R"(team\.(barrier|sync_lanes)\(\);)");
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(headers)) {
+    std::ifstream file(entry.is_regular_file() ? entry.path() : "");
+    std::string text;
+    for (int line = 1; std::getline(file, text); ++line) {
+      if (std::smatch found; std::regex_search(text, found, label)) {
+        EXPECT_THAT(survey().kernels, testing::Contains(found[1].str())) << entry.path() << ':' << line;
+      } else if (std::regex_search(text, meeting)) {
+        EXPECT_EQ(survey().users.count({entry.path().string(), line}), 1U) << entry.path() << ':' << line;
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tessel::own

@@ -1,0 +1,116 @@
+// Small calls that between them reach every wide kernel, and every path on which one of its barriers matters.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <stdexcept>
+#include <tessel/check.hpp>
+#include <tessel/tessel.hpp>
+#include <vector>
+
+#include "examples/mandelbrot.hpp"
+
+namespace tessel::own {
+
+struct Workload {
+  const char* name;
+  std::function<void(const Reference&, Outputs&)> body;
+};
+
+template <class Data>
+using View = Kokkos::View<Data, Kokkos::LayoutLeft, Kokkos::HostSpace>;
+
+template <class Data, class... Extents>
+View<Data> unwritten(const std::string& label, Extents... extents) {
+  return View<Data>(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), extents...);
+}
+
+/// Whole numbers below `limit`.
+template <class Data, class... Extents>
+View<Data> drawn(std::uint64_t limit, Extents... extents) {
+  const auto view = unwritten<Data>("input", extents...);
+  for (std::size_t i = 0; i < view.size(); ++i) {
+    view.data()[i] = static_cast<typename View<Data>::value_type>(Random(1, i).below(limit));
+  }
+  return view;
+}
+
+inline void sort_keys(const Reference& exec, Outputs& out) {
+  const auto keys = drawn<std::uint16_t*>(1000, 21000);
+  sort(exec, keys);
+  out.add("keys", keys);
+}
+
+inline void sort_pairs(const Reference& exec, Outputs& out) {
+  const auto keys = drawn<std::int8_t*>(256, 16000);
+  const auto values = drawn<int*>(1000, 16000);
+  sort_by_key(exec, keys, values);
+  out.add("keys", keys);
+  out.add("values", values);
+}
+
+template <int Bins>
+void count(const Reference& exec, Outputs& out) {
+  const auto counts = unwritten<int*>("counts", Bins);
+  histogram(exec, drawn<float*>(Bins + 5, 20001), UniformBins{Bins, 0, Bins}, counts);
+  out.add("counts", counts);
+}
+
+template <int Order>
+void factor_and_solve(const Reference& exec, Outputs& out) {
+  const auto a = drawn<double**>(1000, Order, Order);
+  const auto b = drawn<double**>(10, Order, 2);
+  const auto pivots = unwritten<int*>("pivots", Order);
+  const auto status = unwritten<int>("status");
+  solve(exec, mirror(exec, a), b, status);
+  lu_factor(exec, a, pivots, status);
+  lu_solve(exec, a, pivots, b);
+  out.add("a", a);
+  out.add("b", b);
+  out.add("status", status);
+}
+
+inline void factor_by_rows(const Reference& exec, Outputs& out) {
+  const auto storage = drawn<double*>(1000, 81);
+  const Kokkos::View<double**, Kokkos::LayoutRight, Kokkos::HostSpace> a(storage.data(), 9, 9);
+  lu_factor(exec, a, unwritten<int*>("pivots", 9), unwritten<int>("status"));
+  out.add("a", a);
+}
+
+inline void refuse_pivots(const Reference& exec, Outputs& /*out*/) {
+  try {
+    lu_solve(exec, drawn<double**>(1000, 9, 9), drawn<int*>(1000, 9), drawn<double**>(10, 9, 2));
+  } catch (const std::runtime_error&) {
+    return;
+  }
+  throw std::logic_error("bad pivots were accepted");
+}
+
+inline void select_winners(const Reference& exec, Outputs& out) {
+  const auto winners = unwritten<int*>("winners", 700);
+  tournament_select(exec, drawn<float*>(1000, 300), winners);
+  out.add("winners", winners);
+}
+
+inline void draw_tiles(const Reference& exec, Outputs& out) {
+  const auto image = unwritten<int**>("image", 37, 50);
+  Context context(exec);
+  examples::mandelbrot(context, image, 8, 10);
+  out.add("image", image);
+}
+
+inline const std::vector<Workload>& workloads() {
+  static const std::vector<Workload> all{{"sort", sort_keys},
+                                         {"sort_by_key", sort_pairs},
+                                         {"histogram in scratch", count<100>},
+                                         {"histogram in the output", count<20000>},
+                                         {"small LU", factor_and_solve<9>},
+                                         {"large LU", factor_and_solve<75>},
+                                         {"row-major LU", factor_by_rows},
+                                         {"bad pivots", refuse_pivots},
+                                         {"selection", select_winners},
+                                         {"tile queue", draw_tiles}};
+  return all;
+}
+
+}  // namespace tessel::own
