@@ -25,3 +25,8 @@ add_executable(tessel-bench
   histogram_rows.cpp lu_rows.cpp queue_rows.cpp rivals_cuda.cpp runtime.cpp select_rows.cpp sort_rows.cpp)
 tessel_own_target(tessel-bench)
 target_link_libraries(tessel-bench PRIVATE tessel_bench_host tessel_bench_rivals Tessel::tessel)
+
+# A program of its own, because it is instrumented.
+add_executable(tessel-bench-check check_speed.cpp)
+tessel_own_target(tessel-bench-check)
+target_link_libraries(tessel-bench-check PRIVATE Tessel::check)
