@@ -55,7 +55,7 @@ if(TESSEL_BUILD_CHECK)
 
   # What a program needs if any of its code is instrumented. src/check/wraps.cpp says why each function is wrapped.
   tessel_public_library(callbacks Tessel::reference)
-  set(wrapped memcpy memmove memset _ZN6Kokkos4Impl10host_abortEPKc _ZN6Kokkos4Impl23lock_address_host_spaceEPv
+  set(wrapped malloc memcpy memmove memset _ZN6Kokkos4Impl10host_abortEPKc _ZN6Kokkos4Impl23lock_address_host_spaceEPv
     _ZN6Kokkos4Impl25unlock_address_host_spaceEPv)
   list(TRANSFORM wrapped PREPEND "LINKER:--wrap=")
   target_link_options(tessel_callbacks_headers INTERFACE ${wrapped} LINKER:--undefined=__wrap_memset)

@@ -205,6 +205,31 @@ TEST(Features, AtomicsOfEverySize) {
   expect_serials_results([](auto exec, Outputs& out) { contended_atomics(exec, 20000, out); });
 }
 
+/// Each iteration takes two of many locks, which Kokkos 3 changes under locks of its own.
+template <class Exec>
+void small_locks(const Exec& exec, Outputs& out) {
+  const Array<Exec, short> locks("locks", 256);
+  const Array<Exec> counts("counts", 256);
+  Kokkos::parallel_for(
+      "locks", loop(exec, 1000), KOKKOS_LAMBDA(int i) {
+        for (int taken = 0; taken < 2;) {
+          const int own = (taken == 0 ? i : i * 37 / 11) % 256;
+          if (Kokkos::atomic_compare_exchange(&locks(own), short{0}, short{1}) == 0) {
+            Kokkos::memory_fence();
+            counts(own) += 1;
+            Kokkos::memory_fence();
+            Kokkos::atomic_exchange(&locks(own), short{0});
+            ++taken;
+          }
+        }
+      });
+  out.add("counts", counts);
+}
+
+TEST(Features, ManyLocksOfTwoBytes) {
+  expect_serials_results([](auto exec, Outputs& out) { small_locks(exec, out); });
+}
+
 template <class Exec>
 void containers(const Exec& exec, Outputs& out) {
   const Kokkos::View<int*, Exec> counts("counts", 10);

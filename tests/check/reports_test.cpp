@@ -214,6 +214,33 @@ TEST(Memory, OddAllocationsAndHostDataRaiseNoAlarm) {
   EXPECT_THAT(report, is_clean());
 }
 
+TEST(Memory, NeighboursOnTheHeapAreNotOutOfBounds) {
+  const Report report = check("neighbours", [](const Reference& exec, Outputs& /*out*/) {
+    const Kokkos::View<int**, Kokkos::HostSpace> copies("copies", 1, 20);
+    std::vector<std::vector<int>> rows(20, std::vector<int>(300, 1));
+    Kokkos::parallel_for("read", Loop(exec, 0, 20), [copies, &rows](int i) { copies(0, i) = rows[i][299]; });
+  });
+  EXPECT_THAT(report, is_clean());
+}
+
+TEST(Memory, AnEmptyViewHasNoElement) {
+  const Report report = check("empty", [](const Reference& exec, Outputs& /*out*/) {
+    const Ints none("none", 0);
+    Kokkos::parallel_for("write", Loop(exec, 0, 4), [=](int i) { none.data()[i] = 3; });
+  });
+  EXPECT_THAT(report, has_fault(Fault::out_of_bounds));
+}
+
+TEST(Memory, FencesDoNotMakeAVolatileUpdateAtomic) {
+  int count = 0;
+  const auto add = [&count](const Team& /*team*/) {
+    volatile int& word = count;
+    Kokkos::memory_fence();
+    word = word + 1;
+  };
+  EXPECT_THAT(check_team(32, add), has_fault(Fault::race));
+}
+
 TEST(Memory, GrowsWithWhatAKernelTouches) {
   const auto heap_bytes = [] { return mallinfo2().uordblks + mallinfo2().hblkhd; };
   const Ints large(Kokkos::view_alloc(Kokkos::WithoutInitializing, "large"), 1 << 28);

@@ -24,7 +24,7 @@ class Clock {
 
   void raise(u64 key, u32 time) {
     if (time > at(key)) {
-      root_ = merged(root_, std::make_shared<const Node>(Node{key, 0, time, {}}));
+      root_ = merged(root_, std::make_shared<const Node>(Node{key, 0, time, digest_of(key, time), {}}));
     }
   }
 
@@ -43,14 +43,23 @@ class Clock {
     u64 prefix;
     u64 bit;
     u32 time;
+    /// Of all the leaves below. Equal subtrees are often built apart, and this shows them equal without a walk.
+    u64 digest;
     Tree child[2];
   };
+
+  static u64 digest_of(u64 key, u32 time) {
+    u64 mixed = (key + 1) * 0x9E3779B97F4A7C15U;
+    mixed = ((mixed ^ mixed >> 32) + time) * 0xD6E8FEB86659FD93U;
+    mixed = (mixed ^ mixed >> 32) * 0xD6E8FEB86659FD93U;
+    return mixed ^ mixed >> 32;
+  }
 
   static u64 above(u64 key, u64 bit) { return key & ~(bit | (bit - 1)); }
 
   // NOLINTNEXTLINE(misc-no-recursion): no deeper than a key has bits
   static Tree merged(const Tree& a, const Tree& b) {
-    if (a == nullptr || a == b) {
+    if (a == nullptr || a->digest == b->digest) {
       return b;
     }
     if (a->bit == b->bit && a->prefix == b->prefix) {
@@ -65,17 +74,19 @@ class Clock {
     }
     const u64 bit = u64{1} << (63 - __builtin_clzll(a->prefix ^ b->prefix));
     const bool a_first = (a->prefix & bit) == 0;
-    return std::make_shared<const Node>(Node{above(a->prefix, bit), bit, 0, {a_first ? a : b, a_first ? b : a}});
+    return std::make_shared<const Node>(
+        Node{above(a->prefix, bit), bit, 0, a->digest + b->digest, {a_first ? a : b, a_first ? b : a}});
   }
 
   /// A branch in the place of `a` and `b`: one of those if it has these children.
   static Tree branch(const Tree& a, const Tree& b, Tree low, Tree high) {
+    const u64 digest = low->digest + high->digest;
     for (const Tree* const old : {&b, &a}) {
-      if ((*old)->child[0] == low && (*old)->child[1] == high) {
+      if ((*old)->digest == digest) {
         return *old;
       }
     }
-    return std::make_shared<const Node>(Node{a->prefix, a->bit, 0, {std::move(low), std::move(high)}});
+    return std::make_shared<const Node>(Node{a->prefix, a->bit, 0, digest, {std::move(low), std::move(high)}});
   }
 
   Tree root_;

@@ -34,6 +34,12 @@ bool is_atomic_store(const SourceLine& frame) {
                                               frame.function.find("atomic_assign") != std::string::npos);
 }
 
+/// A generator of the random pool belongs to one slot, which threads have in turn.
+bool lends_generator(const SourceLine& frame) {
+  return is_in(frame, {"/Kokkos_Random.hpp"}) && (frame.function.find("get_state") != std::string::npos ||
+                                                  frame.function.find("free_state") != std::string::npos);
+}
+
 /// The innermost frame that is not in Kokkos, the standard library or the plumbing of Reference.
 SourceLine users_frame(const Stack& stack) {
   for (const SourceLine& frame : stack) {
@@ -59,15 +65,19 @@ bool opens_a_swap(const Notebook& notebook, const Evidence& evidence) {
 /// Whether the evidence comes only from how Kokkos or the compiler does something that is right.
 bool is_excused(const Notebook& notebook, const Evidence& evidence, const std::vector<Stack>& stacks) {
   if (evidence.fault == Fault::race) {
-    // An atomic maximum or minimum is a plain load alone if it would change nothing.
-    const auto in_atomic = [&](int i) {
-      return is_surely_atomic(notebook, evidence.suspects[i]) ||
-             (evidence.suspects[i].access == Access::read && !stacks[i].empty() &&
-              is_in(stacks[i].front(), {"/desul/atomics/", "/Kokkos_Atomic"}));
+    const auto both = [](const auto& holds) { return holds(0) && holds(1); };
+    const auto starts_in = [&](int i, std::initializer_list<const char*> parts) {
+      return !stacks[i].empty() && is_in(stacks[i].front(), parts);
     };
-    // A generator of the random pool belongs to one slot, which threads have in turn.
-    const auto in_pool = [&](int i) { return !stacks[i].empty() && is_in(stacks[i].front(), {"/Kokkos_Random.hpp"}); };
-    return (in_atomic(0) && in_atomic(1)) || (in_pool(0) && in_pool(1));
+    // An atomic maximum is a plain load alone if it would change nothing, and an atomic View assigns by a plain store.
+    const auto in_atomic = [&](int i) {
+      return is_surely_atomic(notebook, evidence.suspects[i]) || starts_in(i, {"/Kokkos_Atomic_View"}) ||
+             (evidence.suspects[i].access == Access::read && starts_in(i, {"/desul/atomics/", "/Kokkos_Atomic"}));
+    };
+    const auto in_pool = [&](int i) { return std::any_of(stacks[i].begin(), stacks[i].end(), lends_generator); };
+    // UnorderedMap sets its flags by plain stores of one value.
+    const auto in_map = [&](int i) { return starts_in(i, {"/Kokkos_UnorderedMap.hpp"}); };
+    return both(in_atomic) || both(in_pool) || both(in_map);
   }
   if (evidence.fault == Fault::uninitialised) {
     return std::any_of(stacks[0].begin(), stacks[0].end(), is_atomic_store);

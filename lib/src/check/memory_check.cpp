@@ -75,7 +75,7 @@ MemoryCheck::Verdict MemoryCheck::check(const Ordering::Thread& thread, const To
     const auto offset = static_cast<u32>(at - line_address);
     const auto bytes = static_cast<u32>(smaller(end - at, line_bytes - offset));
     const u64 mask = ~u64{0} >> (line_bytes - bytes) << offset;
-    if ((line->suspect & mask) != 0 && overruns(*line, line_address, mask, thread.agent, touch)) {
+    if ((line->forbidden & mask) != 0 && overruns(*line, line_address, mask, thread.agent, touch)) {
       return Verdict::out_of_bounds;
     }
     region = line->region;
@@ -120,7 +120,7 @@ Evidence MemoryCheck::evidence_of(Fault fault, u32 agent, const Touch& touch, st
 
 Line& MemoryCheck::add_line(Address address) {
   Line& line = shadow_.add(address);
-  line.suspect = notebook_.regions.suspect_bytes(address);
+  line.forbidden = notebook_.regions.forbidden_bytes(address);
   Region* const region = line.region = notebook_.regions.holding(address, line_bytes).get();
   if (region == nullptr) {
     return line;
@@ -136,18 +136,13 @@ Line& MemoryCheck::add_line(Address address) {
   return line;
 }
 
-bool MemoryCheck::overruns(Line& line, Address line_address, u64 mask, u32 agent, const Touch& touch) {
+bool MemoryCheck::overruns(const Line& line, Address line_address, u64 mask, u32 agent, const Touch& touch) {
   const Region* const own = line.region;
   if (own != nullptr && touch.address >= own->begin && touch.address < own->end &&
       touch.address + touch.bytes <= own->rounded_end) {
     return false;  // what seemed to be rounding is the padding of the last element
   }
-  const Address byte = line_address + __builtin_ctzll(line.suspect & mask);
-  const auto region = notebook_.regions.overrun(byte, work_.kernel.closure);
-  if (region == nullptr) {
-    line.suspect &= ~mask;
-    return false;
-  }
+  const auto region = notebook_.regions.last_from(line_address + __builtin_ctzll(line.forbidden & mask));
   Evidence evidence =
       evidence_of(Fault::out_of_bounds, agent, touch,
                   "It has " + std::to_string(region->end - region->begin) + " bytes, and the access is to bytes " +

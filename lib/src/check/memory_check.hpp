@@ -50,7 +50,7 @@ class MemoryCheck {
   };
 
   Line& add_line(Address address);
-  bool overruns(Line& line, Address line_address, u64 mask, u32 agent, const Touch& touch);
+  bool overruns(const Line& line, Address line_address, u64 mask, u32 agent, const Touch& touch);
   void note_race(const Ordering::Thread& thread, const Touch& touch, const Stamp& earlier, Access its_access,
                  Address address);
 

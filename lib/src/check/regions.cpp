@@ -4,36 +4,21 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "check/launch.hpp"
 
 namespace tessel::detail::checker {
 namespace {
 
-/// How far past a View an access is still traced back to it.
-constexpr Address reach = 4096;
-
-/// Where the allocator's block around `block` ends. Older Kokkos aligns a block itself, and keeps malloc's pointer in
-/// the word before it.
-Address end_of_block(Address block) {
+/// What the allocator says of a block that has no margin. Older Kokkos aligns a block itself, and keeps malloc's
+/// pointer in the word before it.
+Block measured_block(Address block) {
   Address given = 0;
   std::memcpy(&given, bytes_at(block - sizeof given), sizeof given);
   const Address start = given < block && block - given <= 256 ? given : block;
-  return start + malloc_usable_size(bytes_at(start));
-}
-
-/// The greatest pointer in the closure that is at most `byte`. Kokkos sets the lowest bit of a View's pointer to its
-/// record, which leads to no data.
-Address nearest_pointer(fibers::Bytes closure, Address byte, const Region& region) {
-  Address nearest = 0;
-  for (std::size_t offset = 0; offset + sizeof(Address) <= closure.size; offset += sizeof(Address)) {
-    Address word = 0;
-    std::memcpy(&word, static_cast<const char*>(closure.data) + offset, sizeof word);
-    if (word <= byte && (word % 2 == 0 || word <= region.end)) {
-      nearest = larger(nearest, word);
-    }
-  }
-  return nearest;
+  const Address end = start + malloc_usable_size(bytes_at(start));
+  return {start, end, end + sizeof(std::size_t)};  // the allocator's own word comes next
 }
 
 }  // namespace
@@ -95,17 +80,21 @@ void Region::mark_initialised() {
 
 Region* Regions::add_view(const char* label, Address block, std::size_t bytes, std::size_t header_bytes,
                           const Poison& poison) {
-  // Kokkos reports memory with no header in the same way, and so an empty View, whose header is all that it has.
-  const Address block_end = end_of_block(block);
-  if (block + header_bytes + bytes > block_end) {
-    return nullptr;
+  // Kokkos reports memory that has no header in the same way as a View, and gives an empty View the size of its header.
+  const Block last = std::exchange(last_block_, {});
+  const Block room = block >= last.begin && block < last.end ? last : measured_block(block);
+  if (block + header_bytes + bytes > room.end) {
+    if (bytes != header_bytes) {
+      return nullptr;
+    }
+    bytes = 0;
   }
   const auto region = std::make_shared<Region>();
   region->label = label;
   region->low = block;
   region->begin = block + header_bytes;
   region->end = region->rounded_end = region->begin + bytes;
-  region->high = block_end + sizeof(std::size_t);  // the allocator's own word comes next
+  region->high = room.margin_end;
   region->spoil(poison);
   add(region);
   unconfirmed_.push_back(block);
@@ -132,30 +121,13 @@ std::shared_ptr<Region> Regions::holding(Address address, std::size_t bytes) con
   return region != nullptr && address + bytes > region->begin && address < region->end ? region : nullptr;
 }
 
-u64 Regions::suspect_bytes(Address line) const {
-  const auto last = last_from(line + line_bytes - 1);
-  if (last == nullptr || line >= last->high + reach) {
-    return 0;
+u64 Regions::forbidden_bytes(Address line) const {
+  u64 mask = 0;
+  for (auto region = last_from(line + line_bytes - 1); region != nullptr && region->high > line;
+       region = last_from(region->low - 1)) {
+    mask |= bytes_within(line, region->low, region->begin) | bytes_within(line, region->end, region->high);
   }
-  const auto region = holding(line, line_bytes);
-  return region == nullptr ? ~u64{0} : ~bytes_within(line, region->begin, region->end);
-}
-
-std::shared_ptr<Region> Regions::overrun(Address byte, fibers::Bytes closure) const {
-  auto region = last_from(byte);
-  if (region == nullptr) {
-    return nullptr;
-  }
-  if (byte < region->begin) {
-    auto before = last_from(region->low - 1);
-    return before != nullptr && byte - before->end < region->begin - byte ? before : region;
-  }
-  if (byte < region->high) {
-    return region;
-  }
-  // Further on, the heap may hold something that the kernel has a right to. It would then hold a pointer to that.
-  const Address pointer = nearest_pointer(closure, byte, *region);
-  return byte < region->high + reach && pointer >= region->begin && pointer <= region->end ? region : nullptr;
+  return mask;
 }
 
 }  // namespace tessel::detail::checker

@@ -9,7 +9,6 @@
 #include <optional>
 #include <string>
 #include <tessel/check/driver.hpp>
-#include <tessel/check/fibers.hpp>
 #include <tessel/core/bits.hpp>
 #include <vector>
 
@@ -68,10 +67,19 @@ struct Region {
   void mark_initialised();
 };
 
+/// What was asked of the allocator, and the margin after it.
+struct Block {
+  Address begin = 0;
+  Address end = 0;
+  Address margin_end = 0;
+};
+
 class Regions {
  public:
   using Map = std::map<Address, std::shared_ptr<Region>>;  // by `low`
 
+  /// The block that the next View may be in.
+  void note_block(const Block& block) { last_block_ = block; }
   /// See note_allocation. Returns the new region, or null if the block is no View's.
   Region* add_view(const char* label, Address block, std::size_t bytes, std::size_t header_bytes, const Poison& poison);
   void add(const std::shared_ptr<Region>& region) { by_low_[region->low] = region; }
@@ -81,17 +89,15 @@ class Regions {
 
   /// The region that has data in [address, address + bytes), or null.
   [[nodiscard]] std::shared_ptr<Region> holding(Address address, std::size_t bytes = 1) const;
-  /// The bytes of a line that are in no region's data, but near enough to some that `overrun` must be asked.
-  [[nodiscard]] u64 suspect_bytes(Address line) const;
-  /// The region that an access to a suspect byte has overrun, or null if the byte is someone else's.
-  [[nodiscard]] std::shared_ptr<Region> overrun(Address byte, fibers::Bytes closure) const;
+  /// The bytes of a line that lie just before or after a region's data.
+  [[nodiscard]] u64 forbidden_bytes(Address line) const;
+  /// The last region whose `low` is at most `address`, or null.
+  [[nodiscard]] std::shared_ptr<Region> last_from(Address address) const;
 
   [[nodiscard]] const Map& all() const { return by_low_; }
 
  private:
-  /// The last region whose `low` is at most `address`, or null.
-  [[nodiscard]] std::shared_ptr<Region> last_from(Address address) const;
-
+  Block last_block_;
   Map by_low_;
   std::vector<Address> unconfirmed_;
 };

@@ -23,7 +23,7 @@ inline bool is_write(Access access) { return access == Access::write || access =
 struct Line {
   Region* region = nullptr;
   u64* written = nullptr;  // in the region; null if all of the line is
-  u64 suspect = 0;
+  u64 forbidden = 0;
   int cell_shift = 3;
   Stamp* stamps[4] = {};  // by Access, each made on first use
 

@@ -9,6 +9,24 @@
 
 namespace tessel::detail::checker {
 
+/// A store is announced before it is made, so whether it changed anything shows only later.
+class PendingStore {
+ public:
+  PendingStore() = default;
+  PendingStore(Address address, std::size_t bytes) : address_(address), bytes_(smaller(bytes, sizeof before_)) {
+    std::memcpy(before_, bytes_at(address_), bytes_);
+  }
+
+  [[nodiscard]] bool has_changed() const {
+    return bytes_ != 0 && std::memcmp(bytes_at(address_), before_, bytes_) != 0;
+  }
+
+ private:
+  Address address_ = 0;
+  std::size_t bytes_ = 0;
+  char before_[16] = {};
+};
+
 /// Progress is a change to memory, a first touch of a line, or the end of a thread.
 class StallMeter {
  public:
@@ -19,33 +37,28 @@ class StallMeter {
   bool spend(Cost cost) { return (idle_ += cost) > budget; }
   void progress() {
     idle_ = 0;
-    stored_bytes_ = 0;
+    store_ = {};
   }
 
   /// In a long lull, threads are no longer interrupted: one that only computes then gets to its end.
   [[nodiscard]] bool may_interrupt() const { return idle_ < budget / 2; }
 
-  /// A plain store is announced before it is made, so whether it changed anything shows only at the next.
   void will_store(Address address, std::size_t bytes) {
     if (idle_ < budget / 256) {
       return;
     }
-    if (stored_bytes_ != 0 && std::memcmp(bytes_at(stored_), before_, stored_bytes_) != 0) {
+    if (store_.has_changed()) {
       progress();
-      return;
+    } else {
+      store_ = PendingStore(address, bytes);
     }
-    stored_ = address;
-    stored_bytes_ = smaller(bytes, sizeof before_);
-    std::memcpy(before_, bytes_at(stored_), stored_bytes_);
   }
 
  private:
   static constexpr u32 budget = 1U << 28;
 
   u32 idle_ = 0;
-  Address stored_ = 0;
-  std::size_t stored_bytes_ = 0;
-  char before_[16] = {};
+  PendingStore store_;
 };
 
 }  // namespace tessel::detail::checker

@@ -51,7 +51,10 @@ void Watcher::plain(Address address, std::size_t bytes, bool write, const void* 
   }
   if (locked_) {
     check(address, bytes, write ? Access::atomic_write : Access::atomic_read, !write, code);
-    stall_.progress();
+    if (write) {
+      changed_while_locked_ = changed_while_locked_ || locked_store_.has_changed();
+      locked_store_ = PendingStore(address, bytes);
+    }
     return;
   }
   if (++accesses_ % quantum == 0 && stall_.may_interrupt()) {
@@ -61,14 +64,16 @@ void Watcher::plain(Address address, std::size_t bytes, bool write, const void* 
   if (write) {
     stall_.will_store(address, bytes);
   } else {
-    thread_->last_loads[thread_->loads++ % thread_->last_loads.size()] = {address, latest_.touch.site};
+    note_load(address);
   }
 }
 
-/// A volatile load is a poll, and a volatile store after a fence raises a flag. Other volatile stores are plain: code
-/// that counts on lanes running in lockstep is written with them.
+/// A volatile load is a poll, and a volatile store after a fence raises a flag, unless it updates what was just loaded.
+/// Other volatile stores are plain: code that counts on lanes running in lockstep is written with them.
 void Watcher::volatile_access(Address address, std::size_t bytes, bool write, const void* code) {
-  if (locked_ || is_private(address, write) || (write && thread_->order->released.empty())) {
+  if (locked_ || is_private(address, write) ||
+      (write &&
+       (thread_->order->released.empty() || recent_load(address, thread_->loads - thread_->loads_at_fence) != 0))) {
     plain(address, bytes, write, code);
     return;
   }
@@ -76,7 +81,7 @@ void Watcher::volatile_access(Address address, std::size_t bytes, bool write, co
   if (write) {
     stall_.will_store(address, bytes);
   } else {
-    thread_->last_loads[thread_->loads++ % thread_->last_loads.size()] = {address, latest_.touch.site};
+    note_load(address);
     after_atomic(false);
   }
 }
@@ -89,14 +94,11 @@ void Watcher::atomic(Address address, std::size_t bytes, const Atomic& operation
     return;
   }
   if (kind == AtomicKind::compare_and_swap) {
-    note_swap_opener(address);
+    if (const u32 opener = recent_load(address, thread_->loads); opener != 0) {
+      notebook_.swap_openers.insert(opener);
+    }
   }
-  if (thread_->fruitless_atomics >= patience) {
-    thread_->fruitless_atomics = 0;
-    give_way(true);
-  } else if (kind != AtomicKind::compare_and_swap && dice_.below(4) == 0) {
-    give_way(false);
-  }
+  take_turns(kind != AtomicKind::compare_and_swap);
 
   Ordering::Thread& order = *thread_->order;
   if (kind != AtomicKind::store) {
@@ -130,9 +132,24 @@ void Watcher::after_atomic(bool changed) {
 /// A GPU has one fence, for loads and stores alike.
 void Watcher::fence() {
   if (!locked_) {
+    thread_->loads_at_fence = thread_->loads;
     Ordering::acquire(*thread_->order);
     ordering_.release(*thread_->order);
   }
+}
+
+void Watcher::lock(Address address) {
+  take_turns(true);
+  ordering_.load_flag(*thread_->order, address);
+  locked_ = true;
+  locked_store_ = {};
+  changed_while_locked_ = false;
+}
+
+void Watcher::unlock(Address address) {
+  locked_ = false;
+  ordering_.store_flag(*thread_->order, address, true);
+  after_atomic(changed_while_locked_ || locked_store_.has_changed());
 }
 
 void Watcher::stop_at_signal(int signal, Address address) {
@@ -267,14 +284,28 @@ void Watcher::check(Address address, std::size_t bytes, Access access, bool uses
   }
 }
 
-void Watcher::note_swap_opener(Address address) {
-  for (u32 age = 1; age <= thread_->last_loads.size(); ++age) {
+/// Before an atomic operation.
+void Watcher::take_turns(bool at_random) {
+  if (thread_->fruitless_atomics >= patience) {
+    thread_->fruitless_atomics = 0;
+    give_way(true);
+  } else if (at_random && dice_.below(4) == 0) {
+    give_way(false);
+  }
+}
+
+void Watcher::note_load(Address address) {
+  thread_->last_loads[thread_->loads++ % thread_->last_loads.size()] = {address, latest_.touch.site};
+}
+
+u32 Watcher::recent_load(Address address, u32 count) const {
+  for (u32 age = 1; age <= smaller<std::size_t>(count, thread_->last_loads.size()); ++age) {
     if (const Load& load = thread_->last_loads[(thread_->loads - age) % thread_->last_loads.size()];
         load.address == address) {
-      notebook_.swap_openers.insert(load.site);
-      return;
+      return load.site;
     }
   }
+  return 0;
 }
 
 Suspect Watcher::waiter(const Thread& thread) const {

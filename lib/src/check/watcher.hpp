@@ -44,7 +44,8 @@ class Watcher final : public fibers::Observer {
   void after_atomic(bool changed);
   void fence();
   /// Between these, plain accesses make up one atomic operation, under a lock that is not instrumented.
-  void set_locked(bool locked) { locked_ = locked; }
+  void lock(Address address);
+  void unlock(Address address);
 
   // These end the launch, from within the running fiber.
   [[noreturn]] void stop_at_signal(int signal, Address address);
@@ -71,6 +72,7 @@ class Watcher final : public fibers::Observer {
     fibers::WaitingPlace waiting_place{};
     int fruitless_atomics = 0;
     u32 loads = 0;
+    u32 loads_at_fence = 0;
     std::array<Load, 4> last_loads{};
   };
 
@@ -84,8 +86,11 @@ class Watcher final : public fibers::Observer {
   [[nodiscard]] bool is_private(Address address, bool write) const;
   void spend(StallMeter::Cost cost);
   void give_way(bool polling);
+  void take_turns(bool at_random);
   void check(Address address, std::size_t bytes, Access access, bool uses_value, const void* code);
-  void note_swap_opener(Address address);
+  /// The site of the thread's last load of this address, if it is among its `count` latest loads; otherwise 0.
+  [[nodiscard]] u32 recent_load(Address address, u32 count) const;
+  void note_load(Address address);
   [[nodiscard]] Suspect waiter(const Thread& thread) const;
   bool note_abandoned_meeting();
 
@@ -101,6 +106,8 @@ class Watcher final : public fibers::Observer {
   Thread* thread_ = nullptr;
   u32 accesses_ = 0;
   bool locked_ = false;
+  PendingStore locked_store_;
+  bool changed_while_locked_ = false;
   bool instrumented_ = false;
   bool stopped_ = false;
   std::string error_;

@@ -1,6 +1,8 @@
 // Functions that are not instrumented, but that a check must see. The linker's --wrap sends their calls here.
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
+#include <new>
 
 #include "check/session.hpp"
 #include "check/watcher.hpp"
@@ -17,6 +19,20 @@ inline void on_copy(void* to, const void* from, std::size_t bytes, const void* c
     }
     watcher->plain(address_of(to), bytes, true, code);
   }
+}
+
+/// While a check's body runs on Reference, a block is followed by a margin that nothing else uses.
+template <class Allocate>
+void* allocate_with_margin(std::size_t bytes, const Allocate& allocate) {
+  Session* const session = Session::current();
+  if (session == nullptr || session->is_on_real_space() || bytes > PTRDIFF_MAX) {
+    return allocate(bytes);
+  }
+  const Unwatched unwatched;
+  const std::size_t margin = 4096 + smaller(bytes, std::size_t{1} << 20);
+  void* const block = allocate(bytes + margin);
+  session->regions().note_block({address_of(block), address_of(block) + bytes, address_of(block) + bytes + margin});
+  return block;
 }
 
 }  // namespace
@@ -44,6 +60,11 @@ void* __tsan_memcpy(void* to, const void* from, std::size_t bytes) __attribute__
 void* __tsan_memmove(void* to, const void* from, std::size_t bytes) __attribute__((alias("__wrap_memmove")));
 void* __tsan_memset(void* to, int value, std::size_t bytes) __attribute__((alias("__wrap_memset")));
 
+// Kokkos allocates with malloc, or in later releases with the operator new below.
+void* __real_malloc(std::size_t bytes);
+
+void* __wrap_malloc(std::size_t bytes) { return allocate_with_margin(bytes, __real_malloc); }
+
 // Kokkos::Impl::host_abort. It is how Serial and OpenMP refuse a team size, and how a bounds check fails.
 [[noreturn]] void __real__ZN6Kokkos4Impl10host_abortEPKc(const char* message);
 
@@ -66,7 +87,7 @@ bool __wrap__ZN6Kokkos4Impl23lock_address_host_spaceEPv(void* address) {
   if (watching == nullptr) {
     return __real__ZN6Kokkos4Impl23lock_address_host_spaceEPv(address);
   }
-  watching->set_locked(true);
+  Unwatched()->lock(address_of(address));
   return true;
 }
 
@@ -74,7 +95,7 @@ void __wrap__ZN6Kokkos4Impl25unlock_address_host_spaceEPv(void* address) {
   if (watching == nullptr) {
     __real__ZN6Kokkos4Impl25unlock_address_host_spaceEPv(address);
   } else {
-    watching->set_locked(false);
+    Unwatched()->unlock(address_of(address));
   }
 }
 
@@ -82,3 +103,15 @@ void __wrap__ZN6Kokkos4Impl25unlock_address_host_spaceEPv(void* address) {
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
 
 }  // namespace tessel::detail::checker
+
+// Weak, so that a program's own replacement wins. Like the standard one, it calls the form that throws.
+// NOLINTNEXTLINE(cert-dcl54-cpp,misc-new-delete-overloads): the standard delete matches it
+__attribute__((weak)) void* operator new(std::size_t bytes, std::align_val_t alignment,
+                                         const std::nothrow_t& /*tag*/) noexcept {
+  try {
+    return tessel::detail::checker::allocate_with_margin(
+        bytes, [alignment](std::size_t all) { return operator new(all, alignment); });
+  } catch (...) {
+    return nullptr;
+  }
+}

@@ -87,6 +87,7 @@ struct ReferenceRange {
       }
       joiner.join(&carry, &sums.all);
     }
+    among.finish();
     return carry;
   }
 };
