@@ -83,5 +83,13 @@ decltype(auto) workspace_of(On& on) {
   }
 }
 
+/// Ends a call that may have met bad data. A bare instance has no later wait that could report it.
+template <class On, class Exec>
+void report_faults_unless_context([[maybe_unused]] Workspace<Exec>& workspace) {
+  if constexpr (!is_context<std::remove_reference_t<On>>) {
+    workspace.wait();
+  }
+}
+
 }  // namespace detail
 }  // namespace tessel

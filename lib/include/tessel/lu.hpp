@@ -132,9 +132,7 @@ void lu_solve(On&& on, const A& a, const Pivots& pivots, const B& b) {
       detail::NarrowTeamsOn<Exec> teams(workspace);
       detail::narrow_substitute(teams, job);
     }
-    if constexpr (!detail::is_context<std::remove_reference_t<On>>) {
-      workspace.wait();
-    }
+    detail::report_faults_unless_context<On>(workspace);
   }
 }
 

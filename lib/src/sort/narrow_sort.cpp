@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <tessel/core/layout.hpp>
 #include <tessel/sort/job.hpp>
+#include <tessel/sort/narrow_segments.hpp>
 #include <tessel/sort/tuning.hpp>
 
 #include "sort/piece_sorter.hpp"
@@ -45,11 +46,15 @@ class NarrowSort {
         number_rows();
       }
     }
-    const Piece all{0, job_.n, /*at_home=*/true};
-    if (all.size > shared_above_) {
-      split_together(all);
+    const auto alone = [this](i64 begin, i64 size, void* scratch) { finish({begin, size, /*at_home=*/true}, scratch); };
+    const auto together = [this](i64 begin, i64 size) { split_together({begin, size, /*at_home=*/true}); };
+    if (job_.segments != nullptr) {
+      for_each_segment(teams_, *job_.segments, shared_above_, scratch_bytes, alone, together);
+    } else if (job_.n > shared_above_) {
+      together(0, job_.n);
     } else {
-      teams_.run("tessel::sort::finish", 1, scratch_bytes, [&](int /*team*/, void* scratch) { finish(all, scratch); });
+      teams_.run("tessel::sort::finish", 1, scratch_bytes,
+                 [&](int /*team*/, void* scratch) { alone(0, job_.n, scratch); });
     }
   }
 
@@ -131,7 +136,10 @@ class NarrowSort {
 
 template <class Order, class Value>
 void narrow_sort(NarrowTeams& teams, const SortJob<Order, Value>& job) {
-  NarrowSort<Order, Value>(teams, job).run();
+  const NarrowSort<Order, Value> sort(teams, job);
+  if (!job.only_reserve) {
+    sort.run();
+  }
 }
 
 #define TESSEL_INSTANTIATE(Order)                                          \

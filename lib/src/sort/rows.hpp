@@ -32,11 +32,6 @@ void set_row(const Rows<Key, Value>& rows, i64 i, const Row<Key, Value>& row) {
   }
 }
 
-template <class Key, class Value>
-Rows<Key, Value> rows_from(const Rows<Key, Value>& rows, i64 i) {
-  return {rows.keys.from(i), has_values<Value> ? rows.values.from(i) : rows.values};
-}
-
 /// Calls use(read(i)) for each i below n, in order. Reading a few ahead of the stores that `use` makes lets the steps
 /// overlap: the compiler must assume that those stores change what is read.
 template <class Read, class Use>
@@ -111,12 +106,12 @@ struct Buffers {
   /// How finished pieces are written.
   Copy final_copy;
 
-  [[nodiscard]] Rows<Key, Value> home_of(const Piece& piece) const { return rows_from(home, piece.begin); }
+  [[nodiscard]] Rows<Key, Value> home_of(const Piece& piece) const { return home.from(piece.begin); }
   [[nodiscard]] Rows<Key, Value> source_of(const Piece& piece) const {
-    return rows_from(piece.at_home ? home : spare, piece.begin);
+    return (piece.at_home ? home : spare).from(piece.begin);
   }
   [[nodiscard]] Rows<Key, Value> target_of(const Piece& piece) const {
-    return rows_from(piece.at_home ? spare : home, piece.begin);
+    return (piece.at_home ? spare : home).from(piece.begin);
   }
 
   void bring_home(const Piece& piece) const {

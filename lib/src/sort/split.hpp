@@ -38,7 +38,10 @@ template <class Order, class Value>
 class Splitter {
   using Key = typename Order::Bits;
   static constexpr int max_buckets = 1 << sort_tuning::narrow::max_digit_bits;
-  static constexpr int burst = sort_tuning::narrow::burst_bytes / larger(sizeof(Key), sizeof(Value));
+  // A power of two of rows, and at least a cache line of the keys and of the values.
+  static constexpr int burst =
+      larger<int>(sort_tuning::narrow::burst_bytes >> ceil_log2(row_bytes<Key, Value>),
+                  64 / (has_values<Value> ? smaller(sizeof(Key), sizeof(Value)) : sizeof(Key)));
   static constexpr int ring = 2 * burst;
 
  public:
@@ -88,7 +91,7 @@ class Splitter {
   /// Moves rows [begin, begin + size) to their buckets, and advances `cursors` past them.
   void scatter(Digit digit, i64 begin, i64 size, BucketTable& cursors, Scratch& scratch) const {
     const Order order = order_;
-    const Rows<Key, Value> from = rows_from(from_, begin);
+    const Rows<Key, Value> from = from_.from(begin);
     const Rows<Key, Value> waiting{{scratch.keys}, {scratch.values}};
     // Bursts end on aligned addresses of the output, so all but a bucket's first and last are whole cache lines.
     const auto phase_of = [this](i64 row) -> u32 {
@@ -97,7 +100,7 @@ class Splitter {
     const auto flush = [&, copy = copy_for<Key, Value>(size_)](u32 burst_slot, u32 filled) {
       i64& cursor = cursors[burst_slot / ring];
       const u32 skipped = phase_of(cursor);
-      copy_rows(rows_from(waiting, burst_slot + skipped), rows_from(to_, cursor), filled - skipped, copy);
+      copy_rows(waiting.from(burst_slot + skipped), to_.from(cursor), filled - skipped, copy);
       cursor += filled - skipped;
     };
     u32* const arrived = scratch.arrived;

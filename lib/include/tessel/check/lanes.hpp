@@ -6,6 +6,10 @@
 
 namespace tessel::detail {
 
+/// So few that, even in a small test, a team takes several items and uses its scratch again.
+template <>
+inline constexpr i64 most_list_teams<Reference> = 2;
+
 template <>
 struct Lanes<Reference> {
   using Member = ReferenceMember;

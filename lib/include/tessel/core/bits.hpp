@@ -40,6 +40,15 @@ TESSEL_FUNCTION To bit_cast(const From& from) {
   return to;
 }
 
+/// Room for a trivially copyable T, which need have no default constructor. It starts as zeros: a register that is set
+/// on some paths only would otherwise stay in use all around the enclosing loop.
+template <class T>
+union Blank {
+  T value;
+
+  TESSEL_FUNCTION Blank() { __builtin_memset(static_cast<void*>(this), 0, sizeof(T)); }
+};
+
 template <class T>
 TESSEL_FUNCTION constexpr T smaller(T a, T b) {
   return b < a ? b : a;
@@ -58,6 +67,15 @@ TESSEL_FUNCTION void exchange(T& a, T& b) {
   const T kept = a;
   a = b;
   b = kept;
+}
+
+/// The least d for which 2^d >= n.
+TESSEL_FUNCTION constexpr int ceil_log2(i64 n) {
+  int d = 0;
+  while ((i64{1} << d) < n) {
+    ++d;
+  }
+  return d;
 }
 
 template <class Mask>

@@ -17,12 +17,21 @@ template <class... Parts>
 }
 
 /// Bad data that only a kernel can see. The kernel stores one of these in the workspace's fault word.
-enum class DataFault : int { none = 0, pivot_out_of_range };
+enum class DataFault : int { none = 0, pivot_out_of_range, bad_offsets, bad_permutation, bad_indices, unsorted_keys };
 
 inline const char* describe(DataFault fault) {
   switch (fault) {
     case DataFault::pivot_out_of_range:
       return "tessel::lu_solve: pivots holds an entry that is not a 0-based row of a; b was left as it was";
+    case DataFault::bad_offsets:
+      return "tessel::segmented_sort: offsets must ascend, and lie between 0 and the number of keys; nothing was "
+             "sorted";
+    case DataFault::bad_permutation:
+      return "tessel::permute: permutation holds an index that is not a row of every View; nothing was moved";
+    case DataFault::bad_indices:
+      return "tessel::gather: indices holds one that is not a row of every source; nothing was written";
+    case DataFault::unsorted_keys:
+      return "tessel::bin_offsets: sorted_keys is not in ascending order; offsets was left as it was";
     case DataFault::none:
       break;
   }

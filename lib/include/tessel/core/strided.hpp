@@ -15,6 +15,8 @@ struct Strided {
   /// The sequence that starts at element i.
   TESSEL_FUNCTION Strided from(i64 i) const { return {data + i * stride, stride}; }
   TESSEL_FUNCTION Strided<const T> read_only() const { return {data, stride}; }
+  /// The first n elements, last first.
+  TESSEL_FUNCTION Strided reversed(i64 n) const { return {data != nullptr ? data + (n - 1) * stride : data, -stride}; }
 };
 
 template <class T>

@@ -4,6 +4,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <limits>
+#include <tessel/core/any_integers.hpp>
 #include <tessel/core/error.hpp>
 #include <tessel/core/strided.hpp>
 #include <type_traits>
@@ -51,6 +52,13 @@ Strided<T> strided(const View& view) {
   return {reinterpret_cast<T*>(view.data()), length(view) > 1 ? static_cast<i64>(view.stride(0)) : 1};
 }
 
+template <class View>
+AnyIntegers any_integers(const View& view) {
+  using Integer = ElementOf<View>;
+  const Strided<const Integer> elements = strided<const Integer>(view);
+  return {const_cast<Integer*>(elements.data), elements.stride, sizeof(Integer), std::is_signed_v<Integer>};
+}
+
 /// A rank-2 View, or a rank-1 View as one column.
 template <class T, class View>
 Matrix<T> matrix(const View& view) {
@@ -84,6 +92,10 @@ struct Footprint {
     const i64 first_past_begin = begin < address + run_bytes ? 0 : (begin - address - run_bytes) / spacing + 1;
     return first_past_begin < runs && address + first_past_begin * spacing < begin + bytes;
   }
+
+  [[nodiscard]] bool overlaps(const Footprint& other) const {
+    return runs > 0 && other.runs > 0 && (meets(other.address, other.run_bytes) || other.meets(address, run_bytes));
+  }
 };
 
 template <class View>
@@ -113,9 +125,7 @@ Footprint footprint(const View& view) {
 /// The test is exact for rank-1 Views of which one is contiguous, or whose elements are equally far apart.
 template <class A, class B>
 void require_disjoint(const char* function, const char* a_name, const A& a_view, const char* b_name, const B& b_view) {
-  const Footprint a = footprint(a_view);
-  const Footprint b = footprint(b_view);
-  if (a.runs > 0 && b.runs > 0 && (a.meets(b.address, b.run_bytes) || b.meets(a.address, a.run_bytes))) {
+  if (footprint(a_view).overlaps(footprint(b_view))) {
     refuse(function, a_name, " and ", b_name, " overlap");
   }
 }

@@ -37,11 +37,29 @@ class Workspace {
 
   /// At least `needed` bytes, which may hold anything. Valid until the next call to acquire, reserve or release.
   void* acquire(std::size_t needed) {
-    if (needed > bytes()) {
-      reserve(std::max(needed, bytes() + growth_step()));
+    if (held_ + needed > bytes()) {
+      reserve(std::max(held_ + needed, bytes() + growth_step()));
     }
-    return block_.data();
+    return block_.data() + held_;
   }
+
+  /// Keeps the start of the workspace from `acquire` for as long as it lives, for a call that is made of others. Growth
+  /// loses what is there, so those must all have acquired once before it is written.
+  class Hold {
+   public:
+    Hold(Workspace& workspace, std::size_t bytes) : workspace_(workspace), offset_(workspace.held_) {
+      workspace.held_ += (bytes + 127) / 128 * 128;
+    }
+    Hold(const Hold&) = delete;
+    Hold& operator=(const Hold&) = delete;
+    ~Hold() { workspace_.held_ = offset_; }
+
+    [[nodiscard]] void* data() const { return workspace_.block_.data() + offset_; }
+
+   private:
+    Workspace& workspace_;
+    std::size_t offset_;
+  };
 
   void reserve(std::size_t needed) {
     if (needed > static_cast<std::size_t>(PTRDIFF_MAX)) {
@@ -63,20 +81,23 @@ class Workspace {
   /// Where kernels store a DataFault. It keeps its value until wait() reports it.
   int* fault_word() {
     if (fault_.data() == nullptr) {
-      fault_ = Word(allocation("tessel::context::fault"));
-      Kokkos::deep_copy(exec_, fault_, 0);
+      fault_ = Words(allocation("tessel::context::fault"), 2);
+      Kokkos::deep_copy(exec_, fault_view(), 0);
     }
     return fault_.data();
   }
 
+  /// Where one call's kernels tell each other of bad data. It may hold anything when the call starts.
+  int* refusal_word() { return fault_word() + 1; }
+
   void wait() {
     int fault = 0;
     if (fault_.data() != nullptr) {
-      Kokkos::deep_copy(exec_, Kokkos::View<int, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>(&fault), fault_);
+      Kokkos::deep_copy(exec_, Kokkos::View<int, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>(&fault), fault_view());
     }
     exec_.fence();
     if (fault != 0) {
-      Kokkos::deep_copy(exec_, fault_, 0);
+      Kokkos::deep_copy(exec_, fault_view(), 0);
       throw std::runtime_error(describe(static_cast<DataFault>(fault)));
     }
   }
@@ -84,7 +105,9 @@ class Workspace {
  private:
   using Device = Kokkos::Device<Exec, typename Exec::memory_space>;
   using Block = Kokkos::View<char*, Device>;
-  using Word = Kokkos::View<int, Device>;
+  using Words = Kokkos::View<int*, Device>;
+
+  [[nodiscard]] Kokkos::View<int, Device> fault_view() const { return Kokkos::View<int, Device>(fault_.data()); }
 
   /// Names the instance, so that with several GPUs the memory is on the instance's own.
   [[nodiscard]] auto allocation(const std::string& label) const {
@@ -105,7 +128,8 @@ class Workspace {
 
   Exec exec_;
   Block block_;
-  Word fault_;
+  Words fault_;
+  std::size_t held_ = 0;
 };
 
 }  // namespace tessel::detail

@@ -1,7 +1,11 @@
-// The order of arithmetic keys, which the wide and the narrow sort share. Keys are moved as bits and never altered.
+// The orders of keys, which the wide and the narrow sorts share. Keys are moved as bits and never altered.
+//
+// In every order, key a goes before b if before(ordinal(a), ordinal(b)). If it is `invertible`, key_of undoes ordinal.
+// If it is `trusted`, it is surely a strict weak order. The orders of numbers also have digits, for the radix sorts.
 #pragma once
 
 #include <tessel/core/bits.hpp>
+#include <tessel/core/strided.hpp>
 
 namespace tessel::detail {
 
@@ -9,16 +13,20 @@ namespace tessel::detail {
 template <class KeyBits>
 struct IntegerOrder {
   using Bits = KeyBits;
+  using Key = Bits;
+  static constexpr bool invertible = true;
+  static constexpr bool trusted = true;
   Bits flip;
 
-  template <class Key>
+  template <class Number>
   static IntegerOrder of(bool descending) {
-    constexpr Bits sign = std::is_signed_v<Key> ? Bits{1} << (8 * sizeof(Bits) - 1) : 0;
+    constexpr Bits sign = std::is_signed_v<Number> ? Bits{1} << (8 * sizeof(Bits) - 1) : 0;
     return {static_cast<Bits>(descending ? ~sign : sign)};
   }
 
-  /// Keys sort as these do, ascending.
   TESSEL_FUNCTION Bits ordinal(Bits key) const { return key ^ flip; }
+  TESSEL_FUNCTION Bits key_of(Bits ordinal) const { return ordinal ^ flip; }
+  TESSEL_FUNCTION static bool before(Bits a, Bits b) { return a < b; }
   /// A key that no other sorts after.
   TESSEL_FUNCTION Bits last_key() const { return static_cast<Bits>(~flip); }
 
@@ -32,9 +40,12 @@ struct IntegerOrder {
 template <class KeyBits>
 struct FloatOrder {
   using Bits = KeyBits;
+  using Key = Bits;
+  static constexpr bool invertible = false;
+  static constexpr bool trusted = true;
   Bits flip;
 
-  template <class Key>
+  template <class Number>
   static FloatOrder of(bool descending) {
     return {descending ? ~Bits{0} : Bits{0}};
   }
@@ -47,10 +58,40 @@ struct FloatOrder {
     const Bits number = (magnitude ^ goes_first) - goes_first + sign;
     return magnitude > FloatFormat<Bits>::infinity ? ~Bits{0} : number;
   }
+  TESSEL_FUNCTION static bool before(Bits a, Bits b) { return a < b; }
   TESSEL_FUNCTION Bits last_key() const { return ~Bits{0}; }
 
   TESSEL_FUNCTION u32 bucket(Bits key, int place) const { return byte_of(ordinal(key), place); }
   TESSEL_FUNCTION u32 bucket_flip(int /*place*/) const { return 0; }
+};
+
+/// The user's comparator. Only wide kernels call `before`, so that one for the host alone can serve a host space.
+template <class AnyKey, class Compare>
+struct ComparatorOrder {
+  using Key = AnyKey;
+  static constexpr bool invertible = true;
+  static constexpr bool trusted = false;
+  Compare compare;
+
+  TESSEL_FUNCTION static Key ordinal(const Key& key) { return key; }
+  TESSEL_FUNCTION static Key key_of(const Key& ordinal) { return ordinal; }
+  TESSEL_FUNCTION bool before(const Key& a, const Key& b) const { return static_cast<bool>(compare(a, b)); }
+  [[nodiscard]] bool before_on_host(const Key& a, const Key& b) const { return static_cast<bool>(compare(a, b)); }
+};
+
+/// Orders the positions of keys that are too large to move at every step.
+template <class Position, class LargeKey, class Compare>
+struct PositionOrder {
+  using Key = Position;
+  static constexpr bool invertible = true;
+  static constexpr bool trusted = false;
+  Compare compare;
+  Strided<const LargeKey> keys;
+
+  TESSEL_FUNCTION static Key ordinal(Key key) { return key; }
+  TESSEL_FUNCTION static Key key_of(Key ordinal) { return ordinal; }
+  TESSEL_FUNCTION bool before(Key a, Key b) const { return static_cast<bool>(compare(keys[a], keys[b])); }
+  [[nodiscard]] bool before_on_host(Key a, Key b) const { return static_cast<bool>(compare(keys[a], keys[b])); }
 };
 
 template <class Key>

@@ -44,6 +44,50 @@ inline constexpr int count_loads_in_flight = 2;
 /// Below this, clearing and summing a team's table costs more than the keys it would count.
 inline constexpr int count_least_keys_per_thread = 16;
 
+/// One team sorts few rows in one launch, holding them all in its registers.
+inline constexpr int small_threads = 1024;
+/// Scratch takes 16 bits of 23 rows for each thread; wider rows are limited by a thread's 64 registers.
+constexpr int small_items(std::size_t row_words) { return row_words == 1 ? 23 : static_cast<int>(30 / row_words); }
+
+/// 64-bit keys are sorted by their leading digits alone if a key should then tie with few others, and a sample shows no
+/// great many. Beyond the first number, settling ties costs more than another pass.
+inline constexpr float max_expected_ties = 2;
+inline constexpr int max_sampled_ties = 64;
+/// A stretch that is sorted to settle those ties leaves this much of a tile for its last run of them.
+inline constexpr int tie_slack = 128;
+/// In a run of ties up to this long, each key counts those that it must pass. Longer runs are merged.
+inline constexpr int max_counted_ties = 32;
+
+/// The merge sort of a tile. A thread has an odd number of items, so that threads start in different banks.
+inline constexpr int merge_threads = 256;
+constexpr int merge_items(std::size_t item_bytes) {
+  if (item_bytes <= 12) {
+    return item_bytes <= 8 ? 15 : 11;
+  }
+  return item_bytes <= 20 ? 7 : 5;
+}
+/// Wider keys spill from the 64 registers that four teams leave a thread.
+constexpr int merge_teams_per_core(std::size_t key_bytes) { return key_bytes <= 4 ? 4 : 3; }
+
+/// Larger keys stay in place while their positions are sorted.
+inline constexpr std::size_t max_moved_key_bytes = 32;
+/// A quicksort splits a piece into 2^depth buckets. With fewer than 8, a frequent key might not get one of its own.
+inline constexpr int min_split_depth = 3;
+inline constexpr int max_split_depth = 8;
+/// Keys drawn for each bucket: this many, or as many as a tile holds, but at least the second number.
+inline constexpr int samples_per_bucket = 15;
+inline constexpr int least_samples_per_bucket = 10;
+/// A split aims at this many buckets to a tile, so that few turn out larger than one.
+inline constexpr int buckets_per_tile = 3;
+/// A split cuts all rows into about this many shares: two for each resident team, and few enough to sum quickly.
+inline constexpr int split_shares = 1056;
+/// Rows that a thread moves at a time in a split. Their tile takes 30 KiB of scratch at most.
+constexpr int split_items(std::size_t widest_bytes) {
+  return static_cast<int>(smaller<std::size_t>(120 / widest_bytes, 15));
+}
+/// A team takes short segments until it has up to this many tiles of them. Its last tile is half empty.
+inline constexpr int segment_tiles_per_team = 16;
+
 namespace narrow {
 
 /// Up to this many rows, insertion beats clearing a table of counts.
@@ -56,7 +100,7 @@ inline constexpr int piece_bytes = 64 * 1024;
 inline constexpr int max_digit_bits = 11;
 /// A split takes at least this many bits, so that keys spread over many magnitudes need few levels.
 inline constexpr int min_split_bits = 4;
-/// A split gathers this many bytes of a bucket's keys before it writes them out.
+/// A split gathers this many bytes of a bucket's rows before it writes them out. Twice as many take twice as long.
 inline constexpr int burst_bytes = 512;
 /// Output larger than this would not stay in a last-level cache, and is written past it.
 inline constexpr i64 streamed_above_bytes = i64{16} << 20;
@@ -70,6 +114,19 @@ inline constexpr int max_shares_per_team = 8;
 /// All teams split a piece together if it is more than this fraction of one team's share, so none is left to finish
 /// last.
 inline constexpr int pieces_per_team = 4;
+/// Segments are cut into this many shares for each team, since their costs differ.
+inline constexpr int segment_shares_per_team = 16;
+
+/// The quicksort merges a piece in scratch if it has at most this many bytes, and a split aims at a quarter of that.
+inline constexpr int merged_bytes = 128 * 1024;
+/// The merge sort ends its recursion at this many rows.
+inline constexpr int merge_leaf_rows = 5;
+/// Keys drawn for each bucket. They must fit the scratch of the merge sort.
+inline constexpr int samples_per_bucket = 8;
+/// Keys that go down the tree of splitters together, so that their loads overlap.
+inline constexpr int keys_in_flight = 8;
+/// A piece that is still large after so many splits is merged instead, which bounds the work on any input.
+inline constexpr int max_splits = 8;
 
 }  // namespace narrow
 }  // namespace tessel::detail::sort_tuning

@@ -1,15 +1,60 @@
-// The wide sort's first two kernels: count every digit of every key, then turn the counts into starting positions.
+// The wide radix sort's first two kernels: look for keys out of order, then count every digit of every key.
 #pragma once
 
 #include <tessel/core/strided.hpp>
 #include <tessel/sort/tuning.hpp>
 #include <tessel/tile/atomics.hpp>
-#include <tessel/tile/scan.hpp>
 #include <tessel/tile/sweep.hpp>
 
 namespace tessel::detail {
 
-/// Adds to totals[place][bucket], for all places, in one read of the keys.
+/// Zeroes the sort's counters, and has each team say whether it found two keys out of order. A thread stops at the
+/// first that it finds, so on most input this reads next to nothing.
+template <class Order>
+struct FindDisorder {
+  static constexpr int threads = sort_tuning::count_threads;
+  static constexpr int teams_per_core = sort_tuning::count_teams_per_core;
+  static constexpr int in_flight = 4;
+  struct Scratch {
+    u32 found;
+  };
+
+  Order order;
+  Strided<const typename Order::Bits> keys;
+  i64 n;
+  u32* disorder;
+  u64* counters;
+  i64 counter_words;
+
+  template <class Team>
+  TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    if (team.rank() == 0) {
+      scratch.found = 0;
+    }
+    for (i64 i = team.launch_rank(); i < counter_words; i += team.launch_size()) {
+      counters[i] = 0;
+    }
+    team.barrier();  // the flag is zero before it is set
+    bool found = false;
+    for (i64 first = i64{team.index()} * threads * in_flight + team.rank(); first < n - 1 && !found;
+         first += team.launch_size() * in_flight) {
+      TESSEL_UNROLL
+      for (int j = 0; j < in_flight; ++j) {
+        const i64 i = smaller(first + j * threads, n - 2);
+        found |= order.ordinal(keys[i + 1]) < order.ordinal(keys[i]);
+      }
+    }
+    if (found) {
+      store_relaxed(&scratch.found, 1U);
+    }
+    team.barrier();  // every thread has had its say
+    if (team.rank() == 0) {
+      disorder[team.index()] = scratch.found;
+    }
+  }
+};
+
+/// Adds to totals[place][bucket], for all places, in one read of the keys. Sorted keys are not counted.
 template <class Order>
 struct CountDigits {
   using Key = typename Order::Bits;
@@ -29,9 +74,16 @@ struct CountDigits {
   Strided<const Key> keys;
   i64 n;
   u64* totals;
+  const u32* disorder;
+  int disorder_words;
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    for (int i = 0; disorder[i] == 0;) {
+      if (++i == disorder_words) {
+        return;
+      }
+    }
     for (int i = team.rank(); i < radix * banks; i += threads) {
       scratch.counts[i / banks][i % banks] = 0;
     }
@@ -58,25 +110,6 @@ struct CountDigits {
         add_relaxed(totals + place * radix + bucket, count);
       }
     }
-  }
-};
-
-/// Team p replaces totals[p][bucket] by starts[p][digit]: how many keys have a smaller digit at place p.
-template <class Order>
-struct FindStarts {
-  static constexpr int threads = sort_tuning::radix;
-  static constexpr int teams_per_core = 1;
-  using Scratch = ScanScratch<u64, threads>;
-
-  Order order;
-  u64* totals;
-
-  template <class Team>
-  TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
-    u64* const row = totals + team.index() * threads;
-    const u64 count = row[team.rank() ^ order.bucket_flip(team.index())];
-    const u64 start = team_exclusive_sum(team, count, scratch);  // its barrier puts the reads before the writes
-    row[team.rank()] = start;
   }
 };
 

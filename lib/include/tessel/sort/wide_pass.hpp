@@ -5,11 +5,22 @@
 #include <tessel/sort/tuning.hpp>
 #include <tessel/sort/wide_runs.hpp>
 #include <tessel/tile/look_back.hpp>
+#include <tessel/tile/rank.hpp>
 #include <tessel/tile/scan.hpp>
 
 namespace tessel::detail {
 
 using DigitLookBack = LookBack<sort_tuning::radix, sort_tuning::look_back_window>;
+
+/// What one pass does. It is planned on the device, once the digits have been counted.
+template <class Key, class Value>
+struct Route {
+  /// The digit to sort by, or -1 if the pass is not needed.
+  int place;
+  /// Null input values stand for the rows' positions. Null output keys are not written.
+  Rows<Key, Value> in;
+  Rows<Key, Value> out;
+};
 
 /// A team holds a tile in registers. Warp w has the w-th part of it, with consecutive keys in consecutive lanes, so
 /// (warp, item, lane) is the input order. Thread d also does the bookkeeping of digit d.
@@ -39,7 +50,7 @@ struct ScatterPass {
     RunTable<tile_size, slices> runs;
     ScanScratch<u32, threads> scan;
     u32 tile;
-    int place;
+    Route<Key, Value> route;
     Order order;
   };
 
@@ -53,28 +64,29 @@ struct ScatterPass {
   };
 
   Order order;
-  int place;
-  /// Null input values stand for the rows' positions. Null output keys are not written.
-  Rows<const Key, const Value> in;
-  Rows<Key, Value> out;
+  /// Which of the plan's passes this is.
+  const Route<Key, Value>* route;
+  int round;
   /// The launch takes `count` rows from `first` on.
   i64 first;
   u32 count;
-  /// Where each digit's first row of this launch goes; and the same for the next launch, which this one writes.
-  const u64* starts;
-  u64* next_starts;
+  /// By place and digit, where the first row of this launch goes; then the same for the next, which this one writes.
+  u64* starts;
   u32* ticket;
   u32* look_back_table;
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
     const u32 tile = claim_tile(team, scratch);
+    if (scratch.route.place < 0) {
+      return;
+    }
     const int valid = static_cast<int>(smaller<u32>(count - tile * tile_size, tile_size));
     const i64 tile_first = first + i64{tile} * tile_size;
-    const DigitLookBack look_back(look_back_table, tile, team.rank(), place);
+    const DigitLookBack look_back(look_back_table, tile, team.rank(), round);
 
     Key keys[items];
-    load(team, in.keys.from(tile_first), valid, order.last_key(), keys);
+    load(team, scratch.route.in.keys.from(tile_first).read_only(), valid, order.last_key(), keys);
     const u32 digit_count = count_digits(team, scratch, keys);
     look_back.offer(digit_count);
     const u32 digit_begin = team_exclusive_sum(team, digit_count, scratch.scan);
@@ -83,17 +95,18 @@ struct ScatterPass {
     Positions positions;
     rank_and_stage(team, scratch, keys, positions);
     // Looking back after ranking gives the earlier tiles time to publish.
-    const u64 start = starts[team.rank()];
-    const u64 target = start + look_back.resolve(team, digit_count);
+    u64* const start = starts + scratch.route.place * radix + team.rank();
+    const u64 first_target = *start;
+    const u64 target = first_target + look_back.resolve(team, digit_count);
     if (tile + 1 == static_cast<u32>(team.count())) {
-      next_starts[team.rank()] = target + digit_count;
+      start[sizeof(Key) * radix] = target + digit_count;
     }
     scratch.runs.record(team.rank(), static_cast<int>(digit_begin), static_cast<int>(digit_count), valid);
-    if (writes_keys()) {
-      scratch.key_targets[team.rank()] = out.keys.from(static_cast<i64>(target)).data;
+    if (writes_keys(scratch)) {
+      scratch.key_targets[team.rank()] = scratch.route.out.keys.from(static_cast<i64>(target)).data;
     }
     if constexpr (with_values) {
-      scratch.value_targets[team.rank()] = out.values.from(static_cast<i64>(target)).data;
+      scratch.value_targets[team.rank()] = scratch.route.out.values.from(static_cast<i64>(target)).data;
     }
     write_tile(team, scratch, keys, positions, tile_first, valid);
   }
@@ -101,8 +114,9 @@ struct ScatterPass {
   template <class Team>
   TESSEL_FUNCTION u32 claim_tile(const Team& team, Scratch& scratch) const {
     if (team.rank() == 0) {
+      const Route<Key, Value> planned = *route;
       scratch.tile = add_relaxed(ticket, 1U);
-      scratch.place = place;
+      scratch.route = planned;
       scratch.order = order;
       scratch.runs.clear();
     }
@@ -142,6 +156,7 @@ struct ScatterPass {
   /// Returns how many of the tile's keys have this thread's digit.
   template <class Team>
   TESSEL_FUNCTION u32 count_digits(const Team& team, Scratch& scratch, const Key (&keys)[items]) const {
+    const int place = scratch.route.place;
     TESSEL_UNROLL
     for (int i = 0; i < items; ++i) {
       add_relaxed(&scratch.counts[team.warp()][order.bucket(keys[i], place)], 1U);
@@ -158,7 +173,7 @@ struct ScatterPass {
 
   template <class Team>
   TESSEL_FUNCTION void set_cursors(const Team& team, Scratch& scratch, u32 position) const {
-    const u32 bucket = team.rank() ^ order.bucket_flip(place);
+    const u32 bucket = team.rank() ^ order.bucket_flip(scratch.route.place);
     TESSEL_UNROLL
     for (int warp = 0; warp < team.warps(); ++warp) {
       scratch.cursors[warp][bucket] = static_cast<u16>(position);
@@ -172,19 +187,13 @@ struct ScatterPass {
   TESSEL_FUNCTION void rank_and_stage(const Team& team, Scratch& scratch, Key (&keys)[items],
                                       Positions& positions) const {
     // Read from scratch, or the compiler keeps every bucket that count_digits found, and spills.
-    const int same_place = scratch.place;
+    const int same_place = scratch.route.place;
     const Order same_order = scratch.order;
     u16* const cursors = scratch.cursors[team.warp()];
     TESSEL_UNROLL
     for (int i = 0; i < items; ++i) {
       forget_origin(keys[i]);
-      const u32 bucket = same_order.bucket(keys[i], same_place);
-      const auto peers = team.lanes_with_byte(bucket);  // also makes the last item's cursors visible
-      const u32 position = cursors[bucket] + count_ones(peers & team.lanes_so_far()) - 1;
-      team.sync_lanes();  // all peers have read the cursor before the last of them moves it
-      if ((peers & ~team.lanes_so_far()) == 0) {
-        cursors[bucket] = static_cast<u16>(position + 1);
-      }
+      const u32 position = take_place(team, cursors, same_order.bucket(keys[i], same_place));
       if (slices == 1 || position < slice_size) {
         scratch.keys[position] = keys[i];
       }
@@ -192,7 +201,9 @@ struct ScatterPass {
     }
   }
 
-  TESSEL_FUNCTION bool writes_keys() const { return !with_values || out.keys.data != nullptr; }
+  TESSEL_FUNCTION static bool writes_keys(const Scratch& scratch) {
+    return !with_values || scratch.route.out.keys.data != nullptr;
+  }
 
   template <class Team, class T>
   TESSEL_FUNCTION static void stage(const Team& team, const T (&from)[items], Positions& positions, int slice, T* to) {
@@ -222,11 +233,11 @@ struct ScatterPass {
       team.barrier();  // the slice and the run table are complete before they are read
       if constexpr (with_values) {
         if (slice == slices - 1) {  // the keys' registers are free, and the loads overlap the last write
-          load_values(team, tile_first, valid, values);
+          load_values(team, scratch.route.in.values, tile_first, valid, values);
         }
       }
-      if (writes_keys()) {
-        scratch.runs.write(team, slice, scratch.keys, scratch.key_targets, out.keys.stride);
+      if (writes_keys(scratch)) {
+        scratch.runs.write(team, slice, scratch.keys, scratch.key_targets, scratch.route.out.keys.stride);
       }
     }
     if constexpr (with_values) {
@@ -234,15 +245,16 @@ struct ScatterPass {
       for (int slice = 0; slice < slices; ++slice) {
         stage(team, values, positions, slice, scratch.values);
         team.barrier();  // the slice is complete before it is read
-        scratch.runs.write(team, slice, scratch.values, scratch.value_targets, out.values.stride);
+        scratch.runs.write(team, slice, scratch.values, scratch.value_targets, scratch.route.out.values.stride);
       }
     }
   }
 
   template <class Team>
-  TESSEL_FUNCTION void load_values(const Team& team, i64 tile_first, int valid, Value (&values)[items]) const {
-    if (in.values.data != nullptr) {
-      load(team, in.values.from(tile_first), valid, Value{}, values);
+  TESSEL_FUNCTION static void load_values(const Team& team, Strided<Value> from, i64 tile_first, int valid,
+                                          Value (&values)[items]) {
+    if (from.data != nullptr) {
+      load(team, from.from(tile_first).read_only(), valid, Value{}, values);
       return;
     }
     TESSEL_UNROLL

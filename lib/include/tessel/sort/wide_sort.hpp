@@ -1,4 +1,7 @@
-// The wide radix sort: count once, then one scatter for each byte of the key, least significant first.
+// The wide radix sort: count once, then one scatter for each byte of the key that matters, least significant first.
+//
+// The host never learns what the keys are like. It queues every kernel that could be needed, and those that the plan
+// leaves out end at once.
 #pragma once
 
 #include <tessel/core/layout.hpp>
@@ -6,6 +9,9 @@
 #include <tessel/sort/job.hpp>
 #include <tessel/sort/wide_count.hpp>
 #include <tessel/sort/wide_pass.hpp>
+#include <tessel/sort/wide_plan.hpp>
+#include <tessel/sort/wide_settle.hpp>
+#include <tessel/sort/wide_small.hpp>
 #include <tessel/tile/copy.hpp>
 
 namespace tessel::detail {
@@ -14,6 +20,7 @@ template <class Exec, class Order, class Value>
 class WideSort {
   using Key = typename Order::Bits;
   using Pass = ScatterPass<Order, Value>;
+  using Job = RadixJob<Order, Value>;
   static constexpr int places = sizeof(Key);
   static constexpr int radix = sort_tuning::radix;
 
@@ -23,88 +30,104 @@ class WideSort {
 
   WideSort(Workspace<Exec>& workspace, const SortJob<Order, Value>& job, i64 launch_tiles = max_launch_tiles)
       : exec_(workspace.exec()),
-        job_(job),
+        job_{job.order, job.n, {job.rows.keys, job.argsort ? Strided<Value>{} : job.rows.values}, {}, job.argsort, {}},
         launch_rows_(launch_tiles * Pass::tile_size),
         launches_(ceil_div(job.n, launch_rows_)),
-        table_words_(DigitLookBack::table_words(ceil_div(smaller(job.n, launch_rows_), Pass::tile_size))) {
+        table_words_(DigitLookBack::table_words(ceil_div(smaller(job.n, launch_rows_), Pass::tile_size))),
+        surveying_teams_(striding_teams<FindDisorder<Order>>(exec_, job.n, sort_tuning::count_least_keys_per_thread)),
+        most_stretches_(Job::may_leave_ties ? ceil_div(job.n, Job::stretch_rows) : 0) {
     BlockLayout layout;
-    const auto starts = layout.add<u64>((launches_ + 1) * places * radix);
+    const auto totals = layout.add<u64>(places * radix);
     const auto tickets = layout.add<u32>(launches_ * places);
     const auto table = layout.add<u32>(table_words_);
     counter_words_ = static_cast<i64>(layout.bytes() / sizeof(u64));
+    const auto starts = layout.add<u64>((launches_ + 1) * places * radix);
+    const auto disorder = layout.add<u32>(surveying_teams_);
+    const auto plan = layout.add<RadixPlan<Key, Value>>(1);
+    const auto stretches = layout.add<Stretch>(2 * most_stretches_);
     const auto keys = layout.add<Key>(job.n);
     const auto more_keys = layout.add<Key>(job.argsort && places > 2 ? job.n : 0);
     const auto values = layout.add<Value>(has_values<Value> ? job.n : 0);
 
     void* const block = workspace.acquire(layout.bytes());
-    starts_ = starts.in(block);
+    totals_ = totals.in(block);
     tickets_ = tickets.in(block);
     table_ = table.in(block);
-    spare_ = {{keys.in(block)}, {values.in(block)}};
-    home_ = {job.argsort ? Strided<Key>{more_keys.in(block)} : job.rows.keys, job.rows.values};
+    starts_ = starts.in(block);
+    disorder_ = disorder.in(block);
+    stretches_ = stretches.in(block);
+    job_.plan = plan.in(block);
+    job_.sides = {{job.argsort ? Strided<Key>{more_keys.in(block)} : job.rows.keys, job.rows.values},
+                  {{keys.in(block)}, {values.in(block)}}};
   }
 
   void run() const {
-    find_starts();
-    Rows<const Key, const Value> in = read_only(job_.rows);
-    if (job_.argsort) {
-      in.values = {};
-    } else if (places == 1) {  // the only pass must end at home, so it starts from a copy
-      wide_copy(exec_, "tessel::sort::copy", in.keys, spare_.keys, job_.n);
-      if constexpr (has_values<Value>) {
-        wide_copy(exec_, "tessel::sort::copy", in.values, spare_.values, job_.n);
-      }
-      in = read_only(spare_);
+    make_plan();
+    for (int round = 0; round < places; ++round) {
+      scatter(round);
     }
-    for (int place = 0; place < places; ++place) {
-      Rows<Key, Value> out = (places - place) % 2 == 1 ? home_ : spare_;
-      if (job_.argsort && place == places - 1) {
-        out.keys = {};
-      }
-      scatter(place, in, out);
-      in = read_only(out);
+    using Settle = SettleRows<Order, Value>;
+    launch_wide(exec_, "tessel::sort::settle", striding_teams<Settle>(exec_, job_.n, map_reads_in_flight),
+                Settle{job_, stretches_});
+    if constexpr (Job::may_leave_ties) {
+      Stretch* const hard = stretches_ + most_stretches_;
+      launch_wide_over(exec_, "tessel::sort::ties", most_stretches_, SettleTies<Order, Value>{job_, stretches_, hard});
+      launch_wide_over(exec_, "tessel::sort::finish", most_stretches_,
+                       FinishStretches<Order, Value>{job_.order, job_.sides, hard, &job_.plan->hard_stretches, 0});
     }
   }
 
  private:
-  static Rows<const Key, const Value> read_only(const Rows<Key, Value>& rows) {
-    return {rows.keys.read_only(), rows.values.read_only()};
+  void make_plan() const {
+    const Strided<const Key> keys = job_.input.keys.read_only();
+    launch_wide(exec_, "tessel::sort::survey", surveying_teams_,
+                FindDisorder<Order>{job_.order, keys, job_.n, disorder_, totals_, counter_words_});
+    launch_wide(exec_, "tessel::sort::count", larger(surveying_teams_, teams_for_32_bit_counts(job_.n)),
+                CountDigits<Order>{job_.order, keys, job_.n, totals_, disorder_, static_cast<int>(surveying_teams_)});
+    launch_wide(exec_, "tessel::sort::plan", places + 1, PlanPasses<Order, Value>{job_, totals_, starts_});
   }
 
-  void find_starts() const {
-    using Count = CountDigits<Order>;
-    wide_zero(exec_, "tessel::sort::clear", Strided<u64>{starts_}, counter_words_);
-    const i64 teams = larger(striding_teams<Count>(exec_, job_.n, sort_tuning::count_least_keys_per_thread),
-                             teams_for_32_bit_counts(job_.n));
-    launch_wide(exec_, "tessel::sort::count", teams, Count{job_.order, job_.rows.keys.read_only(), job_.n, starts_});
-    launch_wide(exec_, "tessel::sort::starts", places, FindStarts<Order>{job_.order, starts_});
-  }
-
-  void scatter(int place, const Rows<const Key, const Value>& in, const Rows<Key, Value>& out) const {
+  void scatter(int round) const {
     for (i64 launch = 0; launch < launches_; ++launch) {
-      if (launches_ > 1) {  // a look-back table is left ready only for the next place of the same tiles
+      if (launches_ > 1) {  // a look-back table is left ready only for the next round over the same tiles
         wide_zero(exec_, "tessel::sort::clear", Strided<u64>{reinterpret_cast<u64*>(table_)}, table_words_ / 2);
       }
       const i64 first = launch * launch_rows_;
       const i64 rows = smaller(launch_rows_, job_.n - first);
-      u64* const starts = starts_ + (launch * places + place) * radix;
       launch_wide(exec_, "tessel::sort::scatter", ceil_div(rows, Pass::tile_size),
-                  Pass{job_.order, place, in, out, first, static_cast<u32>(rows), starts, starts + places * radix,
-                       tickets_ + launch * places + place, table_});
+                  Pass{job_.order, &job_.plan->routes[round], round, first, static_cast<u32>(rows),
+                       starts_ + launch * places * radix, tickets_ + launch * places + round, table_});
     }
   }
 
   const Exec& exec_;
-  SortJob<Order, Value> job_;
+  Job job_;
   i64 launch_rows_;
-  i64 launches_;  // for each place
+  i64 launches_;  // for each round
   i64 table_words_;
-  i64 counter_words_ = 0;  // starts, tickets and table, which lie together
-  u64* starts_ = nullptr;  // by launch, place and digit
+  i64 surveying_teams_;
+  i64 most_stretches_;
+  i64 counter_words_ = 0;  // totals, tickets and table, which lie together
+  u64* totals_ = nullptr;
   u32* tickets_ = nullptr;
   u32* table_ = nullptr;
-  Rows<Key, Value> spare_;
-  Rows<Key, Value> home_;  // where the last pass writes
+  u64* starts_ = nullptr;  // by launch, place and digit
+  u32* disorder_ = nullptr;
+  Stretch* stretches_ = nullptr;
 };
+
+template <class Exec, class Order, class Value>
+void wide_radix_sort(Workspace<Exec>& workspace, const SortJob<Order, Value>& job) {
+  using Small = SmallSort<Order, Value>;
+  if (job.n > Small::capacity) {
+    const WideSort<Exec, Order, Value> sort(workspace, job);
+    if (!job.only_reserve) {
+      sort.run();
+    }
+  } else if (!job.only_reserve) {
+    launch_wide(workspace.exec(), "tessel::sort::small", 1,
+                Small{job.order, job.rows, static_cast<int>(job.n), job.argsort});
+  }
+}
 
 }  // namespace tessel::detail

@@ -17,6 +17,16 @@ TESSEL_FUNCTION T add_relaxed(T* word, T amount) {
 #endif
 }
 
+TESSEL_FUNCTION void raise_relaxed(u32* word, u32 least) {
+#ifdef __CUDA_ARCH__
+  atomicMax(word, least);
+#else
+  u32 seen = __atomic_load_n(word, __ATOMIC_RELAXED);
+  while (seen < least && !__atomic_compare_exchange_n(word, &seen, least, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  }
+#endif
+}
+
 /// Sees the stores of other teams. T has 32 bits.
 template <class T>
 TESSEL_FUNCTION T load_relaxed(const T* word) {

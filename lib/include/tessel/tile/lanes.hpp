@@ -29,6 +29,10 @@ struct Lanes {
 template <class Exec>
 inline constexpr bool is_wide = Lanes<Exec>::wide;
 
+/// The most teams that stride over one list.
+template <class Exec>
+inline constexpr i64 most_list_teams = INT32_MAX;
+
 /// `same_byte` from eight ballots. `ballot(flag)` gives the lanes whose flag is set, and `all` is the whole warp.
 template <class Mask, class Ballot>
 TESSEL_FUNCTION Mask same_byte_by_ballots(u32 byte, Mask all, const Ballot& ballot) {

@@ -43,13 +43,27 @@ void launch_wide(const Exec& exec, const char* label, i64 teams, const Kernel& k
   }
 }
 
+/// How many of a kernel's teams the device holds at once.
+template <class Kernel, class Exec>
+i64 resident_teams(const Exec& exec) {
+  constexpr int threads_per_core = 2048;  // on data-centre GPUs; Kokkos does not give the number of cores itself
+  return ceil_div(exec.concurrency(), threads_per_core) * Kernel::teams_per_core;
+}
+
 /// How many teams a kernel that strides over its work should have: enough to fill the device, if there is that much
 /// work.
 template <class Kernel, class Exec>
 i64 striding_teams(const Exec& exec, i64 items, i64 least_items_per_thread = 1) {
-  constexpr int threads_per_core = 2048;  // on data-centre GPUs; Kokkos does not give the number of cores itself
-  const i64 resident = ceil_div(exec.concurrency(), threads_per_core) * Kernel::teams_per_core;
-  return smaller(resident, ceil_div(items, Kernel::threads * least_items_per_thread));
+  return smaller(resident_teams<Kernel>(exec), ceil_div(items, Kernel::threads * least_items_per_thread));
+}
+
+/// Launches a kernel whose teams stride over a list that only the device knows, of at most `most_items`. With a few
+/// teams for each that is resident, the device evens out the load, and an empty list still costs little.
+template <class Exec, class Kernel>
+void launch_wide_over(const Exec& exec, const char* label, i64 most_items, const Kernel& kernel) {
+  constexpr int turns = 6;
+  launch_wide(exec, label, smaller(smaller(most_items, most_list_teams<Exec>), turns * resident_teams<Kernel>(exec)),
+              kernel);
 }
 
 }  // namespace tessel::detail

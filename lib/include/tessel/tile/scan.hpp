@@ -31,9 +31,14 @@ TESSEL_FUNCTION T team_exclusive_sum(const Team& team, T value, ScanScratch<T, T
   }
   team.barrier();  // every warp's total is written before any is read
   T sum = inclusive - value;
-  TESSEL_UNROLL
-  for (int warp = 0; warp < team.warps() - 1; ++warp) {
-    sum += warp < team.warp() ? scratch.warp_total[warp] : 0;
+  if constexpr (Team::threads > 8 * min_lanes) {  // with many warps, lanes share the reading
+    const T earlier = team.lane() < team.warp() ? scratch.warp_total[team.lane()] : 0;
+    sum += team.shuffle(warp_inclusive_sum(team, earlier), team.lanes() - 1);
+  } else {
+    TESSEL_UNROLL
+    for (int warp = 0; warp < team.warps() - 1; ++warp) {
+      sum += warp < team.warp() ? scratch.warp_total[warp] : 0;
+    }
   }
   return sum;
 }

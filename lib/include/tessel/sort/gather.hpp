@@ -1,0 +1,101 @@
+// Moves rows by index, from one array to another or within one.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <tessel/core/views.hpp>
+#include <tessel/sort/row_array.hpp>
+#include <tessel/tile/map.hpp>
+
+namespace tessel::detail {
+
+template <class View>
+RowArray row_array(const View& view) {
+  using Element = ElementOf<View>;
+  RowArray array{reinterpret_cast<char*>(const_cast<Element*>(view.data())), sizeof(Element), ViewTraits<View>::rank};
+  for (int d = 0; d < array.rank; ++d) {
+    array.extents[d] = length(view, d);
+    array.strides[d] = static_cast<i64>(view.stride(d) * sizeof(Element));
+  }
+  return array;
+}
+
+/// Word t of a slab, in the order of the target's memory.
+template <class Word>
+struct GatherWord {
+  const Slab& slab;
+
+  struct Moved {
+    Word word;
+    Word* target;
+  };
+
+  TESSEL_FUNCTION Moved read(i64 t) const {
+    i64 i = t;
+    i64 j = 0;
+    if (slab.by_rows()) {
+      i = t / slab.cols;
+      j = t - i * slab.cols;
+    } else if (slab.cols > 1) {
+      j = t / slab.rows;
+      i = t - j * slab.rows;
+    }
+    return {slab.from.at<Word>(slab.indices.data != nullptr ? slab.indices[i] : i, j), &slab.to.at<Word>(i, j)};
+  }
+  TESSEL_FUNCTION static void write(i64 /*t*/, const Moved& moved) { *moved.target = moved.word; }
+};
+
+struct WideGather {
+  static constexpr int threads = 256;
+  static constexpr int teams_per_core = 4;
+  using Scratch = NoScratch;
+
+  Slab slab;
+
+  template <class Team>
+  TESSEL_FUNCTION void operator()(const Team& team, Scratch& /*scratch*/) const {
+    if (slab.refusal == nullptr || *slab.refusal == 0) {
+      slab.with_word([&](auto word) { map_in_launch(team, slab.rows * slab.cols, GatherWord<decltype(word)>{slab}); });
+    }
+  }
+};
+
+template <class Exec>
+void gather_slab(Workspace<Exec>& workspace, const char* label, const Slab& slab) {
+  if constexpr (is_wide<Exec>) {
+    const Exec& exec = workspace.exec();
+    launch_wide(exec, label, striding_teams<WideGather>(exec, slab.rows * slab.cols, map_reads_in_flight),
+                WideGather{slab});
+  } else {
+    narrow_gather(NarrowTeamsOn<Exec>(workspace), label, slab);
+  }
+}
+
+template <class Exec>
+void gather_rows(Workspace<Exec>& workspace, const RowArray& from, const RowArray& to, i64 rows,
+                 const AnyIntegers& indices, const int* refusal) {
+  Slabs(from, to, INT64_MAX).for_each(rows, indices, refusal, [&](const Slab& slab) {
+    gather_slab(workspace, "tessel::permute::gather", slab);
+  });
+}
+
+/// The workspace that permute_rows takes.
+inline std::size_t permute_bytes(const RowArray& array, i64 rows, i64 max_row_bytes) {
+  return static_cast<std::size_t>(rows * Slabs(array, array, max_row_bytes).widest_row_bytes());
+}
+
+/// Gathers each slab into the workspace, and copies it back.
+template <class Exec>
+void permute_rows(Workspace<Exec>& workspace, const RowArray& array, i64 rows, const AnyIntegers& indices,
+                  const int* refusal, i64 max_row_bytes) {
+  char* const spare = static_cast<char*>(workspace.acquire(permute_bytes(array, rows, max_row_bytes)));
+  Slabs(array, array, max_row_bytes).for_each(rows, indices, refusal, [&](Slab slab) {
+    const WordGrid home = slab.to;
+    slab.to = slab.by_rows() ? WordGrid{spare, slab.cols * slab.word_bytes, slab.word_bytes}
+                             : WordGrid{spare, slab.word_bytes, rows * slab.word_bytes};
+    gather_slab(workspace, "tessel::permute::gather", slab);
+    gather_slab(workspace, "tessel::permute::return", {slab.to, home, rows, slab.cols, slab.word_bytes, {}, refusal});
+  });
+}
+
+}  // namespace tessel::detail

@@ -1,0 +1,90 @@
+// The work that the wide quicksort has left, kept on the device: pieces to split, by level, and stretches to finish.
+#pragma once
+
+#include <tessel/sort/sampling.hpp>
+#include <tessel/sort/wide_finish.hpp>
+#include <tessel/tile/atomics.hpp>
+
+namespace tessel::detail {
+
+/// More rows than a tile holds. At level l they are on side l % 2. A piece is cut into shares, one team's work each,
+/// and has a cell for each share and bucket.
+struct LargePiece {
+  i64 begin;
+  i64 size;
+  u32 first_share;
+  u32 first_bucket;
+  u32 first_cell;
+  int depth;
+};
+
+struct LevelCounts {
+  u32 pieces;
+  u32 shares;
+  u32 buckets;
+  u32 cells;
+};
+
+struct Agenda {
+  int levels;
+  int tile_rows;
+  int max_depth;
+  i64 share_rows;
+  /// One for each level. A sort zeroes these and `stretch_count` first.
+  LevelCounts* counts;
+  u32* stretch_count;
+  Stretch* stretches;
+  /// Room for `max_pieces` of an even level, and then as many of an odd one.
+  LargePiece* pieces;
+  i64 max_pieces;
+
+  TESSEL_FUNCTION LargePiece& piece(int level, u32 index) const { return pieces[level % 2 * max_pieces + index]; }
+  TESSEL_FUNCTION u32 shares_of(i64 size) const { return static_cast<u32>(ceil_div(size, share_rows)); }
+
+  /// Adds rows that are on the side of `level`. Past the last level, a team finishes them however many they are.
+  TESSEL_FUNCTION void add_unsorted(int level, i64 begin, i64 size) const {
+    if (size <= tile_rows || level == levels) {
+      stretches[add_relaxed(stretch_count, 1U)] = Stretch::of(begin, size, level);
+      return;
+    }
+    LevelCounts& count = counts[level];
+    const int depth = split_depth(size, tile_rows / sort_tuning::buckets_per_tile, max_depth);
+    const u32 shares = shares_of(size);
+    piece(level, add_relaxed(&count.pieces, 1U)) = {begin,
+                                                    size,
+                                                    add_relaxed(&count.shares, shares),
+                                                    add_relaxed(&count.buckets, 1U << depth),
+                                                    add_relaxed(&count.cells, shares << depth),
+                                                    depth};
+  }
+
+  /// Adds rows that only have to be at home. Many teams share a long run of them.
+  TESSEL_FUNCTION void add_sorted(int level, i64 begin, i64 size) const {
+    if (level % 2 == 1) {
+      const i64 parts = ceil_div(size, share_rows);
+      Stretch* const added = stretches + add_relaxed(stretch_count, static_cast<u32>(parts));
+      for (i64 part = 0; part < parts; ++part) {
+        added[part] = Stretch::of(begin + part * share_rows, smaller(share_rows, size - part * share_rows), 1, true);
+      }
+    }
+  }
+};
+
+/// Zeroes the counts, and adds the first n rows if there are any.
+struct StartAgenda {
+  Agenda agenda;
+  i64 n;
+
+  TESSEL_FUNCTION static int read(i64 /*i*/) { return 0; }
+  TESSEL_FUNCTION void write(i64 /*i*/, int /*nothing*/) const {
+    *agenda.stretch_count = 0;
+    for (int level = 0; level < agenda.levels; ++level) {
+      agenda.counts[level] = {};
+    }
+    if (n > 0) {
+      agenda.add_unsorted(0, 0, n);
+    }
+  }
+};
+
+}  // namespace tessel::detail

@@ -1,0 +1,152 @@
+// Does what the passes of the wide radix sort have left.
+#pragma once
+
+#include <tessel/sort/wide_finish.hpp>
+#include <tessel/sort/wide_plan.hpp>
+#include <tessel/tile/map.hpp>
+#include <tessel/tile/striped.hpp>
+
+namespace tessel::detail {
+
+/// Cuts the rows into stretches between runs of ties, or brings them home, or numbers the rows of an
+/// argsort whose keys were in order.
+template <class Order, class Value>
+struct SettleRows {
+  using Key = typename Order::Bits;
+  using Job = RadixJob<Order, Value>;
+  static constexpr int threads = 256;
+  static constexpr int teams_per_core = 6;
+  using Scratch = NoScratch;
+
+  Job job;
+  Stretch* stretches;
+
+  template <class Team>
+  TESSEL_FUNCTION void operator()(const Team& team, Scratch& /*scratch*/) const {
+    const RadixPlan<Key, Value>& plan = *job.plan;
+    if (Job::may_leave_ties && plan.tie_bits > 0) {
+      for (i64 i = team.launch_rank(); i < plan.stretches; i += team.launch_size()) {
+        const i64 begin = next_run(plan, i * Job::stretch_rows);
+        stretches[i] = Stretch::of(begin, next_run(plan, (i + 1) * Job::stretch_rows) - begin, plan.side);
+      }
+    } else if (plan.side == 1) {
+      map_in_launch(team, job.n, CopyElements<Key>{job.sides.spare.keys.read_only(), job.sides.home.keys});
+      if constexpr (has_values<Value>) {
+        map_in_launch(team, job.n, CopyElements<Value>{job.sides.spare.values.read_only(), job.sides.home.values});
+      }
+    } else if (job.argsort && plan.passes == 0) {
+      for (i64 i = team.launch_rank(); i < job.n; i += team.launch_size()) {
+        job.sides.home.values[i] = static_cast<Value>(i);
+      }
+    }
+  }
+
+  /// The first row from `row` on that does not tie with the one before it, or n.
+  TESSEL_FUNCTION i64 next_run(const RadixPlan<Key, Value>& plan, i64 row) const {
+    if (row == 0 || row >= job.n) {
+      return smaller(row, job.n);
+    }
+    const Strided<Key> keys = job.sides[plan.side].keys;
+    const Key last = job.order.ordinal(keys[row - 1]);
+    const auto ties = [&](i64 i) { return i < job.n && (job.order.ordinal(keys[i]) ^ last) >> plan.tie_bits == 0; };
+    i64 step = 1;
+    for (; ties(row + step - 1); step *= 2) {
+      row += step;
+    }
+    for (step /= 2; step > 0; step /= 2) {
+      row += ties(row + step - 1) ? step : 0;
+    }
+    return row;
+  }
+};
+
+/// Sorts the short runs of ties in each stretch: a row moves by as many places as it has neighbours to pass.
+template <class Order, class Value>
+struct SettleTies {
+  using Key = typename Order::Bits;
+  using Tile = TileSort<Order, Value>;
+  static constexpr int threads = Tile::threads;
+  static constexpr int items = Tile::items;
+  static constexpr int teams_per_core = has_values<Value> ? 3 : 4;
+
+  struct Scratch {
+    Key ordinals[Tile::capacity];
+    u32 has_long_run;
+  };
+
+  RadixJob<Order, Value> job;
+  const Stretch* stretches;
+  Stretch* hard_stretches;
+
+  template <class Team>
+  TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    for (u32 i = team.index(); i < job.plan->stretches; i += team.count()) {
+      const Stretch stretch = stretches[i];
+      if ((stretch.size() > Tile::capacity || !settle(team, scratch, stretch)) && team.rank() == 0) {
+        hard_stretches[add_relaxed(&job.plan->hard_stretches, 1U)] = stretch;
+      }
+    }
+  }
+
+  /// Returns false, having written nothing, if a run is long.
+  template <class Team>
+  TESSEL_FUNCTION bool settle(const Team& team, Scratch& scratch, const Stretch& stretch) const {
+    const auto count = static_cast<int>(stretch.size());
+    const Key tie_limit = Key{1} << job.plan->tie_bits;
+    const Rows<Key, Value> from = job.sides[stretch.side()].from(stretch.begin);
+    Key keys[items] = {};
+    Value values[items] = {};
+    Stepper<Key> key_source(team, from.keys);
+    for_striped<items>(team, count, [&](int item, int /*i*/) { keys[item] = key_source.next(); });
+    if constexpr (has_values<Value>) {
+      Stepper<Value> value_source(team, from.values);
+      for_striped<items>(team, count, [&](int item, int /*i*/) { values[item] = value_source.next(); });
+    }
+    team.barrier();  // the last stretch has left scratch
+    for_striped<items>(team, count, [&](int item, int i) { scratch.ordinals[i] = job.order.ordinal(keys[item]); });
+    if (team.rank() == 0) {
+      scratch.has_long_run = 0;
+    }
+    team.barrier();  // all rows are read before any is written, and their ordinals are staged
+
+    // Looking half as far from every position that is a multiple of that finds any longer run.
+    constexpr int step = sort_tuning::max_counted_ties / 2;
+    for (int i = team.rank() * step; i + step < count; i += threads * step) {
+      if ((scratch.ordinals[i] ^ scratch.ordinals[i + step]) < tie_limit) {
+        store_relaxed(&scratch.has_long_run, 1U);
+      }
+    }
+    team.barrier();  // all decide alike
+    if (scratch.has_long_run != 0) {
+      return false;
+    }
+
+    const Rows<Key, Value> to = job.sides.home.from(stretch.begin);
+    for_striped<items>(team, count, [&](int item, int i) {
+      if (const int place = place_of(scratch.ordinals, i, count, tie_limit); place != i || stretch.side() != 0) {
+        to.keys[place] = keys[item];
+        if constexpr (has_values<Value>) {
+          to.values[place] = values[item];
+        }
+      }
+    });
+    return true;
+  }
+
+  TESSEL_FUNCTION static int place_of(const Key* ordinals, int i, int count, Key tie_limit) {
+    const Key own = ordinals[i];
+    int place = i;
+    TESSEL_UNROLL_BY(1)
+    for (int distance = 1;; ++distance) {
+      // Keys that do not tie are in order already, so they count for nothing.
+      const Key earlier = i >= distance ? ordinals[i - distance] : 0;
+      const Key later = i + distance < count ? ordinals[i + distance] : ~Key{0};
+      place += (later < own ? 1 : 0) - (own < earlier ? 1 : 0);
+      if (((earlier ^ own) >= tie_limit && (later ^ own) >= tie_limit) || distance == sort_tuning::max_counted_ties) {
+        return place;
+      }
+    }
+  }
+};
+
+}  // namespace tessel::detail

@@ -1,0 +1,251 @@
+// One level of the wide quicksort, which splits every large piece many ways: choose splitters, count each share's keys
+// by bucket, and place the buckets. wide_move.hpp then moves the rows.
+#pragma once
+
+#include <tessel/sort/wide_agenda.hpp>
+#include <tessel/tile/scan.hpp>
+
+namespace tessel::detail {
+
+/// What the kernels of one level share. The tables are reused by each level.
+template <class Order, class Value>
+struct SplitLevel {
+  using Key = typename Order::Key;
+  static constexpr int threads = sort_tuning::merge_threads;
+  static_assert(threads == 1 << sort_tuning::max_split_depth, "a thread keeps the books of each bucket");
+
+  Order order;
+  Sides<Key, Value> sides;
+  Agenda agenda;
+  int level;
+  u32* piece_of_share;
+  // By bucket. `splitters` has each piece's tree, whose node 0 is not used.
+  Key* splitters;
+  u8* equal_buckets;
+  i64* bucket_starts;
+  // By cell: how many rows, and how many of the same bucket come before them.
+  u32* cell_counts;
+  i64* cell_starts;
+
+  /// One team's rows, and where their cells start.
+  struct Share {
+    LargePiece piece;
+    i64 begin;
+    i64 size;
+    u32 first_cell;
+  };
+
+  TESSEL_FUNCTION Share share(u32 index) const {
+    const LargePiece piece = agenda.piece(level, piece_of_share[index]);
+    const u32 within = index - piece.first_share;
+    const i64 before = within * agenda.share_rows;
+    return {piece, piece.begin + before, smaller(agenda.share_rows, piece.size - before),
+            piece.first_cell + (within << piece.depth)};
+  }
+};
+
+/// A piece's splitters in scratch.
+template <class Order>
+class SplitterTree {
+  using Key = typename Order::Key;
+  static constexpr int max_buckets = 1 << sort_tuning::max_split_depth;
+
+ public:
+  /// A barrier must come before and after.
+  template <class Team, class Level>
+  TESSEL_FUNCTION void load(const Team& team, const Level& level, const LargePiece& piece) {
+    const int b = team.rank();
+    if (b > 0 && b < 1 << piece.depth) {
+      nodes_[b] = level.splitters[piece.first_bucket + b];
+    }
+    const bool next_is_equal = b + 1 < 1 << piece.depth && level.equal_buckets[piece.first_bucket + b + 1] != 0;
+    equal_node_[b] = static_cast<u8>(next_is_equal ? splitter_node(b, piece.depth) : 0);
+  }
+
+  /// The keys go down the tree together, so that their loads overlap.
+  template <int Items>
+  TESSEL_FUNCTION void classify(const Order& order, int depth, const Blank<Key> (&keys)[Items],
+                                u32 (&buckets)[Items]) const {
+    TESSEL_UNROLL
+    for (int i = 0; i < Items; ++i) {
+      buckets[i] = 1;
+    }
+    TESSEL_UNROLL_BY(1)
+    for (int step = 0; step < depth; ++step) {
+      TESSEL_UNROLL
+      for (int i = 0; i < Items; ++i) {
+        buckets[i] = 2 * buckets[i] + (order.before(nodes_[buckets[i]], order.ordinal(keys[i].value)) ? 1 : 0);
+      }
+    }
+    TESSEL_UNROLL
+    for (int i = 0; i < Items; ++i) {
+      buckets[i] -= 1U << depth;
+      const int node = equal_node_[buckets[i]];
+      buckets[i] += node != 0 && !order.before(order.ordinal(keys[i].value), nodes_[node]) ? 1 : 0;
+    }
+  }
+
+ private:
+  Key nodes_[max_buckets];
+  /// For a bucket whose next takes the keys that equal its splitter, the node of that splitter; otherwise 0.
+  u8 equal_node_[max_buckets];
+};
+
+template <class Order, class Value>
+struct ChooseSplitters {
+  using Sample = TileSort<Order, NoValue, Tags::none>;
+  using Scratch = typename Sample::Scratch;
+  static constexpr int threads = Sample::threads;
+  static constexpr int teams_per_core = Sample::teams_per_core;
+  static constexpr int max_depth = smaller(sort_tuning::max_split_depth,
+                                           ceil_log2(Sample::capacity / sort_tuning::least_samples_per_bucket + 1) - 1);
+
+  SplitLevel<Order, Value> at;
+
+  template <class Team>
+  TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    for (u32 index = team.index(); index < at.agenda.counts[at.level].pieces; index += team.count()) {
+      const LargePiece piece = at.agenda.piece(at.level, index);
+      for (u32 share = team.rank(); share < at.agenda.shares_of(piece.size); share += threads) {
+        at.piece_of_share[piece.first_share + share] = index;
+      }
+      const auto keys = at.sides[at.level].keys.from(piece.begin);
+      const int spacing = smaller(+sort_tuning::samples_per_bucket, Sample::capacity >> piece.depth);
+      Sample::sort(team, scratch, at.order, spacing << piece.depth,
+                   [&](int i) { return keys[drawn_position(i, piece.size)]; });
+
+      const auto splitter = [&](int b) { return scratch.keys[(b + 1) * spacing - 1]; };
+      if (const int b = team.rank(); b < 1 << piece.depth) {
+        if (b + 1 < 1 << piece.depth) {
+          at.splitters[piece.first_bucket + splitter_node(b, piece.depth)] = splitter(b);
+        }
+        const auto equals_next = [&](int s) { return !at.order.before(splitter(s), splitter(s + 1)); };
+        at.equal_buckets[piece.first_bucket + b] = is_equal_bucket(b, piece.depth, equals_next) ? 1 : 0;
+      }
+    }
+  }
+};
+
+template <class Order, class Value>
+struct CountBuckets {
+  using Key = typename Order::Key;
+  static constexpr int threads = SplitLevel<Order, Value>::threads;
+  static constexpr int teams_per_core = 4;
+  static constexpr int items = smaller(8, sort_tuning::split_items(sizeof(Key)));
+
+  struct Scratch {
+    SplitterTree<Order> tree;
+    u32 counts[threads];
+  };
+
+  SplitLevel<Order, Value> at;
+
+  template <class Team>
+  TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    for (u32 index = team.index(); index < at.agenda.counts[at.level].shares; index += team.count()) {
+      const auto share = at.share(index);
+      const Strided<Key> from = at.sides[at.level].keys.from(share.begin);
+      const auto size = static_cast<int>(share.size);
+      scratch.tree.load(team, at, share.piece);
+      scratch.counts[team.rank()] = 0;
+      team.barrier();  // the tree and the counts are ready
+      for (int first = team.rank(); first < size; first += threads * items) {
+        Blank<Key> keys[items];
+        u32 buckets[items];
+        TESSEL_UNROLL
+        for (int i = 0; i < items; ++i) {
+          keys[i].value = from[smaller(first + i * threads, size - 1)];
+        }
+        scratch.tree.classify(at.order, share.piece.depth, keys, buckets);
+        TESSEL_UNROLL
+        for (int i = 0; i < items; ++i) {
+          if (first + i * threads < size) {
+            add_relaxed(&scratch.counts[buckets[i]], 1U);
+          }
+        }
+      }
+      team.barrier();  // the counts are complete, and the tree is free
+      if (team.rank() < 1 << share.piece.depth) {
+        at.cell_counts[share.first_cell + team.rank()] = scratch.counts[team.rank()];
+      }
+    }
+  }
+};
+
+/// Sums a piece's cells, and puts its buckets on the agenda. Small ones that lie together and fit a tile go as one.
+template <class Order, class Value>
+struct PlaceBuckets {
+  static constexpr int threads = SplitLevel<Order, Value>::threads;
+  static constexpr int teams_per_core = 4;
+  static constexpr int in_flight = 16;
+
+  struct Scratch {
+    ScanScratch<i64, threads> scan;
+    /// Of each bucket; then of the group that it starts, or 0.
+    i64 sizes[threads];
+  };
+
+  SplitLevel<Order, Value> at;
+
+  template <class Team>
+  TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    const int b = team.rank();
+    for (u32 index = team.index(); index < at.agenda.counts[at.level].pieces; index += team.count()) {
+      const LargePiece piece = at.agenda.piece(at.level, index);
+      const int buckets = 1 << piece.depth;
+      const i64 size = scratch.sizes[b] = b < buckets ? sum_cells(piece, b) : 0;
+      const i64 begin = piece.begin + team_exclusive_sum(team, size, scratch.scan);  // its barrier shows all sizes
+      if (b == 0) {
+        group(scratch.sizes, buckets);
+      }
+      team.barrier();  // the groups are known
+      if (b >= buckets) {
+        continue;
+      }
+      at.bucket_starts[piece.first_bucket + b] = begin;
+      const i64 grouped = scratch.sizes[b];
+      if (grouped > 0 && grouped == size && at.equal_buckets[piece.first_bucket + b] != 0) {
+        at.agenda.add_sorted(at.level + 1, begin, size);
+      } else if (grouped > 0) {
+        at.agenda.add_unsorted(at.level + 1, begin, grouped);
+      }
+    }
+  }
+
+  TESSEL_FUNCTION i64 sum_cells(const LargePiece& piece, int bucket) const {
+    const u32 shares = at.agenda.shares_of(piece.size);
+    const auto cell = [&](u32 share) { return piece.first_cell + (share << piece.depth) + bucket; };
+    i64 sum = 0;
+    for (u32 first = 0; first < shares; first += in_flight) {
+      u32 counts[in_flight];
+      TESSEL_UNROLL
+      for (int i = 0; i < in_flight; ++i) {
+        counts[i] = first + i < shares ? at.cell_counts[cell(first + i)] : 0;
+      }
+      TESSEL_UNROLL
+      for (int i = 0; i < in_flight; ++i) {
+        if (first + i < shares) {
+          at.cell_starts[cell(first + i)] = sum;
+        }
+        sum += counts[i];
+      }
+    }
+    return sum;
+  }
+
+  TESSEL_FUNCTION void group(i64* sizes, int buckets) const {
+    int head = 0;
+    i64 sum = 0;
+    for (int b = 0; b < buckets; ++b) {
+      const i64 size = sizes[b];
+      if (sum + size > at.agenda.tile_rows) {
+        head = b;
+        sum = 0;
+      }
+      sizes[b] = 0;
+      sizes[head] = sum += size;
+    }
+  }
+};
+
+}  // namespace tessel::detail

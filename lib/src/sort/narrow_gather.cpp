@@ -1,0 +1,47 @@
+// Moves a slab of rows by index, on a narrow space.
+#include <tessel/sort/row_array.hpp>
+#include <tessel/sort/tuning.hpp>
+
+namespace tessel::detail {
+namespace {
+
+/// The indices of a batch are read first, so that the loads of its rows can all be under way together.
+template <class Word>
+void gather_share(const Slab slab, const Share& share) {
+  constexpr i64 batch = 64;
+  i64 sources[batch];
+  for (i64 first = share.begin; first < share.begin + share.size; first += batch) {
+    const i64 count = smaller(batch, share.begin + share.size - first);
+    for (i64 i = 0; i < count; ++i) {
+      sources[i] = slab.indices.data != nullptr ? slab.indices[first + i] : first + i;
+    }
+    const auto move = [&](i64 i, i64 j) { slab.to.at<Word>(first + i, j) = slab.from.at<Word>(sources[i], j); };
+    if (slab.by_rows()) {
+      for (i64 i = 0; i < count; ++i) {
+        for (i64 j = 0; j < slab.cols; ++j) {
+          move(i, j);
+        }
+      }
+      continue;
+    }
+    for (i64 j = 0; j < slab.cols; ++j) {
+      for (i64 i = 0; i < count; ++i) {
+        move(i, j);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void narrow_gather(const NarrowTeams& teams, const char* label, const Slab& slab) {
+  if (slab.refusal != nullptr && *slab.refusal != 0) {
+    return;
+  }
+  const int sharing = teams.teams_for(slab.rows * slab.cols, sort_tuning::narrow::least_rows_per_team);
+  teams.run(label, sharing, 0, [&](int team, void* /*scratch*/) {
+    slab.with_word([&](auto word) { gather_share<decltype(word)>(slab, Share(slab.rows, team, sharing)); });
+  });
+}
+
+}  // namespace tessel::detail
