@@ -36,17 +36,78 @@ View<Data> drawn(std::uint64_t limit, Extents... extents) {
 }
 
 inline void sort_keys(const Reference& exec, Outputs& out) {
-  const auto keys = drawn<std::uint16_t*>(1000, 21000);
+  const auto keys = drawn<std::uint16_t*>(1000, 24000);
   sort(exec, keys);
   out.add("keys", keys);
 }
 
+/// A launch is limited to one tile, as it is to 2^30 rows in a larger sort.
 inline void sort_pairs(const Reference& exec, Outputs& out) {
   const auto keys = drawn<std::int8_t*>(256, 16000);
   const auto values = drawn<int*>(1000, 16000);
-  sort_by_key(exec, keys, values);
+  using ByteOrder = detail::OrderOf<std::int8_t>;
+  detail::Workspace<Reference> workspace(exec);
+  const detail::SortJob<ByteOrder, detail::u32> job{
+      ByteOrder::of<std::int8_t>(false),
+      16000,
+      {detail::strided<detail::u8>(keys), detail::strided<detail::u32>(values)}};
+  detail::WideSort(workspace, job, 1).run();
   out.add("keys", keys);
   out.add("values", values);
+}
+
+inline void sort_few(const Reference& exec, Outputs& out) {
+  const auto keys = drawn<std::uint16_t*>(1000, 1500);
+  sort(exec, keys);
+  out.add("keys", keys);
+}
+
+/// A run of 200 keys shares all but its last byte.
+inline void sort_wide_keys(const Reference& exec, Outputs& out) {
+  const auto keys = drawn<std::uint64_t*>(~std::uint64_t{0}, 15400);
+  for (int i = 0; i < 200; ++i) {
+    keys(i * 70) = (keys(1) & ~std::uint64_t{0xff}) | (keys(i * 70) & 0xff);
+  }
+  sort(exec, keys);
+  out.add("keys", keys);
+}
+
+/// If `broken`, nearly every key goes before every other, so one team has to merge most of them.
+struct Less {
+  bool broken;
+  KOKKOS_INLINE_FUNCTION bool operator()(int a, int b) const { return broken ? (a * 31 + b) % 16 != 0 : a < b; }
+};
+
+inline void sort_segments(const Reference& exec, Outputs& out) {
+  const std::vector<int> lengths{30, 0, 7, 3000, 900, 4000, 4000, 2, 4000};
+  const auto offsets = unwritten<int*>("offsets", 400);
+  offsets(0) = 0;
+  for (std::size_t s = 0; s + 1 < offsets.size(); ++s) {
+    offsets(s + 1) = offsets(s) + (s < lengths.size() ? lengths[s] : 9);
+  }
+  const auto keys = drawn<int*>(500, offsets(offsets.size() - 1));
+  const auto values = drawn<int*>(1000000, keys.size());
+  segmented_sort_by_key(exec, offsets, keys, values, Less{false});
+  out.add("keys", keys);
+  out.add("values", values);
+}
+
+inline void sort_with_a_broken_comparator(const Reference& exec, Outputs& out) {
+  const auto keys = drawn<int*>(500, 12000);
+  sort(exec, keys, Less{true});
+  out.add("keys", keys);
+}
+
+inline void rearrange(const Reference& exec, Outputs& out) {
+  const auto cells = drawn<int*>(50, 1100);
+  const auto order = unwritten<int*>("order", 1100);
+  const auto rows = drawn<double**>(1000, 1100, 3);
+  const auto starts = unwritten<int*>("starts", 51);
+  argsort(exec, cells, order, Less{false});
+  permute(exec, order, views(cells, rows));
+  bin_offsets(exec, cells, starts);
+  out.add("rows", rows);
+  out.add("starts", starts);
 }
 
 template <int Bins>
@@ -100,7 +161,12 @@ inline void draw_tiles(const Reference& exec, Outputs& out) {
 }
 
 inline const std::vector<Workload>& workloads() {
-  static const std::vector<Workload> all{{"sort", sort_keys},
+  static const std::vector<Workload> all{{"small sort", sort_few},
+                                         {"permute", rearrange},
+                                         {"sort", sort_keys},
+                                         {"64-bit sort", sort_wide_keys},
+                                         {"segments", sort_segments},
+                                         {"broken comparator", sort_with_a_broken_comparator},
                                          {"sort_by_key", sort_pairs},
                                          {"histogram in scratch", count<100>},
                                          {"histogram in the output", count<20000>},

@@ -28,7 +28,10 @@ class EveryKernel {
                          Fill{reals_});
     argsort(context, reals_, indices_);
     sort_by_key(context, reals_, indices_);
+    permute(context, indices_, views(reals_, bytes_));
     sort(context, indices_);
+    bin_offsets(context, indices_, counts_);
+    segmented_sort(context, counts_, reals_, Greater());
     histogram(context, reals_, UniformBins{counts_.size(), 0, 1}, counts_);
     histogram(context, bytes_, IntegerBins{0, counts_.size()}, counts_);
     lu_factor(context, a_, pivots_, status_);
@@ -40,6 +43,10 @@ class EveryKernel {
 
   template <class Data>
   using View = Kokkos::View<Data, typename Exec::memory_space>;
+
+  struct Greater {
+    KOKKOS_INLINE_FUNCTION bool operator()(double a, double b) const { return a > b; }
+  };
 
   struct Fill {
     View<double*> reals;

@@ -1,6 +1,8 @@
 #include <tessel/sort.hpp>
 
+#include "sort/items.hpp"
 #include "sort/keys.hpp"
+#include "support/events.hpp"
 #include "support/guarded.hpp"
 #include "support/spaces.hpp"
 
@@ -51,11 +53,17 @@ void check_patterns(Context<Exec>& context, std::size_t n) {
     for (const Order order : {Order::ascending, Order::descending}) {
       SCOPED_TRACE(testing::Message() << "pattern " << static_cast<int>(pattern) << ", turn " << turn);
       const Placement placement = placements[turn++ % placements.size()];
-      poison_workspace(context);
-      if constexpr (std::is_void_v<Value>) {
-        check_sort(context, make_keys<Key>(n, pattern), order, placement);
-      } else {
-        check_pairs<Value>(context, make_keys<Key>(n, pattern), order, placement);
+      // Reference takes the large size in one order, and the small in the other.
+      for (const std::size_t size : {n, std::size_t{1500}}) {
+        if (std::is_same_v<Exec, Reference> && (size == n) != (turn % 4 < 2)) {
+          continue;
+        }
+        poison_workspace(context);
+        if constexpr (std::is_void_v<Value>) {
+          check_sort(context, make_keys<Key>(size, pattern), order, placement);
+        } else {
+          check_pairs<Value>(context, make_keys<Key>(size, pattern), order, placement);
+        }
       }
     }
   }
@@ -63,9 +71,9 @@ void check_patterns(Context<Exec>& context, std::size_t n) {
 
 TESSEL_SUITE(Sort);
 
-/// More than one wide tile; and elsewhere, more than the narrow sort's cache.
+/// More than one team can sort alone; and elsewhere, more than the narrow sort's cache.
 template <class Exec>
-constexpr std::size_t pattern_size = std::is_same_v<Exec, Reference> ? 16001 : 200003;
+constexpr std::size_t pattern_size = std::is_same_v<Exec, Reference> ? 23601 : 200003;
 
 TYPED_TEST(Sort, KeysOfEveryType) {
   constexpr std::size_t n = pattern_size<TypeParam>;
@@ -95,10 +103,15 @@ TYPED_TEST(Sort, SizesOnBothSidesOfEachThreshold) {
   namespace narrow = detail::sort_tuning::narrow;
   const std::size_t key_tile = detail::ScatterPass<detail::OrderOf<int>, detail::NoValue>::tile_size;
   const std::size_t pair_tile = detail::ScatterPass<detail::OrderOf<int>, u32>::tile_size;
-  std::vector<std::size_t> thresholds{1, narrow::insertion_rows, pair_tile / 2, key_tile, pair_tile};
+  std::vector<std::size_t> thresholds{1,
+                                      narrow::insertion_rows,
+                                      detail::sort_tuning::small_threads,
+                                      detail::SmallSort<detail::OrderOf<int>, u32>::capacity,
+                                      detail::SmallSort<detail::OrderOf<int>, detail::NoValue>::capacity,
+                                      3 * key_tile};
   if (!this->is_reference) {
-    thresholds.insert(thresholds.end(), {2048, narrow::cached_bytes / 8, narrow::cached_bytes / 4,
-                                         2 * narrow::least_rows_per_team, 100 * key_tile});
+    thresholds.insert(thresholds.end(), {3 * pair_tile / 2, 2 * pair_tile, 2048, narrow::cached_bytes / 8,
+                                         narrow::cached_bytes / 4, 2 * narrow::least_rows_per_team, 100 * key_tile});
   }
   for (const std::size_t threshold : thresholds) {
     for (const std::size_t n : {threshold - 1, threshold, threshold + 1}) {
@@ -107,6 +120,57 @@ TYPED_TEST(Sort, SizesOnBothSidesOfEachThreshold) {
       check_pairs<int>(this->context(), make_keys<int>(n, Pattern::sparse_bits, n), Order::descending);
     }
   }
+}
+
+TYPED_TEST(Sort, KeysThatVaryInSomeDigitsOrInNone) {
+  const std::size_t n = this->is_reference ? 16001 : 100003;
+  for (const u32 mask : {0x0000ff00U, 0xff0000ffU, 0x00ffffffU, 0U}) {
+    SCOPED_TRACE(mask);
+    auto keys = make_keys<int>(n, Pattern::random);
+    std::transform(keys.begin(), keys.end(), keys.begin(),
+                   [mask](int key) { return static_cast<int>((key & mask) | 0x10000); });
+    check_pairs<int>(this->context(), keys, Order::ascending);
+  }
+  for (const std::size_t misplaced : {n, std::size_t{0}, n - 2}) {
+    auto keys = counting<int>(n);
+    std::rotate(keys.begin() + misplaced, keys.begin() + std::min(misplaced + 1, n),
+                keys.begin() + std::min(misplaced + 2, n));
+    check_pairs<int>(this->context(), keys, Order::ascending);
+  }
+}
+
+// On a wide space, the passes leave out these keys' low digits. Runs of every length then tie on the others.
+TYPED_TEST(Sort, WideKeysWithRunsThatShareTheirLeadingDigits) {
+  const std::size_t n = detail::is_wide<TypeParam> && !this->is_reference ? 3000000 : 30000;
+  const auto draws = make_keys<u64>(n, Pattern::random, 3);
+  for (const std::size_t run : {31U, 32U, 33U, 300U, n > 30000 ? 9000U : 900U}) {
+    SCOPED_TRACE(run);
+    auto keys = make_keys<u64>(n, Pattern::random, run);
+    for (std::size_t i = 0; i < run; ++i) {
+      keys[draws[i] % n] = (keys[0] & ~u64{0xffff}) | draws[i] >> 55;
+    }
+    check_sort(this->context(), keys, Order::ascending);
+    check_pairs<u16>(this->context(), keys, Order::descending);
+  }
+}
+
+TYPED_TEST(Sort, OneHugeKeyAmongSmallOnes) {
+  auto keys = make_keys<i64>(this->is_reference ? 20001 : 200001, Pattern::one_outlier);
+  keys[keys.size() / 3] = i64{1} << 60;
+  check_sort(this->context(), keys, Order::ascending);
+}
+
+TYPED_TEST(Sort, ValuesOfAnyType) {
+  const auto input = make_keys<int>(this->is_reference ? 2000 : 100000, Pattern::sparse_bits);
+  const auto check_with = [&](const auto& payload) {
+    const auto keys = upload<TypeParam>(input);
+    const Stored<typename std::decay_t<decltype(payload)>::value_type, TypeParam> values(payload, 2);
+    sort_by_key(this->context(), keys, values.view());
+    EXPECT_TRUE(in_order(values.items(), payload, stable_order(input, Order::ascending)));
+    EXPECT_TRUE(in_order(download(keys), input, stable_order(input, Order::ascending)));
+  };
+  check_with(items_of<2>(input));  // 8 bytes, but not aligned to 8
+  check_with(items_of<25>(input));
 }
 
 TEST(SortOnHost, OutputThatIsStreamedPastTheCache) {
@@ -199,6 +263,12 @@ TYPED_TEST(StressSort, FoundingCaseAtFourMillionKeys) {
 
 TESSEL_SUITE_ON(WideSort, WideSpaces);
 
+TYPED_TEST(WideSort, FewKeysTakeOneLaunch) {
+  const auto keys = upload<TypeParam>(make_keys<int>(18000, Pattern::random));
+  Context<TypeParam>& context = this->context();
+  EXPECT_EQ(events_of([&] { sort(context, keys); }).kernels.size(), 1U);
+}
+
 // A pass over 2^30 rows or more takes several launches. Here a launch is limited to two tiles instead.
 TYPED_TEST(WideSort, APassInSeveralLaunches) {
   using Order32 = detail::OrderOf<int>;
@@ -228,6 +298,9 @@ void check_workspace_limit(const Exec& exec, std::size_t n) {
   EXPECT_LE(context.bytes(), limit(n * (sizeof(Key) + sizeof(Value))));
   argsort(context, keys, values);
   EXPECT_LE(context.bytes(), limit(n * (2 * sizeof(Key) + sizeof(Value))));
+  context.release();
+  sort_by_key(context, keys, Stored<Item<3>, Exec>(items_of<3>(counting<int>(n))).view());
+  EXPECT_LE(context.bytes(), limit(n * (sizeof(Key) + sizeof(Item<3>))));
 }
 
 TYPED_TEST(Sort, WorkspaceIsAboutOneCopy) {
