@@ -86,12 +86,19 @@ class Measurement {
 
   double time_ms(const Contender& contender) {
     contest_->prepare(rounds_done_);
+    if (contender.before) {
+      contender.before();
+    }
     flush_cache(row_.space);
     fence();
     const auto start = std::chrono::steady_clock::now();
     contender.run();
     fence();
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+    const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
+    if (contender.after) {
+      contender.after();
+    }
+    return time.count();
   }
 
   static double median(Result result) {
@@ -108,7 +115,7 @@ class Measurement {
   static void print_cells(const std::string& work, const std::string& space, const std::string& ours,
                           const std::string& rival, const std::string& theirs, const std::string& ratio,
                           const std::string& target, const char* remark) {
-    std::cout << std::left << std::setw(52) << work << std::setw(7) << space << std::right << std::setw(10) << ours
+    std::cout << std::left << std::setw(56) << work << std::setw(7) << space << std::right << std::setw(10) << ours
               << "  " << std::left << std::setw(21) << rival << std::right << std::setw(9) << theirs << std::setw(7)
               << ratio << std::setw(7) << target << ' ' << remark << '\n';
   }

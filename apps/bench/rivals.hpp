@@ -10,14 +10,35 @@ namespace tessel::bench {
 inline constexpr bool has_cub = TESSEL_BENCH_CUB;
 inline constexpr bool has_cusolver = TESSEL_BENCH_CUSOLVER;
 inline constexpr bool has_vqsort = TESSEL_BENCH_VQSORT;
+inline constexpr bool has_ips4o = TESSEL_BENCH_IPS4O;
+inline constexpr bool has_gnu_parallel = TESSEL_BENCH_GNU_PARALLEL;
 inline constexpr bool has_lapack = TESSEL_BENCH_LAPACK;
 
 /// A call whose workspace is already allocated.
 using ReadyCall = std::function<void()>;
 
-/// DeviceRadixSort between two buffers, its fastest form. `values` may be null. With 32-bit keys it ends where it
-/// began.
-ReadyCall cub_sort(std::uint32_t* keys, std::uint32_t* values, std::size_t n);
+/// Rows on the device. `values` may be null.
+template <class Key>
+struct RawRows {
+  Key* keys;
+  std::uint32_t* values;
+  std::size_t n;
+};
+
+/// A sort between two buffers, CUB's fastest form. `bring_home` is not timed: it copies the result if that is in the
+/// spare.
+struct BufferedSort {
+  ReadyCall sort;
+  ReadyCall bring_home;
+};
+
+/// DeviceRadixSort, for u32 with or without values, and u64 and double without.
+template <class Key>
+BufferedSort cub_sort(const RawRows<Key>& rows);
+/// DeviceSegmentedSort::StableSortPairs.
+BufferedSort cub_segmented_sort(const RawRows<std::uint32_t>& rows, const int* offsets, std::size_t segments);
+/// DeviceMergeSort::StableSortKeys, with a comparator.
+ReadyCall cub_merge_sort(std::uint64_t* keys, std::size_t n);
 /// DeviceHistogram::HistogramEven, on [0, 1) for floats and [0, 256) for bytes.
 ReadyCall cub_histogram(const float* samples, std::size_t n, int bins, unsigned* counts);
 ReadyCall cub_histogram(const std::uint8_t* samples, std::size_t n, int bins, unsigned* counts);
@@ -26,5 +47,9 @@ ReadyCall cusolver_getrf(double* a, int n, int* pivots, int* status);
 ReadyCall lapack_getrf(double* a, int n, int* pivots, int* status);
 /// Highway's vqsort, on one thread.
 ReadyCall vqsort(std::uint32_t* keys, std::size_t n);
+/// IPS4o on all threads, which is not stable. It takes each pair as one word, with the key in its upper half.
+ReadyCall ips4o_sort_pairs(std::uint64_t* pairs, std::size_t n);
+/// libstdc++'s parallel stable_sort, with a comparator.
+ReadyCall gnu_parallel_stable_sort(std::uint64_t* keys, std::size_t n);
 
 }  // namespace tessel::bench

@@ -14,6 +14,9 @@ struct Contender {
   std::function<void()> run;
   /// The least that this rival's time over Tessel's should be; 0 if there is no target.
   double target = 0;
+  /// If set, these are not timed. They put the input in the form that the contender takes, and its output back.
+  std::function<void()> before = {};
+  std::function<void()> after = {};
 };
 
 /// Holds the work's memory for as long as it lives.
