@@ -10,7 +10,7 @@ install(FILES LICENSE TYPE DOC)
 install(TARGETS tessel_tessel_headers tessel_narrow EXPORT TesselTargets)
 install(EXPORT TesselTargets NAMESPACE Tessel:: DESTINATION "${package_dir}")
 if(TESSEL_BUILD_CHECK)
-  install(TARGETS tessel_check_headers tessel_callbacks_headers tessel_reference_headers tessel_fibers
+  install(TARGETS tessel_check_headers tessel_callbacks_headers tessel_reference_headers tessel_fibers tessel_hooks
     EXPORT TesselCheckTargets)
   install(FILES cmake/TesselInstrument.cmake DESTINATION "${package_dir}")
   install(EXPORT TesselCheckTargets NAMESPACE Tessel:: DESTINATION "${package_dir}")

@@ -41,20 +41,23 @@ tessel_public_library(tessel tessel_narrow Kokkos::kokkos)
 if(TESSEL_BUILD_CHECK)
   find_package(Boost 1.71 REQUIRED CONFIG COMPONENTS context)
   find_package(Threads REQUIRED)
-  set(sources arrays compare driver fibers findings guard hooks launch memory_check regions report session symbols watcher
-    wraps)
+  set(sources arrays compare driver fibers findings guard launch memory_check regions report session symbols watcher)
   list(TRANSFORM sources REPLACE ".+" "src/check/\\0.cpp")
   tessel_host_library(tessel_fibers fibers ${sources})
-  target_link_libraries(tessel_fibers PRIVATE Boost::context Threads::Threads ${CMAKE_DL_LIBS}
-    INTERFACE $<LINK_ONLY:Kokkos::kokkos>)
-  # The checker is slow without optimisation, and must not be instrumented itself.
-  target_compile_options(tessel_fibers PRIVATE $<$<CONFIG:Debug,>:-O2> -fno-sanitize=thread -fno-lto)
-  # GCC 12 warns falsely when C++20 adds a literal to a string.
-  target_compile_options(tessel_fibers PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+  target_link_libraries(tessel_fibers PRIVATE Boost::context Threads::Threads ${CMAKE_DL_LIBS})
+  # Apart, because it replaces an operator new, which a program that only uses Reference should keep.
+  tessel_host_library(tessel_hooks hooks src/check/hooks.cpp src/check/wraps.cpp)
+  target_link_libraries(tessel_hooks PRIVATE tessel_fibers Boost::context INTERFACE $<LINK_ONLY:Kokkos::kokkos>)
+  foreach(target tessel_fibers tessel_hooks)
+    # The checker is slow without optimisation, and must not be instrumented itself. GCC 12 warns falsely when C++20 adds
+    # a literal to a string.
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Debug,>:-O2> -fno-sanitize=thread -fno-lto
+      $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+  endforeach()
   tessel_public_library(reference Tessel::tessel tessel_fibers)
 
   # What a program needs if any of its code is instrumented. src/check/wraps.cpp says why each function is wrapped.
-  tessel_public_library(callbacks Tessel::reference)
+  tessel_public_library(callbacks tessel_hooks Tessel::reference)
   set(wrapped malloc memcpy memmove memset _ZN6Kokkos4Impl10host_abortEPKc _ZN6Kokkos4Impl23lock_address_host_spaceEPv
     _ZN6Kokkos4Impl25unlock_address_host_spaceEPv)
   list(TRANSFORM wrapped PREPEND "LINKER:--wrap=")
