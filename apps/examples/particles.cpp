@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <tessel/tessel.hpp>
 
-namespace particles {
+namespace drifting {
 
 using Space = Kokkos::DefaultExecutionSpace;
 template <class Data>
@@ -102,10 +102,10 @@ void run() {
   std::printf("allocations after the first step: %d\n", allocations);
 }
 
-}  // namespace particles
+}  // namespace drifting
 
 int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
-  particles::run();
+  drifting::run();
   return 0;
 }

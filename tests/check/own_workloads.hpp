@@ -28,7 +28,7 @@ View<Data> unwritten(const std::string& label, Extents... extents) {
 /// Whole numbers below `limit`.
 template <class Data, class... Extents>
 View<Data> drawn(std::uint64_t limit, Extents... extents) {
-  const auto view = unwritten<Data>("input", extents...);
+  auto view = unwritten<Data>("input", extents...);
   for (std::size_t i = 0; i < view.size(); ++i) {
     view.data()[i] = static_cast<typename View<Data>::value_type>(Random(1, i).below(limit));
   }

@@ -15,7 +15,7 @@ constexpr std::size_t wide_tile = detail::TileSort<PairOrder, detail::NoValue>::
 template <int Words, class Exec>
 void check_items(Context<Exec>& context, const std::vector<int>& ranks, Order order, std::size_t stride = 1) {
   const auto input = items_of<Words>(ranks);
-  const Stored<Item<Words>, Exec> keys(input, stride);
+  const GuardedItems<Item<Words>, Exec> keys(input, stride);
   poison_workspace(context);
   sort(context, keys.view(), ByRank(), {order});
   EXPECT_TRUE(in_order(keys.items(), input, stable_order(ranks, order)));
@@ -26,7 +26,7 @@ template <int Words, class Exec>
 void check_items_with_values(Context<Exec>& context, const std::vector<int>& ranks, Order order) {
   const auto input = items_of<Words>(ranks);
   const auto expected = stable_order(ranks, order);
-  const Stored<Item<Words>, Exec> keys(input, 2);
+  const GuardedItems<Item<Words>, Exec> keys(input, 2);
   const Guarded<std::uint32_t, Exec> values(std::vector<std::uint32_t>(ranks.size(), 7), {1, 3});
   argsort(context, keys.view(), values.view(), ByRank(), {order});
   EXPECT_TRUE(same_bits(values.values(), {expected.begin(), expected.end()}));
@@ -102,7 +102,7 @@ TYPED_TEST(ComparatorSort, ABrokenComparatorLosesNothing) {
       SCOPED_TRACE(testing::Message() << "kind " << kind << ", " << n << " keys");
       const auto input =
           items_of<2>(make_keys<int>(n, kind == Broken::at_most ? Pattern::few_distinct : Pattern::random));
-      const Stored<Pair, TypeParam> keys(input);
+      const GuardedItems<Pair, TypeParam> keys(input);
       const Guarded<std::uint32_t, TypeParam> values(counting<std::uint32_t>(n));
       sort_by_key(this->context(), keys.view(), values.view(), Broken{static_cast<Broken::Kind>(kind), calls.data()});
       EXPECT_TRUE(nothing_lost(keys.items(), values.values(), input, {0, n}));
@@ -114,9 +114,9 @@ TYPED_TEST(ComparatorSort, WorkspaceIsAboutOneCopy) {
   const std::size_t n = this->is_reference ? 5000 : 2000000;
   const auto limit = [n](std::size_t row_bytes) { return n * row_bytes * 115 / 100 + (std::size_t{16} << 20); };
   const auto ranks = make_keys<int>(n, Pattern::random);
-  sort(this->context(), Stored<Pair, TypeParam>(items_of<2>(ranks)).view(), ByRank());
+  sort(this->context(), GuardedItems<Pair, TypeParam>(items_of<2>(ranks)).view(), ByRank());
   EXPECT_LE(this->context().bytes(), limit(8));
-  sort(this->context(), Stored<Item<9>, TypeParam>(items_of<9>(ranks)).view(), ByRank());
+  sort(this->context(), GuardedItems<Item<9>, TypeParam>(items_of<9>(ranks)).view(), ByRank());
   EXPECT_LE(this->context().bytes(), limit(36));
 }
 

@@ -19,9 +19,9 @@ namespace tessel::test {
 template <int Words>
 struct Item {
   std::int32_t rank;
-  std::uint32_t origin[Words - 1];
+  std::uint32_t origin[Words - 1] = {};
 
-  KOKKOS_INLINE_FUNCTION Item(std::int32_t own_rank, std::size_t place) : rank(own_rank), origin{} {
+  KOKKOS_INLINE_FUNCTION Item(std::int32_t own_rank, std::size_t place) : rank(own_rank) {
     for (int i = 0; i < Words - 1; ++i) {
       origin[i] = static_cast<std::uint32_t>(place + i);
     }
@@ -47,9 +47,9 @@ std::vector<Item<Words>> items_of(const std::vector<int>& ranks) {
 
 /// Items on a space, every `stride`-th place, between guards.
 template <class T, class Exec>
-class Stored {
+class GuardedItems {
  public:
-  explicit Stored(const std::vector<T>& items, std::size_t stride = 1) : size_(items.size()), stride_(stride) {
+  explicit GuardedItems(const std::vector<T>& items, std::size_t stride = 1) : size_(items.size()), stride_(stride) {
     std::vector<char> bytes = guards();
     for (std::size_t i = 0; i < size_; ++i) {
       std::memcpy(&bytes[offset(i)], &items[i], sizeof(T));

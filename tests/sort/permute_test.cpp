@@ -61,7 +61,7 @@ TYPED_TEST(Permute, ViewsOfAnyTypeRankAndLayoutMoveTogether) {
     const Block<short, Kokkos::LayoutRight, TypeParam> empty(n, 0, 4);
     const Guarded<std::uint8_t, TypeParam> bytes(counting<std::uint8_t>(n), {1, 3});
     const auto items = items_of<3>(indices);
-    const Stored<Item<3>, TypeParam> triples(items);
+    const GuardedItems<Item<3>, TypeParam> triples(items);
     Bundle bundle = views(left.view, right.view, empty.view);
     bundle.add(bytes.view()).add(triples.view());
     permute(this->context(), upload<TypeParam>(indices), bundle);
@@ -119,6 +119,9 @@ TYPED_TEST(Permute, BadArgumentsAreRefused) {
   EXPECT_TRUE(throws("differ in type or shape", [&] { gather(on, indices, x, reals); }));
   EXPECT_TRUE(throws("source has 2 Views but destination has 1", [&] { gather(on, indices, views(x, x), reals); }));
   EXPECT_TRUE(throws("and the destination \"data\" overlap", [&] { gather(on, indices, x, x); }));
+  const Block<int, Kokkos::LayoutRight, TypeParam> block(6, 3, 3);
+  EXPECT_TRUE(throws("overlap",
+                     [&] { permute(on, indices, views(block.view, Kokkos::subview(block.view, Kokkos::ALL, 1, 1))); }));
   EXPECT_EQ(download(x), counting<int>(6));
 }
 

@@ -112,13 +112,13 @@ TYPED_TEST(SegmentedSort, WithAComparatorInBothOrdersAndWithBrokenOnes) {
   const auto ranks = make_keys<int>(offsets.back() + 8, Pattern::sparse_bits);
   const auto input = items_of<2>(ranks);
   for (const Order order : {Order::ascending, Order::descending}) {
-    const Stored<Item<2>, TypeParam> keys(input);
+    const GuardedItems<Item<2>, TypeParam> keys(input);
     segmented_sort(this->context(), starts, keys.view(), ByRank(), {order});
     EXPECT_TRUE(in_order(keys.items(), input, segment_order(ranks, offsets, order)));
   }
   const auto calls = upload<TypeParam>(std::vector<std::uint32_t>{0});
   for (const Broken::Kind kind : {Broken::always, Broken::hashed, Broken::fickle}) {
-    const Stored<Item<2>, TypeParam> keys(input);
+    const GuardedItems<Item<2>, TypeParam> keys(input);
     const Guarded<std::uint32_t, TypeParam> values(counting<std::uint32_t>(input.size()));
     segmented_sort_by_key(this->context(), starts, keys.view(), values.view(), Broken{kind, calls.data()});
     EXPECT_TRUE(nothing_lost(keys.items(), values.values(), input, offsets)) << "kind " << kind;

@@ -164,7 +164,7 @@ TYPED_TEST(Sort, ValuesOfAnyType) {
   const auto input = make_keys<int>(this->is_reference ? 2000 : 100000, Pattern::sparse_bits);
   const auto check_with = [&](const auto& payload) {
     const auto keys = upload<TypeParam>(input);
-    const Stored<typename std::decay_t<decltype(payload)>::value_type, TypeParam> values(payload, 2);
+    const GuardedItems<typename std::decay_t<decltype(payload)>::value_type, TypeParam> values(payload, 2);
     sort_by_key(this->context(), keys, values.view());
     EXPECT_TRUE(in_order(values.items(), payload, stable_order(input, Order::ascending)));
     EXPECT_TRUE(in_order(download(keys), input, stable_order(input, Order::ascending)));
@@ -299,7 +299,7 @@ void check_workspace_limit(const Exec& exec, std::size_t n) {
   argsort(context, keys, values);
   EXPECT_LE(context.bytes(), limit(n * (2 * sizeof(Key) + sizeof(Value))));
   context.release();
-  sort_by_key(context, keys, Stored<Item<3>, Exec>(items_of<3>(counting<int>(n))).view());
+  sort_by_key(context, keys, GuardedItems<Item<3>, Exec>(items_of<3>(counting<int>(n))).view());
   EXPECT_LE(context.bytes(), limit(n * (sizeof(Key) + sizeof(Item<3>))));
 }
 

@@ -12,7 +12,7 @@ Kokkos::View<unsigned*, typename Exec::memory_space> count_values(const Exec& ex
   using Table = Kokkos::View<unsigned*, typename Exec::scratch_memory_space, Kokkos::MemoryUnmanaged>;
   using Member = typename Kokkos::TeamPolicy<Exec>::member_type;
   const int bins = 16;
-  const Kokkos::View<unsigned*, typename Exec::memory_space> counts("counts", bins);
+  Kokkos::View<unsigned*, typename Exec::memory_space> counts("counts", bins);
   Kokkos::TeamPolicy<Exec> policy(exec, 1, Kokkos::AUTO);
   Kokkos::parallel_for(
       "count", policy.set_scratch_size(0, Kokkos::PerTeam(Table::shmem_size(bins))), KOKKOS_LAMBDA(const Member& team) {

@@ -11,7 +11,7 @@ Kokkos::View<int*, typename Exec::memory_space> paint_tiles(const Exec& exec, bo
   using Member = typename Kokkos::TeamPolicy<Exec>::member_type;
   const unsigned tiles = 20;
   const unsigned tile_size = 100;
-  const Kokkos::View<int*, Memory> image("image", tiles * tile_size);
+  Kokkos::View<int*, Memory> image("image", tiles * tile_size);
   const Kokkos::View<unsigned, Memory> next_tile(Kokkos::view_alloc(Kokkos::WithoutInitializing, "next_tile"));
   if (fixed) {
     Kokkos::deep_copy(exec, next_tile, 0U);

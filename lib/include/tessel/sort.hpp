@@ -136,7 +136,7 @@ void sort(On&& on, const Keys& keys, const SortOptions& options = {}) {
 
 template <class On, class Keys, class Compare, class Comparator = detail::AsComparator<Compare>>
 void sort(On&& on, const Keys& keys, const Compare& compare, const SortOptions& options = {}) {
-  detail::sort_whole(on, keys, detail::Absent{}, static_cast<const Comparator&>(compare), options);
+  detail::sort_whole(on, keys, detail::Absent{}, Comparator(compare), options);
 }
 
 /// Sorts `keys` in place, and moves each of `values`, which are of any trivially copyable type, with its key.
@@ -149,7 +149,7 @@ void sort_by_key(On&& on, const Keys& keys, const Values& values, const SortOpti
 template <class On, class Keys, class Values, class Compare, class Comparator = detail::AsComparator<Compare>>
 void sort_by_key(On&& on, const Keys& keys, const Values& values, const Compare& compare,
                  const SortOptions& options = {}) {
-  detail::sort_whole(on, keys, values, static_cast<const Comparator&>(compare), options);
+  detail::sort_whole(on, keys, values, Comparator(compare), options);
 }
 
 /// Sets permutation(i) to the index of the key that a sort would put at i. `keys` is not changed.
@@ -162,7 +162,7 @@ void argsort(On&& on, const Keys& keys, const Permutation& permutation, const So
 template <class On, class Keys, class Permutation, class Compare, class Comparator = detail::AsComparator<Compare>>
 void argsort(On&& on, const Keys& keys, const Permutation& permutation, const Compare& compare,
              const SortOptions& options = {}) {
-  detail::find_order(on, keys, permutation, static_cast<const Comparator&>(compare), options);
+  detail::find_order(on, keys, permutation, Comparator(compare), options);
 }
 
 /// Sorts each segment [offsets(s), offsets(s + 1)) of `keys` in place, and leaves other keys alone. Offsets are of any
@@ -175,8 +175,7 @@ void segmented_sort(On&& on, const Offsets& offsets, const Keys& keys, const Sor
 template <class On, class Offsets, class Keys, class Compare, class Comparator = detail::AsComparator<Compare>>
 void segmented_sort(On&& on, const Offsets& offsets, const Keys& keys, const Compare& compare,
                     const SortOptions& options = {}) {
-  detail::sort_segments("segmented_sort", on, offsets, keys, detail::Absent{}, static_cast<const Comparator&>(compare),
-                        options);
+  detail::sort_segments("segmented_sort", on, offsets, keys, detail::Absent{}, Comparator(compare), options);
 }
 
 /// segmented_sort, with values as in sort_by_key.
@@ -190,8 +189,7 @@ template <class On, class Offsets, class Keys, class Values, class Compare,
           class Comparator = detail::AsComparator<Compare>>
 void segmented_sort_by_key(On&& on, const Offsets& offsets, const Keys& keys, const Values& values,
                            const Compare& compare, const SortOptions& options = {}) {
-  detail::sort_segments("segmented_sort_by_key", on, offsets, keys, values, static_cast<const Comparator&>(compare),
-                        options);
+  detail::sort_segments("segmented_sort_by_key", on, offsets, keys, values, Comparator(compare), options);
 }
 
 }  // namespace tessel

@@ -13,9 +13,13 @@ void gather_share(const Slab slab, const Share& share) {
   for (i64 first = share.begin; first < share.begin + share.size; first += batch) {
     const i64 count = smaller(batch, share.begin + share.size - first);
     for (i64 i = 0; i < count; ++i) {
-      sources[i] = slab.indices.data != nullptr ? slab.indices[first + i] : first + i;
+      sources[i] = slab.source(first + i);
     }
-    const auto move = [&](i64 i, i64 j) { slab.to.at<Word>(first + i, j) = slab.from.at<Word>(sources[i], j); };
+    const auto move = [&](i64 i, i64 j) {
+      if (sources[i] >= 0) {
+        slab.to.at<Word>(first + i, j) = slab.from.at<Word>(sources[i], j);
+      }
+    };
     if (slab.by_rows()) {
       for (i64 i = 0; i < count; ++i) {
         for (i64 j = 0; j < slab.cols; ++j) {

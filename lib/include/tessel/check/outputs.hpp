@@ -86,7 +86,7 @@ auto mirror(const Exec& exec, const View& view) {
     layout.dimension[dimension] = view.extent(dimension);
   }
   const std::string label = view.label().empty() ? "mirror" : view.label();
-  const Copy copy(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label), layout);
+  Copy copy(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label), layout);
   const auto shape = detail::checker::shape_of(copy);
   const std::vector<char> elements = detail::checker::elements_of(view, shape);
   detail::checker::copy_bytes<typename Exec::memory_space, Kokkos::HostSpace>(copy.data(), elements.data(),

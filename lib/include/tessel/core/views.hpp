@@ -40,10 +40,14 @@ inline constexpr bool is_output = is_input<View, Rank>&& ViewTraits<View>::writa
 template <class Exec, class... Views>
 inline constexpr bool can_reach = ((ViewTraits<Views>::rank < 0 || ViewTraits<Views>::template reachable<Exec>)&&...);
 
-template <class View>
-i64 length(const View& view, int dimension = 0) {
-  return static_cast<i64>(view.extent(dimension));
-}
+/// An object, so that a `length` in the namespace of a user's element type is never a candidate.
+struct Length {
+  template <class View>
+  i64 operator()(const View& view, int dimension = 0) const {
+    return static_cast<i64>(view.extent(dimension));
+  }
+};
+inline constexpr Length length{};
 
 /// A rank-1 View's elements, seen as T, which has their size.
 template <class T, class View>
@@ -80,7 +84,7 @@ void require_indexable(const char* function, const char* indices, const char* ta
   }
 }
 
-/// Evenly spaced runs of bytes that a View certainly owns: all of it, unless it is a matrix with gaps both ways.
+/// Evenly spaced runs of bytes that a View certainly owns: all of it, unless it has gaps in more than one direction.
 struct Footprint {
   i64 address = 0;
   i64 run_bytes = 0;
@@ -108,6 +112,9 @@ Footprint footprint(const View& view) {
   if constexpr (ViewTraits<View>::rank == 0) {
     return {address, size, 1, 1};
   } else {
+    if (view.span_is_contiguous()) {
+      return {address, size * static_cast<i64>(view.size()), 1, 1};
+    }
     int inner = 0;
     int outer = 0;
     if constexpr (ViewTraits<View>::rank == 2) {

@@ -18,7 +18,7 @@ namespace tessel::detail {
 struct Absent {};
 
 template <class Key>
-inline constexpr bool moves_as_key = sizeof(Key) <= sort_tuning::max_moved_key_bytes && alignof(Key) <= 16;
+inline constexpr bool moves_as_key = sizeof(Key) <= sort_tuning::max_moved_key_bytes&& std::alignment_of_v<Key> <= 16;
 template <class Value>
 inline constexpr bool is_word_sized = sizeof(Value) == 1 || sizeof(Value) == 2 || sizeof(Value) == 4 ||
                                       sizeof(Value) == 8;
@@ -72,7 +72,7 @@ class SortCall {
       }
     } else if constexpr (!with_values) {
       sort_rows(key_elements, Strided<NoValue>{}, false);
-    } else if constexpr (is_word_sized<Value> && alignof(Value) == sizeof(Value)) {
+    } else if constexpr (is_word_sized<Value> && std::alignment_of_v<Value> == sizeof(Value)) {
       sort_rows(key_elements, strided<BitsOf<Value>>(values), false);
     } else {
       if constexpr (is_word_sized<Value>) {

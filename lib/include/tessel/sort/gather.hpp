@@ -6,6 +6,7 @@
 #include <tessel/core/views.hpp>
 #include <tessel/sort/row_array.hpp>
 #include <tessel/tile/map.hpp>
+#include <utility>
 
 namespace tessel::detail {
 
@@ -40,9 +41,15 @@ struct GatherWord {
       j = t / slab.rows;
       i = t - j * slab.rows;
     }
-    return {slab.from.at<Word>(slab.indices.data != nullptr ? slab.indices[i] : i, j), &slab.to.at<Word>(i, j)};
+    const i64 source = slab.source(i);
+    return source < 0 ? Moved{} : Moved{slab.from.at<Word>(source, j), &slab.to.at<Word>(i, j)};
   }
-  TESSEL_FUNCTION static void write(i64 /*t*/, const Moved& moved) { *moved.target = moved.word; }
+
+  TESSEL_FUNCTION static void write(i64 /*t*/, const Moved& moved) {
+    if (moved.target != nullptr) {
+      *moved.target = moved.word;
+    }
+  }
 };
 
 struct WideGather {
@@ -93,8 +100,11 @@ void permute_rows(Workspace<Exec>& workspace, const RowArray& array, i64 rows, c
     const WordGrid home = slab.to;
     slab.to = slab.by_rows() ? WordGrid{spare, slab.cols * slab.word_bytes, slab.word_bytes}
                              : WordGrid{spare, slab.word_bytes, rows * slab.word_bytes};
+    slab.leg = Slab::Leg::out;
     gather_slab(workspace, "tessel::permute::gather", slab);
-    gather_slab(workspace, "tessel::permute::return", {slab.to, home, rows, slab.cols, slab.word_bytes, {}, refusal});
+    slab.from = std::exchange(slab.to, home);
+    slab.leg = Slab::Leg::back;
+    gather_slab(workspace, "tessel::permute::return", slab);
   });
 }
 

@@ -30,6 +30,9 @@ class NarrowQuicksort {
     void* const block = teams.workspace(layout.bytes());
     sides_.spare = {{keys.in(block)}, {values.in(block)}};
     cells_ = cells.in(block);
+    if (job.only_reserve) {  // Kokkos allocates scratch at a launch, and that too must come before anything is written
+      teams.run("tessel::sort::finish", 1, scratch_bytes, [](int /*team*/, void* /*scratch*/) {});
+    }
   }
 
   void run() const {

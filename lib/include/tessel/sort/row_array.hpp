@@ -35,7 +35,7 @@ struct alignas(16) WideWord {
   u64 halves[2];
 };
 
-/// Some columns of a gather: to(i, j) = from(indices[i], j) for i below `rows`. Null indices stand for 0, 1, 2, ...
+/// Some columns of a gather: to(i, j) = from(indices[i], j) for i below `rows`.
 struct Slab {
   WordGrid from;
   WordGrid to;
@@ -45,6 +45,18 @@ struct Slab {
   AnyIntegers indices;
   /// If not null, nothing is moved unless it points to zero.
   const int* refusal;
+  /// A permutation goes `out` to spare memory and `back`. Both legs skip the rows that it leaves in place, and the way
+  /// back uses the indices for that alone.
+  enum class Leg { only, out, back } leg = Leg::only;
+
+  /// The row of `from` that row i takes, or -1 if it takes none.
+  TESSEL_FUNCTION i64 source(i64 i) const {
+    const i64 index = indices[i];
+    if (leg != Leg::only && index == i) {
+      return -1;
+    }
+    return leg == Leg::back ? i : index;
+  }
 
   /// Whether the words of a row lie closer together than those of a column.
   TESSEL_FUNCTION bool by_rows() const { return cols > 1 && to.col_stride < to.row_stride; }

@@ -17,9 +17,9 @@ inline constexpr Tags tags_for_rows = has_values<Value> || !Order::invertible ? 
 /// How many of the first `taken` items of a merge come from its first run. `later_first(j, i)` says whether item j of
 /// the second run goes before item i of the first.
 template <class Index, class LaterFirst>
-TESSEL_FUNCTION Index merge_split(Index taken, Index first_size, Index second_size, const LaterFirst& later_first) {
-  Index low = larger<Index>(0, taken - second_size);
-  Index high = smaller(taken, first_size);
+TESSEL_FUNCTION Index merge_split(Index taken, Index a_size, Index b_size, const LaterFirst& later_first) {
+  auto low = larger<Index>(0, taken - b_size);
+  Index high = smaller(taken, a_size);
   while (low < high) {
     const Index middle = (low + high) >> 1;
     if (later_first(taken - 1 - middle, middle)) {

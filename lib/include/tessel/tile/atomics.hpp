@@ -17,6 +17,7 @@ TESSEL_FUNCTION T add_relaxed(T* word, T amount) {
 #endif
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes it
 TESSEL_FUNCTION void raise_relaxed(u32* word, u32 least) {
 #ifdef __CUDA_ARCH__
   atomicMax(word, least);
