@@ -18,7 +18,8 @@ function(tessel_public_library name)
 endfunction()
 
 tessel_host_library(tessel_narrow narrow
-  src/histogram/narrow_histogram.cpp src/lu/narrow_lu.cpp src/sort/narrow_gather.cpp src/sort/narrow_sort.cpp)
+  src/histogram/narrow_histogram.cpp src/histogram/narrow_points.cpp
+  src/lu/narrow_lu.cpp src/sort/narrow_gather.cpp src/sort/narrow_sort.cpp)
 # Results must not depend on contraction, and the sorts read floats as integers.
 target_compile_options(tessel_narrow PRIVATE -ffp-contract=off -fno-strict-aliasing)
 

@@ -117,6 +117,32 @@ void count(const Reference& exec, Outputs& out) {
   out.add("counts", counts);
 }
 
+inline void count_channels(const Reference& exec, Outputs& out) {
+  const auto bytes = drawn<std::uint8_t*>(256, 3 * 1001);
+  const auto counts = unwritten<int**>("counts", 3, 256);
+  histogram(exec, Kokkos::View<std::uint8_t**, Kokkos::LayoutRight, Kokkos::HostSpace>(bytes.data(), 1001, 3),
+            IntegerBins{0, 256}, counts);
+  out.add("counts", counts);
+}
+
+/// Each team takes two chunks of a few rows.
+template <int Bins>
+void add_weights(const Reference& exec, Outputs& out) {
+  const ExactSums sums(exec, Bins);
+  const ExactSums twice(exec, Bins);
+  const auto weights = drawn<double*>(1000000, 3000);
+  const auto samples = drawn<int*>(Bins, 3000);
+  const auto rounded = unwritten<double*>("sums", Bins);
+  const UniformBins bins = find_bins(exec, samples, Bins);
+  weighted_histogram(exec, samples, weights, bins, sums);
+  const detail::WeightedJob job{detail::points_of<Reference>("", samples, bins), detail::first_column(weights), 1, 0,
+                                detail::SumsAccess::table(twice)};
+  detail::launch_wide(exec, "chunks", 2, detail::AddWeights{job, detail::WindowLayout::for_sums(Bins), 750});
+  twice.merge(exec, sums);
+  twice.round(exec, rounded);
+  out.add("sums", rounded);
+}
+
 template <int Order>
 void factor_and_solve(const Reference& exec, Outputs& out) {
   const auto a = drawn<double**>(1000, Order, Order);
@@ -169,7 +195,11 @@ inline const std::vector<Workload>& workloads() {
                                          {"broken comparator", sort_with_a_broken_comparator},
                                          {"sort_by_key", sort_pairs},
                                          {"histogram in scratch", count<100>},
-                                         {"histogram in the output", count<20000>},
+                                         {"histogram in slices", count<20000>},
+                                         {"histogram in the output", count<50000>},
+                                         {"channels", count_channels},
+                                         {"weights", add_weights<10>},
+                                         {"weights in many bins", add_weights<3100>},
                                          {"small LU", factor_and_solve<9>},
                                          {"large LU", factor_and_solve<75>},
                                          {"row-major LU", factor_by_rows},

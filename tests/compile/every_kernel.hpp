@@ -34,6 +34,7 @@ class EveryKernel {
     segmented_sort(context, counts_, reals_, Greater());
     histogram(context, reals_, UniformBins{counts_.size(), 0, 1}, counts_);
     histogram(context, bytes_, IntegerBins{0, counts_.size()}, counts_);
+    weighted_histogram(context, indices_, reals_, IntegerBins{0, b_.size()}, b_);
     lu_factor(context, a_, pivots_, status_);
     lu_solve(context, a_, pivots_, b_);
     solve(context, a_, b_, status_);

@@ -32,7 +32,7 @@ class Guarded {
       : size_(values.size()), first_(margin + placement.offset), stride_(placement.stride) {
     std::vector<T> all = filler();
     for (std::size_t i = 0; i < size_; ++i) {
-      all[first_ + i * stride_] = values[i];
+      all.at(first_ + i * stride_) = values[i];
     }
     storage_ = upload<Exec>(all);
   }

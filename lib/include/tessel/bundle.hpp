@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <tessel/core/any_numbers.hpp>
 #include <tessel/core/views.hpp>
 #include <tessel/sort/gather.hpp>
 #include <type_traits>
@@ -18,6 +19,7 @@ struct BundledView {
   RowArray array;
   Footprint memory;
   const std::type_info* element;
+  NumberClass number;
   bool writable;
   bool on_host;
   bool on_default_space;
@@ -26,6 +28,21 @@ struct BundledView {
 };
 
 struct BundleAccess;
+
+using BundledViews = std::vector<BundledView>;
+
+/// Throws unless Exec can use every View. Returns the fewest rows that any has.
+template <class Exec>
+i64 require_reachable(const char* function, const BundledViews& views) {
+  i64 rows = INT64_MAX;
+  for (const BundledView& view : views) {
+    if (!(Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible ? view.on_host : view.on_default_space)) {
+      refuse(function, Exec::name(), " cannot access the View \"", view.label, "\"");
+    }
+    rows = smaller(rows, view.array.extents[0]);
+  }
+  return rows;
+}
 
 }  // namespace detail
 
@@ -40,7 +57,8 @@ class Bundle {
     static_assert(fits, "tessel::Bundle takes Views of rank 1 or more whose elements are trivially copyable");
     if constexpr (fits) {
       views_.push_back({detail::row_array(view), detail::footprint(view), &typeid(typename Traits::Element),
-                        Traits::writable, Traits::template reachable<Kokkos::DefaultHostExecutionSpace>,
+                        detail::number_class<typename Traits::Element>(), Traits::writable,
+                        Traits::template reachable<Kokkos::DefaultHostExecutionSpace>,
                         Traits::template reachable<Kokkos::DefaultExecutionSpace>, view.label(),
                         std::make_shared<const View>(view)});
     }

@@ -25,21 +25,6 @@ decltype(auto) bundle_of(const Rows& rows) {
   }
 }
 
-using BundledViews = std::vector<BundledView>;
-
-/// Throws unless Exec can use every View. Returns the fewest rows that any has.
-template <class Exec>
-i64 require_reachable(const char* function, const BundledViews& views) {
-  i64 rows = INT64_MAX;
-  for (const BundledView& view : views) {
-    if (!(Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible ? view.on_host : view.on_default_space)) {
-      refuse(function, Exec::name(), " cannot access the View \"", view.label, "\"");
-    }
-    rows = smaller(rows, view.array.extents[0]);
-  }
-  return rows;
-}
-
 /// Throws unless each View can take a row for each index, and shares no memory with another or with the indices.
 template <class Indices>
 void require_targets(const char* function, const BundledViews& targets, const char* name, const Indices& indices) {

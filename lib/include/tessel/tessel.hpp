@@ -10,3 +10,4 @@
 #include <tessel/random.hpp>
 #include <tessel/select.hpp>
 #include <tessel/sort.hpp>
+#include <tessel/sums.hpp>

@@ -1,9 +1,10 @@
-// The narrow histogram: each team counts its share into a table in scratch, and adds that to the output.
+// The narrow histogram of one column: each team counts its share into a table in scratch, and adds that to the output.
 #include <tessel/histogram/job.hpp>
 #include <tessel/histogram/tuning.hpp>
 #include <tessel/tile/sweep.hpp>
 #include <type_traits>
 
+#include "histogram/clear_counts.hpp"
 #include "simd/kernels.hpp"
 
 namespace tessel::detail {
@@ -68,53 +69,22 @@ void count_in_scratch(const HistogramJob<Sample, Rule>& job, Share share, i64 sl
   }
 }
 
-template <class Sample, class Rule>
-void count_in_output(const HistogramJob<Sample, Rule>& job, Share share) {
-  RunCounter counter(job.counts);
-  for (i64 i = share.begin; i < share.begin + share.size; ++i) {
-    counter.add(job.rule.index(job.samples[i]));
-  }
-  counter.flush();
-}
-
-void clear_counts(const NarrowTeams& teams, const Counts& counts, i64 bins, std::size_t scratch_bytes) {
-  const int sharing = teams.teams_for(bins, histogram_tuning::narrow::least_samples_per_team);
-  teams.run("tessel::histogram::clear", sharing, scratch_bytes, [&](int team, void* /*scratch*/) {
-    const Share share(bins, team, sharing);
-    for (i64 bin = share.begin; bin < share.begin + share.size; ++bin) {
-      if (counts.of_64_bits.data != nullptr) {
-        counts.of_64_bits[bin] = 0;
-      } else {
-        counts.of_32_bits[bin] = 0;
-      }
-    }
-  });
-}
-
 }  // namespace
 
 template <class Sample, class Rule>
 void narrow_histogram(NarrowTeams& teams, const HistogramJob<Sample, Rule>& job) {
-  const auto sharing = static_cast<int>(larger<i64>(
-      teams.teams_for(job.n, histogram_tuning::narrow::least_samples_per_team), teams_for_32_bit_counts(job.n)));
+  namespace tuning = histogram_tuning::narrow;
   const i64 slots = counted_by_value<Sample> ? 256 : job.rule.count + 2;
-  const bool in_scratch = (counted_by_value<Sample> || job.rule.has_slots()) &&
-                          slots <= histogram_tuning::narrow::max_private_bins + 2 &&
-                          slots / histogram_tuning::narrow::max_bins_per_sample <= job.n / sharing;
-  const std::size_t scratch_bytes = in_scratch ? SlotTable::words(slots) * sizeof(u32) : 0;
-
+  // A team is worth its table only if it has a sample for every few bins.
+  const int worthwhile =
+      teams.teams_for(job.n, larger(tuning::least_samples_per_team, slots / tuning::max_bins_per_sample));
+  const auto sharing = static_cast<int>(larger<i64>(worthwhile, teams_for_32_bit_counts(job.n)));
+  const std::size_t scratch_bytes = SlotTable::words(slots) * sizeof(u32);
   if (!job.accumulate) {
-    // It asks for the next launch's scratch, so that a failed allocation comes before anything is written.
-    clear_counts(teams, job.counts, job.rule.count, scratch_bytes);
+    clear_counts(teams, job.counts, scratch_bytes);
   }
-  teams.run("tessel::histogram::count", sharing, scratch_bytes, [&](int team, void* scratch) {
-    const Share share(job.n, team, sharing);
-    if (in_scratch) {
-      count_in_scratch(job, share, slots, scratch);
-    } else {
-      count_in_output(job, share);
-    }
-  });
+  teams.run("tessel::histogram::count", sharing, scratch_bytes,
+            [&](int team, void* scratch) { count_in_scratch(job, Share(job.n, team, sharing), slots, scratch); });
 }
 
 #define TESSEL_INSTANTIATE(Integer)                                                        \

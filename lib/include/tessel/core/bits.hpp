@@ -87,6 +87,15 @@ TESSEL_FUNCTION int count_ones(Mask mask) {
 #endif
 }
 
+/// For a word that is not zero.
+TESSEL_FUNCTION int leading_zeros(u64 word) {
+#ifdef __CUDA_ARCH__
+  return __clzll(static_cast<long long>(word));
+#else
+  return __builtin_clzll(word);
+#endif
+}
+
 /// Byte `place` of `word`, counted from the least significant.
 template <class Bits>
 TESSEL_FUNCTION u32 byte_of(Bits word, int place) {

@@ -24,6 +24,7 @@ struct UniformRule {
   /// Whether bins are so few ulps wide that rounding moves an edge by a good part of a bin.
   bool crowded;
 
+  TESSEL_FUNCTION UniformRule() : UniformRule(1, 0, 1) {}
   TESSEL_FUNCTION UniformRule(i64 bin_count, double first_edge, double last_edge)
       : count(bin_count),
         low(first_edge),
@@ -95,10 +96,13 @@ struct IntegerRule {
 
   template <class Sample>
   TESSEL_FUNCTION i64 index(Sample sample) const {
-    const auto word = static_cast<u64>(+sample);  // the sign extends
+    return index_of_word(static_cast<u64>(+sample), is_negative(sample));  // the sign extends
+  }
+
+  TESSEL_FUNCTION i64 index_of_word(u64 word, bool negative) const {
     // The difference is exact when its borrow is what the two signs call for.
     const int borrow = word < first ? 1 : 0;
-    const bool exact = borrow == (first_negative ? 1 : 0) - (is_negative(sample) ? 1 : 0);
+    const bool exact = borrow == (first_negative ? 1 : 0) - (negative ? 1 : 0);
     return exact && word - first < static_cast<u64>(count) ? static_cast<i64>(word - first) : no_bin;
   }
 
@@ -107,6 +111,40 @@ struct IntegerRule {
   template <class Sample>
   TESSEL_FUNCTION u32 slot(Sample sample) const {
     return smaller(static_cast<u32>(index(sample)), static_cast<u32>(count));
+  }
+};
+
+/// Bins between ascending edges, of which there are count + 1.
+struct EdgeRule {
+  i64 count;
+  double low;
+  double high;
+  const double* edges;
+
+  TESSEL_FUNCTION bool covers(double x) const { return x >= low && x <= high; }
+
+  /// For each covered sample, the last bin that starts at or below it. The searches go in step, so their loads overlap.
+  template <int N>
+  TESSEL_FUNCTION void search(const double (&x)[N], i64 (&bins)[N]) const {
+    TESSEL_UNROLL
+    for (i64& bin : bins) {
+      bin = 0;
+    }
+    for (i64 left = count - 1; left > 0; left /= 2) {
+      const i64 step = (left + 1) / 2;
+      TESSEL_UNROLL
+      for (int i = 0; i < N; ++i) {
+        bins[i] += edges[bins[i] + step] <= x[i] ? step : 0;
+      }
+    }
+  }
+
+  template <class Sample>
+  TESSEL_FUNCTION i64 index(Sample sample) const {
+    const double x[1] = {static_cast<double>(sample)};
+    i64 bin[1];
+    search(x, bin);
+    return is_nan(sample) || !covers(x[0]) ? no_bin : bin[0];
   }
 };
 

@@ -1,54 +1,43 @@
-// A histogram, reduced to its sample type and bin rule.
+// A histogram, reduced to what its kernels take. One column in even bins has kernels for its type and rule; all others
+// go as Points.
 #pragma once
 
 #include <tessel/core/strided.hpp>
 #include <tessel/histogram/bins.hpp>
+#include <tessel/histogram/exact.hpp>
+#include <tessel/histogram/points.hpp>
+#include <tessel/histogram/table.hpp>
 #include <tessel/tile/atomics.hpp>
 #include <tessel/tile/narrow_teams.hpp>
 
 namespace tessel::detail {
 
-/// The output. Its width is a run-time value, which halves the number of kernels: exactly one member is not null.
+/// The output. Its width is a run-time value, which halves the number of kernels.
 struct Counts {
-  Strided<u32> of_32_bits;
-  Strided<u64> of_64_bits;
+  Table table;
 
-  /// Atomic, because all teams add to one table. Integer sums do not depend on their order.
-  TESSEL_FUNCTION void add(i64 bin, u32 amount) const {
+  /// Atomic, because all teams add to one table. Integer sums do not depend on their order, and they wrap, so an amount
+  /// may be negative.
+  TESSEL_FUNCTION void add(i64 bin, i64 amount) const {
     if (amount == 0 || bin == no_bin) {
       return;
     }
-    if (of_64_bits.data != nullptr) {
-      add_relaxed(&of_64_bits[bin], u64{amount});
+    if (table.element_bytes == 8) {
+      add_relaxed(&table.at<u64>(bin), static_cast<u64>(amount));
     } else {
-      add_relaxed(&of_32_bits[bin], amount);
+      add_relaxed(&table.at<u32>(bin), static_cast<u32>(amount));
     }
   }
-};
 
-/// Adds one thread's samples straight to the output, a run of equal bins at a time, so that constant input does not
-/// queue on one word. For fewer than 2^32 samples.
-class RunCounter {
- public:
-  TESSEL_FUNCTION explicit RunCounter(const Counts& counts) : counts_(counts) {}
-
-  TESSEL_FUNCTION void add(i64 bin) {
-    if (bin != bin_) {
-      flush();
-      bin_ = bin;
+  // As a step of a map, it clears them.
+  TESSEL_FUNCTION static u32 read(i64 /*bin*/) { return 0; }
+  TESSEL_FUNCTION void write(i64 bin, u32 count) const {
+    if (table.element_bytes == 8) {
+      table.at<u64>(bin) = count;
+    } else {
+      table.at<u32>(bin) = count;
     }
-    ++length_;
   }
-
-  TESSEL_FUNCTION void flush() {
-    counts_.add(bin_, length_);
-    length_ = 0;
-  }
-
- private:
-  const Counts& counts_;
-  i64 bin_ = no_bin;
-  u32 length_ = 0;
 };
 
 template <class Sample, class Rule>
@@ -60,8 +49,25 @@ struct HistogramJob {
   bool accumulate;
 };
 
+struct PointsJob {
+  Points points;
+  Counts counts;
+  bool accumulate;
+};
+
+/// Row i adds weights(i, c) to accumulator bin * columns + c.
+struct WeightedJob {
+  Points points;
+  AnyNumbers weights;
+  i64 columns;
+  i64 column_bytes;
+  ExactTable sums;
+};
+
 /// Compiled in lib/src for every canonical Sample with UniformRule, and for the integers with IntegerRule.
 template <class Sample, class Rule>
 void narrow_histogram(NarrowTeams& teams, const HistogramJob<Sample, Rule>& job);
+void narrow_histogram(NarrowTeams& teams, const PointsJob& job);
+void narrow_weighted_histogram(NarrowTeams& teams, const WeightedJob& job);
 
 }  // namespace tessel::detail

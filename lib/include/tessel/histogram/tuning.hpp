@@ -16,6 +16,25 @@ inline constexpr int table_words = 12160;
 inline constexpr int max_copies = 32;
 /// Below this, clearing and summing a team's table costs more than the samples it would count.
 inline constexpr int least_samples_per_thread = 16;
+/// Rows of Points that a thread bins together.
+inline constexpr int points_in_flight = 4;
+/// A larger table is cut into slices, each of which reads all samples. Beyond so many, atomics on the output are
+/// faster.
+inline constexpr int max_slices = 6;
+inline constexpr int max_slices_for_points = 2;
+/// Slices pay only if there are this many samples for each bin.
+inline constexpr int least_samples_per_sliced_bin = 4;
+/// A team empties its cache of bins, or of exact sums, after this many rows, and so follows input that changes.
+inline constexpr int chunk_rows = 1 << 17;
+
+/// An exact sum in scratch has at least this many 32-bit words: 39 binades of doubles, and one word for carries.
+inline constexpr int least_window_words = 4;
+/// With this many, it covers every double.
+inline constexpr int max_window_words = 67;
+/// The window reaches this many binades above the largest weight that a team has sampled.
+inline constexpr int window_margin = 4;
+/// A window is widened only while there is room for this many copies of it.
+inline constexpr int wanted_window_copies = 8;
 
 namespace narrow {
 
@@ -32,6 +51,13 @@ inline constexpr i64 max_private_bins = i64{1} << 22;
 inline constexpr i64 max_bins_per_sample = 8;
 /// A team is worth waking for this many samples.
 inline constexpr i64 least_samples_per_team = 16384;
+/// Rows of Points that are binned together.
+inline constexpr int points_batch = 64;
+/// A team that adds to the output keeps this many of its latest bins back, so that frequent ones are not fought over.
+inline constexpr int cached_bins = 2048;
+/// The most exact sums that a team keeps in scratch: 16 MiB. Each costs as much to clear and merge as 8 samples to add.
+inline constexpr i64 max_private_sums = 47000;
+inline constexpr i64 least_samples_per_private_sum = 8;
 
 }  // namespace narrow
 }  // namespace tessel::detail::histogram_tuning

@@ -1,110 +1,101 @@
-// The wide histogram: a table in each team's scratch where it fits, and atomics on the output where it does not.
+// Chooses and launches the wide histogram's kernels.
 #pragma once
 
-#include <tessel/histogram/job.hpp>
-#include <tessel/histogram/tuning.hpp>
-#include <tessel/tile/copy.hpp>
-#include <tessel/tile/launch_wide.hpp>
-#include <tessel/tile/sweep.hpp>
+#include <tessel/histogram/wide_channels.hpp>
+#include <tessel/histogram/wide_large.hpp>
+#include <tessel/histogram/wide_small.hpp>
+#include <tessel/histogram/wide_weighted.hpp>
+#include <tessel/tile/map.hpp>
 
 namespace tessel::detail {
 
-/// Counts in scratch, in interleaved copies of the table: a lane's copy decides its bank. One-byte samples are counted
-/// by value, and the bin rule is applied to the 256 totals.
-template <class Sample, class Rule>
-struct CountInScratch {
-  static constexpr int threads = histogram_tuning::threads;
-  static constexpr int teams_per_core = histogram_tuning::teams_per_core;
-  static constexpr bool by_value = sizeof(Sample) == 1;
+template <class Kernel, class Exec>
+i64 counting_teams(const Exec& exec, i64 rows) {
+  return striding_teams<Kernel>(exec, rows, histogram_tuning::least_samples_per_thread);
+}
 
-  struct Scratch {
-    u32 table[histogram_tuning::table_words];
-  };
+/// Chunks of equal size, the same number for each team, and no larger than the tuning allows.
+inline i64 chunk_rows_for(i64 rows, i64 teams) {
+  constexpr i64 aligned = 64;  // so that all chunks of a column start as its first does
+  const i64 turns = ceil_div(rows, teams * histogram_tuning::chunk_rows);
+  return ceil_div(rows, teams * turns * aligned) * aligned;
+}
 
-  HistogramJob<Sample, Rule> job;
-  int copies;  // a power of two
+template <class Exec, class Source>
+void count_in_slices(const Exec& exec, const Source& source, const Counts& counts) {
+  using Kernel = CountInSlices<Source>;
+  const auto slices = static_cast<int>(ceil_div(counts.table.size, Kernel::max_slice_bins));
+  const i64 teams_per_slice = larger<i64>(1, counting_teams<Kernel>(exec, source.n * slices) / slices);
+  launch_wide(exec, "tessel::histogram::count_slices", teams_per_slice * slices,
+              Kernel{source, counts, slices, static_cast<int>(ceil_div(counts.table.size, i64{2} * slices) * 2)});
+}
 
-  /// Counters in one copy; the last takes the samples that are in no bin.
-  TESSEL_FUNCTION static i64 slots(const Rule& rule) { return by_value ? 256 : rule.count + 1; }
-
-  /// How many copies fit, or 0 if this kernel cannot take the rule.
-  static int copies_for(const Rule& rule) {
-    int fitting = by_value || rule.has_slots() ? histogram_tuning::max_copies : 0;
-    while (fitting * slots(rule) > histogram_tuning::table_words) {
-      fitting /= 2;
-    }
-    return fitting;
+template <class Exec, class Source>
+void count_many_bins(const Exec& exec, const Source& source, const Counts& counts, int max_slices) {
+  const i64 slices = ceil_div(counts.table.size, CountInSlices<Source>::max_slice_bins);
+  if (slices == 1 ||
+      (slices <= max_slices && source.n / histogram_tuning::least_samples_per_sliced_bin >= counts.table.size)) {
+    count_in_slices(exec, source, counts);
+  } else {
+    const i64 teams = counting_teams<CountInOutput<Source>>(exec, source.n);
+    launch_wide(exec, "tessel::histogram::count_output", teams,
+                CountInOutput<Source>{source, counts, chunk_rows_for(source.n, teams)});
   }
+}
 
-  template <class Team>
-  TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
-    const int spacing = by_value ? histogram_tuning::max_copies : copies;
-    const int words = static_cast<int>(slots(job.rule)) * spacing;
-    for (int i = team.rank(); i < words; i += threads) {
-      scratch.table[i] = 0;
-    }
-    team.barrier();  // the table is zero before anything is added
-
-    u32* const own_copy = scratch.table + (team.lane() & (spacing - 1));
-    sweep<histogram_tuning::loads_in_flight>(team, job.samples, job.n, [&](Sample sample) {
-      if constexpr (by_value) {
-        add_relaxed(own_copy + static_cast<u8>(sample) * spacing, 1U);
-      } else {
-        add_relaxed(own_copy + job.rule.slot(sample) * spacing, 1U);
-      }
-    });
-    team.barrier();  // the table is complete before it is summed
-
-    const int counted = by_value ? 256 : static_cast<int>(job.rule.count);
-    for (int slot = team.rank(); slot < counted; slot += threads) {
-      u32 count = 0;
-      for (int copy = 0; copy < spacing; ++copy) {
-        count += scratch.table[slot * spacing + ((copy + slot) & (spacing - 1))];  // rotated, to spread over the banks
-      }
-      job.counts.add(by_value ? job.rule.index(static_cast<Sample>(slot)) : slot, count);
-    }
+/// Returns whether there is anything to count.
+template <class Exec>
+bool start_counts(Workspace<Exec>& workspace, const Counts& counts, bool accumulate, i64 rows) {
+  if (!accumulate) {
+    map_indices(workspace, "tessel::histogram::clear", counts.table.size, counts);
   }
-};
+  return rows > 0 && counts.table.size > 0;
+}
 
-/// Any number of bins.
-template <class Sample, class Rule>
-struct CountInOutput {
-  static constexpr int threads = 256;
-  static constexpr int teams_per_core = 4;
-  using Scratch = NoScratch;
-
-  HistogramJob<Sample, Rule> job;
-
-  template <class Team>
-  TESSEL_FUNCTION void operator()(const Team& team, Scratch& /*scratch*/) const {
-    RunCounter counter(job.counts);
-    sweep<1>(team, job.samples, job.n, [&](Sample sample) { counter.add(job.rule.index(sample)); });
-    counter.flush();
+template <class Exec>
+void wide_histogram(Workspace<Exec>& workspace, const PointsJob& job) {
+  if (start_counts(workspace, job.counts, job.accumulate, job.points.n)) {
+    count_many_bins(workspace.exec(), PointSource{job.points, job.points.n}, job.counts,
+                    histogram_tuning::max_slices_for_points);
   }
-};
+}
 
-template <class Exec, class Kernel>
-void launch_count(const Exec& exec, const Kernel& kernel) {
-  const i64 teams = larger(striding_teams<Kernel>(exec, kernel.job.n, histogram_tuning::least_samples_per_thread),
-                           teams_for_32_bit_counts(kernel.job.n));
-  launch_wide(exec, "tessel::histogram::count", teams, kernel);
+/// The rule must have slots, unless the samples are bytes; and ShortRule must serve it, if that applies.
+template <class Exec, class Sample, class Rule>
+void wide_histogram(Workspace<Exec>& workspace, const HistogramJob<Sample, Rule>& job) {
+  using InScratch = CountInScratch<Sample, Rule>;
+  const Exec& exec = workspace.exec();
+  if (!start_counts(workspace, job.counts, job.accumulate, job.n)) {
+    return;
+  }
+  if (const int copies = InScratch::copies_for(job.rule); copies > 0) {
+    launch_wide(exec, "tessel::histogram::count",
+                larger(counting_teams<InScratch>(exec, job.n), teams_for_32_bit_counts(job.n)), InScratch{job, copies});
+  } else if constexpr (takes_short_rule<Sample, Rule>) {
+    count_many_bins(exec, SampleSource<Sample, ShortRule>{job.samples, job.n, {static_cast<int>(job.rule.first)}},
+                    job.counts, histogram_tuning::max_slices);
+  } else if constexpr (!InScratch::by_value) {
+    count_many_bins(exec, SampleSource<Sample, Rule>{job.samples, job.n, job.rule}, job.counts,
+                    histogram_tuning::max_slices);
+  }
 }
 
 template <class Exec, class Sample, class Rule>
-void wide_histogram(const Exec& exec, const HistogramJob<Sample, Rule>& job) {
-  if (!job.accumulate) {
-    if (job.counts.of_64_bits.data != nullptr) {
-      wide_zero(exec, "tessel::histogram::clear", job.counts.of_64_bits, job.rule.count);
-    } else {
-      wide_zero(exec, "tessel::histogram::clear", job.counts.of_32_bits, job.rule.count);
-    }
+void wide_channel_histogram(Workspace<Exec>& workspace, const HistogramJob<Sample, Rule>& job, int channels) {
+  using Kernel = CountChannels<Sample, Rule>;
+  if (start_counts(workspace, job.counts, job.accumulate, job.n)) {
+    const i64 teams =
+        larger(counting_teams<Kernel>(workspace.exec(), job.n), teams_for_32_bit_counts(job.n) + channels);
+    launch_wide(workspace.exec(), "tessel::histogram::count_channels", teams / channels * channels,
+                Kernel{job, channels});
   }
-  using InScratch = CountInScratch<Sample, Rule>;
-  if (const int copies = InScratch::copies_for(job.rule); copies > 0) {
-    launch_count(exec, InScratch{job, copies});
-  } else if constexpr (!InScratch::by_value) {
-    launch_count(exec, CountInOutput<Sample, Rule>{job});
-  }
+}
+
+template <class Exec>
+void wide_weighted_histogram(const Exec& exec, const WeightedJob& job) {
+  const i64 teams = counting_teams<AddWeights>(exec, job.points.n);
+  launch_wide(exec, "tessel::histogram::add_weights", teams,
+              AddWeights{job, WindowLayout::for_sums(job.sums.size), chunk_rows_for(job.points.n, teams)});
 }
 
 }  // namespace tessel::detail

@@ -17,6 +17,26 @@ TESSEL_FUNCTION T add_relaxed(T* word, T amount) {
 #endif
 }
 
+/// Stores `value` if the word holds `expected`. Returns what it held.
+// NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes it
+TESSEL_FUNCTION u32 replace_relaxed(u32* word, u32 expected, u32 value) {
+#ifdef __CUDA_ARCH__
+  return atomicCAS(word, expected, value);
+#else
+  __atomic_compare_exchange_n(word, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  return expected;
+#endif
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes it
+TESSEL_FUNCTION void set_bits_relaxed(u64* word, u64 bits) {
+#ifdef __CUDA_ARCH__
+  atomicOr(reinterpret_cast<unsigned long long*>(word), bits);
+#else
+  __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
+#endif
+}
+
 // NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes it
 TESSEL_FUNCTION void raise_relaxed(u32* word, u32 least) {
 #ifdef __CUDA_ARCH__

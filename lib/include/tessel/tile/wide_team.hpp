@@ -35,6 +35,12 @@ class WideTeam {
 
   TESSEL_FUNCTION void barrier() const { Hardware::barrier(member_); }
   TESSEL_FUNCTION void sync_lanes() const { Hardware::sync(member_); }
+  /// For speed alone: after a loop with atomics, a GPU may otherwise run the lanes apart for good. All lanes call it.
+  TESSEL_FUNCTION void regroup() const {
+    if (TESSEL_DEVICE_PASS) {
+      Hardware::sync(member_);
+    }
+  }
   TESSEL_FUNCTION void pause() const { Hardware::pause(member_); }
 
   template <class T>
@@ -50,6 +56,21 @@ class WideTeam {
 
  private:
   const Member& member_;
+};
+
+/// A team as one of a smaller launch, for steps that share their work among all teams of one.
+template <class Team>
+struct TeamAmong {
+  static constexpr int threads = Team::threads;
+  int own_rank;
+  int own_index;
+  int teams;
+
+  TESSEL_FUNCTION int rank() const { return own_rank; }
+  TESSEL_FUNCTION int index() const { return own_index; }
+  TESSEL_FUNCTION int count() const { return teams; }
+  TESSEL_FUNCTION i64 launch_rank() const { return i64{own_index} * threads + own_rank; }
+  TESSEL_FUNCTION i64 launch_size() const { return i64{teams} * threads; }
 };
 
 }  // namespace tessel::detail

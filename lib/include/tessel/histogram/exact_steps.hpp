@@ -1,0 +1,63 @@
+// Clears, merges and rounds whole tables of exact sums.
+#pragma once
+
+#include <tessel/histogram/exact.hpp>
+#include <tessel/histogram/table.hpp>
+#include <tessel/tile/map.hpp>
+
+namespace tessel::detail {
+
+struct ClearSums {
+  u64* words;
+
+  TESSEL_FUNCTION static u64 read(i64 /*i*/) { return 0; }
+  TESSEL_FUNCTION void write(i64 i, u64 word) const { words[i] = word; }
+};
+
+struct MergeSums {
+  const u64* from;
+  ExactTable to;
+
+  TESSEL_FUNCTION u64 read(i64 i) const { return from[i]; }
+  TESSEL_FUNCTION void write(i64 i, u64 word) const {
+    to.at(i / ExactTable::sum_words).add_word(static_cast<int>(i % ExactTable::sum_words), word);
+  }
+};
+
+/// If it is to `accumulate`, what the output holds first becomes one more weight of its sum.
+struct RoundSums {
+  ExactTable sums;
+  Table output;
+  bool accumulate;
+
+  TESSEL_FUNCTION static int read(i64 /*i*/) { return 0; }
+  TESSEL_FUNCTION void write(i64 i, int /*nothing*/) const {
+    output.element_bytes == 8 ? round<double>(i) : round<float>(i);
+  }
+
+  template <class Real>
+  TESSEL_FUNCTION void round(i64 i) const {
+    Real& result = output.at<Real>(i);
+    if (accumulate) {
+      sums.at<false>(i).add(result);
+    }
+    result = sums.at(i).rounded<Real>();
+  }
+};
+
+template <class Exec>
+void clear_sums(Workspace<Exec>& workspace, const ExactTable& sums) {
+  map_indices(workspace, "tessel::sums::clear", sums.size * ExactTable::sum_words, ClearSums{sums.words});
+}
+
+template <class Exec>
+void merge_sums(Workspace<Exec>& workspace, const ExactTable& from, const ExactTable& to) {
+  map_indices(workspace, "tessel::sums::merge", to.size * ExactTable::sum_words, MergeSums{from.words, to});
+}
+
+template <class Exec>
+void round_sums(Workspace<Exec>& workspace, const ExactTable& sums, const Table& output, bool accumulate) {
+  map_indices(workspace, "tessel::sums::round", sums.size, RoundSums{sums, output, accumulate});
+}
+
+}  // namespace tessel::detail

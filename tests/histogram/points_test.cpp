@@ -1,0 +1,186 @@
+// Large tables, given edges, several dimensions or channels, outliers, and ranges found from the data.
+#include <tuple>
+
+#include "histogram/search.hpp"
+#include "support/spaces.hpp"
+
+namespace tessel::test {
+namespace {
+
+/// Uneven, with one edge twice.
+std::vector<double> uneven_edges(int count) {
+  std::vector<double> edges;
+  for (int i = 0; i <= count; ++i) {
+    edges.push_back(std::pow(i == 3 ? 2 : i, 1.5) - 7);
+  }
+  return edges;
+}
+
+TESSEL_SUITE(Points);
+
+TYPED_TEST(Points, TablesOnBothSidesOfEachStrategyWithFrequentBins) {
+  namespace tuning = detail::histogram_tuning;
+  constexpr std::int64_t slice = 2 * tuning::table_words;
+  std::mt19937_64 random(1);
+  for (const std::int64_t count : {slice - 1, slice, slice + 1, tuning::max_slices * slice,
+                                   tuning::max_slices * slice + 1, tuning::narrow::max_private_bins + 1}) {
+    // A third of the samples are in each of two neighbouring bins, or the last, which overflows 16-bit counters.
+    std::vector<int> samples(count > slice + 1 && this->is_reference ? 700000 : 1000003);
+    for (std::size_t i = 0; i < samples.size(); ++i) {
+      const std::int64_t frequent = i < 100000 ? count - 1 : 6 + i % 3;
+      samples[i] = static_cast<int>(i % 3 < 2 ? frequent : random() % (count + 100) - 50);
+    }
+    Counts expected(count);
+    for (const int sample : samples) {
+      sample >= 0 && sample < count ? void(++expected[sample]) : void();
+    }
+    EXPECT_TRUE(same_bits(counted(this->exec(), samples, IntegerBins{0, count}), expected)) << count;
+    EXPECT_TRUE(same_bits(counted<int>(this->exec(), samples, IntegerBins{0, count}, {1, 3}), expected)) << count;
+  }
+}
+
+TYPED_TEST(Points, EdgeBinsEqualASearchOfTheEdges) {
+  std::size_t turn = 0;
+  for (const int count : {1, 2, 7, 1000, 50001}) {
+    const auto edges = uneven_edges(count);
+    const Guarded<double, TypeParam> given(edges, {1, 2});
+    const EdgeBins bins{given.view()};
+    const auto samples = samples_around<double>(edges, 30000);
+    const Placement placement = placements[turn++ % placements.size()];
+    EXPECT_TRUE(same_bits(counted(this->exec(), samples, bins, placement), search_edges(samples, edges))) << count;
+    const std::vector<std::int8_t> bytes{-128, -8, -7, 0, 127};
+    EXPECT_EQ(counted<int>(this->exec(), bytes, bins), search_edges(bytes, edges));
+  }
+  const EdgeBins<Kokkos::HostSpace> on_host(std::vector<double>{0, 1, 1, 3});
+  EXPECT_EQ(
+      (Counts{on_host.index(-0.1), on_host.index(0), on_host.index(1), on_host.index(3), on_host.index(not_a_number)}),
+      (Counts{no_bin, 0, 2, 2, no_bin}));
+}
+
+TYPED_TEST(Points, BadEdgesAreRefused) {
+  const auto make = [](const std::vector<double>& edges) {
+    return [edges] { return EdgeBins{upload<TypeParam>(edges)}; };
+  };
+  EXPECT_TRUE(throws("at least two edges, not 1", make({1})));
+  EXPECT_TRUE(throws("edge 2 is 1, which is below", make({0, 2, 1})));
+  EXPECT_TRUE(throws("edge 1 is nan", make({0, not_a_number, 1})));
+  EXPECT_TRUE(throws("not finite", make({0, infinite})));
+  EXPECT_TRUE(throws("the range is empty", make({2, 2})));
+}
+
+TYPED_TEST(Points, ThreeDimensionsOfMixedKindsFromABundle) {
+  for (const int side : {5, 70}) {
+    const auto x_edges = numpy_edges(side, -1, 2);
+    const auto y_edges = uneven_edges(side + 1);
+    const auto x = samples_around<float>(x_edges, 40000);
+    auto y = samples_around<double>(y_edges, 40000);
+    std::shuffle(y.begin(), y.end(), std::mt19937(side));
+    std::vector<short> z(x.size());
+    Counts expected(side * (side + 1) * 12);
+    Counts outside(3);
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      z[i] = static_cast<short>(i % 14 - 5);
+      const std::int64_t row = bin_among(x_edges, x[i]);
+      const std::int64_t col = bin_among(y_edges, y[i]);
+      if (row != no_bin && col != no_bin && z[i] >= -4 && z[i] < 8) {
+        ++expected[row + side * (col + (side + 1) * (z[i] + 4))];
+      } else if (std::isnan(x[i]) || std::isnan(y[i])) {
+        ++outside[Outliers::nan];
+      } else {
+        ++outside[x[i] < -1 || y[i] < y_edges[0] || z[i] < -4 ? Outliers::below : Outliers::above];
+      }
+    }
+    const auto storage = upload<TypeParam>(Counts(expected.size(), 9));
+    const Guarded<std::int64_t, TypeParam> outliers({9, 9, 9}, {1, 2});
+    const Kokkos::View<std::int64_t***, Kokkos::LayoutLeft, typename TypeParam::memory_space> counts(
+        storage.data(), side, side + 1, 12);
+    histogram(this->exec(), views(upload<TypeParam>(x), upload<TypeParam>(y), upload<TypeParam>(z)),
+              std::tuple{UniformBins{side, -1, 2}, EdgeBins<TypeParam>(y_edges), IntegerBins{-4, 12}}, counts,
+              {false, outliers.view()});
+    EXPECT_TRUE(same_bits(download(storage), expected));
+    EXPECT_EQ(outliers.values(), outside);
+  }
+}
+
+TYPED_TEST(Points, TwoColumnsAndThreeChannelsOfOneView) {
+  const auto storage = upload<TypeParam>(std::vector<std::uint8_t>{0, 1, 1, 2, 255, 1, 0, 1, 0, 0, 2, 2});
+  const auto cells = upload<TypeParam>(std::vector<int>(9, 1));
+  const IntegerBins bins{0, 3};
+  const auto counts = app::as_grid<Kokkos::LayoutRight>(cells, 3, 3);
+  histogram(this->exec(), app::as_grid<Kokkos::LayoutRight>(storage, 6, 2), std::tuple{bins, bins}, counts, {true});
+  EXPECT_EQ(download(cells), (std::vector{2, 3, 1, 1, 1, 2, 1, 1, 2}));
+  histogram(this->exec(), app::as_grid<Kokkos::LayoutRight>(storage, 4, 3), bins, counts);
+  EXPECT_EQ(download(cells), (std::vector{3, 0, 1, 0, 2, 1, 1, 2, 1}));
+
+  EXPECT_TRUE(throws("points has 3 columns but there are bins for 2", [&] {
+    histogram(this->exec(), app::as_grid(storage, 4, 3), std::tuple{bins, bins}, counts);
+  }));
+  EXPECT_TRUE(throws("counts has 3 elements in dimension 0 but there are 2 channels",
+                     [&] { histogram(this->exec(), app::as_grid(storage, 6, 2), bins, counts); }));
+  EXPECT_TRUE(throws("and hold integers", [&] {
+    histogram(this->exec(), views(storage, upload<TypeParam>(std::vector<float>(12))), std::tuple{bins, bins}, counts);
+  }));
+  EXPECT_TRUE(throws("has 5 elements but the first has 12", [&] {
+    histogram(this->exec(), views(storage, upload<TypeParam>(std::vector<int>(5))), std::tuple{bins, bins}, counts);
+  }));
+  EXPECT_EQ(download(cells), (std::vector{3, 0, 1, 0, 2, 1, 1, 2, 1}));
+}
+
+TYPED_TEST(Points, EveryChannelOfAnImageAtOnce) {
+  for (const std::size_t channels : {1U, 3U, 4U, 5U}) {
+    const std::size_t pixels = 100003;
+    std::mt19937 random(channels);
+    std::vector<std::uint8_t> image(pixels * channels);
+    std::vector<int> expected(channels * 200);
+    for (std::size_t i = 0; i < image.size(); ++i) {
+      image[i] = static_cast<std::uint8_t>(random() >> (24 + i % channels));
+      image[i] >= 3 && image[i] < 203 ? void(++expected[(image[i] - 3) * channels + i % channels]) : void();
+    }
+    const auto counts = upload<TypeParam>(std::vector<int>(expected.size(), 9));
+    histogram(this->exec(), app::as_grid<Kokkos::LayoutRight>(upload<TypeParam>(image), pixels, channels),
+              IntegerBins{3, 200}, app::as_grid(counts, channels, 200));
+    EXPECT_TRUE(same_bits(download(counts), expected)) << channels;
+  }
+}
+
+TYPED_TEST(Points, ShortSamplesInManyBinsNearAndFar) {
+  const std::vector<short> samples{-32768, -1, 0, 7, 7, 32767};
+  for (const std::int64_t first : {-40000L, -1L, 8L, -(1L << 32), 1L << 32}) {
+    Counts expected(70000);
+    for (const short sample : samples) {
+      sample >= first&& sample - first < 70000 ? void(++expected[sample - first]) : void();
+    }
+    EXPECT_TRUE(same_bits(counted(this->exec(), samples, IntegerBins{first, 70000}), expected)) << first;
+  }
+}
+
+TYPED_TEST(Points, NansAreReportedAndAccumulate) {
+  const auto samples = upload<TypeParam>(std::vector{not_a_number, 0.2, 0.7, not_a_number, 1.5});
+  const auto counts = upload<TypeParam>(Counts(2));
+  const auto outliers = upload<TypeParam>(Counts(3, 9));
+  HistogramOptions options;
+  options.outliers = outliers;
+  histogram(this->exec(), samples, UniformBins{2, 0, 1}, counts, options);
+  options.accumulate = true;
+  histogram(this->exec(), samples, UniformBins{2, 0, 1}, counts, options);
+  options.outliers = upload<TypeParam>(Counts(2));
+  EXPECT_TRUE(throws("outliers has 2 elements", [&] {
+    histogram(this->exec(), samples, UniformBins{2, 0, 1}, counts, options);
+  }));
+  EXPECT_EQ(download(counts), (Counts{2, 2}));
+  EXPECT_EQ(download(outliers), (Counts{0, 2, 4}));
+}
+
+TYPED_TEST(Points, ARangeIsFoundAsNumPyFindsIt) {
+  const auto range_of = [&](const std::vector<float>& samples) {
+    const UniformBins bins = find_bins(this->exec(), upload<TypeParam>(samples), 4);
+    return std::vector{bins.low(), bins.high()};
+  };
+  EXPECT_EQ(range_of({3, NAN, -2, INFINITY, 1}), (std::vector{-2.0, 3.0}));
+  EXPECT_EQ(range_of({-7, -7}), (std::vector{-7.5, -6.5}));
+  EXPECT_EQ(range_of({NAN}), (std::vector{0.0, 1.0}));
+  EXPECT_EQ(range_of({}), (std::vector{0.0, 1.0}));
+}
+
+}  // namespace
+}  // namespace tessel::test

@@ -1,0 +1,180 @@
+#include <cstdlib>
+#include <string>
+#include <tessel/sums.hpp>
+
+#include "histogram/search.hpp"
+#include "support/spaces.hpp"
+
+namespace tessel::test {
+
+/// An exact sum with a counter for each bit. The C library rounds it, from hexadecimal.
+class BitSum {
+ public:
+  void add(double x) {
+    int exponent = 0;
+    auto digits = static_cast<std::int64_t>(std::ldexp(std::frexp(std::abs(x), &exponent), 53));
+    for (int bit = exponent - 53 + lowest; digits != 0; digits >>= 1, ++bit) {
+      bits_[bit] += (digits & 1) * (x < 0 ? -1 : 1);
+    }
+  }
+
+  template <class Real>
+  [[nodiscard]] Real rounded() const {
+    std::string text = hexadecimal(1);
+    text = text.empty() ? "-" + hexadecimal(-1) : text;
+    return static_cast<Real>(sizeof(Real) == 4 ? std::strtof(text.c_str(), nullptr)
+                                               : std::strtod(text.c_str(), nullptr));
+  }
+
+ private:
+  static constexpr int lowest = 1128;
+
+  /// Empty if the sum times `sign` is negative.
+  [[nodiscard]] std::string hexadecimal(int sign) const {
+    std::string text;
+    std::int64_t carry = 0;
+    for (std::size_t bit = 0; bit < bits_.size(); bit += 4) {
+      carry += sign * (bits_[bit] + 2 * bits_[bit + 1] + 4 * bits_[bit + 2] + 8 * bits_[bit + 3]);
+      text += "0123456789abcdef"[carry & 15];
+      carry >>= 4;
+    }
+    return carry < 0 ? "" : "0x" + std::string(text.rbegin(), text.rend()) + "p-" + std::to_string(lowest);
+  }
+
+  std::vector<std::int64_t> bits_ = std::vector<std::int64_t>(2240);
+};
+
+/// Of either sign, with exponents from `least` on, over `spread` binades.
+inline std::vector<double> weights_of(std::size_t n, int least, int spread) {
+  std::mt19937_64 random(n + spread);
+  std::vector<double> weights(n);
+  for (double& weight : weights) {
+    weight = std::ldexp(static_cast<double>(static_cast<std::int64_t>(random()) >> 10),
+                        least + static_cast<int>(random() % spread) - 53);
+  }
+  return weights;
+}
+
+template <class Exec>
+struct AddEach {
+  ExactSums<Exec> sums;
+  app::Vector<double, Exec> weights;
+  KOKKOS_INLINE_FUNCTION void operator()(int i) const { sums.add(i % 4 - 1, weights(i)); }
+};
+
+namespace {
+
+TESSEL_SUITE(Weighted);
+
+TYPED_TEST(Weighted, EachBinIsItsExactSumRoundedOnce) {
+  constexpr int window_sums = detail::histogram_tuning::table_words / detail::histogram_tuning::least_window_words;
+  const std::size_t n = this->is_reference ? 40000 : 150000;
+  std::size_t turn = 0;
+  for (const int count : {1, 23, 256, window_sums, window_sums + 1, 50000}) {
+    // Narrow; wider than a window; subnormal as floats; subnormal; and everything, up to overflow.
+    for (const auto& [least, spread] : {std::pair{0, 3}, {-60, 100}, {-160, 40}, {-1070, 60}, {-1020, 2044}}) {
+      SCOPED_TRACE(testing::Message() << count << " bins, exponents from " << least);
+      const auto weights = weights_of(n + turn, least, spread);
+      std::vector<int> samples(weights.size());
+      std::vector<BitSum> exact(std::min(count, 300));  // a stride through the bins leaves the others empty
+      const int stride = count / static_cast<int>(exact.size());
+      for (std::size_t i = 0; i < samples.size(); ++i) {
+        const std::size_t own = i % 3 == 0 ? 0 : i * i % (exact.size() + 1);
+        samples[i] = own < exact.size() ? count - 1 - static_cast<int>(own) * stride : -1;
+        own < exact.size() ? exact[own].add(weights[i]) : void();
+      }
+      const Placement placement = placements[turn++ % placements.size()];
+      const Guarded<double, TypeParam> given(weights, placement);
+      const auto check = [&, count = count](auto real) {
+        using Real = decltype(real);
+        const Guarded<Real, TypeParam> sums(std::vector<Real>(count, 9), placement);
+        weighted_histogram(this->context(), upload<TypeParam>(samples), given.view(), IntegerBins{0, count},
+                           sums.view());
+        std::vector<Real> expected(count);
+        for (std::size_t own = 0; own < exact.size(); ++own) {
+          expected[count - 1 - own * stride] = exact[own].rounded<Real>();
+        }
+        EXPECT_TRUE(same_bits(sums.values(), expected));
+      };
+      least == -160 || turn % 4 == 0 ? check(0.0F) : check(0.0);
+    }
+    EXPECT_LE(this->context().bytes(), 600U * count + 1000);
+  }
+}
+
+TYPED_TEST(Weighted, TiesCancellationAndValuesThatAreNotFinite) {
+  const auto total = [&](const std::vector<double>& values) { return sum(this->context(), upload<TypeParam>(values)); };
+  const double largest = std::numeric_limits<double>::max();
+  EXPECT_EQ(total({1, 0x1p-53}), 1);
+  EXPECT_EQ(total({1, 0x1p-53, 0x1p-1074}), 1 + 0x1p-52);
+  EXPECT_EQ(total({-1 - 0x1p-52, -0x1p-53}), -1 - 0x1p-51);
+  EXPECT_EQ(total({largest, largest, 0x1p-1074, -largest, -largest}), 0x1p-1074);
+  EXPECT_EQ(total({largest, 0x1p969}), largest);
+  EXPECT_EQ(total({largest, 0x1p970}), infinite);
+  EXPECT_EQ(total({1, -infinite, -infinite}), -infinite);
+  EXPECT_TRUE(std::isnan(total({infinite, 1, -infinite})));
+  EXPECT_TRUE(std::isnan(total({1, not_a_number})));
+  EXPECT_TRUE(same_bits<double>({total({}), total({3, -3})}, {0.0, 0.0}));
+  EXPECT_EQ(sum(this->exec(), upload<TypeParam>(std::vector<float>(100000, 0.1F))),
+            static_cast<float>(100000 * double{0.1F}));
+}
+
+TYPED_TEST(Weighted, ALargeWeightDoesNotSpoilItsNeighbour) {
+  const auto sums = upload<TypeParam>(std::vector{5.0, 5.0});
+  const EdgeBins<TypeParam> bins(std::vector<double>{0, 1, 2});
+  const auto samples = upload<TypeParam>(std::vector{0.5, 1.5});
+  const auto weights = upload<TypeParam>(std::vector{1e20, 1.0});
+  weighted_histogram(this->exec(), samples, weights, bins, sums);
+  EXPECT_EQ(download(sums), (std::vector{1e20, 1.0}));
+  weighted_histogram(this->exec(), samples, weights, bins, sums, {true});
+  const auto three = upload<TypeParam>(std::vector<double>(3));
+  EXPECT_TRUE(throws("weights has 3 elements but there are 2 samples",
+                     [&] { weighted_histogram(this->exec(), samples, three, bins, sums); }));
+  EXPECT_TRUE(throws("sums has 3 elements but there are 2 bins",
+                     [&] { weighted_histogram(this->exec(), samples, weights, bins, three); }));
+  EXPECT_TRUE(throws("weights and sums overlap", [&] { weighted_histogram(this->exec(), samples, sums, bins, sums); }));
+  EXPECT_EQ(download(sums), (std::vector{2e20, 2.0}));
+}
+
+TYPED_TEST(Weighted, ColumnsOfWeightsForPointsInTwoDimensions) {
+  const auto points = upload<TypeParam>(std::vector{0, 1, 1, 0, 0, 1, 5, 0});
+  const auto weights = upload<TypeParam>(std::vector<short>{1, -10, 2, -20, 4, -40, 8, -80});
+  const auto storage = upload<TypeParam>(std::vector<float>(8, 9));
+  const Kokkos::View<float***, Kokkos::LayoutRight, typename TypeParam::memory_space> sums(storage.data(), 2, 2, 2);
+  weighted_histogram(this->exec(), app::as_grid<Kokkos::LayoutRight>(points, 4, 2),
+                     app::as_grid<Kokkos::LayoutRight>(weights, 4, 2),
+                     std::tuple{IntegerBins{0, 2}, UniformBins{2, 0, 1}}, sums);
+  EXPECT_EQ(download(storage), (std::vector<float>{0, 0, 5, -50, 2, -20, 0, 0}));
+}
+
+TYPED_TEST(Weighted, ExactSumsTakeKernelsCallsAndEachOther) {
+  // Enough weights of one sign to overflow a limb, and their negatives but for the first three.
+  std::vector<double> weights(60000, 0x1.fffffffffffffp+17);
+  std::vector<int> samples(weights.size());
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    samples[i] = i < 4 ? -1 : static_cast<int>(i % 4) - 1;
+  }
+  const ExactSums added(this->exec(), 3);
+  const ExactSums taken(this->context(), 3);
+  const auto positive = upload<TypeParam>(weights);
+  Kokkos::parallel_for("add", Kokkos::RangePolicy<TypeParam>(this->exec(), 0, weights.size()),
+                       AddEach<TypeParam>{added, positive});
+  const auto negative = upload<TypeParam>(std::vector<double>(weights.size(), -weights[0] / 2));
+  for (const bool accumulate : {true, false, true}) {
+    weighted_histogram(this->exec(), upload<TypeParam>(samples), negative, IntegerBins{0, 3}, taken, {accumulate});
+    Kokkos::fence();
+  }
+  added.merge(this->exec(), taken);
+  const auto rounded = upload<TypeParam>(std::vector<double>(3));
+  added.round(this->exec(), rounded);
+  EXPECT_EQ(download(rounded), std::vector<double>(3, weights[0]));
+
+  EXPECT_TRUE(throws("another table of 3 sums", [&] { added.merge(this->exec(), added); }));
+  EXPECT_TRUE(throws("there are 3 sums", [&] { added.round(this->exec(), positive); }));
+  EXPECT_TRUE(throws("sums has 3 sums but", [&] {
+    weighted_histogram(this->exec(), positive, positive, UniformBins{4, 0, 1}, added);
+  }));
+}
+
+}  // namespace
+}  // namespace tessel::test
