@@ -5,7 +5,7 @@ add_library(tessel_cli_host OBJECT
   main.cpp
   commands/demo.cpp commands/doctor.cpp commands/histogram.cpp commands/mandelbrot.cpp commands/select.cpp
   commands/solve.cpp commands/sort.cpp
-  io/file.cpp io/formats.cpp io/matrix_market.cpp io/npy.cpp io/png.cpp)
+  io/file.cpp io/formats.cpp io/matrix_market.cpp io/npy.cpp io/plot.cpp io/png.cpp)
 tessel_host_target(tessel_cli_host)
 target_link_libraries(tessel_cli_host PRIVATE tessel_app_common PNG::PNG CLI11::CLI11)
 configure_file(build_info.hpp.in build_info.hpp)

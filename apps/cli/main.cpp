@@ -127,6 +127,9 @@ class Program {
         ->allow_extra_args(false);
     command.add_option("--channel", histogram_.channel, "Count this 0-based last index only (default for an image: 0)")
         ->transform(at_least<std::size_t>(0));
+    command.add_option("--weights", histogram_.weights, "Sum these exactly, one for each sample, instead of counting")
+        ->type_name("FILE");
+    command.add_option("--plot", histogram_.plot, "Also draw the histogram here")->type_name("OUT.svg");
   }
 
   void add_solve() {

@@ -29,6 +29,9 @@ struct HistogramFlags {
   /// Empty, or low and high.
   std::vector<double> range;
   std::optional<std::size_t> channel;
+  /// Files, or empty.
+  std::string weights;
+  std::string plot;
 };
 
 int run_demo(const Common& common, const std::string& folder);

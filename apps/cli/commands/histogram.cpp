@@ -1,5 +1,8 @@
+#include <unistd.h>
+
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <iostream>
 #include <numeric>
 
@@ -7,6 +10,7 @@
 #include "cli/commands/verify.hpp"
 #include "cli/io/file.hpp"
 #include "cli/io/formats.hpp"
+#include "cli/io/plot.hpp"
 
 namespace tessel::cli {
 namespace {
@@ -71,24 +75,58 @@ Binning choose_bins(const std::string& path, const Elements& samples, std::size_
   return binning;
 }
 
+std::vector<double> weights_for(const Elements& samples, const Binning& binning, const std::string& path) {
+  constexpr std::size_t bytes_of_exact_sum = 352;
+  affordable_size("--bins", {static_cast<std::size_t>(binning.count)}, bytes_of_exact_sum);
+  std::vector<double> weights = converted<double>(read_array(path).elements);
+  if (weights.size() != size_of(samples)) {
+    throw InputError(path, "it has " + std::to_string(weights.size()) + " weights but there are " +
+                               std::to_string(size_of(samples)) + " samples");
+  }
+  return weights;
+}
+
 }  // namespace
 
 int run_histogram(const Common& common, const HistogramFlags& flags) {
   check_output_name(common.output);
+  if (!flags.plot.empty() && !has_ending(flags.plot, ".svg")) {
+    throw InputError("--plot", "the plot is SVG, so its name must end in .svg");
+  }
   Array input = read_array(common.input);
   const bool is_image = input.levels > 0;
   const Elements samples = is_image || flags.channel ? channel_of(common.input, input, flags.channel.value_or(0))
                                                      : std::move(input.elements);
   const Binning binning = choose_bins(common.input, samples, input.levels, flags);
-  const auto counts = verified(common, [&](const std::string& space) { return histogram_on(space, samples, binning); });
-  if (!counts) {
+  const bool weighted = !flags.weights.empty();
+  const std::vector<double> weights = weighted ? weights_for(samples, binning, flags.weights) : std::vector<double>();
+  const auto result = verified(common, [&](const std::string& space) -> Elements {
+    if (weighted) {
+      return weighted_histogram_on(space, converted<double>(samples), weights, binning);
+    }
+    return histogram_on(space, samples, binning);
+  });
+  if (!result) {
     return exit_failed;
   }
-  write_array(common.output, flat_array(*counts));
+
+  const Bars bars{std::filesystem::path(common.input).filename().string(), weighted ? "weight" : "count", binning.low,
+                  binning.whole ? binning.high + 1 : binning.high, converted<double>(*result)};
+  if (!flags.plot.empty()) {
+    write_file(flags.plot, format_svg(bars));
+  }
+  if (common.output.empty() && isatty(STDOUT_FILENO) == 1) {
+    write_file("", format_bars(bars));
+  } else {
+    write_array(common.output, flat_array(*result));
+  }
 
   std::cerr.precision(15);
-  std::cerr << std::accumulate(counts->begin(), counts->end(), std::int64_t{0}) << " of " << size_of(samples)
-            << " samples in " << binning.count << " bins from " << binning.low << " to " << binning.high << '\n';
+  if (!weighted) {
+    std::cerr << std::accumulate(bars.heights.begin(), bars.heights.end(), 0.0) << " of ";
+  }
+  std::cerr << size_of(samples) << (weighted ? " weighted" : "") << " samples in " << binning.count << " bins from "
+            << binning.low << " to " << binning.high << '\n';
   if (is_image && !flags.channel && input.shape.back() > 1) {
     std::cerr << "this is channel 0 of " << input.shape.back() << "; --channel picks another\n";
   }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <tessel/histogram.hpp>
 
 #include "cli/kernels/kernels.hpp"
@@ -35,6 +36,21 @@ Counts histogram_on(const std::string& space, const Elements& samples, const Bin
     return count_samples(space, *floats, bins);
   }
   return count_samples(space, converted<double>(samples), bins);  // which is how the bins see them anyway
+}
+
+std::vector<double> weighted_histogram_on(const std::string& space, const std::vector<double>& samples,
+                                          const std::vector<double>& weights, const Binning& binning) {
+  const UniformBins bins{binning.count, binning.low, binning.whole ? binning.high + 1 : binning.high};
+  return app::on_space<std::vector<double>>(space, [&](const auto& exec) {
+    using Exec = std::decay_t<decltype(exec)>;
+    std::vector<double> inside = samples;
+    if (binning.whole) {  // the last of these bins would take the next integer too
+      std::replace(inside.begin(), inside.end(), bins.high(), bins.high() + 1);
+    }
+    const auto sums = app::uninitialized<Exec, double>(bins.count());
+    weighted_histogram(exec, app::upload<Exec>(inside), app::upload<Exec>(weights), bins, sums);
+    return app::download(sums);
+  });
 }
 
 }  // namespace tessel::cli

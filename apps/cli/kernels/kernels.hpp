@@ -31,6 +31,8 @@ struct Binning {
   bool whole;
 };
 std::vector<std::int64_t> histogram_on(const std::string& space, const Elements& samples, const Binning& binning);
+std::vector<double> weighted_histogram_on(const std::string& space, const std::vector<double>& samples,
+                                          const std::vector<double>& weights, const Binning& binning);
 
 /// `a` is n x n and `b` is n x k, both with the last index fastest.
 struct LinearSystem {
