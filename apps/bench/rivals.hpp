@@ -39,8 +39,9 @@ BufferedSort cub_sort(const RawRows<Key>& rows);
 BufferedSort cub_segmented_sort(const RawRows<std::uint32_t>& rows, const int* offsets, std::size_t segments);
 /// DeviceMergeSort::StableSortKeys, with a comparator.
 ReadyCall cub_merge_sort(std::uint64_t* keys, std::size_t n);
-/// DeviceHistogram::HistogramEven, on [0, 1) for floats and [0, 256) for bytes.
+/// DeviceHistogram::HistogramEven, on [0, 1) for floats, and on every value for integers.
 ReadyCall cub_histogram(const float* samples, std::size_t n, int bins, unsigned* counts);
+ReadyCall cub_histogram(const std::uint16_t* samples, std::size_t n, int bins, unsigned* counts);
 ReadyCall cub_histogram(const std::uint8_t* samples, std::size_t n, int bins, unsigned* counts);
 /// These two take a column-major matrix, and give 1-based pivots.
 ReadyCall cusolver_getrf(double* a, int n, int* pivots, int* status);

@@ -25,6 +25,10 @@ ReadyCall cub_histogram(const float* samples, std::size_t n, int bins, unsigned*
   return histogram_even(samples, n, bins, 1.0F, counts);
 }
 
+ReadyCall cub_histogram(const std::uint16_t* samples, std::size_t n, int bins, unsigned* counts) {
+  return histogram_even(samples, n, bins, 65536, counts);
+}
+
 ReadyCall cub_histogram(const std::uint8_t* samples, std::size_t n, int bins, unsigned* counts) {
   return histogram_even(samples, n, bins, 256, counts);
 }
