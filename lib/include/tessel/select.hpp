@@ -4,15 +4,17 @@
 #include <cstdint>
 #include <tessel/context.hpp>
 #include <tessel/core/views.hpp>
-#include <tessel/random/select_kernels.hpp>
+#include <tessel/random/narrow_select.hpp>
+#include <tessel/random/wide_select.hpp>
 #include <tessel/tile/launch_narrow.hpp>
+#include <type_traits>
 
 namespace tessel {
 
 enum class Goal { maximize, minimize };
 
 struct TournamentOptions {
-  /// Draws in each tournament, made with replacement; at least 1.
+  /// Draws in each tournament; at least 1.
   int size = 2;
   /// The probability that the best draw wins. Otherwise the first draw does.
   double greediness = 1;
@@ -20,6 +22,10 @@ struct TournamentOptions {
   /// Give each round of selection its own number, to get fresh draws from one seed.
   std::uint32_t generation = 0;
   Goal goal = Goal::maximize;
+  /// Whether one tournament may draw an individual twice. Either way, an individual may win many tournaments.
+  bool replacement = true;
+  /// The number of the tournament that winners(0) comes from, so that several calls or ranks can share one run.
+  std::uint64_t first_index = 0;
 };
 
 namespace detail {
@@ -31,43 +37,74 @@ inline TournamentRule tournament_rule(const TournamentOptions& options, i64 popu
   if (options.size < 1) {
     refuse("tournament_select", "size is ", options.size, " but must be at least 1");
   }
+  if (!options.replacement && options.size > population) {
+    refuse("tournament_select", "size is ", options.size, " without replacement, but fitness has ", population,
+           " elements");
+  }
   if (is_nan(options.greediness) || options.greediness < 0 || options.greediness > 1) {
     refuse("tournament_select", "greediness is ", options.greediness, " but must be in [0, 1]");
   }
-  return {options.seed, options.generation, population,
-          options.size, options.greediness, options.goal == Goal::minimize};
+  return {options.seed, options.first_index, options.generation, population,
+          options.size, options.greediness,  options.replacement};
+}
+
+template <class On, class Fitness, class Winners, class Judge>
+void run_tournaments(On& on, const Fitness& fitness, const Winners& winners, const Judge& judge,
+                     const TournamentOptions& options) {
+  using Exec = SpaceOf<On>;
+  constexpr bool winners_fit = is_output<Winners, 1> && is_integer<ElementOf<Winners>>;
+  static_assert(winners_fit, "tessel::tournament_select: winners must be a writable rank-1 View of integers");
+  static_assert(can_reach<Exec, Fitness, Winners>,
+                "tessel::tournament_select: the execution space cannot access fitness or winners");
+  if constexpr (winners_fit) {
+    const SelectJob<Judge> job{tournament_rule(options, length(fitness)), judge, any_integers(winners),
+                               length(winners)};
+    require_indexable<ElementOf<Winners>>("tournament_select", "winners", "fitness", length(fitness));
+    require_disjoint("tournament_select", "fitness", fitness, "winners", winners);
+    auto&& workspace = workspace_of(on);
+    if constexpr (is_wide<Exec>) {
+      wide_select(workspace.exec(), job);
+    } else {
+      narrow_select(NarrowTeamsOn<Exec>(workspace), job);
+    }
+  }
 }
 
 }  // namespace detail
 
 /// Sets each winners(i) to the index in `fitness` of the winner of a tournament. The earliest draw wins a tie, and NaN
-/// loses to any number. Winner i depends on the fitness, the options and i alone.
+/// loses to any number. Winner i depends on the fitness, the options and first_index + i alone.
 ///
 /// The call needs no workspace and never waits. It throws std::invalid_argument if `fitness` is empty, the size is
-/// below 1, the greediness is outside [0, 1], the Views overlap, or an index would not fit the type of `winners`.
+/// below 1 or, without replacement, above the population, the greediness is outside [0, 1], the Views overlap, or an
+/// index would not fit the type of `winners`.
 template <class On, class Fitness, class Winners>
 void tournament_select(On&& on, const Fitness& fitness, const Winners& winners, const TournamentOptions& options = {}) {
-  using Exec = detail::SpaceOf<On>;
-  using Score = detail::ElementOf<Fitness>;
-  using Index = detail::ElementOf<Winners>;
-  constexpr bool fitness_fits = detail::is_input<Fitness, 1> && detail::is_number<Score>;
-  constexpr bool winners_fit = detail::is_output<Winners, 1> && detail::is_integer<Index>;
-  static_assert(fitness_fits, "tessel::tournament_select: fitness must be a rank-1 View of integers, float or double");
-  static_assert(winners_fit, "tessel::tournament_select: winners must be a writable rank-1 View of integers");
-  static_assert(detail::can_reach<Exec, Fitness, Winners>,
-                "tessel::tournament_select: the execution space cannot access fitness or winners");
-  if constexpr (fitness_fits && winners_fit) {
-    const detail::SelectJob<Score, Index> job{detail::tournament_rule(options, detail::length(fitness)),
-                                              detail::strided<const Score>(fitness), detail::strided<Index>(winners),
-                                              detail::length(winners)};
-    detail::require_indexable<Index>("tournament_select", "winners", "fitness", detail::length(fitness));
-    detail::require_disjoint("tournament_select", "fitness", fitness, "winners", winners);
-    auto&& workspace = detail::workspace_of(on);
-    if constexpr (detail::is_wide<Exec>) {
-      detail::wide_select(workspace.exec(), job);
-    } else {
-      detail::narrow_select(detail::NarrowTeamsOn<Exec>(workspace), job);
-    }
+  using Number = detail::ElementOf<Fitness>;
+  constexpr bool fits = detail::is_input<Fitness, 1> && detail::is_number<Number>;
+  static_assert(fits,
+                "tessel::tournament_select: fitness must be a rank-1 View of integers, float or double, unless a "
+                "comparator is given");
+  if constexpr (fits) {
+    const detail::NumberJudge<Number> judge{detail::strided<const Number>(fitness), options.goal == Goal::minimize};
+    detail::run_tournaments(on, fitness, winners, judge, options);
+  }
+}
+
+/// The same for elements of any type, which less(a, b) orders: the greatest is the best, or with Goal::minimize the
+/// least. The comparator gets references into `fitness`, and nothing is copied.
+template <class On, class Fitness, class Winners, class Less,
+          class = std::enable_if_t<!std::is_convertible_v<Less, TournamentOptions>>>
+void tournament_select(On&& on, const Fitness& fitness, const Winners& winners, const Less& less,
+                       const TournamentOptions& options = {}) {
+  using Individual = detail::ElementOf<Fitness>;
+  constexpr bool fits =
+      detail::is_input<Fitness, 1> && std::is_invocable_v<const Less&, const Individual&, const Individual&>;
+  static_assert(fits, "tessel::tournament_select: the comparator must take two elements of a rank-1 View");
+  if constexpr (fits) {
+    const detail::ComparingJudge<Individual, std::decay_t<Less>> judge{detail::strided<const Individual>(fitness),
+                                                                       options.goal == Goal::minimize, less};
+    detail::run_tournaments(on, fitness, winners, judge, options);
   }
 }
 

@@ -13,17 +13,22 @@ struct PhiloxBlock {
   TESSEL_FUNCTION u64 second_half() const { return u64{word[3]} << 32 | word[2]; }
 };
 
+inline constexpr u32 philox_multiplier0 = 0xD2511F53;
+inline constexpr u32 philox_multiplier1 = 0xCD9E8D57;
+inline constexpr u32 philox_key_step0 = 0x9E3779B9;
+inline constexpr u32 philox_key_step1 = 0xBB67AE85;
+
 // A recursion, because host compilers leave the loop rolled and its words in memory.
 template <int Rounds = 10>
 TESSEL_FUNCTION PhiloxBlock philox_rounds(u32 x0, u32 x1, u32 x2, u32 x3, u32 key0, u32 key1) {
   if constexpr (Rounds == 0) {
     return {{x0, x1, x2, x3}};
   } else {
-    const u64 first = u64{0xD2511F53} * x0;
-    const u64 second = u64{0xCD9E8D57} * x2;
+    const u64 first = u64{philox_multiplier0} * x0;
+    const u64 second = u64{philox_multiplier1} * x2;
     return philox_rounds<Rounds - 1>(static_cast<u32>(second >> 32) ^ x1 ^ key0, static_cast<u32>(second),
                                      static_cast<u32>(first >> 32) ^ x3 ^ key1, static_cast<u32>(first),
-                                     key0 + 0x9E3779B9, key1 + 0xBB67AE85);
+                                     key0 + philox_key_step0, key1 + philox_key_step1);
   }
 }
 
@@ -60,6 +65,9 @@ TESSEL_FUNCTION Real unit_fraction(u64 word) {
 namespace key_purpose {
 inline constexpr u64 tournament_draws = 0x746F75726E657931;  // "tourney1"
 inline constexpr u64 tournament_greed = 0x6772656564793031;  // "greedy01"
+inline constexpr u64 tournament_order = 0x656E7472616E7473;  // "entrants"
+inline constexpr u64 fill = 0x66696C6C76696577;              // "fillview"
+inline constexpr u64 shuffle = 0x73687566666C6531;           // "shuffle1"
 }  // namespace key_purpose
 
 }  // namespace tessel::detail

@@ -1,29 +1,38 @@
 // What a tournament draws and who wins it. The wide and the narrow kernel share this.
 #pragma once
 
-#include <tessel/core/strided.hpp>
+#include <tessel/core/any_integers.hpp>
+#include <tessel/random/judges.hpp>
+#include <tessel/random/permutation.hpp>
 #include <tessel/random/philox.hpp>
 
 namespace tessel::detail {
 
-/// Tournament i reads stream i, at step `generation`. Draw d is half d % 2 of block d / 2, made an index by
-/// unbiased_below; in the rare case that this rejects it, the block is taken again under the next key. So a draw does
-/// not depend on those before it, and two share one evaluation of Philox.
+/// Tournament i reads stream first_index + i, at step `generation`. Word d is half d % 2 of block d / 2, made an index
+/// by unbiased_below; in the rare case that this rejects it, the block is taken again under the next key. So a word
+/// does not depend on those before it, and two share one evaluation of Philox.
 struct TournamentRule {
+  /// Without replacement, a larger tournament reads a KeyedPermutation. Results depend on this for ever.
+  static constexpr int most_swaps = 16;
+
   u64 seed;
+  u64 first_index;
   u32 generation;
   i64 population;
   int size;
   double greediness;
-  bool minimize;
+  bool replacement;
+
+  TESSEL_FUNCTION PhiloxBlock block(u64 key, i64 i, int number) const {
+    return philox_block(key, first_index + static_cast<u64>(i), generation, number);
+  }
 
   /// Whether the best draw wins, rather than the first.
   TESSEL_FUNCTION bool is_greedy(i64 i) const {
     if (greediness >= 1 || greediness <= 0) {
       return greediness >= 1;
     }
-    return unit_fraction<double>(philox_block(seed ^ key_purpose::tournament_greed, i, generation, 0).first_half()) <
-           greediness;
+    return unit_fraction<double>(block(seed ^ key_purpose::tournament_greed, i, 0).first_half()) < greediness;
   }
 
   struct Pair {
@@ -31,49 +40,99 @@ struct TournamentRule {
     i64 second;
   };
 
-  /// Draws 2 * pair and 2 * pair + 1 of tournament i.
-  TESSEL_FUNCTION Pair draw_pair(i64 i, int pair) const {
+  /// Words 2 * pair and 2 * pair + 1 of tournament i, as integers below the two limits.
+  TESSEL_FUNCTION Pair pair_below(i64 i, int pair, Pair limits) const {
     const u64 key = seed ^ key_purpose::tournament_draws;
-    const PhiloxBlock block = philox_block(key, i, generation, pair);
-    const auto index = [&](bool second) {
+    const PhiloxBlock usual = block(key, i, pair);
+    const auto index = [&](bool second, i64 limit) {
       u64 attempt = 0;
-      return static_cast<i64>(unbiased_below(population, [&] {
-        const PhiloxBlock words = attempt == 0 ? block : philox_block(key + attempt, i, generation, pair);
+      return static_cast<i64>(unbiased_below(limit, [&] {
+        const PhiloxBlock words = attempt == 0 ? usual : block(key + attempt, i, pair);
         ++attempt;
         return second ? words.second_half() : words.first_half();
       }));
     };
-    return {index(false), index(true)};
+    return {index(false, limits.first), index(true, limits.second)};
   }
 
-  /// Whether a later draw displaces the leader: the earlier wins a tie, and NaN loses to any number.
-  template <class Fitness>
-  TESSEL_FUNCTION bool beats(Fitness challenger, Fitness leader) const {
-    // Bitwise, and so without branches: on a CPU these would be coin tosses.
-    const int better = minimize ? challenger < leader : challenger > leader;
-    return (better | (int{is_nan(leader)} & int{!is_nan(challenger)})) != 0;
-  }
+  /// Draws 2 * pair and 2 * pair + 1 of tournament i, with replacement.
+  TESSEL_FUNCTION Pair draw_pair(i64 i, int pair) const { return pair_below(i, pair, {population, population}); }
 };
 
-template <class Fitness>
-struct Leader {
-  i64 index;
-  Fitness fitness;
-
-  TESSEL_FUNCTION void meet(const TournamentRule& rule, i64 challenger, Fitness challenger_fitness) {
-    using Bits = BitsOf<Fitness>;
-    const i64 take = rule.beats(challenger_fitness, fitness) ? -1 : 0;
-    index ^= (index ^ challenger) & take;
-    const auto kept = bit_cast<Bits>(fitness);
-    fitness = bit_cast<Fitness>(static_cast<Bits>(kept ^ ((kept ^ bit_cast<Bits>(challenger_fitness)) & take)));
+/// The draws of one tournament without replacement, in turn: the first steps of a Fisher-Yates shuffle. There is no
+/// deck; a draw follows its place back through the swaps so far.
+class DistinctDraws {
+ public:
+  TESSEL_FUNCTION i64 draw(const TournamentRule& rule, i64 i, int d) {
+    if (d % 2 == 0) {
+      const auto offsets = rule.pair_below(i, d / 2, {rule.population - d, rule.population - d - 1});
+      swapped_with_[d] = d + offsets.first;
+      swapped_with_[d + 1] = d + 1 + offsets.second;
+    }
+    i64 place = swapped_with_[d];
+    for (int earlier = d - 1; earlier >= 0; --earlier) {
+      place = place == swapped_with_[earlier] ? earlier : place;
+    }
+    return place;
   }
+
+ private:
+  i64 swapped_with_[TournamentRule::most_swaps];
 };
 
-template <class Fitness, class Index>
+template <class Judge>
+TESSEL_FUNCTION i64 winner_with_replacement(const TournamentRule& rule, const Judge& judge, i64 i) {
+  const int size = rule.is_greedy(i) ? rule.size : 1;
+  Leader<Judge> leader{};
+  for (int pair = 0; pair <= (size - 1) / 2; ++pair) {
+    const auto draws = rule.draw_pair(i, pair);
+    const bool both = 2 * pair + 1 < size;
+    const auto first = Leader<Judge>::of(judge, draws.first);
+    const auto second = both ? Leader<Judge>::of(judge, draws.second) : first;  // both reads are under way at once
+    if (pair == 0) {
+      leader = first;
+    } else {
+      leader.meet(judge, first);
+    }
+    if (both) {
+      leader.meet(judge, second);
+    }
+  }
+  return leader.index;
+}
+
+/// The best of draw(0), ..., draw(size - 1).
+template <class Judge, class Draw>
+TESSEL_FUNCTION i64 best_draw(const Judge& judge, int size, const Draw& draw) {
+  Leader<Judge> leader{};
+  TESSEL_UNROLL_BY(1)
+  for (int d = 0; d < size; ++d) {
+    const auto drawn = Leader<Judge>::of(judge, draw(d));
+    if (d == 0) {
+      leader = drawn;
+    } else {
+      leader.meet(judge, drawn);
+    }
+  }
+  return leader.index;
+}
+
+template <class Judge>
+TESSEL_FUNCTION i64 winner_without_replacement(const TournamentRule& rule, const Judge& judge, i64 i) {
+  const int size = rule.is_greedy(i) ? rule.size : 1;
+  if (rule.size > TournamentRule::most_swaps) {  // following swaps back takes size^2 steps
+    return best_draw(judge, size,
+                     KeyedPermutation(rule.population, rule.block(rule.seed ^ key_purpose::tournament_order, i, 0)));
+  }
+  DistinctDraws draws;
+  return best_draw(judge, size, [&](int d) { return draws.draw(rule, i, d); });
+}
+
+template <class Judge>
 struct SelectJob {
   TournamentRule rule;
-  Strided<const Fitness> fitness;
-  Strided<Index> winners;
+  Judge judge;
+  AnyIntegers winners;
   i64 count;
 };
 

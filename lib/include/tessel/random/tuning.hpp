@@ -7,6 +7,8 @@ namespace tessel::detail::select_tuning {
 
 inline constexpr int threads = 256;
 inline constexpr int teams_per_core = 8;
+/// For kernels that need more registers: with a comparator, or without replacement.
+inline constexpr int roomy_teams = 4;
 /// A population of at most this many bytes is staged in scratch, where a warp's scattered reads cost less than in the
 /// L1 cache. Eight teams' copies still leave the multiprocessor most of that cache.
 inline constexpr int staged_bytes = 8192;
@@ -14,9 +16,9 @@ inline constexpr int staged_bytes = 8192;
 namespace narrow {
 
 /// Tournaments that advance together. Their draws are made first, so that the reads of fitness overlap.
-inline constexpr int batch = 256;
-/// A team is worth waking for this many tournaments.
-inline constexpr i64 least_winners_per_team = 1024;
+inline constexpr int batch = 128;
+/// A team is worth waking for this many draws.
+inline constexpr i64 least_draws_per_team = 4096;
 
 }  // namespace narrow
 }  // namespace tessel::detail::select_tuning

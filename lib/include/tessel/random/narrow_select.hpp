@@ -1,0 +1,74 @@
+// Tournament selection on a narrow space. It carries indices, and copies no individual.
+#pragma once
+
+#include <tessel/random/draw_batch.hpp>
+#include <tessel/tile/narrow_teams.hpp>
+
+namespace tessel::detail {
+
+/// Tournaments with replacement in a team's scratch, which advance together, a pair of draws at a time.
+template <class Judge>
+class TournamentBatch {
+ public:
+  void run(const SelectJob<Judge>& job, i64 begin, int count) {
+    const TournamentRule rule = job.rule;
+    const Judge judge = job.judge;
+    const Strided<const char> bytes{reinterpret_cast<const char*>(judge.fitness.data),
+                                    judge.fitness.stride * static_cast<i64>(sizeof(*judge.fitness.data))};
+    const int size = rule.greediness > 0 ? rule.size : 1;
+    for (int pair = 0; pair <= (size - 1) / 2; ++pair) {
+      DrawBatch& draws = pair == 0 ? opening_ : later_;
+      draw_batch(rule, begin, count, pair, bytes, draws);
+      if (pair == 0) {
+        for (int i = 0; i < count; ++i) {
+          leaders_[i] = Leader<Judge>::of(judge, draws.first[i]);
+        }
+      } else {
+        meet_all(judge, draws.first, count);
+      }
+      if (2 * pair + 1 < size) {
+        meet_all(judge, draws.second, count);
+      }
+    }
+    const AnyIntegers winners = job.winners;
+    for (int i = 0; i < count; ++i) {
+      winners.set(begin + i, rule.is_greedy(begin + i) ? leaders_[i].index : opening_.first[i]);
+    }
+  }
+
+ private:
+  void meet_all(const Judge& judge, const i64* challengers, int count) {
+    for (int i = 0; i < count; ++i) {
+      leaders_[i].meet(judge, Leader<Judge>::of(judge, challengers[i]));
+    }
+  }
+
+  DrawBatch opening_;
+  DrawBatch later_;
+  Leader<Judge> leaders_[DrawBatch::room];
+};
+
+template <class Judge>
+void narrow_select(const NarrowTeams& teams, const SelectJob<Judge>& job) {
+  using Batch = TournamentBatch<Judge>;
+  const i64 least_per_team = ceil_div(select_tuning::narrow::least_draws_per_team, job.rule.size);
+  const int sharing = teams.teams_for(job.count, least_per_team);
+  if (job.rule.replacement) {
+    teams.run("tessel::select::tournament", sharing, sizeof(Batch), [&](int team, void* scratch) {
+      const Share share(job.count, team, sharing);
+      for (i64 done = 0; done < share.size; done += DrawBatch::room) {
+        static_cast<Batch*>(scratch)->run(job, share.begin + done,
+                                          static_cast<int>(smaller<i64>(DrawBatch::room, share.size - done)));
+      }
+    });
+  } else {
+    teams.run("tessel::select::distinct", sharing, 0, [&](int team, void* /*scratch*/) {
+      const Share share(job.count, team, sharing);
+      for (i64 i = share.begin; i < share.begin + share.size; ++i) {
+        job.winners.set(i, winner_without_replacement(job.rule, job.judge, i));
+      }
+    });
+  }
+}
+
+}  // namespace tessel::detail
