@@ -100,7 +100,7 @@ TYPED_TEST(Tournament, FoundingCaseAnySizeAndGreediness) {
 }
 
 TYPED_TEST(Tournament, TiesNansGoalsAndStrides) {
-  constexpr std::size_t staged = detail::select_tuning::staged_bytes / sizeof(float);
+  constexpr std::size_t staged = detail::random_tuning::staged_bytes / sizeof(float);
   std::mt19937 random(4);
   std::uint32_t generation = 0;
   for (const std::size_t population : {std::size_t{1}, staged, staged + 1, std::size_t{70001}}) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <tessel/core/arithmetic.hpp>
+#include <tessel/core/log_exp.hpp>
+#include <tessel/core/sincos.hpp>
 
 namespace tessel {
 
@@ -10,6 +12,39 @@ namespace tessel {
 template <class Real>
 TESSEL_FUNCTION Real rounded_product(Real a, Real b) {
   return detail::rounded_product(a, b);
+}
+
+/// The natural logarithm, with an error below 1 ulp. It is -infinity at either zero, and NaN below zero.
+template <class Real>
+TESSEL_FUNCTION Real log(Real x) {
+  static_assert(detail::is_real<Real>, "tessel::log takes float or double");
+  if constexpr (detail::is_real<Real>) {
+    return detail::portable_log(x);
+  } else {
+    return x;
+  }
+}
+
+/// e^x, with an error below 1 ulp. It overflows to infinity, and underflows gradually to zero.
+template <class Real>
+TESSEL_FUNCTION Real exp(Real x) {
+  static_assert(detail::is_real<Real>, "tessel::exp takes float or double");
+  if constexpr (detail::is_real<Real>) {
+    return detail::portable_exp(x);
+  } else {
+    return x;
+  }
+}
+
+/// The `sin` and `cos` of x radians, each with an error below 1 ulp however large x is. Both are NaN at infinity.
+template <class Real>
+TESSEL_FUNCTION SinCos<Real> sincos(Real x) {
+  static_assert(detail::is_real<Real>, "tessel::sincos takes float or double");
+  if constexpr (detail::is_real<Real>) {
+    return detail::portable_sincos(x);
+  } else {
+    return {x, x};
+  }
 }
 
 }  // namespace tessel

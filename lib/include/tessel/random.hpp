@@ -3,6 +3,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <tessel/random/normal.hpp>
 #include <tessel/random/philox.hpp>
 
 namespace tessel {
@@ -20,19 +21,29 @@ TESSEL_FUNCTION PhiloxCounter philox(const PhiloxCounter& counter, const PhiloxK
 /// it is needed: `stream` is typically a particle's or cell's number, and `step` the time step.
 ///
 /// The seed is Philox's key, and the counter is (position, step, low half of stream, high half of stream). A draw takes
-/// the block at the position, uses its words 0 (low) and 1 (high), and adds one to the position, which wraps at 2^32.
+/// the block at the position and adds one to the position, which wraps at 2^32. It uses the block's words 0 (low) and 1
+/// (high); a normal also uses 2 and 3.
 class Random {
  public:
   TESSEL_FUNCTION explicit Random(std::uint64_t seed, std::uint64_t stream = 0, std::uint32_t step = 0)
       : seed_(seed), stream_(stream), step_(step) {}
 
   /// 64 random bits. One draw.
-  TESSEL_FUNCTION std::uint64_t bits() { return detail::philox_block(seed_, stream_, step_, position_++).first_half(); }
+  TESSEL_FUNCTION std::uint64_t bits() { return draw().first_half(); }
 
   /// An integer in [0, n), with no bias; 0 if n is 0. One draw, and another each time one is rejected, which has a
   /// probability below n / 2^64.
   TESSEL_FUNCTION std::uint64_t below(std::uint64_t n) {
     return detail::unbiased_below(n, [&] { return bits(); });
+  }
+
+  /// An integer from `least` to `most`, both included, with no bias. They may span all of the type; least <= most.
+  /// It draws as `below` does.
+  template <class Integer>
+  TESSEL_FUNCTION Integer between(Integer least, Integer most) {
+    static_assert(detail::is_integer<Integer>, "tessel::Random::between takes integers");
+    return static_cast<Integer>(detail::unbiased_between(static_cast<std::uint64_t>(least),
+                                                         static_cast<std::uint64_t>(most), [&] { return bits(); }));
   }
 
   /// A float or double in [0, 1), from the top 24 or 53 bits of one draw.
@@ -42,11 +53,23 @@ class Random {
     return detail::unit_fraction<Real>(bits());
   }
 
+  /// A float or double from the normal distribution of mean 0 and deviation 1. One draw.
+  template <class Real = double>
+  TESSEL_FUNCTION Real normal() {
+    static_assert(detail::is_real<Real>, "tessel::Random::normal gives float or double");
+    return detail::standard_normal<Real>(draw());
+  }
+
+  /// Passes over that many draws, at no cost.
+  TESSEL_FUNCTION void skip(std::uint32_t draws) { position_ += draws; }
+
   /// How many draws have been made. After seek(position()), a new Random of the same arguments continues this one.
   TESSEL_FUNCTION std::uint32_t position() const { return position_; }
   TESSEL_FUNCTION void seek(std::uint32_t position) { position_ = position; }
 
  private:
+  TESSEL_FUNCTION detail::PhiloxBlock draw() { return detail::philox_block(seed_, stream_, step_, position_++); }
+
   std::uint64_t seed_;
   std::uint64_t stream_;
   std::uint32_t step_;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <tessel/context.hpp>
 #include <tessel/core/views.hpp>
+#include <tessel/random/each_index.hpp>
 #include <tessel/random/narrow_select.hpp>
 #include <tessel/random/wide_select.hpp>
 #include <tessel/tile/launch_narrow.hpp>
@@ -44,8 +45,7 @@ inline TournamentRule tournament_rule(const TournamentOptions& options, i64 popu
   if (is_nan(options.greediness) || options.greediness < 0 || options.greediness > 1) {
     refuse("tournament_select", "greediness is ", options.greediness, " but must be in [0, 1]");
   }
-  return {options.seed, options.first_index, options.generation, population,
-          options.size, options.greediness,  options.replacement};
+  return {options.seed, options.first_index, options.generation, population, options.size, options.greediness};
 }
 
 template <class On, class Fitness, class Winners, class Judge>
@@ -62,7 +62,9 @@ void run_tournaments(On& on, const Fitness& fitness, const Winners& winners, con
     require_indexable<ElementOf<Winners>>("tournament_select", "winners", "fitness", length(fitness));
     require_disjoint("tournament_select", "fitness", fitness, "winners", winners);
     auto&& workspace = workspace_of(on);
-    if constexpr (is_wide<Exec>) {
+    if (!options.replacement) {
+      each_index(workspace, "tessel::select::distinct", job.count, options.size, SelectDistinct<Judge>{job});
+    } else if constexpr (is_wide<Exec>) {
       wide_select(workspace.exec(), job);
     } else {
       narrow_select(NarrowTeamsOn<Exec>(workspace), job);

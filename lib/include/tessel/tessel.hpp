@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tessel/context.hpp>
+#include <tessel/fill.hpp>
 #include <tessel/histogram.hpp>
 #include <tessel/lu.hpp>
 #include <tessel/math.hpp>
@@ -9,5 +10,6 @@
 #include <tessel/queue.hpp>
 #include <tessel/random.hpp>
 #include <tessel/select.hpp>
+#include <tessel/shuffle.hpp>
 #include <tessel/sort.hpp>
 #include <tessel/sums.hpp>

@@ -8,7 +8,7 @@ namespace tessel::detail {
 
 /// A pair of draws for each of a batch of tournaments.
 struct DrawBatch {
-  static constexpr int room = select_tuning::narrow::batch;
+  static constexpr int room = random_tuning::narrow::batch;
   i64 first[room];
   i64 second[room];
 };

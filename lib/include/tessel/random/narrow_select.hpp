@@ -1,4 +1,4 @@
-// Tournament selection on a narrow space. It carries indices, and copies no individual.
+// Tournaments with replacement on a narrow space. It carries indices, and copies no individual.
 #pragma once
 
 #include <tessel/random/draw_batch.hpp>
@@ -6,7 +6,7 @@
 
 namespace tessel::detail {
 
-/// Tournaments with replacement in a team's scratch, which advance together, a pair of draws at a time.
+/// Tournaments in a team's scratch, which advance together, a pair of draws at a time.
 template <class Judge>
 class TournamentBatch {
  public:
@@ -51,24 +51,15 @@ class TournamentBatch {
 template <class Judge>
 void narrow_select(const NarrowTeams& teams, const SelectJob<Judge>& job) {
   using Batch = TournamentBatch<Judge>;
-  const i64 least_per_team = ceil_div(select_tuning::narrow::least_draws_per_team, job.rule.size);
+  const i64 least_per_team = ceil_div(random_tuning::narrow::least_draws_per_team, job.rule.size);
   const int sharing = teams.teams_for(job.count, least_per_team);
-  if (job.rule.replacement) {
-    teams.run("tessel::select::tournament", sharing, sizeof(Batch), [&](int team, void* scratch) {
-      const Share share(job.count, team, sharing);
-      for (i64 done = 0; done < share.size; done += DrawBatch::room) {
-        static_cast<Batch*>(scratch)->run(job, share.begin + done,
-                                          static_cast<int>(smaller<i64>(DrawBatch::room, share.size - done)));
-      }
-    });
-  } else {
-    teams.run("tessel::select::distinct", sharing, 0, [&](int team, void* /*scratch*/) {
-      const Share share(job.count, team, sharing);
-      for (i64 i = share.begin; i < share.begin + share.size; ++i) {
-        job.winners.set(i, winner_without_replacement(job.rule, job.judge, i));
-      }
-    });
-  }
+  teams.run("tessel::select::tournament", sharing, sizeof(Batch), [&](int team, void* scratch) {
+    const Share share(job.count, team, sharing);
+    for (i64 done = 0; done < share.size; done += DrawBatch::room) {
+      static_cast<Batch*>(scratch)->run(job, share.begin + done,
+                                        static_cast<int>(smaller<i64>(DrawBatch::room, share.size - done)));
+    }
+  });
 }
 
 }  // namespace tessel::detail

@@ -51,6 +51,13 @@ TESSEL_FUNCTION u64 unbiased_below(u64 n, const Next& next) {
   return multiply_high(word, n);
 }
 
+/// The same from `least` to `most`, both included, counting modulo 2^64.
+template <class Next>
+TESSEL_FUNCTION u64 unbiased_between(u64 least, u64 most, const Next& next) {
+  const u64 count = most - least + 1;
+  return least + (count == 0 ? next() : unbiased_below(count, next));
+}
+
 /// The top 24 or 53 bits of a word, as a fraction in [0, 1). The product is exact.
 template <class Real>
 TESSEL_FUNCTION Real unit_fraction(u64 word) {

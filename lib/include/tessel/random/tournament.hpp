@@ -21,7 +21,6 @@ struct TournamentRule {
   i64 population;
   int size;
   double greediness;
-  bool replacement;
 
   TESSEL_FUNCTION PhiloxBlock block(u64 key, i64 i, int number) const {
     return philox_block(key, first_index + static_cast<u64>(i), generation, number);
@@ -134,6 +133,16 @@ struct SelectJob {
   Judge judge;
   AnyIntegers winners;
   i64 count;
+};
+
+/// Holds tournament i without replacement.
+template <class Judge>
+struct SelectDistinct {
+  SelectJob<Judge> job;
+
+  TESSEL_FUNCTION void operator()(i64 i) const {
+    job.winners.set(i, winner_without_replacement(job.rule, job.judge, i));
+  }
 };
 
 }  // namespace tessel::detail

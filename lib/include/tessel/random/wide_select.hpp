@@ -1,4 +1,4 @@
-// Tournament selection on a wide space: a thread for each tournament. It carries indices, and copies no individual.
+// Tournaments with replacement on a wide space: a thread for each. It carries indices, and copies no individual.
 #pragma once
 
 #include <tessel/random/tournament.hpp>
@@ -9,9 +9,9 @@ namespace tessel::detail {
 
 template <class Judge>
 struct WideSelect {
-  static constexpr int threads = select_tuning::threads;
-  static constexpr int teams_per_core = Judge::by_number ? select_tuning::teams_per_core : select_tuning::roomy_teams;
-  static constexpr int staged = Judge::by_number ? select_tuning::staged_bytes / sizeof(typename Judge::Score) : 1;
+  static constexpr int threads = random_tuning::threads;
+  static constexpr int teams_per_core = Judge::by_number ? random_tuning::teams_per_core : random_tuning::roomy_teams;
+  static constexpr int staged = Judge::by_number ? random_tuning::staged_bytes / sizeof(typename Judge::Score) : 1;
   struct Scratch {
     typename Judge::Score fitness[staged];
   };
@@ -36,32 +36,10 @@ struct WideSelect {
   }
 };
 
-/// A kernel of its own, so that the other does not pay for its registers.
-template <class Judge>
-struct WideSelectDistinct {
-  static constexpr int threads = select_tuning::threads;
-  static constexpr int teams_per_core = select_tuning::roomy_teams;
-  using Scratch = NoScratch;
-
-  SelectJob<Judge> job;
-
-  template <class Team>
-  TESSEL_FUNCTION void operator()(const Team& team, Scratch& /*scratch*/) const {
-    for (i64 i = team.launch_rank(); i < job.count; i += team.launch_size()) {
-      job.winners.set(i, winner_without_replacement(job.rule, job.judge, i));
-    }
-  }
-};
-
 template <class Exec, class Judge>
 void wide_select(const Exec& exec, const SelectJob<Judge>& job) {
-  if (job.rule.replacement) {
-    using Kernel = WideSelect<Judge>;
-    launch_wide(exec, "tessel::select::tournament", striding_teams<Kernel>(exec, job.count), Kernel{job});
-  } else {
-    using Kernel = WideSelectDistinct<Judge>;
-    launch_wide(exec, "tessel::select::distinct", striding_teams<Kernel>(exec, job.count), Kernel{job});
-  }
+  using Kernel = WideSelect<Judge>;
+  launch_wide(exec, "tessel::select::tournament", striding_teams<Kernel>(exec, job.count), Kernel{job});
 }
 
 }  // namespace tessel::detail
