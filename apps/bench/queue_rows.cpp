@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "bench/spaces.hpp"
+#include "bench/tree_work.hpp"
 #include "examples/mandelbrot.hpp"
 
 namespace tessel::bench {
@@ -21,7 +22,7 @@ class MandelbrotWork {
 
   void draw_with_a_team_for_each_tile() const {
     using Policy = Kokkos::TeamPolicy<Exec>;
-    const Tiling tiling{image_.extent(0), image_.extent(1), tile_size, tile_size};
+    const Tiling tiling = tiling_of(image_, tile_size, tile_size);
     const examples::MandelbrotTile<Image> body{image_, iterations_};
     Kokkos::parallel_for(
         "mandelbrot", Policy(static_cast<int>(tiling.count()), is_gpu<Exec> ? tile_size * tile_size : 1),
@@ -30,7 +31,7 @@ class MandelbrotWork {
 
   std::vector<Contender> contenders() {
     return {{"Tessel", [this] { examples::mandelbrot(context_, image_, tile_size, iterations_); }},
-            {"a team for each tile", [this] { draw_with_a_team_for_each_tile(); }}};
+            {"a team for each tile", [this] { draw_with_a_team_for_each_tile(); }, is_gpu<Exec> ? 1.0 : 0}};
   }
 
  private:
@@ -47,6 +48,9 @@ void add_queue_rows(Plan& plan) {
     const std::string work = "Mandelbrot " + std::to_string(side) + " x " + std::to_string(side) + ", 4096 iterations";
     plan.rows.push_back(
         {"queue", false, Exec::name(), work, [side] { return contest_of<MandelbrotWork<Exec>>(side, 4096); }});
+    const std::size_t nodes = plan.scaled(22);
+    plan.rows.push_back({"queue", false, Exec::name(), "a lopsided tree of " + Plan::describe(nodes) + " small tasks",
+                         [nodes] { return contest_of<TreeWork<Exec>>(nodes); }});
   });
 }
 

@@ -53,7 +53,7 @@ class SelectWork {
              [this] {
                tournament_select(context_, fitness_, winners_, {size, 1, seed_});
              }},
-            {"Kokkos's random pool", [this] { select_with_pool(); }}};
+            {"Kokkos's random pool", [this] { select_with_pool(); }, is_gpu<Exec> ? 1.3 : 1.0}};
   }
 
  private:

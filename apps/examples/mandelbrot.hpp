@@ -31,28 +31,25 @@ struct MandelbrotTile {
   Image image;
   int iterations;
 
-  template <class Member>
-  KOKKOS_INLINE_FUNCTION void operator()(const Member& member, const Tile& tile) const {
+  KOKKOS_INLINE_FUNCTION void draw(std::int64_t row, std::int64_t col) const {
     const auto height = static_cast<double>(image.extent(0));
     const auto width = static_cast<double>(image.extent(1));
     const double pixel = 3 / width > 2.5 / height ? 3 / width : 2.5 / height;  // the whole set fits
+    const double re = rounded_product(static_cast<double>(col) + 0.5 - width / 2, pixel) - 0.75;
+    const double im = rounded_product(height / 2 - 0.5 - static_cast<double>(row), pixel);
+    image(row, col) = escape_time(re, im, iterations);
+  }
+
+  template <class Member>
+  KOKKOS_INLINE_FUNCTION void operator()(const Member& member, const Tile& tile) const {
     // Neighbouring threads take neighbouring addresses, whichever the layout.
-    const bool along_rows = image.stride(1) <= image.stride(0);
-    const std::int64_t line = along_rows ? tile.cols() : tile.rows();
-    for (std::int64_t i = member.team_rank(); i < tile.rows() * tile.cols(); i += member.team_size()) {
-      const std::int64_t row = tile.row_begin + (along_rows ? i / line : i % line);
-      const std::int64_t col = tile.col_begin + (along_rows ? i % line : i / line);
-      const double re = rounded_product(static_cast<double>(col) + 0.5 - width / 2, pixel) - 0.75;
-      const double im = rounded_product(height / 2 - 0.5 - static_cast<double>(row), pixel);
-      image(row, col) = escape_time(re, im, iterations);
-    }
+    for_each_cell(member, tile, [&](std::int64_t row, std::int64_t col) { draw(row, col); });
   }
 };
 
 template <class On, class Image>
 void mandelbrot(On&& on, const Image& image, int tile_size, int iterations) {
-  const Tiling tiling{image.extent(0), image.extent(1), tile_size, tile_size};
-  for_each_tile(on, "mandelbrot", tiling, MandelbrotTile<Image>{image, iterations});
+  for_each_tile(on, "mandelbrot", tiling_of(image, tile_size, tile_size), MandelbrotTile<Image>{image, iterations});
 }
 
 }  // namespace tessel::examples

@@ -2,6 +2,7 @@
 #include "support/spaces.hpp"  // first: it declares Reference's nested loops
 // clang-format on
 
+#include <numeric>
 #include <tessel/queue.hpp>
 
 #include "examples/mandelbrot.hpp"
@@ -42,6 +43,78 @@ TYPED_TEST(Queue, EdgeTilesAreClipped) {
             same_bits(visits(this->context(), tiling, team_size), std::vector<int>(tiling.rows * tiling.cols, 1)));
       }
     }
+  }
+}
+
+/// Counts the visits to each cell of a View of rank 1 or 3.
+template <class Cells>
+struct CountVisits {
+  Cells cells;
+
+  template <class Member>
+  KOKKOS_INLINE_FUNCTION void operator()(const Member& member, const Tile& tile) const {
+    using Index = std::int64_t;
+    if constexpr (Cells::rank == 1) {
+      for_each_cell(member, tile, [&](Index i) { Kokkos::atomic_add(&cells(i), 1); });
+    } else {
+      for_each_cell(member, tile, [&](Index i, Index j, Index k) { Kokkos::atomic_add(&cells(i, j, k), 1); });
+    }
+  }
+};
+
+TYPED_TEST(Queue, OneAndThreeDimensions) {
+  using Line = Kokkos::View<int*, Kokkos::LayoutStride, typename TypeParam::memory_space>;
+  using Box = Kokkos::View<int***, Kokkos::LayoutStride, typename TypeParam::memory_space>;
+  for (const int team_size : {0, 1, 6}) {
+    const Guarded<int, TypeParam> line(std::vector<int>(1003), {1, 3});
+    for_each_tile(this->context(), "line", tiling_of(line.view(), 100), CountVisits<Line>{line.view()}, {0, team_size});
+    EXPECT_EQ(line.values(), std::vector<int>(1003, 1));
+    for (const auto& layout : {Kokkos::LayoutStride(7, 1, 10, 7, 13, 70), Kokkos::LayoutStride(7, 130, 10, 13, 13, 1),
+                               Kokkos::LayoutStride(7, 13, 10, 91, 13, 1)}) {
+      const Guarded<int, TypeParam> cells(std::vector<int>(910));
+      const Box box(cells.view().data(), layout);
+      for_each_tile(this->context(), "box", tiling_of(box, 2, 3, 5), CountVisits<Box>{box}, {0, team_size});
+      for_each_tile(this->context(), "box", Tiling{7, 10, 13, 9, 1, 4}, CountVisits<Box>{box}, {0, team_size, 1, 3});
+      for_each_tile(this->context(), "box", Tiling{7, 10, 0, 9, 1, 4}, CountVisits<Box>{box}, {0, team_size});
+      EXPECT_EQ(cells.values(), std::vector<int>(910, 2));
+    }
+  }
+}
+
+/// For each cell, how many were visited before it, and its tile's index.
+template <class Box>
+struct NoteTurns {
+  Box turns;
+  Box tiles;
+  int* clock;
+
+  template <class Member>
+  KOKKOS_INLINE_FUNCTION void operator()(const Member& member, const Tile& tile) const {
+    for_each_cell(member, tile, [&](std::int64_t i, std::int64_t j, std::int64_t k) {
+      turns(i, j, k) = (*clock)++;
+      tiles(i, j, k) = static_cast<int>(tile.index);
+    });
+  }
+};
+
+// With one thread, and tiles that are cells, lines or the whole, the walk is that of memory.
+TYPED_TEST(Queue, TheWalkFollowsTheLayoutAndTheIndexDoesNot) {
+  using Box = Kokkos::View<int***, Kokkos::LayoutStride, typename TypeParam::memory_space>;
+  std::vector<int> in_memory_order(24);
+  std::iota(in_memory_order.begin(), in_memory_order.end(), 0);
+  for (const bool left : {true, false}) {
+    const auto layout = left ? Kokkos::LayoutStride(2, 1, 3, 2, 4, 6) : Kokkos::LayoutStride(2, 12, 3, 4, 4, 1);
+    const auto turns = upload<TypeParam>(std::vector<int>(24));
+    const auto tiles = upload<TypeParam>(std::vector<int>(24));
+    const Box box(turns.data(), layout);
+    for (const Tiling& tiling :
+         {tiling_of(box, 2, 3, 4), tiling_of(box, left ? 2 : 1, 1, left ? 1 : 4), tiling_of(box, 1, 1, 1)}) {
+      const auto clock = upload<TypeParam>(std::vector{0});
+      const NoteTurns<Box> body{box, Box(tiles.data(), Kokkos::LayoutStride(2, 12, 3, 4, 4, 1)), clock.data()};
+      for_each_tile(this->exec(), "turns", tiling, body, {0, 1, 1, /*teams=*/1});
+      EXPECT_EQ(download(turns), in_memory_order);
+    }
+    EXPECT_EQ(download(tiles), in_memory_order);
   }
 }
 
@@ -148,6 +221,10 @@ TYPED_TEST(Queue, BadArgumentsRunNothing) {
     return [this, tiling, team_size] { for_each_tile(this->exec(), "refused", tiling, MustNotRun{}, {0, team_size}); };
   };
   EXPECT_TRUE(throws("a tile is 0 x 2", with({4, 4, 0, 2})));
+  EXPECT_TRUE(throws("a tile is 0 but must be at least 1", with({4, 0})));
+  EXPECT_TRUE(throws("a tile is 2 x 2 x 0", with({4, 4, 4, 2, 2, 0})));
+  EXPECT_TRUE(throws("the domain is 4 x 4 x -4", with({4, 4, -4, 2, 2, 2})));
+  EXPECT_TRUE(throws("2^63 - 1 cells", with({1 << 21, 1 << 21, 1 << 21, 2, 2, 2})));
   EXPECT_TRUE(throws("the domain is -1 x 4", with({-1, 4, 2, 2})));
   EXPECT_TRUE(throws("2^63 - 1 cells", with({std::int64_t{1} << 40, std::int64_t{1} << 40, 2, 2})));
   EXPECT_TRUE(throws("team_size is -1", with({4, 4, 2, 2}, -1)));

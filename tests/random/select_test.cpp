@@ -147,6 +147,11 @@ TYPED_TEST(Tournament, TheWholePopulationWithoutReplacementFindsTheBest) {
   }
 }
 
+TYPED_TEST(Tournament, LargeOnesWithoutReplacementKeepTheirWinners) {
+  EXPECT_EQ(digest(selected(this->exec(), tens(1000), 500, {17, 1, 1, 2, Goal::maximize, false})),
+            16273790322629845332U);
+}
+
 // The streams cross 2^32.
 TYPED_TEST(Tournament, ARunCanBeSplitAnywhere) {
   for (const auto& [size, replacement] : {std::pair{4, true}, {4, false}, {20, false}}) {

@@ -1,10 +1,12 @@
-// Pearson's chi-square test, for seeded samples.
+// Judges long runs of seeded results: by Pearson's chi-square test, or by a digest.
 #pragma once
 
 #include <gtest/gtest.h>
 
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
+#include <tessel/core/bits.hpp>
 #include <vector>
 
 namespace tessel::test {
@@ -43,6 +45,17 @@ inline testing::AssertionResult follows(const std::vector<int>& outcomes, const 
 inline std::vector<double> even_law(std::size_t outcomes) {
   std::vector<double> law(outcomes, 1 / static_cast<double>(outcomes));
   return law;
+}
+
+/// A hash of the bits of all the values, with all NaNs alike. Tests keep one where no release may change a result.
+template <class T>
+std::uint64_t digest(const std::vector<T>& values) {
+  std::uint64_t hash = 0;
+  for (const T value : values) {
+    hash = (hash ^ hash >> 29 ^ (detail::is_nan(value) ? 1 : detail::bit_cast<detail::BitsOf<T>>(value))) *
+           0x9E3779B97F4A7C15;
+  }
+  return hash;
 }
 
 }  // namespace tessel::test

@@ -17,7 +17,15 @@ template <class... Parts>
 }
 
 /// Bad data that only a kernel can see. The kernel stores one of these in the workspace's fault word.
-enum class DataFault : int { none = 0, pivot_out_of_range, bad_offsets, bad_permutation, bad_indices, unsorted_keys };
+enum class DataFault : int {
+  none = 0,
+  pivot_out_of_range,
+  bad_offsets,
+  bad_permutation,
+  bad_indices,
+  unsorted_keys,
+  full_queue
+};
 
 inline const char* describe(DataFault fault) {
   switch (fault) {
@@ -32,6 +40,8 @@ inline const char* describe(DataFault fault) {
       return "tessel::gather: indices holds one that is not a row of every source; nothing was written";
     case DataFault::unsorted_keys:
       return "tessel::bin_offsets: sorted_keys is not in ascending order; offsets was left as it was";
+    case DataFault::full_queue:
+      return "tessel::run_tasks: the queue is full: more tasks were waiting than options.capacity; some were not run";
     case DataFault::none:
       break;
   }

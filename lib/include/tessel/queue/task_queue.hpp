@@ -1,0 +1,92 @@
+// Resident teams that run tasks, and the tasks that those spawn, until none is left.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <string>
+#include <tessel/core/layout.hpp>
+#include <tessel/core/workspace.hpp>
+#include <tessel/queue/resident_teams.hpp>
+#include <tessel/queue/task_leader.hpp>
+#include <tessel/tile/map.hpp>
+
+namespace tessel::detail {
+
+inline int tune_stock = queue_tuning::teams_per_stocked_task, tune_look = queue_tuning::look_interval,
+           tune_mode = 0;  // TUNE
+
+template <class Exec, class Task, class Body>
+struct TaskQueue {
+  using Member = typename Kokkos::TeamPolicy<Exec>::member_type;
+  using Stack = TaskStack<Task>;
+  /// Scratch starts on a multiple of 8.
+  static constexpr std::size_t stack_bytes = sizeof(Stack) + alignof(Stack) - 8;
+  static_assert(stack_bytes <= queue_tuning::own_scratch_bytes);
+
+  TaskJob<Task> job;
+  Body body;
+
+  TESSEL_FUNCTION void operator()(const Member& member) const {
+    Stack& stack = *static_cast<Stack*>(member.team_scratch(0).get_shmem_aligned(sizeof(Stack), alignof(Stack)));
+    const MemberTeam<Exec> team(member);
+    TaskLeader<Exec, Task> leader(team, stack, job);
+    if (team.leads()) {
+      leader.start();
+    }
+    for (;;) {
+      if (team.leads()) {
+        stack.running = leader.advance() ? 1 : 0;
+      }
+      team.barrier();  // the task, and what its parent wrote, reach all threads
+      if (stack.running == 0) {
+        return;
+      }
+      const Task task = stack.current;
+      const Member fresh = member;  // a member hands out its scratch only once, and a copy starts again
+      Spawner<Task, Exec> spawn(team, stack, job.ring);
+      body(fresh, task, spawn);
+      team.barrier();  // the body has ended, with all its spawns, before any of them is passed on
+    }
+  }
+};
+
+struct ZeroWords {
+  u32* words;
+
+  TESSEL_FUNCTION static u32 read(i64 /*i*/) { return 0; }
+  TESSEL_FUNCTION void write(i64 i, u32 zero) const { words[i] = zero; }
+};
+
+/// Lays an empty ring over the workspace.
+template <class Task, class Exec>
+TaskRing<Task> empty_ring(Workspace<Exec>& workspace, int capacity, int teams) {
+  const i64 slots = i64{capacity} + TaskRing<Task>::slack;
+  BlockLayout layout;
+  const auto counters = layout.add<RingCounters>(1);
+  const auto turns = layout.add<u32>(slots);
+  const auto epochs = layout.add<u32>(teams);
+  const auto zeroed_words = static_cast<i64>(layout.bytes() / sizeof(u32));
+  const auto entries = layout.add<typename TaskRing<Task>::Entry>(slots);
+  int* const fault = workspace.fault_word();
+  void* const block = workspace.acquire(layout.bytes());
+  map_indices(workspace, "tessel::queue::clear", zeroed_words, ZeroWords{static_cast<u32*>(block)});
+  return {counters.in(block), turns.in(block), epochs.in(block), entries.in(block), fault, capacity};
+}
+
+/// A team size of 0 means the default.
+template <class Exec, class Task, class Body>
+void run_task_queue(Workspace<Exec>& workspace, const std::string& label, Strided<const Task> first_tasks, i64 count,
+                    const Body& body, TeamWishes wishes, int capacity) {
+  using Queue = TaskQueue<Exec, Task, Body>;
+  Queue queue{{first_tasks, static_cast<u64>(count), {}, 0, static_cast<u32>(tune_look), tune_mode}, body};
+  wishes.scratch_bytes += Queue::stack_bytes;
+  if (wishes.most_threads == 0) {
+    wishes.most_threads = is_wide<Exec> ? queue_tuning::default_task_threads : 1;
+  }
+  const ResidentTeams<Exec> teams(workspace.exec(), wishes, queue);
+  queue.job.ring = empty_ring<Task>(workspace, capacity, teams.count());
+  queue.job.wanted_stock = static_cast<int>(ceil_div(teams.at_once() - 1, tune_stock));
+  teams.launch(label, queue);
+}
+
+}  // namespace tessel::detail

@@ -1,0 +1,104 @@
+#include <cmath>
+#include <limits>
+#include <random>
+#include <tessel/math.hpp>
+
+#include "random/statistics.hpp"
+#include "support/guarded.hpp"
+#include "support/spaces.hpp"
+
+namespace tessel::test {
+namespace {
+
+/// Any bits at all; the range in which exp is finite; and the neighbours of 1 and of multiples of pi / 2.
+template <class Real>
+std::vector<Real> hard_arguments() {
+  using Bits = detail::BitsOf<Real>;
+  using Limits = std::numeric_limits<Real>;
+  std::vector<Real> arguments{Limits::denorm_min(), Limits::min(), Limits::max(), static_cast<Real>(0.785)};
+  // Of all floats and of all doubles, the nearest to a multiple of pi / 2.
+  arguments.push_back(static_cast<Real>(sizeof(Real) == 4 ? 0x1p72 * 16367173 : 0x1p797 * 6381956970095103));
+  std::mt19937_64 random(2);
+  const auto beside = [&](double x) {
+    return detail::bit_cast<Real>(static_cast<Bits>(detail::bit_cast<Bits>(static_cast<Real>(x)) + random() % 9 - 4));
+  };
+  for (int i = 1; i <= 20000; ++i) {
+    const double unit = static_cast<double>(static_cast<std::int64_t>(random())) * 0x1p-63;
+    arguments.insert(arguments.end(), {detail::bit_cast<Real>(static_cast<Bits>(random())), static_cast<Real>(unit * 4),
+                                       static_cast<Real>(unit * (sizeof(Real) == 4 ? 105 : 750)),
+                                       beside(1 + std::ldexp(unit, -i % 60)), beside(i * M_PI_2)});
+  }
+  return arguments;
+}
+
+/// log, exp, sin and cos of each argument.
+template <class Exec, class Real>
+std::vector<Real> functions_on(const Exec& exec, const std::vector<Real>& arguments) {
+  const auto x = upload<Exec>(arguments);
+  const auto y = app::uninitialized<Exec, Real>(4 * arguments.size());
+  Kokkos::parallel_for(
+      Kokkos::RangePolicy<Exec>(exec, 0, x.size()), KOKKOS_LAMBDA(int i) {
+        const SinCos<Real> both = tessel::sincos(x(i));
+        y(4 * i) = tessel::log(x(i));
+        y(4 * i + 1) = tessel::exp(x(i));
+        y(4 * i + 2) = both.sin;
+        y(4 * i + 3) = both.cos;
+      });
+  return download(y);
+}
+
+template <class Real>
+double ulps_apart(Real found, long double exact) {
+  using Limits = std::numeric_limits<Real>;
+  if (!std::isfinite(static_cast<Real>(exact))) {
+    return (std::isnan(exact) ? std::isnan(found) : found == static_cast<Real>(exact)) ? 0 : HUGE_VAL;
+  }
+  const int exponent = std::max(std::ilogb(exact), Limits::min_exponent - 1);
+  return static_cast<double>(std::abs(found - exact) / std::ldexp(1.0L, exponent - Limits::digits + 1));
+}
+
+template <class Real>
+void check_accuracy() {
+  // Where long double is only a double, the C library's own error counts too.
+  const double bound = std::numeric_limits<long double>::digits > std::numeric_limits<Real>::digits ? 1 : 2;
+  const std::vector<Real> arguments = hard_arguments<Real>();
+  const std::vector<Real> found = functions_on(Kokkos::Serial(), arguments);
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const long double x = arguments[i];
+    const long double exact[] = {std::log(x), std::exp(x), std::sin(x), std::cos(x)};
+    for (int f = 0; f < 4; ++f) {
+      ASSERT_LT(ulps_apart(found[4 * i + f], exact[f]), bound) << "function " << f << " of " << std::hexfloat << x;
+    }
+  }
+}
+
+TEST(MathOnHost, ErrorsAreBelowOneUlp) {
+  check_accuracy<float>();
+  check_accuracy<double>();
+}
+
+TESSEL_SUITE(Math);
+
+TYPED_TEST(Math, HasTheSameBitsEverywhere) {
+  EXPECT_EQ(digest(functions_on(this->exec(), hard_arguments<float>())), 10048085985675685955U);
+  EXPECT_EQ(digest(functions_on(this->exec(), hard_arguments<double>())), 7269427990157272664U);
+}
+
+template <class Real, class Exec>
+testing::AssertionResult special_values_hold(const Exec& exec) {
+  constexpr Real inf = std::numeric_limits<Real>::infinity();
+  constexpr Real nan = std::numeric_limits<Real>::quiet_NaN();
+  constexpr Real minus_zero = -Real{0};
+  return same_bits(functions_on(exec, std::vector<Real>{0, minus_zero, inf, -inf, nan}),
+                   {-inf, 1, 0, 1, -inf, 1, minus_zero, 1, inf, inf, nan, nan, nan, 0, nan, nan, nan, nan, nan, nan},
+                   Nans::all_equal);
+}
+
+TYPED_TEST(Math, SpecialValues) {
+  EXPECT_TRUE(special_values_hold<float>(this->exec()));
+  EXPECT_TRUE(special_values_hold<double>(this->exec()));
+  EXPECT_EQ(functions_on(this->exec(), std::vector{1.0})[0], 0);
+}
+
+}  // namespace
+}  // namespace tessel::test
