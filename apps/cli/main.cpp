@@ -157,6 +157,13 @@ class Program {
         ->transform(at_least<std::uint64_t>(0))
         ->capture_default_str();
     command.add_flag("--minimize", selection_.minimize, "The least fitness is the best");
+    command.add_flag("--without-replacement", selection_.distinct, "A tournament draws no individual twice");
+    command.add_option("--generation", selection_.generation, "Each generation has fresh draws from the seed")
+        ->transform(at_least<std::uint32_t>(0))
+        ->capture_default_str();
+    command.add_option("--first-index", selection_.first_index, "Start at this winner of a longer run")
+        ->transform(at_least<std::uint64_t>(0))
+        ->capture_default_str();
   }
 
   void add_mandelbrot() {

@@ -8,6 +8,7 @@
 #include <tessel/tessel.hpp>
 #include <vector>
 
+#include "check/own_random_workloads.hpp"
 #include "examples/mandelbrot.hpp"
 
 namespace tessel::own {
@@ -205,6 +206,11 @@ inline const std::vector<Workload>& workloads() {
                                          {"row-major LU", factor_by_rows},
                                          {"bad pivots", refuse_pivots},
                                          {"selection", select_winners},
+                                         {"fills and shuffle", fill_and_shuffle},
+                                         {"deep tasks", grow_tree<2>},
+                                         {"broad tasks", grow_tree<50>},
+                                         {"task ring", lap_and_overflow_the_ring},
+                                         {"task examples", run_task_examples},
                                          {"tile queue", draw_tiles}};
   return all;
 }

@@ -94,12 +94,22 @@ class Select(CommandTest):
                 for seed in (1, 1, 2)]
         self.assertEqual((set(idle[0]), idle[0]), ({0, 1, 2}, idle[1]))
         self.assertNotEqual(idle[0], idle[2])
+        self.assert_same(self.result("select", "in.npy", "--count", 50, "--size", 3, "--without-replacement"), [1] * 50)
+
+    def test_a_run_can_be_split_or_advanced(self):
+        self.file("in.npy", np.arange(1000.0))
+        whole = list(self.result("select", "in.npy", "--count", 20, "--generation", 3))
+        self.assertEqual(list(self.result("select", "in.npy", "--count", 13, "--generation", 3, "--first-index", 7)), whole[7:])
+        self.assertNotEqual(list(self.result("select", "in.npy", "--count", 20, "--generation", 4)), whole)
 
     def test_refusals(self):
         self.assert_refused("in.npy: there is no fitness", "select", self.file("in.npy", np.zeros(0)), "--count", 1)
         self.assert_refused("greediness is 2", "select", self.file("in.npy", np.ones(3)), "--count", 1, "--greediness", 2)
         self.assert_refused("--seed", "select", "in.npy", "--count", 1, "--seed", -1)
         self.assert_refused("--count", "select", "in.npy")
+        self.assert_refused("--generation", "select", "in.npy", "--count", 1, "--generation", 2**32)
+        self.assert_refused("size is 4 without replacement", "select", "in.npy", "--count", 1, "--size", 4,
+                            "--without-replacement")
 
 
 class Programs(CommandTest):

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <tessel/tessel.hpp>
 
+#include "examples/adaptive_mandelbrot.hpp"
 #include "examples/mandelbrot.hpp"
 
 namespace tessel::test {
@@ -21,7 +22,8 @@ class EveryKernel {
         b_("b", order),
         pivots_("pivots", order),
         status_("status"),
-        image_("image", 32, 32) {}
+        image_("image", 32, 32),
+        picture_(image_) {}
 
   void run(Context<Exec>& context) const {
     Kokkos::parallel_for("tessel::test::fill", Kokkos::RangePolicy<Exec>(context.space(), 0, reals_.size()),
@@ -39,7 +41,13 @@ class EveryKernel {
     lu_solve(context, a_, pivots_, b_);
     solve(context, a_, b_, status_);
     tournament_select(context, reals_, indices_);
+    tournament_select(context, reals_, indices_, Greater(), {3, 1, 0, 0, Goal::minimize, false});
+    fill_uniform(context, b_, 0, 1);
+    fill_normal(context, reals_, 0, 1);
+    fill_integers(context, image_, 1, 6);
+    shuffle(context, bytes_);
     examples::mandelbrot(context, image_, 8, 20);
+    picture_.draw(context, 20, {0, 0, /*capacity=*/100});
   }
 
   template <class Data>
@@ -51,7 +59,9 @@ class EveryKernel {
 
   struct Fill {
     View<double*> reals;
-    KOKKOS_INLINE_FUNCTION void operator()(int i) const { reals(i) = Random(1, i).uniform<double>(); }
+    KOKKOS_INLINE_FUNCTION void operator()(int i) const {
+      reals(i) = tessel::sincos(tessel::exp(tessel::log(Random(1, i).uniform<double>()))).sin;
+    }
   };
 
  private:
@@ -64,6 +74,7 @@ class EveryKernel {
   View<int*> pivots_;
   View<int> status_;
   View<int**> image_;
+  examples::AdaptiveMandelbrot<View<int**>> picture_;
 };
 
 }  // namespace tessel::test

@@ -31,4 +31,10 @@ void misuse(const Kokkos::Serial& on, const tessel::Context<Kokkos::Serial>& con
   tessel::lu_factor(on, reals, ints, status);               // expect: lu_factor: a must be
   tessel::solve(on, a, View<float*>(), status);             // expect: solve: b must be
   tessel::tournament_select(on, a, ints);                   // expect: tournament_select: fitness must be
+  tessel::tournament_select(on, ints, ints, 5);             // expect: the comparator must take two elements
+  tessel::fill_normal(on, ints, 0, 1);                      // expect: fill_normal takes a writable
+  tessel::random_permutation(on, reals);                    // expect: random_permutation takes
+  tessel::run_tasks(on, "", a, 0);                          // expect: run_tasks: first_tasks must be
+  tessel::tiling_of(a, 8);                                  // expect: tiling_of takes a View
+  tessel::log(2);                                           // expect: log takes float or double
 }

@@ -54,6 +54,9 @@ struct Selection {
   double greediness = 1;
   std::uint64_t seed = 0;
   bool minimize = false;
+  bool distinct = false;
+  std::uint32_t generation = 0;
+  std::uint64_t first_index = 0;
 };
 std::vector<std::int64_t> select_on(const std::string& space, const Elements& fitness, const Selection& selection);
 

@@ -10,8 +10,13 @@ namespace {
 template <class Score>
 std::vector<std::int64_t> select_among(const std::string& space, const std::vector<Score>& scores,
                                        const Selection& selection) {
-  const TournamentOptions options{selection.size, selection.greediness, selection.seed, /*generation=*/0,
-                                  selection.minimize ? Goal::minimize : Goal::maximize};
+  const TournamentOptions options{selection.size,
+                                  selection.greediness,
+                                  selection.seed,
+                                  selection.generation,
+                                  selection.minimize ? Goal::minimize : Goal::maximize,
+                                  !selection.distinct,
+                                  selection.first_index};
   return app::on_space<std::vector<std::int64_t>>(space, [&](const auto& exec) {
     using Exec = std::decay_t<decltype(exec)>;
     const auto fitness = app::upload<Exec>(scores);

@@ -46,6 +46,13 @@ HWY_INLINE hn::Mask<Tag> store_below(Words low, Words high, Words limit, i64* to
   return hn::Eq(hn::ShiftLeft<32>(scaled), hn::Zero(Tag()));
 }
 
+HWY_INLINE void prefetch(Strided<const char> fitness, const DrawBatch& batch, int begin, int end) {
+  for (int i = begin; i < end; ++i) {
+    __builtin_prefetch(&fitness[batch.first[i]]);
+    __builtin_prefetch(&fitness[batch.second[i]]);
+  }
+}
+
 /// Returns false if the plain loop must do the batch instead.
 bool try_batch(const TournamentRule& rule, i64 begin, int count, int pair, Strided<const char> fitness,
                DrawBatch& batch) {
@@ -53,7 +60,8 @@ bool try_batch(const TournamentRule& rule, i64 begin, int count, int pair, Strid
     return false;
   }
   constexpr int rounds = 10;
-  constexpr int step = 2 * lanes;  // two chains of rounds hide the multiplier's latency
+  constexpr int chain_count = 2;  // independent chains of rounds hide the multiplier's latency
+  constexpr int step = chain_count * lanes;
   static_assert(DrawBatch::room % step == 0);
   const Tag d;
   const u64 key = rule.seed ^ key_purpose::tournament_draws;
@@ -68,22 +76,24 @@ bool try_batch(const TournamentRule& rule, i64 begin, int count, int pair, Strid
   Words streams = hn::Add(hn::Iota(d, 0), hn::Set(d, rule.first_index + static_cast<u64>(begin)));
   auto doubtful = hn::FirstN(d, 0);
   for (int i = 0; i < count; i += step) {
-    Blocks chains[2];
+    Blocks chains[chain_count];
     for (Blocks& chain : chains) {
       chain = {block, generation, streams, hn::ShiftRight<32>(streams)};
       streams = hn::Add(streams, hn::Set(d, lanes));
     }
-    for (const auto& round_keys : keys) {
-      chains[0] = philox_round(chains[0], round_keys[0], round_keys[1]);
-      chains[1] = philox_round(chains[1], round_keys[0], round_keys[1]);
+    // The last step's individuals are fetched a few in each round. In one burst they would stall the arithmetic.
+#pragma GCC unroll 10
+    for (int round = 0; round < rounds; ++round) {
+      for (Blocks& chain : chains) {
+        chain = philox_round(chain, keys[round][0], keys[round][1]);
+      }
+      if (i > 0) {
+        prefetch(fitness, batch, i - step + round * step / rounds, i - step + (round + 1) * step / rounds);
+      }
     }
-    for (int c = 0; c < 2; ++c) {
+    for (int c = 0; c < chain_count; ++c) {
       doubtful = hn::Or(doubtful, store_below(chains[c].x0, chains[c].x1, limit, batch.first + i + c * lanes));
       doubtful = hn::Or(doubtful, store_below(chains[c].x2, chains[c].x3, limit, batch.second + i + c * lanes));
-    }
-    for (int j = i; j < i + step; ++j) {
-      __builtin_prefetch(&fitness[batch.first[j]]);
-      __builtin_prefetch(&fitness[batch.second[j]]);
     }
   }
   return hn::AllFalse(d, doubtful);

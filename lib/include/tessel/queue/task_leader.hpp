@@ -14,8 +14,6 @@ struct TaskJob {
   TaskRing<Task> ring;
   /// Teams give tasks away while the ring's stock is below this.
   int wanted_stock;
-  u32 look_interval;  // TUNE
-  int mode;           // TUNE
 };
 
 template <class Exec, class Task>
@@ -77,8 +75,7 @@ class TaskLeader {
       return false;
     }
     ++unreported_;
-    if (!(job_.mode & 1))
-      saw_need_ = true;
+    saw_need_ = true;  // this team has just run dry, and others may have
     return true;
   }
 
@@ -87,16 +84,16 @@ class TaskLeader {
     constexpr int room = Stack::room;
     const int crowding = spare > room * 3 / 4 ? spare - room / 2 : 0;  // the next body needs room too
     const u32 now = device_ticks();
-    if (has_device_ticks && !saw_need_ && now - last_look_ < job_.look_interval) {
+    if (has_device_ticks && !saw_need_ && now - last_look_ < queue_tuning::look_interval) {
       return crowding;
     }
     const int stock = job_.ring.stock();
     last_look_ = now;
-    saw_need_ = stock < ((job_.mode & 2) ? 0 : job_.wanted_stock) && !(job_.mode & 8);
-    if (stock >= job_.wanted_stock)
+    saw_need_ = stock < job_.wanted_stock;
+    if (!saw_need_) {
       return crowding;
-    if (job_.mode & 4)
-      return larger(crowding, stock < 0 ? (spare + 1) / 2 : 1);
+    }
+    // Half, or as many as there are teams waiting.
     return larger(crowding, smaller(spare, larger((spare + 1) / 2, -stock)));
   }
 

@@ -12,9 +12,6 @@
 
 namespace tessel::detail {
 
-inline int tune_stock = queue_tuning::teams_per_stocked_task, tune_look = queue_tuning::look_interval,
-           tune_mode = 0;  // TUNE
-
 template <class Exec, class Task, class Body>
 struct TaskQueue {
   using Member = typename Kokkos::TeamPolicy<Exec>::member_type;
@@ -78,14 +75,14 @@ template <class Exec, class Task, class Body>
 void run_task_queue(Workspace<Exec>& workspace, const std::string& label, Strided<const Task> first_tasks, i64 count,
                     const Body& body, TeamWishes wishes, int capacity) {
   using Queue = TaskQueue<Exec, Task, Body>;
-  Queue queue{{first_tasks, static_cast<u64>(count), {}, 0, static_cast<u32>(tune_look), tune_mode}, body};
+  Queue queue{{first_tasks, static_cast<u64>(count), {}, 0}, body};
   wishes.scratch_bytes += Queue::stack_bytes;
   if (wishes.most_threads == 0) {
     wishes.most_threads = is_wide<Exec> ? queue_tuning::default_task_threads : 1;
   }
   const ResidentTeams<Exec> teams(workspace.exec(), wishes, queue);
   queue.job.ring = empty_ring<Task>(workspace, capacity, teams.count());
-  queue.job.wanted_stock = static_cast<int>(ceil_div(teams.at_once() - 1, tune_stock));
+  queue.job.wanted_stock = static_cast<int>(ceil_div(teams.at_once() - 1, queue_tuning::teams_per_stocked_task));
   teams.launch(label, queue);
 }
 

@@ -21,8 +21,8 @@ inline constexpr std::size_t own_scratch_bytes = 2048;
 
 /// The shared ring is stocked with a task for every this many teams, so that one that runs dry need not wait.
 inline constexpr int teams_per_stocked_task = 8;
-/// While the ring is stocked, a team on a GPU looks at it once in this many cycles. All read one word, which serves
-/// about one of them a cycle.
-inline constexpr unsigned look_interval = 8192;
+/// While the ring is stocked, a team on a GPU looks at it once in this many cycles. All read one word: at 2,048
+/// cycles, that doubles the time of small tasks on an H100.
+inline constexpr unsigned look_interval = 32768;
 
 }  // namespace tessel::detail::queue_tuning

@@ -21,7 +21,8 @@ class TournamentBatch {
       draw_batch(rule, begin, count, pair, bytes, draws);
       if (pair == 0) {
         for (int i = 0; i < count; ++i) {
-          leaders_[i] = Leader<Judge>::of(judge, draws.first[i]);
+          leaders_[i] = draws.first[i];
+          leading_scores_[i] = judge.score(draws.first[i]);
         }
       } else {
         meet_all(judge, draws.first, count);
@@ -30,22 +31,36 @@ class TournamentBatch {
         meet_all(judge, draws.second, count);
       }
     }
+    for (int i = 0; i < count && rule.greediness < 1; ++i) {
+      leaders_[i] = rule.is_greedy(begin + i) ? leaders_[i] : opening_.first[i];
+    }
     const AnyIntegers winners = job.winners;
     for (int i = 0; i < count; ++i) {
-      winners.set(begin + i, rule.is_greedy(begin + i) ? leaders_[i].index : opening_.first[i]);
+      winners.set(begin + i, leaders_[i]);
     }
   }
 
  private:
+  using Score = typename Judge::Score;
+
+  /// The scattered reads have a loop of their own, so that the compiler can vectorise the comparisons.
   void meet_all(const Judge& judge, const i64* challengers, int count) {
     for (int i = 0; i < count; ++i) {
-      leaders_[i].meet(judge, Leader<Judge>::of(judge, challengers[i]));
+      scores_[i] = judge.score(challengers[i]);
+    }
+    for (int i = 0; i < count; ++i) {
+      Leader<Judge> leader{leaders_[i], leading_scores_[i]};
+      leader.meet(judge, {challengers[i], scores_[i]});
+      leaders_[i] = leader.index;
+      leading_scores_[i] = leader.score;
     }
   }
 
   DrawBatch opening_;
   DrawBatch later_;
-  Leader<Judge> leaders_[DrawBatch::room];
+  i64 leaders_[DrawBatch::room];
+  Score leading_scores_[DrawBatch::room];
+  Score scores_[DrawBatch::room];
 };
 
 template <class Judge>
