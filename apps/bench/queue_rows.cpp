@@ -13,25 +13,31 @@ class MandelbrotWork {
 
  public:
   MandelbrotWork(std::size_t side, int iterations) : image_("image", side, side), iterations_(iterations) {
-    draw_with_a_team_for_each_tile();
+    draw_with_a_team_for_each_tile(1);
     expected_ = app::download(image_);
   }
 
   void prepare(std::uint64_t /*seed*/) { Kokkos::deep_copy(image_, -1); }
   [[nodiscard]] bool verify() const { return app::download(image_) == expected_; }
 
-  void draw_with_a_team_for_each_tile() const {
+  void draw_with_a_team_for_each_tile(int pixels_per_thread) const {
     using Policy = Kokkos::TeamPolicy<Exec>;
     const Tiling tiling = tiling_of(image_, tile_size, tile_size);
     const examples::MandelbrotTile<Image> body{image_, iterations_};
     Kokkos::parallel_for(
-        "mandelbrot", Policy(static_cast<int>(tiling.count()), is_gpu<Exec> ? tile_size * tile_size : 1),
+        "mandelbrot",
+        Policy(static_cast<int>(tiling.count()), is_gpu<Exec> ? tile_size * tile_size / pixels_per_thread : 1),
         KOKKOS_LAMBDA(const typename Policy::member_type& member) { body(member, tiling.tile(member.league_rank())); });
   }
 
   std::vector<Contender> contenders() {
-    return {{"Tessel", [this] { examples::mandelbrot(context_, image_, tile_size, iterations_); }},
-            {"a team for each tile", [this] { draw_with_a_team_for_each_tile(); }, is_gpu<Exec> ? 1.0 : 0}};
+    std::vector<Contender> all{
+        {"Tessel", [this] { examples::mandelbrot(context_, image_, tile_size, iterations_); }},
+        {"a team for each tile", [this] { draw_with_a_team_for_each_tile(1); }, is_gpu<Exec> ? 1.0 : 0}};
+    if (is_gpu<Exec>) {
+      all.push_back({"the same, half size", [this] { draw_with_a_team_for_each_tile(2); }});
+    }
+    return all;
   }
 
  private:

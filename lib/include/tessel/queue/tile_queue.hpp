@@ -10,12 +10,17 @@
 #include <tessel/tile/atomics.hpp>
 #include <tessel/tile/copy.hpp>
 #include <tessel/tile/launch_narrow.hpp>
+#include <tessel/tile/member_team.hpp>
 
 namespace tessel::detail {
 
 template <class Exec, class Body>
 struct TileQueue {
   using Member = typename Kokkos::TeamPolicy<Exec>::member_type;
+  /// The leader works out the next tile while others may still read this one. An index of -1 ends the team.
+  struct Scratch {
+    Tile tiles[2];
+  };
 
   TileGrid grid;
   i64 tiles;
@@ -23,20 +28,21 @@ struct TileQueue {
   Body body;
 
   TESSEL_FUNCTION void operator()(const Member& member) const {
-    for (i64 step = claim(member); step < tiles; step = claim(member)) {
+    Scratch& scratch = *static_cast<Scratch*>(member.team_scratch(0).get_shmem(sizeof(Scratch)));
+    const MemberTeam<Exec> team(member);
+    for (int side = 0;; side ^= 1) {
+      Tile& tile = scratch.tiles[side];
+      if (team.leads()) {
+        const auto step = static_cast<i64>(add_relaxed(ticket, u64{1}));
+        tile = step < tiles ? grid.tile(step) : Tile{-1, 0, 0, 0, 0};
+      }
+      team.barrier();  // the tile reaches all threads, and each has left the last before any reuses its scratch
+      if (tile.index < 0) {
+        return;
+      }
       const Member fresh = member;  // a member hands out its scratch only once, and a copy starts again
-      body(fresh, grid.tile(step));
+      body(fresh, static_cast<const Tile&>(tile));
     }
-  }
-
-  TESSEL_FUNCTION i64 claim(const Member& member) const {
-    i64 step = 0;
-    if (member.team_rank() == 0) {
-      step = static_cast<i64>(add_relaxed(ticket, u64{1}));
-    }
-    // All threads meet here, so each has left the previous tile before any reuses its scratch.
-    member.team_broadcast(step, 0);
-    return step;
   }
 };
 
@@ -58,7 +64,9 @@ void run_tile_queue(Workspace<Exec>& workspace, const std::string& label, const 
   const Exec& exec = workspace.exec();
   u64 host_ticket = 0;  // serves where the kernel ends before this function does
   u64* const ticket = launches_block<Exec> ? &host_ticket : static_cast<u64*>(workspace.acquire(sizeof(u64)));
-  const TileQueue<Exec, Body> queue{TileGrid(tiling), tiling.count(), ticket, body};
+  using Queue = TileQueue<Exec, Body>;
+  const Queue queue{TileGrid(tiling), tiling.count(), ticket, body};
+  wishes.scratch_bytes += sizeof(typename Queue::Scratch);
   wishes.most_threads = wishes.most_threads > 0 ? wishes.most_threads : default_team_size(exec, tiling);
   const ResidentTeams<Exec> teams(exec, wishes, queue);
 

@@ -40,20 +40,16 @@ struct Place3 {
   /// With the slowest dimension of the walk first; and back again.
   TESSEL_FUNCTION Place3 along(Walk walk) const { return walk == Walk::last_fastest ? *this : Place3{layer, col, row}; }
 
-  /// The place that a walk over these extents reaches after `step` steps.
-  TESSEL_FUNCTION Place3 reached(i64 step, Walk walk) const {
+  /// The place that a walk over these extents reaches after `step` steps. Index holds their product.
+  template <class Index>
+  TESSEL_FUNCTION Place3 reached(Index step, Walk walk) const {
     const Place3 extents = along(walk);
-    const i64 line = quotient(step, extents.layer);
-    const i64 plane = quotient(line, extents.col);
-    return Place3{plane, line - plane * extents.col, step - line * extents.layer}.along(walk);
-  }
-
-  /// In fewer than three dimensions, one division or both are needless.
-  TESSEL_FUNCTION static i64 quotient(i64 a, i64 b) {
-    if (b == 1 || a < b) {
-      return b == 1 ? a : 0;
-    }
-    return a / b;
+    const auto fast = static_cast<Index>(extents.layer);
+    const auto middle = static_cast<Index>(extents.col);
+    // In fewer than three dimensions, one division or both are needless.
+    const Index line = fast == 1 ? step : step / fast;
+    const Index plane = line < middle ? 0 : line / middle;
+    return Place3{plane, line - plane * middle, step - line * fast}.along(walk);
   }
 };
 
@@ -170,8 +166,10 @@ TESSEL_FUNCTION void for_each_cell(const Member& member, const Tile& tile, const
     }
   };
   if (TESSEL_DEVICE_PASS || member.team_size() > 1) {
-    for (std::int64_t i = member.team_rank(); i < tile.cells(); i += member.team_size()) {
-      visit_at(extents.reached(i, tile.walk));
+    const std::int64_t cells = tile.cells();
+    for (std::int64_t i = member.team_rank(); i < cells; i += member.team_size()) {
+      visit_at(cells <= UINT32_MAX ? extents.reached(static_cast<std::uint32_t>(i), tile.walk)
+                                   : extents.reached(i, tile.walk));
     }
     return;
   }

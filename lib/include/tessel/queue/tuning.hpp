@@ -7,7 +7,7 @@ namespace tessel::detail::queue_tuning {
 
 /// The default team on a wide space has a thread for each cell of a tile, up to this. Larger teams wait longer for
 /// their slowest thread.
-inline constexpr int max_default_threads = 256;
+inline constexpr int max_default_threads = 128;
 /// The default team for tasks on a wide space, whose size Tessel cannot see.
 inline constexpr int default_task_threads = 128;
 /// A multiprocessor holds 2,048 threads but only 32 teams, so a smaller team takes the room of one of this size.
@@ -16,7 +16,7 @@ inline constexpr int least_resident_threads = 64;
 /// A team keeps up to this many of the tasks that it spawns, in up to this many bytes of scratch.
 inline constexpr int most_kept_tasks = 32;
 inline constexpr std::size_t most_kept_bytes = 1024;
-/// The scratch that max_scratch_bytes holds back for them.
+/// The scratch that max_scratch_bytes holds back for them, or for the tile at hand.
 inline constexpr std::size_t own_scratch_bytes = 2048;
 
 /// The shared ring is stocked with a task for every this many teams, so that one that runs dry need not wait.
