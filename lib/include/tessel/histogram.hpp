@@ -55,6 +55,8 @@ struct HistogramOptions {
 namespace detail {
 
 struct OutliersAccess {
+  static const Table& table(const Outliers& outliers) { return outliers.table_; }
+
   /// Throws unless the options' outliers, if there are any, can be written beside these other Views.
   template <class Exec, class... Views>
   static void check(const char* function, const HistogramOptions& options, const Views&... others) {
@@ -83,6 +85,115 @@ inline constexpr bool is_exact_sums = false;
 template <class Space>
 inline constexpr bool is_exact_sums<ExactSums<Space>> = true;
 
+template <class Samples, class Bins>
+inline constexpr int channel_rank = !BinsTraits<Bins>::is_tuple && is_input<Samples, 2> ? 1 : 0;
+
+template <class Exec, class Samples, class Bins, class Counts>
+constexpr bool histogram_fits() {
+  using Count = ElementOf<Counts>;
+  constexpr bool counts_fit = is_output<Counts, channel_rank<Samples, Bins> + BinsTraits<Bins>::dimensions> &&
+                              is_integer<Count> && sizeof(Count) >= 4;
+  static_assert(counts_fit,
+                "tessel::histogram: counts must be a writable View of 32- or 64-bit integers, with an index for the "
+                "channels, if there are any, and one for each kind of bins");
+  static_assert(can_reach<Exec, Counts>, "tessel::histogram: the execution space cannot access counts");
+  return samples_fit<Exec, Samples, Bins, true>() && counts_fit;
+}
+
+template <class Count>
+void require_countable(const char* name, i64 samples) {
+  if (static_cast<u64>(samples) > static_cast<u64>(std::numeric_limits<Count>::max())) {
+    refuse(name, samples, " samples could overflow 32-bit counts; use a 64-bit type");
+  }
+}
+
+template <class Exec, class Samples, class Bins, class Counts>
+PointsJob counting_job(const char* name, const Samples& samples, const Bins& bins, const Counts& counts,
+                       const HistogramOptions& options) {
+  const PointsJob job{points_of<Exec>(name, samples, bins), {table_of(counts)}, options.accumulate};
+  if (channel_rank < Samples, Bins >> 0) {
+    require_extent(name, "counts", counts, 0, job.points.channels, "channels");
+  }
+  for (int d = 0; d < BinsTraits<Bins>::dimensions; ++d) {
+    require_extent(name, "counts", counts, channel_rank<Samples, Bins> + d, job.points.axes[d].count, "bins");
+  }
+  require_countable<ElementOf<Counts>>(name, job.points.n);
+  require_apart(name, "samples", samples, "counts", footprint(counts));
+  OutliersAccess::check<Exec>(name, options, samples, counts);
+  return job;
+}
+
+template <class Exec, class Samples, class Bins>
+void count_samples(Workspace<Exec>& workspace, const PointsJob& job, [[maybe_unused]] const Samples& samples,
+                   [[maybe_unused]] const Bins& bins) {
+  if constexpr (is_input<Samples, 1> && (std::is_same_v<Bins, UniformBins> || std::is_same_v<Bins, IntegerBins>)) {
+    using Sample = Canonical<ElementOf<Samples>>;
+    run_column_histogram(workspace, job, strided<const Sample>(samples), BinsAccess::rule(bins));
+  } else if constexpr (channel_rank<Samples, Bins> > 0) {
+    using Sample = Canonical<ElementOf<Samples>>;
+    run_channel_histogram(workspace, job, reinterpret_cast<const Sample*>(samples.data()), BinsAccess::rule(bins));
+  } else {
+    run_histogram(workspace, job);
+  }
+}
+
+template <class Exec, class Samples, class Weights, class Bins, class Sums>
+constexpr bool weighted_histogram_fits() {
+  using Weight = ElementOf<Weights>;
+  constexpr int dimensions = BinsTraits<Bins>::dimensions;
+  constexpr int column_rank = is_input<Weights, 2> ? 1 : 0;
+  constexpr bool weights_fit =
+      is_input<Weights, 1 + column_rank> && (is_real<Weight> || (is_integer<Weight> && sizeof(Weight) <= 4));
+  constexpr bool sums_fit =
+      is_exact_sums<Sums> || (is_output<Sums, dimensions + column_rank> && is_real<ElementOf<Sums>>);
+  static_assert(weights_fit,
+                "tessel::weighted_histogram: weights must be a rank-1 or rank-2 View of float, double or integers of "
+                "up to 32 bits");
+  static_assert(sums_fit,
+                "tessel::weighted_histogram: sums must be an ExactSums, or a writable View of float or double with an "
+                "index for each kind of bins, and one for the columns of weights if it has any");
+  static_assert(can_reach<Exec, Weights, Sums>,
+                "tessel::weighted_histogram: the execution space cannot access weights or sums");
+  if constexpr (is_exact_sums<Sums>) {
+    static_assert(Kokkos::SpaceAccessibility<Exec, typename Sums::memory_space>::accessible,
+                  "tessel::weighted_histogram: the execution space cannot access sums");
+  }
+  return samples_fit<Exec, Samples, Bins, false>() && weights_fit && sums_fit;
+}
+
+/// The job has no table yet.
+template <class Exec, class Samples, class Weights, class Bins, class Sums>
+WeightedJob weighing_job(const char* name, const Samples& samples, const Weights& weights, const Bins& bins,
+                         const Sums& sums, const HistogramOptions& options) {
+  constexpr int dimensions = BinsTraits<Bins>::dimensions;
+  constexpr int column_rank = is_input<Weights, 2> ? 1 : 0;
+  const WeightedJob job{points_of<Exec>(name, samples, bins),
+                        first_column(weights),
+                        column_rank > 0 ? length(weights, 1) : 1,
+                        column_bytes(weights),
+                        {}};
+  require_extent(name, "weights", weights, 0, job.points.n, "samples");
+  OutliersAccess::check<Exec>(name, options, samples, weights);
+  if constexpr (is_exact_sums<Sums>) {
+    auto needed = static_cast<long double>(job.columns);  // which cannot overflow
+    for (int d = 0; d < dimensions; ++d) {
+      needed *= static_cast<long double>(job.points.axes[d].count);
+    }
+    if (needed != static_cast<long double>(sums.size())) {
+      refuse(name, "sums has ", sums.size(), " sums but the bins and weights need ", needed);
+    }
+  } else {
+    for (int d = 0; d < dimensions + column_rank; ++d) {
+      require_extent(name, "sums", sums, d, d < dimensions ? job.points.axes[d % dimensions].count : job.columns,
+                     d < dimensions ? "bins" : "columns of weights");
+    }
+    require_apart(name, "samples", samples, "sums", footprint(sums));
+    require_disjoint(name, "weights", weights, "sums", sums);
+    OutliersAccess::check<Exec>(name, options, sums);
+  }
+  return job;
+}
+
 /// Widens a range to take in the finite samples.
 template <class Samples>
 struct WidenRange {
@@ -109,44 +220,10 @@ template <class On, class Samples, class Bins, class Counts>
 void histogram(On&& on, const Samples& samples, const Bins& bins, const Counts& counts,
                const HistogramOptions& options = {}) {
   using Exec = detail::SpaceOf<On>;
-  using Count = detail::ElementOf<Counts>;
-  using Traits = detail::BinsTraits<Bins>;
-  constexpr int channel_rank = !Traits::is_tuple && detail::is_input<Samples, 2> ? 1 : 0;
-  constexpr bool counts_fit =
-      detail::is_output<Counts, channel_rank + Traits::dimensions> && detail::is_integer<Count> && sizeof(Count) >= 4;
-  static_assert(counts_fit,
-                "tessel::histogram: counts must be a writable View of 32- or 64-bit integers, with an index for the "
-                "channels, if there are any, and one for each kind of bins");
-  static_assert(detail::can_reach<Exec, Counts>, "tessel::histogram: the execution space cannot access counts");
-  if constexpr (detail::samples_fit<Exec, Samples, Bins, true>() && counts_fit) {
-    const char* const name = "histogram";
-    const detail::PointsJob job{
-        detail::points_of<Exec>(name, samples, bins), {detail::table_of(counts)}, options.accumulate};
-    if (channel_rank > 0) {
-      detail::require_extent(name, "counts", counts, 0, job.points.channels, "channels");
-    }
-    for (int d = 0; d < Traits::dimensions; ++d) {
-      detail::require_extent(name, "counts", counts, channel_rank + d, job.points.axes[d].count, "bins");
-    }
-    if (static_cast<detail::u64>(job.points.n) > static_cast<detail::u64>(std::numeric_limits<Count>::max())) {
-      detail::refuse(name, job.points.n, " samples could overflow 32-bit counts; use a 64-bit type");
-    }
-    detail::require_apart(name, "samples", samples, "counts", detail::footprint(counts));
-    detail::OutliersAccess::check<Exec>(name, options, samples, counts);
-
+  if constexpr (detail::histogram_fits<Exec, Samples, Bins, Counts>()) {
+    const detail::PointsJob job = detail::counting_job<Exec>("histogram", samples, bins, counts, options);
     auto&& workspace = detail::workspace_of(on);
-    if constexpr (detail::is_input<Samples, 1> &&
-                  (std::is_same_v<Bins, UniformBins> || std::is_same_v<Bins, IntegerBins>)) {
-      using Sample = detail::Canonical<detail::ElementOf<Samples>>;
-      detail::run_column_histogram(workspace, job, detail::strided<const Sample>(samples),
-                                   detail::BinsAccess::rule(bins));
-    } else if constexpr (channel_rank > 0) {
-      using Sample = detail::Canonical<detail::ElementOf<Samples>>;
-      detail::run_channel_histogram(workspace, job, reinterpret_cast<const Sample*>(samples.data()),
-                                    detail::BinsAccess::rule(bins));
-    } else {
-      detail::run_histogram(workspace, job);
-    }
+    detail::count_samples(workspace, job, samples, bins);
     detail::OutliersAccess::count(workspace, options, job.points);
   }
 }
@@ -160,55 +237,16 @@ template <class On, class Samples, class Weights, class Bins, class Sums>
 void weighted_histogram(On&& on, const Samples& samples, const Weights& weights, const Bins& bins, const Sums& sums,
                         const HistogramOptions& options = {}) {
   using Exec = detail::SpaceOf<On>;
-  using Weight = detail::ElementOf<Weights>;
-  constexpr int dimensions = detail::BinsTraits<Bins>::dimensions;
-  constexpr int column_rank = detail::is_input<Weights, 2> ? 1 : 0;
-  constexpr bool weights_fit = detail::is_input<Weights, 1 + column_rank> &&
-                               (detail::is_real<Weight> || (detail::is_integer<Weight> && sizeof(Weight) <= 4));
-  constexpr bool sums_fit = detail::is_exact_sums<Sums> || (detail::is_output<Sums, dimensions + column_rank> &&
-                                                            detail::is_real<detail::ElementOf<Sums>>);
-  static_assert(weights_fit,
-                "tessel::weighted_histogram: weights must be a rank-1 or rank-2 View of float, double or integers of "
-                "up to 32 bits");
-  static_assert(sums_fit,
-                "tessel::weighted_histogram: sums must be an ExactSums, or a writable View of float or double with an "
-                "index for each kind of bins, and one for the columns of weights if it has any");
-  static_assert(detail::can_reach<Exec, Weights, Sums>,
-                "tessel::weighted_histogram: the execution space cannot access weights or sums");
-  if constexpr (detail::samples_fit<Exec, Samples, Bins, false>() && weights_fit && sums_fit) {
-    const char* const name = "weighted_histogram";
-    detail::WeightedJob job{detail::points_of<Exec>(name, samples, bins),
-                            detail::first_column(weights),
-                            column_rank > 0 ? detail::length(weights, 1) : 1,
-                            detail::column_bytes(weights),
-                            {}};
-    detail::require_extent(name, "weights", weights, 0, job.points.n, "samples");
-    detail::OutliersAccess::check<Exec>(name, options, samples, weights);
+  if constexpr (detail::weighted_histogram_fits<Exec, Samples, Weights, Bins, Sums>()) {
+    detail::WeightedJob job = detail::weighing_job<Exec>("weighted_histogram", samples, weights, bins, sums, options);
     auto&& workspace = detail::workspace_of(on);
     if constexpr (detail::is_exact_sums<Sums>) {
-      static_assert(Kokkos::SpaceAccessibility<Exec, typename Sums::memory_space>::accessible,
-                    "tessel::weighted_histogram: the execution space cannot access sums");
       job.sums = detail::SumsAccess::table(sums);
-      auto needed = static_cast<long double>(job.columns);  // which cannot overflow
-      for (int d = 0; d < dimensions; ++d) {
-        needed *= static_cast<long double>(job.points.axes[d].count);
-      }
-      if (needed != static_cast<long double>(sums.size())) {
-        detail::refuse(name, "sums has ", sums.size(), " sums but the bins and weights need ", needed);
-      }
       if (!options.accumulate) {
         detail::clear_sums(workspace, job.sums);
       }
       detail::add_weights(workspace, job);
     } else {
-      for (int d = 0; d < dimensions + column_rank; ++d) {
-        detail::require_extent(name, "sums", sums, d,
-                               d < dimensions ? job.points.axes[d % dimensions].count : job.columns,
-                               d < dimensions ? "bins" : "columns of weights");
-      }
-      detail::require_apart(name, "samples", samples, "sums", detail::footprint(sums));
-      detail::require_disjoint(name, "weights", weights, "sums", sums);
-      detail::OutliersAccess::check<Exec>(name, options, sums);
       detail::add_weights_and_round(workspace, job, detail::table_of(sums), options.accumulate);
     }
     detail::OutliersAccess::count(workspace, options, job.points);
