@@ -67,3 +67,13 @@ if(TESSEL_BUILD_CHECK)
   tessel_public_library(check Tessel::callbacks)
   tessel_add_instrumentation_flags(tessel_check_headers BUILD_INTERFACE)
 endif()
+
+if(TESSEL_BUILD_MPI)
+  set(sources bins collective communicator cuts fetcher migrate network records router select sort sum)
+  list(TRANSFORM sources REPLACE ".+" "src/mpi/\\0.cpp")
+  tessel_host_library(tessel_ranks ranks ${sources})
+  target_link_libraries(tessel_ranks PRIVATE MPI::MPI_CXX)
+  target_compile_definitions(tessel_ranks PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)  # a user may not link those bindings
+  set_target_properties(tessel_ranks PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)  # small files, the same headers
+  tessel_public_library(mpi tessel_ranks Tessel::tessel MPI::MPI_CXX)
+endif()

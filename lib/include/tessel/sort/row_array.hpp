@@ -46,11 +46,14 @@ struct Slab {
   /// If not null, nothing is moved unless it points to zero.
   const int* refusal;
   /// A permutation goes `out` to spare memory and `back`. Both legs skip the rows that it leaves in place, and the way
-  /// back uses the indices for that alone.
-  enum class Leg { only, out, back } leg = Leg::only;
+  /// back uses the indices for that alone. A `copy` has no indices.
+  enum class Leg { only, out, back, copy } leg = Leg::only;
 
   /// The row of `from` that row i takes, or -1 if it takes none.
   TESSEL_FUNCTION i64 source(i64 i) const {
+    if (leg == Leg::copy) {
+      return i;
+    }
     const i64 index = indices[i];
     if (leg != Leg::only && index == i) {
       return -1;

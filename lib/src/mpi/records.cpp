@@ -1,0 +1,103 @@
+#include "mpi/records.hpp"
+
+#include <tessel/core/error.hpp>
+
+namespace tessel::detail {
+namespace {
+
+i64 row_bytes(const RowArray& array) {
+  i64 bytes = array.element_bytes;
+  for (int d = 1; d < array.rank; ++d) {
+    bytes *= array.extents[d];
+  }
+  return bytes;
+}
+
+/// Whether the elements follow one another with the last index fastest.
+bool is_dense(const RowArray& array) {
+  i64 stride = array.element_bytes;
+  for (int d = array.rank - 1; d >= 0; stride *= array.extents[d--]) {
+    if (array.extents[d] > 1 && array.strides[d] != stride) {
+      return false;
+    }
+  }
+  return true;
+}
+
+void move_rows(Device& device, const RowArray& from, const RowArray& to, i64 n, const AnyIntegers& order) {
+  if (n == 0 || row_bytes(from) == 0) {
+    return;
+  }
+  if (order.data == nullptr && is_dense(from) && is_dense(to)) {
+    device.copy(to.data, from.data, n * row_bytes(from));
+    return;
+  }
+  Slabs(from, to, INT64_MAX).for_each(n, order, nullptr, [&](Slab slab) {
+    slab.leg = order.data != nullptr ? Slab::Leg::only : Slab::Leg::copy;
+    device.run(slab);
+  });
+}
+
+}  // namespace
+
+Records::Records(const Cargo& cargo) : cargo_(cargo), offsets_(cargo.sources.size()) {
+  // The fields with the widest words come first, so each is aligned and only the record's end is padded.
+  const auto word_of = [](const RowArray& array) {
+    return smaller<i64>(array.element_bytes & -array.element_bytes, 8);
+  };
+  i64 alignment = 1;
+  for (i64 word = 8; word >= 1; word /= 2) {
+    for (std::size_t i = 0; i < offsets_.size(); ++i) {
+      if (const RowArray& array = cargo.sources[i].array; word_of(array) == word) {
+        offsets_[i] = bytes_;
+        bytes_ += row_bytes(array);
+        alignment = larger(alignment, word);
+      }
+    }
+  }
+  bytes_ = ceil_div(bytes_, alignment) * alignment;
+}
+
+RowArray Records::field(std::size_t array, char* records, i64 n) const {
+  RowArray field = cargo_.sources[array].array;
+  field.data = records + offsets_[array];
+  field.extents[0] = n;
+  field.strides[0] = bytes_;
+  i64 stride = field.element_bytes;
+  for (int d = field.rank - 1; d > 0; stride *= field.extents[d--]) {
+    field.strides[d] = stride;
+  }
+  return field;
+}
+
+void Records::pack(Device& device, char* records, i64 n, const AnyIntegers& order) const {
+  for (std::size_t i = 0; i < offsets_.size(); ++i) {
+    move_rows(device, cargo_.sources[i].array, field(i, records, n), n, order);
+  }
+}
+
+void Records::unpack(Device& device, char* records, i64 n, const AnyIntegers& order) const {
+  for (std::size_t i = 0; i < offsets_.size(); ++i) {
+    move_rows(device, field(i, records, n), cargo_.targets[i].array, n, order);
+  }
+}
+
+void require_rows(const char* function, const std::vector<NamedRows>& arrays, i64 rows, const char* before,
+                  const char* after) {
+  for (const NamedRows& named : arrays) {
+    if (named.array.extents[0] < rows) {
+      refuse(function, "the View \"", named.label, "\" has ", named.array.extents[0], " rows but ", before, rows,
+             after);
+    }
+  }
+}
+
+i64 fewest_rows(const std::vector<NamedRows>& arrays) {
+  i64 rows = INT64_MAX;
+  for (const NamedRows& named : arrays) {
+    rows = smaller(rows, named.array.extents[0]);
+  }
+  return rows;
+}
+
+}  // namespace tessel::detail

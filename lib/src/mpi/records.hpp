@@ -1,0 +1,38 @@
+// Packs a row of each array into one record, so that any number of arrays travels in one message.
+#pragma once
+
+#include <tessel/mpi/jobs.hpp>
+#include <vector>
+
+namespace tessel::detail {
+
+/// The layout depends on the rows' types and shapes alone, so it is the same on every rank. An `order` with no data
+/// stands for 0, 1, 2, ...
+class Records {
+ public:
+  explicit Records(const Cargo& cargo);
+
+  [[nodiscard]] i64 bytes() const { return bytes_; }
+
+  /// Record i takes row order[i] of the sources.
+  void pack(Device& device, char* records, i64 n, const AnyIntegers& order = {}) const;
+  /// Row i of the targets takes record order[i].
+  void unpack(Device& device, char* records, i64 n, const AnyIntegers& order = {}) const;
+
+ private:
+  /// The fields of one array in n records.
+  [[nodiscard]] RowArray field(std::size_t array, char* records, i64 n) const;
+
+  const Cargo& cargo_;
+  std::vector<i64> offsets_;
+  i64 bytes_ = 0;
+};
+
+/// Throws unless each array has `rows` rows. The message ends "but <before><rows><after>".
+void require_rows(const char* function, const std::vector<NamedRows>& arrays, i64 rows, const char* before,
+                  const char* after = "");
+
+/// INT64_MAX if there are no arrays.
+i64 fewest_rows(const std::vector<NamedRows>& arrays);
+
+}  // namespace tessel::detail

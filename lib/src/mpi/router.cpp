@@ -1,0 +1,55 @@
+#include "mpi/router.hpp"
+
+#include <tessel/core/error.hpp>
+#include <utility>
+
+namespace tessel::detail {
+namespace {
+
+/// Copies one of the device's integers to `word`, and returns it as a sequence of one.
+AnyIntegers download_one(Device& device, const AnyIntegers& integers, i64 i, u64& word) {
+  device.download(&word, static_cast<const char*>(integers.data) + i * integers.stride * integers.bytes,
+                  integers.bytes);
+  return {&word, 1, integers.bytes, integers.is_signed};
+}
+
+}  // namespace
+
+Router::Router(Arena& arena, int ranks, i64 rows, std::vector<i64> starts)
+    : ranks_(ranks),
+      rows_(rows),
+      starts_(std::move(starts)),
+      device_starts_(arena.take(static_cast<i64>(starts_.size() * sizeof(i64)))),
+      keys_(arena.take(rows * i64{sizeof(u32)})),
+      numbers_(arena.take(rows * number_bytes(rows))),
+      prober_(arena, ranks) {}
+
+Parts Router::route(const char* function, Device& device, Sorter& rank_sorter, const NamedIntegers& targets) const {
+  device.upload(device_starts_.data(), starts_.data(), static_cast<i64>(starts_.size() * sizeof(i64)));
+  device.run(
+      FindRank{targets.integers, starts_.empty() ? nullptr : device_starts_.data<i64>(), ranks_, keys_.data<u32>()},
+      rows_);
+  number_rows(device, order(), rows_);
+  rank_sorter.sort(keys_.data(), numbers_.data(), number_bytes(rows_), rows_);
+
+  std::vector<Probe> probes(ranks_);
+  for (int r = 0; r < ranks_; ++r) {
+    probes[r] = {static_cast<u64>(r), 0, rows_};
+  }
+  std::vector<i64> cuts = prober_.ask(device, rank_sorter, keys_.data(), probes);
+  if (cuts.back() < rows_) {
+    refuse_row(function, device, targets, cuts.back());
+  }
+  cuts.insert(cuts.begin(), 0);
+  return Parts::between(cuts);
+}
+
+void Router::refuse_row(const char* function, Device& device, const NamedIntegers& targets, i64 place) const {
+  u64 word = 0;
+  const i64 row = download_one(device, order(), place, word)[0];
+  const i64 target = download_one(device, targets.integers, row, word)[0];
+  refuse(function, targets.name, "(", row, ") is ", target == INT64_MAX ? "at least " : "", target, " but there are ",
+         starts_.empty() ? ranks_ : starts_.back(), starts_.empty() ? " ranks" : " rows");
+}
+
+}  // namespace tessel::detail
