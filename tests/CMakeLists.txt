@@ -2,7 +2,10 @@ find_package(GTest REQUIRED)
 
 # The execution spaces by the names that Kokkos gives them. Each is a ctest label.
 set(gpu_spaces "")
-set(real_spaces Serial)
+set(real_spaces "")
+if("SERIAL" IN_LIST Kokkos_DEVICES)
+  list(APPEND real_spaces Serial)
+endif()
 if("OPENMP" IN_LIST Kokkos_DEVICES)
   list(APPEND real_spaces OpenMP)
 endif()
@@ -81,11 +84,14 @@ target_link_libraries(misuse PRIVATE Tessel::tessel)
 tessel_add_ctest(misuse build 600 "${CMAKE_COMMAND}" "-DBUILD_DIR=${CMAKE_BINARY_DIR}" -DTARGET=misuse
   "-DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/compile/misuse.cpp" -P "${CMAKE_CURRENT_SOURCE_DIR}/compile/expect_errors.cmake")
 
-if(TESSEL_INSTALL)
-  tessel_add_ctest(consumer.installed build 900 "${CMAKE_COMMAND}" "-DBUILD_DIR=${PROJECT_BINARY_DIR}"
-    "-DWORK_DIR=${CMAKE_CURRENT_BINARY_DIR}/consumer" "-DGENERATOR=${CMAKE_GENERATOR}" "-DCOMPILER=${CMAKE_CXX_COMPILER}"
-    -P "${CMAKE_CURRENT_SOURCE_DIR}/consumers/use_install.cmake")
+include(compile/headers.cmake)
+if(TESSEL_BUILD_MPI)
+  add_subdirectory(mpi)
+  target_link_libraries(every-kernel PRIVATE Tessel::mpi)
+  target_sources(every-kernel PRIVATE compile/every_mpi_kernel.cpp)
 endif()
+add_subdirectory(consumers)
+add_subdirectory(docs)
 if(TESSEL_BUILD_BENCH)
   # Every contender's output is verified; the times mean nothing at this size.
   tessel_add_ctest(bench apps 600 tessel-bench --scale 0.002 --rounds 5)
@@ -104,6 +110,7 @@ if(TESSEL_BUILD_APPS)
   tessel_add_ctest(deposit apps 600 deposit)
   set(same_line "first node -0x1.7863f851ae53p-62, total -0x1.1a3p-106 on [A-Za-z]+\n")
   set_tests_properties(deposit PROPERTIES PASS_REGULAR_EXPRESSION "${same_line}${same_line}${same_line}")
+  tessel_add_ctest(migrating apps 600 migrating)
   tessel_add_ctest(tour apps 600 tour)
   set_tests_properties(tour PROPERTIES PASS_REGULAR_EXPRESSION
     "leftmost particle 463621. first bin 15481. first parent 929521\nstatus 0. x.0. = -0.1779679829466688\n")

@@ -43,3 +43,9 @@ target_link_libraries(tessel-bench PRIVATE tessel_bench_host tessel_bench_rivals
 add_executable(tessel-bench-check check_speed.cpp)
 tessel_own_target(tessel-bench-check)
 target_link_libraries(tessel-bench-check PRIVATE Tessel::check)
+
+if(TESSEL_BUILD_MPI)
+  add_executable(tessel-bench-mpi mpi_sort.cpp)
+  tessel_own_target(tessel-bench-mpi)
+  target_link_libraries(tessel-bench-mpi PRIVATE Tessel::mpi)
+endif()

@@ -51,3 +51,10 @@ build_jobs() {
   by_memory=$(($(getconf _PHYS_PAGES) * $(getconf PAGESIZE) / (2 << 30)))
   echo $((by_memory < 1 ? 1 : by_memory < cores ? by_memory : cores))
 }
+
+# Open MPI, unless the machine has an MPI with its headers.
+ensure_mpi() {
+  if ! command -v mpiexec >/dev/null || ! mpicxx -E -x c++ - <<<'#include <mpi.h>' &>/dev/null; then
+    ensure_packages libopenmpi-dev openmpi-bin
+  fi
+}

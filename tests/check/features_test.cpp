@@ -10,6 +10,7 @@
 #include <Kokkos_ScatterView.hpp>
 
 #include "check/corpus/corpus.hpp"
+#include "examples/faults/leftover_task.hpp"
 
 namespace tessel::features {
 
@@ -280,6 +281,21 @@ TEST(Features, ASpaceThatCannotRunTheTeamSizeIsSkipped) {
   const Report report = check("96 threads", [](auto exec, Outputs& out) { two_reductions(exec, out); }, {1, 1});
   EXPECT_THAT(report, is_clean());
   EXPECT_THAT(report.skipped, testing::Contains("Serial"));
+}
+
+/// As the README shows it.
+TEST(Features, AMendedSortIsClean) {
+  const Kokkos::View<int*, Kokkos::HostSpace> values("values", 60);
+  for (int i = 0; i < 60; ++i) {
+    values(i) = i * 37 % 60;
+  }
+  const auto my_sort = [](auto exec, auto keys) { examples::RoundSorter<decltype(exec)>(60, true).sort(exec, keys); };
+  auto report = tessel::check("leftover task", [&](auto exec, tessel::Outputs& out) {
+    auto keys = tessel::mirror(exec, values);
+    my_sort(exec, keys);
+    out.add("keys", keys);
+  });
+  EXPECT_TRUE(report.ok()) << report;
 }
 
 }  // namespace tessel::features

@@ -5,6 +5,9 @@
 #include <functional>
 #include <stdexcept>
 #include <tessel/check.hpp>
+#include <tessel/mpi/device_on.hpp>
+#include <tessel/mpi/referee.hpp>
+#include <tessel/mpi/store.hpp>
 #include <tessel/tessel.hpp>
 #include <vector>
 
@@ -180,6 +183,36 @@ inline void select_winners(const Reference& exec, Outputs& out) {
   out.add("winners", winners);
 }
 
+/// The kernels that run between the exchanges of the calls across ranks. They need no MPI.
+inline void work_between_exchanges(const Reference& exec, Outputs& out) {
+  using detail::any_integers;
+  const int n = 300;
+  detail::Workspace<Reference> workspace(exec);
+  detail::DeviceOn<Reference> device(workspace);
+  const auto draws = unwritten<std::int64_t*>("draws", 2 * n);
+  const auto scores = unwritten<float*>("scores", 2 * n);
+  const auto winners = unwritten<int*>("winners", n);
+  const auto fitness = drawn<float*>(1000, 50);
+  detail::RefereeOn<Reference, float> referee(workspace, detail::tournament_rule({}, 50), false, any_integers(winners));
+  referee.draw(0, n, draws.data());
+  const detail::RowArray from = detail::row_array(fitness);
+  const detail::RowArray to = detail::row_array(scores);
+  detail::Slabs(from, to, INT64_MAX).for_each(2 * n, any_integers(draws), nullptr, [&](const auto& slab) {
+    device.run(slab);
+  });
+  referee.decide(0, n, scores.data());
+
+  const auto keys = unwritten<std::uint32_t*>("keys", n);
+  const auto probes = unwritten<detail::Probe*>("probes", 1);
+  probes(0) = {20, 0, n};
+  device.run(detail::MoveIntegers{{}, {}, 0, any_integers(draws), {}}, n);
+  device.run(detail::FindRank{any_integers(draws), nullptr, 40, keys.data()}, n);
+  detail::SorterOn<Reference, detail::IntegerOrder<detail::u32>, false>(workspace, {})
+      .answer(keys.data(), probes.data(), draws.data(), 1);
+  detail::store_counts(workspace, reinterpret_cast<const detail::u64*>(draws.data()), detail::table_of(winners), true);
+  out.add("winners", winners);
+}
+
 inline void draw_tiles(const Reference& exec, Outputs& out) {
   const auto image = unwritten<int**>("image", 37, 50);
   Context context(exec);
@@ -211,6 +244,7 @@ inline const std::vector<Workload>& workloads() {
                                          {"broad tasks", grow_tree<50>},
                                          {"task ring", lap_and_overflow_the_ring},
                                          {"task examples", run_task_examples},
+                                         {"between exchanges", work_between_exchanges},
                                          {"tile queue", draw_tiles}};
   return all;
 }

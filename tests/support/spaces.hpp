@@ -12,7 +12,8 @@
 
 namespace tessel::test {
 
-#ifdef KOKKOS_ENABLE_OPENMP
+// With no Serial, OpenMP already has its place.
+#if defined(KOKKOS_ENABLE_OPENMP) && defined(KOKKOS_ENABLE_SERIAL)
 #define TESSEL_AND_OPENMP , Kokkos::OpenMP
 #else
 #define TESSEL_AND_OPENMP
@@ -34,7 +35,10 @@ struct SpaceNames {
 };
 
 /// What the test program's --lanes flag chose.
-ReferenceOptions& reference_options();
+inline ReferenceOptions& reference_options() {
+  static ReferenceOptions options;
+  return options;
+}
 
 template <class Exec>
 Exec instance() {
