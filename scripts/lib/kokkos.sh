@@ -67,17 +67,25 @@ build_host_kokkos() {
   build_package kokkos-kernels "$1" -DKokkos_ROOT="$1" -DKokkosKernels_ADD_DEFAULT_ETI=OFF
 }
 
-# ensure_kokkos PREFIX BUILDER: runs `BUILDER PREFIX` unless an earlier run finished. Safe to interrupt,
+# ensure_once PREFIX MAKER...: runs `MAKER... PREFIX` unless an earlier run finished. Safe to interrupt,
 # and to run from several checkouts at once.
-ensure_kokkos() {
-  local prefix=$1 builder=$2
+ensure_once() {
+  local prefix=$1
+  shift
   mkdir -p "$tessel_cache"
   (
     flock 9
     [[ -e $prefix.done && -d $prefix ]] && exit
     rm -rf "$prefix" "$prefix.log" "$prefix.done"
-    download_kokkos_source
-    "$builder" "$prefix"
+    "$@" "$prefix"
     touch "$prefix.done"
   ) 9>"$tessel_cache/lock"
 }
+
+with_kokkos_source() {
+  download_kokkos_source
+  "$@"
+}
+
+# ensure_kokkos PREFIX BUILDER: the same for a builder that needs the sources.
+ensure_kokkos() { ensure_once "$1" with_kokkos_source "$2"; }

@@ -10,6 +10,7 @@
 #include <tessel/check/fibers.hpp>
 #include <tessel/check/options.hpp>
 #include <tessel/core/error.hpp>
+#include <type_traits>
 
 namespace tessel {
 
@@ -22,6 +23,7 @@ class Reference {
   using device_type = Kokkos::Device<Reference, memory_space>;
   using array_layout = Kokkos::LayoutLeft;
   using size_type = memory_space::size_type;
+  using index_type = std::make_signed_t<size_type>;
   using scratch_memory_space = Kokkos::ScratchMemorySpace<Reference>;
 
   /// Threads times vector lanes.
