@@ -1,0 +1,3 @@
+repo:
+  namespace: tessel
+  api: v2.2
