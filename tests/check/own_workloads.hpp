@@ -193,7 +193,8 @@ inline void work_between_exchanges(const Reference& exec, Outputs& out) {
   const auto scores = unwritten<float*>("scores", 2 * n);
   const auto winners = unwritten<int*>("winners", n);
   const auto fitness = drawn<float*>(1000, 50);
-  detail::RefereeOn<Reference, float> referee(workspace, detail::tournament_rule({}, 50), false, any_integers(winners));
+  detail::RefereeOn<Reference, float> referee(workspace, {detail::tournament_rule({}, 50), true, false},
+                                              any_integers(winners));
   referee.draw(0, n, draws.data());
   const detail::RowArray from = detail::row_array(fitness);
   const detail::RowArray to = detail::row_array(scores);

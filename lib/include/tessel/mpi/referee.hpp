@@ -8,14 +8,20 @@
 
 namespace tessel::detail {
 
-template <class Judge>
-TESSEL_FUNCTION i64 play_tournament(const TournamentRule& rule, const Judge& judge, i64 i) {
-  return rule.replacement ? winner_with_replacement(rule, judge, i) : winner_without_replacement(rule, judge, i);
-}
+struct Tournaments {
+  TournamentRule rule;
+  bool replacement;
+  bool minimize;
+
+  template <class Judge>
+  TESSEL_FUNCTION i64 winner(const Judge& judge, i64 i) const {
+    return replacement ? winner_with_replacement(rule, judge, i) : winner_without_replacement(rule, judge, i);
+  }
+};
 
 /// Writes the draws of tournament `first + i` from draws[i * size] on. The places that it leaves get its winner.
 struct NoteDraws {
-  TournamentRule rule;
+  Tournaments tournaments;
   i64 first;
   i64* draws;
 
@@ -32,9 +38,9 @@ struct NoteDraws {
 
   TESSEL_FUNCTION static int read(i64 /*i*/) { return 0; }
   TESSEL_FUNCTION void write(i64 i, int /*nothing*/) const {
-    i64* next = draws + i * rule.size;
-    const i64* const end = next + rule.size;
-    const i64 winner = play_tournament(rule, Judge{next}, first + i);
+    i64* next = draws + i * tournaments.rule.size;
+    const i64* const end = next + tournaments.rule.size;
+    const i64 winner = tournaments.winner(Judge{next}, first + i);
     while (next != end) {
       *next++ = winner;
     }
@@ -43,8 +49,7 @@ struct NoteDraws {
 
 template <class Number>
 struct FindWinner {
-  TournamentRule rule;
-  bool minimize;
+  Tournaments tournaments;
   i64 first;
   const Number* scores;
   AnyIntegers winners;
@@ -57,32 +62,31 @@ struct FindWinner {
 
   TESSEL_FUNCTION static int read(i64 /*i*/) { return 0; }
   TESSEL_FUNCTION void write(i64 i, int /*nothing*/) const {
-    i64 next = i * rule.size;
-    winners.set(first + i, play_tournament(rule, Judge{{{scores}, minimize}, next}, first + i));
+    i64 next = i * tournaments.rule.size;
+    winners.set(first + i, tournaments.winner(Judge{{{scores}, tournaments.minimize}, next}, first + i));
   }
 };
 
 template <class Exec, class Number>
 class RefereeOn final : public Referee {
  public:
-  RefereeOn(Workspace<Exec>& workspace, const TournamentRule& rule, bool minimize, const AnyIntegers& winners)
-      : workspace_(workspace), rule_(rule), minimize_(minimize), winners_(winners) {}
+  RefereeOn(Workspace<Exec>& workspace, const Tournaments& tournaments, const AnyIntegers& winners)
+      : workspace_(workspace), tournaments_(tournaments), winners_(winners) {}
 
-  [[nodiscard]] int size() const override { return rule_.size; }
+  [[nodiscard]] int size() const override { return tournaments_.rule.size; }
 
   void draw(i64 first, i64 count, i64* draws) override {
-    map_indices(workspace_, "tessel::mpi::draw", count, NoteDraws{rule_, first, draws});
+    map_indices(workspace_, "tessel::mpi::draw", count, NoteDraws{tournaments_, first, draws});
   }
 
   void decide(i64 first, i64 count, const void* scores) override {
     map_indices(workspace_, "tessel::mpi::decide", count,
-                FindWinner<Number>{rule_, minimize_, first, static_cast<const Number*>(scores), winners_});
+                FindWinner<Number>{tournaments_, first, static_cast<const Number*>(scores), winners_});
   }
 
  private:
   Workspace<Exec>& workspace_;
-  TournamentRule rule_;
-  bool minimize_;
+  Tournaments tournaments_;
   AnyIntegers winners_;
 };
 

@@ -46,8 +46,8 @@ void tournament_select(On&& on, Communicator& comm, const Fitness& fitness, cons
     auto&& workspace = detail::workspace_of(on);
     detail::DeviceOn<Exec> device(workspace);
     detail::RankSorter<Exec> sorter(workspace, {});
-    detail::RefereeOn<Exec, detail::Canonical<Number>> referee(workspace, rule, options.goal == Goal::minimize,
-                                                               detail::any_integers(winners));
+    detail::RefereeOn<Exec, detail::Canonical<Number>> referee(
+        workspace, {rule, options.replacement, options.goal == Goal::minimize}, detail::any_integers(winners));
     detail::select_across(call, device, sorter, referee, detail::row_array(fitness), individuals, tournaments);
   }
 }

@@ -64,6 +64,7 @@ class Tessel(CMakePackage, CudaPackage, ROCmPackage):
     conflicts("~check", when="+tests", msg="the tests run on the checker's Reference space")
     with when("+tests"):
         depends_on("googletest+gmock")
+        depends_on("random123", type="build")
         depends_on("git", type="build")
         depends_on("python@3.9:", type="build")
         depends_on("py-numpy", type="build", when="+apps")
