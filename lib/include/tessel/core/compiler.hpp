@@ -19,3 +19,14 @@
 #define TESSEL_UNROLL
 #define TESSEL_UNROLL_BY(factor)
 #endif
+
+namespace tessel::detail {
+
+/// Whether a loop of lane collectives that has a `break` can still be unrolled.
+#ifdef __HIP_DEVICE_COMPILE__
+inline constexpr bool unrolls_despite_break = false;
+#else
+inline constexpr bool unrolls_despite_break = true;
+#endif
+
+}  // namespace tessel::detail

@@ -40,10 +40,12 @@ struct SmallSort {
     TESSEL_FUNCTION void each(const Visit& visit) const {
       TESSEL_UNROLL
       for (int i = 0; i < items; ++i) {
-        if (i == count) {
+        if (unrolls_despite_break && i == count) {
           break;
         }
-        visit(i, offset + i * lanes);
+        if (unrolls_despite_break || i < count) {
+          visit(i, offset + i * lanes);
+        }
       }
     }
   };
