@@ -115,9 +115,11 @@ bool print_row(mpi::Communicator& comm, std::int64_t total, const char* name, st
       right = all.are_sorted(threads.space()) && right;
       return seconds;
     });
+    // NOLINTNEXTLINE(readability-static-accessed-through-instance): it is static only in Kokkos 3
+    const int concurrency = threads.space().concurrency();
     std::printf("%-6s keys: %2d ranks %8.1f ms, workspace %.2f shares; one process of %2d threads %8.1f ms\n", name,
                 comm.size(), across, static_cast<double>(serial.bytes()) / static_cast<double>(8 * own.keys.size()),
-                static_cast<int>(threads.space().concurrency()), alone);
+                concurrency, alone);
   }
   sleep_at_barrier();
   return right;

@@ -7,7 +7,7 @@ namespace migrating {
 
 template <class T>
 Kokkos::View<T*> on_device(const std::vector<T>& values) {
-  const Kokkos::View<T*> view("values", values.size());
+  Kokkos::View<T*> view("values", values.size());
   Kokkos::deep_copy(view, Kokkos::View<const T*, Kokkos::HostSpace>(values.data(), values.size()));
   return view;
 }

@@ -188,13 +188,13 @@ inline void work_between_exchanges(const Reference& exec, Outputs& out) {
   using detail::any_integers;
   const int n = 300;
   detail::Workspace<Reference> workspace(exec);
-  detail::DeviceOn<Reference> device(workspace);
+  detail::ranks::DeviceOn<Reference> device(workspace);
   const auto draws = unwritten<std::int64_t*>("draws", 2 * n);
   const auto scores = unwritten<float*>("scores", 2 * n);
   const auto winners = unwritten<int*>("winners", n);
   const auto fitness = drawn<float*>(1000, 50);
-  detail::RefereeOn<Reference, float> referee(workspace, {detail::tournament_rule({}, 50), true, false},
-                                              any_integers(winners));
+  detail::ranks::RefereeOn<Reference, float> referee(workspace, {detail::tournament_rule({}, 50), true, false},
+                                                     any_integers(winners));
   referee.draw(0, n, draws.data());
   const detail::RowArray from = detail::row_array(fitness);
   const detail::RowArray to = detail::row_array(scores);
@@ -204,13 +204,14 @@ inline void work_between_exchanges(const Reference& exec, Outputs& out) {
   referee.decide(0, n, scores.data());
 
   const auto keys = unwritten<std::uint32_t*>("keys", n);
-  const auto probes = unwritten<detail::Probe*>("probes", 1);
+  const auto probes = unwritten<detail::ranks::Probe*>("probes", 1);
   probes(0) = {20, 0, n};
-  device.run(detail::MoveIntegers{{}, {}, 0, any_integers(draws), {}}, n);
-  device.run(detail::FindRank{any_integers(draws), nullptr, 40, keys.data()}, n);
-  detail::SorterOn<Reference, detail::IntegerOrder<detail::u32>, false>(workspace, {})
+  device.run(detail::ranks::MoveIntegers{{}, {}, 0, any_integers(draws), {}}, n);
+  device.run(detail::ranks::FindRank{any_integers(draws), nullptr, 40, keys.data()}, n);
+  detail::ranks::SorterOn<Reference, detail::IntegerOrder<detail::u32>, false>(workspace, {})
       .answer(keys.data(), probes.data(), draws.data(), 1);
-  detail::store_counts(workspace, reinterpret_cast<const detail::u64*>(draws.data()), detail::table_of(winners), true);
+  detail::ranks::store_counts(workspace, reinterpret_cast<const detail::u64*>(draws.data()), detail::table_of(winners),
+                              true);
   out.add("winners", winners);
 }
 

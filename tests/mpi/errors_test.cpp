@@ -1,7 +1,7 @@
 // A fault on one rank raises the same error on all, writes nothing, and leaves the Communicator usable.
 #include "mpi/ranks.hpp"
 
-namespace tessel::test {
+namespace tessel::test::across {
 namespace {
 
 bool on_last_rank() { return world().rank() == world().size() - 1; }
@@ -153,4 +153,4 @@ TEST(MpiCommunicator, RefusesBadArguments) {
 }
 
 }  // namespace
-}  // namespace tessel::test
+}  // namespace tessel::test::across

@@ -4,7 +4,7 @@
 
 #include "mpi/ranks.hpp"
 
-namespace tessel::test {
+namespace tessel::test::across {
 namespace {
 
 using Host = Kokkos::Serial;
@@ -128,4 +128,4 @@ TYPED_TEST(MpiHistogram, SumIsExact) {
 }
 
 }  // namespace
-}  // namespace tessel::test
+}  // namespace tessel::test::across

@@ -6,17 +6,17 @@
 #include "mpi/ranks.hpp"
 #include "support/run.hpp"
 
-namespace tessel::test {
+namespace tessel::test::across {
 namespace {
 std::optional<mpi::Communicator> all_ranks;
 }
 
 mpi::Communicator& world() { return *all_ranks; }
 
-}  // namespace tessel::test
+}  // namespace tessel::test::across
 
 int main(int argc, char** argv) {
-  using tessel::test::all_ranks;
+  using tessel::test::across::all_ranks;
   const bool refused_early =
       tessel::test::throws("between MPI_Init and MPI_Finalize", [] { all_ranks.emplace(MPI_COMM_WORLD); });
   MPI_Init(&argc, &argv);

@@ -13,7 +13,7 @@
 #include "support/guarded.hpp"
 #include "support/spaces.hpp"
 
-namespace tessel::test {
+namespace tessel::test::across {
 
 /// Over all ranks, with the default options.
 mpi::Communicator& world();
@@ -109,4 +109,4 @@ inline std::vector<std::int64_t> row_numbers(std::int64_t n) {
   return generated<std::int64_t>(n, [](std::int64_t i) { return i; });
 }
 
-}  // namespace tessel::test
+}  // namespace tessel::test::across

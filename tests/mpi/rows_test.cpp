@@ -1,7 +1,7 @@
 // migrate and gather, against plain loops over the whole input.
 #include "mpi/ranks.hpp"
 
-namespace tessel::test {
+namespace tessel::test::across {
 namespace {
 
 std::vector<std::int64_t> rows_sent_here(const std::vector<int>& ranks) {
@@ -125,4 +125,4 @@ TEST(StressMpi, OneTransferPassesTwoToThe31Elements) {
 }
 
 }  // namespace
-}  // namespace tessel::test
+}  // namespace tessel::test::across

@@ -5,7 +5,7 @@
 #include "mpi/ranks.hpp"
 #include "support/events.hpp"
 
-namespace tessel::test {
+namespace tessel::test::across {
 namespace {
 
 template <class Key>
@@ -143,4 +143,4 @@ TYPED_TEST(MpiSort, HoldsThreeCopiesOfItsShareAndAllocatesOnce) {
 }
 
 }  // namespace
-}  // namespace tessel::test
+}  // namespace tessel::test::across

@@ -1,7 +1,7 @@
 #include <tessel/mpi/jobs.hpp>
 #include <vector>
 
-namespace tessel::detail {
+namespace tessel::detail::ranks {
 
 void require_same_bins(Collective& call, Device& device, const Points& points) {
   Digest digest;
@@ -24,4 +24,4 @@ void require_same_bins(Collective& call, Device& device, const Points& points) {
   call.require_same("the bins", digest);
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::ranks

@@ -3,7 +3,7 @@
 
 #include "mpi/network.hpp"
 
-namespace tessel::detail {
+namespace tessel::detail::ranks {
 
 void Collective::agree() {
   // One maximum finds the lowest rank that failed, and the largest and the least of each digest.
@@ -41,4 +41,4 @@ void Collective::raise_from(int rank) {
   throw std::runtime_error(message);
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::ranks

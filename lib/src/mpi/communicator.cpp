@@ -6,7 +6,7 @@
 #include "mpi/network.hpp"
 
 namespace tessel {
-namespace detail {
+namespace detail::ranks {
 namespace {
 
 void require_usable(MPI_Comm comm) {
@@ -46,21 +46,21 @@ std::vector<i64> starts_of(Network& network, i64 rows) {
   return starts;
 }
 
-}  // namespace detail
+}  // namespace detail::ranks
 
 namespace mpi {
 
 Communicator::Communicator(MPI_Comm comm, const CommunicatorOptions& options) {
-  detail::require_usable(comm);
-  network_ = std::make_unique<detail::Network>(comm, options);
-  detail::Collective call(*network_, "mpi::Communicator");
+  detail::ranks::require_usable(comm);
+  network_ = std::make_unique<detail::ranks::Network>(comm, options);
+  detail::ranks::Collective call(*network_, "mpi::Communicator");
   call.attempt([&] {
     if (options.max_message_bytes < 1 || options.max_message_bytes > INT_MAX) {
       detail::refuse(call.function(), "max_message_bytes is ", options.max_message_bytes, " but must be from 1 to ",
                      INT_MAX);
     }
   });
-  call.require_same("max_message_bytes", detail::Digest().add(options.max_message_bytes));
+  call.require_same("max_message_bytes", detail::ranks::Digest().add(options.max_message_bytes));
   call.agree();
 }
 
@@ -68,7 +68,7 @@ Communicator::Communicator(Communicator&& other) noexcept = default;
 Communicator& Communicator::operator=(Communicator&& other) noexcept = default;
 Communicator::~Communicator() = default;
 
-detail::Network& Communicator::network() const {
+detail::ranks::Network& Communicator::network() const {
   if (network_ == nullptr) {
     detail::refuse("mpi::Communicator", "it has been moved from");
   }
@@ -81,12 +81,12 @@ std::size_t Communicator::bytes() const { return network().staging().bytes(); }
 void Communicator::release() { network().staging() = {}; }
 
 Share held_share(Communicator& comm, std::int64_t rows) {
-  const std::vector<std::int64_t> starts = detail::checked_starts({comm, "mpi::held_share"}, rows);
+  const std::vector<std::int64_t> starts = detail::ranks::checked_starts({comm, "mpi::held_share"}, rows);
   return {starts[comm.rank()], rows, starts.back()};
 }
 
 Share even_share(Communicator& comm, std::int64_t rows) {
-  const std::int64_t total = detail::checked_starts({comm, "mpi::even_share"}, rows).back();
+  const std::int64_t total = detail::ranks::checked_starts({comm, "mpi::even_share"}, rows).back();
   const detail::Share share(total, comm.rank(), comm.size());
   return {share.begin, share.size, total};
 }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace tessel::detail {
+namespace tessel::detail::ranks {
 namespace {
 
 /// The keys whose ordinals start with the bits found so far lie at [begin, end) in sorted order.
@@ -65,9 +65,9 @@ std::vector<i64> find_cuts(const Network& network, int key_bits, i64 rows, i64 t
     boundaries.push_back(
         {r < network.size() ? Share(total, r, network.size()).begin : total, 0, {0, total}, {0, rows}});
   }
-  int shift = key_bits - mpi_tuning::bits_per_round;
+  int shift = key_bits - tuning::bits_per_round;
   while (shift >= 0 && refine(network, boundaries, shift, ask)) {
-    shift -= mpi_tuning::bits_per_round;
+    shift -= tuning::bits_per_round;
   }
 
   // A boundary that is still open falls among equal keys. Stability sends those of the lower ranks first.
@@ -84,4 +84,4 @@ std::vector<i64> find_cuts(const Network& network, int key_bits, i64 rows, i64 t
   return cuts;
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::ranks

@@ -3,7 +3,7 @@
 #include <tessel/core/error.hpp>
 #include <tessel/mpi/tuning.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::ranks {
 namespace {
 
 constexpr int index_bytes = sizeof(i64);
@@ -19,7 +19,7 @@ Parts piece_of(Parts parts, int round, int rounds) {
 }
 
 i64 quota_for(i64 mean_requests) {
-  return mean_requests + mean_requests / mpi_tuning::serving_margin_divisor + mpi_tuning::least_rows_served;
+  return mean_requests + mean_requests / tuning::serving_margin_divisor + tuning::least_rows_served;
 }
 
 }  // namespace
@@ -99,4 +99,4 @@ void gather_across(Collective& call, Device& device, Sorter& rank_sorter, const 
   device.fence();
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::ranks

@@ -2,7 +2,7 @@
 #include "mpi/records.hpp"
 #include "mpi/router.hpp"
 
-namespace tessel::detail {
+namespace tessel::detail::ranks {
 
 i64 migrate_across(Collective& call, Device& device, Sorter& rank_sorter, const NamedIntegers& ranks,
                    const Cargo* cargo) {
@@ -45,4 +45,4 @@ i64 migrate_across(Collective& call, Device& device, Sorter& rank_sorter, const 
   return arrivals;
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::ranks

@@ -8,7 +8,7 @@
 #include <string>
 #include <tessel/histogram/exact.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::ranks {
 namespace {
 
 /// MPI returns an error only if the caller's communicator asks for that; by default it ends the job.
@@ -202,4 +202,4 @@ void Network::exchange_with_others(i64 row_bytes, const char* from, const Parts&
   require_success(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE));
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::ranks

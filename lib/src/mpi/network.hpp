@@ -8,7 +8,7 @@
 #include <tessel/mpi/jobs.hpp>
 #include <vector>
 
-namespace tessel::detail {
+namespace tessel::detail::ranks {
 
 /// Where each rank's rows lie in a buffer: rank r has [begins[r], begins[r] + counts[r]).
 struct Parts {
@@ -76,4 +76,4 @@ class Network {
   Staging staging_;
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::ranks

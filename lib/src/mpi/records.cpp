@@ -2,7 +2,7 @@
 
 #include <tessel/core/error.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::ranks {
 namespace {
 
 i64 row_bytes(const RowArray& array) {
@@ -100,4 +100,4 @@ i64 fewest_rows(const std::vector<NamedRows>& arrays) {
   return rows;
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::ranks

@@ -4,13 +4,13 @@
 
 #include "mpi/fetcher.hpp"
 
-namespace tessel::detail {
+namespace tessel::detail::ranks {
 
 void select_across(Collective& call, Device& device, Sorter& rank_sorter, Referee& referee, const RowArray& fitness,
                    const std::vector<i64>& individuals, const std::vector<i64>& tournaments) {
   Network& network = call.network();
   const std::vector<i64> counts = Parts::between(tournaments).counts;
-  const i64 most_in_batch = larger<i64>(1, mpi_tuning::draws_per_batch / referee.size());
+  const i64 most_in_batch = larger<i64>(1, tuning::draws_per_batch / referee.size());
   const i64 batches = ceil_div(*std::max_element(counts.begin(), counts.end()), most_in_batch);
   if (batches == 0) {
     return;
@@ -44,4 +44,4 @@ void select_across(Collective& call, Device& device, Sorter& rank_sorter, Refere
   call.agree();
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::ranks

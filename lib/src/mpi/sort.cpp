@@ -7,7 +7,7 @@
 #include "mpi/prober.hpp"
 #include "mpi/records.hpp"
 
-namespace tessel::detail {
+namespace tessel::detail::ranks {
 namespace {
 
 class GlobalSort {
@@ -120,4 +120,4 @@ mpi::Share sort_across(Collective& call, Device& device, Sorter& sorter, const C
   return {share.begin, share.size, total};
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::ranks

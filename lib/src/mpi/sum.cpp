@@ -4,7 +4,7 @@
 
 #include "mpi/network.hpp"
 
-namespace tessel::detail {
+namespace tessel::detail::ranks {
 namespace {
 
 i64 bytes_of(Summand kind) { return i64{sizeof(u64)} * (kind == Summand::exact_sum ? ExactTable::sum_words : 1); }
@@ -13,13 +13,13 @@ i64 bytes_of(Summand kind) { return i64{sizeof(u64)} * (kind == Summand::exact_s
 
 void reserve_sum(Network& network, const Device& device, Summand kind, i64 n) {
   if (device.is_gpu() && network.size() > 1) {
-    network.staging().reserve(smaller(n * bytes_of(kind), mpi_tuning::reduced_bytes));
+    network.staging().reserve(smaller(n * bytes_of(kind), tuning::reduced_bytes));
   }
 }
 
 void sum_across(Network& network, Device& device, Summand kind, void* elements, i64 n) {
   device.fence();
-  const i64 step = mpi_tuning::reduced_bytes / bytes_of(kind);
+  const i64 step = tuning::reduced_bytes / bytes_of(kind);
   for (i64 first = 0; first < n && network.size() > 1; first += step) {
     const auto count = static_cast<int>(smaller(step, n - first));
     char* const piece = static_cast<char*>(elements) + first * bytes_of(kind);
@@ -33,4 +33,4 @@ void sum_across(Network& network, Device& device, Summand kind, void* elements, 
   }
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::ranks

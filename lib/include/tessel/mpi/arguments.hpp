@@ -5,7 +5,7 @@
 #include <tessel/mpi/jobs.hpp>
 #include <tessel/permute.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::ranks {
 
 template <class Rows>
 inline constexpr bool is_rows = is_bundle<Rows> || ViewTraits<Rows>::rank >= 1;
@@ -66,4 +66,4 @@ constexpr bool routed_rows_fit() {
   return integers_fit && rows_fit;
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::ranks

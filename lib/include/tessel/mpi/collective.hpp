@@ -9,7 +9,7 @@
 #include <tessel/core/bits.hpp>
 #include <tessel/mpi/communicator.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::ranks {
 
 /// A 64-bit FNV-1a hash, for telling whether ranks were given the same thing.
 class Digest {
@@ -88,4 +88,4 @@ class Collective {
   std::size_t shared_count_ = 0;
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::ranks

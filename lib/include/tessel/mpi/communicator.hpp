@@ -8,10 +8,10 @@
 #include <memory>
 
 namespace tessel {
-namespace detail {
+namespace detail::ranks {
 class Network;
 struct CommunicatorAccess;
-}  // namespace detail
+}  // namespace detail::ranks
 
 namespace mpi {
 
@@ -44,10 +44,10 @@ class Communicator {
   void release();
 
  private:
-  friend struct detail::CommunicatorAccess;
-  [[nodiscard]] detail::Network& network() const;
+  friend struct detail::ranks::CommunicatorAccess;
+  [[nodiscard]] detail::ranks::Network& network() const;
 
-  std::unique_ptr<detail::Network> network_;
+  std::unique_ptr<detail::ranks::Network> network_;
 };
 
 /// A rank's part of rows that are numbered through all ranks in turn: [first, first + count) of `total`.
@@ -66,7 +66,7 @@ struct Share {
 
 }  // namespace mpi
 
-struct detail::CommunicatorAccess {
+struct detail::ranks::CommunicatorAccess {
   static Network& network(mpi::Communicator& comm) { return comm.network(); }
 };
 

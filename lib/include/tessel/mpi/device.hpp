@@ -5,7 +5,7 @@
 #include <tessel/mpi/steps.hpp>
 #include <tessel/sort/row_array.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::ranks {
 
 /// Work is queued in order. Pointers are to the space's memory unless they say otherwise.
 class Device {
@@ -62,4 +62,4 @@ class Referee {
   virtual void decide(i64 first, i64 count, const void* scores) = 0;
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::ranks

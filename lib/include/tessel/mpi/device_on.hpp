@@ -8,7 +8,7 @@
 #include <tessel/mpi/tuning.hpp>
 #include <tessel/sort/dispatch.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::ranks {
 
 template <class Exec>
 class DeviceOn final : public Device {
@@ -57,7 +57,7 @@ class DeviceOn final : public Device {
     } else {
       // Kokkos would copy host memory on its default host space, not on the caller's instance.
       const NarrowTeamsOn<Exec> teams(workspace_);
-      const int sharing = teams.teams_for(bytes, mpi_tuning::least_copied_bytes_per_team);
+      const int sharing = teams.teams_for(bytes, tuning::least_copied_bytes_per_team);
       teams.run("tessel::mpi::pack", sharing, 0, [&](int team, void* /*scratch*/) {
         const Share share(bytes, team, sharing);
         std::memcpy(target + share.begin, source + share.begin, share.size);
@@ -108,4 +108,4 @@ class SorterOn final : public Sorter {
 template <class Exec>
 using RankSorter = SorterOn<Exec, IntegerOrder<u32>, true>;
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::ranks

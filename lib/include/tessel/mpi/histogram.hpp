@@ -16,9 +16,9 @@ void histogram(On&& on, Communicator& comm, const Samples& samples, const Bins& 
                const HistogramOptions& options = {}) {
   using Exec = detail::SpaceOf<On>;
   if constexpr (detail::histogram_fits<Exec, Samples, Bins, Counts>()) {
-    detail::Collective call(comm, "mpi::histogram");
+    detail::ranks::Collective call(comm, "mpi::histogram");
     auto&& workspace = detail::workspace_of(on);
-    detail::RankTables<Exec> tables(call, workspace, detail::Summand::count, options);
+    detail::ranks::RankTables<Exec> tables(call, workspace, detail::ranks::Summand::count, options);
     detail::PointsJob job{};
     call.attempt([&] {
       job = detail::counting_job<Exec>(call.function(), samples, bins, counts, options);
@@ -26,7 +26,7 @@ void histogram(On&& on, Communicator& comm, const Samples& samples, const Bins& 
       detail::count_samples(workspace, {job.points, {tables.counts()}, false}, samples, bins);
     });
     call.agree();
-    const detail::i64 total = detail::starts_of(call.network(), job.points.n).back();
+    const detail::i64 total = detail::ranks::starts_of(call.network(), job.points.n).back();
     call.attempt([&] { detail::require_countable<detail::ElementOf<Counts>>(call.function(), total); });
     call.agree();
     tables.sum();
@@ -40,10 +40,10 @@ void weighted_histogram(On&& on, Communicator& comm, const Samples& samples, con
                         const Sums& sums, const HistogramOptions& options = {}) {
   using Exec = detail::SpaceOf<On>;
   if constexpr (detail::weighted_histogram_fits<Exec, Samples, Weights, Bins, Sums>()) {
-    detail::Collective call(comm, "mpi::weighted_histogram");
+    detail::ranks::Collective call(comm, "mpi::weighted_histogram");
     auto&& workspace = detail::workspace_of(on);
-    detail::RankTables<Exec> tables(call, workspace, detail::Summand::exact_sum, options);
-    detail::weigh_across(call, workspace, tables, static_cast<detail::i64>(sums.size()), [&] {
+    detail::ranks::RankTables<Exec> tables(call, workspace, detail::ranks::Summand::exact_sum, options);
+    detail::ranks::weigh_across(call, workspace, tables, static_cast<detail::i64>(sums.size()), [&] {
       return detail::weighing_job<Exec>(call.function(), samples, weights, bins, sums, options);
     });
     if constexpr (detail::is_exact_sums<Sums>) {
@@ -68,10 +68,10 @@ template <class On, class Values>
   static_assert(detail::can_reach<Exec, Values>, "tessel::mpi::sum: the execution space cannot access values");
   Real total{};
   if constexpr (fits) {
-    detail::Collective call(comm, "mpi::sum");
+    detail::ranks::Collective call(comm, "mpi::sum");
     auto&& workspace = detail::workspace_of(on);
-    detail::RankTables<Exec> tables(call, workspace, detail::Summand::exact_sum);
-    detail::weigh_across(call, workspace, tables, 1, [&] { return detail::summing_job(values); });
+    detail::ranks::RankTables<Exec> tables(call, workspace, detail::ranks::Summand::exact_sum);
+    detail::ranks::weigh_across(call, workspace, tables, 1, [&] { return detail::summing_job(values); });
     detail::round_sums(workspace, tables.sums(), {tables.spare_word(), sizeof total}, false);
     tables.device().download(&total, tables.spare_word(), sizeof total);
   }
@@ -85,14 +85,15 @@ void merge(On&& on, Communicator& comm, const ExactSums<Space>& sums) {
   using Exec = detail::SpaceOf<On>;
   static_assert(Kokkos::SpaceAccessibility<Exec, typename Space::memory_space>::accessible,
                 "tessel::mpi::merge: the execution space cannot access the table");
-  detail::Collective call(comm, "mpi::merge");
+  detail::ranks::Collective call(comm, "mpi::merge");
   auto&& workspace = detail::workspace_of(on);
-  detail::DeviceOn<Exec> device(workspace);
+  detail::ranks::DeviceOn<Exec> device(workspace);
   const detail::ExactTable table = detail::SumsAccess::table(sums);
-  call.require_same("the number of sums", detail::Digest().add(table.size));
-  call.attempt([&] { detail::reserve_sum(call.network(), device, detail::Summand::exact_sum, table.size); });
+  call.require_same("the number of sums", detail::ranks::Digest().add(table.size));
+  call.attempt(
+      [&] { detail::ranks::reserve_sum(call.network(), device, detail::ranks::Summand::exact_sum, table.size); });
   call.agree();
-  detail::sum_across(call.network(), device, detail::Summand::exact_sum, table.words, table.size);
+  detail::ranks::sum_across(call.network(), device, detail::ranks::Summand::exact_sum, table.words, table.size);
 }
 
 }  // namespace tessel::mpi

@@ -9,7 +9,7 @@
 #include <tessel/mpi/device.hpp>
 #include <vector>
 
-namespace tessel::detail {
+namespace tessel::detail::ranks {
 
 struct NamedRows {
   RowArray array;
@@ -55,4 +55,4 @@ void reserve_sum(Network& network, const Device& device, Summand kind, i64 n);
 /// The first row of each rank, and then the total.
 std::vector<i64> starts_of(Network& network, i64 rows);
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::ranks

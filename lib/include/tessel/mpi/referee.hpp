@@ -6,7 +6,7 @@
 #include <tessel/random/tournament.hpp>
 #include <tessel/tile/map.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::ranks {
 
 struct Tournaments {
   TournamentRule rule;
@@ -90,4 +90,4 @@ class RefereeOn final : public Referee {
   AnyIntegers winners_;
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::ranks

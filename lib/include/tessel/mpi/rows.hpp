@@ -12,13 +12,13 @@ namespace tessel::mpi {
 template <class On, class Ranks>
 [[nodiscard]] std::int64_t count_arrivals(On&& on, Communicator& comm, const Ranks& ranks) {
   using Exec = detail::SpaceOf<On>;
-  if constexpr (detail::routed_rows_fit<On, Ranks, Bundle, Bundle>()) {
-    detail::Collective call(comm, "mpi::count_arrivals");
+  if constexpr (detail::ranks::routed_rows_fit<On, Ranks, Bundle, Bundle>()) {
+    detail::ranks::Collective call(comm, "mpi::count_arrivals");
     auto&& workspace = detail::workspace_of(on);
-    detail::DeviceOn<Exec> device(workspace);
-    detail::RankSorter<Exec> sorter(workspace, {});
-    return detail::migrate_across(call, device, sorter, {detail::any_integers(ranks), detail::length(ranks), "ranks"},
-                                  nullptr);
+    detail::ranks::DeviceOn<Exec> device(workspace);
+    detail::ranks::RankSorter<Exec> sorter(workspace, {});
+    return detail::ranks::migrate_across(call, device, sorter,
+                                         {detail::any_integers(ranks), detail::length(ranks), "ranks"}, nullptr);
   } else {
     return 0;
   }
@@ -33,18 +33,18 @@ template <class On, class Ranks, class Source, class Destination>
 std::int64_t migrate(On&& on, Communicator& comm, const Ranks& ranks, const Source& source,
                      const Destination& destination) {
   using Exec = detail::SpaceOf<On>;
-  if constexpr (detail::routed_rows_fit<On, Ranks, Source, Destination>()) {
-    detail::Collective call(comm, "mpi::migrate");
-    detail::Cargo cargo;
+  if constexpr (detail::ranks::routed_rows_fit<On, Ranks, Source, Destination>()) {
+    detail::ranks::Collective call(comm, "mpi::migrate");
+    detail::ranks::Cargo cargo;
     call.attempt([&] {
-      cargo = detail::cargo_of<Exec>(call, "the type or shape of the rows", detail::bundle_of(source),
-                                     detail::bundle_of(destination));
+      cargo = detail::ranks::cargo_of<Exec>(call, "the type or shape of the rows", detail::bundle_of(source),
+                                            detail::bundle_of(destination));
     });
     auto&& workspace = detail::workspace_of(on);
-    detail::DeviceOn<Exec> device(workspace);
-    detail::RankSorter<Exec> sorter(workspace, {});
-    return detail::migrate_across(call, device, sorter, {detail::any_integers(ranks), detail::length(ranks), "ranks"},
-                                  &cargo);
+    detail::ranks::DeviceOn<Exec> device(workspace);
+    detail::ranks::RankSorter<Exec> sorter(workspace, {});
+    return detail::ranks::migrate_across(call, device, sorter,
+                                         {detail::any_integers(ranks), detail::length(ranks), "ranks"}, &cargo);
   } else {
     return 0;
   }
@@ -58,18 +58,18 @@ std::int64_t migrate(On&& on, Communicator& comm, const Ranks& ranks, const Sour
 template <class On, class Indices, class Source, class Destination>
 void gather(On&& on, Communicator& comm, const Indices& indices, const Source& source, const Destination& destination) {
   using Exec = detail::SpaceOf<On>;
-  if constexpr (detail::routed_rows_fit<On, Indices, Source, Destination>()) {
-    detail::Collective call(comm, "mpi::gather");
-    detail::Cargo cargo;
+  if constexpr (detail::ranks::routed_rows_fit<On, Indices, Source, Destination>()) {
+    detail::ranks::Collective call(comm, "mpi::gather");
+    detail::ranks::Cargo cargo;
     call.attempt([&] {
-      cargo = detail::cargo_of<Exec>(call, "the type or shape of the rows", detail::bundle_of(source),
-                                     detail::bundle_of(destination));
+      cargo = detail::ranks::cargo_of<Exec>(call, "the type or shape of the rows", detail::bundle_of(source),
+                                            detail::bundle_of(destination));
     });
     auto&& workspace = detail::workspace_of(on);
-    detail::DeviceOn<Exec> device(workspace);
-    detail::RankSorter<Exec> sorter(workspace, {});
-    detail::gather_across(call, device, sorter, {detail::any_integers(indices), detail::length(indices), "indices"},
-                          cargo);
+    detail::ranks::DeviceOn<Exec> device(workspace);
+    detail::ranks::RankSorter<Exec> sorter(workspace, {});
+    detail::ranks::gather_across(call, device, sorter,
+                                 {detail::any_integers(indices), detail::length(indices), "indices"}, cargo);
   }
 }
 

@@ -25,14 +25,15 @@ void tournament_select(On&& on, Communicator& comm, const Fitness& fitness, cons
   static_assert(detail::can_reach<Exec, Fitness, Winners>,
                 "tessel::mpi::tournament_select: the execution space cannot access fitness or winners");
   if constexpr (fitness_fits && winners_fit) {
-    detail::Collective call(comm, "mpi::tournament_select");
-    call.require_same("the type of fitness", detail::Digest().add(sizeof(Number), detail::number_class<Number>()));
+    detail::ranks::Collective call(comm, "mpi::tournament_select");
+    call.require_same("the type of fitness",
+                      detail::ranks::Digest().add(sizeof(Number), detail::number_class<Number>()));
     call.require_same("the options",
-                      detail::Digest().add(options.size, options.greediness, options.seed, options.generation,
-                                           options.goal, options.replacement, options.first_index));
+                      detail::ranks::Digest().add(options.size, options.greediness, options.seed, options.generation,
+                                                  options.goal, options.replacement, options.first_index));
     call.agree();
-    const std::vector<detail::i64> individuals = detail::starts_of(call.network(), detail::length(fitness));
-    const std::vector<detail::i64> tournaments = detail::starts_of(call.network(), detail::length(winners));
+    const std::vector<detail::i64> individuals = detail::ranks::starts_of(call.network(), detail::length(fitness));
+    const std::vector<detail::i64> tournaments = detail::ranks::starts_of(call.network(), detail::length(winners));
     detail::TournamentRule rule{};
     call.attempt([&] {
       rule = detail::tournament_rule(options, individuals.back());
@@ -44,11 +45,11 @@ void tournament_select(On&& on, Communicator& comm, const Fitness& fitness, cons
     rule.first_index += tournaments[comm.rank()];
 
     auto&& workspace = detail::workspace_of(on);
-    detail::DeviceOn<Exec> device(workspace);
-    detail::RankSorter<Exec> sorter(workspace, {});
-    detail::RefereeOn<Exec, detail::Canonical<Number>> referee(
+    detail::ranks::DeviceOn<Exec> device(workspace);
+    detail::ranks::RankSorter<Exec> sorter(workspace, {});
+    detail::ranks::RefereeOn<Exec, detail::Canonical<Number>> referee(
         workspace, {rule, options.replacement, options.goal == Goal::minimize}, detail::any_integers(winners));
-    detail::select_across(call, device, sorter, referee, detail::row_array(fitness), individuals, tournaments);
+    detail::ranks::select_across(call, device, sorter, referee, detail::row_array(fitness), individuals, tournaments);
   }
 }
 

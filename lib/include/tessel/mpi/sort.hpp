@@ -6,7 +6,7 @@
 #include <tessel/sort.hpp>
 
 namespace tessel {
-namespace detail {
+namespace detail::ranks {
 
 template <class On, class Keys, class Values, class SortedKeys, class SortedValues>
 mpi::Share sort_ranks(Collective call, On& on, const Keys& keys, const Values& values, const SortedKeys& sorted_keys,
@@ -51,7 +51,7 @@ mpi::Share sort_ranks(Collective call, On& on, const Keys& keys, const Values& v
   }
 }
 
-}  // namespace detail
+}  // namespace detail::ranks
 
 namespace mpi {
 
@@ -62,7 +62,8 @@ namespace mpi {
 template <class On, class Keys, class SortedKeys>
 Share sort(On&& on, Communicator& comm, const Keys& keys, const SortedKeys& sorted_keys,
            const SortOptions& options = {}) {
-  return detail::sort_ranks({comm, "mpi::sort"}, on, keys, detail::Absent{}, sorted_keys, detail::Absent{}, options);
+  return detail::ranks::sort_ranks({comm, "mpi::sort"}, on, keys, detail::Absent{}, sorted_keys, detail::Absent{},
+                                   options);
 }
 
 /// The same, and row i of `values`, a View of any rank or a Bundle, goes with key i. A View has a row for each key; the
@@ -70,7 +71,7 @@ Share sort(On&& on, Communicator& comm, const Keys& keys, const SortedKeys& sort
 template <class On, class Keys, class Values, class SortedKeys, class SortedValues>
 Share sort_by_key(On&& on, Communicator& comm, const Keys& keys, const Values& values, const SortedKeys& sorted_keys,
                   const SortedValues& sorted_values, const SortOptions& options = {}) {
-  return detail::sort_ranks({comm, "mpi::sort_by_key"}, on, keys, values, sorted_keys, sorted_values, options);
+  return detail::ranks::sort_ranks({comm, "mpi::sort_by_key"}, on, keys, values, sorted_keys, sorted_values, options);
 }
 
 }  // namespace mpi

@@ -4,7 +4,7 @@
 #include <tessel/histogram/table.hpp>
 #include <tessel/tile/map.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::ranks {
 
 struct StoreCounts {
   const u64* totals;
@@ -18,7 +18,7 @@ struct StoreCounts {
 
   template <class Count>
   TESSEL_FUNCTION void store(i64 i, u64 total) const {
-    Count& count = output.at<Count>(i);
+    auto& count = output.at<Count>(i);
     count = static_cast<Count>(accumulate ? count + total : total);
   }
 };
@@ -28,4 +28,4 @@ void store_counts(Workspace<Exec>& workspace, const u64* totals, const Table& ou
   map_indices(workspace, "tessel::mpi::store", output.size, StoreCounts{totals, output, accumulate});
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::ranks

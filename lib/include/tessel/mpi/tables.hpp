@@ -7,7 +7,7 @@
 #include <tessel/mpi/jobs.hpp>
 #include <tessel/mpi/store.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::ranks {
 
 /// One rank's counts or exact sums, and its counts of outliers.
 template <class Exec>
@@ -56,7 +56,7 @@ class RankTables {
   static constexpr i64 outlier_kinds = 3;
   static constexpr i64 outlier_words = 16;  // a cache line, so that the table starts on one
 
-  static Table table_at(u64* words, i64 size) {
+  static Table table_at(void* words, i64 size) {
     Table table{words, sizeof(u64)};
     table.prepend(size, 1);
     return table;
@@ -88,4 +88,4 @@ void weigh_across(Collective& call, Workspace<Exec>& workspace, RankTables<Exec>
   tables.sum();
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::ranks
