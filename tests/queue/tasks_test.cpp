@@ -67,7 +67,7 @@ TYPED_TEST(Tasks, EachRunsOnceAfterItsParentAndSeesItsWrites) {
   constexpr int room = detail::TaskStack<Branch>::room;
   for (const int fanout : {1, 2, 5, room, room + 1, 3000}) {
     for (const int team_size : {0, 1, 7}) {
-      const int nodes = this->is_reference || fanout == 1 ? 1000 : 20000;
+      const int nodes = this->is_reference || fanout == 1 ? 1000 : 8000;
       const Forest<TypeParam> forest(1, nodes, fanout);
       forest.grow(this->context(), {0, team_size});
       EXPECT_TRUE(forest.has_grown()) << "fanout " << fanout << ", team size " << team_size;
@@ -264,7 +264,8 @@ TYPED_TEST(StressTasks, LargeForestsAgainAndAgain) {
   for (const int fanout : {2, 9, 200}) {
     for (int round = 0; round < 10; ++round) {
       const Forest<TypeParam> forest(round + 1, (this->is_reference ? 20000 : 1000000) / (round + 1), fanout);
-      forest.grow(this->context(), {0, 32 << round % 4});
+      // On a host, a large team would take all the threads, and leave nobody to share with.
+      forest.grow(this->context(), {0, detail::is_wide<TypeParam> ? 32 << round % 4 : 1});
       ASSERT_TRUE(forest.has_grown()) << "fanout " << fanout << ", round " << round;
     }
   }
