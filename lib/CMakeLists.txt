@@ -19,7 +19,8 @@ endfunction()
 
 tessel_host_library(tessel_narrow narrow
   src/histogram/narrow_histogram.cpp src/histogram/narrow_points.cpp
-  src/lu/narrow_lu.cpp src/sort/narrow_gather.cpp src/sort/narrow_sort.cpp)
+  src/lu/narrow_banded.cpp src/lu/narrow_lu.cpp src/lu/narrow_tridiagonal.cpp
+  src/sort/narrow_gather.cpp src/sort/narrow_sort.cpp)
 # Results must not depend on contraction, and the sorts read floats as integers.
 target_compile_options(tessel_narrow PRIVATE -ffp-contract=off -fno-strict-aliasing)
 
@@ -27,9 +28,10 @@ if(TESSEL_USE_HIGHWAY)
   find_package(hwy 1.0 QUIET CONFIG)
 endif()
 if(TESSEL_USE_HIGHWAY AND hwy_FOUND)
-  target_sources(tessel_narrow PRIVATE src/simd/highway.cpp src/random/highway.cpp)
+  set(dispatched src/lu/highway.cpp src/random/highway.cpp src/simd/highway.cpp)
+  target_sources(tessel_narrow PRIVATE ${dispatched})
   target_link_libraries(tessel_narrow PRIVATE hwy::hwy)
-  set_source_files_properties(src/simd/highway.cpp src/random/highway.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set_source_files_properties(${dispatched} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   set(TESSEL_HAS_HIGHWAY ON PARENT_SCOPE)
   message(STATUS "Tessel: host SIMD from Highway ${hwy_VERSION}")
 else()

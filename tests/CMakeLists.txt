@@ -56,13 +56,16 @@ endfunction()
 tessel_test(sort SOURCES sort/sort_test.cpp HOST STRESS)
 tessel_test(quicksort SOURCES sort/comparator_test.cpp sort/segmented_test.cpp HOST)
 tessel_test(permute SOURCES sort/permute_test.cpp)
-# These instantiate many kernels, and none with floating-point arithmetic. Less optimisation builds them sooner.
-if(NOT gpu_spaces)
-  set_property(TARGET test-sort test-quicksort test-permute APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
-endif()
 tessel_test(histogram SOURCES histogram/histogram_test.cpp histogram/points_test.cpp histogram/weighted_test.cpp)
 set_target_properties(test-histogram test-quicksort PROPERTIES UNITY_BUILD ON)  # their files share instantiations
-tessel_test(lu SOURCES lu/lu_test.cpp)
+tessel_test(lu SOURCES lu/lu_test.cpp STRESS)
+tessel_test(banded SOURCES lu/banded_test.cpp lu/tridiagonal_test.cpp lu/in_kernel_test.cpp)
+set_target_properties(test-banded PROPERTIES UNITY_BUILD ON)
+# These instantiate many kernels. Less optimisation builds them sooner, and the host's own are in the library.
+if(NOT gpu_spaces)
+  set_property(TARGET test-sort test-quicksort test-permute test-lu test-banded
+    APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+endif()
 tessel_test(random HOST SOURCES random/examples_test.cpp random/fill_test.cpp random/math_test.cpp
   random/random_test.cpp random/select_test.cpp random/shuffle_test.cpp)
 find_path(TESSEL_RANDOM123_DIR Random123/philox.h REQUIRED)

@@ -40,6 +40,11 @@ class EveryKernel {
     lu_factor(context, a_, pivots_, status_);
     lu_solve(context, a_, pivots_, b_);
     solve(context, a_, b_, status_);
+    banded_factor(context, a_, 2, 3, pivots_, status_);
+    banded_solve(context, a_, 2, 3, pivots_, b_);
+    const auto diagonal = Kokkos::subview(a_, Kokkos::ALL, 0);
+    tridiagonal_solve(context, diagonal, diagonal, diagonal, b_, status_);
+    tridiagonal_solve(context, diagonal, diagonal, diagonal, b_, status_, {/*periodic=*/true});
     tournament_select(context, reals_, indices_);
     tournament_select(context, reals_, indices_, Greater(), {3, 1, 0, 0, Goal::minimize, false});
     fill_uniform(context, b_, 0, 1);

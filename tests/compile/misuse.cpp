@@ -14,27 +14,29 @@ void misuse(const Kokkos::Serial& on, const tessel::Context<Kokkos::Serial>& con
   const View<double**> a;
   const View<int> status;
   const tessel::IntegerBins bins{0, 4};
-  tessel::sort(on, View<const int*>());                     // expect: sort: keys must be a writable
-  tessel::sort(constant, ints);                             // expect: non-const tessel::Context
-  tessel::sort(on, View<Triple*>());                        // expect: unless a comparator is given
-  tessel::sort(on, reals, 5);                               // expect: the comparator must take two keys
-  tessel::sort_by_key(on, ints, a);                         // expect: sort_by_key: values must be
-  tessel::segmented_sort(on, reals, ints);                  // expect: segmented_sort: offsets must be
-  tessel::permute(on, reals, ints);                         // expect: permute: permutation must be
-  tessel::permute(on, ints, status);                        // expect: Bundle takes Views of rank 1 or more
-  tessel::bin_offsets(on, reals, ints);                     // expect: bin_offsets: sorted_keys must be
-  tessel::argsort(on, ints, reals);                         // expect: argsort: permutation must be
-  tessel::histogram(on, reals, bins, ints);                 // expect: IntegerBins for integer samples
-  tessel::histogram(on, ints, bins, View<short*>());        // expect: histogram: counts must be
-  tessel::weighted_histogram(on, ints, reals, bins, ints);  // expect: weighted_histogram: sums must be
-  (void)tessel::sum(on, ints);                              // expect: sum: values must be
-  tessel::lu_factor(on, reals, ints, status);               // expect: lu_factor: a must be
-  tessel::solve(on, a, View<float*>(), status);             // expect: solve: b must be
-  tessel::tournament_select(on, a, ints);                   // expect: tournament_select: fitness must be
-  tessel::tournament_select(on, ints, ints, 5);             // expect: the comparator must take two elements
-  tessel::fill_normal(on, ints, 0, 1);                      // expect: fill_normal takes a writable
-  tessel::random_permutation(on, reals);                    // expect: random_permutation takes
-  tessel::run_tasks(on, "", a, 0);                          // expect: run_tasks: first_tasks must be
-  tessel::tiling_of(a, 8);                                  // expect: tiling_of takes a View
-  tessel::log(2);                                           // expect: log takes float or double
+  tessel::sort(on, View<const int*>());                              // expect: sort: keys must be a writable
+  tessel::sort(constant, ints);                                      // expect: non-const tessel::Context
+  tessel::sort(on, View<Triple*>());                                 // expect: unless a comparator is given
+  tessel::sort(on, reals, 5);                                        // expect: the comparator must take two keys
+  tessel::sort_by_key(on, ints, a);                                  // expect: sort_by_key: values must be
+  tessel::segmented_sort(on, reals, ints);                           // expect: segmented_sort: offsets must be
+  tessel::permute(on, reals, ints);                                  // expect: permute: permutation must be
+  tessel::permute(on, ints, status);                                 // expect: Bundle takes Views of rank 1 or more
+  tessel::bin_offsets(on, reals, ints);                              // expect: bin_offsets: sorted_keys must be
+  tessel::argsort(on, ints, reals);                                  // expect: argsort: permutation must be
+  tessel::histogram(on, reals, bins, ints);                          // expect: IntegerBins for integer samples
+  tessel::histogram(on, ints, bins, View<short*>());                 // expect: histogram: counts must be
+  tessel::weighted_histogram(on, ints, reals, bins, ints);           // expect: weighted_histogram: sums must be
+  (void)tessel::sum(on, ints);                                       // expect: sum: values must be
+  tessel::lu_factor(on, reals, ints, status);                        // expect: lu_factor: a must be
+  tessel::solve(on, a, View<float*>(), status);                      // expect: solve: b must be
+  tessel::tournament_select(on, a, ints);                            // expect: tournament_select: fitness must be
+  tessel::tournament_select(on, ints, ints, 5);                      // expect: the comparator must take two elements
+  tessel::fill_normal(on, ints, 0, 1);                               // expect: fill_normal takes a writable
+  tessel::random_permutation(on, reals);                             // expect: random_permutation takes
+  tessel::run_tasks(on, "", a, 0);                                   // expect: run_tasks: first_tasks must be
+  tessel::tiling_of(a, 8);                                           // expect: tiling_of takes a View
+  tessel::log(2);                                                    // expect: log takes float or double
+  tessel::banded_factor(on, a, 1, 1, reals, status);                 // expect: banded_factor: pivots and status must be
+  tessel::tridiagonal_solve(on, reals, reals, ints, reals, status);  // expect: lower, diagonal and upper must be
 }

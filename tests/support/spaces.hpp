@@ -25,6 +25,7 @@ namespace tessel::test {
 #endif
 
 using AllSpaces = testing::Types<Kokkos::Serial TESSEL_AND_OPENMP, Reference TESSEL_AND_GPU>;
+using NarrowSpaces = testing::Types<Kokkos::Serial TESSEL_AND_OPENMP>;
 using WideSpaces = testing::Types<Reference TESSEL_AND_GPU>;
 
 struct SpaceNames {

@@ -1,6 +1,7 @@
 // Every kernel of Tessel::tessel. The checker is in tessel/check.hpp.
 #pragma once
 
+#include <tessel/banded.hpp>
 #include <tessel/context.hpp>
 #include <tessel/fill.hpp>
 #include <tessel/histogram.hpp>
@@ -13,3 +14,4 @@
 #include <tessel/shuffle.hpp>
 #include <tessel/sort.hpp>
 #include <tessel/sums.hpp>
+#include <tessel/tridiagonal.hpp>

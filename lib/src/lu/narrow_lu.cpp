@@ -1,210 +1,167 @@
-// The narrow LU: one team eliminates a panel, then all teams update strips of the other columns.
-#include <tessel/core/error.hpp>
+// The dense calls on a narrow space. If there are enough systems, each team takes whole ones; otherwise all share each.
+#include <stdexcept>
 #include <tessel/core/layout.hpp>
-#include <tessel/lu/job.hpp>
-#include <tessel/lu/tuning.hpp>
 
-#include "lu/narrow_steps.hpp"
-#include "simd/kernels.hpp"
+#include "lu/each_scalar.hpp"
+#include "lu/narrow_blocked.hpp"
+#include "lu/narrow_small.hpp"
+#include "lu/share_items.hpp"
 
 namespace tessel::detail {
 namespace {
 
-namespace tuning = lu_tuning::narrow;
+/// A team that is already running, for code that would otherwise launch several.
+class OneTeam final : public NarrowTeams {
+ public:
+  explicit OneTeam(void* scratch) : scratch_(scratch) {}
 
-/// Every launch asks for this much, so that Kokkos allocates scratch once, before anything is written.
-template <class T>
-struct Scratch {
-  T u[tuning::panel * tuning::strip];
-  T c[tuning::staged_rows * tuning::strip];
+  [[nodiscard]] int concurrency() const override { return 1; }
+  void* workspace(std::size_t /*bytes*/) override { throw std::logic_error("tessel: a team cannot allocate"); }
+
+ private:
+  void launch(const char* /*label*/, int /*teams*/, std::size_t /*scratch_bytes*/, NarrowBody body) const override {
+    body.call(body.object, 0, scratch_);
+  }
+
+  void* scratch_;
 };
 
-/// A column stride for the staged panel: an odd number of cache lines, so that a row spreads over the cache's sets.
+/// solve_lower for one column, walking the triangle along whichever lines are contiguous.
 template <class T>
-i64 panel_stride(int rows) {
-  constexpr i64 line = 64 / sizeof(T);
-  return (ceil_div(rows, line) | 1) * line;
-}
-
-/// Whether the whole matrix is one panel that fits in scratch.
-template <class T>
-bool is_one_panel(const Matrix<T>& a) {
-  return larger(a.rows, a.cols) <= tuning::panel && a.cols <= a.rows;
-}
-
-/// The workspace that `factor` needs for its panel.
-template <class T>
-i64 panel_elements(const FactorJob<T>& job) {
-  return is_one_panel(job.a) ? 0 : panel_stride<T>(job.a.rows) * smaller(tuning::panel, job.steps());
-}
-
-template <class T>
-void factor_panel(const FactorJob<T>& job, int first, const Matrix<T>& staged) {
-  const Matrix<T> panel = job.a.block(first, first, staged.rows, staged.cols);
-  if (first == 0) {
-    *job.status = 0;
-  }
-  copy_block(panel.read_only(), staged);
-  PanelEliminator<T>(staged, first, job).eliminate(0, staged.cols);
-  copy_block(staged.read_only(), panel);
-}
-
-/// Gives columns [begin, begin + cols), right of the panel, their rows of U and their update.
-template <class T>
-void update_strip(const Matrix<T>& a, int first, const Matrix<const T>& panel, int begin, int cols,
-                  Scratch<T>& scratch) {
-  const int width = panel.cols;
-  const Matrix<T> u = column_major_matrix<T>(scratch.u, width, cols, width);
-  copy_block(a.read_only().block(first, begin, width, cols), u);
-  solve_unit_lower(panel.block(0, 0, width, width), u);
-  copy_block(u.read_only(), a.block(first, begin, width, cols));
-
-  for (int row = width; row < panel.rows; row += tuning::staged_rows) {
-    const int rows = smaller(tuning::staged_rows, panel.rows - row);
-    const Matrix<T> c = a.block(first + row, begin, rows, cols);
-    const Matrix<const T> l = panel.block(row, 0, rows, width);
-    if (c.row_stride == 1) {
-      simd::subtract_product(c, l, u.read_only());
-    } else {
-      const Matrix<T> staged = column_major_matrix<T>(scratch.c, rows, cols, tuning::staged_rows);
-      copy_block(c.read_only(), staged);
-      simd::subtract_product(staged, l, u.read_only());
-      copy_block(staged.read_only(), c);
+void solve_column(const Matrix<const T>& l, Strided<T> x, bool unit) {
+  constexpr int abreast = 8;
+  for (int begin = 0; begin < l.rows; begin += abreast) {
+    const int end = smaller(begin + abreast, l.rows);
+    const auto subtract = [&](int top, int bottom, int first, int last) {
+      for (int k = first; k < last; ++k) {
+        const T unknown = x[k];
+        for (int i = top; i < bottom; ++i) {
+          x[i] = minus_product(x[i], l(i, k), unknown);
+        }
+      }
+    };
+    if (!l.column_major()) {
+      subtract(begin, end, 0, begin);
+    }
+    for (int k = begin; k < end; ++k) {
+      x[k] = unit ? x[k] : quotient(x[k], l(k, k));
+      subtract(k + 1, l.column_major() ? l.rows : end, k, k + 1);
     }
   }
 }
 
 template <class T>
-void factor_in_scratch(const FactorJob<T>& job, Scratch<T>& scratch) {
-  factor_panel(job, 0, column_major_matrix<T>(scratch.c, job.a.rows, job.a.cols, job.a.rows));
+void substitute_by_columns(const Matrix<const T>& a, Strided<const int> pivots, const Matrix<T>& b, bool transposed) {
+  if (!transposed) {
+    permute_rows(Alone(), pivots, b, false);
+  }
+  for (int j = 0; j < b.cols; ++j) {
+    solve_column(a, b.column(j), !transposed);
+    solve_column(a.rotated(), b.upside_down().column(j), transposed);
+  }
+  if (transposed) {
+    permute_rows(Alone(), pivots, b, true);
+  }
 }
 
 template <class T>
-void factor(const NarrowTeams& teams, const FactorJob<T>& job, T* panel_memory) {
-  const Matrix<T>& a = job.a;
-  if (is_one_panel(a)) {
-    teams.run("tessel::lu::small", 1, sizeof(Scratch<T>),
-              [&](int /*team*/, void* scratch) { factor_in_scratch(job, *static_cast<Scratch<T>*>(scratch)); });
+bool is_small_matrix(const Matrix<T>& a) {
+  return larger(a.rows, a.cols) <= lu_tuning::narrow::small_order;
+}
+
+template <class T>
+int status_with_solution(int status, const Matrix<T>& x) {
+  return status == 0 && !all_finite_in(x) ? x.rows + 1 : status;
+}
+
+template <class T>
+struct SmallScratch {
+  SmallEliminator<T> eliminator;
+  int pivots[SmallEliminator<T>::order];
+};
+
+/// Calls solve(blocked, system, spare_pivots) for each of the large systems.
+template <class T, class Solve>
+void for_large_systems(NarrowTeams& teams, i64 count, const Matrix<const T>& a, const Solve& solve) {
+  constexpr std::size_t scratch_bytes = sizeof(typename NarrowBlockedLu<T>::Scratch);
+  const int apart = count >= 2 * teams.concurrency() ? teams.concurrency() : 1;
+  BlockLayout layout;
+  const auto panels = layout.add<T>(NarrowBlockedLu<T>::elements(a));
+  const auto pivots = layout.add<int>(smaller(a.rows, a.cols));
+  char* const block = static_cast<char*>(teams.workspace(layout.bytes() * apart));
+  if (apart == 1) {
+    for (i64 system = 0; system < count; ++system) {
+      solve(NarrowBlockedLu<T>(teams, panels.in(block), scratch_bytes), system, pivots.in(block));
+    }
     return;
   }
-  for (int first = 0; first < job.steps(); first += tuning::panel) {
-    const int end = smaller(first + tuning::panel, job.steps());
-    const Matrix<T> panel = column_major_matrix(panel_memory, a.rows - first, end - first, panel_stride<T>(a.rows));
-    teams.run("tessel::lu::panel", 1, sizeof(Scratch<T>),
-              [&](int /*team*/, void* /*scratch*/) { factor_panel(job, first, panel); });
-
-    // The strips on the right come first, because they are the long ones.
-    const i64 right_strips = ceil_div(a.cols - end, tuning::strip);
-    const i64 strips = right_strips + ceil_div(first, tuning::strip);
-    teams.share("tessel::lu::update", strips, sizeof(Scratch<T>), [&](i64 strip, void* scratch) {
-      const bool right = strip < right_strips;
-      const auto begin = static_cast<int>(right ? end + strip * tuning::strip : (strip - right_strips) * tuning::strip);
-      const int cols = smaller(tuning::strip, (right ? a.cols : first) - begin);
-      for (int j = begin; j < begin + cols; ++j) {
-        exchange_rows(a, j, job.pivots.read_only(), first, end);
-      }
-      if (right) {
-        update_strip(a, first, panel.read_only(), begin, cols, *static_cast<Scratch<T>*>(scratch));
-      }
-    });
-  }
-}
-
-/// Rows [top, bottom) of column j of b take the updates of unknowns k = from, from + step, ... (`count` of them).
-template <class T>
-void apply_unknowns(const SubstituteJob<T>& job, int j, int top, int bottom, int from, int step, int count) {
-  for (int i = top; i < bottom; ++i) {
-    T sum = job.b(i, j);
-    for (int k = from; k != from + step * count; k += step) {
-      sum = fused(-job.a(i, k), job.b(k, j), sum);
+  u64 ticket = 0;
+  teams.run("tessel::lu::batch", apart, scratch_bytes, [&](int team, void* scratch) {
+    const OneTeam alone(scratch);
+    char* const own = block + team * layout.bytes();
+    for (i64 system = 0; (system = static_cast<i64>(add_relaxed(&ticket, u64{1}))) < count;) {
+      solve(NarrowBlockedLu<T>(alone, panels.in(own), scratch_bytes), system, pivots.in(own));
     }
-    job.b(i, j) = sum;
-  }
-}
-
-/// Returns whether the solution is finite.
-template <class T>
-bool substitute_column(const SubstituteJob<T>& job, int j) {
-  const int n = job.a.rows;
-  exchange_rows(job.b, j, job.pivots, 0, n);
-  for (int begin = 0; begin < n; begin += tuning::substitute_block) {
-    const int end = smaller(begin + tuning::substitute_block, n);
-    for (int k = begin; k < end; ++k) {
-      apply_unknowns(job, j, k + 1, end, k, 1, 1);
-    }
-    apply_unknowns(job, j, end, n, begin, 1, end - begin);
-  }
-  bool finite = true;
-  for (int end = n; end > 0; end -= tuning::substitute_block) {
-    const int begin = larger(end - tuning::substitute_block, 0);
-    for (int k = end - 1; k >= begin; --k) {
-      job.b(k, j) /= job.a(k, k);
-      finite = finite && is_finite(job.b(k, j));
-      apply_unknowns(job, j, begin, k, k, -1, 1);
-    }
-    apply_unknowns(job, j, 0, begin, end - 1, -1, end - begin);
-  }
-  return finite;
-}
-
-template <class T>
-void substitute_and_report(const SubstituteJob<T>& job, int j) {
-  if (!substitute_column(job, j) && job.status != nullptr) {
-    report_not_finite(job.status, job.a.rows);
-  }
+  });
 }
 
 }  // namespace
 
 template <class T>
-void narrow_factor(NarrowTeams& teams, const FactorJob<T>& job) {
-  factor(teams, job, static_cast<T*>(teams.workspace(panel_elements(job) * sizeof(T))));
-}
-
-template <class T>
 void narrow_substitute(NarrowTeams& teams, const SubstituteJob<T>& job) {
-  teams.share("tessel::lu::substitute", job.b.cols, 0, [&](i64 j, void* /*scratch*/) {
-    for (int k = 0; k < job.a.rows && job.fault != nullptr; ++k) {
-      if (!job.is_row(job.pivots[k])) {
-        store_relaxed(job.fault, static_cast<int>(DataFault::pivot_out_of_range));
-        return;
-      }
-    }
-    substitute_and_report(job, static_cast<int>(j));
+  // A refused call still launches, so that it allocates all that a real one does.
+  if (is_small_matrix(job.a) || job.b.cols < lu_tuning::narrow::least_sides_to_pack) {
+    share_items(teams, "tessel::lu::substitute", job.count * job.b.cols, i64{job.a.rows} * job.a.rows, 0,
+                [&](i64 item, void* /*scratch*/) {
+                  const i64 system = item / job.b.cols;
+                  if (!job.refused()) {
+                    substitute_by_columns(job.a[system], job.pivots[system].column(0),
+                                          job.b[system].block(0, static_cast<int>(item % job.b.cols), job.b.rows, 1),
+                                          job.transposed);
+                  }
+                });
+    return;
+  }
+  for_large_systems(teams, job.count, job.a, [&](const NarrowBlockedLu<T>& blocked, i64 system, int* /*pivots*/) {
+    const Matrix<T> b = job.b[system];
+    blocked.substitute(job.a[system], job.pivots[system].column(0), job.refused() ? Matrix<T>{} : b, job.transposed);
   });
 }
 
 template <class T>
-void narrow_solve(NarrowTeams& teams, FactorJob<T> job, Matrix<T> b) {
-  const auto substitution = [&] {
-    return SubstituteJob<T>{job.a.read_only(), job.pivots.read_only(), b, nullptr, job.status};
+void narrow_solve(NarrowTeams& teams, const FactorJob<T>& job, const Matrices<T>& b) {
+  const auto pivots_of = [&](i64 system, int* spare) {
+    return job.pivots.data != nullptr ? job.pivots[system].column(0) : Strided<int>{spare};
   };
-  if (is_one_panel(job.a) && b.cols <= lu_tuning::fused_right_hand_sides) {
-    int pivots[tuning::panel];
-    job.pivots = {pivots};
-    teams.run("tessel::lu::small", 1, sizeof(Scratch<T>), [&](int /*team*/, void* scratch) {
-      factor_in_scratch(job, *static_cast<Scratch<T>*>(scratch));
-      for (int j = 0; j < b.cols; ++j) {
-        substitute_and_report(substitution(), j);
-      }
-    });
+  if (is_small_matrix(job.a)) {
+    share_items(teams, "tessel::lu::small", job.count, i64{job.a.rows} * job.a.cols * (job.steps() + b.cols),
+                sizeof(SmallScratch<T>), [&](i64 system, void* memory) {
+                  auto& scratch = *static_cast<SmallScratch<T>*>(memory);
+                  const Strided<int> pivots = pivots_of(system, scratch.pivots);
+                  const int status = scratch.eliminator.factor(job.a[system], pivots, job.pivoting);
+                  substitute_by_columns(job.a[system].read_only(), pivots.read_only(), b[system], false);
+                  job.status[system] = status_with_solution(status, b[system]);
+                });
     return;
   }
-  BlockLayout layout;
-  const auto panel = layout.add<T>(panel_elements(job));
-  const auto pivots = layout.add<int>(job.a.rows);
-  void* const block = teams.workspace(layout.bytes());
-  job.pivots = {pivots.in(block)};
-  factor(teams, job, panel.in(block));
-  narrow_substitute(teams, substitution());
+  for_large_systems(teams, job.count, job.a[0].read_only(),
+                    [&](const NarrowBlockedLu<T>& blocked, i64 system, int* spare) {
+                      const Strided<int> pivots = pivots_of(system, spare);
+                      const Matrix<const T> factors = job.a[system].read_only();
+                      const int status = blocked.factor(job.a[system], pivots, job.pivoting);
+                      if (b.cols >= lu_tuning::narrow::least_sides_to_pack) {
+                        blocked.substitute(factors, pivots.read_only(), b[system], false);
+                      } else {
+                        simd::with_fma([&] { substitute_by_columns(factors, pivots.read_only(), b[system], false); });
+                      }
+                      job.status[system] = status_with_solution(status, b[system]);
+                    });
 }
 
 #define TESSEL_INSTANTIATE(T)                                             \
-  template void narrow_factor(NarrowTeams&, const FactorJob<T>&);         \
   template void narrow_substitute(NarrowTeams&, const SubstituteJob<T>&); \
-  template void narrow_solve(NarrowTeams&, FactorJob<T>, Matrix<T>);
-TESSEL_INSTANTIATE(float)
-TESSEL_INSTANTIATE(double)
+  template void narrow_solve(NarrowTeams&, const FactorJob<T>&, const Matrices<T>&);
+TESSEL_FOR_EACH_SCALAR(TESSEL_INSTANTIATE)
 #undef TESSEL_INSTANTIATE
 
 }  // namespace tessel::detail

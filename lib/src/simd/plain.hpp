@@ -23,16 +23,4 @@ void plain_count_uniform(const UniformRule rule, const Real* samples, i64 size, 
   }
 }
 
-template <class T>
-void plain_subtract_product(const Matrix<T>& c, const Matrix<const T>& l, const Matrix<const T>& u) {
-  for (int j = 0; j < c.cols; ++j) {
-    for (int k = 0; k < l.cols; ++k) {
-      const T factor = u(k, j);
-      for (int i = 0; i < c.rows; ++i) {
-        c(i, j) = fused(-l(i, k), factor, c(i, j));
-      }
-    }
-  }
-}
-
 }  // namespace tessel::detail::simd

@@ -1,6 +1,7 @@
-// kernels.hpp in a build without Highway.
+// kernels.hpp and products.hpp in a build without Highway.
 #include "simd/kernels.hpp"
 #include "simd/plain.hpp"
+#include "simd/products.hpp"
 
 namespace tessel::detail::simd {
 
@@ -12,12 +13,7 @@ void count_uniform(const UniformRule& rule, const double* samples, i64 size, con
   plain_count_uniform(rule, samples, size, table);
 }
 
-void subtract_product(const Matrix<float>& c, const Matrix<const float>& l, const Matrix<const float>& u) {
-  plain_subtract_product(c, l, u);
-}
-
-void subtract_product(const Matrix<double>& c, const Matrix<const double>& l, const Matrix<const double>& u) {
-  plain_subtract_product(c, l, u);
-}
+Products<float> best_products(float /*tag*/) { return plain_products<float>; }
+Products<double> best_products(double /*tag*/) { return plain_products<double>; }
 
 }  // namespace tessel::detail::simd

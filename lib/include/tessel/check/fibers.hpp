@@ -12,13 +12,6 @@
 #define TESSEL_HOST_ONLY(...) __VA_ARGS__
 #endif
 
-// Goes before a template that is given the user's code, which on Reference may be for the host alone.
-#ifdef __NVCC__
-#define TESSEL_MAY_CALL_HOST _Pragma("nv_exec_check_disable")
-#else
-#define TESSEL_MAY_CALL_HOST
-#endif
-
 // Ends the parameters of a function at which threads meet. The line tells one barrier from another, and keeps the
 // compiler from merging two of them.
 #define TESSEL_CALLERS_LINE int line = __builtin_LINE()

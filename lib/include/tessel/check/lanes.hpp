@@ -2,13 +2,39 @@
 #pragma once
 
 #include <tessel/check/member.hpp>
+#include <tessel/tile/crew.hpp>
 #include <tessel/tile/lanes.hpp>
+#include <tessel/tile/launch_together.hpp>
 
 namespace tessel::detail {
 
 /// So few that, even in a small test, a team takes several items and uses its scratch again.
 template <>
 inline constexpr i64 most_list_teams<Reference> = 2;
+
+template <>
+struct Together<Reference> {
+  template <class Kernel>
+  static int most_teams(const Reference& /*exec*/) {
+    return Reference::resident_teams;
+  }
+
+  template <class Kernel>
+  static void launch(const Reference& exec, const char* label, int teams, const Kernel& kernel) {
+    launch_wide(exec, label, teams, kernel);
+  }
+};
+
+template <>
+struct NestedLoop<ReferenceMember> {
+  template <class Visit>
+  TESSEL_FUNCTION static void run(const ReferenceMember& member, int count, const Visit& visit) {
+    for (i64 i = member.team_rank() * member.lanes() + member.lane(); i < count;
+         i += member.team_size() * member.lanes()) {
+      visit(static_cast<int>(i));
+    }
+  }
+};
 
 template <>
 struct Lanes<Reference> {
@@ -37,6 +63,19 @@ struct Lanes<Reference> {
       }
     }));
     return slot.received;
+  }
+
+  TESSEL_FUNCTION static u32 largest(const Member& /*member*/, u32 word) {
+    TESSEL_HOST_ONLY(fibers::exchange_in(fibers::Group::lanes, __LINE__, word, [](const auto& at, int count) {
+      u32 most = 0;
+      for (int i = 0; i < count; ++i) {
+        most = larger(most, at(i));
+      }
+      for (int i = 0; i < count; ++i) {
+        at(i) = most;
+      }
+    }));
+    return word;
   }
 
   TESSEL_FUNCTION static void sync(const Member& member) { member.sync_lanes(__LINE__); }

@@ -8,6 +8,13 @@
 #define TESSEL_FUNCTION inline
 #endif
 
+// Goes before a template that may be given code for the host alone, and then runs only there.
+#ifdef __NVCC__
+#define TESSEL_MAY_CALL_HOST _Pragma("nv_exec_check_disable")
+#else
+#define TESSEL_MAY_CALL_HOST
+#endif
+
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define TESSEL_DEVICE_PASS 1
 #define TESSEL_PRAGMA(text) _Pragma(#text)

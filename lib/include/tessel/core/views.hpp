@@ -63,18 +63,6 @@ AnyIntegers any_integers(const View& view) {
   return {const_cast<Integer*>(elements.data), elements.stride, sizeof(Integer), std::is_signed_v<Integer>};
 }
 
-/// A rank-2 View, or a rank-1 View as one column.
-template <class T, class View>
-Matrix<T> matrix(const View& view) {
-  const auto rows = static_cast<int>(view.extent(0));
-  const auto row_stride = static_cast<i64>(view.stride(0));
-  if constexpr (ViewTraits<View>::rank == 1) {
-    return {view.data(), rows, 1, row_stride, rows * row_stride};
-  } else {
-    return {view.data(), rows, static_cast<int>(view.extent(1)), row_stride, static_cast<i64>(view.stride(1))};
-  }
-}
-
 /// Throws unless Index, the element type of `indices`, can hold every index of `target`, which has n elements.
 template <class Index>
 void require_indexable(const char* function, const char* indices, const char* target, i64 n) {

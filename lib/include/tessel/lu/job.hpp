@@ -1,28 +1,27 @@
-// Plain elimination's rules, and a dense call reduced to its element type. The wide and the narrow LU share both.
+// A dense or banded call, reduced to its element type. The wide and the narrow kernels share these.
 #pragma once
 
-#include <tessel/core/arithmetic.hpp>
+#include <tessel/core/scalars.hpp>
 #include <tessel/core/strided.hpp>
 #include <tessel/tile/atomics.hpp>
 #include <tessel/tile/narrow_teams.hpp>
 
 namespace tessel::detail {
 
-/// The pivot is the first entry for which this is largest. All NaNs tie, because their payloads differ between devices.
 template <class T>
-TESSEL_FUNCTION BitsOf<T> pivot_merit(T x) {
-  return smaller<BitsOf<T>>(magnitude_bits(x), FloatFormat<BitsOf<T>>::infinity + 1);
-}
-
-template <class T>
-TESSEL_FUNCTION bool is_zero(T x) {
-  return magnitude_bits(x) == 0;
+TESSEL_FUNCTION bool is_usable_pivot(const T& pivot) {
+  return !is_zero(pivot) && all_finite(pivot);
 }
 
 /// The status after step k, given the status before it.
 template <class T>
-TESSEL_FUNCTION int status_after(int status, int k, T pivot) {
-  return status == 0 && (is_zero(pivot) || !is_finite(pivot)) ? k + 1 : status;
+TESSEL_FUNCTION int status_after(int status, int k, const T& pivot) {
+  return status == 0 && !is_usable_pivot(pivot) ? k + 1 : status;
+}
+
+template <class T>
+TESSEL_FUNCTION T multiplier(const T& entry, const T& pivot) {
+  return is_zero(pivot) ? entry : quotient(entry, pivot);
 }
 
 /// Changes a status of 0 to n + 1. Any number of threads may do so at once.
@@ -32,46 +31,72 @@ TESSEL_FUNCTION void report_not_finite(int* status, int n) {
   }
 }
 
-/// Applies steps [first, end) of the row exchanges to one column.
-template <class T>
-TESSEL_FUNCTION void exchange_rows(const Matrix<T>& a, int col, Strided<const int> pivots, int first, int end) {
-  for (int k = first; k < end; ++k) {
-    if (const int row = pivots[k]; row != k) {
-      exchange(a(k, col), a(row, col));
-    }
+/// The row whose content ends in `row` after steps [first, end) of the exchanges.
+TESSEL_FUNCTION int source_of(int row, Strided<const int> pivots, int first, int end) {
+  for (int k = end - 1; k >= first; --k) {
+    const int other = pivots[k];
+    row = row == k ? other : row == other ? k : row;
   }
+  return row;
 }
+
+/// How many diagonals below and above the main one may hold entries. The default is a dense matrix.
+struct Band {
+  static constexpr int whole = 1 << 30;
+  int lower = whole;
+  int upper = whole;
+
+  TESSEL_FUNCTION bool dense() const { return lower == whole; }
+};
 
 template <class T>
 struct FactorJob {
-  Matrix<T> a;
-  Strided<int> pivots;
-  int* status;
+  i64 count;
+  Matrices<T> a;
+  Matrices<int> pivots;  // a column for each matrix; null if they are not wanted
+  Strided<int> status;
   bool pivoting;
+  Band band = {};
 
   TESSEL_FUNCTION int steps() const { return smaller(a.rows, a.cols); }
+  /// The job of `matrices` of these, from `first` on.
+  TESSEL_FUNCTION FactorJob part(i64 first, i64 matrices) const {
+    return {matrices, a.from(first), pivots.from(first), status.from(first), pivoting, band};
+  }
 };
 
 template <class T>
 struct SubstituteJob {
-  Matrix<const T> a;
-  Strided<const int> pivots;
-  Matrix<T> b;
-  /// If not null, the pivots are the user's: a bad one is reported here, and b is left alone.
-  int* fault;
-  /// If not null, the factorisation's status, to be changed from 0 to n + 1 if the solution is not finite.
-  int* status;
+  i64 count;
+  Matrices<const T> a;
+  Matrices<const int> pivots;
+  Matrices<T> b;
+  /// If not null, the factorisations' statuses, to be changed from 0 to n + 1 where a solution is not finite.
+  Strided<int> status = {};
+  /// If not null, and not zero there, the pivots are bad and nothing may be done.
+  const int* refusal = nullptr;
+  /// Whether `a` is the transpose of the factors. Its upper triangle then has the unit diagonal, and rows are exchanged
+  /// last.
+  bool transposed = false;
+  Band band = {};
 
-  TESSEL_FUNCTION bool is_row(int pivot) const { return pivot >= 0 && pivot < a.rows; }
+  TESSEL_FUNCTION bool refused() const { return refusal != nullptr && *refusal != 0; }
 };
 
-// Compiled in lib/src for float and double.
 template <class T>
-void narrow_factor(NarrowTeams& teams, const FactorJob<T>& job);
+TESSEL_FUNCTION SubstituteJob<T> substitution_after(const FactorJob<T>& job, const Matrices<T>& b) {
+  return {job.count, job.a.read_only(), job.pivots.read_only(), b, job.status};
+}
+
+// Compiled in lib/src for float, double and their std::complex.
 template <class T>
 void narrow_substitute(NarrowTeams& teams, const SubstituteJob<T>& job);
-/// Factors and substitutes, with the pivots in workspace.
+/// Factors, and solves for b if that has columns. If the job has no pivots, they are kept in scratch or workspace.
 template <class T>
-void narrow_solve(NarrowTeams& teams, FactorJob<T> job, Matrix<T> b);
+void narrow_solve(NarrowTeams& teams, const FactorJob<T>& job, const Matrices<T>& b);
+template <class T>
+void narrow_banded_factor(NarrowTeams& teams, const FactorJob<T>& job);
+template <class T>
+void narrow_banded_substitute(NarrowTeams& teams, const SubstituteJob<T>& job);
 
 }  // namespace tessel::detail

@@ -1,31 +1,55 @@
-// Sizes for the dense LU. None of them changes a result.
+// Sizes for the dense and banded LU. None of them changes a result. The wide ones were measured on an H100, the narrow
+// on Zen 3.
 #pragma once
+
+#include <tessel/core/bits.hpp>
 
 namespace tessel::detail::lu_tuning {
 
-/// Columns eliminated together. A warp solves a triangle of this order with a row in each lane, so it is at most 32.
-inline constexpr int panel = 32;
-/// A matrix with at most this many rows and columns fits a team's scratch as doubles, and takes one launch.
-inline constexpr int small_order = 72;
-/// With more right-hand sides than this, they get a launch of their own, to spread over the device.
-inline constexpr int fused_right_hand_sides = 64;
-inline constexpr int small_threads = 256;
-/// One team eliminates a whole panel, so it is large.
-inline constexpr int panel_threads = 1024;
-/// Right-hand sides that a team takes: each entry of the factors that it reads serves all of them.
-inline constexpr int sides_per_team = 4;
-inline constexpr int substitute_threads = 512;
+/// A matrix of at most this order is factored in one launch, with a row in each thread's registers.
+template <class T>
+inline constexpr int small_order = sizeof(T) <= 8 ? 64 : 32;
+/// One thread holds the whole of a matrix of this order, and needs no shuffles.
+inline constexpr int tiny_order = 4;
+/// The small kernel takes right-hand sides in turn. More than this, on few systems, are better spread over the device.
+inline constexpr int small_right_hand_sides = 16;
+
+/// Columns that are eliminated together: a row of them takes half of a thread's 128 registers.
+template <class T>
+inline constexpr int panel = sizeof(T) <= 8 ? 32 : 16;
+/// A panel has a thread for each row. Short ones, as in a batch, take small teams so that several share a core.
+inline constexpr int short_panel_rows = 128;
+inline constexpr int panel_rows = 512;
+
+struct Blocking {
+  /// Columns far to the right are updated once for this many, which makes arithmetic the bound, not memory.
+  int block = 256;
+  /// Entries that stay in the cache from one panel to the next. So few are simply updated after each.
+  i64 cached_entries = i64{1} << 22;
+};
+/// Tiles of an update are taken across this many rows of tiles at a time, whose part of L then stays in the cache.
+inline constexpr int tile_rows_abreast = 16;
+
+/// A banded system is left to one thread if a step has at most this much work; or `crowd` systems have 16 times that.
+inline constexpr int band_work_for_one_thread = 16;
+inline constexpr i64 crowd = 4096;
 
 namespace narrow {
 
-/// Deep enough that the update is bound by arithmetic, not by loading and storing the matrix.
+/// A matrix of at most this order is eliminated by rows in scratch, with no blocking.
+inline constexpr int small_order = 48;
+/// Columns that are eliminated together. Deeper updates run nearer the peak, but leave more work to one thread.
 inline constexpr int panel = 64;
-/// A team updates this many columns; their rows of U, 32 KiB of doubles, stay near the L1 cache.
-inline constexpr int strip = 64;
-/// Rows of a strip that are staged in scratch at a time; a multiple of the SIMD kernel's band at every vector width.
-inline constexpr int staged_rows = 192;
-/// Substitution applies this many columns of a factor in each visit to b.
-inline constexpr int substitute_block = 16;
+inline constexpr int deep_panel = 128;
+inline constexpr int least_order_for_deep_panels = 1536;
+/// A team updates this many columns at a time, and reads the whole panel for them.
+inline constexpr int strip = 128;
+/// Rows of the panel that stay in the L2 cache meanwhile; a multiple of the SIMD kernel's band at every vector width.
+inline constexpr int cached_rows = 192;
+/// With fewer right-hand sides than this, packing the factors does not pay.
+inline constexpr int least_sides_to_pack = 4;
+/// A team takes about this many multiplications' worth of small systems at a time.
+inline constexpr i64 work_in_a_share = 1 << 16;
 
 }  // namespace narrow
 }  // namespace tessel::detail::lu_tuning

@@ -48,13 +48,16 @@ TESSEL_FUNCTION void raise_relaxed(u32* word, u32 least) {
 #endif
 }
 
-/// Sees the stores of other teams. T has 32 bits.
+/// Sees the stores of other teams. T has 32 or 64 bits.
 template <class T>
 TESSEL_FUNCTION T load_relaxed(const T* word) {
-  static_assert(sizeof(T) == 4);
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
   T value;
-  asm volatile("ld.relaxed.gpu.b32 %0, [%1];" : "=r"(value) : "l"(word) : "memory");
+  if constexpr (sizeof(T) == 8) {
+    asm volatile("ld.relaxed.gpu.b64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
+  } else {
+    asm volatile("ld.relaxed.gpu.b32 %0, [%1];" : "=r"(value) : "l"(word) : "memory");
+  }
   return value;
 #elif defined(__CUDA_ARCH__)
   return *static_cast<const volatile T*>(word);
@@ -65,9 +68,12 @@ TESSEL_FUNCTION T load_relaxed(const T* word) {
 
 template <class T>
 TESSEL_FUNCTION void store_relaxed(T* word, T value) {
-  static_assert(sizeof(T) == 4);
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
-  asm volatile("st.relaxed.gpu.b32 [%0], %1;" : : "l"(word), "r"(value) : "memory");
+  if constexpr (sizeof(T) == 8) {
+    asm volatile("st.relaxed.gpu.b64 [%0], %1;" : : "l"(word), "l"(value) : "memory");
+  } else {
+    asm volatile("st.relaxed.gpu.b32 [%0], %1;" : : "l"(word), "r"(value) : "memory");
+  }
 #elif defined(__CUDA_ARCH__)
   *static_cast<volatile T*>(word) = value;
 #else

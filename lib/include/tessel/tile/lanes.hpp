@@ -16,11 +16,12 @@ inline constexpr int min_lanes = 32;
 ///   width(member), lane(member)  the same inside a kernel, and the caller's lane
 ///   same_byte(member, byte)      the lanes that passed the same byte as the caller; starts with a sync
 ///   shuffle(member, value, from) the value that lane `from` passed
+///   largest(member, word)        the largest u32 that a lane passed
 ///   sync(member)                 orders the memory accesses of a warp's lanes
 ///   barrier(member)              the same for the whole team
 ///   pause(member)                lets other teams run while the caller polls
 ///
-/// All lanes of a warp call same_byte, shuffle and sync together.
+/// All lanes of a warp call same_byte, shuffle, largest and sync together.
 template <class Exec>
 struct Lanes {
   static constexpr bool wide = false;

@@ -42,6 +42,17 @@ struct Lanes<Kokkos::Cuda> {
     TESSEL_CUDA_ONLY(return __shfl_sync(0xffffffff, value, from));
   }
 
+  TESSEL_FUNCTION static u32 largest([[maybe_unused]] const Member& member, u32 word) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    word = __reduce_max_sync(0xffffffff, word);
+#else
+    for (int distance = 1; distance < 32; distance *= 2) {
+      word = larger(word, shuffle(member, word, lane(member) ^ distance));
+    }
+#endif
+    return word;
+  }
+
   TESSEL_FUNCTION static void sync(const Member& /*member*/) { TESSEL_CUDA_ONLY(__syncwarp()); }
   // Kokkos's team_barrier branches on the block's shape.
   TESSEL_FUNCTION static void barrier(const Member& /*member*/) { TESSEL_CUDA_ONLY(__syncthreads()); }

@@ -36,6 +36,13 @@ struct Lanes<Hip> {
     return __shfl(value, from, hip_lanes);
   }
 
+  TESSEL_FUNCTION static u32 largest(const Member& member, u32 word) {
+    for (int distance = 1; distance < hip_lanes; distance *= 2) {
+      word = larger(word, shuffle(member, word, lane(member) ^ distance));
+    }
+    return word;
+  }
+
   TESSEL_FUNCTION static void sync(const Member& /*member*/) {
 #if TESSEL_DEVICE_PASS
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");

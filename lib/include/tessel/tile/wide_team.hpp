@@ -48,6 +48,19 @@ class WideTeam {
     return Hardware::shuffle(member_, value, from_lane);
   }
 
+  /// The largest word among the caller's aligned group of `Group` lanes, or in its warp if that is narrower.
+  template <int Group>
+  TESSEL_FUNCTION u32 largest(u32 word) const {
+    if (Group >= lanes()) {
+      return Hardware::largest(member_, word);
+    }
+    TESSEL_UNROLL
+    for (int distance = 1; distance < Group; distance *= 2) {
+      word = larger(word, shuffle(word, lane() ^ distance));
+    }
+    return word;
+  }
+
   /// The lanes of this warp that pass the same byte. Orders their accesses, as sync_lanes does.
   TESSEL_FUNCTION Mask lanes_with_byte(u32 byte) const { return Hardware::same_byte(member_, byte); }
 

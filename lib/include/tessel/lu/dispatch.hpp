@@ -1,0 +1,48 @@
+// Hands a checked dense call to the wide or the narrow kernels.
+#pragma once
+
+#include <tessel/lu/arguments.hpp>
+#include <tessel/lu/wide.hpp>
+#include <tessel/tile/launch_narrow.hpp>
+
+namespace tessel::detail {
+
+/// Factors, and solves for b if that has columns.
+template <class Exec, class T>
+void run_solve(Workspace<Exec>& workspace, const FactorJob<T>& job, const Matrices<T>& b = {}) {
+  if (job.count == 0 || job.steps() == 0) {
+    zero_status(workspace, job.count, job.status);
+  } else if constexpr (is_wide<Exec>) {
+    wide_solve(workspace, job, b);
+  } else {
+    NarrowTeamsOn<Exec> teams(workspace);
+    narrow_solve(teams, job, b);
+  }
+}
+
+/// Allocates what run_substitute will need, so that b may be changed before it with no risk of a failure between.
+template <class Exec, class T>
+void prepare_substitute([[maybe_unused]] Workspace<Exec>& workspace, [[maybe_unused]] const SubstituteJob<T>& job) {
+  if constexpr (!is_wide<Exec> && !is_real<T>) {
+    const int nothing_yet = 1;
+    SubstituteJob<T> rehearsal = job;
+    rehearsal.refusal = &nothing_yet;
+    NarrowTeamsOn<Exec> teams(workspace);
+    narrow_substitute(teams, rehearsal);
+  }
+}
+
+template <class Exec, class T>
+void run_substitute(Workspace<Exec>& workspace, const SubstituteJob<T>& job) {
+  if (job.count == 0 || job.b.rows == 0 || job.b.cols == 0) {
+    return;
+  }
+  if constexpr (is_wide<Exec>) {
+    wide_substitute(workspace.exec(), job);
+  } else {
+    NarrowTeamsOn<Exec> teams(workspace);
+    narrow_substitute(teams, job);
+  }
+}
+
+}  // namespace tessel::detail

@@ -1,0 +1,155 @@
+// The blocked LU on a wide space.
+//
+// Each panel takes three launches, which reach only to the end of its block of columns: the panel, its rows of U, and
+// its update. The columns to the right then get the whole block's rows of U and update. The next block's part of that
+// update is done at once, and the rest within the launches of that block's panels.
+#pragma once
+
+#include <tessel/lu/wide_rows.hpp>
+#include <tessel/lu/wide_update.hpp>
+#include <tessel/tile/copy.hpp>
+#include <tessel/tile/launch_together.hpp>
+
+namespace tessel::detail {
+
+/// Solves with rows and columns [first, end) of a lower triangle, in the same rows of b. `start` is the first launch,
+/// with the exchanges that come before.
+template <class Exec, class T>
+void solve_block(const Exec& exec, FinishRows<T> start, const Matrices<const T>& a, int first, int end) {
+  const int first_col = start.triangle.first_col;
+  const Matrices<T> b = start.b.block(0, first_col, start.b.rows, start.b.cols - first_col);
+  for (int top = first; top < end; top += lu_tuning::panel<T>) {
+    const int size = smaller(lu_tuning::panel<T>, end - top);
+    start.triangle.l = a.block(top, top, size, size);
+    start.triangle.top = top;
+    finish_rows(exec, start);
+    launch_update(exec, update_below(start.count, a, b, top, top + size, end), start.refusal);
+    start.b = b;
+    start.exchanges = {};
+    start.triangle.first_col = 0;
+  }
+}
+
+template <class Exec, class T>
+class BlockedLu {
+  using Tall = FactorTallPanels<T>;
+  static constexpr int panel = lu_tuning::panel<T>;
+
+ public:
+  BlockedLu(const Exec& exec, const FactorJob<T>& job, const lu_tuning::Blocking& blocking)
+      : exec_(exec),
+        job_(job),
+        blocking_(blocking),
+        most_teams_(job.a.rows > Tall::threads ? Together<Exec>::template most_teams<Tall>(exec) : 0) {}
+
+  /// The words that `run` needs: a ticket for each panel, and the mail.
+  [[nodiscard]] i64 words() const {
+    return most_teams_ == 0 ? 0 : tickets() + i64{most_teams_} * PanelMail<T>::slots_per_team;
+  }
+
+  void run(u64* memory, const Matrices<int>& pivots) {
+    job_.pivots = pivots;
+    memory_ = memory;
+    clear(memory, words());
+    for (int first = 0, end = 0; first < job_.steps(); first = end) {
+      const int cols_end = block_end(first);
+      end = smaller(cols_end, job_.steps());
+      factor_block(first, end, cols_end);
+      finish_block(first, end, cols_end);
+    }
+  }
+
+ private:
+  [[nodiscard]] i64 tickets() const { return ceil_div(ceil_div(job_.steps(), panel), 16) * 16; }  // whole lines
+  [[nodiscard]] int teams_for(int first) const {
+    return static_cast<int>(ceil_div(job_.a.rows - first, Tall::threads));
+  }
+  [[nodiscard]] bool is_tall(int first) const { return teams_for(first) > 1 && teams_for(first) <= most_teams_; }
+  [[nodiscard]] Matrices<T> columns(int begin, int end) const {
+    return job_.a.block(0, begin, job_.a.rows, end - begin);
+  }
+
+  void clear(u64* words, i64 count) const { wide_zero(exec_, "tessel::lu::clear", Strided<u64>{words}, count); }
+
+  [[nodiscard]] int block_end(int first) const {
+    const i64 entries = job_.count * (job_.a.rows - first) * (job_.a.cols - first);
+    return entries <= blocking_.cached_entries ? job_.a.cols : smaller(first + blocking_.block, job_.a.cols);
+  }
+
+  void factor_block(int first, int end, int cols_end) {
+    const Matrices<const T> a = job_.a.read_only();
+    const i64 panels = ceil_div(end - first, panel);
+    for (int top = first; top < end; top += panel) {
+      const int next = smaller(top + panel, end);
+      const Share tiles(deferred_.tiles(), (top - first) / panel, static_cast<int>(panels));
+      factor_panel({job_, top, next - top}, tiles);
+      finish_rows(exec_, FinishRows<T>{job_.count,
+                                       columns(first, cols_end),
+                                       {job_.pivots.read_only(), top, next, false, top - first, next - first},
+                                       {a.block(top, top, next - top, next - top), top, next - first}});
+      launch_update(exec_, update_below(job_.count, a, columns(next, cols_end), top, next, a.rows));
+    }
+    deferred_ = {};
+  }
+
+  void factor_panel(const Panels<T>& panels, const Share& tiles) {
+    const char* const label = "tessel::lu::panel";
+    if (is_tall(panels.first)) {
+      factor_tall_panel(label, panels, tiles);
+    } else if (panels.rows() > Tall::threads) {
+      launch_wide(exec_, label, job_.count, FactorPanelsInPlace<T>{panels});
+    } else if (panels.rows() > lu_tuning::short_panel_rows) {
+      launch_wide(exec_, label, job_.count, FactorPanels<T, lu_tuning::panel_rows>{panels});
+    } else {
+      launch_wide(exec_, label, job_.count, FactorPanels<T, lu_tuning::short_panel_rows>{panels});
+    }
+  }
+
+  void factor_tall_panel(const char* label, const Panels<T>& panels, const Share& tiles) {
+    const int teams = teams_for(panels.first);
+    for (i64 done = 0, taken = 0; done < job_.count; done += taken) {
+      taken = smaller<i64>(job_.count - done, most_teams_ / teams);
+      if (rounds_ > ~0U - panel) {
+        clear(memory_ + tickets(), words() - tickets());
+        rounds_ = 0;
+      }
+      const i64 own_tiles = done == 0 ? tiles.size : 0;
+      const Tall kernel{{job_.part(done, taken), panels.first, panels.width},
+                        {memory_ + tickets(), teams, rounds_},
+                        deferred_,
+                        static_cast<u32>(tiles.begin),
+                        static_cast<u32>(tiles.begin + own_tiles),
+                        memory_ + panels.first / panel};
+      Together<Exec>::launch(exec_, label, static_cast<int>(smaller<i64>(most_teams_, taken * teams + own_tiles)),
+                             kernel);
+      rounds_ += panel;
+    }
+  }
+
+  /// Gives the columns outside a block its exchanges, and those on the right their rows of U and their update.
+  void finish_block(int first, int end, int cols_end) {
+    const Matrices<const T> a = job_.a.read_only();
+    const FinishRows<T> rows{
+        job_.count, job_.a, {job_.pivots.read_only(), first, end, false, first, cols_end}, {{}, 0, cols_end}};
+    if (cols_end == a.cols) {
+      finish_rows(exec_, FinishRows<T>{job_.count, columns(0, first), rows.exchanges});
+      return;
+    }
+    solve_block(exec_, rows, a, first, end);
+    const int next_end = block_end(end);
+    const bool hidden = end < job_.steps() && is_tall(end) && is_tall(smaller(next_end, job_.steps()) - 1);
+    const int split = hidden ? next_end : a.cols;
+    launch_update(exec_, update_below(job_.count, a, columns(cols_end, split), first, end, a.rows));
+    deferred_ = update_below(job_.count, a, columns(split, a.cols), first, end, a.rows);
+  }
+
+  const Exec& exec_;
+  FactorJob<T> job_;
+  lu_tuning::Blocking blocking_;
+  int most_teams_;
+  u64* memory_ = nullptr;
+  u32 rounds_ = 0;
+  Update<T> deferred_;
+};
+
+}  // namespace tessel::detail

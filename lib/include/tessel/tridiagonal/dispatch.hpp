@@ -1,0 +1,104 @@
+// Runs the phases of a tridiagonal call on a space, or within a user's kernel.
+#pragma once
+
+#include <tessel/lu/dense_in_kernel.hpp>
+#include <tessel/tile/launch_narrow.hpp>
+#include <tessel/tile/launch_wide.hpp>
+#include <tessel/tridiagonal/phases.hpp>
+
+namespace tessel::detail {
+
+template <class Step>
+struct ThreadForEach {
+  static constexpr int threads = tridiagonal_tuning::threads;
+  static constexpr int teams_per_core = tridiagonal_tuning::teams_per_core;
+  using Scratch = NoScratch;
+
+  Step step;
+  i64 count;
+
+  template <class Team>
+  TESSEL_FUNCTION void operator()(const Team& team, Scratch& /*scratch*/) const {
+    if (team.launch_rank() < count) {
+      step(team.launch_rank());
+    }
+  }
+};
+
+template <class Exec>
+struct WidePhases {
+  static constexpr bool interleaves = true;
+  const Exec& exec;
+
+  template <class Step>
+  void operator()(const char* label, i64 count, const Step& step) const {
+    launch_wide(exec, label, ceil_div(count, ThreadForEach<Step>::threads), ThreadForEach<Step>{step, count});
+  }
+};
+
+/// Gives the call its workspace, unless it has stored factors to use, and runs it.
+template <class Exec, class T>
+void run_call(Workspace<Exec>& workspace, TridiagonalCall<T> call) {
+  const TridiagonalJob<T>& job = call.job;
+  if (call.factors.entries.data == nullptr || is_partitioned(job.n(), job.periodic)) {
+    call.workspace = static_cast<T*>(
+        workspace.acquire(job.items() * tridiagonal_workspace_of_item<T>(job.n(), job.periodic) * sizeof(T)));
+  }
+  if constexpr (is_wide<Exec>) {
+    call(WidePhases<Exec>{workspace.exec()});
+  } else {
+    NarrowTeamsOn<Exec> teams(workspace);
+    narrow_tridiagonal(teams, call);
+  }
+}
+
+template <class Crew>
+struct CrewPhases {
+  static constexpr bool interleaves = true;
+  const Crew& team;
+
+  template <class Step>
+  TESSEL_FUNCTION void operator()(const char* /*label*/, i64 count, const Step& step) const {
+    team.each(static_cast<int>(count), [&](int i) { step(i); });
+    team.barrier();  // the next phase reads what other threads wrote in this one
+  }
+};
+
+/// The first element of the workspace holds a team's status.
+template <class T>
+TESSEL_FUNCTION constexpr i64 crew_workspace(i64 n, i64 sides, bool periodic) {
+  return 1 + larger<i64>(sides, 1) * tridiagonal_workspace_of_item<T>(n, periodic);
+}
+
+template <class Crew, class Lower, class Diagonal, class Upper, class B, class Work>
+TESSEL_FUNCTION int solve_tridiagonal_by(const Crew& team, const Lower& lower, const Diagonal& diagonal,
+                                         const Upper& upper, const B& b, const Work& workspace, bool periodic) {
+  using Traits = SystemTraits<Diagonal, 1>;
+  using T = ElementOf<Diagonal>;
+  static_assert(Traits::readable && Traits::batched == 0 && Traits::template reads<Lower, 1, T> &&
+                    Traits::template reads<Upper, 1, T> && Traits::template solves<B> &&
+                    Traits::template writes<Work, 1, T>,
+                "tessel::tridiagonal_solve in a kernel takes Views of one type, which is float, double or "
+                "Kokkos::complex: three diagonals, a writable b of rank 1 or 2, and a writable workspace of rank 1");
+  constexpr bool alone = std::is_same_v<Crew, Alone>;
+  int own_status = 0;
+  const TridiagonalJob<T> job{1,
+                              matrices<const T, 0>(lower),
+                              matrices<const T, 0>(diagonal),
+                              matrices<const T, 0>(upper),
+                              matrices<T, 0>(b),
+                              {alone ? &own_status : reinterpret_cast<int*>(workspace.data())},
+                              periodic,
+                              alone};
+  const int n = job.n();
+  if (job.lower.rows != n || job.upper.rows != n || job.b.rows != n || !workspace.span_is_contiguous() ||
+      static_cast<i64>(workspace.extent(0)) < crew_workspace<T>(n, job.b.cols, periodic)) {
+    return refused_by(team);
+  }
+  run_tridiagonal(CrewPhases<Crew>{team}, job, workspace.data() + 1);
+  const int status = job.status[0];
+  team.barrier();  // all have the status before the workspace is used again
+  return status;
+}
+
+}  // namespace tessel::detail

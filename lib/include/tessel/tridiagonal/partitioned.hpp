@@ -1,0 +1,262 @@
+// A long or periodic tridiagonal system, by elimination with partial pivoting in another order of the unknowns.
+//
+// The rows are cut into parts. All but the pair of unknowns at each edge occur in one part alone, so they are
+// eliminated there, with every row that holds them as a candidate pivot. Each part leaves a link: two equations between
+// the pairs at its two edges. Neighbouring links are joined in the same way, until one is left, whose two edges are the
+// same pair, (x[n - 1], x[0]). The unknowns are then found from the top down, by doing each elimination again.
+#pragma once
+
+#include <tessel/tridiagonal/job.hpp>
+
+namespace tessel::detail {
+
+/// Each row has the coefficients of the right pair, those of the left pair, and the right-hand side.
+template <class T>
+struct Link {
+  static constexpr int words = 10;
+  T rows[2][5];
+};
+
+/// Where the links of every level, and the pairs, lie in the workspace.
+template <class T>
+struct PartitionedJob {
+  static constexpr int part_rows = tridiagonal_tuning::part_rows;
+  static constexpr int joined = tridiagonal_tuning::parts_joined;
+
+  TridiagonalJob<T> job;
+  T* workspace;
+
+  struct Level {
+    int links;
+    int span;   // in parts
+    i64 start;  // in an item's words; the pairs come first
+
+    TESSEL_FUNCTION constexpr Level above() const {
+      return {(links + joined - 1) / joined, span * joined, start + i64{Link<T>::words} * links};
+    }
+  };
+
+  TESSEL_FUNCTION static constexpr Level bottom(i64 n) {
+    const auto parts = static_cast<int>(ceil_div(n, part_rows));
+    return {parts, 1, 2 * i64{parts}};
+  }
+
+  TESSEL_FUNCTION static constexpr i64 workspace_of_item(i64 n) {
+    Level level = bottom(n);
+    while (level.links > 1) {
+      level = level.above();
+    }
+    return level.start + Link<T>::words;
+  }
+
+  /// One link of one item. Threads with neighbouring numbers get neighbouring words.
+  class Place {
+   public:
+    TESSEL_FUNCTION Place(const PartitionedJob& all, i64 number, int links)
+        : items_(all.job.items()),
+          interleave_(all.job.items_interleave()),
+          item_(items_ == 1   ? 0
+                : interleave_ ? number % items_
+                              : number / links),
+          index_(static_cast<int>(items_ == 1   ? number
+                                  : interleave_ ? number / items_
+                                                : number % links)),
+          parts_(bottom(all.job.n()).links),
+          workspace_(all.workspace) {}
+
+    TESSEL_FUNCTION i64 item() const { return item_; }
+    TESSEL_FUNCTION int index() const { return index_; }
+
+    TESSEL_FUNCTION Link<T> load(const Level& level, int index) const {
+      Link<T> link;
+      TESSEL_UNROLL
+      for (int w = 0; w < Link<T>::words; ++w) {
+        link.rows[w / 5][w % 5] = word(level.start + i64{w} * level.links, level.links, index);
+      }
+      return link;
+    }
+
+    TESSEL_FUNCTION void store(const Level& level, const Link<T>& link) const {
+      TESSEL_UNROLL
+      for (int w = 0; w < Link<T>::words; ++w) {
+        word(level.start + i64{w} * level.links, level.links, index_) = link.rows[w / 5][w % 5];
+      }
+    }
+
+    /// One of the pair at the left edge of a part. Past the last comes the first.
+    TESSEL_FUNCTION T& pair(i64 part, int which) const {
+      return word(i64{which} * parts_, parts_, part < parts_ ? static_cast<int>(part) : 0);
+    }
+
+   private:
+    TESSEL_FUNCTION T& word(i64 start, int size, int index) const {
+      return workspace_[start * items_ + (interleave_ ? index * items_ + item_ : item_ * size + index)];
+    }
+
+    i64 items_;
+    bool interleave_;
+    i64 item_;
+    int index_;
+    int parts_;
+    T* workspace_;
+  };
+};
+
+/// On the way up, makes the link of each part. On the way down, gives it its unknowns.
+template <class T, bool Down>
+struct EliminateParts : PartitionedJob<T> {
+  using Base = PartitionedJob<T>;
+  static constexpr int part_rows = Base::part_rows;
+
+  TESSEL_FUNCTION void operator()(i64 number) const {
+    const auto level = Base::bottom(this->job.n());
+    const typename Base::Place place(*this, number, level.links);
+    const TridiagonalSystem<T> system = this->job[place.item()];
+    // The last part has two rows at least.
+    const int first = smaller(place.index() * part_rows, system.n - 2);
+    const int size = (place.index() + 1 < level.links ? smaller(first + part_rows, system.n - 2) : system.n) - first;
+    T rows[part_rows][4] = {};
+    TESSEL_UNROLL
+    for (int i = 0; i < part_rows; ++i) {
+      if (i < size) {
+        system.load(first + i, rows[i]);
+      }
+    }
+
+    Link<T> link{
+        {{rows[0][2], T{}, rows[0][0], rows[0][1], rows[0][3]}, {rows[1][1], rows[1][2], T{}, rows[1][0], rows[1][3]}}};
+    T pivot_rows[part_rows][6] = {};
+    bool usable = true;
+    TESSEL_UNROLL
+    for (int i = 2; i < part_rows; ++i) {
+      if (i < size) {
+        const auto& old = link.rows;
+        Front<T, 3, 6> front{{{old[0][0], old[0][1], T{}, old[0][2], old[0][3], old[0][4]},
+                              {old[1][0], old[1][1], T{}, old[1][2], old[1][3], old[1][4]},
+                              {rows[i][0], rows[i][1], rows[i][2], T{}, T{}, rows[i][3]}}};
+        front.eliminate(0);
+        usable = usable && is_usable_pivot(front.rows[0][0]);
+        copy_row(front.rows[0], pivot_rows[i]);
+        TESSEL_UNROLL
+        for (int w = 0; w < Link<T>::words; ++w) {
+          link.rows[w / 5][w % 5] = front.rows[1 + w / 5][1 + w % 5];
+        }
+      }
+    }
+    if constexpr (Down) {
+      substitute(place, system.b.from(first), size, pivot_rows);
+    } else {
+      place.store(level, link);
+      this->job.report(place.item(), usable ? 0 : 1);
+    }
+  }
+
+ private:
+  TESSEL_FUNCTION void substitute(const typename Base::Place& place, Strided<T> b, int size,
+                                  const T (&pivot_rows)[part_rows][6]) const {
+    const int part = place.index();
+    T x[5] = {T{}, place.pair(part + 1, 0), place.pair(part + 1, 1), place.pair(part, 0), place.pair(part, 1)};
+    bool finite = all_finite(x[4]);
+    b[0] = x[4];
+    TESSEL_UNROLL
+    for (int i = part_rows - 1; i > 0; --i) {
+      if (i < size) {
+        b[i] = x[1];
+        finite = finite && all_finite(x[1]);
+        if (i > 1) {
+          const T solved = solve_row(pivot_rows[i], 0, x);
+          x[2] = x[1];
+          x[1] = solved;
+        }
+      }
+    }
+    this->job.report(place.item(), finite ? 0 : this->job.n() + 1);
+  }
+};
+
+/// On the way up, joins a few links into one of the level above. On the way down, finds the pairs between them.
+template <class T, bool Down>
+struct JoinLinks : PartitionedJob<T> {
+  using Base = PartitionedJob<T>;
+  static constexpr int joined = Base::joined;
+
+  typename Base::Level below;
+
+  TESSEL_FUNCTION void operator()(i64 number) const {
+    const auto level = below.above();
+    const typename Base::Place place(*this, number, level.links);
+    const int first = place.index() * joined;
+    const int size = smaller(int{joined}, below.links - first);
+    Link<T> link = place.load(below, first);
+    T pivot_rows[joined][2][7] = {};
+    bool usable = true;
+    TESSEL_UNROLL
+    for (int i = 1; i < joined; ++i) {
+      if (i < size) {
+        const Link<T> next = place.load(below, first + i);
+        Front<T, 4, 7> front;  // the pair between, the right pair, the left pair
+        TESSEL_UNROLL
+        for (int r = 0; r < 2; ++r) {
+          const T* const left = link.rows[r];
+          const T* const right = next.rows[r];
+          copy_row({left[0], left[1], T{}, T{}, left[2], left[3], left[4]}, front.rows[r]);
+          copy_row({right[2], right[3], right[0], right[1], T{}, T{}, right[4]}, front.rows[2 + r]);
+        }
+        TESSEL_UNROLL
+        for (int k = 0; k < 2; ++k) {
+          front.eliminate(k);
+          usable = usable && is_usable_pivot(front.rows[k][k]);
+          copy_row(front.rows[k], pivot_rows[i][k]);
+        }
+        TESSEL_UNROLL
+        for (int w = 0; w < Link<T>::words; ++w) {
+          link.rows[w / 5][w % 5] = front.rows[2 + w / 5][2 + w % 5];
+        }
+      }
+    }
+    if constexpr (Down) {
+      substitute(place, first, size, pivot_rows);
+    } else {
+      place.store(level, link);
+      this->job.report(place.item(), usable ? 0 : 1);
+    }
+  }
+
+ private:
+  TESSEL_FUNCTION void substitute(const typename Base::Place& place, i64 first, int size,
+                                  const T (&pivot_rows)[joined][2][7]) const {
+    const i64 left = first * below.span;
+    const i64 right = (first + size) * below.span;
+    T x[6] = {T{}, T{}, place.pair(right, 0), place.pair(right, 1), place.pair(left, 0), place.pair(left, 1)};
+    TESSEL_UNROLL
+    for (int i = joined - 1; i > 0; --i) {
+      if (i < size) {
+        x[1] = solve_row(pivot_rows[i][1], 1, x);
+        x[0] = solve_row(pivot_rows[i][0], 0, x);
+        place.pair((first + i) * below.span, 0) = x[2] = x[0];
+        place.pair((first + i) * below.span, 1) = x[3] = x[1];
+      }
+    }
+  }
+};
+
+/// Solves the last link.
+template <class T>
+struct CloseRing : PartitionedJob<T> {
+  typename PartitionedJob<T>::Level top;
+
+  TESSEL_FUNCTION void operator()(i64 item) const {
+    const typename PartitionedJob<T>::Place place(*this, item, 1);
+    const Link<T> link = place.load(top, 0);
+    const auto& rows = link.rows;
+    Front<T, 2, 3> front{{{rows[0][0] + rows[0][2], rows[0][1] + rows[0][3], rows[0][4]},
+                          {rows[1][0] + rows[1][2], rows[1][1] + rows[1][3], rows[1][4]}}};
+    front.eliminate(0);
+    T x[2] = {};
+    place.pair(0, 1) = x[1] = solve_row(front.rows[1], 1, x);
+    place.pair(0, 0) = solve_row(front.rows[0], 0, x);
+    this->job.report(item, is_usable_pivot(front.rows[0][0]) && is_usable_pivot(front.rows[1][1]) ? 0 : 1);
+  }
+};
+
+}  // namespace tessel::detail

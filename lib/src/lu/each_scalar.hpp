@@ -1,0 +1,6 @@
+// The element types for which the narrow solvers are compiled.
+#pragma once
+
+#include <complex>
+
+#define TESSEL_FOR_EACH_SCALAR(VISIT) VISIT(float) VISIT(double) VISIT(std::complex<float>) VISIT(std::complex<double>)

@@ -1,0 +1,32 @@
+// Runs plain loops with the processor's fused multiply-add, where the build does not assume one. Without it, each fused
+// step is a call to the C library. The bits are the same either way.
+#pragma once
+
+namespace tessel::detail::simd {
+
+#if defined(__x86_64__) && !defined(__FMA__)
+
+template <class Body>
+__attribute__((target("avx2,fma"), flatten)) void run_compiled_for_fma(const Body& body) {
+  body();
+}
+
+template <class Body>
+void with_fma(const Body& body) {
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+    run_compiled_for_fma(body);
+  } else {
+    body();
+  }
+}
+
+#else
+
+template <class Body>
+void with_fma(const Body& body) {
+  body();
+}
+
+#endif
+
+}  // namespace tessel::detail::simd

@@ -1,0 +1,118 @@
+// clang-format off
+#include "support/spaces.hpp"  // before the kernel, for Reference's nested ranges
+#include "lu/in_kernel.hpp"
+// clang-format on
+
+#include "lu/bands.hpp"
+
+namespace tessel::test {
+namespace {
+
+template <class T>
+struct Problem {
+  Batch<T> a;
+  Batch<T> b;
+  std::vector<int> status = {};
+};
+
+/// The second of its three systems is singular.
+template <class T>
+Problem<T> problem_for(Solver solver, int n) {
+  Problem<T> problem;
+  for (int s = 0; s < 3; ++s) {
+    const bool diagonals = solver == Solver::tridiagonal || solver == Solver::periodic;
+    Dense<T> a = solver == Solver::banded ? random_band<T>(n, 2, 3, s) : random_matrix<T>(n, diagonals ? 3 : n, s);
+    for (int j = 0; j < a.cols && s == 1; ++j) {
+      a(n / 2, j) = T{};
+    }
+    problem.a.push_back(solver == Solver::banded ? band_storage(a, 2, 3) : a);
+    problem.b.push_back(random_matrix<T>(n, 3, 7 + s));
+  }
+  return problem;
+}
+
+/// What the calls from the host give on Serial.
+template <class T>
+Problem<T> solved_by_calls(Solver solver, const Problem<T>& problem) {
+  const Kokkos::Serial on;
+  const StoredDiagonals<T, Kokkos::Serial> a{Stored<T, Kokkos::Serial>(problem.a)};
+  const Stored<T, Kokkos::Serial> b(problem.b);
+  const auto pivots = unset_ints<Kokkos::Serial>(3, problem.b[0].rows);
+  const auto status = unset_ints<Kokkos::Serial>(3);
+  if (solver == Solver::banded) {
+    banded_factor(on, a.all.matrices(), 2, 3, pivots.columns(), status.scalars());
+    banded_solve(on, a.all.matrices(), 2, 3, pivots.columns(), b.matrices());
+  } else if (solver == Solver::tridiagonal || solver == Solver::periodic) {
+    tridiagonal_solve(on, a.batch(0), a.batch(1), a.batch(2), b.matrices(), status.scalars(),
+                      {solver == Solver::periodic});
+  } else {
+    lu_factor(on, a.all.matrices(), pivots.columns(), status.scalars());
+    lu_solve(on, a.all.matrices(), pivots.columns(), b.matrices(),
+             {solver == Solver::transposed ? Transpose::conjugate : Transpose::none});
+  }
+  Problem<T> solved{a.all.values(), b.values()};
+  for (int s = 0; s < 3; ++s) {
+    solved.b[s](0, 0) *= 2;
+    solved.status.push_back(status.values()[s](0, 0));
+  }
+  return solved;
+}
+
+template <class T, class Exec>
+void check_in_kernel(const Exec& exec, Solver solver, int n, int threads, int lanes) {
+  SCOPED_TRACE(testing::Message() << "solver " << static_cast<int>(solver) << ", order " << n << ", threads "
+                                  << threads);
+  const Problem<T> problem = problem_for<T>(solver, n);
+  const Problem<T> expected = solved_by_calls(solver, problem);
+  const Stored<T, Exec> a(problem.a, storages[threads % 4]);
+  const Stored<T, Exec> b(problem.b, storages[n % 4]);
+  const auto pivots = unset_ints<Exec>(3, n);
+  const auto status = unset_ints<Exec>(3, std::max(threads, 1));
+  SolveInKernel<Exec, T>{solver, threads > 0, a.matrices(), b.matrices(), pivots.columns(), status.columns()}.run(
+      exec, threads, lanes);
+  EXPECT_TRUE(a.holds(expected.a));
+  EXPECT_TRUE(b.holds({expected.b[0], b.values()[1], expected.b[2]}));
+  EXPECT_NE(expected.status[1], 0);
+  for (int s = 0; s < 3; ++s) {
+    const std::vector<int> seen = status.values()[s].entries;
+    const auto ran = std::max<std::ptrdiff_t>(
+        1, static_cast<std::ptrdiff_t>(seen.size()) - std::count(seen.begin(), seen.end(), -5));
+    EXPECT_EQ(std::count(seen.begin(), seen.end(), expected.status[s]), ran);
+  }
+}
+
+TESSEL_SUITE(InKernel);
+
+TYPED_TEST(InKernel, AnyTeamOrOneThreadGivesTheBitsOfTheCall) {
+  for (const Solver solver :
+       {Solver::dense, Solver::transposed, Solver::fused, Solver::banded, Solver::tridiagonal, Solver::periodic}) {
+    for (const auto& [threads, lanes] : {std::pair(0, 1), {1, 1}, {2, 8}, {7, 1}, {96, 1}}) {
+      check_in_kernel<double>(this->exec(), solver, threads == 1 ? 1 : 26 + threads % 5, threads, lanes);
+    }
+    check_in_kernel<Complex>(this->exec(), solver, 11, 5, 2);
+  }
+  for (const int threads : {0, 33}) {
+    check_in_kernel<double>(this->exec(), Solver::tridiagonal, 1030, threads, 1);
+  }
+}
+
+TYPED_TEST(InKernel, ShapesThatDoNotFitAreRefused) {
+  for (const Solver solver : {Solver::fused, Solver::tridiagonal, Solver::dense, Solver::banded}) {
+    for (const bool by_team : {false, true}) {
+      const Batch<double> input{random_matrix<double>(4, 4)};
+      const Stored<double, TypeParam> a(input);
+      const Stored<double, TypeParam> b({{3, 1, {0, 1, 2}}});
+      const auto pivots = unset_ints<TypeParam>(1, 3);
+      const auto status = unset_ints<TypeParam>(1, 2);
+      SolveInKernel<TypeParam, double>{solver, by_team, a.matrices(), b.matrices(), pivots.columns(), status.columns()}
+          .run(this->exec(), 2, 1);
+      const int calls = solver == Solver::dense || solver == Solver::banded ? 2 : 1;
+      EXPECT_EQ(status.values()[0](0, 0), calls * bad_arguments);
+      EXPECT_TRUE(a.holds(input));
+      EXPECT_TRUE(b.holds({{3, 1, {0, 1, 2}}}));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tessel::test
