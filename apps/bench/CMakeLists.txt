@@ -29,13 +29,15 @@ tessel_rival(IPS4O tessel_ips4o)
 tessel_rival(LAPACK LAPACK::LAPACK)
 tessel_rival(CUB CUDA::toolkit)
 tessel_rival(CUSOLVER CUDA::cusolver)
+target_link_libraries(tessel_bench_rivals INTERFACE $<TARGET_NAME_IF_EXISTS:CUDA::cublas> $<TARGET_NAME_IF_EXISTS:CUDA::cusparse>)
 
 add_library(tessel_bench_host OBJECT main.cpp rivals_host.cpp)
 tessel_host_target(tessel_bench_host)
 target_link_libraries(tessel_bench_host PRIVATE tessel_bench_rivals benchmark::benchmark CLI11::CLI11)
 
 add_executable(tessel-bench
-  histogram_rows.cpp lu_rows.cpp queue_rows.cpp rivals_cub_sorts.cpp rivals_cuda.cpp runtime.cpp select_rows.cpp sort_rows.cpp)
+  histogram_rows.cpp lu_rows.cpp queue_rows.cpp rivals_cub_sorts.cpp rivals_cuda.cpp rivals_cuda_solvers.cpp
+  runtime.cpp select_rows.cpp sort_rows.cpp tridiagonal_rows.cpp)
 tessel_own_target(tessel-bench)
 target_link_libraries(tessel-bench PRIVATE tessel_bench_host tessel_bench_rivals Tessel::tessel)
 

@@ -141,7 +141,8 @@ int run(int argc, char** argv) {
   app.add_option("--scale", plan.scale, "Multiply the number of elements by this")->check(CLI::Range(1e-4, 1.9));
   CLI11_PARSE(app, argc, argv);
 
-  for (const auto add_rows : {add_sort_rows, add_histogram_rows, add_lu_rows, add_select_rows, add_queue_rows}) {
+  for (const auto add_rows :
+       {add_sort_rows, add_histogram_rows, add_lu_rows, add_tridiagonal_rows, add_select_rows, add_queue_rows}) {
     add_rows(plan);
   }
   std::vector<Measurement> measurements;

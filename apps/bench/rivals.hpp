@@ -8,7 +8,7 @@
 namespace tessel::bench {
 
 inline constexpr bool has_cub = TESSEL_BENCH_CUB;
-inline constexpr bool has_cusolver = TESSEL_BENCH_CUSOLVER;
+inline constexpr bool has_cuda_solvers = TESSEL_BENCH_CUSOLVER;  // with cuBLAS and cuSPARSE
 inline constexpr bool has_vqsort = TESSEL_BENCH_VQSORT;
 inline constexpr bool has_ips4o = TESSEL_BENCH_IPS4O;
 inline constexpr bool has_gnu_parallel = TESSEL_BENCH_GNU_PARALLEL;
@@ -43,9 +43,22 @@ ReadyCall cub_merge_sort(std::uint64_t* keys, std::size_t n);
 ReadyCall cub_histogram(const float* samples, std::size_t n, int bins, unsigned* counts);
 ReadyCall cub_histogram(const std::uint16_t* samples, std::size_t n, int bins, unsigned* counts);
 ReadyCall cub_histogram(const std::uint8_t* samples, std::size_t n, int bins, unsigned* counts);
-/// These two take a column-major matrix, and give 1-based pivots.
+/// These take column-major matrices, one after another, and give 1-based pivots.
 ReadyCall cusolver_getrf(double* a, int n, int* pivots, int* status);
-ReadyCall lapack_getrf(double* a, int n, int* pivots, int* status);
+ReadyCall cublas_getrf_batched(double* a, int n, int count, int* pivots, int* status);
+void lapack_getrf(double* a, int n, int* pivots, int* status);
+/// The arrays of tridiagonal systems, which a rival may overwrite.
+struct RawTridiagonals {
+  double* lower;
+  double* diagonal;
+  double* upper;
+  double* b;
+  int n;
+  int count;
+};
+/// gtsvInterleavedBatch, by the Thomas algorithm or with pivoting; and gtsv2, which pivots, for one system.
+ReadyCall cusparse_interleaved(const RawTridiagonals& systems, bool pivoting);
+ReadyCall cusparse_gtsv2(const RawTridiagonals& system);
 /// Highway's vqsort, on one thread.
 ReadyCall vqsort(std::uint32_t* keys, std::size_t n);
 /// IPS4o on all threads, which is not stable. It takes each pair as one word, with the key in its upper half.

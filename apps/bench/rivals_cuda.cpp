@@ -4,9 +4,6 @@
 #include <cub/device/device_histogram.cuh>
 
 #include "bench/cuda_calls.hpp"
-#if TESSEL_BENCH_CUSOLVER
-#include <cusolverDn.h>
-#endif
 
 namespace tessel::bench {
 namespace {
@@ -32,19 +29,6 @@ ReadyCall cub_histogram(const std::uint16_t* samples, std::size_t n, int bins, u
 ReadyCall cub_histogram(const std::uint8_t* samples, std::size_t n, int bins, unsigned* counts) {
   return histogram_even(samples, n, bins, 256, counts);
 }
-
-#if TESSEL_BENCH_CUSOLVER
-ReadyCall cusolver_getrf(double* a, int n, int* pivots, int* status) {
-  cusolverDnHandle_t created = nullptr;
-  require(cusolverDnCreate(&created));
-  const std::shared_ptr<cusolverDnContext> handle(created, cusolverDnDestroy);
-  int size = 0;
-  require(cusolverDnDgetrf_bufferSize(handle.get(), n, n, a, n, &size));
-  return [=, workspace = device_array<double>(size)] {
-    require(cusolverDnDgetrf(handle.get(), n, n, a, n, workspace.get(), pivots, status));
-  };
-}
-#endif
 
 }  // namespace tessel::bench
 #endif

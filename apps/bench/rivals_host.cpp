@@ -32,7 +32,5 @@ tessel::bench::ReadyCall tessel::bench::gnu_parallel_stable_sort(std::uint64_t* 
 // NOLINTNEXTLINE(readability-identifier-naming): LAPACK's name
 extern "C" void dgetrf_(const int* rows, const int* cols, double* a, const int* stride, int* pivots, int* status);
 
-tessel::bench::ReadyCall tessel::bench::lapack_getrf(double* a, int n, int* pivots, int* status) {
-  return [=] { dgetrf_(&n, &n, a, &n, pivots, status); };
-}
+void tessel::bench::lapack_getrf(double* a, int n, int* pivots, int* status) { dgetrf_(&n, &n, a, &n, pivots, status); }
 #endif

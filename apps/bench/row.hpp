@@ -52,6 +52,7 @@ struct Plan {
 void add_sort_rows(Plan& plan);
 void add_histogram_rows(Plan& plan);
 void add_lu_rows(Plan& plan);
+void add_tridiagonal_rows(Plan& plan);
 void add_select_rows(Plan& plan);
 void add_queue_rows(Plan& plan);
 
