@@ -1,13 +1,16 @@
 find_package(PNG REQUIRED)
 
-# All of the command that needs no Kokkos.
+add_library(tessel_cli_files STATIC io/file.cpp io/formats.cpp io/matrix_market.cpp io/npy.cpp io/plot.cpp io/png.cpp)
+tessel_host_target(tessel_cli_files)
+target_link_libraries(tessel_cli_files PUBLIC tessel_app_common PRIVATE PNG::PNG)
+
+# The rest of the command that needs no Kokkos.
 add_library(tessel_cli_host OBJECT
   main.cpp
   commands/demo.cpp commands/doctor.cpp commands/histogram.cpp commands/mandelbrot.cpp commands/select.cpp
-  commands/solve.cpp commands/sort.cpp
-  io/file.cpp io/formats.cpp io/matrix_market.cpp io/npy.cpp io/plot.cpp io/png.cpp)
+  commands/solve.cpp commands/sort.cpp)
 tessel_host_target(tessel_cli_host)
-target_link_libraries(tessel_cli_host PRIVATE tessel_app_common PNG::PNG CLI11::CLI11)
+target_link_libraries(tessel_cli_host PRIVATE tessel_cli_files CLI11::CLI11)
 configure_file(build_info.hpp.in build_info.hpp)
 target_include_directories(tessel_cli_host PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 
@@ -15,6 +18,6 @@ add_executable(tessel-cli
   kernels/founding_cases.cpp kernels/histogram_on.cpp kernels/mandelbrot_on.cpp kernels/runtime.cpp
   kernels/select_on.cpp kernels/solve_on.cpp kernels/sort_on.cpp)
 tessel_own_target(tessel-cli)
-target_link_libraries(tessel-cli PRIVATE tessel_cli_host tessel_app_common Tessel::reference)
+target_link_libraries(tessel-cli PRIVATE tessel_cli_host tessel_cli_files Tessel::reference)
 # Compiled as one file, these parse Kokkos once and share their instantiations.
 set_target_properties(tessel-cli PROPERTIES OUTPUT_NAME tessel UNITY_BUILD ON)

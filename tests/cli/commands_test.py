@@ -78,7 +78,26 @@ class Solve(CommandTest):
         done = self.tessel("solve", "a.npy", self.file("b.npy", np.array([[15, 5], [-8, 4]])))
         self.assertEqual((done.stdout, done.stderr), ("2 -1\n3 1\n", "backward error 0\n"))
 
+    def test_complex_numbers(self):
+        self.file("a.mtx", "%%MatrixMarket matrix coordinate complex hermitian\n2 2 2\n1 1 2 0\n2 1 0 4\n")
+        self.assertEqual(self.tessel("solve", "a.mtx", self.file("b.npy", np.array([2, -8]))).stdout, "0+2j\n1+0.5j\n")
+        random = np.random.default_rng(1)
+        a, b = random.normal(size=(2, 7, 7)) + 1j * random.normal(size=(2, 7, 7))
+        for stored in (a, np.asfortranarray(a).astype(">c8"), a.real):
+            x = self.result("solve", self.file("a.npy", stored), self.file("b.npy", b))
+            np.testing.assert_allclose(x, np.linalg.solve(stored.astype(complex), b), rtol=1e-11)
+
+    def test_bands_are_noticed(self):
+        full = np.random.default_rng(2).normal(size=(30, 30))
+        for lower, upper, remark in [(1, 1, "tridiagonal; "), (2, 5, "banded, with widths 2 and 5; "), (6, 3, "")]:
+            for a in (full, full + 1j * full.T):
+                self.file("a.npy", np.triu(np.tril(a, upper), -lower))
+                np.testing.assert_allclose(self.result("solve", "a.npy"), 1, rtol=1e-9)
+                self.assertTrue(self.tessel("solve", "a.npy").stderr.startswith(remark + "backward error"))
+
     def test_failures(self):
+        banded = np.eye(20) + np.eye(20, k=2)
+        self.assert_refused("not finite", "solve", self.file("a.npy", banded), self.file("b.npy", np.full(20, np.nan)), status=1)
         self.assert_refused("pivot 2 of 2", "solve", self.file("a.npy", np.ones((2, 2))), status=1)
         self.assert_refused("not finite", "solve", self.file("a.npy", np.eye(1)), self.file("b.npy", np.array([np.inf])), status=1)
         self.assert_refused("b.npy: B must", "solve", "a.npy", self.file("b.npy", np.ones(3)))

@@ -42,7 +42,8 @@ class Npy(Reader):
         self.assert_refused("but the file has 73", "sort", self.file("in.npy", whole + b"x"))
         self.assert_refused("memory", "sort", self.file("in.npy", whole.replace(b"3), }" + b" " * 18, b"9" * 19 + b"), }")))
         self.assert_refused("cannot read the shape", "sort", self.file("in.npy", whole.replace(b"(3, 3)", b"(3,-3)")))
-        self.assert_refused("'<c16'", "sort", self.file("in.npy", np.ones(2, complex)))
+        self.assert_refused("'<f2'", "sort", self.file("in.npy", np.ones(2, np.float16)))
+        self.assert_refused("complex numbers, which only solve takes", "sort", self.file("in.npy", np.ones(2, complex)))
         self.assert_refused("records", "sort", self.file("in.npy", np.zeros(2, [("x", "f4")])))
 
 
@@ -74,7 +75,8 @@ class MatrixMarket(Reader):
             ("line 2: 900000000 x 900000000 elements", general, ["900000000 900000000 0"]),
             ("line 2: a size cannot be -2", general, ["-2 2 0"]),
             ("before the line that gives its size", general, []),
-            ("line 1: 'complex' is not supported", "coordinate complex general", ["1 1 0"]),
+            ("line 1: 'quaternion' is not supported", "coordinate quaternion general", ["1 1 0"]),
+            ("has a real diagonal", "coordinate complex hermitian", ["1 1 1", "1 1 2 3"]),
             ("line 4: a symmetric file holds one triangle", "coordinate real symmetric", ["2 2 2", "1 2 1", "2 1 1"]),
             ("must be square", "coordinate real symmetric", ["2 3 0"]),
         ]:

@@ -15,19 +15,17 @@ DATA = pathlib.Path(os.environ["TESSEL_TEST_DATA"]).resolve()
 
 # LAPACK's first zero pivot in the two singular matrices.
 ZERO_PIVOTS = {"GD97_b": 47, "rza": 3}
+BANDED = {"olm500", "olm1000", "watt_2", "young1c"}
 LARGEST_ON_REFERENCE = 600
 
 
 def read_coordinate_file(path):
-    """The dense matrix, or None if it is complex."""
     lines = path.read_text().splitlines()
     field, symmetry = lines[0].lower().split()[3:]
-    if field == "complex":
-        return None
     size, *entries = [line.split() for line in lines if line.strip() and not line.startswith("%")]
-    a = np.zeros((int(size[0]), int(size[1])))
+    a = np.zeros((int(size[0]), int(size[1])), complex if field == "complex" else float)
     for row, col, *value in entries:
-        a[int(row) - 1, int(col) - 1] += float(value[0]) if value else 1
+        a[int(row) - 1, int(col) - 1] += complex(*map(float, value)) if field == "complex" else float(value[0]) if value else 1
     return a + {"general": 0, "symmetric": 1, "skew-symmetric": -1}[symmetry] * np.tril(a, -1).T
 
 
@@ -54,19 +52,18 @@ class RealData(CommandTest):
         for path in self.files("matrices/*.mtx"):
             a = read_coordinate_file(path)
             with self.subTest(path=path.name):
-                if a is None:
-                    self.assert_refused("'complex' is not supported", "solve", path)
-                elif path.stem in ZERO_PIVOTS:
+                if path.stem in ZERO_PIVOTS:
                     self.assert_refused(f"pivot {ZERO_PIVOTS[path.stem]} of", "solve", path, "--space", SPACE, status=1)
                 elif SPACE != "Reference" or len(a) <= LARGEST_ON_REFERENCE:
                     self.check_solution(path, a)
 
     def check_solution(self, path, a):
         done = self.tessel("solve", path, "--space", SPACE, "--verify")
-        x = np.array(done.stdout.split(), float)
+        x = np.array([complex(word) for word in done.stdout.split()])
         b = a.sum(axis=1)
         error = abs(b - a @ x).max() / (abs(a).sum(axis=1).max() * abs(x).max() + abs(b).max())
         self.assertLess(error, 1e-14)
+        self.assertEqual("banded" in done.stderr, path.stem in BANDED)
         self.assertLess(float(done.stderr.split()[-1]), 1e-14)
 
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <type_traits>
 #include <utility>
 #include <variant>
@@ -24,6 +25,8 @@ struct Array {
   Elements elements;
   /// For an image, how many values a sample can take; otherwise 0. An image's shape is height, width, channels.
   std::size_t levels = 0;
+  /// Of a complex array, whose `elements` are then the real parts, as doubles.
+  std::optional<std::vector<double>> imaginary = {};
 };
 
 inline std::size_t size_of(const Elements& elements) {

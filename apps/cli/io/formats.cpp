@@ -3,12 +3,13 @@
 #include <strings.h>
 
 #include <charconv>
+#include <cmath>
 
 #include "cli/io/file.hpp"
 
 namespace tessel::cli {
 
-Array read_array(const std::string& path) {
+Array read_complex_array(const std::string& path) {
   const std::string content = read_file(path);
   const auto starts_with = [&](std::string_view magic) { return content.compare(0, magic.size(), magic) == 0; };
   if (starts_with(npy_magic)) {
@@ -31,6 +32,14 @@ Array read_array(const std::string& path) {
   }
   throw InputError(path, "not .npy, PNG or Matrix Market (whose first line is %%MatrixMarket ...); it starts with " +
                              excerpt(std::string_view(content).substr(0, content.find_first_of("\r\n"))));
+}
+
+Array read_array(const std::string& path) {
+  Array array = read_complex_array(path);
+  if (array.imaginary) {
+    throw InputError(path, "it holds complex numbers, which only solve takes");
+  }
+  return array;
 }
 
 bool has_ending(const std::string& path, const std::string& ending) {
@@ -58,6 +67,11 @@ std::string format_text(const Array& array) {
         char digits[32];
         for (std::size_t i = 0; i < values.size(); ++i) {
           text.append(digits, std::to_chars(digits, digits + sizeof digits, values[i]).ptr);
+          if (array.imaginary) {
+            const double part = (*array.imaginary)[i];
+            text.append(std::signbit(part) ? "" : "+")
+                .append(digits, std::to_chars(digits, digits + sizeof digits, part).ptr) += 'j';
+          }
           text += (i + 1) % row_length == 0 ? '\n' : ' ';
         }
       },

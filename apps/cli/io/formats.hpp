@@ -12,6 +12,8 @@
 namespace tessel::cli {
 
 /// Reads .npy, Matrix Market or PNG, told apart by content.
+Array read_complex_array(const std::string& path);
+/// The same, but it refuses complex numbers.
 Array read_array(const std::string& path);
 
 /// Throws if write_array would refuse the name, so that a command can find out before it does the work.
@@ -37,7 +39,7 @@ Array parse_png(const std::string& path, std::string_view content);
 std::string format_png(const std::string& path, std::size_t width, std::size_t height,
                        const std::vector<std::uint8_t>& rgb);
 
-/// The shortest digits that read back exactly.
+/// The shortest digits that read back exactly. A complex number is written as Python does: 1-2.5j.
 std::string format_text(const Array& array);
 
 }  // namespace tessel::cli

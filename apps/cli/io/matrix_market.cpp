@@ -11,8 +11,8 @@
 namespace tessel::cli {
 namespace {
 
-enum class Field { real, integer, pattern };
-enum class Symmetry { general, symmetric, skew };
+enum class Field { real, integer, pattern, complex };
+enum class Symmetry { general, symmetric, hermitian, skew };
 
 struct Banner {
   bool coordinate;
@@ -42,16 +42,18 @@ Banner read_banner(TextLines& lines) {
   if (!lines.advance() || lines.words().size() != 5 || lowercase(lines.words()[1]) != "matrix") {
     throw lines.error("the first line must be: %%MatrixMarket matrix FORMAT FIELD SYMMETRY");
   }
-  const Banner banner{
-      keyword<bool>(lines, 2, {{"coordinate", true}, {"array", false}}),
-      keyword<Field>(
-          lines, 3,
-          {{"real", Field::real}, {"double", Field::real}, {"integer", Field::integer}, {"pattern", Field::pattern}}),
-      keyword<Symmetry>(lines, 4,
-                        {{"general", Symmetry::general},
-                         {"symmetric", Symmetry::symmetric},
-                         {"hermitian", Symmetry::symmetric},
-                         {"skew-symmetric", Symmetry::skew}})};
+  const Banner banner{keyword<bool>(lines, 2, {{"coordinate", true}, {"array", false}}),
+                      keyword<Field>(lines, 3,
+                                     {{"real", Field::real},
+                                      {"double", Field::real},
+                                      {"integer", Field::integer},
+                                      {"pattern", Field::pattern},
+                                      {"complex", Field::complex}}),
+                      keyword<Symmetry>(lines, 4,
+                                        {{"general", Symmetry::general},
+                                         {"symmetric", Symmetry::symmetric},
+                                         {"hermitian", Symmetry::hermitian},
+                                         {"skew-symmetric", Symmetry::skew}})};
   if (!banner.coordinate && banner.field == Field::pattern) {
     throw lines.error("a pattern must be in coordinate format");
   }
@@ -70,7 +72,7 @@ class Reader {
     if (banner_.symmetry != Symmetry::general && rows_ != cols_) {
       throw lines_.error("a symmetric matrix must be square, not " + describe({rows_, cols_}));
     }
-    const std::size_t size = affordable_size(lines_.place(), {rows_, cols_}, sizeof(double));
+    const std::size_t size = affordable_size(lines_.place(), {rows_, cols_}, sizeof(double) * value_words(1));
     if (banner_.coordinate) {
       entries_ = count(2);
     } else if (banner_.symmetry == Symmetry::general) {
@@ -80,7 +82,7 @@ class Reader {
     }
   }
 
-  Array read() { return {{rows_, cols_}, banner_.field == Field::integer ? dense<std::int64_t>() : dense<double>()}; }
+  Array read() { return banner_.field == Field::integer ? dense<std::int64_t>() : dense<double>(); }
 
  private:
   template <class T>
@@ -88,7 +90,27 @@ class Reader {
     std::size_t row;
     std::size_t col;
     T value;
+    T imaginary = 0;
   };
+
+  [[nodiscard]] bool is_complex() const { return banner_.field == Field::complex; }
+  [[nodiscard]] std::size_t value_words(std::size_t in_a_pattern) const {
+    return banner_.field == Field::pattern ? in_a_pattern : is_complex() ? 2 : 1;
+  }
+
+  /// The entry whose value starts at this word of the line.
+  template <class T>
+  Entry<T> entry_at(std::size_t row, std::size_t col, std::size_t word) const {
+    const Entry<T> entry{row, col, banner_.field == Field::pattern ? T{1} : lines_.number<T>(word),
+                         is_complex() ? lines_.number<T>(word + 1) : 0};
+    if (banner_.symmetry == Symmetry::skew && row == col && (entry.value != 0 || entry.imaginary != 0)) {
+      throw lines_.error("a skew-symmetric matrix has zeros on its diagonal");
+    }
+    if (banner_.symmetry == Symmetry::hermitian && row == col && entry.imaginary != 0) {
+      throw lines_.error("a hermitian matrix has a real diagonal");
+    }
+    return entry;
+  }
 
   /// Moves to the next line that is not a comment.
   bool advance() {
@@ -127,16 +149,16 @@ class Reader {
   template <class T>
   Entry<T> coordinate_entry() {
     const bool pattern = banner_.field == Field::pattern;
-    expect_words(pattern ? 2 : 3, pattern ? "a row and a column" : "a row, a column and a value");
-    const Entry<T> entry{index(0, "row", rows_), index(1, "column", cols_), pattern ? T{1} : lines_.number<T>(2)};
+    expect_words(2 + value_words(0), pattern        ? "a row and a column"
+                                     : is_complex() ? "a row, a column and two parts of a value"
+                                                    : "a row, a column and a value");
+    const std::size_t row = index(0, "row", rows_);
+    const Entry<T> entry = entry_at<T>(row, index(1, "column", cols_), 2);
     seen_above_ = seen_above_ || entry.row < entry.col;
     seen_below_ = seen_below_ || entry.row > entry.col;
     if (banner_.symmetry != Symmetry::general && seen_above_ && seen_below_) {
       throw lines_.error(
           "a symmetric file holds one triangle, but this has entries in both; if it is whole, mark it general");
-    }
-    if (banner_.symmetry == Symmetry::skew && entry.row == entry.col && entry.value != 0) {
-      throw lines_.error("a skew-symmetric matrix has zeros on its diagonal");
     }
     return entry;
   }
@@ -144,16 +166,15 @@ class Reader {
   /// Array files run down each column in turn: all of it, or what is in the lower triangle.
   template <class T>
   Entry<T> array_entry(const Entry<T>* previous) const {
-    expect_words(1, "one value");
+    expect_words(value_words(1), is_complex() ? "two parts of a value" : "one value");
     const auto top_of = [&](std::size_t col) {
       return banner_.symmetry == Symmetry::general ? 0 : col + (banner_.symmetry == Symmetry::skew ? 1 : 0);
     };
-    const T value = lines_.number<T>(0);
     if (previous != nullptr && previous->row + 1 < rows_) {
-      return {previous->row + 1, previous->col, value};
+      return entry_at<T>(previous->row + 1, previous->col, 0);
     }
     const std::size_t col = previous != nullptr ? previous->col + 1 : 0;
-    return {top_of(col), col, value};
+    return entry_at<T>(top_of(col), col, 0);
   }
 
   /// All entries are read before the dense array is allocated, so that a short file cannot claim much memory.
@@ -188,16 +209,28 @@ class Reader {
   }
 
   template <class T>
-  Elements dense() {
-    const std::vector<Entry<T>> entries = read_entries<T>();
+  [[nodiscard]] std::vector<T> dense_part(const std::vector<Entry<T>>& entries, T Entry<T>::*part,
+                                          bool mirror_negated) const {
     std::vector<T> values(rows_ * cols_);
     for (const Entry<T>& entry : entries) {
-      add(values[entry.row * cols_ + entry.col], entry.value, false);
+      add(values[entry.row * cols_ + entry.col], entry.*part, false);
       if (banner_.symmetry != Symmetry::general && entry.row != entry.col) {
-        add(values[entry.col * cols_ + entry.row], entry.value, banner_.symmetry == Symmetry::skew);
+        add(values[entry.col * cols_ + entry.row], entry.*part, mirror_negated);
       }
     }
     return values;
+  }
+
+  template <class T>
+  Array dense() {
+    const std::vector<Entry<T>> entries = read_entries<T>();
+    Array array{{rows_, cols_}, dense_part(entries, &Entry<T>::value, banner_.symmetry == Symmetry::skew)};
+    if constexpr (std::is_floating_point_v<T>) {
+      if (is_complex()) {
+        array.imaginary = dense_part(entries, &Entry<T>::imaginary, banner_.symmetry != Symmetry::symmetric);
+      }
+    }
+    return array;
   }
 
   TextLines lines_;

@@ -106,9 +106,9 @@ std::string_view take_header(const std::string& path, std::string_view& content)
   return take(length);
 }
 
-/// Copies `count` elements of `width` bytes to `to`, in native byte order and with the last index fastest.
+/// Copies `count` elements of `width` bytes to `to`, with the last index fastest.
 void copy_elements(const char* from, char* to, std::size_t count, std::size_t width,
-                   const std::vector<std::size_t>& shape, bool fortran_order, bool swap_bytes) {
+                   const std::vector<std::size_t>& shape, bool fortran_order) {
   if (!fortran_order || shape.size() < 2) {
     std::copy_n(from, count * width, to);
   } else {
@@ -122,9 +122,18 @@ void copy_elements(const char* from, char* to, std::size_t count, std::size_t wi
       std::copy_n(from + i * width, width, to + target * width);
     }
   }
-  for (std::size_t i = 0; i < count && swap_bytes; ++i) {
-    std::reverse(to + i * width, to + (i + 1) * width);
+}
+
+/// Takes elements that are real and imaginary parts in turn.
+void split_parts(Array& array) {
+  const std::vector<double> parts = converted<double>(array.elements);
+  std::vector<double> real;
+  std::vector<double> imaginary;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    (i % 2 == 0 ? real : imaginary).push_back(parts[i]);
   }
+  array.elements = std::move(real);
+  array.imaginary = std::move(imaginary);
 }
 
 }  // namespace
@@ -133,27 +142,38 @@ Array parse_npy(const std::string& path, std::string_view content) {
   const Header header(path, take_header(path, content));
   const std::string_view descr = header.descr();
   const std::string_view code = without_leading(descr, "<>|=");
-  std::optional<Elements> elements = elements_of_type(code == "b1" ? "u1" : code);
+  const bool complex = code == "c8" || code == "c16";
+  std::optional<Elements> elements = elements_of_type(code == "b1"    ? "u1"
+                                                      : code == "c8"  ? "f4"
+                                                      : code == "c16" ? "f8"
+                                                                      : code);
   if (!elements) {
-    throw InputError(path,
-                     "elements of type " + excerpt(descr) + " are not supported; save integers, float32 or float64");
+    throw InputError(path, "elements of type " + excerpt(descr) +
+                               " are not supported; save integers, float32, float64 or their complex");
   }
   Array array{header.shape(), *std::move(elements)};
   const bool swap_bytes = descr[0] == (native_order == '<' ? '>' : '<');
   std::visit(
       [&](auto& values) {
-        constexpr std::size_t width = sizeof(values[0]);
+        const std::size_t parts = complex ? 2 : 1;
+        const std::size_t width = parts * sizeof(values[0]);
         const std::size_t count = affordable_size(path, array.shape, width);
         if (content.size() != count * width) {
           throw InputError(path, "the header's shape, " + describe(array.shape) + ", needs " +
                                      std::to_string(count * width) + " bytes of data but the file has " +
                                      std::to_string(content.size()));
         }
-        values.resize(count);
-        copy_elements(content.data(), reinterpret_cast<char*>(values.data()), count, width, array.shape,
-                      header.fortran_order(), swap_bytes);
+        values.resize(count * parts);
+        char* const bytes = reinterpret_cast<char*>(values.data());
+        copy_elements(content.data(), bytes, count, width, array.shape, header.fortran_order());
+        for (std::size_t i = 0; i < values.size() && swap_bytes; ++i) {
+          std::reverse(bytes + i * sizeof(values[0]), bytes + (i + 1) * sizeof(values[0]));
+        }
       },
       array.elements);
+  if (complex) {
+    split_parts(array);
+  }
   return array;
 }
 
@@ -167,12 +187,21 @@ std::string format_npy(const Array& array) {
         using T = ElementIn<decltype(values)>;
         constexpr std::size_t preamble = 10;
         constexpr std::size_t alignment = 64;
-        std::string header = std::string("{'descr': '") + (sizeof(T) == 1 ? '|' : native_order) + type_code<T>() +
-                             "', 'fortran_order': False, 'shape': (" + extents + "), }";
+        std::string header = std::string("{'descr': '") + (sizeof(T) == 1 ? '|' : native_order) +
+                             (array.imaginary ? "c16" : type_code<T>()) + "', 'fortran_order': False, 'shape': (" +
+                             extents + "), }";
         header.append(alignment - 1 - (preamble + header.size()) % alignment, ' ') += '\n';
         std::string content(npy_magic);
         content += {1, 0, static_cast<char>(header.size() & 0xFF), static_cast<char>(header.size() >> 8)};
-        return content.append(header).append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));
+        content += header;
+        if (!array.imaginary) {
+          return content.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));
+        }
+        for (std::size_t i = 0; i < values.size(); ++i) {
+          const double number[2] = {static_cast<double>(values[i]), (*array.imaginary)[i]};
+          content.append(reinterpret_cast<const char*>(number), sizeof number);
+        }
+        return content;
       },
       array.elements);
 }

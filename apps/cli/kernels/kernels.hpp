@@ -34,12 +34,23 @@ std::vector<std::int64_t> histogram_on(const std::string& space, const Elements&
 std::vector<double> weighted_histogram_on(const std::string& space, const std::vector<double>& samples,
                                           const std::vector<double>& weights, const Binning& binning);
 
-/// `a` is n x n and `b` is n x k, both with the last index fastest.
+enum class Form { dense, banded, tridiagonal };
+
+/// `a` has n columns: the matrix, its band in LAPACK's storage, or its three diagonals. `b` is n x k. Both have the
+/// last index fastest, and a complex number takes two elements.
 struct LinearSystem {
   std::size_t n;
   std::size_t k;
   std::vector<double> a;
   std::vector<double> b;
+  bool complex = false;
+  Form form = Form::dense;
+  int lower_width = 0;
+  int upper_width = 0;
+
+  [[nodiscard]] std::size_t stored_rows() const {
+    return form == Form::dense ? n : form == Form::banded ? 2 * lower_width + upper_width + 1 : 3;
+  }
 };
 struct Solution {
   int status;
