@@ -3,6 +3,7 @@
 #pragma once
 
 #include <tessel/check.hpp>
+#include <tessel/tile/crew.hpp>
 #include <tessel/tile/member_team.hpp>
 #include <tessel/tile/wide_team.hpp>
 

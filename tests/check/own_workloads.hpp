@@ -11,6 +11,7 @@
 #include <tessel/tessel.hpp>
 #include <vector>
 
+#include "check/own_lu_workloads.hpp"
 #include "check/own_random_workloads.hpp"
 #include "examples/mandelbrot.hpp"
 
@@ -147,36 +148,6 @@ void add_weights(const Reference& exec, Outputs& out) {
   out.add("sums", rounded);
 }
 
-template <int Order>
-void factor_and_solve(const Reference& exec, Outputs& out) {
-  const auto a = drawn<double**>(1000, Order, Order);
-  const auto b = drawn<double**>(10, Order, 2);
-  const auto pivots = unwritten<int*>("pivots", Order);
-  const auto status = unwritten<int>("status");
-  solve(exec, mirror(exec, a), b, status);
-  lu_factor(exec, a, pivots, status);
-  lu_solve(exec, a, pivots, b);
-  out.add("a", a);
-  out.add("b", b);
-  out.add("status", status);
-}
-
-inline void factor_by_rows(const Reference& exec, Outputs& out) {
-  const auto storage = drawn<double*>(1000, 81);
-  const Kokkos::View<double**, Kokkos::LayoutRight, Kokkos::HostSpace> a(storage.data(), 9, 9);
-  lu_factor(exec, a, unwritten<int*>("pivots", 9), unwritten<int>("status"));
-  out.add("a", a);
-}
-
-inline void refuse_pivots(const Reference& exec, Outputs& /*out*/) {
-  try {
-    lu_solve(exec, drawn<double**>(1000, 9, 9), drawn<int*>(1000, 9), drawn<double**>(10, 9, 2));
-  } catch (const std::runtime_error&) {
-    return;
-  }
-  throw std::logic_error("bad pivots were accepted");
-}
-
 inline void select_winners(const Reference& exec, Outputs& out) {
   const auto winners = unwritten<int*>("winners", 700);
   tournament_select(exec, drawn<float*>(1000, 300), winners);
@@ -236,10 +207,18 @@ inline const std::vector<Workload>& workloads() {
                                          {"channels", count_channels},
                                          {"weights", add_weights<10>},
                                          {"weights in many bins", add_weights<3100>},
-                                         {"small LU", factor_and_solve<9>},
-                                         {"large LU", factor_and_solve<75>},
-                                         {"row-major LU", factor_by_rows},
-                                         {"bad pivots", refuse_pivots},
+                                         {"tiny LU", lu::dense<3, 4>},
+                                         {"interleaved LU", lu::interleaved},
+                                         {"small LU", lu::dense<1, 34>},
+                                         {"blocked LU", lu::dense<1, 67>},
+                                         {"panels with look-ahead", lu::blocked<580, 68, 32>},
+                                         {"a panel in place", lu::blocked<2050, 2, 32>},
+                                         {"uses of factors", lu::from_factors},
+                                         {"narrow band", lu::banded<1, 2>},
+                                         {"wide band", lu::banded<9, 9>},
+                                         {"tridiagonal", lu::tridiagonal},
+                                         {"solves in a kernel", lu::in_a_kernel},
+                                         {"block Jacobi", lu::block_jacobi},
                                          {"selection", select_winners},
                                          {"fills and shuffle", fill_and_shuffle},
                                          {"deep tasks", grow_tree<2>},

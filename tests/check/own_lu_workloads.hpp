@@ -1,0 +1,172 @@
+// The workloads of own_workloads.hpp for the linear solvers.
+#pragma once
+
+#include <stdexcept>
+#include <tessel/check.hpp>
+#include <tessel/sparse/block_jacobi.hpp>
+#include <tessel/tessel.hpp>
+
+#include "lu/in_kernel.hpp"
+
+namespace tessel::own::lu {
+
+using Complex = Kokkos::complex<double>;
+template <class Data>
+using Strided = Kokkos::View<Data, Kokkos::LayoutStride, Kokkos::HostSpace>;
+
+/// Column-major matrices, one after another. An int is left unwritten.
+template <class T>
+Strided<T***> matrices(int count, int rows, int cols = 1) {
+  const Strided<T***> all(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("matrices")),
+                          Kokkos::LayoutStride(count, rows * cols, rows, 1, cols, rows));
+  for (std::size_t i = 0; i < all.size() && !std::is_same_v<T, int>; ++i) {
+    all.data()[i] = static_cast<T>(Random(1, i).uniform<double>() - 0.5);
+  }
+  return all;
+}
+
+template <class T>
+auto column(const Strided<T***>& all, int j = 0) {
+  return Kokkos::subview(all, Kokkos::ALL, Kokkos::ALL, j);
+}
+
+template <class T>
+auto one_each(int count) {
+  return Kokkos::subview(matrices<T>(count, 1), Kokkos::ALL, 0, 0);
+}
+
+template <int Count, int Order>
+void dense(const Reference& exec, Outputs& out) {
+  const auto a = matrices<double>(Count, Order, Order);
+  const auto b = matrices<double>(Count, Order, 2);
+  const auto pivots = column(matrices<int>(Count, Order));
+  const auto status = one_each<int>(Count);
+  solve(exec, matrices<double>(Count, Order, Order), b, status);
+  lu_factor(exec, a, pivots, status);
+  lu_solve(exec, a, pivots, b, {Transpose::transpose});
+  out.add("a", a);
+  out.add("b", b);
+  out.add("status", status);
+}
+
+/// Interleaved matrices are stored by other threads than those that eliminated them.
+inline void interleaved(const Reference& exec, Outputs& out) {
+  const auto storage = matrices<double>(20, 7, 7);
+  const Kokkos::View<double***, Kokkos::LayoutLeft, Kokkos::HostSpace> a(storage.data(), 20, 7, 7);
+  lu_factor(exec, a, column(matrices<int>(20, 7)), one_each<int>(20));
+  out.add("a", a);
+}
+
+template <int Rows, int Cols, int Block>
+void blocked(const Reference& exec, Outputs& out) {
+  const auto a = matrices<double>(1, Rows, Cols);
+  const auto pivots = matrices<int>(1, Cols);
+  const auto status = matrices<int>(1, 1);
+  detail::Workspace<Reference> workspace(exec);
+  detail::wide_solve(workspace,
+                     detail::FactorJob<double>{
+                         1, detail::matrices<double, 1>(a), detail::matrices<int, 1>(pivots), {status.data()}, true},
+                     {}, {Block, 0});
+  out.add("a", a);
+}
+
+inline void from_factors(const Reference& exec, Outputs& out) {
+  const auto a = matrices<double>(2, 3, 3);
+  const auto l = matrices<double>(2, 3, 3);
+  const auto pivots = column(matrices<int>(2, 3));
+  const auto logs = one_each<double>(2);
+  lu_factor(exec, a, pivots, one_each<int>(2));
+  lu_unpack(exec, a, l, matrices<double>(2, 3, 3));
+  lu_log_determinant(exec, a, pivots, one_each<double>(2), logs);
+  const auto b = matrices<Complex>(2, 3);
+  lu_solve(exec, matrices<Complex>(2, 3, 3), pivots, b, {Transpose::conjugate});
+  out.add("l", l);
+  out.add("logs", logs);
+  out.add("b", b);
+
+  pivots(1, 1) = 3;
+  try {
+    lu_solve(exec, a, pivots, l);
+  } catch (const std::runtime_error&) {
+    return;
+  }
+  throw std::logic_error("bad pivots were accepted");
+}
+
+template <int Lower, int Upper>
+void banded(const Reference& exec, Outputs& out) {
+  const auto band = matrices<double>(1, 2 * Lower + Upper + 1, 16);
+  const auto b = matrices<double>(1, 16);
+  const auto pivots = column(matrices<int>(1, 16));
+  banded_factor(exec, band, Lower, Upper, pivots, one_each<int>(1));
+  banded_solve(exec, band, Lower, Upper, pivots, b);
+  out.add("b", b);
+}
+
+inline void tridiagonal(const Reference& exec, Outputs& out) {
+  const auto a = matrices<double>(3, 70, 3);
+  const auto b = matrices<double>(3, 70, 2);
+  const auto status = one_each<int>(3);
+  for (const bool periodic : {false, true}) {
+    TridiagonalFactors<double, Reference> factors;
+    tridiagonal_solve(exec, column(a, 0), column(a, 1), column(a, 2), b, status, {periodic});
+    tridiagonal_factor(exec, column(a, 0), column(a, 1), column(a, 2), factors, status, {periodic});
+    tridiagonal_solve(exec, factors, b);
+  }
+  out.add("b", b);
+  out.add("status", status);
+}
+
+/// Each team solves twice with one workspace.
+struct SolveTwice : test::SolveInKernel<Reference, Complex> {
+  void operator()(const Member& member) const {
+    SolveInKernel::operator()(member);
+    member.team_barrier();
+    const Scratch workspace(member.team_scratch(1), workspace_size());
+    for (int turn = 0; turn < 2 && solver == test::Solver::periodic; ++turn) {
+      const auto diagonal = Kokkos::subview(a, 0, Kokkos::ALL, 0);
+      team::tridiagonal_solve(member, diagonal, diagonal, diagonal, Kokkos::subview(b, 0, Kokkos::ALL, 0), workspace,
+                              {true});
+    }
+  }
+};
+
+inline void in_a_kernel(const Reference& exec, Outputs& out) {
+  for (const test::Solver solver :
+       {test::Solver::transposed, test::Solver::fused, test::Solver::banded, test::Solver::periodic}) {
+    const SolveTwice kernel{{solver, true, matrices<Complex>(1, 9, 9), matrices<Complex>(1, 9, 2),
+                             column(matrices<int>(1, 9)), column(matrices<int>(1, 5))}};
+    const auto bytes = Kokkos::PerTeam(SolveTwice::Scratch::shmem_size(kernel.workspace_size()));
+    Kokkos::parallel_for(
+        "solve in a kernel",
+        Kokkos::TeamPolicy<Reference>(exec, 1, 5, 2).set_scratch_size(0, bytes).set_scratch_size(1, bytes), kernel);
+    out.add("b" + std::to_string(static_cast<int>(solver)), kernel.b);
+  }
+}
+
+/// What Tessel reads of a CrsMatrix: here a full 6 x 6.
+struct Crs {
+  struct {
+    Kokkos::View<int*, Kokkos::HostSpace> row_map{"row_map", 7};
+    Kokkos::View<int*, Kokkos::HostSpace> entries{"entries", 36};
+  } graph;
+  Strided<double*> values = Kokkos::subview(matrices<double>(1, 36), 0, Kokkos::ALL, 0);
+
+  static int numRows() { return 6; }  // NOLINT(readability-identifier-naming): Kokkos Kernels' interface
+  static int numCols() { return 6; }  // NOLINT(readability-identifier-naming)
+};
+
+inline void block_jacobi(const Reference& exec, Outputs& out) {
+  const Crs a;
+  for (int k = 0; k < 36; ++k) {
+    a.graph.entries(k) = k % 6;
+    a.graph.row_map(k / 6 + 1) = k + 1;
+  }
+  const auto z = one_each<double>(6);
+  detail::Workspace<Reference> workspace(exec);
+  detail::find_row_norms(workspace, a, z);
+  BlockJacobi(exec, a, 4).apply(exec, z, z);
+  out.add("z", z);
+}
+
+}  // namespace tessel::own::lu
