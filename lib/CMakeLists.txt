@@ -70,6 +70,10 @@ if(TESSEL_BUILD_CHECK)
   tessel_add_instrumentation_flags(tessel_check_headers BUILD_INTERFACE)
 endif()
 
+if(TESSEL_BUILD_SPARSE)
+  tessel_public_library(sparse Tessel::tessel Kokkos::kokkoskernels)
+endif()
+
 if(TESSEL_BUILD_MPI)
   set(sources bins collective communicator cuts fetcher migrate network records router select sort sum)
   list(TRANSFORM sources REPLACE ".+" "src/mpi/\\0.cpp")

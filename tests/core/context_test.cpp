@@ -1,3 +1,4 @@
+#include <tessel/check.hpp>  // before the examples' nested loops
 #include <tessel/context.hpp>
 #include <utility>
 
