@@ -61,7 +61,10 @@ class Program {
         .add_option("--out", folder_, "The folder for the picture (default: this one)")
         ->type_name("DIR");
     add("doctor", "Show the build and its spaces, and hold every kernel against Serial",
-        [this] { return run_doctor(common_); });
+        [this] { return run_doctor(common_, repeats_); })
+        .add_option("--repeat", repeats_, "Run each kernel this many times, for faults that come only sometimes")
+        ->transform(at_least(1))
+        ->capture_default_str();
     add_sort();
     add_histogram();
     add_solve();
@@ -184,6 +187,7 @@ class Program {
   std::function<int()> chosen_;
   Common common_;
   std::string folder_ = ".";
+  int repeats_ = 1;
   bool descending_ = false;
   bool indices_ = false;
   HistogramFlags histogram_;

@@ -54,7 +54,7 @@ std::vector<Check> checks() {
 
 }  // namespace
 
-int run_doctor(const Common& common) {
+int run_doctor(const Common& common, int /*repeats*/) {
   std::cout << "Tessel " << tessel_version << ", built with " << build_summary << '\n';
   print_kokkos_configuration(std::cout);
   std::cout << '\n';
