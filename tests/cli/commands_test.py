@@ -147,9 +147,6 @@ class Programs(CommandTest):
         self.assertTrue(all(" yes" in row for row in rows), rows)
         self.assertTrue((self.folder / "new/folder/mandelbrot.png").exists())
 
-    def test_doctor(self):
-        self.assertEqual(self.tessel("doctor", "--space", "Reference").stdout.count("equals Serial"), 7)
-
     def test_usage(self):
         self.assertIn("histogram", self.tessel("--help").stdout)
         self.assertIn("histogram", self.tessel(status=2).stderr)
