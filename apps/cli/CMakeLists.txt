@@ -1,8 +1,11 @@
+find_package(Iconv REQUIRED)
 find_package(PNG REQUIRED)
 
-add_library(tessel_cli_files STATIC io/file.cpp io/formats.cpp io/matrix_market.cpp io/npy.cpp io/plot.cpp io/png.cpp)
+add_library(tessel_cli_files STATIC
+  io/delimited.cpp io/file.cpp io/formats.cpp io/matrix_market.cpp io/npy.cpp io/number.cpp io/plot.cpp io/png.cpp
+  io/rows.cpp io/separator.cpp io/table.cpp io/unicode.cpp)
 tessel_host_target(tessel_cli_files)
-target_link_libraries(tessel_cli_files PUBLIC tessel_app_common PRIVATE PNG::PNG)
+target_link_libraries(tessel_cli_files PUBLIC tessel_app_common PRIVATE Iconv::Iconv PNG::PNG)
 
 # The rest of the command that needs no Kokkos.
 add_library(tessel_cli_host OBJECT
@@ -12,7 +15,7 @@ add_library(tessel_cli_host OBJECT
 tessel_host_target(tessel_cli_host)
 target_link_libraries(tessel_cli_host PRIVATE tessel_cli_files CLI11::CLI11)
 configure_file(build_info.hpp.in build_info.hpp)
-target_include_directories(tessel_cli_host PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_include_directories(tessel_cli_host PRIVATE "${CMAKE_CURRENT_BINARY_DIR}" "${PROJECT_SOURCE_DIR}/lib/include")
 
 add_executable(tessel-cli
   kernels/founding_cases.cpp kernels/histogram_on.cpp kernels/mandelbrot_on.cpp kernels/runtime.cpp

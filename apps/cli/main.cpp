@@ -7,9 +7,11 @@
 #include <limits>
 #include <new>
 #include <regex>
+#include <sstream>
 
 #include "build_info.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/io/unicode.hpp"
 
 namespace tessel::cli {
 namespace {
@@ -55,7 +57,8 @@ class Program {
     app_.set_version_flag("--version", std::string("tessel ") + tessel_version);
     app_.require_subcommand(0, 1);
     app_.footer(
-        "Inputs are .npy, Matrix Market or PNG.\nExit status: 0 done; 1 singular or not equal to Serial; 2 bad input "
+        "Inputs are .npy, Matrix Market, PNG or delimited text.\nExit status: 0 done; 1 singular or not equal to "
+        "Serial; 2 bad input "
         "or usage.");
     add("demo", "Run the five founding cases on each space", [this] { return run_demo(common_, folder_); })
         .add_option("--out", folder_, "The folder for the picture (default: this one)")
@@ -82,7 +85,12 @@ class Program {
       std::cerr << app_.help();
       return exit_bad_input;
     }
-    return with_kokkos(chosen_);
+    std::ostringstream remarks;  // held back, so that a refusal stays one line
+    common_.reading.remarks = &remarks;
+    const int status = with_kokkos(chosen_);
+    common_.reading.remarks = nullptr;
+    std::cerr << (status == exit_done ? remarks.str() : "");
+    return status;
   }
 
  private:
@@ -104,6 +112,14 @@ class Program {
     command.add_option(input, common_.input, "The file to read")->required();
     command.add_option("-o,--output", common_.output, "Write .npy or text here, not to standard output")
         ->type_name("OUT");
+    command.add_option("--column", common_.reading.column, "Read this column of text: its name, or its number from 1")
+        ->type_name("NAME");
+    const auto set_decimal = [this](const std::string& mark) {
+      common_.reading.decimal = mark == "comma" ? Decimal::comma : Decimal::point;
+    };
+    command
+        .add_option_function<std::string>("--decimal", set_decimal, "The decimal mark, where text leaves it in doubt")
+        ->check(CLI::IsMember({"point", "comma"}));
     return command;
   }
 
@@ -132,13 +148,16 @@ class Program {
         ->transform(at_least<std::size_t>(0));
     command.add_option("--weights", histogram_.weights, "Sum these exactly, one for each sample, instead of counting")
         ->type_name("FILE");
+    command.add_option("--weights-column", histogram_.weights_column, "As --column, for the file of weights")
+        ->type_name("NAME")
+        ->needs("--weights");
     command.add_option("--plot", histogram_.plot, "Also draw the histogram here")->type_name("OUT.svg");
   }
 
   void add_solve() {
-    add_filter("solve", "Solve A x = B by LU, and print the backward error", "A", [this] {
+    add_filter("solve", "Solve A x = B, real or complex, and print the backward error", "A", [this] {
       return run_solve(common_, right_hand_side_);
-    }).add_option("B", right_hand_side_, "The right-hand sides (default: A times ones)");
+    }).add_option("B", right_hand_side_, "The right-hand sides, to which --column applies (default: A times ones)");
   }
 
   void add_select() {
@@ -203,11 +222,11 @@ int main(int argc, char** argv) {
   try {
     return tessel::cli::Program().run(argc, argv);
   } catch (const CLI::ParseError& error) {
-    std::cerr << "tessel: " << error.what() << " (see --help)\n";
+    std::cerr << "tessel: " << tessel::cli::printable(error.what()) << " (see --help)\n";
   } catch (const std::bad_alloc&) {
     std::cerr << "tessel: out of memory\n";
   } catch (const std::exception& error) {
-    const std::string message = error.what();
+    const std::string message = tessel::cli::printable(error.what());
     std::cerr << (message.rfind("tessel::", 0) == 0 ? "" : "tessel: ") << message << '\n';
   }
   return tessel::cli::exit_bad_input;

@@ -18,6 +18,7 @@ endfunction()
 
 tessel_cli_test(commands apps commands_test.py Serial)
 tessel_cli_test(files apps files_test.py Serial)
+tessel_cli_test(text apps text_test.py Serial)
 tessel_cli_test(plots apps plots_test.py Serial)
 foreach(space IN LISTS all_spaces)
   tessel_cli_test(real_data.${space} "apps;${space}" real_data_test.py ${space})

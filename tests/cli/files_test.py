@@ -56,6 +56,7 @@ class MatrixMarket(Reader):
         self.assert_holds(self.mtx("array real symmetric", "2 2", "1", "2", "3"), [[1.0, 2], [2, 3]])
         self.assert_holds(self.mtx("array integer skew-symmetric", "3 3", "1", "2", "3"), [[0, -1, -2], [1, 0, -3], [2, 3, 0]])
         self.assert_holds(self.mtx("coordinate pattern symmetric", "2 2 1", "2 1"), [[0.0, 1], [1, 0]])
+        self.assert_holds(self.mtx("array unsigned-integer general", "1 1", str(2**64 - 1)), np.array([[2**64 - 1]], "u8"))
         self.assert_holds(self.mtx("coordinate integer general", "1 2 2", f"1 2 {2**62}", "1 2 1"), [[0, 2**62 + 1]])
 
     def test_as_other_programs_write_it(self):
@@ -89,6 +90,18 @@ def png_bytes(image, **options):
     return buffer.getvalue()
 
 
+def grey_png_bytes(grey, depth, interlaced):
+    """Pillow writes neither every depth nor Adam7, whose passes are each a first row and column and their steps."""
+    adam7 = [(0, 0, 8, 8), (0, 4, 8, 8), (4, 0, 8, 4), (0, 2, 4, 4), (2, 0, 4, 2), (0, 1, 2, 2), (1, 0, 2, 1)]
+    rows = [row for top, left, down, across in (adam7 if interlaced else [(0, 0, 1, 1)])
+            for row in grey[top::down, left::across] if row.size]
+    data = b"".join(b"\0" + np.packbits(row[:, None] >> np.arange(depth)[::-1] & 1).tobytes() for row in rows)
+    header = struct.pack(">IIBBBBB", *grey.shape[::-1], depth, 0, 0, 0, interlaced)
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+        for chunk in (b"IHDR" + header, b"IDAT" + zlib.compress(data), b"IEND"))
+
+
 class Png(Reader):
     pixels = np.random.default_rng(2).integers(0, 256, (5, 13, 3)).astype("u1")
 
@@ -101,6 +114,12 @@ class Png(Reader):
         self.assertEqual(len(self.result("histogram", "in.png")), 2)
         indexed = Image.fromarray(self.pixels).quantize(7)
         self.assert_holds(self.file("in.png", png_bytes(indexed)), np.asarray(indexed.convert("RGB")))
+
+    def test_each_grey_depth_plain_and_interlaced(self):
+        for depth in (1, 2, 4, 8, 16):
+            grey = (self.pixels[..., 0].astype("u2") * 257 >> (16 - depth)).astype("u2" if depth == 16 else "u1")
+            for interlaced in (False, True):
+                self.assert_holds(self.file("in.png", grey_png_bytes(grey, depth, interlaced)), grey)
 
     def test_damage(self):
         whole = png_bytes(Image.fromarray(self.pixels))
@@ -115,7 +134,8 @@ class AnyFile(Reader):
     def test_other_files(self):
         self.assert_refused("absent.npy: cannot open", "sort", "absent.npy")
         self.assert_refused(".: cannot read", "sort", ".")
-        self.assert_refused("in.csv: not .npy, PNG or Matrix Market", "sort", self.file("in.csv", "x,y\n1,2\n"))
+        self.assert_refused("the formats are .npy, Matrix Market, PNG and", "sort", self.file("in.txt", "Dear all\n"))
+        self.assert_refused("--column is for delimited text", "sort", self.file("in.npy", MATRIX), "--column", 1)
 
 
 main()

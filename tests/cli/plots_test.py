@@ -39,6 +39,12 @@ class Plots(CommandTest):
         self.assertLessEqual({name, "value", "count", "-3", "0", "5", "250"}, texts)
         self.assert_refused("must end in .svg", "histogram", name, "--plot", "plot.png")
 
+    def test_a_columns_name_stays_text(self):
+        column = "</text><script>&\x01"
+        self.result("histogram", self.file("in.csv", f"{column},y\n1,2\n3,4\n"), "--column", column, "--plot", "p.svg")
+        root = xml.etree.ElementTree.parse(self.folder / "p.svg").getroot()
+        self.assertIn("</text><script>&?", [element.text for element in root])
+
     def test_sums_that_are_not_finite_leave_the_plot_whole(self):
         self.file("w.npy", np.array([np.nan, np.inf, -1e308, 1e308]))
         self.result("histogram", self.file("x.npy", np.arange(4.0)), "--bins", 4, "--weights", "w.npy", "--plot", "p.svg")

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/io/read_options.hpp"
 #include "cli/kernels/kernels.hpp"
 
 namespace tessel::cli {
@@ -22,6 +23,13 @@ struct Common {
   /// Empty for the default space, or for all spaces in `demo` and `doctor`.
   std::string space;
   bool verify = false;
+  ReadOptions reading = {};
+
+  [[nodiscard]] ReadOptions reading_for(Use use) const {
+    ReadOptions options = reading;
+    options.use = use;
+    return options;
+  }
 };
 
 struct HistogramFlags {
@@ -32,6 +40,7 @@ struct HistogramFlags {
   /// Files, or empty.
   std::string weights;
   std::string plot;
+  std::string weights_column;
 };
 
 int run_demo(const Common& common, const std::string& folder);

@@ -75,13 +75,17 @@ Binning choose_bins(const std::string& path, const Elements& samples, std::size_
   return binning;
 }
 
-std::vector<double> weights_for(const Elements& samples, const Binning& binning, const std::string& path) {
+std::vector<double> weights_for(const Elements& samples, const Binning& binning, const Common& common,
+                                const HistogramFlags& flags) {
   constexpr std::size_t bytes_of_exact_sum = 352;
   affordable_size("--bins", {static_cast<std::size_t>(binning.count)}, bytes_of_exact_sum);
-  std::vector<double> weights = converted<double>(read_array(path).elements);
+  ReadOptions options = common.reading_for(Use::values);
+  options.column = flags.weights_column;
+  options.column_flag = "--weights-column";
+  std::vector<double> weights = converted<double>(read_array(flags.weights, options).elements);
   if (weights.size() != size_of(samples)) {
-    throw InputError(path, "it has " + std::to_string(weights.size()) + " weights but there are " +
-                               std::to_string(size_of(samples)) + " samples");
+    throw InputError(flags.weights, "it has " + std::to_string(weights.size()) + " weights but there are " +
+                                        std::to_string(size_of(samples)) + " samples");
   }
   return weights;
 }
@@ -93,13 +97,13 @@ int run_histogram(const Common& common, const HistogramFlags& flags) {
   if (!flags.plot.empty() && !has_ending(flags.plot, ".svg")) {
     throw InputError("--plot", "the plot is SVG, so its name must end in .svg");
   }
-  Array input = read_array(common.input);
+  Array input = read_array(common.input, common.reading_for(flags.channel ? Use::table : Use::values));
   const bool is_image = input.levels > 0;
   const Elements samples = is_image || flags.channel ? channel_of(common.input, input, flags.channel.value_or(0))
                                                      : std::move(input.elements);
   const Binning binning = choose_bins(common.input, samples, input.levels, flags);
   const bool weighted = !flags.weights.empty();
-  const std::vector<double> weights = weighted ? weights_for(samples, binning, flags.weights) : std::vector<double>();
+  const std::vector<double> weights = weighted ? weights_for(samples, binning, common, flags) : std::vector<double>();
   const auto result = verified(common, [&](const std::string& space) -> Elements {
     if (weighted) {
       return weighted_histogram_on(space, converted<double>(samples), weights, binning);
@@ -110,8 +114,12 @@ int run_histogram(const Common& common, const HistogramFlags& flags) {
     return exit_failed;
   }
 
-  const Bars bars{std::filesystem::path(common.input).filename().string(), weighted ? "weight" : "count", binning.low,
-                  binning.whole ? binning.high + 1 : binning.high, converted<double>(*result)};
+  const Bars bars{std::filesystem::path(common.input).filename().string(),
+                  common.reading.column.empty() ? "value" : common.reading.column,
+                  weighted ? "weight" : "count",
+                  binning.low,
+                  binning.whole ? binning.high + 1 : binning.high,
+                  converted<double>(*result)};
   if (!flags.plot.empty()) {
     write_file(flags.plot, format_svg(bars));
   }

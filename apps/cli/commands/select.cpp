@@ -8,7 +8,7 @@ namespace tessel::cli {
 int run_select(const Common& common, const Selection& selection) {
   check_output_name(common.output);
   affordable_size("--count", {static_cast<std::size_t>(selection.count)}, sizeof(std::int64_t));
-  const Array fitness = read_array(common.input);
+  const Array fitness = read_array(common.input, common.reading_for(Use::values));
   if (size_of(fitness.elements) == 0) {
     throw InputError(common.input, "there is no fitness value to select from");
   }

@@ -68,13 +68,27 @@ std::vector<double> row_sums(const std::vector<double>& a, std::size_t n) {
   return sums;
 }
 
-Problem read_problem(const std::string& a_path, const std::string& b_path) {
-  Array a = read_complex_array(a_path);
+Numbers numbers_of(Array&& array) {
+  auto* const doubles = std::get_if<std::vector<double>>(&array.elements);
+  return {doubles != nullptr ? std::move(*doubles) : converted<double>(array.elements), std::move(array.imaginary)};
+}
+
+Problem read_problem(const Common& common, const std::string& b_path) {
+  if (b_path.empty() && !common.reading.column.empty()) {
+    throw InputError("--column", "it chooses a column of B, but no B is given");
+  }
+  const std::string& a_path = common.input;
+  ReadOptions whole = common.reading_for(Use::square_matrix);
+  whole.column.clear();
+  Array a = read_complex_array(a_path, whole);
+  if (a.shape == std::vector<std::size_t>{1}) {  // text cannot tell this from 1 x 1
+    a.shape.push_back(1);
+  }
   if (a.shape.size() != 2 || a.shape[0] != a.shape[1]) {
     throw InputError(a_path, "A must be a square matrix, but its shape is " + describe(a.shape));
   }
   const std::size_t n = a.shape[0];
-  Problem problem{n, 1, {converted<double>(a.elements), std::move(a.imaginary)}, {}, {n}};
+  Problem problem{n, 1, numbers_of(std::move(a)), {}, {n}};
   if (b_path.empty()) {
     problem.b.real = row_sums(problem.a.real, n);
     if (problem.a.imaginary) {
@@ -82,23 +96,22 @@ Problem read_problem(const std::string& a_path, const std::string& b_path) {
     }
     return problem;
   }
-  Array b = read_complex_array(b_path);
+  Array b = read_complex_array(b_path, common.reading_for(Use::table));
   if (b.shape.empty() || b.shape.size() > 2 || b.shape[0] != n) {
     throw InputError(b_path, "B must be a vector or matrix with A's " + std::to_string(n) + " rows, but its shape is " +
                                  describe(b.shape));
   }
   problem.k = b.shape.size() == 2 && n > 0 ? b.shape[1] : 1;
-  problem.b = {converted<double>(b.elements), std::move(b.imaginary)};
   problem.x_shape = b.shape;
+  problem.b = numbers_of(std::move(b));
   return problem;
 }
 
 /// Picks the form that the matrix allows. A band must take at most half of the dense matrix's memory.
-LinearSystem system_of(const Problem& problem) {
-  const auto n = static_cast<int>(problem.n);
-  LinearSystem system{problem.n, problem.k, {}, {}, problem.a.imaginary || problem.b.imaginary};
-  for (std::size_t at = 0; at < problem.a.real.size(); ++at) {
-    if (problem.a[at] != 0.0) {
+void choose_form(const Numbers& a, LinearSystem& system) {
+  const auto n = static_cast<int>(system.n);
+  for (std::size_t at = 0; at < a.real.size(); ++at) {
+    if (a[at] != 0.0) {
       const int below = static_cast<int>(at / n) - static_cast<int>(at % n);
       system.lower_width = std::max(system.lower_width, below);
       system.upper_width = std::max(system.upper_width, -below);
@@ -109,21 +122,31 @@ LinearSystem system_of(const Problem& problem) {
   } else if (2 * system.lower_width + system.upper_width < n / 2) {
     system.form = Form::banded;
   }
+}
 
+/// The entry of A that the form stores at this row and column.
+std::complex<double> stored_entry(const Numbers& a, const LinearSystem& system, int row, int col) {
+  const auto n = static_cast<int>(system.n);
+  const auto entry = [&](int i, int j) { return i >= 0 && i < n && j >= 0 && j < n ? a[i * system.n + j] : 0; };
+  if (system.form == Form::tridiagonal) {
+    return entry(col, col + row - 1);
+  }
+  return entry(system.form == Form::banded ? row + col - system.lower_width - system.upper_width : row, col);
+}
+
+LinearSystem system_of(const Problem& problem) {
+  LinearSystem system{problem.n, problem.k, {}, {}, problem.a.imaginary || problem.b.imaginary};
+  choose_form(problem.a, system);
+  system.a.reserve(system.stored_rows() * system.n * (system.complex ? 2 : 1));
   const auto append = [&](std::vector<double>& to, std::complex<double> number) {
     to.push_back(number.real());
     if (system.complex) {
       to.push_back(number.imag());
     }
   };
-  const auto entry = [&](int i, int j) {
-    return i >= 0 && i < n && j >= 0 && j < n ? problem.a[i * problem.n + j] : 0;
-  };
   for (int row = 0; row < static_cast<int>(system.stored_rows()); ++row) {
-    for (int col = 0; col < n; ++col) {
-      append(system.a, system.form == Form::dense    ? entry(row, col)
-                       : system.form == Form::banded ? entry(row + col - system.lower_width - system.upper_width, col)
-                                                     : entry(col, col + row - 1));
+    for (int col = 0; col < static_cast<int>(system.n); ++col) {
+      append(system.a, stored_entry(problem.a, system, row, col));
     }
   }
   for (std::size_t i = 0; i < problem.b.real.size(); ++i) {
@@ -157,7 +180,7 @@ std::string failure(const LinearSystem& system, int status) {
 
 int run_solve(const Common& common, const std::string& right_hand_side) {
   check_output_name(common.output);
-  const Problem problem = read_problem(common.input, right_hand_side);
+  const Problem problem = read_problem(common, right_hand_side);
   const LinearSystem system = system_of(problem);
   const auto solution = verified(common, [&](const std::string& space) { return solve_on(space, system); });
   if (!solution) {

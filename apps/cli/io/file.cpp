@@ -1,5 +1,6 @@
 #include "cli/io/file.hpp"
 
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,6 +10,8 @@
 #include <filesystem>
 #include <memory>
 #include <system_error>
+
+#include "cli/io/unicode.hpp"
 
 namespace tessel::cli {
 namespace {
@@ -72,27 +75,54 @@ void replace_file(const std::string& path, std::string_view content) {
   }
 }
 
+std::size_t memory_limit() {
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+  return std::size_t{1} << 20;  // a few valid bytes of Matrix Market can ask for all of it
+#else
+  static const auto limit = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) / 4 * sysconf(_SC_PAGESIZE));
+  return limit;
+#endif
+}
+
+std::string more_than_the_limit() {
+  return "more than " + std::to_string(memory_limit() >> 20) + " MiB, a quarter of this machine's memory";
+}
+
+void check_file_size(const std::string& path, std::size_t bytes) {
+  if (bytes > memory_limit()) {
+    throw InputError(path, "the file has " + more_than_the_limit());
+  }
+}
+
 }  // namespace
 
-std::string read_file(const std::string& path) {
+FileContent::FileContent(const std::string& path) {
   const File file(std::fopen(path.c_str(), "rb"));
   if (!file) {
     throw system_error(path, "open");
   }
-  std::string content;
   std::error_code no_size;
-  if (const auto size = fs::file_size(path, no_size); !no_size) {
-    content.reserve(affordable_size(path, {size}, 1));
+  if (const std::size_t size = fs::file_size(path, no_size); !no_size) {
+    check_file_size(path, size);
+    if (void* const start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0); start != MAP_FAILED) {
+      mapped_ = {static_cast<const char*>(start), size};
+      return;
+    }
   }
   std::vector<char> block(std::size_t{1} << 16);
   while (const std::size_t got = std::fread(block.data(), 1, block.size(), file.get())) {
-    affordable_size(path, {content.size() + got}, 1);  // a pipe has no size to check beforehand
-    content.append(block.data(), got);
+    check_file_size(path, streamed_.size() + got);  // a pipe has no size to check beforehand
+    streamed_.append(block.data(), got);
   }
   if (std::ferror(file.get()) != 0) {
     throw system_error(path, "read");
   }
-  return content;
+}
+
+FileContent::~FileContent() {
+  if (!mapped_.empty()) {
+    munmap(const_cast<char*>(mapped_.data()), mapped_.size());
+  }
 }
 
 void write_file(const std::string& path, std::string_view content) {
@@ -108,15 +138,13 @@ void write_file(const std::string& path, std::string_view content) {
 
 std::size_t affordable_size(const std::string& place, const std::vector<std::size_t>& shape,
                             std::size_t element_bytes) {
-  static const auto limit = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) / 4 * sysconf(_SC_PAGESIZE));
   if (std::count(shape.begin(), shape.end(), 0) > 0) {
     return 0;
   }
   std::size_t size = 1;
   for (const std::size_t extent : shape) {
-    if (extent > limit / element_bytes / size) {
-      throw InputError(place, describe(shape) + " elements would take more than " + std::to_string(limit >> 20) +
-                                  " MiB, a quarter of this machine's memory");
+    if (extent > memory_limit() / element_bytes / size) {
+      throw InputError(place, describe(shape) + " elements would take " + more_than_the_limit());
     }
     size *= extent;
   }
@@ -125,10 +153,17 @@ std::size_t affordable_size(const std::string& place, const std::vector<std::siz
 
 std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 40;
-  std::string shown(text.substr(0, longest));
-  std::replace_if(
-      shown.begin(), shown.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
-  return "'" + shown + (text.size() > longest ? "...'" : "'");
+  std::size_t length = std::min(text.size(), longest);
+  while (length < text.size() && length > longest - 3 && (text[length] & 0xC0) == 0x80) {  // inside a UTF-8 character
+    --length;
+  }
+  return "'" + printable(text.substr(0, length)) + (length < text.size() ? "...'" : "'");
+}
+
+std::string line_of(const std::string& path, std::size_t line) { return path + ": line " + std::to_string(line); }
+
+std::string counted(std::size_t count, const std::string& noun) {
+  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
 }
 
 std::string describe(const std::vector<std::size_t>& shape) {

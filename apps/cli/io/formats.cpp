@@ -6,36 +6,63 @@
 #include <cmath>
 
 #include "cli/io/file.hpp"
+#include "cli/io/text.hpp"
+#include "cli/io/unicode.hpp"
 
 namespace tessel::cli {
+namespace {
 
-Array read_complex_array(const std::string& path) {
-  const std::string content = read_file(path);
-  const auto starts_with = [&](std::string_view magic) { return content.compare(0, magic.size(), magic) == 0; };
-  if (starts_with(npy_magic)) {
-    return parse_npy(path, content);
+void refuse_a_column(const std::string& path, const ReadOptions& options, const std::string& format) {
+  if (!options.column.empty()) {
+    throw InputError(path, options.column_flag + " is for delimited text, but this is " + format);
   }
-  if (starts_with(png_magic)) {
-    return parse_png(path, content);
-  }
-  if (is_matrix_market(content)) {
-    return parse_matrix_market(path, content);
-  }
-  if (content.empty()) {
-    throw InputError(path, "the file is empty");
-  }
-  if (starts_with("\xFF\xFE") || starts_with("\xFE\xFF")) {
-    throw InputError(path, "the file is UTF-16; save it as UTF-8");
-  }
-  if (starts_with("\x1F\x8B") || starts_with("PK\x03\x04")) {
-    throw InputError(path, "the file is compressed or an archive; unpack it first");
-  }
-  throw InputError(path, "not .npy, PNG or Matrix Market (whose first line is %%MatrixMarket ...); it starts with " +
-                             excerpt(std::string_view(content).substr(0, content.find_first_of("\r\n"))));
 }
 
-Array read_array(const std::string& path) {
-  Array array = read_complex_array(path);
+Array parse_text(const std::string& path, std::string_view text, const ReadOptions& options) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  while (starts_with(text, byte_order_mark)) {
+    text.remove_prefix(byte_order_mark.size());
+  }
+  if (text.empty()) {
+    throw InputError(path, "the file is empty");
+  }
+  if (const std::size_t zero = text.find('\0'); zero != std::string_view::npos) {
+    throw InputError(line_of(path, 1 + line_ends_in(text.substr(0, zero))),
+                     "it has a zero byte, so it is damaged, or UTF-16 with no byte-order mark, or not .npy, "
+                     "Matrix Market, PNG or delimited text");
+  }
+  // Without its first line, a Matrix Market file would pass for a table of its indices.
+  if (is_matrix_market(text) || has_ending(path, ".mtx")) {
+    refuse_a_column(path, options, "Matrix Market");
+    return parse_matrix_market(path, text, options.use);
+  }
+  return parse_delimited(path, text, options);
+}
+
+}  // namespace
+
+Array parse_array(const std::string& path, std::string_view content, const ReadOptions& options) {
+  if (starts_with(content, npy_magic)) {
+    refuse_a_column(path, options, ".npy");
+    return parse_npy(path, content);
+  }
+  if (starts_with(content, png_magic)) {
+    refuse_a_column(path, options, "PNG");
+    return parse_png(path, content);
+  }
+  if (starts_with(content, "\x1F\x8B") || starts_with(content, "PK\x03\x04")) {
+    throw InputError(path, "the file is compressed, an archive or a workbook; unpack it, or save it as CSV");
+  }
+  const std::optional<std::string> text = recoded(path, content);
+  return parse_text(path, text ? *text : content, options);
+}
+
+Array read_complex_array(const std::string& path, const ReadOptions& options) {
+  return parse_array(path, FileContent(path).bytes(), options);
+}
+
+Array read_array(const std::string& path, const ReadOptions& options) {
+  Array array = read_complex_array(path, options);
   if (array.imaginary) {
     throw InputError(path, "it holds complex numbers, which only solve takes");
   }

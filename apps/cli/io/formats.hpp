@@ -8,13 +8,16 @@
 #include <vector>
 
 #include "cli/io/array.hpp"
+#include "cli/io/read_options.hpp"
 
 namespace tessel::cli {
 
-/// Reads .npy, Matrix Market or PNG, told apart by content.
-Array read_complex_array(const std::string& path);
+/// Reads .npy, Matrix Market, PNG or delimited text, told apart by content.
+Array read_complex_array(const std::string& path, const ReadOptions& options = {});
 /// The same, but it refuses complex numbers.
-Array read_array(const std::string& path);
+Array read_array(const std::string& path, const ReadOptions& options = {});
+/// As read_complex_array, from the file's bytes.
+Array parse_array(const std::string& path, std::string_view content, const ReadOptions& options);
 
 /// Throws if write_array would refuse the name, so that a command can find out before it does the work.
 void check_output_name(const std::string& path);
@@ -31,8 +34,10 @@ inline constexpr std::string_view png_magic = "\x89PNG";
 Array parse_npy(const std::string& path, std::string_view content);
 std::string format_npy(const Array& array);
 
-bool is_matrix_market(std::string_view content);
-Array parse_matrix_market(const std::string& path, std::string_view content);
+/// These three take UTF-8 with no byte-order mark.
+bool is_matrix_market(std::string_view text);
+Array parse_matrix_market(const std::string& path, std::string_view text, Use use);
+Array parse_delimited(const std::string& path, std::string_view text, const ReadOptions& options);
 
 Array parse_png(const std::string& path, std::string_view content);
 /// `rgb` has three bytes a pixel, row after row.

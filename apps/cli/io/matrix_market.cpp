@@ -1,17 +1,17 @@
 // Matrix Market files, read into a dense array. An integer file gives 64-bit integers, and any other gives doubles.
 #include <algorithm>
-#include <cctype>
 #include <initializer_list>
 #include <utility>
 
 #include "cli/io/file.hpp"
 #include "cli/io/formats.hpp"
 #include "cli/io/text_lines.hpp"
+#include "cli/io/unicode.hpp"
 
 namespace tessel::cli {
 namespace {
 
-enum class Field { real, integer, pattern, complex };
+enum class Field { real, integer, unsigned_integer, pattern, complex };
 enum class Symmetry { general, symmetric, hermitian, skew };
 
 struct Banner {
@@ -20,17 +20,11 @@ struct Banner {
   Symmetry symmetry;
 };
 
-std::string lowercase(std::string_view word) {
-  std::string text(word);
-  std::transform(text.begin(), text.end(), text.begin(), [](unsigned char c) { return std::tolower(c); });
-  return text;
-}
-
 template <class T>
 T keyword(const TextLines& lines, std::size_t index, std::initializer_list<std::pair<const char*, T>> meanings) {
   std::string known;
   for (const auto& [name, meaning] : meanings) {
-    if (lowercase(lines.words()[index]) == name) {
+    if (equal_but_for_case(lines.words()[index], name)) {
       return meaning;
     }
     known += (known.empty() ? "" : ", ") + std::string(name);
@@ -38,8 +32,13 @@ T keyword(const TextLines& lines, std::size_t index, std::initializer_list<std::
   throw lines.error(excerpt(lines.words()[index]) + " is not supported here; it must be one of: " + known);
 }
 
+bool opens_a_banner(std::string_view word) {
+  return equal_but_for_case(word, "%%MatrixMarket") || equal_but_for_case(word, "%MatrixMarket");
+}
+
 Banner read_banner(TextLines& lines) {
-  if (!lines.advance() || lines.words().size() != 5 || lowercase(lines.words()[1]) != "matrix") {
+  if (!lines.advance() || lines.words().size() != 5 || !opens_a_banner(lines.words()[0]) ||
+      !equal_but_for_case(lines.words()[1], "matrix")) {
     throw lines.error("the first line must be: %%MatrixMarket matrix FORMAT FIELD SYMMETRY");
   }
   const Banner banner{keyword<bool>(lines, 2, {{"coordinate", true}, {"array", false}}),
@@ -47,6 +46,7 @@ Banner read_banner(TextLines& lines) {
                                      {{"real", Field::real},
                                       {"double", Field::real},
                                       {"integer", Field::integer},
+                                      {"unsigned-integer", Field::unsigned_integer},
                                       {"pattern", Field::pattern},
                                       {"complex", Field::complex}}),
                       keyword<Symmetry>(lines, 4,
@@ -62,7 +62,7 @@ Banner read_banner(TextLines& lines) {
 
 class Reader {
  public:
-  Reader(const std::string& path, std::string_view content) : lines_(path, content), banner_(read_banner(lines_)) {
+  Reader(const std::string& path, std::string_view text, Use use) : lines_(path, text), banner_(read_banner(lines_)) {
     if (!advance()) {
       throw lines_.error("the file ends before the line that gives its size");
     }
@@ -72,7 +72,10 @@ class Reader {
     if (banner_.symmetry != Symmetry::general && rows_ != cols_) {
       throw lines_.error("a symmetric matrix must be square, not " + describe({rows_, cols_}));
     }
-    const std::size_t size = affordable_size(lines_.place(), {rows_, cols_}, sizeof(double) * value_words(1));
+    if (use == Use::square_matrix && rows_ != cols_) {
+      throw lines_.error("the matrix must be square, but its shape is " + describe({rows_, cols_}));
+    }
+    const std::size_t size = affordable_size(lines_.place(), {rows_, cols_}, sizeof(double) * parts());
     if (banner_.coordinate) {
       entries_ = count(2);
     } else if (banner_.symmetry == Symmetry::general) {
@@ -82,7 +85,12 @@ class Reader {
     }
   }
 
-  Array read() { return banner_.field == Field::integer ? dense<std::int64_t>() : dense<double>(); }
+  Array read() {
+    if (banner_.field == Field::unsigned_integer) {
+      return dense<std::uint64_t>();
+    }
+    return banner_.field == Field::integer ? dense<std::int64_t>() : dense<double>();
+  }
 
  private:
   template <class T>
@@ -94,13 +102,11 @@ class Reader {
   };
 
   [[nodiscard]] bool is_complex() const { return banner_.field == Field::complex; }
-  [[nodiscard]] std::size_t value_words(std::size_t in_a_pattern) const {
-    return banner_.field == Field::pattern ? in_a_pattern : is_complex() ? 2 : 1;
-  }
+  [[nodiscard]] std::size_t parts() const { return is_complex() ? 2 : 1; }
 
   /// The entry whose value starts at this word of the line.
   template <class T>
-  Entry<T> entry_at(std::size_t row, std::size_t col, std::size_t word) const {
+  [[nodiscard]] Entry<T> entry_at(std::size_t row, std::size_t col, std::size_t word) const {
     const Entry<T> entry{row, col, banner_.field == Field::pattern ? T{1} : lines_.number<T>(word),
                          is_complex() ? lines_.number<T>(word + 1) : 0};
     if (banner_.symmetry == Symmetry::skew && row == col && (entry.value != 0 || entry.imaginary != 0)) {
@@ -148,10 +154,12 @@ class Reader {
 
   template <class T>
   Entry<T> coordinate_entry() {
-    const bool pattern = banner_.field == Field::pattern;
-    expect_words(2 + value_words(0), pattern        ? "a row and a column"
-                                     : is_complex() ? "a row, a column and two parts of a value"
-                                                    : "a row, a column and a value");
+    if (banner_.field == Field::pattern) {
+      expect_words(2, "a row and a column");
+    } else {
+      expect_words(2 + parts(),
+                   is_complex() ? "a row, a column and two parts of a value" : "a row, a column and a value");
+    }
     const std::size_t row = index(0, "row", rows_);
     const Entry<T> entry = entry_at<T>(row, index(1, "column", cols_), 2);
     seen_above_ = seen_above_ || entry.row < entry.col;
@@ -166,7 +174,7 @@ class Reader {
   /// Array files run down each column in turn: all of it, or what is in the lower triangle.
   template <class T>
   Entry<T> array_entry(const Entry<T>* previous) const {
-    expect_words(value_words(1), is_complex() ? "two parts of a value" : "one value");
+    expect_words(parts(), is_complex() ? "two parts of a value" : "one value");
     const auto top_of = [&](std::size_t col) {
       return banner_.symmetry == Symmetry::general ? 0 : col + (banner_.symmetry == Symmetry::skew ? 1 : 0);
     };
@@ -177,22 +185,21 @@ class Reader {
     return entry_at<T>(top_of(col), col, 0);
   }
 
-  /// All entries are read before the dense array is allocated, so that a short file cannot claim much memory.
-  template <class T>
-  std::vector<Entry<T>> read_entries() {
-    std::vector<Entry<T>> entries;
-    while (advance()) {
-      if (entries.size() == entries_) {
+  /// Calls visit(entry) for each, from the line after the sizes.
+  template <class T, class Visit>
+  void for_each_entry(const Visit& visit) {
+    std::size_t seen = 0;
+    for (Entry<T> entry{}; advance(); ++seen) {
+      if (seen == entries_) {
         throw lines_.error("more entries than the " + std::to_string(entries_) + " that the size line gives");
       }
-      entries.push_back(banner_.coordinate ? coordinate_entry<T>()
-                                           : array_entry<T>(entries.empty() ? nullptr : &entries.back()));
+      entry = banner_.coordinate ? coordinate_entry<T>() : array_entry<T>(seen == 0 ? nullptr : &entry);
+      visit(entry);
     }
-    if (entries.size() < entries_) {
-      throw lines_.error("the file ends after " + std::to_string(entries.size()) + " of its " +
-                         std::to_string(entries_) + " entries");
+    if (seen < entries_) {
+      throw lines_.error("the file ends after " + std::to_string(seen) + " of its " + std::to_string(entries_) +
+                         " entries");
     }
-    return entries;
   }
 
   /// Repeated entries add up.
@@ -209,25 +216,29 @@ class Reader {
   }
 
   template <class T>
-  [[nodiscard]] std::vector<T> dense_part(const std::vector<Entry<T>>& entries, T Entry<T>::*part,
-                                          bool mirror_negated) const {
-    std::vector<T> values(rows_ * cols_);
-    for (const Entry<T>& entry : entries) {
-      add(values[entry.row * cols_ + entry.col], entry.*part, false);
-      if (banner_.symmetry != Symmetry::general && entry.row != entry.col) {
-        add(values[entry.col * cols_ + entry.row], entry.*part, mirror_negated);
-      }
+  void place(std::vector<T>& values, const Entry<T>& entry, T part, bool mirror_negated) const {
+    add(values[entry.row * cols_ + entry.col], part, false);
+    if (banner_.symmetry != Symmetry::general && entry.row != entry.col) {
+      add(values[entry.col * cols_ + entry.row], part, mirror_negated);
     }
-    return values;
   }
 
+  /// All entries are checked before the array is allocated, so that a damaged file cannot claim much memory.
   template <class T>
   Array dense() {
-    const std::vector<Entry<T>> entries = read_entries<T>();
-    Array array{{rows_, cols_}, dense_part(entries, &Entry<T>::value, banner_.symmetry == Symmetry::skew)};
+    Reader(*this).for_each_entry<T>([](const Entry<T>& /*checked*/) {});
+    std::vector<T> values(rows_ * cols_);
+    std::vector<T> imaginary(is_complex() ? values.size() : 0);
+    for_each_entry<T>([&](const Entry<T>& entry) {
+      place(values, entry, entry.value, banner_.symmetry == Symmetry::skew);
+      if (is_complex()) {
+        place(imaginary, entry, entry.imaginary, banner_.symmetry != Symmetry::symmetric);
+      }
+    });
+    Array array{{rows_, cols_}, std::move(values)};
     if constexpr (std::is_floating_point_v<T>) {
       if (is_complex()) {
-        array.imaginary = dense_part(entries, &Entry<T>::imaginary, banner_.symmetry != Symmetry::symmetric);
+        array.imaginary = std::move(imaginary);
       }
     }
     return array;
@@ -244,12 +255,18 @@ class Reader {
 
 }  // namespace
 
-bool is_matrix_market(std::string_view content) {
-  TextLines lines("", content);
-  return lines.advance() &&
-         (lowercase(lines.words()[0]) == "%%matrixmarket" || lowercase(lines.words()[0]) == "%matrixmarket");
+bool is_matrix_market(std::string_view text) {
+  constexpr std::size_t searched = 4096;  // a banner below other text is refused, not taken for a comment
+  for (TextLines lines("", text.substr(0, searched)); lines.advance();) {
+    if (opens_a_banner(lines.words()[0])) {
+      return true;
+    }
+  }
+  return false;
 }
 
-Array parse_matrix_market(const std::string& path, std::string_view content) { return Reader(path, content).read(); }
+Array parse_matrix_market(const std::string& path, std::string_view text, Use use) {
+  return Reader(path, text, use).read();
+}
 
 }  // namespace tessel::cli

@@ -29,6 +29,16 @@ std::optional<Elements> elements_of_type(std::string_view code) {
   }
 }
 
+/// The code of the type that holds a boolean, or each part of a complex number.
+std::string_view stored_as(std::string_view code) {
+  for (const auto& [given, stored] : {std::pair{"b1", "u1"}, std::pair{"c8", "f4"}, std::pair{"c16", "f8"}}) {
+    if (code == given) {
+      return stored;
+    }
+  }
+  return code;
+}
+
 std::string_view without_leading(std::string_view text, std::string_view characters) {
   return text.substr(std::min(text.size(), text.find_first_not_of(characters)));
 }
@@ -143,10 +153,7 @@ Array parse_npy(const std::string& path, std::string_view content) {
   const std::string_view descr = header.descr();
   const std::string_view code = without_leading(descr, "<>|=");
   const bool complex = code == "c8" || code == "c16";
-  std::optional<Elements> elements = elements_of_type(code == "b1"    ? "u1"
-                                                      : code == "c8"  ? "f4"
-                                                      : code == "c16" ? "f8"
-                                                                      : code);
+  std::optional<Elements> elements = elements_of_type(stored_as(code));
   if (!elements) {
     throw InputError(path, "elements of type " + excerpt(descr) +
                                " are not supported; save integers, float32, float64 or their complex");

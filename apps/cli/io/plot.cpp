@@ -6,6 +6,8 @@
 #include <iomanip>
 #include <sstream>
 
+#include "cli/io/unicode.hpp"
+
 namespace tessel::cli {
 namespace {
 
@@ -66,14 +68,13 @@ std::vector<double> ticks_between(double low, double high) {
   return ticks.size() >= 2 ? ticks : std::vector<double>{low, high};
 }
 
-/// Anything but printable ASCII becomes a question mark, since a file's name need not be valid UTF-8.
 std::string as_markup(const std::string& text) {
   std::string markup;
-  for (const char letter : text) {
-    if (letter == '<' || letter == '>' || letter == '&') {
+  for (const wchar_t letter : visible_characters(text)) {
+    if (letter == '<' || letter == '>' || letter == '&' || letter > '~') {
       markup += "&#" + std::to_string(letter) + ";";
     } else {
-      markup += letter >= ' ' && letter <= '~' ? letter : '?';
+      markup += static_cast<char>(letter);
     }
   }
   return markup;
@@ -141,7 +142,7 @@ std::string format_svg(const Bars& bars) {
   stroke(left, bottom, right, bottom, "black");
 
   write((left + right) / 2, 28, "text-anchor='middle' font-size='16'", bars.title);
-  write((left + right) / 2, 466, "text-anchor='middle'", "value");
+  write((left + right) / 2, 466, "text-anchor='middle'", bars.variable);
   write(-(top + bottom) / 2, 20, "text-anchor='middle' transform='rotate(-90)'",
         bars.quantity + (runs.joined > 1 ? " in " + std::to_string(runs.joined) + " bins" : ""));
   svg << "</svg>\n";

@@ -9,6 +9,8 @@ namespace tessel::cli {
 /// Bins of equal width from `low` to `high`.
 struct Bars {
   std::string title;
+  /// What the samples are.
+  std::string variable;
   /// What the heights are: "count" or "weight".
   std::string quantity;
   double low;

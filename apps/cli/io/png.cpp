@@ -28,7 +28,12 @@ class PngReader {
   ~PngReader() { png_destroy_read_struct(&png_, &info_, nullptr); }
 
   Array read() {
-    guarded([&] { png_read_info(png_, info_); });
+    check_not_cut();
+    guarded([&] {
+      png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);  // text and profiles stay packed
+      png_read_info(png_, info_);
+      png_set_benign_errors(png_, 0);  // such as more rows than the header gives
+    });
     const std::size_t height = png_get_image_height(png_, info_);
     const std::size_t width = png_get_image_width(png_, info_);
     constexpr std::size_t deflate_best_ratio = 1032;
@@ -43,7 +48,7 @@ class PngReader {
       if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) {
         png_set_swap(png_);
       }
-      png_set_interlace_handling(png_);
+      passes_ = png_set_interlace_handling(png_);
       png_read_update_info(png_, info_);
     });
     const std::vector<std::size_t> shape{height, width, png_get_channels(png_, info_)};
@@ -60,17 +65,33 @@ class PngReader {
     calls();
   }
 
+  /// Walks the chunks to the last, which takes no unpacking.
+  void check_not_cut() const {
+    constexpr std::size_t signature = 8;
+    constexpr std::size_t frame = 12;  // a chunk's length, name and checksum
+    for (std::size_t at = signature; at + frame <= rest_.size();
+         at += frame + png_get_uint_32(reinterpret_cast<png_const_bytep>(rest_.data() + at))) {
+      if (rest_.substr(at + 4, 4) == "IEND") {
+        return;
+      }
+    }
+    throw InputError(path_, "bad PNG: the file is cut short or damaged; its " + counted(rest_.size(), "byte") +
+                                " do not reach a last chunk");
+  }
+
+  /// Memory is touched only as rows arrive, so a header that overstates the size costs little.
   template <class Sample>
   Elements samples(const std::vector<std::size_t>& shape) {
-    std::vector<Sample> values(affordable_size(path_, shape, sizeof(Sample)));
-    std::vector<png_bytep> rows(shape[0]);
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-      rows[row] = reinterpret_cast<png_bytep>(values.data() + row * shape[1] * shape[2]);
+    std::vector<Sample> values;
+    values.reserve(affordable_size(path_, shape, sizeof(Sample)));
+    const std::size_t row_length = shape[1] * shape[2];
+    for (int pass = 0; pass < passes_; ++pass) {
+      for (std::size_t row = 0; row < shape[0]; ++row) {
+        values.resize(std::max(values.size(), (row + 1) * row_length));
+        guarded([&] { png_read_row(png_, reinterpret_cast<png_bytep>(values.data() + row * row_length), nullptr); });
+      }
     }
-    guarded([&] {
-      png_read_image(png_, rows.data());
-      png_read_end(png_, nullptr);
-    });
+    guarded([&] { png_read_end(png_, nullptr); });
     return values;
   }
 
@@ -91,6 +112,7 @@ class PngReader {
 
   std::string path_;
   std::string_view rest_;
+  int passes_ = 1;
   char message_[200] = {};
   png_structp png_;
   png_infop info_;

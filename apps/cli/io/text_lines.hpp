@@ -2,36 +2,28 @@
 #pragma once
 
 #include <algorithm>
-#include <cerrno>
-#include <charconv>
-#include <cmath>
 #include <cstdint>
-#include <cstdlib>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "cli/io/file.hpp"
+#include "cli/io/number.hpp"
+#include "cli/io/text.hpp"
 
 namespace tessel::cli {
 
 class TextLines {
  public:
-  TextLines(std::string path, std::string_view content) : path_(std::move(path)), rest_(content) {
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    if (rest_.substr(0, byte_order_mark.size()) == byte_order_mark) {
-      rest_.remove_prefix(byte_order_mark.size());
-    }
-  }
+  TextLines(std::string path, std::string_view text) : path_(std::move(path)), rest_(text) {}
 
-  /// Moves to the next line that is not blank. Returns false at the end. Lines end in LF, CRLF or CR.
+  /// Moves to the next line that is not blank. Returns false at the end.
   bool advance() {
     words_.clear();
     while (words_.empty() && !rest_.empty()) {
-      const std::size_t end = std::min(rest_.size(), rest_.find_first_of("\r\n"));
-      split(rest_.substr(0, end));
-      rest_.remove_prefix(std::min(rest_.size(), end + (rest_.substr(end, 2) == "\r\n" ? 2 : 1)));
+      split(take_line(rest_));
       ++number_;
     }
     return !words_.empty();
@@ -39,38 +31,30 @@ class TextLines {
 
   /// The first `max_words` words of the line.
   [[nodiscard]] const std::vector<std::string_view>& words() const { return words_; }
-  [[nodiscard]] std::string place() const { return path_ + ": line " + std::to_string(number_); }
+  [[nodiscard]] std::string place() const { return line_of(path_, number_); }
   [[nodiscard]] InputError error(const std::string& cause) const { return {place(), cause}; }
 
-  /// A word as std::int64_t or double. A double may have Fortran's D exponent.
+  /// A word as std::int64_t, std::uint64_t or double.
   template <class T>
   [[nodiscard]] T number(std::size_t index) const {
+    using Kind = Number::Kind;
     const std::string_view word = words_[index];
+    const std::optional<Number> parsed = parse_number(word);
     if constexpr (std::is_integral_v<T>) {
-      T value = 0;
-      const char* const end = word.data() + word.size();
-      const bool plus = word.size() > 1 && word[0] == '+' && word[1] != '-';
-      const auto parsed = std::from_chars(word.data() + (plus ? 1 : 0), end, value);
-      if (parsed.ec != std::errc() || parsed.ptr != end) {
-        throw error(excerpt(word) + " is not a 64-bit integer");
+      const bool whole = parsed && (parsed->kind <= Kind::unsigned_integer || word == "-0");
+      if (!whole || (std::is_signed_v<T> ? parsed->kind == Kind::unsigned_integer : parsed->real < 0)) {
+        throw error(excerpt(word) + (std::is_signed_v<T> ? " is not a" : " is not an unsigned") + " 64-bit integer");
       }
-      return value;
+      return static_cast<T>(parsed->bits);
     } else {
-      std::string text(word);
-      if (const std::size_t exponent = text.find_first_of("dD"); exponent != std::string::npos) {
-        text[exponent] = 'e';
-      }
-      char* end = nullptr;
-      errno = 0;
-      const double value = std::strtod(text.c_str(), &end);
-      if (end != text.c_str() + text.size() || text.find_first_of("xX") != std::string::npos) {
+      if (!parsed || parsed->mark == ',' || parsed->kind == Kind::complex) {
         throw error(excerpt(word) + " is not a number" +
-                    (text.find(',') != std::string::npos ? "; use a decimal point" : ""));
+                    (parsed && parsed->mark == ',' ? "; use a decimal point" : ""));
       }
-      if (errno == ERANGE && std::isinf(value)) {
+      if (parsed->kind == Kind::too_large) {
         throw error(excerpt(word) + " is too large for a double");
       }
-      return value;
+      return parsed->real;
     }
   }
 
@@ -78,11 +62,10 @@ class TextLines {
 
  private:
   void split(std::string_view line) {
-    for (std::size_t begin = line.find_first_not_of(" \t");
-         begin != std::string_view::npos && words_.size() < max_words;) {
-      const std::size_t end = line.find_first_of(" \t", begin);
-      words_.push_back(line.substr(begin, end - begin));
-      begin = line.find_first_not_of(" \t", end);
+    while (!(line = trimmed(line)).empty() && words_.size() < max_words) {
+      const std::size_t end = std::find_if(line.begin(), line.end(), [](char c) { return is_blank(c); }) - line.begin();
+      words_.push_back(line.substr(0, end));
+      line.remove_prefix(end);
     }
   }
 
