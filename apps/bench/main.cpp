@@ -5,9 +5,11 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <iomanip>
 #include <iostream>
 #include <optional>
+#include <set>
 
 #include "bench/row.hpp"
 
@@ -127,8 +129,31 @@ class Measurement {
   std::vector<Result> results_;
 };
 
+/// Each row at all scales in turn. Where two scales give the same work, it is there once.
+std::vector<Row> rows_at(const std::vector<double>& scales) {
+  std::vector<Plan> plans;
+  for (const double scale : scales) {
+    Plan& plan = plans.emplace_back(Plan{scale, {}});
+    for (const auto add_rows :
+         {add_sort_rows, add_histogram_rows, add_lu_rows, add_tridiagonal_rows, add_select_rows, add_queue_rows}) {
+      add_rows(plan);
+    }
+  }
+  std::vector<Row> rows;
+  std::set<std::string> seen;
+  for (std::size_t i = 0; i < plans[0].rows.size(); ++i) {
+    for (const Plan& plan : plans) {
+      if (seen.insert(plan.rows.at(i).space + plan.rows.at(i).work).second) {
+        rows.push_back(plan.rows[i]);
+      }
+    }
+  }
+  return rows;
+}
+
 int run(int argc, char** argv) {
-  Plan plan;
+  std::vector<double> scales{1};
+  bool sweep = false;
   std::string family;
   std::string space;
   int rounds = 9;
@@ -138,15 +163,17 @@ int run(int argc, char** argv) {
       ->check(CLI::IsMember({"core", "sort", "histogram", "lu", "select", "queue"}));
   app.add_option("--space", space, "Run on one space alone");
   app.add_option("--rounds", rounds, "Timed runs of each contender")->check(CLI::Range(5, 1000))->capture_default_str();
-  app.add_option("--scale", plan.scale, "Multiply the number of elements by this")->check(CLI::Range(1e-4, 1.9));
+  CLI::Option* const scale = app.add_option("--scale", scales, "Multiply the number of elements by each of these")
+                                 ->check(CLI::Range(1e-7, 1.9));
+  app.add_flag("--sweep", sweep, "Scale by each power of a third, from 2^28 elements down to under 100")
+      ->excludes(scale);
   CLI11_PARSE(app, argc, argv);
 
-  for (const auto add_rows :
-       {add_sort_rows, add_histogram_rows, add_lu_rows, add_tridiagonal_rows, add_select_rows, add_queue_rows}) {
-    add_rows(plan);
+  while (sweep && std::ldexp(scales.back(), 28) >= 100) {
+    scales.push_back(scales.back() / 3);
   }
   std::vector<Measurement> measurements;
-  for (const Row& row : plan.rows) {
+  for (const Row& row : rows_at(scales)) {
     if ((family.empty() || family == row.family || (family == "core" && row.core)) &&
         (space.empty() || strcasecmp(space.c_str(), row.space.c_str()) == 0)) {
       measurements.emplace_back(row, rounds);

@@ -11,6 +11,8 @@ namespace tessel::bench {
 /// so the solution can be tested after a rival has overwritten the matrix.
 template <class Exec>
 struct Tridiagonals {
+  struct Fill {};
+
   app::Vector<double, Exec> arrays[4];  // lower, diagonal, upper, b
   std::int64_t n;
   std::int64_t count;
@@ -26,7 +28,7 @@ struct Tridiagonals {
     return corner ? 0 : Random(seed, place, array).uniform<double>() + (array == 1 ? 2 : 0);
   }
 
-  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t place) const {
+  KOKKOS_INLINE_FUNCTION void operator()(Fill /*tag*/, std::int64_t place) const {
     for (int array = 0; array < 4; ++array) {
       arrays[array](place) = entry(array, place);
     }
@@ -55,7 +57,8 @@ class TridiagonalWork {
 
   void prepare(std::uint64_t seed) {
     systems_.seed = seed;
-    Kokkos::parallel_for("fill", Range<Exec>(0, systems_.n * systems_.count), systems_);
+    using Policy = Kokkos::RangePolicy<Exec, typename Tridiagonals<Exec>::Fill, Kokkos::IndexType<std::int64_t>>;
+    Kokkos::parallel_for("fill", Policy(0, systems_.n * systems_.count), systems_);
   }
 
   [[nodiscard]] bool verify() const {
