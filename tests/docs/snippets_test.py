@@ -1,8 +1,8 @@
-"""Checks that the C++ and CMake blocks of the named pages come from code that is built with the tests.
+"""Checks that the C++ and CMake blocks of the README and the manual come from code that is built with the tests.
 
 A block passes if one source file has all its lines. Comments and white space do not count.
 
-usage: snippets_test.py ROOT PAGE...
+usage: snippets_test.py ROOT
 """
 
 import re
@@ -24,12 +24,12 @@ def read_sources(root: Path, language: str) -> dict[Path, set[str]]:
     return {path: set(code_lines(path.read_text(), language)) for path in paths if path.name != NEVER_COMPILES}
 
 
-def main(root: Path, pages: list[str]) -> int:
+def main(root: Path) -> int:
     sources = {language: read_sources(root, language) for language in COMMENTS}
     blocks = 0
     faults = 0
-    for page in pages:
-        text = (root / page).read_text()
+    for page in [root / "README.md", *sorted(root.glob("docs/*.md"))]:
+        text = page.read_text()
         for block in re.finditer(r"^```(cpp|cmake)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
             blocks += 1
             language = block[1]
@@ -45,4 +45,4 @@ def main(root: Path, pages: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]), sys.argv[2:]))
+    sys.exit(main(Path(sys.argv[1])))

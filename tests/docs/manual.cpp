@@ -1,0 +1,154 @@
+// The manual's snippets on single calls. This is compiled, and not linked or run.
+#include <gtest/gtest.h>
+
+#include <tessel/banded.hpp>
+#include <tessel/check.hpp>
+#include <tessel/fill.hpp>
+#include <tessel/histogram.hpp>
+#include <tessel/lu.hpp>
+#include <tessel/queue.hpp>
+#include <tessel/random.hpp>
+#include <tessel/select.hpp>
+#include <tessel/shuffle.hpp>
+#include <tessel/sort.hpp>
+#include <tessel/tridiagonal.hpp>
+
+namespace manual {
+
+using Space = Kokkos::DefaultExecutionSpace;
+using Member = Kokkos::TeamPolicy<Space>::member_type;
+using On = tessel::Context<Space>;
+using Ints = Kokkos::View<int*>;
+using Reals = Kokkos::View<double*>;
+using Table = Kokkos::View<double**>;
+using Status = Kokkos::View<int>;
+
+struct Particle {
+  int cell;
+};
+
+struct Piece {
+  int begin;
+  int end;
+};
+
+void calls(const Reals& x, const Ints& id) {
+  tessel::Context ctx{Kokkos::DefaultExecutionSpace()};
+  tessel::sort_by_key(ctx, x, id);
+  ctx.wait();
+}
+
+void sorts(On& on, const Reals& keys, const Ints& values, const Ints& permutation, const Ints& offsets,
+           const Kokkos::View<Particle*>& particles) {
+  tessel::sort(on, keys);
+  tessel::sort_by_key(on, keys, values);
+  tessel::argsort(on, keys, permutation, {tessel::Order::descending});
+  tessel::segmented_sort(on, offsets, keys);
+  tessel::segmented_sort_by_key(on, offsets, keys, values);
+  // clang-format off
+  tessel::sort(on, particles, KOKKOS_LAMBDA(const Particle& a, const Particle& b) { return a.cell < b.cell; });
+  // clang-format on
+}
+
+void moves(On& on, const Ints& permutation, const Reals& x, const Table& v, const Ints& id, const Ints& indices,
+           const Table& source, const Table& destination, const Ints& sorted_keys, const Ints& offsets) {
+  tessel::permute(on, permutation, tessel::views(x, v, id));
+  tessel::gather(on, indices, source, destination);
+  tessel::bin_offsets(on, sorted_keys, offsets);
+}
+
+void histograms(On& on, const Reals& samples, int count, double low, double high, const Ints& counts,
+                const Reals& weights, const tessel::UniformBins& bins, const Reals& sums) {
+  tessel::histogram(on, samples, tessel::UniformBins{count, low, high}, counts);
+  tessel::weighted_histogram(on, samples, weights, bins, sums);
+}
+
+void histograms(On& on, const Table& points, const tessel::UniformBins& x_bins, const tessel::UniformBins& y_bins,
+                const Kokkos::View<int**>& counts) {
+  tessel::histogram(on, points, std::tuple{x_bins, y_bins}, counts);
+}
+
+void dense(On& on, const Table& a, const Ints& pivots, const Reals& b, const Status& status, const Table& l,
+           const Table& u, const Kokkos::View<double>& sign, const Kokkos::View<double>& log_magnitude) {
+  tessel::lu_factor(on, a, pivots, status);
+  tessel::lu_solve(on, a, pivots, b);
+  tessel::lu_solve(on, a, pivots, b, {tessel::Transpose::transpose});
+  tessel::solve(on, a, b, status, {tessel::Pivoting::none});
+  tessel::lu_unpack(on, a, l, u);
+  tessel::lu_log_determinant(on, a, pivots, sign, log_magnitude);
+}
+
+void banded(On& on, const Table& band, int lower_width, int upper_width, const Ints& pivots, const Reals& b,
+            const Status& status) {
+  tessel::banded_factor(on, band, lower_width, upper_width, pivots, status);
+  tessel::banded_solve(on, band, lower_width, upper_width, pivots, b);
+}
+
+void tridiagonal(On& on, const Reals& lower, const Reals& diagonal, const Reals& upper, const Reals& b,
+                 const Status& status) {
+  tessel::tridiagonal_solve(on, lower, diagonal, upper, b, status, {/*periodic=*/true});
+
+  tessel::TridiagonalFactors<double> factors;
+  tessel::tridiagonal_factor(on, lower, diagonal, upper, factors, status);
+  tessel::tridiagonal_solve(on, factors, b);
+}
+
+KOKKOS_FUNCTION int in_a_kernel(const Member& member, const Table& a, const Reals& lower, const Reals& diagonal,
+                                const Reals& upper, const Reals& b, const Reals& workspace) {
+  const int status = tessel::team::solve(member, a, b);
+  const int alone = tessel::thread::tridiagonal_solve(lower, diagonal, upper, b, workspace);
+  return status + alone;
+}
+
+KOKKOS_FUNCTION void draws(std::uint64_t i, const Reals& x, const Reals& v) {
+  tessel::Random rng(/*seed=*/42, /*stream=*/i, /*step=*/0);
+  x(i) = rng.uniform<float>();
+  v(i) = rng.normal<double>();
+}
+
+void fills(On& on, const Table& velocities, const Reals& x, const Table& v, const Ints& id, std::uint32_t epoch) {
+  tessel::fill_normal(on, velocities, /*mean=*/0, /*deviation=*/1, {/*seed=*/42});
+  tessel::shuffle(on, tessel::views(x, v, id), {/*seed=*/42, /*step=*/epoch});
+}
+
+void tournaments(On& on, const Reals& fitness, const Kokkos::View<Particle*>& individuals, const Ints& winners,
+                 const Table& genes, const Table& parents) {
+  const auto less = KOKKOS_LAMBDA(const Particle& a, const Particle& b) { return a.cell < b.cell; };
+  tessel::TournamentOptions options;
+  options.size = 4;
+  tessel::tournament_select(on, fitness, winners, options);
+  tessel::tournament_select(on, individuals, winners, less, options);
+  tessel::gather(on, winners, genes, parents);
+}
+
+// clang-format off
+void queues(On& on, const Table& image, const Kokkos::View<Piece*>& first_tasks) {
+  tessel::for_each_tile(on, "label", tessel::tiling_of(image, 16, 16),
+      KOKKOS_LAMBDA(const Member& member, const tessel::Tile& tile) {
+        tessel::for_each_cell(member, tile, [&](std::int64_t row, std::int64_t col) { image(row, col) = 1; });
+      });
+  tessel::run_tasks(on, "label", first_tasks,
+      KOKKOS_LAMBDA(const Member& member, const Piece& piece, const tessel::Spawner<Piece, Space>& spawn) {
+        if (const int middle = (piece.begin + piece.end) / 2; middle > piece.begin) {
+          Kokkos::single(Kokkos::PerTeam(member), [&] { spawn(Piece{piece.begin, middle}); });
+        }
+      });
+}
+// clang-format on
+
+template <class Exec, class Matrix>
+Kokkos::View<double*, typename Exec::memory_space> row_sums(const Exec& exec, const Matrix& matrix);
+
+void checking(const Table& matrix) {
+  auto report = tessel::check("row sums", [&](auto exec, tessel::Outputs& out) {
+    out.add("sums", row_sums(exec, tessel::mirror(exec, matrix)));
+  });
+  EXPECT_TRUE(report.ok()) << report;
+}
+
+void reference(const Kokkos::View<double*, Kokkos::HostSpace>& x) {
+  tessel::Reference exec({/*lanes=*/64, /*seed=*/7, /*auto_team_size=*/128});
+  tessel::sort(exec, x);
+}
+
+}  // namespace manual
