@@ -1,8 +1,6 @@
-#include <tessel/check.hpp>  // before the examples' nested loops
 #include <tessel/context.hpp>
 #include <utility>
 
-#include "compile/every_kernel.hpp"
 #include "support/events.hpp"
 #include "support/guarded.hpp"
 #include "support/spaces.hpp"
@@ -49,20 +47,6 @@ TYPED_TEST(Contexts, AFailedAllocationLeavesItUsable) {
   EXPECT_TRUE(throws("address space", [&] { this->context().reserve(~std::size_t{0}); }));
   this->context().reserve(64);
   EXPECT_EQ(this->context().bytes(), 64U);
-}
-
-TYPED_TEST(Contexts, WarmCallsAreLabelledAndNeitherAllocateNorWait) {
-  const EveryKernel<TypeParam> calls(this->is_reference ? 2000 : 100000, 80);
-  Context<TypeParam>& context = this->context();
-  calls.run(context);
-  const Events events = events_of([&] { calls.run(context); });
-  context.wait();
-  EXPECT_EQ(events.allocations, std::vector<std::string>{});
-  EXPECT_EQ(events.fences, std::vector<std::string>{});
-  EXPECT_GT(events.kernels.size(), 8U);
-  for (const std::string& label : events.kernels) {
-    EXPECT_TRUE(label.rfind("tessel::", 0) == 0 || label == "mandelbrot") << label;
-  }
 }
 
 }  // namespace

@@ -106,18 +106,6 @@ TYPED_TEST(Tasks, AWarmCallIsOneLaunchAndKeepsNothing) {
   EXPECT_TRUE(forest.has_grown(2));
 }
 
-/// Two instances that can work at the same time, if this Kokkos has such; otherwise one instance twice.
-template <class Exec>
-std::pair<Exec, Exec> two_instances(const Exec& exec) {
-#if KOKKOS_VERSION >= 40100
-  if constexpr (!std::is_same_v<Exec, Reference>) {
-    const auto parts = Kokkos::Experimental::partition_space(exec, std::vector{1, 1});
-    return {parts[0], parts[1]};
-  }
-#endif
-  return {exec, exec};
-}
-
 TYPED_TEST(Tasks, TwoInstancesAtOnce) {
   constexpr int rounds = 8;
   const int nodes = this->is_reference ? 500 : 20000;

@@ -3,6 +3,8 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <new>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,8 +12,25 @@ namespace tessel::test {
 
 struct Events {
   std::vector<std::string> kernels;
+  /// Kokkos's numbers for the instances that the kernels were launched on.
+  std::set<std::uint32_t> instances;
   std::vector<std::string> allocations;
   std::vector<std::string> fences;
+};
+
+/// Removes the callbacks however a call ends.
+struct Listening {
+  Listening() = default;
+  Listening(const Listening&) = delete;
+  Listening& operator=(const Listening&) = delete;
+  ~Listening() {
+    namespace tools = Kokkos::Tools::Experimental;
+    tools::set_begin_parallel_for_callback(nullptr);
+    tools::set_begin_parallel_reduce_callback(nullptr);
+    tools::set_begin_parallel_scan_callback(nullptr);
+    tools::set_begin_fence_callback(nullptr);
+    tools::set_allocate_data_callback(nullptr);
+  }
 };
 
 template <class Call>
@@ -19,8 +38,14 @@ Events events_of(const Call& call) {
   namespace tools = Kokkos::Tools::Experimental;
   static Events seen;
   seen = {};
-  tools::set_begin_parallel_for_callback(
-      [](const char* label, std::uint32_t, std::uint64_t*) { seen.kernels.emplace_back(label); });
+  const Listening listening;
+  const auto launched = [](const char* label, std::uint32_t instance, std::uint64_t*) {
+    seen.kernels.emplace_back(label);
+    seen.instances.insert(instance);
+  };
+  tools::set_begin_parallel_for_callback(launched);
+  tools::set_begin_parallel_reduce_callback(launched);
+  tools::set_begin_parallel_scan_callback(launched);
   tools::set_begin_fence_callback([](const char* label, std::uint32_t, std::uint64_t*) {
     // Kokkos itself fences around each event while a tool is loaded.
     if (std::string(label).find("Tools::") == std::string::npos) {
@@ -35,10 +60,31 @@ Events events_of(const Call& call) {
         }
       });
   call();
-  tools::set_begin_parallel_for_callback(nullptr);
-  tools::set_begin_fence_callback(nullptr);
-  tools::set_allocate_data_callback(nullptr);
   return seen;
+}
+
+/// Lets `allowed` of the call's allocations through Kokkos succeed, and fails the next. Returns whether it came to
+/// that.
+template <class Call>
+bool fails_after_allocations(int allowed, const Call& call) {
+  static int left = 0;
+  // Kokkos reports memory that it has got already. The leak checker should not count it.
+  static auto* const abandoned = new std::vector<const void*>;
+  left = allowed;
+  const Listening listening;
+  Kokkos::Tools::Experimental::set_allocate_data_callback(
+      [](Kokkos::Tools::SpaceHandle, const char*, const void* memory, std::uint64_t bytes) {
+        if (bytes > 0 && left-- == 0) {
+          abandoned->push_back(memory);
+          throw std::bad_alloc();
+        }
+      });
+  try {
+    call();
+  } catch (const std::bad_alloc&) {
+    return true;
+  }
+  return false;
 }
 
 }  // namespace tessel::test

@@ -8,6 +8,7 @@
 #include <tessel/check.hpp>
 #include <tessel/tessel.hpp>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace tessel::test {
@@ -48,6 +49,18 @@ Exec instance() {
   } else {
     return Exec();
   }
+}
+
+/// Two instances that can work at the same time, if this Kokkos has such; otherwise one instance twice.
+template <class Exec>
+std::pair<Exec, Exec> two_instances(const Exec& exec) {
+#if KOKKOS_VERSION >= 40100
+  if constexpr (!std::is_same_v<Exec, Reference>) {
+    const auto parts = Kokkos::Experimental::partition_space(exec, std::vector{1, 1});
+    return {parts[0], parts[1]};
+  }
+#endif
+  return {exec, exec};
 }
 
 /// Sets every byte of a Context's workspace, as an earlier call might have.

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <tessel/histogram.hpp>
+#include <tuple>
+
+#include "trials/trial_list.hpp"
+
+namespace tessel::app {
+
+template <class Exec>
+void add_histogram_trials(TrialList<Exec>& list) {
+  constexpr std::size_t n = trial_size;
+  Context<Exec>* const on = &list.context();
+  // The three sizes take a table in scratch, slices of one, and atomic additions to the output.
+  for (const int bins : {1000, 40000, 200000}) {
+    const auto samples = list.template reals<double>(n);
+    const auto counts = list.template blank<int>(bins);
+    list.add("histogram." + std::to_string(bins), [=] {
+      histogram(*on, samples, UniformBins{bins, -0.9, 0.8}, counts);
+    });
+  }
+  {
+    const auto samples = list.template integers<std::uint8_t>(n, 256);
+    const auto counts = list.template blank<int>(200);
+    list.add("histogram.bytes", [=] { histogram(*on, samples, IntegerBins{7, 200}, counts); });
+  }
+  {
+    const auto points = as_grid(list.template reals<double>(2 * n), n, 2);
+    const auto counts = as_grid(list.template blank<int>(4 * 30), 4, 30);
+    const std::tuple bins{EdgeBins<Exec>(std::vector{-1.0, -0.1, 0.0, 0.01, 0.7}), UniformBins{30, -1, 1}};
+    list.add("histogram.points", [=] { histogram(*on, points, bins, counts); });
+  }
+  {
+    const auto samples = list.template reals<double>(n);
+    const auto weights = list.template reals<double>(n);
+    const auto sums = list.template blank<double>(100);
+    list.add("weighted_histogram", [=] { weighted_histogram(*on, samples, weights, UniformBins{100, -1, 1}, sums); });
+  }
+  {
+    const auto values = list.template reals<double>(n);
+    const auto total = as_scalar(list.template blank<double>(1));
+    list.add("sum", [=] { sum(*on, values, total); });
+  }
+}
+
+}  // namespace tessel::app

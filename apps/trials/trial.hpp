@@ -1,0 +1,29 @@
+// A trial is one call of the library on fixed input. The doctor and the tests run the same ones.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace tessel::app {
+
+struct Trial {
+  std::string name;
+  /// Queues the work that puts all its arrays back as the call should find them.
+  std::function<void()> reset;
+  std::function<void()> call;
+  /// Waits, and hashes every byte of its inputs and outputs.
+  std::function<std::uint64_t()> digest;
+
+  [[nodiscard]] std::uint64_t run() const {
+    reset();
+    call();
+    return digest();
+  }
+};
+
+/// Calls `use` with the trials of the space of this name. They share one Context.
+void with_trials(const std::string& space, const std::function<void(const std::vector<Trial>&)>& use);
+
+}  // namespace tessel::app

@@ -1,0 +1,116 @@
+// What every call promises, tried on the trials.
+#include <fstream>
+#include <map>
+#include <random>
+
+#include "support/events.hpp"
+#include "support/spaces.hpp"
+#include "trials/trials.hpp"
+
+namespace tessel::test {
+namespace {
+
+using app::make_trials;
+using app::Trial;
+
+/// A result must not change between releases, so a line of that file may be added but not edited.
+std::map<std::string, std::uint64_t> pinned_digests() {
+  std::ifstream file(TESSEL_DIGESTS);
+  std::map<std::string, std::uint64_t> digests;
+  for (std::string name; file >> name;) {
+    file >> std::hex >> digests[name];
+  }
+  return digests;
+}
+
+struct DoNothing {
+  KOKKOS_FUNCTION void operator()(int /*index*/) const {}
+};
+
+TESSEL_SUITE(Calls);
+
+TYPED_TEST(Calls, GiveThePinnedDigests) {
+  std::map<std::string, std::uint64_t> pinned = pinned_digests();
+  const std::vector<Trial> trials = make_trials(this->context());
+  EXPECT_EQ(trials.size(), pinned.size());
+  for (const Trial& trial : trials) {
+    trial.reset();
+    const std::uint64_t before = trial.digest();
+    poison_workspace(this->context());
+    trial.call();
+    EXPECT_NE(trial.digest(), before) << trial.name;
+    EXPECT_EQ(trial.digest(), pinned[trial.name]) << trial.name;
+  }
+}
+
+TYPED_TEST(Calls, WhenWarmAreLabelledAndStayOnTheInstanceAndNeitherAllocateNorWait) {
+  Context context(two_instances(this->exec()).second);
+  const std::set<std::uint32_t> instance =
+      events_of([&] {
+        Kokkos::parallel_for("here", Kokkos::RangePolicy<TypeParam>(context.space(), 0, 0), DoNothing());
+      }).instances;
+  for (const Trial& trial : make_trials(context)) {
+    SCOPED_TRACE(trial.name);
+    trial.reset();
+    trial.call();
+    trial.reset();
+    const Events events = events_of(trial.call);
+    context.wait();
+    EXPECT_EQ(events.allocations, std::vector<std::string>{});
+    EXPECT_EQ(events.fences, std::vector<std::string>{});
+    EXPECT_EQ(events.instances, instance);
+    for (const std::string& label : events.kernels) {
+      EXPECT_TRUE(label.rfind("tessel::", 0) == 0 || label == "mandelbrot" || label == "quicksort") << label;
+    }
+  }
+}
+
+TYPED_TEST(Calls, LeaveTheDataWholeWhicheverAllocationFails) {
+  Context<TypeParam>& context = this->context();
+  int failures = 0;
+  for (const Trial& trial : make_trials(context)) {
+    const std::uint64_t result = trial.run();  // Kokkos now has its own scratch
+    for (int allowed = 0;; ++allowed, ++failures) {
+      trial.reset();
+      const std::uint64_t before = trial.digest();
+      context.release();
+      const bool failed = fails_after_allocations(allowed, trial.call);
+      EXPECT_EQ(trial.digest(), failed ? before : result) << trial.name << ", after " << allowed << " allocations";
+      if (!failed) {
+        break;
+      }
+    }
+  }
+  EXPECT_GE(failures, 8);
+}
+
+/// Both calls of a round are queued before either is waited for.
+template <class Exec>
+void mix_on_two_instances(const Exec& exec, int calls) {
+  const std::map<std::string, std::uint64_t> pinned = pinned_digests();
+  const auto [one, other] = two_instances(exec);
+  Context first_context(one);
+  Context second_context(other);
+  const std::vector<Trial> firsts = make_trials(first_context);
+  const std::vector<Trial> seconds = make_trials(second_context);
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
+  for (int done = 0; done < calls; done += 2) {
+    const Trial& first = firsts[random() % firsts.size()];
+    const Trial& second = seconds[random() % seconds.size()];
+    first.reset();
+    second.reset();
+    first.call();
+    second.call();
+    ASSERT_EQ(first.digest(), pinned.at(first.name)) << first.name << " beside " << second.name << ", call " << done;
+    ASSERT_EQ(second.digest(), pinned.at(second.name)) << second.name << " beside " << first.name << ", call " << done;
+  }
+}
+
+TYPED_TEST(Calls, MixOnTwoInstances) { mix_on_two_instances(this->exec(), this->is_reference ? 10 : 200); }
+
+TESSEL_SUITE(StressCalls);
+
+TYPED_TEST(StressCalls, MixOnTwoInstances) { mix_on_two_instances(this->exec(), this->is_reference ? 500 : 100000); }
+
+}  // namespace
+}  // namespace tessel::test
