@@ -4,6 +4,7 @@
 #include <KokkosBlas1_dot.hpp>
 #include <cstdio>
 #include <exception>
+#include <iostream>
 #include <stdexcept>
 #include <tessel/sparse.hpp>
 
@@ -82,7 +83,7 @@ int main(int argc, char** argv) {
     }
     return gradients::run(argv[1]) ? 0 : 1;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "conjugate-gradients: %s\n", error.what());
+    std::cerr << "conjugate-gradients: " << error.what() << '\n';
     return 2;
   }
 }

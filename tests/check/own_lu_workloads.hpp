@@ -17,8 +17,8 @@ using Strided = Kokkos::View<Data, Kokkos::LayoutStride, Kokkos::HostSpace>;
 /// Column-major matrices, one after another. An int is left unwritten.
 template <class T>
 Strided<T***> matrices(int count, int rows, int cols = 1) {
-  const Strided<T***> all(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("matrices")),
-                          Kokkos::LayoutStride(count, rows * cols, rows, 1, cols, rows));
+  Strided<T***> all(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("matrices")),
+                    Kokkos::LayoutStride(count, rows * cols, rows, 1, cols, rows));
   for (std::size_t i = 0; i < all.size() && !std::is_same_v<T, int>; ++i) {
     all.data()[i] = static_cast<T>(Random(1, i).uniform<double>() - 0.5);
   }
@@ -125,8 +125,10 @@ struct SolveTwice : test::SolveInKernel<Reference, Complex> {
     const Scratch workspace(member.team_scratch(1), workspace_size());
     for (int turn = 0; turn < 2 && solver == test::Solver::periodic; ++turn) {
       const auto diagonal = Kokkos::subview(a, 0, Kokkos::ALL, 0);
-      team::tridiagonal_solve(member, diagonal, diagonal, diagonal, Kokkos::subview(b, 0, Kokkos::ALL, 0), workspace,
-                              {true});
+      const auto side = Kokkos::subview(b, 0, Kokkos::ALL, 0);
+      if (team::tridiagonal_solve(member, diagonal, diagonal, diagonal, side, workspace, {true}) == bad_arguments) {
+        throw std::logic_error("good arguments were refused");
+      }
     }
   }
 };

@@ -75,13 +75,15 @@ TYPED_TEST(Weighted, EachBinIsItsExactSumRoundedOnce) {
     for (const auto& [least, spread] : {std::pair{0, 3}, {-60, 100}, {-160, 40}, {-1070, 60}, {-1020, 2044}}) {
       SCOPED_TRACE(testing::Message() << count << " bins, exponents from " << least);
       const auto weights = weights_of(n + turn, least, spread);
-      std::vector<int> samples(weights.size());
+      std::vector<int> samples(weights.size(), -1);
       std::vector<BitSum> exact(std::min(count, 300));  // a stride through the bins leaves the others empty
       const int stride = count / static_cast<int>(exact.size());
       for (std::size_t i = 0; i < samples.size(); ++i) {
         const std::size_t own = i % 3 == 0 ? 0 : i * i % (exact.size() + 1);
-        samples[i] = own < exact.size() ? count - 1 - static_cast<int>(own) * stride : -1;
-        own < exact.size() ? exact[own].add(weights[i]) : void();
+        if (own < exact.size()) {
+          samples[i] = count - 1 - static_cast<int>(own) * stride;
+          exact[own].add(weights[i]);
+        }
       }
       const Placement placement = placements[turn++ % placements.size()];
       const Guarded<double, TypeParam> given(weights, placement);

@@ -29,6 +29,7 @@ Batch<T> batch_of(int count, const Make& make) {
 template <class T, class Exec>
 class Stored {
   using Part = RealOf<T>;
+  static constexpr std::size_t parts_in_one = std::is_same_v<T, Part> ? 1 : 2;
   template <class Data>
   using View = Kokkos::View<Data, Kokkos::LayoutStride, typename Exec::memory_space>;
 
@@ -39,7 +40,7 @@ class Stored {
         cols_(all[0].cols),
         strides_(strides_of(storage)),
         size_(count_ * rows_ * cols_ * (storage == Storage::gaps ? 2 : 1)),
-        memory_(parts_of(all), {sizeof(T) / sizeof(Part), 1}) {}
+        memory_(parts_of(all), {parts_in_one, 1}) {}
 
   [[nodiscard]] View<T***> matrices() const {
     return View<T***>(data(), Kokkos::LayoutStride(count_, strides_[0], rows_, strides_[1], cols_, strides_[2]));
@@ -98,13 +99,13 @@ class Stored {
     for (std::size_t system = 0; system < count_; ++system) {
       for (std::size_t entry = 0; entry < rows_ * cols_; ++entry) {
         const std::size_t place = system * strides_[0] + entry % rows_ * strides_[1] + entry / rows_ * strides_[2];
-        visit(system, entry, place * (sizeof(T) / sizeof(Part)));
+        visit(system, entry, place * parts_in_one);
       }
     }
   }
 
   [[nodiscard]] std::vector<Part> parts_of(const Batch<T>& all) const {
-    std::vector<Part> parts(size_ * (sizeof(T) / sizeof(Part)), 77);
+    std::vector<Part> parts(size_ * parts_in_one, 77);
     for_each_entry([&](std::size_t system, std::size_t entry, std::size_t part) {
       std::memcpy(&parts[part], &all[system].entries[entry], sizeof(T));
     });

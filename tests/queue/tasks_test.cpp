@@ -152,8 +152,8 @@ TYPED_TEST(Tasks, TheCapacityIsExactlyEnough) {
 }
 
 struct DoubleForEver {
-  template <class Member, class Spawn>
-  KOKKOS_INLINE_FUNCTION void operator()(const Member& member, int task, const Spawn& spawn) const {
+  template <class Team, class Spawn>
+  KOKKOS_INLINE_FUNCTION void operator()(const Team& member, int task, const Spawn& spawn) const {
     if (member.team_rank() == 0) {
       spawn(task);
       spawn(task);
@@ -187,12 +187,12 @@ struct alignas(64) Parcel {
 /// Task t fills `ints` of scratch with t and sums them, and has children 3 t + 1 to 3 t + 3.
 template <class Exec>
 std::vector<int> parcel_sums(const Exec& exec, int tasks, int ints, const QueueOptions& options) {
-  using Member = typename Kokkos::TeamPolicy<Exec>::member_type;
+  using Team = typename Kokkos::TeamPolicy<Exec>::member_type;
   using Spawn = Spawner<Parcel, Exec>;
   const auto sums = upload<Exec>(std::vector<int>(tasks, -1));
   run_tasks(
       exec, "parcels", upload<Exec>(std::vector{Parcel(0)}),
-      KOKKOS_LAMBDA(const Member& member, const Parcel& parcel, const Spawn& spawn) {
+      KOKKOS_LAMBDA(const Team& member, const Parcel& parcel, const Spawn& spawn) {
         const int task = parcel.words[63] - 63;
         int* const scratch = static_cast<int*>(member.team_scratch(0).get_shmem(ints * sizeof(int)));
         Kokkos::parallel_for(Kokkos::TeamThreadRange(member, 3), [&](int c) {

@@ -1,20 +1,14 @@
 #include <algorithm>
-#include <numeric>
 #include <set>
 #include <tessel/shuffle.hpp>
 
 #include "random/statistics.hpp"
+#include "sort/keys.hpp"
 #include "support/guarded.hpp"
 #include "support/spaces.hpp"
 
 namespace tessel::test {
 namespace {
-
-std::vector<int> counting(std::size_t n) {
-  std::vector<int> values(n);
-  std::iota(values.begin(), values.end(), 0);
-  return values;
-}
 
 template <class Exec>
 std::vector<int> permutation_on(const Exec& exec, std::size_t n, const ShuffleOptions& options,
@@ -32,7 +26,7 @@ TYPED_TEST(Shuffles, APermutationHasEachIndexOnceAndIsSerials) {
       std::vector<int> order = permutation_on(this->exec(), n, {7, 1}, placement);
       EXPECT_TRUE(same_bits(order, permutation_on(Kokkos::Serial(), n, {7, 1})));
       std::sort(order.begin(), order.end());
-      EXPECT_TRUE(same_bits(order, counting(n)));
+      EXPECT_TRUE(same_bits(order, counting<int>(n)));
     }
   }
   EXPECT_EQ(digest(permutation_on(this->exec(), 10000, {1, 2})), 13821763791398481468U);
@@ -42,8 +36,8 @@ TYPED_TEST(Shuffles, APermutationHasEachIndexOnceAndIsSerials) {
 TYPED_TEST(Shuffles, RowsOfABundleMoveTogether) {
   for (const std::size_t n : {0, 1, 2, 9001}) {
     const std::vector<int> order = permutation_on(Kokkos::Serial(), n, {3, 4});
-    const Guarded<int, TypeParam> ids(counting(n), {1, 3});
-    const auto pairs = upload<TypeParam>(counting(2 * n));
+    const Guarded<int, TypeParam> ids(counting<int>(n), {1, 3});
+    const auto pairs = upload<TypeParam>(counting<int>(2 * n));
     shuffle(this->context(), views(ids.view(), app::as_grid<Kokkos::LayoutRight>(pairs, n, 2)), {3, 4});
     EXPECT_TRUE(same_bits(ids.values(), order));
     std::vector<int> expected;
@@ -52,22 +46,22 @@ TYPED_TEST(Shuffles, RowsOfABundleMoveTogether) {
     }
     EXPECT_TRUE(same_bits(download(pairs), expected));
 
-    const auto alone = upload<TypeParam>(counting(n));
+    const auto alone = upload<TypeParam>(counting<int>(n));
     shuffle(this->exec(), alone, {3, 4});
     EXPECT_TRUE(same_bits(download(alone), order));
   }
 }
 
 TYPED_TEST(Shuffles, BadArgumentsChangeNothing) {
-  const auto nine = upload<TypeParam>(counting(9));
-  const auto ten = upload<TypeParam>(counting(10));
+  const auto nine = upload<TypeParam>(counting<int>(9));
+  const auto ten = upload<TypeParam>(counting<int>(10));
   const app::Vector<const int, TypeParam> constant = ten;
   const auto bytes = upload<TypeParam>(std::vector<std::int8_t>(129));
   EXPECT_TRUE(throws("has 10 rows but", [&] { shuffle(this->exec(), views(nine, ten)); }));
   EXPECT_TRUE(throws("overlap", [&] { shuffle(this->exec(), views(nine, nine)); }));
   EXPECT_TRUE(throws("is const", [&] { shuffle(this->exec(), constant); }));
   EXPECT_TRUE(throws("holds indices up to 127", [&] { random_permutation(this->exec(), bytes); }));
-  EXPECT_EQ(download(nine), counting(9));
+  EXPECT_EQ(download(nine), counting<int>(9));
   EXPECT_EQ(download(bytes), std::vector<std::int8_t>(129));
 }
 
@@ -79,7 +73,7 @@ TEST(ShufflesOnHost, AllOrdersOfFiveAreEquallyLikely) {
   std::vector<int> outcomes(6000);
   for (int number = 0; number < 6000; ++number) {
     const auto permutation = nth_permutation(5, number);
-    std::vector<int> unused = counting(5);
+    std::vector<int> unused = counting<int>(5);
     for (int i = 0; i < 5; ++i) {
       const auto place = std::find(unused.begin(), unused.end(), permutation(i));
       outcomes[number] = outcomes[number] * (5 - i) + static_cast<int>(place - unused.begin());

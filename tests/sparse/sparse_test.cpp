@@ -66,9 +66,9 @@ TYPED_TEST(Sparse, BlocksOfManySizesEqualTheirDenseSolves) {
 TYPED_TEST(Sparse, ASingularBlockIsReportedUntilItIsRefactored) {
   app::RowEntries<double> rows = random_sparse<double>(23, 3).second;
   const auto good = app::make_crs<MatrixSpace<TypeParam>>(rows, 23);
-  rows[21].clear();
+  rows[21].clear();  // which also empties the second column of the last block
   const BlockJacobi blocks(this->context(), app::make_crs<MatrixSpace<TypeParam>>(rows, 23), 10);
-  EXPECT_EQ(download(blocks.status()), (std::vector{0, 0, 3}));
+  EXPECT_EQ(download(blocks.status()), (std::vector{0, 0, 2}));
   blocks.refactor(this->context(), good);
   EXPECT_EQ(download(blocks.status()), (std::vector{0, 0, 0}));
 }

@@ -108,7 +108,7 @@ TYPED_TEST(TileSteps, LookBackScansAcrossTeamsRoundAfterRound) {
   }
 }
 
-struct CountVisits : TestKernel {
+struct CountSweptIndices : TestKernel {
   detail::Strided<const std::uint16_t> indices;
   std::int64_t n;
   u32* visits;
@@ -128,7 +128,7 @@ TYPED_TEST(TileSteps, ASweepVisitsEachElementOnce) {
       const Guarded<u32, TypeParam> visits{std::vector<u32>(n)};
       detail::launch_wide(
           this->exec(), "sweep", 3,
-          CountVisits{{}, detail::strided<const std::uint16_t>(indices.view()), n, visits.view().data()});
+          CountSweptIndices{{}, detail::strided<const std::uint16_t>(indices.view()), n, visits.view().data()});
       EXPECT_TRUE(same_bits(visits.values(), std::vector<u32>(n, 1)));
     }
   }

@@ -81,7 +81,8 @@ void banded_factor(On&& on, const Storage& band, int lower_width, int upper_widt
                    const Status& status, const LuOptions& options = {}) {
   using Exec = detail::SpaceOf<On>;
   using Traits = detail::SystemTraits<Storage, 2>;
-  constexpr bool ints_fit = Traits::template writes<Pivots, 1, int> && Traits::template writes<Status, 0, int>;
+  constexpr bool pivots_fit = Traits::template writes<Pivots, 1, int>;
+  constexpr bool ints_fit = pivots_fit && Traits::template writes<Status, 0, int>;
   static_assert(
       Traits::writable,
       "tessel::banded_factor: band must be a writable View of float, double or Kokkos::complex, of rank 2 or 3");

@@ -168,7 +168,8 @@ void lu_log_determinant(On&& on, const A& a, const Pivots& pivots, const Sign& s
                 "tessel::lu_log_determinant: the execution space cannot access a, pivots, sign or log_magnitude");
   if constexpr (inputs_fit) {
     using Real = detail::RealOf<T>;
-    static_assert(Traits::template writes<Sign, 0, T> && Traits::template writes<Log, 0, Real>,
+    constexpr bool sign_fits = Traits::template writes<Sign, 0, T>;
+    static_assert(sign_fits && Traits::template writes<Log, 0, Real>,
                   "tessel::lu_log_determinant: sign and log_magnitude must be writable Views of two ranks less than a, "
                   "of a's type and of its real type");
     const detail::SystemArguments<Traits::batched> arguments("lu_log_determinant", "a", a);

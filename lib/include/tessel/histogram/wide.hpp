@@ -71,7 +71,7 @@ void wide_histogram(Workspace<Exec>& workspace, const HistogramJob<Sample, Rule>
   if (const int copies = InScratch::copies_for(job.rule); copies > 0) {
     launch_wide(exec, "tessel::histogram::count",
                 larger(counting_teams<InScratch>(exec, job.n), teams_for_32_bit_counts(job.n)), InScratch{job, copies});
-  } else if constexpr (takes_short_rule<Sample, Rule>) {
+  } else if constexpr (takes_short_rule<Sample, Rule>) {  // NOLINT(bugprone-branch-clone): both may be discarded
     count_many_bins(exec, SampleSource<Sample, ShortRule>{job.samples, job.n, {static_cast<int>(job.rule.first)}},
                     job.counts, histogram_tuning::max_slices);
   } else if constexpr (!InScratch::by_value) {

@@ -69,8 +69,7 @@ TESSEL_FUNCTION int eliminate_band(const Crew& team, const Matrix<T>& a, Strided
       a(i, j) = T{};
     }
   });
-  team.barrier();  // the zeros are there before rows are exchanged
-  return eliminate(team, a, pivots, pivoting, band);
+  return eliminate(team, a, pivots, pivoting, band);  // which reads only column 0 before its first barrier
 }
 
 /// Solves with the lower triangle of `a`, which has `width` diagonals below the main one. If `pivots` is not null, each

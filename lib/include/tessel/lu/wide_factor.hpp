@@ -138,9 +138,9 @@ class BlockedLu {
     solve_block(exec_, rows, a, first, end);
     const int next_end = block_end(end);
     const bool hidden = end < job_.steps() && is_tall(end) && is_tall(smaller(next_end, job_.steps()) - 1);
-    const int split = hidden ? next_end : a.cols;
-    launch_update(exec_, update_below(job_.count, a, columns(cols_end, split), first, end, a.rows));
-    deferred_ = update_below(job_.count, a, columns(split, a.cols), first, end, a.rows);
+    const int urgent_end = hidden ? next_end : a.cols;
+    launch_update(exec_, update_below(job_.count, a, columns(cols_end, urgent_end), first, end, a.rows));
+    deferred_ = update_below(job_.count, a, columns(urgent_end, a.cols), first, end, a.rows);
   }
 
   const Exec& exec_;

@@ -99,20 +99,25 @@ struct FinishRows {
     }
     team.barrier();  // the pivots are here before they are followed
     if (rank < 2 * order) {
-      const int step = rank % order;
-      const int row = step >= size ? 0 : rank < order ? step : scratch.pivots[step];
-      bool moves = step < size && (rank < order || row < 0 || row >= size);
-      int source = row;
-      TESSEL_UNROLL_BY(8)
-      for (int k = size - 1; k >= 0; --k) {
-        const int other = scratch.pivots[k];
-        moves = moves && !(rank >= order && k > step && other == row);  // the later step has this row
-        source = source == k ? other : source == other ? k : source;
-      }
-      scratch.from[rank] = first + (exchanges.undo ? row : source);
-      scratch.to[rank] = moves && source != row ? first + (exchanges.undo ? source : row) : -1;
+      plan_move(scratch, rank, first, size);
     }
     team.barrier();  // the moves are complete before they are made
+  }
+
+  /// The first `order` threads follow the rows of the steps, and the others those of their pivots.
+  TESSEL_FUNCTION void plan_move(Scratch& scratch, int rank, int first, int size) const {
+    const int step = rank % order;
+    const int row = step >= size ? 0 : rank < order ? step : scratch.pivots[step];
+    bool moves = step < size && (rank < order || row < 0 || row >= size);
+    int source = row;
+    TESSEL_UNROLL_BY(8)
+    for (int k = size - 1; k >= 0; --k) {
+      const int other = scratch.pivots[k];
+      moves = moves && !(rank >= order && k > step && other == row);  // the later step has this row
+      source = source == k ? other : source == other ? k : source;
+    }
+    scratch.from[rank] = first + (exchanges.undo ? row : source);
+    scratch.to[rank] = moves && source != row ? first + (exchanges.undo ? source : row) : -1;
   }
 
   template <class Team>
@@ -136,7 +141,28 @@ struct FinishRows {
     }
   }
 
-  /// A thread solves a column, in registers.
+  /// Works in registers. Returns whether the solution is finite.
+  TESSEL_FUNCTION bool solve_column(Scratch& scratch, int col, int rows) const {
+    T column[order];
+    TESSEL_UNROLL
+    for (int i = 0; i < order; ++i) {
+      column[i] = scratch.x[i][col];
+    }
+    bool finite = true;
+    slide<order, slide_granule<order>>(0, rows, rows, [&](int k, auto reach) {
+      const T* const below = &scratch.l[k][k];
+      const T unknown = triangle.unit ? column[0] : quotient(column[0], below[0]);
+      scratch.x[k][col] = unknown;
+      finite = finite && all_finite(unknown);
+      TESSEL_UNROLL
+      for (int i = 1; i < decltype(reach)::width; ++i) {
+        column[i - 1] = minus_product(column[i], reach.has(i) ? below[i] : T{}, unknown);
+      }
+    });
+    return finite;
+  }
+
+  /// A thread solves each column.
   template <class Team>
   TESSEL_FUNCTION void solve(const Team& team, Scratch& scratch, int system, const Matrix<T>& x) const {
     const Matrix<const T> l = triangle.l[system];
@@ -152,22 +178,7 @@ struct FinishRows {
     team.barrier();  // both are staged before they are read
 
     if (rank < x.cols) {
-      T column[order];
-      TESSEL_UNROLL
-      for (int i = 0; i < order; ++i) {
-        column[i] = scratch.x[i][rank];
-      }
-      bool finite = true;
-      slide<order, slide_granule<order>>(0, x.rows, x.rows, [&](int k, auto reach) {
-        const T* const below = &scratch.l[k][k];
-        const T unknown = triangle.unit ? column[0] : quotient(column[0], below[0]);
-        scratch.x[k][rank] = unknown;
-        finite = finite && all_finite(unknown);
-        TESSEL_UNROLL
-        for (int i = 1; i < decltype(reach)::width; ++i) {
-          column[i - 1] = minus_product(column[i], reach.has(i) ? below[i] : T{}, unknown);
-        }
-      });
+      const bool finite = solve_column(scratch, rank, x.rows);
       if (!finite && triangle.status.data != nullptr) {
         report_not_finite(&triangle.status[system], b.rows);
       }

@@ -257,7 +257,27 @@ struct SmallSystems {
     return row.position;
   }
 
-  /// Each thread carries the entry of b that goes with its row of the factors.
+  /// Each thread carries the entry of b that goes with its row of the factors, forward and then backward.
+  template <class Team>
+  TESSEL_FUNCTION T solve_entry(const Group<Team>& group, int position, T x) const {
+    const int n = job.systems.a.rows;
+    TESSEL_UNROLL_BY(1)
+    for (int step = 0; step < 2 * n; ++step) {
+      const bool backward = step >= n;
+      const int k = backward ? 2 * n - 1 - step : step;
+      T& unknown = group.scratch.unknowns[backward ? 1 : 0][group.slot % groups * Order + k];
+      if (position == k) {
+        x = backward != job.transposed ? quotient(x, group.staged(group.row)[k]) : x;
+        unknown = x;
+      }
+      group.meet();
+      if (position >= 0 && (backward ? position < k : position > k)) {
+        x = minus_product(x, group.staged(group.row)[k], unknown);
+      }
+    }
+    return x;
+  }
+
   template <class Team>
   TESSEL_FUNCTION void substitute(const Group<Team>& group, i64 system, int position) const {
     const int n = job.systems.a.rows;
@@ -265,23 +285,10 @@ struct SmallSystems {
     const int unpermuted = job.factored && has_row
                                ? source_of(position, job.systems.pivots[system].column(0).read_only(), 0, n)
                                : group.row;
+    const int given_row = job.transposed ? position : unpermuted;
     TESSEL_UNROLL_BY(1)
     for (int j = 0; j < job.b.cols; ++j) {
-      T x = has_row ? job.b[system](job.transposed ? position : unpermuted, j) : T{};
-      TESSEL_UNROLL_BY(1)
-      for (int step = 0; step < 2 * n; ++step) {
-        const bool backward = step >= n;
-        const int k = backward ? 2 * n - 1 - step : step;
-        T& unknown = group.scratch.unknowns[backward ? 1 : 0][group.slot % groups * Order + k];
-        if (position == k) {
-          x = backward != job.transposed ? quotient(x, group.staged(group.row)[k]) : x;
-          unknown = x;
-        }
-        group.meet();
-        if (has_row && (backward ? position < k : position > k)) {
-          x = minus_product(x, group.staged(group.row)[k], unknown);
-        }
-      }
+      const T x = solve_entry(group, position, has_row ? job.b[system](given_row, j) : T{});
       if (has_row) {
         job.b[system](job.transposed ? unpermuted : position, j) = x;
         if (!job.factored && !all_finite(x)) {

@@ -16,6 +16,13 @@ struct WaitingRow {
     entries[2] = row[3];
   }
 
+  TESSEL_FUNCTION void keep_or_restore(Strided<T> place, bool keep) {
+    TESSEL_UNROLL
+    for (int j = 0; j < 3; ++j) {
+      keep ? place[j] = entries[j] : entries[j] = place[j];
+    }
+  }
+
   struct Step {
     T multiplier;
     bool moved;
@@ -74,11 +81,7 @@ struct SolveInOrder {
       T rows[chunk_rows][4] = {};
       for_chunk<chunk_rows>(chunk, n, [&](int slot, int i) { system.load(i, rows[slot]); });
       if (chunk > 0 && chunk < last) {
-        TESSEL_UNROLL
-        for (int j = 0; j < 3; ++j) {
-          T& place = kept[3 * (chunk - 1) + j];
-          visit < last ? place = waiting.entries[j] : waiting.entries[j] = place;
-        }
+        waiting.keep_or_restore(kept.from(3 * (chunk - 1)), visit < last);
       }
       for_chunk<chunk_rows>(chunk, n, [&](int slot, int i) {
         if (slot == 0 && chunk == 0) {
@@ -93,15 +96,7 @@ struct SolveInOrder {
         x[1] = quotient(waiting.entries[2], waiting.entries[0]);
       }
       if (visit >= last && system.b.data != nullptr) {
-        for_chunk<chunk_rows, true>(chunk, n, [&](int slot, int i) {
-          system.b[i] = x[1];
-          finite = finite && all_finite(x[1]);
-          if (i > 0) {
-            const T solved = solve_row(rows[slot], 0, x);
-            x[2] = x[1];
-            x[1] = solved;
-          }
-        });
+        solve_backward(system, chunk, rows, x, finite);
       }
     }
     status = status == 0 && !finite ? n + 1 : status;
@@ -110,6 +105,20 @@ struct SolveInOrder {
     } else if (job.status.data != nullptr) {
       job.status[item] = status;
     }
+  }
+
+ private:
+  TESSEL_FUNCTION static void solve_backward(const TridiagonalSystem<T>& system, int chunk,
+                                             const T (&rows)[chunk_rows][4], T (&x)[3], bool& finite) {
+    for_chunk<chunk_rows, true>(chunk, system.n, [&](int slot, int i) {
+      system.b[i] = x[1];
+      finite = finite && all_finite(x[1]);
+      if (i > 0) {
+        const T solved = solve_row(rows[slot], 0, x);
+        x[2] = x[1];
+        x[1] = solved;
+      }
+    });
   }
 };
 
