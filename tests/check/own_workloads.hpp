@@ -46,6 +46,13 @@ inline void sort_keys(const Reference& exec, Outputs& out) {
   out.add("keys", keys);
 }
 
+inline void sort_in_short_tiles(const Reference& exec, Outputs& out) {
+  const auto keys = drawn<std::int8_t*>(256, 16000);
+  const auto values = drawn<int*>(1000, 16000);
+  sort_by_key(exec, keys, values);
+  out.add("values", values);
+}
+
 /// A launch is limited to one tile, as it is to 2^30 rows in a larger sort.
 inline void sort_pairs(const Reference& exec, Outputs& out) {
   const auto keys = drawn<std::int8_t*>(256, 16000);
@@ -201,6 +208,7 @@ inline const std::vector<Workload>& workloads() {
                                          {"segments", sort_segments},
                                          {"broken comparator", sort_with_a_broken_comparator},
                                          {"sort_by_key", sort_pairs},
+                                         {"short tiles", sort_in_short_tiles},
                                          {"histogram in scratch", count<100>},
                                          {"histogram in slices", count<20000>},
                                          {"histogram in the output", count<50000>},

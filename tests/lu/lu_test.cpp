@@ -97,6 +97,7 @@ TYPED_TEST(Lu, BatchesInEveryLayout) {
     }
   }
   check_lu(this->context(), random_batch<float>(300, 3, 3), Storage::interleaved);
+  check_lu(this->context(), random_batch<float>(this->is_reference ? 2 : 35, 48, 48), Storage::gaps, 1, Pivoting::none);
   check_lu(this->context(), random_batch<double>(this->is_reference ? 2 : 40, 131, 131), Storage::rows, 5);
 }
 
@@ -104,7 +105,7 @@ TYPED_TEST(Lu, RectangularMatrices) {
   for (const auto& [rows, cols] : std::vector<std::pair<int, int>>{
            {0, 100}, {100, 0}, {1, 9}, {9, 1}, {20, 33}, {33, 20}, {40, 70}, {70, 40}, {33, 150}, {150, 65}}) {
     check_lu(this->context(), random_batch<double>(1, rows, cols), Storage::columns);
-    check_lu(this->context(), random_batch<double>(3, rows, cols), Storage::rows);
+    check_lu(this->context(), random_batch<double>(this->is_reference ? 3 : 17, rows, cols), Storage::rows);
   }
 }
 
@@ -195,6 +196,9 @@ TYPED_TEST(Lu, TiesZerosAndNonFiniteEntries) {
     std::transform(a.entries.begin(), a.entries.end(), a.entries.begin(), [](double x) { return x * 0x1p-1030; });
     all.push_back(a);
     check_lu(this->context(), all);
+    if (!this->is_reference) {  // enough for the narrow kernel to take them abreast
+      check_lu(this->context(), batch_of<double>(19, [&](int s) { return all[s % all.size()]; }));
+    }
   }
 }
 

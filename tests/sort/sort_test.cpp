@@ -99,6 +99,31 @@ TYPED_TEST(Sort, PairsOfEveryWidth) {
   check_patterns<double, double>(this->context(), n);
 }
 
+/// The largest size in the wide sort's short tiles, and the least in its long ones.
+template <class Key, class Value, class Exec>
+void check_both_tiles(Context<Exec>& context) {
+  using KeyOrder = detail::OrderOf<Key>;
+  const auto keys = detail::most_rows_in_short_tiles<KeyOrder, detail::NoValue>(context.space());
+  const auto pairs = detail::most_rows_in_short_tiles<KeyOrder, Value>(context.space());
+  for (const auto& [more, pattern] : {std::pair{0, Pattern::random}, {1, Pattern::random}, {1, Pattern::sparse_bits}}) {
+    const bool plain = pattern == Pattern::random;
+    const Order order = plain ? Order::descending : Order::ascending;
+    const Placement placement = plain ? Placement{} : placements.back();
+    poison_workspace(context);
+    check_sort(context, make_keys<Key>(keys + more, pattern), order, placement);
+    check_pairs<Value>(context, make_keys<Key>(pairs + more, pattern), order, placement);
+  }
+}
+
+TYPED_TEST(Sort, BothTilesOfEveryWidth) {
+  check_both_tiles<std::int8_t, i64>(this->context());
+  check_both_tiles<u16, int>(this->context());
+  check_both_tiles<int, int>(this->context());
+  check_both_tiles<float, u8>(this->context());
+  check_both_tiles<u64, u16>(this->context());
+  check_both_tiles<double, double>(this->context());
+}
+
 TYPED_TEST(Sort, SizesOnBothSidesOfEachThreshold) {
   namespace narrow = detail::sort_tuning::narrow;
   const std::size_t key_tile = detail::ScatterPass<detail::OrderOf<int>, detail::NoValue>::tile_size;

@@ -25,7 +25,12 @@ namespace tessel::test {
 #define TESSEL_AND_GPU
 #endif
 
+// A build that will not run Reference takes half the time without it.
+#ifdef TESSEL_TEST_WITHOUT_REFERENCE
+using AllSpaces = testing::Types<Kokkos::Serial TESSEL_AND_OPENMP TESSEL_AND_GPU>;
+#else
 using AllSpaces = testing::Types<Kokkos::Serial TESSEL_AND_OPENMP, Reference TESSEL_AND_GPU>;
+#endif
 using NarrowSpaces = testing::Types<Kokkos::Serial TESSEL_AND_OPENMP>;
 using WideSpaces = testing::Types<Reference TESSEL_AND_GPU>;
 

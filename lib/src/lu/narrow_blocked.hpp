@@ -117,7 +117,7 @@ class NarrowBlockedLu {
 
   void solve_packed(const Matrix<const T>& l, const Matrix<T>& b, bool unit) const {
     const int width = panel_width(l);
-    for (int first = 0; first < l.rows; first += width) {
+    for (int first = 0; first < l.rows && b.cols > 0; first += width) {
       const int rows = l.rows - first;
       const PackedPanel<T> packed(workspace_, l.block(first, first, rows, smaller(width, rows)), unit);
       share_strips(b.block(first, 0, rows, b.cols),

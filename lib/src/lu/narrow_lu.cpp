@@ -3,6 +3,7 @@
 #include <tessel/core/layout.hpp>
 
 #include "lu/each_scalar.hpp"
+#include "lu/narrow_abreast.hpp"
 #include "lu/narrow_blocked.hpp"
 #include "lu/narrow_small.hpp"
 #include "lu/share_items.hpp"
@@ -74,11 +75,45 @@ int status_with_solution(int status, const Matrix<T>& x) {
   return status == 0 && !all_finite_in(x) ? x.rows + 1 : status;
 }
 
+/// Solves with a system's factors, and gives it its pivots and status.
 template <class T>
-struct SmallScratch {
-  SmallEliminator<T> eliminator;
-  int pivots[SmallEliminator<T>::order];
-};
+void finish_small(const FactorJob<T>& job, const Matrices<T>& b, i64 system, Strided<int> pivots, int status) {
+  for (int k = 0; k < job.steps() && job.pivots.data != nullptr; ++k) {
+    job.pivots[system](k, 0) = pivots[k];
+  }
+  if (b.cols > 0) {
+    substitute_by_columns(job.a[system].read_only(), pivots.read_only(), b[system], false);
+    status = status_with_solution(status, b[system]);
+  }
+  job.status[system] = status;
+}
+
+/// Real systems go in groups that fill a vector, and the rest one by one.
+template <class T>
+void solve_small(const NarrowTeams& teams, const FactorJob<T>& job, const Matrices<T>& b) {
+  using Abreast = AbreastEliminator<RealOf<T>>;
+  union Scratch {
+    Abreast abreast;
+    SmallEliminator<T> alone;
+  };
+  const i64 groups = is_real<T> ? job.count / Abreast::lanes : 0;
+  const i64 work = i64{job.a.rows} * job.a.cols * (job.steps() + b.cols);
+  share_items(teams, "tessel::lu::small", job.count - groups * (Abreast::lanes - 1), work, sizeof(Scratch),
+              [&](i64 item, void* memory) {
+                if (item >= groups) {
+                  const i64 system = item + groups * (Abreast::lanes - 1);
+                  int pivots[SmallEliminator<T>::order];
+                  const int status = static_cast<Scratch*>(memory)->alone.factor(job.a[system], {pivots}, job.pivoting);
+                  finish_small(job, b, system, {pivots}, status);
+                } else if constexpr (is_real<T>) {
+                  Abreast& abreast = static_cast<Scratch*>(memory)->abreast;
+                  abreast.factor(job.a.from(item * Abreast::lanes), job.pivoting);
+                  for (int lane = 0; lane < Abreast::lanes; ++lane) {
+                    finish_small(job, b, item * Abreast::lanes + lane, abreast.pivots(lane), abreast.status(lane));
+                  }
+                }
+              });
+}
 
 /// Calls solve(blocked, system, spare_pivots) for each of the large systems.
 template <class T, class Solve>
@@ -130,32 +165,22 @@ void narrow_substitute(NarrowTeams& teams, const SubstituteJob<T>& job) {
 
 template <class T>
 void narrow_solve(NarrowTeams& teams, const FactorJob<T>& job, const Matrices<T>& b) {
-  const auto pivots_of = [&](i64 system, int* spare) {
-    return job.pivots.data != nullptr ? job.pivots[system].column(0) : Strided<int>{spare};
-  };
   if (is_small_matrix(job.a)) {
-    share_items(teams, "tessel::lu::small", job.count, i64{job.a.rows} * job.a.cols * (job.steps() + b.cols),
-                sizeof(SmallScratch<T>), [&](i64 system, void* memory) {
-                  auto& scratch = *static_cast<SmallScratch<T>*>(memory);
-                  const Strided<int> pivots = pivots_of(system, scratch.pivots);
-                  const int status = scratch.eliminator.factor(job.a[system], pivots, job.pivoting);
-                  substitute_by_columns(job.a[system].read_only(), pivots.read_only(), b[system], false);
-                  job.status[system] = status_with_solution(status, b[system]);
-                });
+    solve_small(teams, job, b);
     return;
   }
-  for_large_systems(teams, job.count, job.a[0].read_only(),
-                    [&](const NarrowBlockedLu<T>& blocked, i64 system, int* spare) {
-                      const Strided<int> pivots = pivots_of(system, spare);
-                      const Matrix<const T> factors = job.a[system].read_only();
-                      const int status = blocked.factor(job.a[system], pivots, job.pivoting);
-                      if (b.cols >= lu_tuning::narrow::least_sides_to_pack) {
-                        blocked.substitute(factors, pivots.read_only(), b[system], false);
-                      } else {
-                        simd::with_fma([&] { substitute_by_columns(factors, pivots.read_only(), b[system], false); });
-                      }
-                      job.status[system] = status_with_solution(status, b[system]);
-                    });
+  for_large_systems(
+      teams, job.count, job.a[0].read_only(), [&](const NarrowBlockedLu<T>& blocked, i64 system, int* spare) {
+        const Strided<int> pivots = job.pivots.data != nullptr ? job.pivots[system].column(0) : Strided<int>{spare};
+        const Matrix<const T> factors = job.a[system].read_only();
+        const int status = blocked.factor(job.a[system], pivots, job.pivoting);
+        if (b.cols >= lu_tuning::narrow::least_sides_to_pack) {
+          blocked.substitute(factors, pivots.read_only(), b[system], false);
+        } else {
+          simd::with_fma([&] { substitute_by_columns(factors, pivots.read_only(), b[system], false); });
+        }
+        job.status[system] = status_with_solution(status, b[system]);
+      });
 }
 
 #define TESSEL_INSTANTIATE(T)                                             \

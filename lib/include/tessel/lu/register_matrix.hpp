@@ -40,7 +40,8 @@ class RegisterMatrix {
       status = status_after(status, k, a_[k][k]);
       each(k + 1, rows_, [&](int i) {
         a_[i][k] = multiplier(a_[i][k], a_[k][k]);
-        each(k + 1, Order, [&](int j) { a_[i][j] = minus_product(a_[i][j], a_[i][k], a_[k][j]); });
+        const int next = larger(k, 0) + 1;  // or GCC warns of a k of -1
+        each(next, Order, [&](int j) { a_[i][j] = minus_product(a_[i][j], a_[i][k], a_[k][j]); });
       });
     });
     return status;

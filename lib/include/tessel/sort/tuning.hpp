@@ -16,26 +16,32 @@ struct PassShape {
   int slices;
   /// Sets the register limit: 64 a thread with four teams, 128 with two.
   int teams_per_core;
+  /// Earlier tiles whose counts are fetched together.
+  int look_back_window;
 };
 
+/// Long tiles move many rows fastest. Too few of them would leave most of the device idle.
+enum class Tiles { short_tiles, long_tiles };
+
 /// `value_bytes` is 0 for keys alone.
-constexpr PassShape pass_shape(std::size_t key_bytes, std::size_t value_bytes) {
+constexpr PassShape pass_shape(std::size_t key_bytes, std::size_t value_bytes, Tiles tiles) {
+  if (tiles == Tiles::short_tiles) {
+    return {value_bytes > 0 && key_bytes < 8 && value_bytes < 8 ? 20 : 12, 1, 4, 8};
+  }
   if (key_bytes == 8 || value_bytes == 8) {
-    return {value_bytes > 0 ? 36 : 40, 2, 2};
+    return {value_bytes > 0 ? 36 : 40, 2, 2, 2};
   }
   // One-byte keys take the larger tile to keep the look-back table small beside them.
   if (value_bytes > 0 || key_bytes == 1) {
-    return {60, 2, 2};
+    return {60, 2, 2, 2};
   }
-  return {40, 1, 4};
+  return {40, 1, 4, 2};
 }
 
 /// A longer run of one digit is written by the whole team, so that skewed keys do not leave it to one warp.
 inline constexpr int long_run = 256;
 /// Runs that a warp has under way at once.
 inline constexpr int runs_in_flight = 4;
-/// Earlier tiles whose counts are fetched together.
-inline constexpr int look_back_window = 2;
 
 /// The counting pass fills a multiprocessor with two teams, and so adds few tables to the totals.
 inline constexpr int count_threads = 1024;
@@ -49,6 +55,11 @@ inline constexpr int small_threads = 1024;
 /// Scratch takes 16 bits of 23 rows for each thread; wider rows are limited by a thread's 64 registers.
 constexpr int small_items(std::size_t row_words) { return row_words == 1 ? 23 : static_cast<int>(30 / row_words); }
 
+/// Short tiles are taken if the device holds them all at once; for narrow keys alone, if it holds twice as many.
+constexpr int short_tiles_headroom(std::size_t row_bytes) { return row_bytes <= 4 ? 2 : 1; }
+
+/// With fewer rows than this for each core, looking for digits to leave out costs more than their passes.
+inline constexpr int least_rows_per_core_for_ties = 6144;
 /// 64-bit keys are sorted by their leading digits alone if a key should then tie with few others, and a sample shows no
 /// great many. Beyond the first number, settling ties costs more than another pass.
 inline constexpr float max_expected_ties = 2;

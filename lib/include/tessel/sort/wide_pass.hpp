@@ -10,8 +10,6 @@
 
 namespace tessel::detail {
 
-using DigitLookBack = LookBack<sort_tuning::radix, sort_tuning::look_back_window>;
-
 /// What one pass does. It is planned on the device, once the digits have been counted.
 template <class Key, class Value>
 struct Route {
@@ -24,11 +22,12 @@ struct Route {
 
 /// A team holds a tile in registers. Warp w has the w-th part of it, with consecutive keys in consecutive lanes, so
 /// (warp, item, lane) is the input order. Thread d also does the bookkeeping of digit d.
-template <class Order, class Value>
+template <class Order, class Value, sort_tuning::Tiles Size = sort_tuning::Tiles::long_tiles>
 struct ScatterPass {
   using Key = typename Order::Bits;
   static constexpr bool with_values = has_values<Value>;
-  static constexpr sort_tuning::PassShape shape = sort_tuning::pass_shape(sizeof(Key), with_values ? sizeof(Value) : 0);
+  static constexpr sort_tuning::PassShape shape =
+      sort_tuning::pass_shape(sizeof(Key), with_values ? sizeof(Value) : 0, Size);
   static constexpr int radix = sort_tuning::radix;
   static constexpr int threads = radix;
   static constexpr int teams_per_core = shape.teams_per_core;
@@ -37,6 +36,7 @@ struct ScatterPass {
   static constexpr int tile_size = threads * items;
   static constexpr int slice_size = tile_size / slices;
   static_assert(items % 2 == 0 && items % slices == 0 && tile_size < (1 << 16));
+  using DigitLookBack = LookBack<radix, shape.look_back_window>;
 
   struct Scratch {
     union {

@@ -61,6 +61,7 @@ struct PlanPasses {
   Job job;
   const u64* totals;
   u64* starts;
+  bool tries_ties;
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
@@ -72,7 +73,7 @@ struct PlanPasses {
     u32 sorted_places = find_varying(team, scratch);
     int tie_bits = 0;
     if constexpr (Job::may_leave_ties) {
-      if (count_ones(sorted_places) > 2) {
+      if (tries_ties && count_ones(sorted_places) > 2) {
         count_tied_pairs(team, scratch);
         const int lowest = lowest_place_needed(scratch, sorted_places);
         sorted_places = sorted_places >> lowest << lowest;

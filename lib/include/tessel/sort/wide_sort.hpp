@@ -16,10 +16,11 @@
 
 namespace tessel::detail {
 
-template <class Exec, class Order, class Value>
+template <class Exec, class Order, class Value, sort_tuning::Tiles Size = sort_tuning::Tiles::long_tiles>
 class WideSort {
   using Key = typename Order::Bits;
-  using Pass = ScatterPass<Order, Value>;
+  using Pass = ScatterPass<Order, Value, Size>;
+  using DigitLookBack = typename Pass::DigitLookBack;
   using Job = RadixJob<Order, Value>;
   static constexpr int places = sizeof(Key);
   static constexpr int radix = sort_tuning::radix;
@@ -35,7 +36,9 @@ class WideSort {
         launches_(ceil_div(job.n, launch_rows_)),
         table_words_(DigitLookBack::table_words(ceil_div(smaller(job.n, launch_rows_), Pass::tile_size))),
         surveying_teams_(striding_teams<FindDisorder<Order>>(exec_, job.n, sort_tuning::count_least_keys_per_thread)),
-        most_stretches_(Job::may_leave_ties ? ceil_div(job.n, Job::stretch_rows) : 0) {
+        most_stretches_(Job::may_leave_ties && job.n >= cores_of(exec_) * sort_tuning::least_rows_per_core_for_ties
+                            ? ceil_div(job.n, Job::stretch_rows)
+                            : 0) {
     BlockLayout layout;
     const auto totals = layout.add<u64>(places * radix);
     const auto tickets = layout.add<u32>(launches_ * places);
@@ -84,7 +87,8 @@ class WideSort {
                 FindDisorder<Order>{job_.order, keys, job_.n, disorder_, totals_, counter_words_});
     launch_wide(exec_, "tessel::sort::count", larger(surveying_teams_, teams_for_32_bit_counts(job_.n)),
                 CountDigits<Order>{job_.order, keys, job_.n, totals_, disorder_, static_cast<int>(surveying_teams_)});
-    launch_wide(exec_, "tessel::sort::plan", places + 1, PlanPasses<Order, Value>{job_, totals_, starts_});
+    launch_wide(exec_, "tessel::sort::plan", places + 1,
+                PlanPasses<Order, Value>{job_, totals_, starts_, most_stretches_ > 0});
   }
 
   void scatter(int round) const {
@@ -116,17 +120,28 @@ class WideSort {
   Stretch* stretches_ = nullptr;
 };
 
+template <class Order, class Value, class Exec>
+i64 most_rows_in_short_tiles(const Exec& exec) {
+  using Pass = ScatterPass<Order, Value, sort_tuning::Tiles::short_tiles>;
+  constexpr std::size_t row_bytes = sizeof(typename Order::Bits) + (has_values<Value> ? sizeof(Value) : 0);
+  return resident_teams<Pass>(exec) * Pass::tile_size / sort_tuning::short_tiles_headroom(row_bytes);
+}
+
 template <class Exec, class Order, class Value>
 void wide_radix_sort(Workspace<Exec>& workspace, const SortJob<Order, Value>& job) {
   using Small = SmallSort<Order, Value>;
-  if (job.n > Small::capacity) {
-    const WideSort<Exec, Order, Value> sort(workspace, job);
+  const auto run = [&](const auto& sort) {
     if (!job.only_reserve) {
       sort.run();
     }
-  } else if (!job.only_reserve) {
-    launch_wide(workspace.exec(), "tessel::sort::small", 1,
+  };
+  if (job.n <= Small::capacity) {
+    launch_wide(workspace.exec(), "tessel::sort::small", job.only_reserve ? 0 : 1,
                 Small{job.order, job.rows, static_cast<int>(job.n), job.argsort});
+  } else if (job.n <= most_rows_in_short_tiles<Order, Value>(workspace.exec())) {
+    run(WideSort<Exec, Order, Value, sort_tuning::Tiles::short_tiles>(workspace, job));
+  } else {
+    run(WideSort<Exec, Order, Value>(workspace, job));
   }
 }
 

@@ -43,11 +43,16 @@ void launch_wide(const Exec& exec, const char* label, i64 teams, const Kernel& k
   }
 }
 
+template <class Exec>
+i64 cores_of(const Exec& exec) {
+  constexpr int threads_per_core = 2048;  // on data-centre GPUs; Kokkos does not give the number of cores itself
+  return ceil_div(exec.concurrency(), threads_per_core);
+}
+
 /// How many of a kernel's teams the device holds at once.
 template <class Kernel, class Exec>
 i64 resident_teams(const Exec& exec) {
-  constexpr int threads_per_core = 2048;  // on data-centre GPUs; Kokkos does not give the number of cores itself
-  return ceil_div(exec.concurrency(), threads_per_core) * Kernel::teams_per_core;
+  return cores_of(exec) * Kernel::teams_per_core;
 }
 
 /// How many teams a kernel that strides over its work should have: enough to fill the device, if there is that much

@@ -1,0 +1,129 @@
+// One thread eliminates several small real matrices at once, each in one lane of its vectors.
+#pragma once
+
+#include <tessel/lu/job.hpp>
+#include <tessel/lu/tuning.hpp>
+
+// GCC would unroll a loop over the lanes before it could make vectors of it.
+#if defined(__GNUC__) && !defined(__clang__)
+#define TESSEL_VECTOR_LOOP _Pragma("GCC unroll 2")
+#else
+#define TESSEL_VECTOR_LOOP
+#endif
+
+namespace tessel::detail {
+
+template <class T>
+class AbreastEliminator {
+ public:
+  static constexpr int order = lu_tuning::narrow::small_order;
+  static constexpr int lanes = 64 / sizeof(T);
+
+  /// Factors the first `lanes` matrices.
+  void factor(const Matrices<T>& a, bool pivoting) {
+    rows_ = a.rows;
+    cols_ = a.cols;
+    each_entry(a, [](T& given, T& held) { held = given; });
+    for (int& status : status_) {
+      status = 0;
+    }
+    for (int k = 0; k < smaller(rows_, cols_); ++k) {
+      choose_pivots(k, pivoting ? rows_ : k + 1);
+      exchange_rows(k);
+      eliminate_column(k);
+    }
+    each_entry(a, [](T& given, T& held) { given = held; });
+  }
+
+  [[nodiscard]] int status(int lane) const { return status_[lane]; }
+  [[nodiscard]] Strided<int> pivots(int lane) { return {&pivots_[0][lane], lanes}; }
+
+ private:
+  struct alignas(64) Entries {
+    T lane[lanes];
+  };
+
+  Entries* row(int i) { return entries_ + i * cols_; }
+
+  /// Calls visit(entry of a, its place here), along whichever lines of `a` are contiguous.
+  template <class Visit>
+  void each_entry(const Matrices<T> a, const Visit& visit) {
+    const bool by_columns = a.column_major();
+    const Matrices<T> lines = by_columns ? Matrices<T>{a.transposed(), a.stride} : a;
+    const Matrix<Entries> held{entries_, lines.rows, lines.cols, by_columns ? 1 : cols_, by_columns ? cols_ : 1};
+    for (int i = 0; i < lines.rows; ++i) {
+      for (int j = 0; j < lines.cols; ++j) {
+        for (int lane = 0; lane < lanes; ++lane) {
+          visit((&lines(i, j))[lane * lines.stride], held(i, j).lane[lane]);
+        }
+      }
+    }
+  }
+
+  void choose_pivots(int k, int end) {
+    using Merit = std::make_signed_t<BitsOf<T>>;  // AVX2 compares only signed integers
+    Merit best[lanes];
+    Merit place[lanes];
+    for (int lane = 0; lane < lanes; ++lane) {
+      best[lane] = -1;
+      place[lane] = k;
+    }
+    for (int i = k; i < end; ++i) {
+      const Entries& entries = row(i)[k];
+      TESSEL_VECTOR_LOOP
+      for (int lane = 0; lane < lanes; ++lane) {
+        const auto merit = static_cast<Merit>(pivot_merit(entries.lane[lane]));
+        place[lane] = merit > best[lane] ? i : place[lane];
+        best[lane] = merit > best[lane] ? merit : best[lane];
+      }
+    }
+    for (int lane = 0; lane < lanes; ++lane) {
+      pivots_[k][lane] = static_cast<int>(place[lane]);
+    }
+  }
+
+  void exchange_rows(int k) {
+    Entries* const top = row(k);
+    Entries* others[lanes];
+    for (int lane = 0; lane < lanes; ++lane) {
+      others[lane] = row(pivots_[k][lane]);
+    }
+    for (int j = 0; j < cols_; ++j) {
+      for (int lane = 0; lane < lanes; ++lane) {
+        detail::exchange(top[j].lane[lane], others[lane][j].lane[lane]);
+      }
+    }
+  }
+
+  void eliminate_column(int k) {
+    const Entries* const __restrict u = row(k);
+    Entries divisors;
+    for (int lane = 0; lane < lanes; ++lane) {
+      status_[lane] = status_after(status_[lane], k, u[k].lane[lane]);
+      divisors.lane[lane] = is_zero(u[k].lane[lane]) ? 1 : u[k].lane[lane];
+    }
+    const int cols = cols_;
+    for (int i = k + 1; i < rows_; ++i) {
+      Entries* const __restrict target = row(i);
+      Entries l;
+      TESSEL_VECTOR_LOOP
+      for (int lane = 0; lane < lanes; ++lane) {
+        target[k].lane[lane] = l.lane[lane] = quotient(target[k].lane[lane], divisors.lane[lane]);
+      }
+      for (int j = k + 1; j < cols; ++j) {
+        TESSEL_VECTOR_LOOP
+        for (int lane = 0; lane < lanes; ++lane) {
+          target[j].lane[lane] = minus_product(target[j].lane[lane], l.lane[lane], u[j].lane[lane]);
+        }
+      }
+    }
+  }
+
+  Entries entries_[order * order];  // by rows
+  int pivots_[order][lanes];
+  int status_[lanes];
+  int rows_;
+  int cols_;
+};
+
+}  // namespace tessel::detail
