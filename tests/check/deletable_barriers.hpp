@@ -2,10 +2,8 @@
 // delete at run time.
 #pragma once
 
-#include <tessel/check.hpp>
-#include <tessel/tile/alone.hpp>
-#include <tessel/tile/member_team.hpp>
-#include <tessel/tile/wide_team.hpp>
+#include <Kokkos_Core.hpp>
+#include <tessel/core/bits.hpp>
 
 #include "check/barrier_sites.hpp"
 
@@ -19,14 +17,20 @@ TESSEL_FUNCTION bool keeps([[maybe_unused]] const char* file, [[maybe_unused]] i
 
 }  // namespace tessel::own
 
+// The macros would spoil the headers that declare barriers, so those come first. They include one that calls a barrier.
 #ifndef __clang_analyzer__  // the linter reads all tests as one file
 #define barrier() index(), tessel::own::keeps(__FILE__, __LINE__) ? team.barrier() : void()
-#define sync_lanes() index(), tessel::own::keeps(__FILE__, __LINE__) ? team.sync_lanes() : void()
-
-// The crews declare a barrier, and include a header that calls one.
 #include <tessel/tile/best.hpp>
 #pragma push_macro("barrier")
 #undef barrier
+#endif
+
+#include <tessel/check.hpp>
 #include <tessel/tile/crew.hpp>
+#include <tessel/tile/member_team.hpp>
+#include <tessel/tile/wide_team.hpp>
+
+#ifndef __clang_analyzer__
 #pragma pop_macro("barrier")
+#define sync_lanes() index(), tessel::own::keeps(__FILE__, __LINE__) ? team.sync_lanes() : void()
 #endif
