@@ -3,7 +3,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <tessel/core/bits.hpp>
+#include <tessel/check/fibers.hpp>
 
 #include "check/barrier_sites.hpp"
 
