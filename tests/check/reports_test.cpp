@@ -223,6 +223,20 @@ TEST(Memory, NeighboursOnTheHeapAreNotOutOfBounds) {
   EXPECT_THAT(report, is_clean());
 }
 
+TEST(Memory, AFarOverrunOfScratchIsStoppedBeforeItLands) {
+  for (const int level : {0, 1}) {
+    for (const int index : {-65535, -5000, 5000, 65535}) {
+      const Report report = check("far", [=](const Reference& exec, Outputs& /*out*/) {
+        Kokkos::parallel_for(
+            "write", Teams(exec, 1, 1).set_scratch_size(level, Kokkos::PerTeam(64)),
+            [=](const Team& team) { static_cast<double*>(team.team_scratch(level).get_shmem(64))[index] = 1; });
+      });
+      EXPECT_THAT(testing::PrintToString(report), HasSubstr("at level-" + std::to_string(level) + " scratch")) << index;
+      EXPECT_THAT(report, has_fault(Fault::out_of_bounds)) << index;
+    }
+  }
+}
+
 TEST(Memory, AnEmptyViewHasNoElement) {
   const Report report = check("empty", [](const Reference& exec, Outputs& /*out*/) {
     const Ints none("none", 0);

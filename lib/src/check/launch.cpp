@@ -142,7 +142,7 @@ void Launch::make_scratch(Room& room) const {
   constexpr std::size_t line = 64;
   const std::size_t* const bytes = work_.shape.scratch_bytes;
   std::size_t left = bytes[0] + bytes[1] + 4 * scratch_margin + 2 * line;
-  room.scratch_block.reset(new char[left]);  // NOLINT(modernize-make-unique): the margins are never touched
+  room.scratch_block = map_pages(left);
   void* next = room.scratch_block.get();
   for (const int level : {0, 1}) {
     const std::size_t part = bytes[level] + 2 * scratch_margin;

@@ -9,6 +9,8 @@
 #include <tessel/core/bits.hpp>
 #include <vector>
 
+#include "check/mapping.hpp"
+
 namespace tessel::detail::fibers {
 
 /// A league of teams. A loop is one too: a team of one thread for each iteration.
@@ -67,8 +69,9 @@ class Observer {
 
 class Launch {
  public:
-  /// On each side of a team's scratch there are this many bytes that nothing else uses.
-  static constexpr std::size_t scratch_margin = 16384;
+  /// On each side of a team's scratch there are this many bytes that nothing else uses. A wild 16-bit index,
+  /// to elements of up to 16 bytes, stays within them and so cannot reach the checker's own memory.
+  static constexpr std::size_t scratch_margin = std::size_t{1} << 20;
 
   explicit Launch(const Work& work);
   Launch(const Launch&) = delete;
@@ -111,7 +114,7 @@ class Launch {
     i64 team = -1;
     Meeting barrier;
     Meeting end;
-    std::unique_ptr<char[]> scratch_block;
+    Mapping scratch_block;
     char* scratch[2] = {};
   };
 
