@@ -126,7 +126,7 @@ void for_large_systems(NarrowTeams& teams, i64 count, const Matrix<const T>& a, 
   char* const block = static_cast<char*>(teams.workspace(layout.bytes() * apart));
   if (apart == 1) {
     for (i64 system = 0; system < count; ++system) {
-      solve(NarrowBlockedLu<T>(teams, panels.in(block), scratch_bytes), system, pivots.in(block));
+      solve(NarrowBlockedLu<T>(teams, panels.in(block), scratch_bytes), system, Strided<int>{pivots.in(block)});
     }
     return;
   }
@@ -135,7 +135,7 @@ void for_large_systems(NarrowTeams& teams, i64 count, const Matrix<const T>& a, 
     const OneTeam alone(scratch);
     char* const own = block + team * layout.bytes();
     for (i64 system = 0; (system = static_cast<i64>(add_relaxed(&ticket, u64{1}))) < count;) {
-      solve(NarrowBlockedLu<T>(alone, panels.in(own), scratch_bytes), system, pivots.in(own));
+      solve(NarrowBlockedLu<T>(alone, panels.in(own), scratch_bytes), system, Strided<int>{pivots.in(own)});
     }
   });
 }
@@ -157,10 +157,12 @@ void narrow_substitute(NarrowTeams& teams, const SubstituteJob<T>& job) {
                 });
     return;
   }
-  for_large_systems(teams, job.count, job.a, [&](const NarrowBlockedLu<T>& blocked, i64 system, int* /*pivots*/) {
-    const Matrix<T> b = job.b[system];
-    blocked.substitute(job.a[system], job.pivots[system].column(0), job.refused() ? Matrix<T>{} : b, job.transposed);
-  });
+  for_large_systems(teams, job.count, job.a,
+                    [&](const NarrowBlockedLu<T>& blocked, i64 system, Strided<int> /*spare*/) {
+                      const Matrix<T> b = job.b[system];
+                      blocked.substitute(job.a[system], job.pivots[system].column(0), job.refused() ? Matrix<T>{} : b,
+                                         job.transposed);
+                    });
 }
 
 template <class T>
@@ -169,18 +171,18 @@ void narrow_solve(NarrowTeams& teams, const FactorJob<T>& job, const Matrices<T>
     solve_small(teams, job, b);
     return;
   }
-  for_large_systems(
-      teams, job.count, job.a[0].read_only(), [&](const NarrowBlockedLu<T>& blocked, i64 system, int* spare) {
-        const Strided<int> pivots = job.pivots.data != nullptr ? job.pivots[system].column(0) : Strided<int>{spare};
-        const Matrix<const T> factors = job.a[system].read_only();
-        const int status = blocked.factor(job.a[system], pivots, job.pivoting);
-        if (b.cols >= lu_tuning::narrow::least_sides_to_pack) {
-          blocked.substitute(factors, pivots.read_only(), b[system], false);
-        } else {
-          simd::with_fma([&] { substitute_by_columns(factors, pivots.read_only(), b[system], false); });
-        }
-        job.status[system] = status_with_solution(status, b[system]);
-      });
+  for_large_systems(teams, job.count, job.a[0].read_only(),
+                    [&](const NarrowBlockedLu<T>& blocked, i64 system, Strided<int> spare) {
+                      const Strided<int> pivots = job.pivots.data != nullptr ? job.pivots[system].column(0) : spare;
+                      const Matrix<const T> factors = job.a[system].read_only();
+                      const int status = blocked.factor(job.a[system], pivots, job.pivoting);
+                      if (b.cols >= lu_tuning::narrow::least_sides_to_pack) {
+                        blocked.substitute(factors, pivots.read_only(), b[system], false);
+                      } else {
+                        simd::with_fma([&] { substitute_by_columns(factors, pivots.read_only(), b[system], false); });
+                      }
+                      job.status[system] = status_with_solution(status, b[system]);
+                    });
 }
 
 #define TESSEL_INSTANTIATE(T)                                             \
