@@ -69,8 +69,9 @@ struct TridiagonalJob {
       int* const word = &status[system_of(item)];
       if (private_status) {
         *word = *word == 0 ? value : *word;
-      } else if (load_relaxed(word) == 0) {
-        store_relaxed(word, value);
+      } else {
+        // Not a relaxed load and store: the word may be in a user's scratch, where racecheck would call those a race.
+        replace_relaxed(reinterpret_cast<u32*>(word), 0, static_cast<u32>(value));
       }
     }
   }
