@@ -19,7 +19,7 @@ namespace {
 /// A row's contest while it runs, and its times afterwards.
 class Measurement {
  public:
-  Measurement(Row row, int rounds) : row_(std::move(row)), rounds_(rounds) {}
+  Measurement(Row row, int rounds, bool alone) : row_(std::move(row)), rounds_(rounds), alone_(alone) {}
 
   /// One of Google Benchmark's repetitions: a round in which each contender runs once. Tessel's time is the
   /// benchmark's, and the rivals' are its counters.
@@ -55,7 +55,7 @@ class Measurement {
 
   void print() const {
     if (results_.size() == 1) {
-      print_cells(row_.work, row_.space, fixed(median(results_[0]), 3), "none found", "", "", "",
+      print_cells(row_.work, row_.space, fixed(median(results_[0]), 3), alone_ ? "" : "none found", "", "", "",
                   all_right() ? "" : "WRONG OUTPUT");
     }
     for (std::size_t i = 1; i < results_.size(); ++i) {
@@ -79,6 +79,9 @@ class Measurement {
   /// Allocates the work, and runs everyone once so that workspaces and code are warm.
   void start() {
     contest_ = row_.make();
+    while (alone_ && contest_->contenders.size() > 1) {
+      contest_->contenders.pop_back();
+    }
     results_.clear();
     for (const Contender& contender : contest_->contenders) {
       time_ms(contender);
@@ -124,6 +127,7 @@ class Measurement {
 
   Row row_;
   int rounds_;
+  bool alone_;
   int rounds_done_ = 0;
   std::optional<Contest> contest_;
   std::vector<Result> results_;
@@ -154,6 +158,7 @@ std::vector<Row> rows_at(const std::vector<double>& scales) {
 int run(int argc, char** argv) {
   std::vector<double> scales{1};
   bool sweep = false;
+  bool alone = false;
   std::string family;
   std::string space;
   int rounds = 9;
@@ -167,6 +172,7 @@ int run(int argc, char** argv) {
                                  ->check(CLI::Range(1e-7, 1.9));
   app.add_flag("--sweep", sweep, "Scale by each power of a third, from 2^28 elements down to under 100")
       ->excludes(scale);
+  app.add_flag("--no-rivals", alone, "Time Tessel alone");
   CLI11_PARSE(app, argc, argv);
 
   while (sweep && std::ldexp(scales.back(), 28) >= 100) {
@@ -176,7 +182,7 @@ int run(int argc, char** argv) {
   for (const Row& row : rows_at(scales)) {
     if ((family.empty() || family == row.family || (family == "core" && row.core)) &&
         (space.empty() || strcasecmp(space.c_str(), row.space.c_str()) == 0)) {
-      measurements.emplace_back(row, rounds);
+      measurements.emplace_back(row, rounds, alone);
     }
   }
   if (measurements.empty()) {
