@@ -19,8 +19,8 @@ class AbreastEliminator {
   static constexpr int order = lu_tuning::narrow::small_order;
   static constexpr int lanes = 64 / sizeof(T);
 
-  /// Factors the first `lanes` matrices.
-  void factor(const Matrices<T>& a, bool pivoting) {
+  /// Factors the first `lanes` matrices. If as many more follow, they are brought into the cache meanwhile.
+  void factor(const Matrices<T>& a, bool pivoting, bool more_follow) {
     rows_ = a.rows;
     cols_ = a.cols;
     each_entry(a, [](T& given, T& held) { held = given; });
@@ -29,8 +29,13 @@ class AbreastEliminator {
     }
     for (int k = 0; k < smaller(rows_, cols_); ++k) {
       choose_pivots(k, pivoting ? rows_ : k + 1);
-      exchange_rows(k);
+      if (k + 1 < rows_) {
+        exchange_rows(k);
+      }
       eliminate_column(k);
+      if (more_follow) {
+        prefetch_line(a.from(lanes), k);
+      }
     }
     each_entry(a, [](T& given, T& held) { given = held; });
   }
@@ -56,6 +61,16 @@ class AbreastEliminator {
         for (int lane = 0; lane < lanes; ++lane) {
           visit((&lines(i, j))[lane * lines.stride], held(i, j).lane[lane]);
         }
+      }
+    }
+  }
+
+  /// Row or column k of each matrix, whichever is contiguous. Unless it is inlined, GCC drops it as having no effect.
+  [[gnu::always_inline]] static void prefetch_line(const Matrices<T>& a, int k) {
+    const Matrices<T> lines = a.column_major() ? Matrices<T>{a.transposed(), a.stride} : a;
+    for (int lane = 0; lane < lanes && lines.col_stride == 1; ++lane) {
+      for (int j = 0; j < lines.cols; j += lanes) {
+        __builtin_prefetch(&lines[lane](k, j), 1);
       }
     }
   }
@@ -89,9 +104,12 @@ class AbreastEliminator {
       others[lane] = row(pivots_[k][lane]);
     }
     for (int j = 0; j < cols_; ++j) {
+      // The top row is read and written whole, since a vector load waits long for narrower stores.
+      Entries moved = top[j];
       for (int lane = 0; lane < lanes; ++lane) {
-        detail::exchange(top[j].lane[lane], others[lane][j].lane[lane]);
+        detail::exchange(moved.lane[lane], others[lane][j].lane[lane]);
       }
+      top[j] = moved;
     }
   }
 

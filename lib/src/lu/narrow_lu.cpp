@@ -107,7 +107,7 @@ void solve_small(const NarrowTeams& teams, const FactorJob<T>& job, const Matric
                   finish_small(job, b, system, {pivots}, status);
                 } else if constexpr (is_real<T>) {
                   Abreast& abreast = static_cast<Scratch*>(memory)->abreast;
-                  abreast.factor(job.a.from(item * Abreast::lanes), job.pivoting);
+                  abreast.factor(job.a.from(item * Abreast::lanes), job.pivoting, item + 1 < groups);
                   for (int lane = 0; lane < Abreast::lanes; ++lane) {
                     finish_small(job, b, item * Abreast::lanes + lane, abreast.pivots(lane), abreast.status(lane));
                   }
