@@ -165,13 +165,9 @@ class BinCache {
     const auto key = static_cast<u32>(bin);
     const auto slot = static_cast<u32>(u64{key * 0x9E3779B1U} * slots_ >> 32);
     u32 owner = load_relaxed(owners_ + slot);
-    if (owner == vacant && bin < vacant) {
-      if (load_relaxed(owners_ + slots_ + slot) == key) {
-        owner = replace_relaxed(owners_ + slot, vacant, key);
-        owner = owner == vacant ? key : owner;
-      } else {
-        store_relaxed(owners_ + slots_ + slot, key);
-      }
+    if (owner == vacant && bin < vacant && exchange_relaxed(owners_ + slots_ + slot, key) == key) {
+      owner = replace_relaxed(owners_ + slot, vacant, key);
+      owner = owner == vacant ? key : owner;
     }
     return owner == key && bin < vacant ? slot : +vacant;
   }

@@ -17,6 +17,16 @@ TESSEL_FUNCTION T add_relaxed(T* word, T amount) {
 #endif
 }
 
+/// Stores `value`, and returns what the word held.
+// NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes it
+TESSEL_FUNCTION u32 exchange_relaxed(u32* word, u32 value) {
+#ifdef __CUDA_ARCH__
+  return atomicExch(word, value);
+#else
+  return __atomic_exchange_n(word, value, __ATOMIC_RELAXED);
+#endif
+}
+
 /// Stores `value` if the word holds `expected`. Returns what it held.
 // NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes it
 TESSEL_FUNCTION u32 replace_relaxed(u32* word, u32 expected, u32 value) {
