@@ -35,7 +35,7 @@ TYPED_TEST_SUITE(MpiErrors, AllSpaces, SpaceNames);
 
 TYPED_TEST(MpiErrors, SortRefusesBadViews) {
   const auto sort_with = [&](std::size_t values, std::size_t room) {
-    return [=] {
+    return [this, values, room] {
       mpi::sort_by_key(this->context(), world(), this->ints(10), this->ints(spoiled<std::size_t>(10, values)),
                        this->output(10), this->output(spoiled<std::size_t>(10, room)));
     };
@@ -59,7 +59,7 @@ TYPED_TEST(MpiErrors, MigrateRefusesBadRanksAndTooLittleRoom) {
         throws(message, [&] { mpi::migrate(this->context(), world(), ranks, this->ints(3), this->output(99)); }));
   }
   const auto migrate_to_first = [&](const Bundle& source, const Bundle& destination) {
-    return [=] { mpi::migrate(this->context(), world(), this->ints(3), source, destination); };
+    return [this, source, destination] { mpi::migrate(this->context(), world(), this->ints(3), source, destination); };
   };
   const Bundle source = views(this->ints(3));
   const Bundle roomy = views(this->output(99));
