@@ -24,7 +24,7 @@ template <class Body>
 void expect_serials_results(const Body& body) {
   const Report report = check("features", body);
   EXPECT_THAT(report, is_clean());
-  EXPECT_THAT(report.compared, testing::Contains("Serial"));
+  EXPECT_THAT(report.compared, testing::Contains(std::string(Kokkos::Serial::name())));
 }
 
 struct Extremes {
@@ -280,7 +280,7 @@ void two_reductions(const Exec& exec, Outputs& out) {
 TEST(Features, ASpaceThatCannotRunTheTeamSizeIsSkipped) {
   const Report report = check("96 threads", [](auto exec, Outputs& out) { two_reductions(exec, out); }, {1, 1});
   EXPECT_THAT(report, is_clean());
-  EXPECT_THAT(report.skipped, testing::Contains("Serial"));
+  EXPECT_THAT(report.skipped, testing::Contains(std::string(Kokkos::Serial::name())));
 }
 
 /// As the README shows it.

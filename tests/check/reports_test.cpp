@@ -155,7 +155,8 @@ TEST(Outputs, CompareByIndexWhateverTheLayout) {
     });
     ASSERT_EQ(report.ok(), change == 0) << report;
     if (change != 0) {
-      EXPECT_THAT(testing::PrintToString(report), HasSubstr("on Serial, at part(2, 0)\n  It is 48 here, but 47 on"));
+      EXPECT_THAT(testing::PrintToString(report), HasSubstr(std::string("on ") + Kokkos::Serial::name() +
+                                                            ", at part(2, 0)\n  It is 48 here, but 47 on"));
     }
   }
 }

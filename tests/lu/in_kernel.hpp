@@ -29,6 +29,9 @@ struct SolveInKernel {
     return tridiagonal_workspace<T>(b.extent(1), b.extent(2), {solver == Solver::periodic});
   }
 
+  /// Kokkos 5 gives a host space only 32 KiB at level 0.
+  static constexpr int scratch_level = detail::is_wide<Exec> ? 0 : 1;
+
   /// With as many of the threads and lanes as the space allows.
   void run(const Exec& exec, int threads, int lanes) const {
     const bool wide = detail::is_wide<Exec>;
@@ -38,7 +41,8 @@ struct SolveInKernel {
                                              : std::min(threads, exec.concurrency()),
                                     by_team && wide ? lanes : 1);
     Kokkos::parallel_for("solve in a kernel",
-                         policy.set_scratch_size(0, Kokkos::PerTeam(Scratch::shmem_size(workspace_size()))), *this);
+                         policy.set_scratch_size(scratch_level, Kokkos::PerTeam(Scratch::shmem_size(workspace_size()))),
+                         *this);
   }
 
   KOKKOS_INLINE_FUNCTION void operator()(const Member& member) const {
@@ -90,7 +94,8 @@ struct SolveInKernel {
                                LuSolveOptions{solver == Solver::dense ? Transpose::none : Transpose::conjugate});
     }
     return tridiagonal_solve(who..., Kokkos::subview(matrix, all, 0), Kokkos::subview(matrix, all, 1),
-                             Kokkos::subview(matrix, all, 2), sides, Scratch(member.team_scratch(0), workspace_size()),
+                             Kokkos::subview(matrix, all, 2), sides,
+                             Scratch(member.team_scratch(int{scratch_level}), workspace_size()),
                              TridiagonalOptions{solver == Solver::periodic});
   }
 };

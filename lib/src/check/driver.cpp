@@ -126,6 +126,12 @@ class Check {
     }
   }
 
+  /// Kokkos 5 throws this where earlier releases abort.
+  static bool refuses_team_on_host(const RealSpace& space, const std::exception& error) {
+    return (space.name == "Serial" || space.name == "OpenMP") &&
+           std::strstr(error.what(), "Requested too large team size") != nullptr;
+  }
+
   void run_real(const RealSpace& space) {
     std::vector<Output> outputs;
     try {
@@ -134,6 +140,10 @@ class Check {
       report_.skipped.push_back(space.name);
       return;
     } catch (const std::exception& error) {
+      if (refuses_team_on_host(space, error)) {
+        report_.skipped.push_back(space.name);
+        return;
+      }
       add({Fault::backend_mismatch,
            session_.kernel(),
            space.name,
