@@ -91,7 +91,9 @@ target_link_libraries(every-kernel PRIVATE tessel_app_common Tessel::tessel)
 
 add_library(misuse OBJECT EXCLUDE_FROM_ALL compile/misuse.cpp)
 target_link_libraries(misuse PRIVATE Tessel::tessel)
+target_compile_options(misuse PRIVATE $<$<CXX_COMPILER_ID:Clang>:-ferror-limit=0>)
 tessel_add_ctest(misuse build 600 "${CMAKE_COMMAND}" "-DBUILD_DIR=${CMAKE_BINARY_DIR}" -DTARGET=misuse
+  "-DCOMPILER=${CMAKE_CXX_COMPILER_ID}"
   "-DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/compile/misuse.cpp" -P "${CMAKE_CURRENT_SOURCE_DIR}/compile/expect_errors.cmake")
 
 include(compile/headers.cmake)

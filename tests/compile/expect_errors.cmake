@@ -1,4 +1,5 @@
 # Builds TARGET in BUILD_DIR, and passes if the errors are exactly those that the comments in SOURCE expect.
+# Clang drops a function whose assertion failed, and then complains at its callers too, so it may give more.
 execute_process(COMMAND "${CMAKE_COMMAND}" --build "${BUILD_DIR}" --target "${TARGET}"
   OUTPUT_VARIABLE output ERROR_VARIABLE output)
 file(READ "${SOURCE}" source)
@@ -8,7 +9,7 @@ string(REGEX MATCHALL "error: " errors "${output}")
 list(LENGTH expectations expected)
 list(LENGTH assertions asserted)
 list(LENGTH errors found)
-if(NOT found EQUAL expected OR NOT asserted EQUAL expected)
+if(NOT asserted EQUAL expected OR NOT (found EQUAL expected OR COMPILER STREQUAL "Clang"))
   message(FATAL_ERROR "Expected ${expected} static assertions, but got ${asserted} among ${found} errors:\n${output}")
 endif()
 foreach(expectation IN LISTS expectations)
