@@ -4,12 +4,7 @@
 #include <tessel/lu/job.hpp>
 #include <tessel/lu/tuning.hpp>
 
-// GCC would unroll a loop over the lanes before it could make vectors of it.
-#if defined(__GNUC__) && !defined(__clang__)
-#define TESSEL_VECTOR_LOOP _Pragma("GCC unroll 2")
-#else
-#define TESSEL_VECTOR_LOOP
-#endif
+#include "simd/vector_loop.hpp"
 
 namespace tessel::detail {
 

@@ -41,6 +41,22 @@ struct WaitingRow {
   }
 };
 
+/// Repeats a step of WaitingRow on the right-hand sides alone. Returns the pivot row's.
+template <class T>
+TESSEL_FUNCTION T step_forward(T& waiting, T side, T multiplier, bool moved) {
+  const T pivots_side = moved ? side : waiting;
+  waiting = minus_product(moved ? waiting : side, multiplier, pivots_side);
+  return pivots_side;
+}
+
+/// Solves a pivot row. x[1] and x[2] are the two unknowns after its own, and then move back by one.
+template <class T>
+TESSEL_FUNCTION void step_back(const T (&row)[4], T (&x)[3]) {
+  const T solved = solve_row(row, 0, x);
+  x[2] = x[1];
+  x[1] = solved;
+}
+
 /// Calls visit(slot, i) for the rows i of a chunk that are below n, in either order.
 template <int Chunk, bool Backward = false, class Visit>
 TESSEL_FUNCTION void for_chunk(int chunk, int n, const Visit& visit) {
@@ -78,8 +94,8 @@ struct SolveInOrder {
     TESSEL_UNROLL_BY(1)
     for (int visit = 0; visit <= (system.b.data != nullptr ? 2 * last : last); ++visit) {
       const int chunk = visit <= last ? visit : 2 * last - visit;
-      T rows[chunk_rows][4] = {};
-      for_chunk<chunk_rows>(chunk, n, [&](int slot, int i) { system.load(i, rows[slot]); });
+      T rows[chunk_rows][4];
+      system.load_from(chunk * chunk_rows, rows);
       if (chunk > 0 && chunk < last) {
         waiting.keep_or_restore(kept.from(3 * (chunk - 1)), visit < last);
       }
@@ -99,12 +115,7 @@ struct SolveInOrder {
         solve_backward(system, chunk, rows, x, finite);
       }
     }
-    status = status == 0 && !finite ? n + 1 : status;
-    if (job.sides() > 1) {
-      job.report(item, status);
-    } else if (job.status.data != nullptr) {
-      job.status[item] = status;
-    }
+    job.conclude(item, status == 0 && !finite ? n + 1 : status);
   }
 
  private:
@@ -114,9 +125,7 @@ struct SolveInOrder {
       system.b[i] = x[1];
       finite = finite && all_finite(x[1]);
       if (i > 0) {
-        const T solved = solve_row(rows[slot], 0, x);
-        x[2] = x[1];
-        x[1] = solved;
+        step_back(rows[slot], x);
       }
     });
   }
@@ -143,8 +152,8 @@ struct FactorInOrder {
     WaitingRow<T> waiting{};
     int status = 0;
     for (int chunk = 0; chunk * chunk_rows < system.n; ++chunk) {
-      T rows[chunk_rows][4] = {};
-      for_chunk<chunk_rows>(chunk, system.n, [&](int slot, int i) { system.load(i, rows[slot]); });
+      T rows[chunk_rows][4];
+      system.load_from(chunk * chunk_rows, rows);
       for_chunk<chunk_rows>(chunk, system.n, [&](int slot, int i) {
         if (slot == 0 && chunk == 0) {
           waiting.start(rows[0], system.periodic);
@@ -189,9 +198,7 @@ struct SolveWithFactors {
         moves[slot] = moved(i, 0) != 0;
       });
       for_later_rows(chunk, n, [&](int slot, int i) {
-        const T pivots_side = moves[slot] ? sides[slot] : waiting;
-        waiting = minus_product(moves[slot] ? waiting : sides[slot], multipliers[slot], pivots_side);
-        b[i] = pivots_side;
+        b[i] = step_forward(waiting, sides[slot], multipliers[slot], moves[slot]);
       });
     }
     T x[3] = {T{}, quotient(waiting, entries(0, 0)), T{}};
@@ -204,9 +211,8 @@ struct SolveWithFactors {
         }
       });
       for_later_rows<true>(chunk, n, [&](int slot, int i) {
-        const T solved = solve_row(rows[slot], 0, x);
-        b[i] = x[2] = x[1];
-        x[1] = solved;
+        b[i] = x[1];
+        step_back(rows[slot], x);
       });
     }
     b[0] = x[1];

@@ -27,6 +27,23 @@ struct TridiagonalSystem {
     row[2] = i < n - 1 || periodic ? upper[i] : T{};
     row[3] = b.data != nullptr ? b[i] : T{};
   }
+
+  /// The same for the rows from `first` on, with zeros past the last. Stepping through each array takes a GPU far fewer
+  /// instructions than working out each address.
+  template <int Count>
+  TESSEL_FUNCTION void load_from(int first, T (&rows)[Count][4]) const {
+    const auto step_through = [&](int j, Strided<const T> from, bool skip_first, int count) {
+      TESSEL_UNROLL
+      for (int i = 0; i < Count; ++i, from = from.from(1)) {
+        rows[i][j] = i < count && (i > 0 || !skip_first) ? *from.data : T{};
+      }
+    };
+    const int left = n - first;
+    step_through(0, lower.from(first), first == 0 && !periodic, left);
+    step_through(1, diagonal.from(first), false, left);
+    step_through(2, upper.from(first), false, periodic ? left : left - 1);
+    step_through(3, (b.data != nullptr ? b.read_only() : diagonal).from(first), false, b.data != nullptr ? left : 0);
+  }
 };
 
 /// An item is one right-hand side of one system. Each does the whole elimination, since on a GPU that costs less than
@@ -73,6 +90,15 @@ struct TridiagonalJob {
         // Not a relaxed load and store: the word may be in a user's scratch, where racecheck would call those a race.
         replace_relaxed(reinterpret_cast<u32*>(word), 0, static_cast<u32>(value));
       }
+    }
+  }
+
+  /// Gives the status of an item that one thread has solved. That of a system with several must have been cleared.
+  TESSEL_FUNCTION void conclude(i64 item, int value) const {
+    if (sides() > 1) {
+      report(item, value);
+    } else if (status.data != nullptr) {
+      status[item] = value;
     }
   }
 };

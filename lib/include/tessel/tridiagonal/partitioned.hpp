@@ -115,13 +115,8 @@ struct EliminateParts : PartitionedJob<T> {
     // The last part has two rows at least.
     const int first = smaller(place.index() * part_rows, system.n - 2);
     const int size = (place.index() + 1 < level.links ? smaller(first + part_rows, system.n - 2) : system.n) - first;
-    T rows[part_rows][4] = {};
-    TESSEL_UNROLL
-    for (int i = 0; i < part_rows; ++i) {
-      if (i < size) {
-        system.load(first + i, rows[i]);
-      }
-    }
+    T rows[part_rows][4];
+    system.load_from(first, rows);
 
     Link<T> link{
         {{rows[0][2], T{}, rows[0][0], rows[0][1], rows[0][3]}, {rows[1][1], rows[1][2], T{}, rows[1][0], rows[1][3]}}};
