@@ -219,7 +219,7 @@ inline const std::vector<Workload>& workloads() {
                                          {"interleaved LU", lu::interleaved},
                                          {"small LU", lu::dense<1, 34>},
                                          {"blocked LU", lu::dense<1, 67>},
-                                         {"panels with look-ahead", lu::blocked<580, 68, 32>},
+                                         {"panels with look-ahead", lu::blocked<610, 98, 32>},
                                          {"a panel in place", lu::blocked<2050, 2, 32>},
                                          {"uses of factors", lu::from_factors},
                                          {"narrow band", lu::banded<1, 2>},

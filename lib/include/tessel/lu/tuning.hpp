@@ -26,6 +26,9 @@ struct Blocking {
   int block = 256;
   /// Entries that stay in the cache from one panel to the next. So few are simply updated after each.
   i64 cached_entries = i64{1} << 22;
+  /// While so much is left, reading and writing the rest less often is worth longer launches between the panels.
+  int deep_block = 512;
+  int least_order_for_deep_blocks = 10240;
 };
 /// Tiles of an update are taken across this many rows of tiles at a time, whose part of L then stays in the cache.
 inline constexpr int tile_rows_abreast = 16;

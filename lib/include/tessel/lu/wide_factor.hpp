@@ -2,7 +2,7 @@
 //
 // Each panel takes three launches, which reach only to the end of its block of columns: the panel, its rows of U, and
 // its update. The columns to the right then get the whole block's rows of U and update. The next block's part of that
-// update is done at once, and the rest within the launches of that block's panels.
+// update is done at once. The rest, and the exchanges on the left, are done within the launches of that block's panels.
 #pragma once
 
 #include <tessel/lu/wide_rows.hpp>
@@ -73,29 +73,30 @@ class BlockedLu {
 
   [[nodiscard]] int block_end(int first) const {
     const i64 entries = job_.count * (job_.a.rows - first) * (job_.a.cols - first);
-    return entries <= blocking_.cached_entries ? job_.a.cols : smaller(first + blocking_.block, job_.a.cols);
+    const int block =
+        job_.steps() - first >= blocking_.least_order_for_deep_blocks ? blocking_.deep_block : blocking_.block;
+    return entries <= blocking_.cached_entries ? job_.a.cols : smaller(first + block, job_.a.cols);
   }
 
   void factor_block(int first, int end, int cols_end) {
     const Matrices<const T> a = job_.a.read_only();
-    const i64 panels = ceil_div(end - first, panel);
+    const auto panels = static_cast<int>(ceil_div(end - first, panel));
     for (int top = first; top < end; top += panel) {
       const int next = smaller(top + panel, end);
-      const Share tiles(deferred_.tiles(), (top - first) / panel, static_cast<int>(panels));
-      factor_panel({job_, top, next - top}, tiles);
+      factor_panel({job_, top, next - top}, backlog_.portion((top - first) / panel, panels));
       finish_rows(exec_, FinishRows<T>{job_.count,
                                        columns(first, cols_end),
                                        {job_.pivots.read_only(), top, next, false, top - first, next - first},
                                        {a.block(top, top, next - top, next - top), top, next - first}});
       launch_update(exec_, update_below(job_.count, a, columns(next, cols_end), top, next, a.rows));
     }
-    deferred_ = {};
+    backlog_ = {};
   }
 
-  void factor_panel(const Panels<T>& panels, const Share& tiles) {
+  void factor_panel(const Panels<T>& panels, const Backlog<T>& backlog) {
     const char* const label = "tessel::lu::panel";
     if (is_tall(panels.first)) {
-      factor_tall_panel(label, panels, tiles);
+      factor_tall_panel(label, panels, backlog);
     } else if (panels.rows() > Tall::threads) {
       launch_wide(exec_, label, job_.count, FactorPanelsInPlace<T>{panels});
     } else if (panels.rows() > lu_tuning::short_panel_rows) {
@@ -105,7 +106,7 @@ class BlockedLu {
     }
   }
 
-  void factor_tall_panel(const char* label, const Panels<T>& panels, const Share& tiles) {
+  void factor_tall_panel(const char* label, const Panels<T>& panels, const Backlog<T>& backlog) {
     const int teams = teams_for(panels.first);
     for (i64 done = 0, taken = 0; done < job_.count; done += taken) {
       taken = smaller<i64>(job_.count - done, most_teams_ / teams);
@@ -113,15 +114,12 @@ class BlockedLu {
         clear(memory_ + tickets(), words() - tickets());
         rounds_ = 0;
       }
-      const i64 own_tiles = done == 0 ? tiles.size : 0;
       const Tall kernel{{job_.part(done, taken), panels.first, panels.width},
                         {memory_ + tickets(), teams, rounds_},
-                        deferred_,
-                        static_cast<u32>(tiles.begin),
-                        static_cast<u32>(tiles.begin + own_tiles),
+                        done == 0 ? backlog : Backlog<T>{},
                         memory_ + panels.first / panel};
-      Together<Exec>::launch(exec_, label, static_cast<int>(smaller<i64>(most_teams_, taken * teams + own_tiles)),
-                             kernel);
+      const i64 useful_teams = taken * teams + kernel.backlog.items();
+      Together<Exec>::launch(exec_, label, static_cast<int>(smaller<i64>(most_teams_, useful_teams)), kernel);
       rounds_ += panel;
     }
   }
@@ -129,18 +127,22 @@ class BlockedLu {
   /// Gives the columns outside a block its exchanges, and those on the right their rows of U and their update.
   void finish_block(int first, int end, int cols_end) {
     const Matrices<const T> a = job_.a.read_only();
-    const FinishRows<T> rows{
-        job_.count, job_.a, {job_.pivots.read_only(), first, end, false, first, cols_end}, {{}, 0, cols_end}};
+    const Exchanges exchanges{job_.pivots.read_only(), first, end};
     if (cols_end == a.cols) {
-      finish_rows(exec_, FinishRows<T>{job_.count, columns(0, first), rows.exchanges});
+      finish_rows(exec_, FinishRows<T>{job_.count, columns(0, first), exchanges});
       return;
     }
-    solve_block(exec_, rows, a, first, end);
     const int next_end = block_end(end);
     const bool hidden = end < job_.steps() && is_tall(end) && is_tall(smaller(next_end, job_.steps()) - 1);
+    const int urgent_begin = hidden ? first : 0;
     const int urgent_end = hidden ? next_end : a.cols;
+    FinishRows<T> rows{job_.count, columns(urgent_begin, a.cols), exchanges, {{}, 0, cols_end - urgent_begin}};
+    rows.exchanges.skip_begin = first - urgent_begin;
+    rows.exchanges.skip_end = cols_end - urgent_begin;
+    solve_block(exec_, rows, a, first, end);
     launch_update(exec_, update_below(job_.count, a, columns(cols_end, urgent_end), first, end, a.rows));
-    deferred_ = update_below(job_.count, a, columns(urgent_end, a.cols), first, end, a.rows);
+    backlog_ = {{job_.count, columns(0, urgent_begin), exchanges},
+                update_below(job_.count, a, columns(urgent_end, a.cols), first, end, a.rows)};
   }
 
   const Exec& exec_;
@@ -149,7 +151,7 @@ class BlockedLu {
   int most_teams_;
   u64* memory_ = nullptr;
   u32 rounds_ = 0;
-  Update<T> deferred_;
+  Backlog<T> backlog_;
 };
 
 }  // namespace tessel::detail

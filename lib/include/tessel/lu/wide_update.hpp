@@ -1,6 +1,7 @@
 // The update c -= l u of a blocked LU: alone, or in the launch of a later panel, whose waiting it hides.
 #pragma once
 
+#include <tessel/lu/wide_exchange.hpp>
 #include <tessel/lu/wide_panel.hpp>
 #include <tessel/tile/launch_wide.hpp>
 #include <tessel/tile/matrix_step.hpp>
@@ -69,8 +70,38 @@ void launch_update(const Exec& exec, const Update<T>& update, const int* refusal
   launch_wide(exec, "tessel::lu::update", update.tiles(), UpdateTiles<T>{update, refusal});
 }
 
+/// Numbers [begin, begin + count) of some work.
+struct Portion {
+  u32 begin = 0;
+  u32 count = 0;
+
+  /// Part `part` of `parts` nearly equal ones.
+  static Portion of(i64 items, int part, int parts) {
+    const i64 begin = items * part / parts;
+    return {static_cast<u32>(begin), static_cast<u32>(items * (part + 1) / parts - begin)};
+  }
+};
+
+/// What one block of columns leaves for the launches of the next block's panels, which do not depend on it: its
+/// exchanges in the columns on its left, and its update of those far to the right.
+template <class T>
+struct Backlog {
+  using Exchange = ExchangeRows<T, lu_tuning::panel_rows>;
+
+  Exchange exchange = {};
+  Update<T> update = {};
+  Portion strips = {};
+  Portion tiles = {};
+
+  /// The same, for one of several launches.
+  [[nodiscard]] Backlog portion(int part, int parts) const {
+    return {exchange, update, Portion::of(exchange.strips(), part, parts), Portion::of(update.tiles(), part, parts)};
+  }
+  TESSEL_FUNCTION u32 items() const { return strips.count + tiles.count; }
+};
+
 /// The first teams share the panels, and must be launched together. The others, and those too when they are done, take
-/// tiles [first_tile, end_tile) of an update that the panels do not depend on.
+/// items of the backlog.
 template <class T>
 struct FactorTallPanels {
   static constexpr int threads = lu_tuning::panel_rows;
@@ -81,14 +112,13 @@ struct FactorTallPanels {
   struct Scratch {
     typename Part::Scratch panel;
     typename MatrixStep<T>::Scratch update;
+    typename Backlog<T>::Exchange::Scratch moves;
     u32 ticket;
   };
 
   Panels<T> panels;
   PanelMail<T> mail;  // of the first panel
-  Update<T> update;
-  u32 first_tile;
-  u32 end_tile;
+  Backlog<T> backlog;
   u64* ticket;
 
   template <class Team>
@@ -97,15 +127,22 @@ struct FactorTallPanels {
       const PanelMail<T> own{mail.slots + system * mail.teams * mail.slots_per_team, mail.teams, mail.rounds_before};
       Part::factor(team, scratch.panel, panels, system, team.index() % mail.teams, own);
     }
-    while (first_tile < end_tile) {
+    while (backlog.items() > 0) {
       if (team.rank() == 0) {
-        scratch.ticket = first_tile + static_cast<u32>(add_relaxed(ticket, u64{1}));
+        scratch.ticket = static_cast<u32>(add_relaxed(ticket, u64{1}));
       }
       team.barrier();  // the ticket is drawn before it is read
-      if (scratch.ticket >= end_tile) {
+      const u32 item = scratch.ticket;
+      if (item >= backlog.items()) {
         return;
       }
-      update.run_tile(team, scratch.update, static_cast<int>(scratch.ticket));
+      // Either way the team meets again before the next ticket is drawn.
+      if (item < backlog.strips.count) {
+        backlog.exchange.run_strip(team, scratch.moves, static_cast<int>(backlog.strips.begin + item));
+      } else {
+        backlog.update.run_tile(team, scratch.update,
+                                static_cast<int>(backlog.tiles.begin + item - backlog.strips.count));
+      }
     }
   }
 };
