@@ -23,6 +23,11 @@ struct AnyIntegers {
     return bytes == 2 ? widened<u16>(i) : widened<u8>(i);
   }
 
+  /// Whether element i is less than the one before it, as the type compares them.
+  TESSEL_FUNCTION bool descends_at(i64 i) const {
+    return bytes == 8 && !is_signed ? at<u64>(i) < at<u64>(i - 1) : (*this)[i] < (*this)[i - 1];
+  }
+
   TESSEL_FUNCTION void set(i64 i, i64 value) const {
     if (bytes == 4) {
       at<u32>(i) = static_cast<u32>(value);

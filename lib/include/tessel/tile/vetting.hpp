@@ -24,7 +24,7 @@ struct VetIntegers {
 
   TESSEL_FUNCTION bool read(i64 i) const {
     const i64 value = integers[i];
-    return value >= (limits.ascending && i > 0 ? integers[i - 1] : limits.least) && value <= limits.most;
+    return value >= limits.least && value <= limits.most && !(limits.ascending && i > 0 && integers.descends_at(i));
   }
 
   TESSEL_FUNCTION void write(i64 /*i*/, bool good) const {
