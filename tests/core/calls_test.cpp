@@ -106,11 +106,13 @@ void mix_on_two_instances(const Exec& exec, int calls) {
   }
 }
 
-TYPED_TEST(Calls, MixOnTwoInstances) { mix_on_two_instances(this->exec(), this->is_reference ? 10 : 200); }
+TYPED_TEST(Calls, MixOnTwoInstances) { mix_on_two_instances(this->exec(), small_inputs<TypeParam>() ? 10 : 200); }
 
 TESSEL_SUITE(StressCalls);
 
-TYPED_TEST(StressCalls, MixOnTwoInstances) { mix_on_two_instances(this->exec(), this->is_reference ? 500 : 100000); }
+TYPED_TEST(StressCalls, MixOnTwoInstances) {
+  mix_on_two_instances(this->exec(), small_inputs<TypeParam>() ? 500 : 100000);
+}
 
 }  // namespace
 }  // namespace tessel::test

@@ -25,7 +25,7 @@ TYPED_TEST(Points, TablesOnBothSidesOfEachStrategyWithFrequentBins) {
   for (const std::int64_t count : {slice - 1, slice, slice + 1, tuning::max_slices * slice,
                                    tuning::max_slices * slice + 1, tuning::narrow::max_private_bins + 1}) {
     // A third of the samples are in each of two neighbouring bins, or the last, which overflows 16-bit counters.
-    std::vector<int> samples(count > slice + 1 && this->is_reference ? 700000 : 1000003);
+    std::vector<int> samples(count > slice + 1 && small_inputs<TypeParam>() ? 700000 : 1000003);
     for (std::size_t i = 0; i < samples.size(); ++i) {
       const std::int64_t frequent = i < 100000 ? count - 1 : 6 + i % 3;
       samples[i] = static_cast<int>(i % 3 < 2 ? frequent : random() % (count + 100) - 50);

@@ -130,4 +130,9 @@ inline Batch<int> statuses(const std::vector<int>& values) {
   return batch_of<int>(static_cast<int>(values.size()), [&](int system) { return Dense<int>{1, 1, {values[system]}}; });
 }
 
+template <class T>
+Batch<T> random_batch(int count, int rows, int cols) {
+  return batch_of<T>(count, [&](int s) { return random_matrix<T>(rows, cols, rows + s); });
+}
+
 }  // namespace tessel::test

@@ -1,3 +1,4 @@
+#include <iterator>
 #include <tessel/tridiagonal.hpp>
 
 #include "lu/bands.hpp"
@@ -86,6 +87,7 @@ TYPED_TEST(Tridiagonal, EqualsTheDenseSolve) {
                      (n + static_cast<int>(storage)) % 3, storage);
     }
     check_in_order(this->context(), random_diagonals<float>(2, n), 1, Storage::rows);
+    check_in_order(this->context(), random_diagonals<float>(19, n), 1, Storage::interleaved);
     check_in_order(this->context(), random_diagonals<Complex>(2, n), 2, Storage::interleaved);
   }
   check_in_order(this->context(), random_diagonals<double>(1, 300), 5, Storage::rows);
@@ -98,6 +100,32 @@ TYPED_TEST(Tridiagonal, ASingularSystemDoesNotDisturbTheOthers) {
   EXPECT_EQ(plain_factor(expanded(diagonals[0])).status, 21);
   check_in_order(this->context(), diagonals, 1, Storage::interleaved);
   check_in_order(this->context(), diagonals, 3, Storage::rows);
+}
+
+// Enough systems for a CPU to take them in the lanes of its vectors, with some left over.
+TYPED_TEST(Tridiagonal, TiesZerosAndNonFiniteEntries) {
+  using Limits = std::numeric_limits<double>;
+  const double odd[] = {
+      0.0, -0.0, 1, -1, 1e-300, Limits::denorm_min(), Limits::max(), Limits::infinity(), Limits::quiet_NaN()};
+  for (const int n : {1, 2, 11}) {
+    Batch<double> diagonals = random_diagonals<double>(99, n);
+    for (int s = 0; s < 99; ++s) {
+      Random random(n, s);
+      for (double& entry : diagonals[s].entries) {
+        entry = random.below(8) < 1 + s % 4 ? odd[random.below(s % 2 == 0 ? 4 : std::size(odd))] : entry;
+      }
+    }
+    const Batch<double> right = random_sides<double>(99, n, 1);
+    const Outcome<double> got = solve_both_ways(this->context(), diagonals, right, false, Storage::interleaved);
+    Context<Kokkos::Serial> serial;
+    for (int s = 0; s < 99; ++s) {
+      const Outcome<double> alone =
+          solve_both_ways(serial, Batch<double>{diagonals[s]}, Batch<double>{right[s]}, false);
+      EXPECT_EQ(got.status[s], alone.status[0]) << "system " << s << " of order " << n;
+      EXPECT_TRUE(got.status[s] != 0 || same_bits(got.solutions[s].entries, alone.solutions[0].entries))
+          << "system " << s << " of order " << n;
+    }
+  }
 }
 
 /// |b - A x| / (|A| |x| + |b|) in the infinity norm, over epsilon.
@@ -154,8 +182,8 @@ Batch<T> waves(int count, int n) {
 }
 
 TYPED_TEST(Tridiagonal, LongSystemsAreBackwardStable) {
-  for (const int n :
-       {longest_in_order, longest_in_order + 1, longest_in_order + 2, 2048, this->is_reference ? 3007 : 200007}) {
+  for (const int n : {longest_in_order, longest_in_order + 1, longest_in_order + 2, 2048,
+                      small_inputs<TypeParam>() ? 3007 : 200007}) {
     check_partitioned(this->context(), waves<double>(2, n), false, 1 + n % 2, storages[n % 4]);
     check_partitioned(this->context(), random_diagonals<double>(1, n), false, 1, Storage::columns);
   }

@@ -47,7 +47,7 @@ TYPED_TEST(MpiHistogram, CountsAndOutliersAreThoseOfOneRank) {
 
 /// On a real space the table is summed in several pieces.
 TYPED_TEST(MpiHistogram, CountsPointsInALargeTable) {
-  const std::int64_t across = this->is_reference ? 30 : 200000;
+  const std::int64_t across = small_inputs<TypeParam>() ? 30 : 200000;
   const std::vector<double> points = spread_samples(2 * 900);
   const std::vector<double> edges{0, 0.1, 0.5, 1};
   const auto expected = app::uninitialized<Host, std::int64_t>(across * 3);
@@ -68,7 +68,7 @@ TYPED_TEST(MpiHistogram, WeightedSumsAreRoundedOnce) {
   const std::vector<double> weights = wild_weights(1500);
   for (const Split split : splits) {
     const bool accumulate = split == Split::ragged;
-    const UniformBins bins{split == Split::even && !this->is_reference ? 13000 : 7, 0, 1};  // two pieces, or one
+    const UniformBins bins{split == Split::even && !small_inputs<TypeParam>() ? 13000 : 7, 0, 1};  // two pieces, or one
     const std::vector<double> before(bins.count(), 0.1);
     const auto expected = upload<Host>(before);
     weighted_histogram(Host(), upload<Host>(samples), upload<Host>(weights), bins, expected, {accumulate});

@@ -14,7 +14,7 @@ std::vector<std::int64_t> rows_sent_here(const std::vector<int>& ranks) {
 TESSEL_SUITE(MpiRows);
 
 TYPED_TEST(MpiRows, MigrantsArriveInOrderOfRankAndIndex) {
-  const std::int64_t many = this->is_reference ? 900 : 50001;
+  const std::int64_t many = small_inputs<TypeParam>() ? 900 : 50001;
   for (const auto& ranks : {std::vector<int>(), drawn_below<int>(3, world().size()),
                             drawn_below<int>(many, world().size()), std::vector<int>(500, world().size() - 1)}) {
     const auto total = static_cast<std::int64_t>(ranks.size());
@@ -61,7 +61,7 @@ TYPED_TEST(MpiRows, GathersByGlobalIndex) {
 
 /// The owner serves these in several rounds, and what it has not served yet must not be overwritten.
 TYPED_TEST(MpiRows, AnOwnerOfPopularRowsNeedsNoMoreMemory) {
-  const std::int64_t rows = this->is_reference ? 7000 : 50000;
+  const std::int64_t rows = small_inputs<TypeParam>() ? 7000 : 50000;
   const auto workspace_for = [&](std::int64_t popular_rows) {
     const auto indices = drawn_below<std::int64_t>(rows, popular_rows, world().rank());
     const Particles<TypeParam> own(generated<std::int64_t>(rows, [&](auto i) { return world().rank() * rows + i; }));

@@ -44,8 +44,8 @@ TYPED_TEST(MpiSelect, EveryOptionActsAsOnOneRank) {
 }
 
 TYPED_TEST(MpiSelect, ManyDrawsGoInBatches) {
-  if (this->is_reference) {
-    GTEST_SKIP() << "a batch is too large for Reference";
+  if (small_inputs<TypeParam>()) {
+    GTEST_SKIP() << "a batch is too large for a test of small inputs";
   }
   TournamentOptions options;
   options.size = 5;

@@ -52,7 +52,7 @@ void expect_sorts(Context<Exec>& context, mpi::Communicator& comm, const std::ve
 TESSEL_SUITE(MpiSort);
 
 TYPED_TEST(MpiSort, IsStableAndEvenForAnySplit) {
-  for (const std::int64_t total : {0, 1, 2, 7, 1001, this->is_reference ? 3000 : 100003}) {
+  for (const std::int64_t total : {0, 1, 2, 7, 1001, small_inputs<TypeParam>() ? 3000 : 100003}) {
     for (const Split split : splits) {
       const auto keys = generated<int>(total, [=](std::int64_t i) {
         return static_cast<std::int64_t>(Random(2, i).below(total / 3 + 1)) - total / 7;
@@ -128,7 +128,7 @@ TYPED_TEST(MpiSort, StagesOnlyDeviceDataThatMpiCannotTake) {
 }
 
 TYPED_TEST(MpiSort, HoldsThreeCopiesOfItsShareAndAllocatesOnce) {
-  const std::int64_t rows = this->is_reference ? 2000 : 1 << 20;
+  const std::int64_t rows = small_inputs<TypeParam>() ? 2000 : 1 << 20;
   for (const std::uint64_t distinct_keys : {1, 1 << 30}) {
     const auto keys = upload<TypeParam>(drawn_below<int>(rows, distinct_keys, world().rank()));
     const auto values = app::uninitialized<TypeParam, int>(rows);

@@ -36,7 +36,7 @@ testing::AssertionResult sorts_in_a_row(Context<Exec>& context, int sorts, int n
 TESSEL_SUITE(TaskExamples);
 
 TYPED_TEST(TaskExamples, FoundingCaseQuicksortInARow) {
-  EXPECT_TRUE(sorts_in_a_row(this->context(), this->is_reference ? 4 : 40, 18000));
+  EXPECT_TRUE(sorts_in_a_row(this->context(), small_inputs<TypeParam>() ? 4 : 40, 18000));
 }
 
 TYPED_TEST(TaskExamples, QuicksortOfFewOrEqualKeys) {
@@ -72,11 +72,11 @@ TYPED_TEST(TaskExamples, AdaptiveMandelbrotIsSerialsAndNearlyThePlainOne) {
 TESSEL_SUITE(StressQuicksort);
 
 TYPED_TEST(StressQuicksort, FoundingCaseFourThousandInARow) {
-  EXPECT_TRUE(sorts_in_a_row(this->context(), this->is_reference ? 400 : 4000, 18000));
+  EXPECT_TRUE(sorts_in_a_row(this->context(), small_inputs<TypeParam>() ? 400 : 4000, 18000));
 }
 
 TYPED_TEST(StressQuicksort, FoundingCaseAtFourMillionKeys) {
-  EXPECT_TRUE(sorts_in_a_row(this->context(), this->is_reference ? 1 : 5, 4000000));
+  EXPECT_TRUE(sorts_in_a_row(this->context(), small_inputs<TypeParam>() ? 1 : 5, 4000000));
 }
 
 }  // namespace

@@ -38,7 +38,7 @@ TYPED_TEST(Queue, EdgeTilesAreClipped) {
   for (const Tiling& tiling :
        {Tiling{37, 1003, 8, 8}, Tiling{5, 7, 100, 100}, Tiling{1, 300, 1, 1}, Tiling{0, 9, 2, 2}}) {
     for (const int team_size : {0, 1, 3, 5000}) {
-      if (!this->is_reference || team_size < 5000 || tiling.count() == 1) {
+      if (!small_inputs<TypeParam>() || team_size < 5000 || tiling.count() == 1) {
         EXPECT_TRUE(
             same_bits(visits(this->context(), tiling, team_size), std::vector<int>(tiling.rows * tiling.cols, 1)));
       }

@@ -67,7 +67,7 @@ TYPED_TEST(Tasks, EachRunsOnceAfterItsParentAndSeesItsWrites) {
   constexpr int room = detail::TaskStack<Branch>::room;
   for (const int fanout : {1, 2, 5, room, room + 1, 3000}) {
     for (const int team_size : {0, 1, 7}) {
-      const int nodes = this->is_reference || fanout == 1 ? 1000 : 8000;
+      const int nodes = small_inputs<TypeParam>() || fanout == 1 ? 1000 : 8000;
       const Forest<TypeParam> forest(1, nodes, fanout);
       forest.grow(this->context(), {0, team_size});
       EXPECT_TRUE(forest.has_grown()) << "fanout " << fanout << ", team size " << team_size;
@@ -76,10 +76,10 @@ TYPED_TEST(Tasks, EachRunsOnceAfterItsParentAndSeesItsWrites) {
 }
 
 TYPED_TEST(Tasks, OneTeamOrMoreThanFit) {
-  const int too_many = this->is_reference ? 40 : 50000;
+  const int too_many = small_inputs<TypeParam>() ? 40 : 50000;
   for (const int teams : {1, 2, too_many}) {
     for (const int fanout : {2, 100}) {
-      const Forest<TypeParam> forest(3, this->is_reference ? 1000 : 10000, fanout);
+      const Forest<TypeParam> forest(3, small_inputs<TypeParam>() ? 1000 : 10000, fanout);
       forest.grow(this->context(), {0, 32, 1 << 15, teams});
       EXPECT_TRUE(forest.has_grown()) << teams << " teams, fanout " << fanout;
     }
@@ -108,7 +108,7 @@ TYPED_TEST(Tasks, AWarmCallIsOneLaunchAndKeepsNothing) {
 
 TYPED_TEST(Tasks, TwoInstancesAtOnce) {
   constexpr int rounds = 8;
-  const int nodes = this->is_reference ? 500 : 20000;
+  const int nodes = small_inputs<TypeParam>() ? 500 : 20000;
   const Forest<TypeParam> deep(1, nodes, 2);
   const Forest<TypeParam> broad(4, nodes, 70);
   const auto [one, other] = two_instances(this->exec());
@@ -251,7 +251,7 @@ TESSEL_SUITE(StressTasks);
 TYPED_TEST(StressTasks, LargeForestsAgainAndAgain) {
   for (const int fanout : {2, 9, 200}) {
     for (int round = 0; round < 10; ++round) {
-      const Forest<TypeParam> forest(round + 1, (this->is_reference ? 20000 : 1000000) / (round + 1), fanout);
+      const Forest<TypeParam> forest(round + 1, (small_inputs<TypeParam>() ? 20000 : 1000000) / (round + 1), fanout);
       // On a host, a large team would take all the threads, and leave nobody to share with.
       forest.grow(this->context(), {0, detail::is_wide<TypeParam> ? 32 << round % 4 : 1});
       ASSERT_TRUE(forest.has_grown()) << "fanout " << fanout << ", round " << round;

@@ -60,7 +60,7 @@ std::vector<int> aimed_at_the_splitters(std::size_t n) {
 TESSEL_SUITE(ComparatorSort);
 
 TYPED_TEST(ComparatorSort, EveryPattern) {
-  const std::size_t n = this->is_reference ? 17001 : 700001;  // on a GPU, two levels
+  const std::size_t n = small_inputs<TypeParam>() ? 17001 : 700001;  // on a GPU, two levels
   std::vector<std::vector<int>> inputs{organ_pipe(n), aimed_at_the_splitters(n)};
   for (const Pattern pattern : patterns) {
     inputs.push_back(make_keys<int>(n, pattern));
@@ -75,7 +75,7 @@ TYPED_TEST(ComparatorSort, SizesOnBothSidesOfEachThreshold) {
   namespace narrow = detail::sort_tuning::narrow;
   const std::size_t tagged_tile = detail::TileSort<PairOrder, std::uint32_t>::capacity;
   std::vector<std::size_t> thresholds{1, narrow::merge_leaf_rows, 15, 480, tagged_tile, wide_tile};
-  if (!this->is_reference) {
+  if (!small_inputs<TypeParam>()) {
     thresholds.insert(thresholds.end(), {8 * wide_tile / 3, narrow::merged_bytes / 12, narrow::merged_bytes / 8,
                                          2 * narrow::least_rows_per_team, tagged_tile / 3 * 256, wide_tile / 3 * 256});
   }
@@ -89,7 +89,7 @@ TYPED_TEST(ComparatorSort, SizesOnBothSidesOfEachThreshold) {
 }
 
 TYPED_TEST(ComparatorSort, KeysOnBothSidesOfTheLargestThatIsMoved) {
-  const auto ranks = make_keys<int>(this->is_reference ? 5000 : 300000, Pattern::sparse_bits);
+  const auto ranks = make_keys<int>(small_inputs<TypeParam>() ? 5000 : 300000, Pattern::sparse_bits);
   check_items<8>(this->context(), ranks, Order::descending);
   check_items<9>(this->context(), ranks, Order::descending);
   check_items_with_values<9>(this->context(), ranks, Order::ascending);
@@ -97,7 +97,7 @@ TYPED_TEST(ComparatorSort, KeysOnBothSidesOfTheLargestThatIsMoved) {
 
 TYPED_TEST(ComparatorSort, ABrokenComparatorLosesNothing) {
   const auto calls = upload<TypeParam>(std::vector<std::uint32_t>{0});
-  for (const std::size_t n : {700U, this->is_reference ? 9000U : 300000U}) {
+  for (const std::size_t n : {700U, small_inputs<TypeParam>() ? 9000U : 300000U}) {
     for (int kind = 0; kind < Broken::kinds; ++kind) {
       SCOPED_TRACE(testing::Message() << "kind " << kind << ", " << n << " keys");
       const auto input =
@@ -111,7 +111,7 @@ TYPED_TEST(ComparatorSort, ABrokenComparatorLosesNothing) {
 }
 
 TYPED_TEST(ComparatorSort, WorkspaceIsAboutOneCopy) {
-  const std::size_t n = this->is_reference ? 5000 : 2000000;
+  const std::size_t n = small_inputs<TypeParam>() ? 5000 : 2000000;
   const auto limit = [n](std::size_t row_bytes) { return n * row_bytes * 115 / 100 + (std::size_t{16} << 20); };
   const auto ranks = make_keys<int>(n, Pattern::random);
   sort(this->context(), GuardedItems<Pair, TypeParam>(items_of<2>(ranks)).view(), ByRank());

@@ -54,7 +54,7 @@ class Block {
 TESSEL_SUITE(Permute);
 
 TYPED_TEST(Permute, ViewsOfAnyTypeRankAndLayoutMoveTogether) {
-  for (const std::size_t n : {1U, 1023U, this->is_reference ? 2049U : 70001U}) {
+  for (const std::size_t n : {1U, 1023U, small_inputs<TypeParam>() ? 2049U : 70001U}) {
     const auto indices = shuffled(n);
     const Block<double, Kokkos::LayoutLeft, TypeParam> left(n + 2, 3, 2);
     const Block<float, Kokkos::LayoutRight, TypeParam> right(n, 2, 4);
@@ -141,6 +141,9 @@ TYPED_TEST(Permute, BinOffsetsCountTheKeysBelow) {
   const auto offsets = upload<TypeParam>(std::vector<std::int8_t>(3, 9));
   EXPECT_TRUE(throws<std::runtime_error>("not in ascending order", [&] {
     bin_offsets(this->exec(), upload<TypeParam>(std::vector{0, 2, 1}), offsets);
+  }));
+  EXPECT_TRUE(throws<std::runtime_error>("not in ascending order", [&] {
+    bin_offsets(this->exec(), upload<TypeParam>(std::vector<std::uint64_t>{0, UINT64_MAX, UINT64_MAX - 1}), offsets);
   }));
   EXPECT_TRUE(
       throws("counts up to 127", [&] { bin_offsets(this->exec(), upload<TypeParam>(counting<int>(128)), offsets); }));

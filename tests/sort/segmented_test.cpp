@@ -69,13 +69,13 @@ TYPED_TEST(SegmentedSort, LeavesWhatIsOutsideEverySegment) {
 }
 
 TYPED_TEST(SegmentedSort, OneLongSegmentAmongAMillionShortOnes) {
-  Sizes lengths(this->is_reference ? 3000 : 1000000, 3);
+  Sizes lengths(small_inputs<TypeParam>() ? 3000 : 1000000, 3);
   lengths[lengths.size() / 3] = 5000;
   check_segments<int>(this->context(), lengths, Pattern::descending, Order::ascending);
 }
 
 TYPED_TEST(SegmentedSort, AnyMixOfLengths) {
-  const std::size_t rows = this->is_reference ? 12000 : 600000;
+  const std::size_t rows = small_inputs<TypeParam>() ? 12000 : 600000;
   std::size_t turn = 0;
   for (const Pattern pattern : {Pattern::random, Pattern::few_distinct, Pattern::extremes}) {
     SCOPED_TRACE(turn);
@@ -91,7 +91,7 @@ TYPED_TEST(SegmentedSort, AnyMixOfLengths) {
 TYPED_TEST(SegmentedSort, LengthsOnBothSidesOfEachThreshold) {
   namespace narrow = detail::sort_tuning::narrow;
   Sizes thresholds{2, 16, 31, narrow::insertion_rows, 61, 121, 481, segment_tile / 2, segment_tile};
-  if (!this->is_reference) {
+  if (!small_inputs<TypeParam>()) {
     thresholds.insert(thresholds.end(),
                       {narrow::cached_bytes / 8, 2 * narrow::least_rows_per_team, segment_tile / 3 * 256});
   }
@@ -104,7 +104,7 @@ TYPED_TEST(SegmentedSort, LengthsOnBothSidesOfEachThreshold) {
 }
 
 TYPED_TEST(SegmentedSort, WithAComparatorInBothOrdersAndWithBrokenOnes) {
-  const std::size_t rows = this->is_reference ? 4000 : 100000;
+  const std::size_t rows = small_inputs<TypeParam>() ? 4000 : 100000;
   Sizes lengths = mixed_lengths(rows, 100, 1);
   lengths.insert(lengths.begin() + 9, {rows, 0, 1000});
   const Sizes offsets = offsets_of(lengths);

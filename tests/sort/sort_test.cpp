@@ -45,17 +45,17 @@ template <class Key, class Value, class Exec>
 void check_patterns(Context<Exec>& context, std::size_t n) {
   std::size_t turn = 0;
   for (const Pattern pattern : patterns) {
-    // On Reference: the three patterns that reach short runs, long runs and the edges of the order.
-    if (std::is_same_v<Exec, Reference> && pattern != Pattern::random && pattern != Pattern::sparse_bits &&
+    // With small inputs: the three patterns that reach short runs, long runs and the edges of the order.
+    if (small_inputs<Exec>() && pattern != Pattern::random && pattern != Pattern::sparse_bits &&
         pattern != Pattern::extremes) {
       continue;
     }
     for (const Order order : {Order::ascending, Order::descending}) {
       SCOPED_TRACE(testing::Message() << "pattern " << static_cast<int>(pattern) << ", turn " << turn);
       const Placement placement = placements[turn++ % placements.size()];
-      // Reference takes the large size in one order, and the small in the other.
+      // Small inputs take the large size in one order, and the small in the other.
       for (const std::size_t size : {n, std::size_t{1500}}) {
-        if (std::is_same_v<Exec, Reference> && (size == n) != (turn % 4 < 2)) {
+        if (small_inputs<Exec>() && (size == n) != (turn % 4 < 2)) {
           continue;
         }
         poison_workspace(context);
@@ -73,10 +73,12 @@ TESSEL_SUITE(Sort);
 
 /// More than one team can sort alone; and elsewhere, more than the narrow sort's cache.
 template <class Exec>
-constexpr std::size_t pattern_size = std::is_same_v<Exec, Reference> ? 23601 : 200003;
+std::size_t pattern_size() {
+  return small_inputs<Exec>() ? 23601 : 200003;
+}
 
 TYPED_TEST(Sort, KeysOfEveryType) {
-  constexpr std::size_t n = pattern_size<TypeParam>;
+  const std::size_t n = pattern_size<TypeParam>();
   check_patterns<std::int8_t, void>(this->context(), n);
   check_patterns<u8, void>(this->context(), n);
   check_patterns<std::int16_t, void>(this->context(), n);
@@ -90,7 +92,7 @@ TYPED_TEST(Sort, KeysOfEveryType) {
 }
 
 TYPED_TEST(Sort, PairsOfEveryWidth) {
-  constexpr std::size_t n = pattern_size<TypeParam>;
+  const std::size_t n = pattern_size<TypeParam>();
   check_patterns<std::int8_t, i64>(this->context(), n);
   check_patterns<u16, int>(this->context(), n);
   check_patterns<int, int>(this->context(), n);
@@ -134,7 +136,7 @@ TYPED_TEST(Sort, SizesOnBothSidesOfEachThreshold) {
                                       detail::SmallSort<detail::OrderOf<int>, u32>::capacity,
                                       detail::SmallSort<detail::OrderOf<int>, detail::NoValue>::capacity,
                                       3 * key_tile};
-  if (!this->is_reference) {
+  if (!small_inputs<TypeParam>()) {
     thresholds.insert(thresholds.end(), {3 * pair_tile / 2, 2 * pair_tile, 2048, narrow::cached_bytes / 8,
                                          narrow::cached_bytes / 4, 2 * narrow::least_rows_per_team, 100 * key_tile});
   }
@@ -148,7 +150,7 @@ TYPED_TEST(Sort, SizesOnBothSidesOfEachThreshold) {
 }
 
 TYPED_TEST(Sort, KeysThatVaryInSomeDigitsOrInNone) {
-  const std::size_t n = this->is_reference ? 16001 : 100003;
+  const std::size_t n = small_inputs<TypeParam>() ? 16001 : 100003;
   for (const u32 mask : {0x0000ff00U, 0xff0000ffU, 0x00ffffffU, 0U}) {
     SCOPED_TRACE(mask);
     auto keys = make_keys<int>(n, Pattern::random);
@@ -166,7 +168,7 @@ TYPED_TEST(Sort, KeysThatVaryInSomeDigitsOrInNone) {
 
 // On a wide space, the passes leave out these keys' low digits. Runs of every length then tie on the others.
 TYPED_TEST(Sort, WideKeysWithRunsThatShareTheirLeadingDigits) {
-  const std::size_t n = detail::is_wide<TypeParam> && !this->is_reference ? 3000000 : 30000;
+  const std::size_t n = detail::is_wide<TypeParam> && !small_inputs<TypeParam>() ? 3000000 : 30000;
   const auto draws = make_keys<u64>(n, Pattern::random, 3);
   for (const std::size_t run : {31U, 32U, 33U, 300U, n > 30000 ? 9000U : 900U}) {
     SCOPED_TRACE(run);
@@ -180,13 +182,13 @@ TYPED_TEST(Sort, WideKeysWithRunsThatShareTheirLeadingDigits) {
 }
 
 TYPED_TEST(Sort, OneHugeKeyAmongSmallOnes) {
-  auto keys = make_keys<i64>(this->is_reference ? 20001 : 200001, Pattern::one_outlier);
+  auto keys = make_keys<i64>(small_inputs<TypeParam>() ? 20001 : 200001, Pattern::one_outlier);
   keys[keys.size() / 3] = i64{1} << 60;
   check_sort(this->context(), keys, Order::ascending);
 }
 
 TYPED_TEST(Sort, ValuesOfAnyType) {
-  const auto input = make_keys<int>(this->is_reference ? 2000 : 100000, Pattern::sparse_bits);
+  const auto input = make_keys<int>(small_inputs<TypeParam>() ? 2000 : 100000, Pattern::sparse_bits);
   const auto check_with = [&](const auto& payload) {
     const auto keys = upload<TypeParam>(input);
     const GuardedItems<typename std::decay_t<decltype(payload)>::value_type, TypeParam> values(payload, 2);
@@ -277,13 +279,14 @@ void check_repeated_sorts(Context<Exec>& context, std::size_t n, int rounds) {
 }
 
 TYPED_TEST(Sort, FoundingCaseManySortsInARow) {
-  check_repeated_sorts(this->context(), 18000, this->is_reference ? 10 : 4000);
+  check_repeated_sorts(this->context(), 18000, small_inputs<TypeParam>() ? 10 : 4000);
 }
 
 TESSEL_SUITE(StressSort);
 
 TYPED_TEST(StressSort, FoundingCaseAtFourMillionKeys) {
-  check_repeated_sorts(this->context(), this->is_reference ? 100000 : 4000000, this->is_reference ? 40 : 4000);
+  check_repeated_sorts(this->context(), small_inputs<TypeParam>() ? 100000 : 4000000,
+                       small_inputs<TypeParam>() ? 40 : 4000);
 }
 
 TESSEL_SUITE_ON(WideSort, WideSpaces);
@@ -329,7 +332,7 @@ void check_workspace_limit(const Exec& exec, std::size_t n) {
 }
 
 TYPED_TEST(Sort, WorkspaceIsAboutOneCopy) {
-  check_workspace_limit<int, int>(this->exec(), this->is_reference ? 20000 : 12000000);
+  check_workspace_limit<int, int>(this->exec(), small_inputs<TypeParam>() ? 20000 : 12000000);
 }
 
 }  // namespace

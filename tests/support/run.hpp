@@ -15,6 +15,8 @@ inline int run_tests(int argc, char** argv) {
   for (const std::string& argument : std::vector<std::string>(argv + 1, argv + argc)) {
     if (argument == "--lanes=64") {
       reference_options().lanes = 64;
+    } else if (argument == "--small") {
+      small_inputs_everywhere = true;
     }
   }
   const int status = RUN_ALL_TESTS();

@@ -47,6 +47,15 @@ inline ReferenceOptions& reference_options() {
   return options;
 }
 
+/// Whether the test program has the flag --small.
+inline bool small_inputs_everywhere = false;
+
+/// Reference is slow, and takes a few tiles where the others take many. So does any space under a slow sanitizer.
+template <class Exec>
+bool small_inputs() {
+  return std::is_same_v<Exec, Reference> || small_inputs_everywhere;
+}
+
 template <class Exec>
 Exec instance() {
   if constexpr (std::is_same_v<Exec, Reference>) {
@@ -80,9 +89,6 @@ void poison_workspace(Context<Exec>& context) {
 template <class Exec>
 class OnSpace : public testing::Test {
  protected:
-  /// Reference is slow, and takes a few tiles where the others take many.
-  static constexpr bool is_reference = std::is_same_v<Exec, Reference>;
-
   /// The test's Context, with its workspace poisoned.
   Context<Exec>& context() {
     poison_workspace(context_);

@@ -93,7 +93,7 @@ struct ScanAll : TestKernel {
 };
 
 TYPED_TEST(TileSteps, LookBackScansAcrossTeamsRoundAfterRound) {
-  const int tiles = this->is_reference ? 40 : 3000;
+  const int tiles = small_inputs<TypeParam>() ? 40 : 3000;
   const auto table = upload<TypeParam>(std::vector<u32>(TileLookBack::table_words(tiles)));
   for (int round = 0; round < 4; ++round) {
     const auto input = random_words(static_cast<std::size_t>(tiles) * team_threads, 100 + round);
