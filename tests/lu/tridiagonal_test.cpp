@@ -112,7 +112,7 @@ TYPED_TEST(Tridiagonal, TiesZerosAndNonFiniteEntries) {
     for (int s = 0; s < 99; ++s) {
       Random random(n, s);
       for (double& entry : diagonals[s].entries) {
-        entry = random.below(8) < 1 + s % 4 ? odd[random.below(s % 2 == 0 ? 4 : std::size(odd))] : entry;
+        entry = random.below(8) < 1U + s % 4 ? odd[random.below(s % 2 == 0 ? 4 : std::size(odd))] : entry;
       }
     }
     const Batch<double> right = random_sides<double>(99, n, 1);

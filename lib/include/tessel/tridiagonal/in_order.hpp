@@ -95,7 +95,7 @@ struct SolveInOrder {
     for (int visit = 0; visit <= (system.b.data != nullptr ? 2 * last : last); ++visit) {
       const int chunk = visit <= last ? visit : 2 * last - visit;
       T rows[chunk_rows][4];
-      system.load_from(chunk * chunk_rows, rows);
+      system.load(chunk * chunk_rows, system.n, rows);
       if (chunk > 0 && chunk < last) {
         waiting.keep_or_restore(kept.from(3 * (chunk - 1)), visit < last);
       }
@@ -153,7 +153,7 @@ struct FactorInOrder {
     int status = 0;
     for (int chunk = 0; chunk * chunk_rows < system.n; ++chunk) {
       T rows[chunk_rows][4];
-      system.load_from(chunk * chunk_rows, rows);
+      system.load(chunk * chunk_rows, system.n, rows);
       for_chunk<chunk_rows>(chunk, system.n, [&](int slot, int i) {
         if (slot == 0 && chunk == 0) {
           waiting.start(rows[0], system.periodic);

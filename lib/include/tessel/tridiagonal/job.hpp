@@ -28,21 +28,21 @@ struct TridiagonalSystem {
     row[3] = b.data != nullptr ? b[i] : T{};
   }
 
-  /// The same for the rows from `first` on, with zeros past the last. Stepping through each array takes a GPU far fewer
-  /// instructions than working out each address.
+  /// The same for rows [first, end), or as many as fit, with zeros after them. Stepping through each array takes a GPU
+  /// far fewer instructions than working out each address.
   template <int Count>
-  TESSEL_FUNCTION void load_from(int first, T (&rows)[Count][4]) const {
-    const auto step_through = [&](int j, Strided<const T> from, bool skip_first, int count) {
+  TESSEL_FUNCTION void load(int first, int end, T (&rows)[Count][4]) const {
+    const auto step_through = [&](int j, Strided<const T> from, bool skip_first, int wanted) {
       TESSEL_UNROLL
       for (int i = 0; i < Count; ++i, from = from.from(1)) {
-        rows[i][j] = i < count && (i > 0 || !skip_first) ? *from.data : T{};
+        rows[i][j] = i < wanted && (i > 0 || !skip_first) ? *from.data : T{};
       }
     };
-    const int left = n - first;
-    step_through(0, lower.from(first), first == 0 && !periodic, left);
-    step_through(1, diagonal.from(first), false, left);
-    step_through(2, upper.from(first), false, periodic ? left : left - 1);
-    step_through(3, (b.data != nullptr ? b.read_only() : diagonal).from(first), false, b.data != nullptr ? left : 0);
+    const int count = end - first;
+    step_through(0, lower.from(first), first == 0 && !periodic, count);
+    step_through(1, diagonal.from(first), false, count);
+    step_through(2, upper.from(first), false, end < n || periodic ? count : count - 1);
+    step_through(3, (b.data != nullptr ? b.read_only() : diagonal).from(first), false, b.data != nullptr ? count : 0);
   }
 };
 

@@ -116,7 +116,7 @@ struct EliminateParts : PartitionedJob<T> {
     const int first = smaller(place.index() * part_rows, system.n - 2);
     const int size = (place.index() + 1 < level.links ? smaller(first + part_rows, system.n - 2) : system.n) - first;
     T rows[part_rows][4];
-    system.load_from(first, rows);
+    system.load(first, first + size, rows);
 
     Link<T> link{
         {{rows[0][2], T{}, rows[0][0], rows[0][1], rows[0][3]}, {rows[1][1], rows[1][2], T{}, rows[1][0], rows[1][3]}}};
