@@ -117,11 +117,17 @@ void check_both_tiles(Context<Exec>& context) {
   }
 }
 
-TYPED_TEST(Sort, BothTilesOfEveryWidth) {
+TYPED_TEST(Sort, BothTilesOfShortKeys) {
   check_both_tiles<std::int8_t, i64>(this->context());
   check_both_tiles<u16, int>(this->context());
+}
+
+TYPED_TEST(Sort, BothTilesOfFourByteKeys) {
   check_both_tiles<int, int>(this->context());
   check_both_tiles<float, u8>(this->context());
+}
+
+TYPED_TEST(Sort, BothTilesOfEightByteKeys) {
   check_both_tiles<u64, u16>(this->context());
   check_both_tiles<double, double>(this->context());
 }
