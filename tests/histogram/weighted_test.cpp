@@ -121,6 +121,46 @@ TYPED_TEST(Weighted, TiesCancellationAndValuesThatAreNotFinite) {
             static_cast<float>(100000 * double{0.1F}));
 }
 
+TYPED_TEST(Weighted, UnitWeightsInEvenBinsEqualASearchOfTheEdges) {
+  std::size_t turn = 0;
+  for (const std::int64_t count : {1, 49, 1000}) {
+    for (const auto& [low, high] : {std::pair{-3.7, 1e-3}, {1e6, 1e6 + 0.3}, {-1e30, 3e30}, {1, 1 + 0x1p-40}}) {
+      SCOPED_TRACE(testing::Message() << count << " bins on [" << low << ", " << high << "]");
+      const auto edges = numpy_edges(count, low, high);
+      const auto check = [&, bins = UniformBins{count, low, high}](auto real) {
+        using Real = decltype(real);
+        auto samples = samples_around<Real>(edges, 9000 + turn);
+        std::reverse(samples.begin(), samples.end());  // NaN and the infinities go in a whole batch
+        const Guarded<Real, TypeParam> given(samples, placements[turn++ % placements.size()]);
+        const auto sums = upload<TypeParam>(std::vector<double>(count, 9));
+        weighted_histogram(this->context(), given.view(), upload<TypeParam>(std::vector<Real>(samples.size(), 1)), bins,
+                           sums);
+        const Counts expected = search_edges(samples, edges);
+        EXPECT_EQ(download(sums), std::vector<double>(expected.begin(), expected.end()));
+      };
+      check(0.0);
+      check(0.0F);
+    }
+  }
+}
+
+TYPED_TEST(Weighted, AWeightThatIsNotFiniteReachesItsOwnBinAlone) {
+  std::vector<int> samples(5000);
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    samples[i] = static_cast<int>(i % 5) - 1;
+  }
+  std::vector<double> weights(samples.size(), 0.5);
+  weights[100] = not_a_number;  // in no bin
+  weights[1002] = -infinite;
+  weights[3004] = not_a_number;
+  const auto sums = upload<TypeParam>(std::vector<double>(4));
+  weighted_histogram(this->exec(), upload<TypeParam>(samples), upload<TypeParam>(weights), IntegerBins{0, 4}, sums);
+  std::vector<double> result = download(sums);
+  EXPECT_TRUE(std::isnan(result.back()));
+  result.pop_back();
+  EXPECT_EQ(result, (std::vector{500.0, -infinite, 500.0}));
+}
+
 TYPED_TEST(Weighted, ALargeWeightDoesNotSpoilItsNeighbour) {
   const auto sums = upload<TypeParam>(std::vector{5.0, 5.0});
   const EdgeBins<TypeParam> bins(std::vector<double>{0, 1, 2});

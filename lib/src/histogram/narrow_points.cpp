@@ -5,32 +5,19 @@
 #include <tessel/histogram/tuning.hpp>
 #include <tessel/tile/sweep.hpp>
 
+#include "histogram/add_batch.hpp"
 #include "histogram/clear_counts.hpp"
+#include "histogram/point_batches.hpp"
 
 namespace tessel::detail {
 namespace {
-
-constexpr int points_batch = histogram_tuning::narrow::points_batch;
-
-/// Calls visit(rows, bins) for each batch and channel of a share.
-template <class Visit>
-void for_each_batch(const Points& points, const Share& share, const Visit& visit) {
-  i64 bins[points_batch];
-  for (i64 first = share.begin; first < share.begin + share.size; first += points_batch) {
-    const RowBatch rows{first, 1, share.begin + share.size - 1};
-    for (i64 channel = 0; channel < points.channels; ++channel) {
-      points.place(rows, channel, bins);
-      visit(rows, bins);
-    }
-  }
-}
 
 void count_points_in_scratch(const PointsJob& job, const Share& share, u32* table) {
   const i64 size = job.counts.table.size;
   std::fill_n(table, size + 1, 0);
   for_each_batch(job.points, share, [&](const RowBatch& /*rows*/, const i64(&bins)[points_batch]) {
     for (const i64 bin : bins) {
-      ++table[bin < 0 ? size : bin];
+      ++table[smaller<u64>(bin, size)];  // a negative bin is a large word
     }
   });
   for (i64 bin = 0; bin < size; ++bin) {
@@ -76,12 +63,8 @@ void add_share(const WeightedJob& job, const Share& share, const ExactTable sums
   const i64 columns = job.columns;
   for_each_batch(job.points, share, [&](const RowBatch& rows, const i64(&bins)[points_batch]) {
     for (i64 column = 0; column < columns; ++column) {
-      job.weights.shifted(column * job.column_bytes).read(rows, weights);
-      for (int i = 0; i < points_batch; ++i) {
-        if (bins[i] >= 0) {
-          sums.at<Atomic>(bins[i] * columns + column).add(weights[i]);
-        }
-      }
+      read_batch(job.weights.shifted(column * job.column_bytes), rows, weights);
+      add_batch<Atomic>(sums, columns, column, bins, weights);
     }
   });
 }

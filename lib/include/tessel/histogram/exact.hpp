@@ -26,14 +26,14 @@ struct SplitDouble {
 /// overlap, so a carry is needed only when one overflows. All words are zero for an empty sum.
 template <bool Atomic>
 class ExactSum {
-  static constexpr int spacing = 52;
-  static constexpr u64 digit_mask = (u64{1} << spacing) - 1;
   /// Doubles span 2,098 bits, which leaves the last limbs for 2^64 of them.
   static constexpr int limbs = 43;
   static constexpr u64 had_plus_infinity = 1;
   static constexpr u64 had_minus_infinity = 2;  // a NaN counts as both
 
  public:
+  static constexpr int spacing = 52;
+  static constexpr u64 digit_mask = (u64{1} << spacing) - 1;
   static constexpr int words = limbs + 1;
 
   TESSEL_FUNCTION explicit ExactSum(u64* own_words) : words_(own_words) {}
