@@ -46,7 +46,10 @@ class NarrowMerge {
   template <class RowAt>
   const Row* sort_in_scratch(int count, const RowAt& row_at) const {
     for (int i = 0; i < count; ++i) {
-      scratch_.rows[0][i] = scratch_.rows[1][i] = row_at(i);
+      // Not `a = b = row`: at -O3, GCC 12 splits such a loop, and reads the struct b before it has written all of it.
+      const Row row = row_at(i);
+      scratch_.rows[0][i] = row;
+      scratch_.rows[1][i] = row;
     }
     sort_into(scratch_.rows[0], scratch_.rows[1], count);
     return scratch_.rows[1];
