@@ -1,9 +1,16 @@
 # How Tessel's own targets are compiled. Nothing here reaches a user's targets.
 
-# Warnings, and the language level.
+# Warnings, the language level, and IEEE arithmetic: these options come after CMAKE_CXX_FLAGS, and undo any fast-math.
 function(tessel_own_target target)
   target_compile_features(${target} PUBLIC cxx_std_17)
-  if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "IntelLLVM")
+    target_compile_options(${target} PRIVATE -fp-model=precise -Wno-overriding-option)
+  elseif(CMAKE_CXX_COMPILER_ID STREQUAL "NVHPC")
+    target_compile_options(${target} PRIVATE -Kieee)
+  else()
+    target_compile_options(${target} PRIVATE -fno-fast-math)
+  endif()
+  if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang|IntelLLVM")
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow $<$<BOOL:${TESSEL_WARNINGS_AS_ERRORS}>:-Werror>)
   endif()
 endfunction()

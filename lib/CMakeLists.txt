@@ -18,11 +18,13 @@ function(tessel_public_library name)
 endfunction()
 
 tessel_host_library(tessel_narrow narrow
+  src/core/kernel_scope.cpp
   src/histogram/narrow_histogram.cpp src/histogram/narrow_points.cpp
   src/lu/narrow_banded.cpp src/lu/narrow_lu.cpp src/lu/narrow_tridiagonal.cpp
   src/sort/narrow_gather.cpp src/sort/narrow_sort.cpp)
 # Results must not depend on contraction, and the sorts read floats as integers.
 target_compile_options(tessel_narrow PRIVATE -ffp-contract=off -fno-strict-aliasing)
+target_compile_definitions(tessel_narrow PRIVATE TESSEL_HAS_STRICT_FLAGS)
 
 if(TESSEL_USE_HIGHWAY)
   find_package(hwy 1.0 QUIET CONFIG)
@@ -44,7 +46,8 @@ tessel_public_library(tessel tessel_narrow Kokkos::kokkos)
 if(TESSEL_BUILD_CHECK)
   find_package(Boost 1.71 REQUIRED CONFIG COMPONENTS context)
   find_package(Threads REQUIRED)
-  set(sources arrays compare driver fibers findings guard launch memory_check regions report session symbols watcher)
+  set(sources arrays compare devices driver fibers findings guard launch memory_check regions report session symbols
+    watcher)
   list(TRANSFORM sources REPLACE ".+" "src/check/\\0.cpp")
   tessel_host_library(tessel_fibers fibers ${sources})
   target_link_libraries(tessel_fibers PRIVATE Boost::context Threads::Threads ${CMAKE_DL_LIBS})

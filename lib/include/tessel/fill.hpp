@@ -42,7 +42,7 @@ void fill_uniform(On&& on, const View& view, detail::ElementOf<View> low, detail
   static_assert(detail::can_reach<detail::SpaceOf<On>, View>,
                 "tessel::fill_uniform: the execution space cannot access the View");
   if constexpr (fits) {
-    if (!detail::is_finite(high - low) || low >= high) {
+    if (!detail::is_finite(detail::rounded_difference(high, low)) || low >= high) {
       detail::refuse("fill_uniform", "the range is [", low, ", ", high, ") but must have a positive, finite width");
     }
     detail::fill_cells(

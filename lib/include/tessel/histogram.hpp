@@ -279,7 +279,8 @@ template <class On, class Samples>
   }
   // Adding zero makes -0 into +0, so it does not matter which of the two the reduction met first.
   const double widening = range.min_val == range.max_val ? 0.5 : 0;
-  return {count, range.min_val - widening + 0.0, range.max_val + widening};
+  using Number = detail::Rounded<double>;
+  return {count, (Number(range.min_val) - widening + 0.0).value, (Number(range.max_val) + widening).value};
 }
 
 }  // namespace tessel

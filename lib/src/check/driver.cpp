@@ -6,6 +6,7 @@
 #include <cstring>
 #include <exception>
 #include <optional>
+#include <tessel/check/devices.hpp>
 #include <tessel/check/driver.hpp>
 #include <tessel/core/error.hpp>
 
@@ -48,7 +49,11 @@ Finding finding_of(Fault fault, const std::string& space, const Difference& diff
 
 class Check {
  public:
-  explicit Check(const Plan& plan) : plan_(plan), first_seed_(first_seed(plan.options)), session_(plan) {
+  explicit Check(const Plan& plan)
+      : plan_(plan),
+        device_(find_device("check", plan.options.device)),
+        first_seed_(first_seed(plan.options)),
+        session_(plan) {
     report_.name = plan.name;
   }
 
@@ -73,7 +78,9 @@ class Check {
 
   [[nodiscard]] ReferenceOptions options_for(u64 seed) const {
     const std::vector<int>& sizes = plan_.options.team_sizes;
-    return {seed % 2 == 1 ? 32 : 64, seed, sizes[(seed - 1) % sizes.size()]};
+    const int own_lanes = seed % 2 == 1 ? 32 : 64;
+    return {device_ != nullptr ? device_->lanes : own_lanes, seed, sizes[(seed - 1) % sizes.size()],
+            plan_.options.device};
   }
 
   [[nodiscard]] std::string describe(u64 seed) const {
@@ -169,6 +176,7 @@ class Check {
   }
 
   const Plan& plan_;
+  const Device* device_;
   u64 first_seed_;
   Session session_;
   Report report_;

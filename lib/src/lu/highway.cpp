@@ -4,7 +4,8 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "lu/highway.cpp"
 // clang-format off
-#include <hwy/foreach_target.h>  // must come first
+#include "simd/targets.hpp"
+#include <hwy/foreach_target.h>  // before highway.h
 #include <hwy/highway.h>
 // clang-format on
 

@@ -4,15 +4,16 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "random/highway.cpp"
 // clang-format off
-#include <hwy/foreach_target.h>  // must come first
+#include "simd/targets.hpp"
+#include <hwy/foreach_target.h>  // before highway.h
 #include <hwy/highway.h>
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();
 namespace tessel::detail::draws::HWY_NAMESPACE {
 
-// SVE's and RISC-V's vectors have no size, so they cannot be members.
-#if HWY_TARGET != HWY_SCALAR && !HWY_HAVE_SCALABLE && !(HWY_TARGET & (HWY_SVE_256 | HWY_SVE2_128))
+// RISC-V's vectors have no size, so they cannot be members.
+#if HWY_TARGET != HWY_SCALAR && !HWY_HAVE_SCALABLE
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -76,11 +77,11 @@ bool try_batch(const TournamentRule& rule, i64 begin, int count, int pair, Strid
   Words streams = hn::Add(hn::Iota(d, 0), hn::Set(d, rule.first_index + static_cast<u64>(begin)));
   auto doubtful = hn::FirstN(d, 0);
   for (int i = 0; i < count; i += step) {
-    Blocks chains[chain_count];
-    for (Blocks& chain : chains) {
-      chain = {block, generation, streams, hn::ShiftRight<32>(streams)};
-      streams = hn::Add(streams, hn::Set(d, lanes));
-    }
+    // Made in place: on Arm, GCC compiles an implicit constructor for another target than the vectors'.
+    const Words more_streams = hn::Add(streams, hn::Set(d, lanes));
+    Blocks chains[chain_count] = {{block, generation, streams, hn::ShiftRight<32>(streams)},
+                                  {block, generation, more_streams, hn::ShiftRight<32>(more_streams)}};
+    streams = hn::Add(streams, hn::Set(d, step));
     // The last step's individuals are fetched a few in each round. In one burst they would stall the arithmetic.
 #pragma GCC unroll 10
     for (int round = 0; round < rounds; ++round) {

@@ -5,7 +5,8 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd/highway.cpp"
 // clang-format off
-#include <hwy/foreach_target.h>  // must come first
+#include "simd/targets.hpp"
+#include <hwy/foreach_target.h>  // before highway.h
 #include <hwy/highway.h>
 // clang-format on
 

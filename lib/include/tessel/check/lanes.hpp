@@ -14,14 +14,13 @@ inline constexpr i64 most_list_teams<Reference> = 2;
 
 template <>
 struct Together<Reference> {
-  template <class Kernel>
-  static int most_teams(const Reference& /*exec*/) {
-    return Reference::resident_teams;
-  }
+  static int most_teams(const Reference& /*exec*/) { return Reference::resident_teams; }
 
   template <class Kernel>
-  static void launch(const Reference& exec, const char* label, int teams, const Kernel& kernel) {
-    launch_wide(exec, label, teams, kernel);
+  static bool try_launch(const Reference& exec, const char* label, int teams, const Kernel& kernel) {
+    const bool fits = teams <= Reference::resident_teams;
+    launch_wide(exec, label, fits ? teams : 0, kernel);
+    return fits;
   }
 };
 
@@ -42,7 +41,6 @@ struct Lanes<Reference> {
   using Mask = u64;
   static constexpr bool wide = true;
 
-  static int width_on(const Reference& exec) { return exec.options().lanes; }
   TESSEL_FUNCTION static int width(const Member& member) { return member.lanes(); }
   TESSEL_FUNCTION static int lane(const Member& member) { return member.lane(); }
 

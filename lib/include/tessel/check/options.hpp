@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
+#include <string_view>
 #include <vector>
 
 namespace tessel {
@@ -13,6 +15,9 @@ struct ReferenceOptions {
   std::uint64_t seed = 1;
   /// What Kokkos::AUTO gives a team, in threads times vector lanes.
   int auto_team_size = 256;
+  /// V100, T4, A100, L40S, H100, MI300 or gfx1100. The instance then has that GPU's lanes, and refuses the teams that
+  /// Kokkos would refuse there for their threads, scratch or launch bounds.
+  std::string_view device = {};
 };
 
 struct CheckOptions {
@@ -27,6 +32,8 @@ struct CheckOptions {
   bool real_spaces = true;
   /// How long Reference may go without a thread ending. A real space has this long, and ten times Reference's time.
   double timeout_seconds = 20;
+  /// As in ReferenceOptions, for every seed.
+  std::string device = {};
 };
 
 namespace detail {

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <ostream>
 #include <string>
+#include <tessel/check/devices.hpp>
 #include <tessel/check/fibers.hpp>
 #include <tessel/check/options.hpp>
 #include <tessel/core/error.hpp>
@@ -32,13 +33,18 @@ class Reference {
   static constexpr int resident_teams = detail::fibers::resident_teams;
 
   /// Within tessel::check, the instance has the options of the run.
-  Reference() : options_(detail::ambient_reference_options()) {}
-  explicit Reference(const ReferenceOptions& options) : options_(options) {
+  Reference() : Reference(detail::ambient_reference_options()) {}
+  explicit Reference(const ReferenceOptions& options)
+      : options_(options), named_(detail::find_device("Reference", options.device)) {
     if (options.lanes != 32 && options.lanes != 64) {
       detail::refuse("Reference", "lanes is ", options.lanes, " but must be 32 or 64");
     }
     if (options.auto_team_size < 1 || options.auto_team_size > max_team_fibers) {
       detail::refuse("Reference", "auto_team_size is ", options.auto_team_size, " but must be 1 to ", max_team_fibers);
+    }
+    if (named_ != nullptr) {
+      options_.lanes = named_->lanes;
+      options_.device = named_->name;  // which outlives the caller's text
     }
   }
 
@@ -48,7 +54,8 @@ class Reference {
   static int concurrency() { return resident_teams * max_team_fibers; }
   void fence(const std::string& /*label*/ = {}) const {}
   void print_configuration(std::ostream& out, bool /*verbose*/ = false) const {
-    out << "Reference: " << options_.lanes << " lanes, seed " << options_.seed << '\n';
+    out << "Reference: " << options_.lanes << " lanes, seed " << options_.seed;
+    out << (named_ != nullptr ? ", as " : "") << options_.device << '\n';
   }
 
   /// All instances share the calling thread.
@@ -67,7 +74,27 @@ class Reference {
   }
 
  private:
+  friend struct detail::DeviceTraits<Reference>;
   ReferenceOptions options_;
+  const detail::Device* named_;
+};
+
+/// Reference is launched as a program built for an H100 would be, whose bounds ask the most of any other device.
+template <>
+struct detail::DeviceTraits<Reference> {
+  static constexpr Device built_for = [] {
+    Device device = devices::h100;
+    device.fp64_mma = false;
+    return device;
+  }();
+
+  /// With so few SMs, a short input reaches the shapes that a GPU takes for a long one.
+  static Device of(const Reference& exec) {
+    Device device = exec.named_ != nullptr ? *exec.named_ : built_for;
+    device.sms = 2;
+    device.lanes = exec.options_.lanes;
+    return device;
+  }
 };
 
 }  // namespace tessel

@@ -18,13 +18,15 @@ struct TeamRequest {
   int lanes;
   bool automatic_threads;
   bool automatic_lanes;
+  LaunchBounds bounds;
   int chunk = 1;
   std::size_t team_bytes[2] = {};
   std::size_t thread_bytes[2] = {};
 
-  /// Kokkos's limits on CUDA, so that a kernel that is too greedy for a GPU is refused here too.
-  static int scratch_limit(int level, int team_threads) {
-    return level == 0 ? 48 * 1024 - 8 * (team_threads + 3) : 20 * 1024 * 1024;
+  /// Kokkos's limits on a GPU, so that a kernel that is too greedy for one is refused here too.
+  static int scratch_limit(const Reference& space, int level, int team_threads) {
+    const i64 kept = TeamFootprint::of(team_threads, 1, 0).scratch_bytes;
+    return level == 0 ? static_cast<int>(device_of(space).scratch_per_team - kept) : 20 * 1024 * 1024;
   }
 
   /// `functor` may ask for more at level 0 through its member team_shmem_size.
@@ -36,14 +38,25 @@ struct TeamRequest {
 
   template <class Functor>
   [[nodiscard]] bool fits(int level, int team_threads, const Functor& functor) const {
-    return scratch(level, team_threads, functor) <= static_cast<std::size_t>(scratch_limit(level, team_threads));
+    return scratch(level, team_threads, functor) <= static_cast<std::size_t>(scratch_limit(exec, level, team_threads));
   }
 
-  /// Halves `most` until the scratch fits, if any team size makes it fit.
+  template <class Functor>
+  [[nodiscard]] TeamFootprint footprint(int team_threads, const Functor& functor) const {
+    return TeamFootprint::of(team_threads, lanes, scratch(0, team_threads, functor));
+  }
+
+  /// Launch bounds count only on a named device.
+  template <class Functor>
+  [[nodiscard]] bool within_bounds(int team_threads, const Functor& functor) const {
+    return exec.options().device.empty() || admits(device_of(exec), bounds, footprint(team_threads, functor));
+  }
+
+  /// Halves `most` until the team fits, if any team size makes it fit.
   template <class Functor>
   [[nodiscard]] int fitting_threads(int most, const Functor& functor) const {
     for (int fewer = most; fewer > 0; fewer /= 2) {
-      if (fits(0, fewer, functor) && fits(1, fewer, functor)) {
+      if (fits(0, fewer, functor) && fits(1, fewer, functor) && within_bounds(fewer, functor)) {
         return fewer;
       }
     }
@@ -61,8 +74,15 @@ struct TeamRequest {
     for (const int level : {0, 1}) {
       if (!fits(level, size, functor)) {
         refuse("Reference", "a team asks for ", scratch(level, size, functor), " bytes of level-", level,
-               " scratch but can have ", scratch_limit(level, size));
+               " scratch but can have ", scratch_limit(exec, level, size));
       }
+    }
+    if (!within_bounds(size, functor)) {
+      const Device device = device_of(exec);
+      const TeamFootprint team = footprint(size, functor);
+      refuse("Reference", "on the ", device.name, ", Kokkos refuses LaunchBounds<", bounds.most_threads, ", ",
+             bounds.least_resident, "> for teams of ", team.threads, " threads and ", team.scratch_bytes,
+             " bytes of scratch, of which an SM holds ", teams_that_fit(device, team));
     }
     return {teams, size, lanes, {scratch(0, size, functor), scratch(1, size, functor)}};
   }
@@ -89,7 +109,8 @@ class TeamPolicyInternal<tessel::Reference, Properties...> : public PolicyTraits
                  0,
                  std::clamp(chosen(lanes, 1), 1, exec.options().lanes),
                  std::is_same_v<Threads, AUTO_t>,
-                 std::is_same_v<VectorLanes, AUTO_t>} {
+                 std::is_same_v<VectorLanes, AUTO_t>,
+                 own_bounds} {
     request_.threads = chosen(threads, automatic_threads());
   }
 
@@ -99,7 +120,9 @@ class TeamPolicyInternal<tessel::Reference, Properties...> : public PolicyTraits
 
   template <class... Others>
   explicit TeamPolicyInternal(const TeamPolicyInternal<tessel::Reference, Others...>& other)
-      : request_(other.request()) {}
+      : request_(other.request()) {
+    request_.bounds = own_bounds;
+  }
 
   [[nodiscard]] const Request& request() const { return request_; }
   [[nodiscard]] const execution_space& space() const { return request_.exec; }
@@ -128,7 +151,9 @@ class TeamPolicyInternal<tessel::Reference, Properties...> : public PolicyTraits
     return request_.fitting_threads(automatic_threads(), functor);
   }
   static int vector_length_max() { return 64; }
-  static int scratch_size_max(int level) { return Request::scratch_limit(level, execution_space::max_team_fibers); }
+  static int scratch_size_max(int level) {
+    return Request::scratch_limit(execution_space(), level, execution_space::max_team_fibers);
+  }
 
   TeamPolicyInternal& set_chunk_size(int teams) {
     request_.chunk = teams;
@@ -148,6 +173,8 @@ class TeamPolicyInternal<tessel::Reference, Properties...> : public PolicyTraits
 
  private:
   struct NoFunctor {};
+  static constexpr tessel::detail::LaunchBounds own_bounds{traits::launch_bounds::maxTperB,
+                                                           traits::launch_bounds::minBperSM};
 
   [[nodiscard]] int automatic_threads() const { return std::max(1, space().options().auto_team_size / request_.lanes); }
 

@@ -120,15 +120,37 @@ TESSEL_FUNCTION void forget_origin([[maybe_unused]] Word& word) {
   } else if constexpr (sizeof(Word) == 4) {
     asm volatile("" : "+r"(word));
   }
+#elif defined(__HIP_DEVICE_COMPILE__)
+  if constexpr (sizeof(Word) >= 4 && !std::is_pointer_v<Word>) {  // a pointer would lose its address space
+    asm volatile("" : "+v"(word));
+  }
 #endif
 }
 
 /// The upper half of the 128-bit product.
 TESSEL_FUNCTION u64 multiply_high(u64 a, u64 b) {
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__)
   return __umul64hi(a, b);
+#elif defined(__SYCL_DEVICE_ONLY__)
+  constexpr u64 half = 0xffffffff;  // SPIR-V has no wider integer
+  const u64 inner = (a >> 32) * (b & half) + ((a & half) * (b & half) >> 32);
+  return (a >> 32) * (b >> 32) + (inner >> 32) + (((a & half) * (b >> 32) + (inner & half)) >> 32);
 #else
   return static_cast<u64>(static_cast<__uint128_t>(a) * b >> 64);
+#endif
+}
+
+/// Hides where a value came from, at the cost of no instruction. A loop that has this is not vectorised.
+template <class Real>
+TESSEL_FUNCTION Real opaque(Real x) {
+#if defined(__SYCL_DEVICE_ONLY__)
+  const volatile Real stored = x;  // SPIR-V has no assembly
+  return stored;
+#else
+#ifdef TESSEL_FLOAT_REGISTER
+  asm("" : TESSEL_FLOAT_REGISTER(x));
+#endif
+  return x;
 #endif
 }
 
@@ -142,7 +164,15 @@ struct FloatFormat {
 /// An integer that grows with |x|. NaNs are above infinity.
 template <class Real>
 TESSEL_FUNCTION BitsOf<Real> magnitude_bits(Real x) {
+  if constexpr (assumes_finite_numbers) {
+    x = opaque(x);  // or Clang sees a test for NaN in the bits too, and drops it
+  }
   return bit_cast<BitsOf<Real>>(x) & ~FloatFormat<BitsOf<Real>>::sign;
+}
+
+template <class Real>
+TESSEL_FUNCTION bool has_minus_sign(Real x) {
+  return bit_cast<BitsOf<Real>>(x) >= FloatFormat<BitsOf<Real>>::sign;
 }
 
 // These read the bits, because a compiler told that all numbers are finite drops `x != x`.

@@ -27,7 +27,53 @@
 #define TESSEL_UNROLL_BY(factor)
 #endif
 
+// Opens a function in which Clang and icpx must keep a zero's sign, and an fma whole, whatever the flags. The second
+// setting is for the targets that ignore the first.
+#if defined(__clang__) && !defined(__CUDA_ARCH__)
+#define TESSEL_STRICT_MATH                                                                   \
+  _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wignored-pragmas\"") \
+      _Pragma("float_control(precise, on)") _Pragma("clang diagnostic pop") _Pragma("clang fp reassociate(off)")
+#else
+#define TESSEL_STRICT_MATH
+#endif
+
+// Whether the flags may let the compiler reorder arithmetic. icpx does so by default, and neither it nor Clang has a
+// macro for each such flag, so only Tessel's own library can tell them that it does not.
+#if defined(__FAST_MATH__) || (defined(__GCC_IEC_559) && __GCC_IEC_559 == 0) || \
+    (defined(__clang__) && !TESSEL_DEVICE_PASS && !defined(TESSEL_HAS_STRICT_FLAGS))
+#define TESSEL_LOOSE_MATH 1
+#else
+#define TESSEL_LOOSE_MATH 0
+#endif
+
+// The constraint of an assembly statement that reads and writes a float or double. nvcc needs no such statement, and
+// SYCL has none.
+#if defined(__HIP_DEVICE_COMPILE__)
+#define TESSEL_FLOAT_REGISTER "+v"
+#elif defined(__CUDA_ARCH__) || defined(__SYCL_DEVICE_ONLY__)
+#elif defined(__x86_64__)
+#define TESSEL_FLOAT_REGISTER "+x"
+#elif defined(__aarch64__)
+#define TESSEL_FLOAT_REGISTER "+w"
+#else
+#define TESSEL_FLOAT_REGISTER "+m"
+#endif
+
 namespace tessel::detail {
+
+/// Whether a comparison with NaN may give either answer.
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+inline constexpr bool assumes_finite_numbers = true;
+#else
+inline constexpr bool assumes_finite_numbers = false;
+#endif
+
+/// No access to memory is moved across this, whatever its type.
+TESSEL_FUNCTION void compiler_barrier() {
+#ifndef __SYCL_DEVICE_ONLY__
+  asm volatile("" : : : "memory");
+#endif
+}
 
 /// Whether a loop of lane collectives that has a `break` can still be unrolled.
 #ifdef __HIP_DEVICE_COMPILE__

@@ -27,38 +27,59 @@ template <class Real>
 TESSEL_FUNCTION Real log_of_normal(Real x, int scale = 0) {
   using Format = RealFormat<Real>;
   using Bits = BitsOf<Real>;
+  using Number = Rounded<Real>;
   // x = 2^k (1 + f), with 1 + f between the square roots of 1/2 and 2.
   const Bits root_of_half = bit_cast<Bits>(static_cast<Real>(0.70710678118654757));
   const Bits shifted = bit_cast<Bits>(x) + (bit_cast<Bits>(Real{1}) - root_of_half);
-  const auto k = static_cast<Real>(static_cast<int>(shifted >> Format::fraction_bits) - Format::bias + scale);
-  const Real f = bit_cast<Real>((shifted & (Format::implied_bit - 1)) + root_of_half) - 1;
+  const Number k = static_cast<Real>(static_cast<int>(shifted >> Format::fraction_bits) - Format::bias + scale);
+  const Number f = Number(bit_cast<Real>((shifted & (Format::implied_bit - 1)) + root_of_half)) - 1;
 
   // log(1 + f) = 2 atanh(s). Written as f - f^2 / 2 + ..., the rounding of s touches only a small term.
-  const Real s = f / (2 + f);
-  const Real z = rounded_product(s, s);
-  const Real rest = rounded_product(z, sum_series < AtanhSeries, sizeof(Real) == 4 ? 5 : 11 > (z));
-  const Real half_square = rounded_product(rounded_product(f, f), Real{0.5});
-  const Real small = rounded_product(s, half_square + rest) + rounded_product(k, LogOfTwo<Real>::tail);
-  return rounded_product(k, LogOfTwo<Real>::head) + (f - (half_square - small));
+  constexpr int terms = sizeof(Real) == 4 ? 5 : 11;
+  const Number s = f / (2 + f);
+  const Number z = s * s;
+  const Number rest = z * sum_series<AtanhSeries, terms>(z);
+  const Number half_square = f * f * Real{0.5};
+  const Number small = s * (half_square + rest) + k * LogOfTwo<Real>::tail;
+  return (k * LogOfTwo<Real>::head + (f - (half_square - small))).value;
 }
+
+// These two take and make subnormal numbers as integers, since the calling thread may flush them to zero.
 
 template <class Real>
 TESSEL_FUNCTION Real portable_log(Real x) {
-  if (magnitude_bits(x) == 0) {
+  using Format = RealFormat<Real>;
+  const BitsOf<Real> bits = magnitude_bits(x);
+  if (bits == 0) {
     return -infinite<Real>();
   }
-  if (is_nan(x) || x < 0) {
+  if (is_nan(x) || has_minus_sign(x)) {
     return not_a_number<Real>();
   }
   if (!is_finite(x)) {
     return x;
   }
-  const int lift = magnitude_bits(x) < RealFormat<Real>::implied_bit ? 64 : 0;
-  return log_of_normal(rounded_product(x, power_of_two<Real>(lift)), -lift);
+  const bool subnormal = bits < Format::implied_bit;
+  return log_of_normal(subnormal ? static_cast<Real>(static_cast<std::make_signed_t<BitsOf<Real>>>(bits)) : x,
+                       subnormal ? 1 - Format::bias - Format::fraction_bits : 0);
+}
+
+/// x * 2^k, rounded once, for x near 1 and a k that may be out of range.
+template <class Real>
+TESSEL_FUNCTION Real times_power_of_two(Rounded<Real> x, int k) {
+  constexpr int least_exponent = 1 - RealFormat<Real>::bias;
+  if (k <= least_exponent) {
+    // In units of the least normal number. Adding 1 rounds it to the subnormals' spacing.
+    if (const Rounded<Real> units = x * power_of_two<Real>(k - least_exponent); units.value < 1) {
+      return bit_cast<Real>(bit_cast<BitsOf<Real>>((1 + units).value) - bit_cast<BitsOf<Real>>(Real{1}));
+    }
+  }
+  return (x * power_of_two<Real>(k / 2) * power_of_two<Real>(k - k / 2)).value;
 }
 
 template <class Real>
 TESSEL_FUNCTION Real portable_exp(Real x) {
+  using Number = Rounded<Real>;
   if (is_nan(x)) {
     return not_a_number<Real>();
   }
@@ -66,18 +87,17 @@ TESSEL_FUNCTION Real portable_exp(Real x) {
   x = smaller(larger(x, -limit), limit);
 
   // x = k log 2 + r, with |r| at most half of log 2.
-  const Real turns = rounded_product(x, static_cast<Real>(1.4426950408889634));
-  const auto k = static_cast<int>(turns + (x < 0 ? Real{-0.5} : Real{0.5}));
-  const Real head = x - rounded_product(static_cast<Real>(k), LogOfTwo<Real>::head);
-  const Real tail = rounded_product(static_cast<Real>(k), LogOfTwo<Real>::tail);
-  const Real r = head - tail;
+  const Number turns = Number(x) * static_cast<Real>(1.4426950408889634);
+  const auto k = static_cast<int>((turns + (x < 0 ? Real{-0.5} : Real{0.5})).value);
+  const Number head = x - Number(static_cast<Real>(k)) * LogOfTwo<Real>::head;
+  const Number tail = Number(static_cast<Real>(k)) * LogOfTwo<Real>::tail;
+  const Number r = head - tail;
 
-  const Real rest = rounded_product(rounded_product(r, r), sum_series < ExpSeries, sizeof(Real) == 4 ? 7 : 13 > (r));
-  const Real sum = 1 + head;
-  const Real lost = (1 - sum) + head;  // exact
-  const Real reduced = sum + (lost + (rest - tail));
-  // In two steps, because 2^k may be out of range.
-  return rounded_product(rounded_product(reduced, power_of_two<Real>(k / 2)), power_of_two<Real>(k - k / 2));
+  constexpr int terms = sizeof(Real) == 4 ? 7 : 13;
+  const Number rest = r * r * sum_series<ExpSeries, terms>(r);
+  const Number sum = 1 + head;
+  const Number lost = (1 - sum) + head;  // exact
+  return times_power_of_two(sum + (lost + (rest - tail)), k);
 }
 
 }  // namespace tessel::detail

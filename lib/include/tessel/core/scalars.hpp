@@ -18,9 +18,19 @@ struct Parts<T, std::void_t<typename T::value_type>> {
 template <class T>
 using RealOf = typename Parts<T>::Real;
 
+template <class T>
+TESSEL_FUNCTION T plus(const T& a, const T& b) {
+  if constexpr (is_real<T>) {
+    return rounded_sum(a, b);
+  } else {
+    return T(rounded_sum(a.real(), b.real()), rounded_sum(a.imag(), b.imag()));
+  }
+}
+
 /// c - l u. Each part of a complex result takes the term with l's real part first.
 template <class T>
 TESSEL_FUNCTION T minus_product(const T& c, const T& l, const T& u) {
+  TESSEL_STRICT_MATH
   if constexpr (is_real<T>) {
     return fused(-l, u, c);
   } else {
@@ -32,16 +42,18 @@ TESSEL_FUNCTION T minus_product(const T& c, const T& l, const T& u) {
 /// a / b. Complex numbers follow Smith's rule, which forms no square that could overflow or vanish.
 template <class T>
 TESSEL_FUNCTION T quotient(const T& a, const T& b) {
+  TESSEL_STRICT_MATH
   if constexpr (is_real<T>) {
-    return a / b;
+    return rounded_quotient(a, b);
   } else {
     const bool flat = magnitude_bits(b.real()) >= magnitude_bits(b.imag());
     const auto major = flat ? b.real() : b.imag();
     const auto minor = flat ? b.imag() : b.real();
-    const auto ratio = minor / major;
+    const auto ratio = rounded_quotient(minor, major);
     const auto scale = fused(minor, ratio, major);
-    return flat ? T(fused(a.imag(), ratio, a.real()) / scale, fused(-a.real(), ratio, a.imag()) / scale)
-                : T(fused(a.real(), ratio, a.imag()) / scale, fused(a.imag(), ratio, -a.real()) / scale);
+    const auto re = flat ? fused(a.imag(), ratio, a.real()) : fused(a.real(), ratio, a.imag());
+    const auto im = flat ? fused(-a.real(), ratio, a.imag()) : fused(a.imag(), ratio, -a.real());
+    return T(rounded_quotient(re, scale), rounded_quotient(im, scale));
   }
 }
 
@@ -61,7 +73,7 @@ TESSEL_FUNCTION BitsOf<RealOf<T>> pivot_merit(const T& x) {
   if constexpr (is_real<T>) {
     return smaller<BitsOf<T>>(magnitude_bits(x), FloatFormat<BitsOf<T>>::infinity + 1);
   } else {
-    return pivot_merit(bit_cast<Real>(magnitude_bits(x.real())) + bit_cast<Real>(magnitude_bits(x.imag())));
+    return pivot_merit(rounded_sum(bit_cast<Real>(magnitude_bits(x.real())), bit_cast<Real>(magnitude_bits(x.imag()))));
   }
 }
 

@@ -20,6 +20,12 @@ TESSEL_FUNCTION Real power_of_two(int exponent) {
   return bit_cast<Real>(static_cast<BitsOf<Real>>(exponent + Format::bias) << Format::fraction_bits);
 }
 
+/// -x if `negate`. It works on the bits, so that a zero's sign follows under any flags.
+template <class Real>
+TESSEL_FUNCTION Real negated_if(bool negate, Real x) {
+  return bit_cast<Real>(bit_cast<BitsOf<Real>>(x) ^ (negate ? +FloatFormat<BitsOf<Real>>::sign : 0));
+}
+
 template <class Real>
 TESSEL_FUNCTION Real infinite() {
   return bit_cast<Real>(BitsOf<Real>{FloatFormat<BitsOf<Real>>::infinity});
@@ -41,12 +47,12 @@ TESSEL_FUNCTION constexpr double factorial(int n) {
 
 /// The sum over k in [First, Terms) of Series::coefficient(k) * x^(k - First), by Horner's rule.
 template <class Series, int Terms, int First = 0, class Real>
-TESSEL_FUNCTION Real sum_series([[maybe_unused]] Real x) {
+TESSEL_FUNCTION Rounded<Real> sum_series([[maybe_unused]] Rounded<Real> x) {
   constexpr auto coefficient = static_cast<Real>(Series::coefficient(First));
   if constexpr (First + 1 == Terms) {
     return coefficient;
   } else {
-    return coefficient + rounded_product(x, sum_series<Series, Terms, First + 1>(x));
+    return coefficient + x * sum_series<Series, Terms, First + 1>(x);
   }
 }
 

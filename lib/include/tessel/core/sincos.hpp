@@ -34,18 +34,20 @@ struct ReducedAngle {
 template <class Real>
 TESSEL_FUNCTION SinCos<Real> sincos_of(const ReducedAngle<Real>& angle) {
   constexpr int terms = sizeof(Real) == 4 ? 4 : 8;
-  const Real r = angle.head;
-  const Real z = rounded_product(r, r);
-  const Real half_z = rounded_product(z, Real{0.5});
-  const Real rough_cos = 1 - half_z;
-  const Real lost = (1 - rough_cos) - half_z;  // exact
-  const Real sine_rest = rounded_product(rounded_product(z, r), sum_series<SineSeries, terms>(z));
-  const Real cosine_rest = rounded_product(rounded_product(z, z), sum_series<CosineSeries, terms>(z));
-  const Real sine = r + (sine_rest + rounded_product(angle.tail, rough_cos));
-  const Real cosine = rough_cos + (lost + (cosine_rest - rounded_product(angle.tail, sine)));
+  using Number = Rounded<Real>;
+  const Number r = angle.head;
+  const Number z = r * r;
+  const Number half_z = z * Real{0.5};
+  const Number rough_cos = 1 - half_z;
+  const Number lost = (1 - rough_cos) - half_z;  // exact
+  const Number sine_rest = z * r * sum_series<SineSeries, terms>(z);
+  const Number cosine_rest = z * z * sum_series<CosineSeries, terms>(z);
+  const Number sine = r + (sine_rest + angle.tail * rough_cos);
+  const Number cosine = rough_cos + (lost + (cosine_rest - angle.tail * sine));
 
-  const SinCos<Real> turned = (angle.quarters & 1) == 0 ? SinCos<Real>{sine, cosine} : SinCos<Real>{cosine, -sine};
-  return (angle.quarters & 2) == 0 ? turned : SinCos<Real>{-turned.sin, -turned.cos};
+  const bool odd = (angle.quarters & 1) != 0;
+  return {negated_if((angle.quarters & 2) != 0, odd ? cosine.value : sine.value),
+          negated_if(((angle.quarters + 1) & 2) != 0, odd ? sine.value : cosine.value)};
 }
 
 /// The angle that is (high, low) / 2^128 of a whole turn.
@@ -100,10 +102,13 @@ TESSEL_FUNCTION SinCos<Real> portable_sincos(Real x) {
   if (!is_finite(x)) {
     return {not_a_number<Real>(), not_a_number<Real>()};
   }
+  if (magnitude_bits(x) < RealFormat<Real>::implied_bit) {
+    return {x, 1};  // the calling thread may flush a subnormal number to zero
+  }
   const auto size = bit_cast<Real>(magnitude_bits(x));
   const SinCos<Real> result =
       sincos_of(size <= static_cast<Real>(0.785) ? ReducedAngle<Real>{0, size, 0} : reduced_angle(size));
-  return {magnitude_bits(x) == bit_cast<BitsOf<Real>>(x) ? result.sin : -result.sin, result.cos};
+  return {negated_if(has_minus_sign(x), result.sin), result.cos};
 }
 
 }  // namespace detail

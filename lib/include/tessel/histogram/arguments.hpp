@@ -61,7 +61,7 @@ constexpr bool samples_fit() {
 }
 
 inline void require_usable(const char* function, const UniformRule& rule) {
-  if (!is_finite(rule.low) || !is_finite(rule.high) || !is_finite(rule.high - rule.low)) {
+  if (!is_finite(rule.low) || !is_finite(rule.high) || !is_finite(rule.width())) {
     refuse(function, "the range [", rule.low, ", ", rule.high, "] or its width is not finite");
   }
   if (rule.low >= rule.high) {

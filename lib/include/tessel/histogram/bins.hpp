@@ -29,23 +29,26 @@ struct UniformRule {
       : count(bin_count),
         low(first_edge),
         high(last_edge),
-        step((high - low) / static_cast<double>(larger<i64>(count, 1))),
-        inverse_step(1 / larger(step, DBL_MIN)),
+        step(rounded_quotient(width(), static_cast<double>(larger<i64>(count, 1)))),
+        inverse_step(rounded_quotient(1.0, larger(step, DBL_MIN))),
         crowded(step < larger(DBL_MIN, larger(-low, high) * 0x1p-40)) {}
 
-  /// Edge i, for whole i below count.
-  TESSEL_FUNCTION double edge(double i) const { return rounded_product(i, step) + low; }
+  TESSEL_FUNCTION double width() const { return rounded_difference(high, low); }
 
-  TESSEL_FUNCTION bool covers(double x) const { return x >= low && x <= high; }
+  /// Edge i, for whole i below count.
+  TESSEL_FUNCTION double edge(double i) const { return (Rounded<double>(i) * step + low).value; }
+
+  TESSEL_FUNCTION bool covers(double x) const { return is_within(x, low, high); }
 
   /// The bin of a covered sample, unless crowded. An estimate finds the nearest edge, and one exact comparison with
   /// that edge settles the side, so a sample on an edge costs what any other does. Index is u32 or u64.
   template <class Index>
   TESSEL_FUNCTION Index beside_nearest_edge(double x) const {
+    TESSEL_STRICT_MATH
     constexpr double rounder = 0x1.8p52;  // adding it leaves the nearest integer in the low bits
-    const double shifted = (x - low) * inverse_step + rounder;
+    const double shifted = rounded_sum(rounded_difference(x, low) * inverse_step, rounder);  // may be fused
     const auto nearest = static_cast<Index>(bit_cast<u64>(shifted) - bit_cast<u64>(rounder));
-    const Index bin = nearest - (x < edge(shifted - rounder) ? 1 : 0);
+    const Index bin = nearest - (x < edge(rounded_difference(shifted, rounder)) ? 1 : 0);
     return smaller(bin, static_cast<Index>(count - 1));  // the last bin is closed
   }
 
@@ -121,7 +124,7 @@ struct EdgeRule {
   double high;
   const double* edges;
 
-  TESSEL_FUNCTION bool covers(double x) const { return x >= low && x <= high; }
+  TESSEL_FUNCTION bool covers(double x) const { return is_within(x, low, high); }
 
   /// For each covered sample, the last bin that starts at or below it. The searches go in step, so their loads overlap.
   template <int N>

@@ -62,7 +62,7 @@ struct Axis {
     }
     TESSEL_UNROLL
     for (int i = 0; i < N; ++i) {
-      if (!(x[i] >= low && x[i] <= high)) {
+      if (!is_within(x[i], low, high)) {
         const i64 side = x[i] < low ? is_below : is_above;
         bins[i] = is_nan(x[i]) ? is_not_a_number : side;
       }

@@ -7,7 +7,7 @@ namespace tessel::detail::histogram_tuning {
 
 /// One large team on each multiprocessor: there are few tables to clear and to add to the output.
 inline constexpr int threads = 1024;
-inline constexpr int teams_per_core = 1;
+inline constexpr int teams_per_sm = 1;
 /// 16-byte loads that a thread keeps under way, in half of its 64 registers. With fewer, memory is not kept busy.
 inline constexpr int loads_in_flight = 8;
 /// Counters in a team's scratch: nearly all of the 48 KiB that Kokkos gives.

@@ -13,7 +13,7 @@ namespace tessel::detail {
 template <class Sample, class Rule>
 struct CountChannels {
   static constexpr int threads = histogram_tuning::threads;
-  static constexpr int teams_per_core = histogram_tuning::teams_per_core;
+  static constexpr int teams_per_sm = histogram_tuning::teams_per_sm;
   static constexpr int max_channels = 4;
   static constexpr int copies = 8;
   static constexpr int in_flight = 4;

@@ -94,7 +94,7 @@ class RunCounter {
 template <class Source>
 struct CountInSlices {
   static constexpr int threads = histogram_tuning::threads;
-  static constexpr int teams_per_core = histogram_tuning::teams_per_core;
+  static constexpr int teams_per_sm = histogram_tuning::teams_per_sm;
   static constexpr int max_slice_bins = 2 * histogram_tuning::table_words;
 
   struct Scratch {
@@ -181,7 +181,7 @@ class BinCache {
 template <class Source>
 struct CountInOutput {
   static constexpr int threads = histogram_tuning::threads;
-  static constexpr int teams_per_core = histogram_tuning::teams_per_core;
+  static constexpr int teams_per_sm = histogram_tuning::teams_per_sm;
   static constexpr u32 slots = histogram_tuning::table_words / (BinCache::words_per_slot + 1);
 
   struct Scratch {

@@ -12,7 +12,7 @@ namespace tessel::detail {
 template <class Sample, class Rule>
 struct CountInScratch {
   static constexpr int threads = histogram_tuning::threads;
-  static constexpr int teams_per_core = histogram_tuning::teams_per_core;
+  static constexpr int teams_per_sm = histogram_tuning::teams_per_sm;
   static constexpr bool by_value = sizeof(Sample) == 1;
 
   struct Scratch {

@@ -34,7 +34,7 @@ struct WindowLayout {
 /// sum, below the largest weight that it samples there. A weight that does not fit goes to the whole sum instead.
 struct AddWeights {
   static constexpr int threads = histogram_tuning::threads;
-  static constexpr int teams_per_core = histogram_tuning::teams_per_core;
+  static constexpr int teams_per_sm = histogram_tuning::teams_per_sm;
   static constexpr int batch = histogram_tuning::points_in_flight;
 
   struct Scratch {

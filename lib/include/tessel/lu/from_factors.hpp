@@ -90,15 +90,15 @@ struct LogDeterminant {
   TESSEL_FUNCTION void write(i64 system, const Scaled& product) const {
     using Real = RealOf<T>;
     constexpr double log_of_two = 0x1.62e42fefa39efp-1;
-    const double size = ::sqrt(fused(product.re, product.re, rounded_product(product.im, product.im)));
+    const double size = rounded_root(fused(product.re, product.re, rounded_product(product.im, product.im)));
     log_magnitude[system] =
         static_cast<Real>(fused(static_cast<double>(product.exponent), log_of_two, portable_log(size)));
     if (is_zero(size)) {
       sign[system] = T{};
     } else if constexpr (is_real<T>) {
-      sign[system] = static_cast<T>(product.re / size);
+      sign[system] = static_cast<T>(quotient(product.re, size));
     } else {
-      sign[system] = T(static_cast<Real>(product.re / size), static_cast<Real>(product.im / size));
+      sign[system] = T(static_cast<Real>(quotient(product.re, size)), static_cast<Real>(quotient(product.im, size)));
     }
   }
 };

@@ -37,7 +37,7 @@ struct SubstituteBand {
 template <class Work>
 struct BandedItems {
   static constexpr int threads = 128;
-  static constexpr int teams_per_core = 4;
+  static constexpr int teams_per_sm = 4;
   using Scratch = BestOfTeam<u64, threads>;
 
   Work work;

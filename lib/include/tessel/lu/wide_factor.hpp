@@ -32,7 +32,8 @@ void solve_block(const Exec& exec, FinishRows<T> start, const Matrices<const T>&
 
 template <class Exec, class T>
 class BlockedLu {
-  using Tall = FactorTallPanels<T>;
+  template <class Mma>
+  using Tall = FactorTallPanels<T, Mma::value>;
   static constexpr int panel = lu_tuning::panel<T>;
 
  public:
@@ -40,7 +41,7 @@ class BlockedLu {
       : exec_(exec),
         job_(job),
         blocking_(blocking),
-        most_teams_(job.a.rows > Tall::threads ? Together<Exec>::template most_teams<Tall>(exec) : 0) {}
+        most_teams_(job.a.rows > lu_tuning::panel_rows ? tall_teams_held(exec) : 0) {}
 
   /// The words that `run` needs: a ticket for each panel, and the mail.
   [[nodiscard]] i64 words() const {
@@ -60,9 +61,16 @@ class BlockedLu {
   }
 
  private:
+  /// Panels that need more teams than this take ordinary launches.
+  static int tall_teams_held(const Exec& exec) {
+    return with_tensor_cores<T>(exec, [&](auto mma) {
+      return teams_held_together(exec, "tessel::lu::probe", Together<Exec>::most_teams(exec), Tall<decltype(mma)>{});
+    });
+  }
+
   [[nodiscard]] i64 tickets() const { return ceil_div(ceil_div(job_.steps(), panel), 16) * 16; }  // whole lines
   [[nodiscard]] int teams_for(int first) const {
-    return static_cast<int>(ceil_div(job_.a.rows - first, Tall::threads));
+    return static_cast<int>(ceil_div(job_.a.rows - first, lu_tuning::panel_rows));
   }
   [[nodiscard]] bool is_tall(int first) const { return teams_for(first) > 1 && teams_for(first) <= most_teams_; }
   [[nodiscard]] Matrices<T> columns(int begin, int end) const {
@@ -97,7 +105,7 @@ class BlockedLu {
     const char* const label = "tessel::lu::panel";
     if (is_tall(panels.first)) {
       factor_tall_panel(label, panels, backlog);
-    } else if (panels.rows() > Tall::threads) {
+    } else if (panels.rows() > lu_tuning::panel_rows) {
       launch_wide(exec_, label, job_.count, FactorPanelsInPlace<T>{panels});
     } else if (panels.rows() > lu_tuning::short_panel_rows) {
       launch_wide(exec_, label, job_.count, FactorPanels<T, lu_tuning::panel_rows>{panels});
@@ -114,12 +122,14 @@ class BlockedLu {
         clear(memory_ + tickets(), words() - tickets());
         rounds_ = 0;
       }
-      const Tall kernel{{job_.part(done, taken), panels.first, panels.width},
-                        {memory_ + tickets(), teams, rounds_},
-                        done == 0 ? backlog : Backlog<T>{},
-                        memory_ + panels.first / panel};
-      const i64 useful_teams = taken * teams + kernel.backlog.items();
-      Together<Exec>::launch(exec_, label, static_cast<int>(smaller<i64>(most_teams_, useful_teams)), kernel);
+      with_tensor_cores<T>(exec_, [&](auto mma) {
+        const Tall<decltype(mma)> kernel{{job_.part(done, taken), panels.first, panels.width},
+                                         {memory_ + tickets(), teams, rounds_},
+                                         done == 0 ? backlog : Backlog<T>{},
+                                         memory_ + panels.first / panel};
+        const i64 useful_teams = taken * teams + kernel.backlog.items();
+        launch_together(exec_, label, static_cast<int>(smaller<i64>(most_teams_, useful_teams)), kernel);
+      });
       rounds_ += panel;
     }
   }

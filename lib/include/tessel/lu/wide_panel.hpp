@@ -182,7 +182,7 @@ template <class T, int Threads>
 struct FactorPanels {
   using Part = PanelPart<T, Threads, false>;
   static constexpr int threads = Threads;
-  static constexpr int teams_per_core = lu_tuning::panel_rows / Threads;
+  static constexpr int teams_per_sm = lu_tuning::panel_rows / Threads;
   using Scratch = typename Part::Scratch;
 
   Panels<T> panels;
@@ -197,7 +197,7 @@ struct FactorPanels {
 template <class T>
 struct FactorPanelsInPlace {
   static constexpr int threads = lu_tuning::panel_rows;
-  static constexpr int teams_per_core = 1;
+  static constexpr int teams_per_sm = 1;
   using Scratch = BestOfTeam<u64, threads>;
 
   Panels<T> panels;

@@ -21,7 +21,7 @@ struct Triangle {
 template <class T>
 struct FinishRows {
   static constexpr int threads = 128;
-  static constexpr int teams_per_core = 4;
+  static constexpr int teams_per_sm = 4;
   static constexpr int order = lu_tuning::panel<T>;
   using Exchange = ExchangeRows<T, threads>;
   static constexpr int strip = Exchange::strip;

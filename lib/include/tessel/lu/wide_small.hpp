@@ -28,10 +28,7 @@ struct SmallSystems {
   static constexpr int rounds = larger<int>(alone ? Order : 1, 128 / (Order * sizeof(T)));
   static constexpr int matrices = groups * rounds;
   static constexpr int row_registers = Order * sizeof(T) / 4;
-  static constexpr int teams_per_core = alone                 ? (sizeof(T) > 8 ? 4 : 6)
-                                        : row_registers <= 32 ? 8
-                                        : threads == 64       ? 6
-                                                              : 5;
+  static constexpr int teams_per_sm = alone ? (sizeof(T) > 8 ? 4 : 6) : row_registers <= 32 ? 8 : threads == 64 ? 6 : 5;
   static constexpr int row_stride = Order + 1;  // odd, so that a column spreads over the banks
   static constexpr int matrix_stride = Order * row_stride + 1;
 

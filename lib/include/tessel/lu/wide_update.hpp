@@ -21,7 +21,7 @@ struct Update {
   TESSEL_FUNCTION int tile_cols() const { return (c.cols + Step::cols - 1) / Step::cols; }
   [[nodiscard]] i64 tiles() const { return count * tile_rows() * tile_cols(); }
 
-  template <class Team>
+  template <bool Mma, class Team>
   TESSEL_FUNCTION void run_tile(const Team& team, typename Step::Scratch& scratch, int number) const {
     constexpr int abreast = lu_tuning::tile_rows_abreast;
     const int system = number % static_cast<int>(count);
@@ -33,8 +33,8 @@ struct Update {
     const int j = within / height * Step::cols;
     const int rows = smaller(int{Step::rows}, c.rows - i);
     const int cols = smaller(int{Step::cols}, c.cols - j);
-    Step::subtract_product(team, scratch, c[system].block(i, j, rows, cols), l[system].block(i, 0, rows, l.cols),
-                           u[system].block(0, j, u.rows, cols));
+    Step::template subtract_product<Mma>(team, scratch, c[system].block(i, j, rows, cols),
+                                         l[system].block(i, 0, rows, l.cols), u[system].block(0, j, u.rows, cols));
   }
 };
 
@@ -48,10 +48,10 @@ Update<T> update_below(i64 count, const Matrices<const T>& a, const Matrices<T>&
           b.read_only().block(first, 0, end - first, b.cols)};
 }
 
-template <class T>
+template <class T, bool Mma>
 struct UpdateTiles {
   static constexpr int threads = MatrixStep<T>::threads;
-  static constexpr int teams_per_core = 1;
+  static constexpr int teams_per_sm = 1;
   using Scratch = typename MatrixStep<T>::Scratch;
 
   Update<T> update;
@@ -60,14 +60,16 @@ struct UpdateTiles {
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
     if (refusal == nullptr || *refusal == 0) {
-      update.run_tile(team, scratch, team.index());
+      update.template run_tile<Mma>(team, scratch, team.index());
     }
   }
 };
 
 template <class Exec, class T>
 void launch_update(const Exec& exec, const Update<T>& update, const int* refusal = nullptr) {
-  launch_wide(exec, "tessel::lu::update", update.tiles(), UpdateTiles<T>{update, refusal});
+  with_tensor_cores<T>(exec, [&](auto mma) {
+    launch_wide(exec, "tessel::lu::update", update.tiles(), UpdateTiles<T, decltype(mma)::value>{update, refusal});
+  });
 }
 
 /// Numbers [begin, begin + count) of some work.
@@ -102,10 +104,10 @@ struct Backlog {
 
 /// The first teams share the panels, and must be launched together. The others, and those too when they are done, take
 /// items of the backlog.
-template <class T>
+template <class T, bool Mma>
 struct FactorTallPanels {
   static constexpr int threads = lu_tuning::panel_rows;
-  static constexpr int teams_per_core = 1;
+  static constexpr int teams_per_sm = 1;
   static_assert(threads == MatrixStep<T>::threads);
   using Part = PanelPart<T, threads, true>;
 
@@ -140,8 +142,8 @@ struct FactorTallPanels {
       if (item < backlog.strips.count) {
         backlog.exchange.run_strip(team, scratch.moves, static_cast<int>(backlog.strips.begin + item));
       } else {
-        backlog.update.run_tile(team, scratch.update,
-                                static_cast<int>(backlog.tiles.begin + item - backlog.strips.count));
+        backlog.update.template run_tile<Mma>(team, scratch.update,
+                                              static_cast<int>(backlog.tiles.begin + item - backlog.strips.count));
       }
     }
   }

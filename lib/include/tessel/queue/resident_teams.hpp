@@ -27,11 +27,15 @@ class ResidentTeams {
       : exec_(exec),
         scratch_bytes_((wishes.scratch_bytes + 7) / 8 * 8),  // Kokkos 3 hands out multiples of 8
         threads_(smaller(wishes.most_threads, policy(1, 1).team_size_max(kernel, Kokkos::ParallelForTag()))) {
-    while (!is_wide<Exec> && exec.concurrency() % threads_ != 0) {
-      --threads_;  // Kokkos leaves host threads idle unless the teams divide them evenly
+    if constexpr (is_wide<Exec>) {
+      const Device device = device_of(exec);
+      fitting_ = device.sms * larger(1, teams_that_fit(device, TeamFootprint::of(threads_, 1, scratch_bytes_)));
+    } else {
+      while (exec.concurrency() % threads_ != 0) {
+        --threads_;  // Kokkos leaves host threads idle unless the teams divide them evenly
+      }
+      fitting_ = larger(1, static_cast<int>(exec.concurrency()) / threads_);
     }
-    const int room = is_wide<Exec> ? larger(threads_, queue_tuning::least_resident_threads) : threads_;
-    fitting_ = larger(1, static_cast<int>(exec.concurrency()) / room);
     count_ = wishes.teams > 0 ? wishes.teams : fitting_;
   }
 

@@ -49,7 +49,7 @@ struct TileQueue {
 template <class Exec>
 int default_team_size([[maybe_unused]] const Exec& exec, [[maybe_unused]] const Tiling& tiling) {
   if constexpr (is_wide<Exec>) {
-    const int lanes = Lanes<Exec>::width_on(exec);
+    const int lanes = device_of(exec).lanes;
     return static_cast<int>(ceil_div(smaller<i64>(tiling.tile(0).cells(), queue_tuning::max_default_threads), lanes)) *
            lanes;
   } else {

@@ -10,8 +10,6 @@ namespace tessel::detail::queue_tuning {
 inline constexpr int max_default_threads = 128;
 /// The default team for tasks on a wide space, whose size Tessel cannot see.
 inline constexpr int default_task_threads = 128;
-/// A multiprocessor holds 2,048 threads but only 32 teams, so a smaller team takes the room of one of this size.
-inline constexpr int least_resident_threads = 64;
 
 /// A team keeps up to this many of the tasks that it spawns, in up to this many bytes of scratch.
 inline constexpr int most_kept_tasks = 32;

@@ -12,7 +12,7 @@ namespace tessel::detail {
 template <class Step>
 struct WideEachIndex {
   static constexpr int threads = random_tuning::threads;
-  static constexpr int teams_per_core = random_tuning::roomy_teams;
+  static constexpr int teams_per_sm = random_tuning::roomy_teams;
   using Scratch = NoScratch;
 
   Step step;

@@ -30,7 +30,8 @@ struct FillUniform {
     const Cells::Cell cell = cells[i];
     Real value = high;
     for (u32 position = 0; value >= high; ++position) {  // rounding can reach `high`
-      value = low + rounded_product(high - low, unit_fraction<Real>(streams.block(cell.number, position).first_half()));
+      const Real fraction = unit_fraction<Real>(streams.block(cell.number, position).first_half());
+      value = (low + (Rounded<Real>(high) - low) * fraction).value;
     }
     data[cell.offset] = value;
   }
@@ -46,7 +47,7 @@ struct FillNormal {
 
   TESSEL_FUNCTION void operator()(i64 i) const {
     const Cells::Cell cell = cells[i];
-    data[cell.offset] = mean + rounded_product(deviation, standard_normal<Real>(streams.block(cell.number, 0)));
+    data[cell.offset] = (mean + Rounded<Real>(deviation) * standard_normal<Real>(streams.block(cell.number, 0))).value;
   }
 };
 

@@ -22,7 +22,7 @@ struct NumberJudge {
   TESSEL_FUNCTION bool beats(Score challenger, Score leader) const {
     // Bitwise, and so without branches: on a CPU these would be coin tosses.
     const int better = minimize ? challenger < leader : challenger > leader;
-    return (better | (int{is_nan(leader)} & int{!is_nan(challenger)})) != 0;
+    return ((better | int{is_nan(leader)}) & int{!is_nan(challenger)}) != 0;
   }
 };
 

@@ -1,7 +1,6 @@
 // A normal deviate from one Philox block. Results depend on every step here for ever.
 #pragma once
 
-#include <cmath>
 #include <tessel/core/log_exp.hpp>
 #include <tessel/core/sincos.hpp>
 #include <tessel/random/philox.hpp>
@@ -13,7 +12,7 @@ namespace tessel::detail {
 template <class Real>
 TESSEL_FUNCTION Real standard_normal(const PhiloxBlock& block) {
   const auto odd = static_cast<Real>(static_cast<i64>(block.first_half() >> 1 | 1));  // u * 2^63
-  const Real radius = std::sqrt(rounded_product(Real{-2}, log_of_normal(odd, -63)));
+  const Real radius = rounded_root(rounded_product(Real{-2}, log_of_normal(odd, -63)));
   return rounded_product(radius, sincos_of(angle_of_turn<Real>(block.second_half(), 0)).cos);
 }
 

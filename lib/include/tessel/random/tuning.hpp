@@ -6,7 +6,7 @@
 namespace tessel::detail::random_tuning {
 
 inline constexpr int threads = 256;
-inline constexpr int teams_per_core = 8;
+inline constexpr int teams_per_sm = 8;
 /// For kernels that need more registers: the fills, and tournaments with a comparator or no replacement.
 inline constexpr int roomy_teams = 4;
 /// A population of at most this many bytes is staged in scratch, where a warp's scattered reads cost less than in the

@@ -10,7 +10,7 @@ namespace tessel::detail {
 template <class Judge>
 struct WideSelect {
   static constexpr int threads = random_tuning::threads;
-  static constexpr int teams_per_core = Judge::by_number ? random_tuning::teams_per_core : random_tuning::roomy_teams;
+  static constexpr int teams_per_sm = Judge::by_number ? random_tuning::teams_per_sm : random_tuning::roomy_teams;
   static constexpr int staged = Judge::by_number ? random_tuning::staged_bytes / sizeof(typename Judge::Score) : 1;
   struct Scratch {
     typename Judge::Score fitness[staged];

@@ -54,7 +54,7 @@ struct GatherWord {
 
 struct WideGather {
   static constexpr int threads = 256;
-  static constexpr int teams_per_core = 4;
+  static constexpr int teams_per_sm = 4;
   using Scratch = NoScratch;
 
   Slab slab;

@@ -40,7 +40,7 @@ struct TileSort {
   static constexpr bool tagged = TagKind != Tags::none;
   static constexpr int threads = sort_tuning::merge_threads;
   static constexpr int items = sort_tuning::merge_items(sizeof(Key) + (tagged ? sizeof(u32) : 0));
-  static constexpr int teams_per_core = sort_tuning::merge_teams_per_core(sizeof(Key));
+  static constexpr int teams_per_sm = sort_tuning::merge_teams_per_sm(sizeof(Key));
   static constexpr int capacity = threads * items;
 
   struct Scratch {

@@ -15,7 +15,7 @@ struct PassShape {
   /// The tile passes through scratch in this many parts, which lets it be larger than scratch.
   int slices;
   /// Sets the register limit: 64 a thread with four teams, 128 with two.
-  int teams_per_core;
+  int teams_per_sm;
   /// Earlier tiles whose counts are fetched together.
   int look_back_window;
 };
@@ -45,7 +45,7 @@ inline constexpr int runs_in_flight = 4;
 
 /// The counting pass fills a multiprocessor with two teams, and so adds few tables to the totals.
 inline constexpr int count_threads = 1024;
-inline constexpr int count_teams_per_core = 2;
+inline constexpr int count_teams_per_sm = 2;
 inline constexpr int count_loads_in_flight = 2;
 /// Below this, clearing and summing a team's table costs more than the keys it would count.
 inline constexpr int count_least_keys_per_thread = 16;
@@ -58,8 +58,8 @@ constexpr int small_items(std::size_t row_words) { return row_words == 1 ? 23 : 
 /// Short tiles are taken if the device holds them all at once; for narrow keys alone, if it holds twice as many.
 constexpr int short_tiles_headroom(std::size_t row_bytes) { return row_bytes <= 4 ? 2 : 1; }
 
-/// With fewer rows than this for each core, looking for digits to leave out costs more than their passes.
-inline constexpr int least_rows_per_core_for_ties = 6144;
+/// With fewer rows than this for each SM, looking for digits to leave out costs more than their passes.
+inline constexpr int least_rows_per_sm_for_ties = 6144;
 /// 64-bit keys are sorted by their leading digits alone if a key should then tie with few others, and a sample shows no
 /// great many. Beyond the first number, settling ties costs more than another pass.
 inline constexpr float max_expected_ties = 2;
@@ -78,7 +78,7 @@ constexpr int merge_items(std::size_t item_bytes) {
   return item_bytes <= 20 ? 7 : 5;
 }
 /// Wider keys spill from the 64 registers that four teams leave a thread.
-constexpr int merge_teams_per_core(std::size_t key_bytes) { return key_bytes <= 4 ? 4 : 3; }
+constexpr int merge_teams_per_sm(std::size_t key_bytes) { return key_bytes <= 4 ? 4 : 3; }
 
 /// Larger keys stay in place while their positions are sorted.
 inline constexpr std::size_t max_moved_key_bytes = 32;
@@ -90,8 +90,8 @@ inline constexpr int samples_per_bucket = 15;
 inline constexpr int least_samples_per_bucket = 10;
 /// A split aims at this many buckets to a tile, so that few turn out larger than one.
 inline constexpr int buckets_per_tile = 3;
-/// A split cuts all rows into about this many shares: two for each resident team, and few enough to sum quickly.
-inline constexpr int split_shares = 1056;
+/// A split cuts all rows into about this many shares for each resident team, which is few enough to sum quickly.
+inline constexpr int split_shares_per_team = 2;
 /// Rows that a thread moves at a time in a split. Their tile takes 30 KiB of scratch at most.
 constexpr int split_items(std::size_t widest_bytes) {
   return static_cast<int>(smaller<std::size_t>(120 / widest_bytes, 15));

@@ -13,7 +13,7 @@ namespace tessel::detail {
 template <class Order>
 struct FindDisorder {
   static constexpr int threads = sort_tuning::count_threads;
-  static constexpr int teams_per_core = sort_tuning::count_teams_per_core;
+  static constexpr int teams_per_sm = sort_tuning::count_teams_per_sm;
   static constexpr int in_flight = 4;
   struct Scratch {
     u32 found;
@@ -59,7 +59,7 @@ template <class Order>
 struct CountDigits {
   using Key = typename Order::Bits;
   static constexpr int threads = sort_tuning::count_threads;
-  static constexpr int teams_per_core = sort_tuning::count_teams_per_core;
+  static constexpr int teams_per_sm = sort_tuning::count_teams_per_sm;
   static constexpr int radix = sort_tuning::radix;
   static constexpr int places = sizeof(Key);
   static constexpr int banks = 32;

@@ -12,7 +12,7 @@ struct MoveToBuckets {
   using Key = typename Order::Key;
   using Share = typename SplitLevel<Order, Value>::Share;
   static constexpr int threads = SplitLevel<Order, Value>::threads;
-  static constexpr int teams_per_core = 3;
+  static constexpr int teams_per_sm = 3;
   static constexpr int items = sort_tuning::split_items(larger(sizeof(Key), sizeof(Value)));
   static constexpr int tile_rows = threads * items;
 

@@ -30,7 +30,7 @@ struct ScatterPass {
       sort_tuning::pass_shape(sizeof(Key), with_values ? sizeof(Value) : 0, Size);
   static constexpr int radix = sort_tuning::radix;
   static constexpr int threads = radix;
-  static constexpr int teams_per_core = shape.teams_per_core;
+  static constexpr int teams_per_sm = shape.teams_per_sm;
   static constexpr int items = shape.items;
   static constexpr int slices = shape.slices;
   static constexpr int tile_size = threads * items;

@@ -45,7 +45,7 @@ struct PlanPasses {
   using Job = RadixJob<Order, Value>;
   using Sample = TileSort<Order, NoValue, Tags::none>;
   static constexpr int threads = sort_tuning::radix;
-  static constexpr int teams_per_core = 1;
+  static constexpr int teams_per_sm = 1;
   static constexpr int places = sizeof(Key);
   static constexpr float certain = 1 << 30;
   static_assert(Sample::threads == threads);

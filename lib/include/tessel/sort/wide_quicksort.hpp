@@ -31,7 +31,9 @@ class WideQuicksort {
     constexpr int moved_rows = MoveToBuckets<Order, Value>::tile_rows;
     const int levels =
         static_cast<int>(job.n <= tile_rows ? 0 : ceil_div(ceil_log2(ceil_div(job.n, bucket_rows)), max_depth));
-    const i64 share_rows = ceil_div(larger<i64>(job.n / sort_tuning::split_shares, tile_rows), moved_rows) * moved_rows;
+    const i64 shares =
+        sort_tuning::split_shares_per_team * resident_teams<CountBuckets<Order, Value>>(workspace.exec());
+    const i64 share_rows = ceil_div(larger<i64>(job.n / shares, tile_rows), moved_rows) * moved_rows;
     // A piece has more rows than a tile, and at most 8 buckets for each tile. Any two stretches in a row of one piece
     // overfill a tile, and so does any segment that becomes one.
     const i64 pieces = job.n / tile_rows;

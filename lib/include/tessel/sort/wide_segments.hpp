@@ -13,7 +13,7 @@ struct SortShortSegments {
   using Key = typename Order::Key;
   using Tile = TileSort<Order, Value, Tags::segments>;
   static constexpr int threads = Tile::threads;
-  static constexpr int teams_per_core = Tile::teams_per_core;
+  static constexpr int teams_per_sm = Tile::teams_per_sm;
 
   struct Scratch {
     typename Tile::Scratch tile;

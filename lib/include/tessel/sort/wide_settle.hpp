@@ -15,7 +15,7 @@ struct SettleRows {
   using Key = typename Order::Bits;
   using Job = RadixJob<Order, Value>;
   static constexpr int threads = 256;
-  static constexpr int teams_per_core = 6;
+  static constexpr int teams_per_sm = 6;
   using Scratch = NoScratch;
 
   Job job;
@@ -67,7 +67,7 @@ struct SettleTies {
   using Tile = TileSort<Order, Value>;
   static constexpr int threads = Tile::threads;
   static constexpr int items = Tile::items;
-  static constexpr int teams_per_core = has_values<Value> ? 3 : 4;
+  static constexpr int teams_per_sm = has_values<Value> ? 3 : 4;
 
   struct Scratch {
     Key ordinals[Tile::capacity];

@@ -12,7 +12,7 @@ template <class Order, class Value>
 struct SmallSort {
   using Key = typename Order::Bits;
   static constexpr int threads = sort_tuning::small_threads;
-  static constexpr int teams_per_core = 1;
+  static constexpr int teams_per_sm = 1;
   static constexpr int places = sizeof(Key);
   static constexpr int items = sort_tuning::small_items((sizeof(Key) + 3) / 4 + (value_bytes<Value> + 3) / 4);
   static constexpr int capacity = threads * items;
@@ -60,7 +60,7 @@ struct SmallSort {
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
     const int count = (n + threads - 1) / threads;
-    const Own own{team.warp() * team.lanes() * count + team.lane(), team.lanes(), count};
+    Own own{team.warp() * team.lanes() * count + team.lane(), team.lanes(), count};
     Key keys[items] = {};
     Value values[items] = {};
     own.each([&](int i, int row) {
@@ -81,6 +81,7 @@ struct SmallSort {
         }
       }
     }
+    forget_origin(own.offset);  // or the rows' addresses are kept from the loads
     own.each([&](int i, int row) {
       if (row < n && !argsort) {
         rows.keys[row] = keys[i];

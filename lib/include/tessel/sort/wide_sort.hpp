@@ -29,16 +29,16 @@ class WideSort {
   /// Look-back counts have 30 bits, so a pass over more rows than that takes several launches.
   static constexpr i64 max_launch_tiles = DigitLookBack::max_total / Pass::tile_size;
 
-  WideSort(Workspace<Exec>& workspace, const SortJob<Order, Value>& job, i64 launch_tiles = max_launch_tiles)
+  /// If it `seeks_ties`, long keys may be sorted by their leading digits, and the ties settled afterwards.
+  WideSort(Workspace<Exec>& workspace, const SortJob<Order, Value>& job, bool seeks_ties,
+           i64 launch_tiles = max_launch_tiles)
       : exec_(workspace.exec()),
         job_{job.order, job.n, {job.rows.keys, job.argsort ? Strided<Value>{} : job.rows.values}, {}, job.argsort, {}},
         launch_rows_(launch_tiles * Pass::tile_size),
         launches_(ceil_div(job.n, launch_rows_)),
         table_words_(DigitLookBack::table_words(ceil_div(smaller(job.n, launch_rows_), Pass::tile_size))),
         surveying_teams_(striding_teams<FindDisorder<Order>>(exec_, job.n, sort_tuning::count_least_keys_per_thread)),
-        most_stretches_(Job::may_leave_ties && job.n >= cores_of(exec_) * sort_tuning::least_rows_per_core_for_ties
-                            ? ceil_div(job.n, Job::stretch_rows)
-                            : 0) {
+        most_stretches_(Job::may_leave_ties && seeks_ties ? ceil_div(job.n, Job::stretch_rows) : 0) {
     BlockLayout layout;
     const auto totals = layout.add<u64>(places * radix);
     const auto tickets = layout.add<u32>(launches_ * places);
@@ -135,13 +135,14 @@ void wide_radix_sort(Workspace<Exec>& workspace, const SortJob<Order, Value>& jo
       sort.run();
     }
   };
+  const bool seeks_ties = job.n >= i64{device_of(workspace.exec()).sms} * sort_tuning::least_rows_per_sm_for_ties;
   if (job.n <= Small::capacity) {
     launch_wide(workspace.exec(), "tessel::sort::small", job.only_reserve ? 0 : 1,
                 Small{job.order, job.rows, static_cast<int>(job.n), job.argsort});
   } else if (job.n <= most_rows_in_short_tiles<Order, Value>(workspace.exec())) {
-    run(WideSort<Exec, Order, Value, sort_tuning::Tiles::short_tiles>(workspace, job));
+    run(WideSort<Exec, Order, Value, sort_tuning::Tiles::short_tiles>(workspace, job, seeks_ties));
   } else {
-    run(WideSort<Exec, Order, Value>(workspace, job));
+    run(WideSort<Exec, Order, Value>(workspace, job, seeks_ties));
   }
 }
 

@@ -96,7 +96,7 @@ struct ChooseSplitters {
   using Sample = TileSort<Order, NoValue, Tags::none>;
   using Scratch = typename Sample::Scratch;
   static constexpr int threads = Sample::threads;
-  static constexpr int teams_per_core = Sample::teams_per_core;
+  static constexpr int teams_per_sm = Sample::teams_per_sm;
   static constexpr int max_depth = smaller(sort_tuning::max_split_depth,
                                            ceil_log2(Sample::capacity / sort_tuning::least_samples_per_bucket + 1) - 1);
 
@@ -130,7 +130,7 @@ template <class Order, class Value>
 struct CountBuckets {
   using Key = typename Order::Key;
   static constexpr int threads = SplitLevel<Order, Value>::threads;
-  static constexpr int teams_per_core = 4;
+  static constexpr int teams_per_sm = 4;
   static constexpr int items = smaller(8, sort_tuning::split_items(sizeof(Key)));
 
   struct Scratch {
@@ -176,7 +176,7 @@ struct CountBuckets {
 template <class Order, class Value>
 struct PlaceBuckets {
   static constexpr int threads = SplitLevel<Order, Value>::threads;
-  static constexpr int teams_per_core = 4;
+  static constexpr int teams_per_sm = 4;
   static constexpr int in_flight = 16;
 
   struct Scratch {

@@ -61,7 +61,7 @@ struct ExtractBlocks {
     if (row >= 0) {
       rows.for_row(row, [&](i64 column, const T& value) {
         if (column >= block.first_row && column < block.first_row + block.rows) {
-          to[column - block.first_row] += value;
+          to[column - block.first_row] = plus(to[column - block.first_row], value);
         }
       });
     }

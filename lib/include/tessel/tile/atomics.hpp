@@ -4,6 +4,11 @@
 
 #include <tessel/core/bits.hpp>
 
+// On HIP the plain builtins have system scope, and go past the GPU's caches.
+#ifdef __HIP_DEVICE_COMPILE__
+#define TESSEL_RELAXED(operation, ...) __hip_atomic_##operation(__VA_ARGS__, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT)
+#endif
+
 namespace tessel::detail {
 
 /// Returns the value before the addition. T is u32 or u64.
@@ -12,6 +17,8 @@ TESSEL_FUNCTION T add_relaxed(T* word, T amount) {
 #ifdef __CUDA_ARCH__
   using Native = std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>;
   return atomicAdd(reinterpret_cast<Native*>(word), static_cast<Native>(amount));
+#elif defined(__HIP_DEVICE_COMPILE__)
+  return TESSEL_RELAXED(fetch_add, word, amount);
 #else
   return __atomic_fetch_add(word, amount, __ATOMIC_RELAXED);
 #endif
@@ -22,6 +29,8 @@ TESSEL_FUNCTION T add_relaxed(T* word, T amount) {
 TESSEL_FUNCTION u32 exchange_relaxed(u32* word, u32 value) {
 #ifdef __CUDA_ARCH__
   return atomicExch(word, value);
+#elif defined(__HIP_DEVICE_COMPILE__)
+  return TESSEL_RELAXED(exchange, word, value);
 #else
   return __atomic_exchange_n(word, value, __ATOMIC_RELAXED);
 #endif
@@ -32,6 +41,9 @@ TESSEL_FUNCTION u32 exchange_relaxed(u32* word, u32 value) {
 TESSEL_FUNCTION u32 replace_relaxed(u32* word, u32 expected, u32 value) {
 #ifdef __CUDA_ARCH__
   return atomicCAS(word, expected, value);
+#elif defined(__HIP_DEVICE_COMPILE__)
+  TESSEL_RELAXED(compare_exchange_strong, word, &expected, value, __ATOMIC_RELAXED);
+  return expected;
 #else
   __atomic_compare_exchange_n(word, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
   return expected;
@@ -42,6 +54,8 @@ TESSEL_FUNCTION u32 replace_relaxed(u32* word, u32 expected, u32 value) {
 TESSEL_FUNCTION void set_bits_relaxed(u64* word, u64 bits) {
 #ifdef __CUDA_ARCH__
   atomicOr(reinterpret_cast<unsigned long long*>(word), bits);
+#elif defined(__HIP_DEVICE_COMPILE__)
+  TESSEL_RELAXED(fetch_or, word, bits);
 #else
   __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
 #endif
@@ -51,6 +65,8 @@ TESSEL_FUNCTION void set_bits_relaxed(u64* word, u64 bits) {
 TESSEL_FUNCTION void raise_relaxed(u32* word, u32 least) {
 #ifdef __CUDA_ARCH__
   atomicMax(word, least);
+#elif defined(__HIP_DEVICE_COMPILE__)
+  TESSEL_RELAXED(fetch_max, word, least);
 #else
   u32 seen = __atomic_load_n(word, __ATOMIC_RELAXED);
   while (seen < least && !__atomic_compare_exchange_n(word, &seen, least, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
@@ -71,6 +87,8 @@ TESSEL_FUNCTION T load_relaxed(const T* word) {
   return value;
 #elif defined(__CUDA_ARCH__)
   return *static_cast<const volatile T*>(word);
+#elif defined(__HIP_DEVICE_COMPILE__)
+  return TESSEL_RELAXED(load, word);
 #else
   return __atomic_load_n(word, __ATOMIC_RELAXED);
 #endif
@@ -86,9 +104,13 @@ TESSEL_FUNCTION void store_relaxed(T* word, T value) {
   }
 #elif defined(__CUDA_ARCH__)
   *static_cast<volatile T*>(word) = value;
+#elif defined(__HIP_DEVICE_COMPILE__)
+  TESSEL_RELAXED(store, word, value);
 #else
   __atomic_store_n(word, value, __ATOMIC_RELAXED);
 #endif
 }
 
 }  // namespace tessel::detail
+
+#undef TESSEL_RELAXED

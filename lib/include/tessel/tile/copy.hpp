@@ -10,7 +10,7 @@ namespace tessel::detail {
 template <class T>
 struct WideCopy {
   static constexpr int threads = 256;
-  static constexpr int teams_per_core = 8;
+  static constexpr int teams_per_sm = 8;
   using Scratch = NoScratch;
 
   Strided<const T> from;

@@ -3,17 +3,17 @@
 
 #include <Kokkos_Core.hpp>
 #include <tessel/core/bits.hpp>
+#include <tessel/tile/device.hpp>
 
 namespace tessel::detail {
 
 /// Scratch that has a row for each warp is sized for this width.
 inline constexpr int min_lanes = 32;
 
-/// A space is narrow unless it specialises this. A wide space gives:
+/// A space is narrow unless it specialises this. A wide space gives its DeviceTraits, and:
 ///
 ///   Mask                         an unsigned type with a bit for each lane
-///   width_on(exec)               lanes in a warp: 32 or 64
-///   width(member), lane(member)  the same inside a kernel, and the caller's lane
+///   width(member), lane(member)  lanes in a warp, which is 32 or 64, and the caller's lane
 ///   same_byte(member, byte)      the lanes that passed the same byte as the caller; starts with a sync
 ///   shuffle(member, value, from) the value that lane `from` passed
 ///   largest(member, word)        the largest u32 that a lane passed

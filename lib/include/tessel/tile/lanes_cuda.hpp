@@ -1,6 +1,7 @@
 // Lanes on CUDA. A team is launched as warps x 32 vector lanes, so threadIdx.x is the lane.
 #pragma once
 
+#include <tessel/tile/device_cuda.hpp>
 #include <tessel/tile/lanes.hpp>
 
 #ifdef KOKKOS_ENABLE_CUDA
@@ -20,7 +21,6 @@ struct Lanes<Kokkos::Cuda> {
   using Mask = u32;
   static constexpr bool wide = true;
 
-  static int width_on(const Kokkos::Cuda& /*exec*/) { return 32; }
   TESSEL_FUNCTION static int width(const Member& /*member*/) { return 32; }
   TESSEL_FUNCTION static int lane(const Member& /*member*/) { TESSEL_CUDA_ONLY(return static_cast<int>(threadIdx.x)); }
 

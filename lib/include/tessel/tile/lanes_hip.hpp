@@ -1,28 +1,20 @@
 // Lanes on HIP. A team is launched as wavefronts x vector lanes, so threadIdx.x is the lane.
 #pragma once
 
+#include <tessel/tile/device_hip.hpp>
 #include <tessel/tile/lanes.hpp>
 
 #ifdef KOKKOS_ENABLE_HIP
 
 namespace tessel::detail {
 
-#if KOKKOS_VERSION >= 40000
-using Hip = Kokkos::HIP;
-inline constexpr int hip_lanes = Kokkos::Impl::HIPTraits::WarpSize;
-#else
-using Hip = Kokkos::Experimental::HIP;
-inline constexpr int hip_lanes = Kokkos::Experimental::Impl::HIPTraits::WarpSize;
-#endif
-
 // Clang accepts a call to a device function from an inline function that the host never uses.
 template <>
-struct Lanes<Hip> {
-  using Member = Kokkos::TeamPolicy<Hip>::member_type;
+struct Lanes<Gpu> {
+  using Member = Kokkos::TeamPolicy<Gpu>::member_type;
   using Mask = u64;
   static constexpr bool wide = true;
 
-  static int width_on(const Hip& /*exec*/) { return hip_lanes; }
   TESSEL_FUNCTION static int width(const Member& /*member*/) { return hip_lanes; }
   TESSEL_FUNCTION static int lane(const Member& /*member*/) { return static_cast<int>(threadIdx.x); }
 

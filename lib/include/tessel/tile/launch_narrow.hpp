@@ -3,6 +3,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
+#include <tessel/core/kernel_scope.hpp>
 #include <tessel/core/workspace.hpp>
 #include <tessel/tile/narrow_teams.hpp>
 #include <type_traits>
@@ -43,6 +44,7 @@ class NarrowTeamsOn final : public NarrowTeams {
     std::size_t scratch_bytes;
 
     void operator()(const typename Policy::member_type& member) const {
+      const KernelScope scope;
       body.call(body.object, member.league_rank(),
                 member.team_scratch(level).get_shmem_aligned(scratch_bytes, cache_line));
     }
@@ -58,6 +60,7 @@ class NarrowTeamsOn final : public NarrowTeams {
   }
 
   Workspace<Exec>& workspace_;
+  KernelScope callers_scope_;  // the calling thread does some steps itself, between launches
 };
 
 }  // namespace tessel::detail

@@ -12,19 +12,34 @@ namespace tessel::detail {
 
 /// A wide space specialises this with
 ///
-///   most_teams<Kernel>(exec)           how many teams can be launched together; 0 if the device cannot promise any
-///   launch(exec, label, teams, kernel)
+///   most_teams(exec)                        how many teams the whole device surely holds
+///   try_launch(exec, label, teams, kernel)  false, with nothing launched, if the instance cannot hold them
 template <class Exec>
 struct Together;
 
+/// How many teams of a kernel the instance holds at once, up to `teams`; 0 if not even two. An instance may have only a
+/// share of the device, which no property shows, so this launches `idle`, an instance of the kernel with no work.
+template <class Exec, class Kernel>
+int teams_held_together(const Exec& exec, const char* label, int teams, const Kernel& idle) {
+  for (; teams > 1; teams /= 2) {
+    if (Together<Exec>::try_launch(exec, label, teams, idle)) {
+      return teams;
+    }
+  }
+  return 0;
+}
+
+/// For no more teams than teams_held_together gave.
+template <class Exec, class Kernel>
+void launch_together(const Exec& exec, const char* label, int teams, const Kernel& kernel) {
+  if (!Together<Exec>::try_launch(exec, label, teams, kernel)) {
+    throw std::runtime_error(std::string(label) + ": the device no longer holds " + std::to_string(teams) + " teams");
+  }
+}
+
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
 
-#ifdef KOKKOS_ENABLE_CUDA
-using Gpu = Kokkos::Cuda;
-#else
-using Gpu = Hip;
-#endif
-
+// In the unit of either backend, 1 leaves a thread all the registers that a lone team can have.
 template <class Kernel>
 __global__ __launch_bounds__(Kernel::threads, 1) void run_together(const Kernel kernel) {
   using Team = WideTeam<Gpu, Kernel::threads>;
@@ -36,44 +51,24 @@ __global__ __launch_bounds__(Kernel::threads, 1) void run_together(const Kernel 
 
 template <>
 struct Together<Gpu> {
-  /// One for each multiprocessor, which the kernel's launch bounds ensure.
-  template <class Kernel>
-  static int most_teams([[maybe_unused]] const Gpu& exec) {
-#ifdef KOKKOS_ENABLE_CUDA
-    const cudaDeviceProp& device = exec.cuda_device_prop();
-#else
-    const hipDeviceProp_t& device = Gpu::hip_device_prop();
-#endif
-    return device.cooperativeLaunch != 0 ? device.multiProcessorCount : 0;
-  }
+  /// One for each SM, which the kernel's launch bounds ensure.
+  static int most_teams(const Gpu& exec) { return device_of(exec).sms; }
 
   template <class Kernel>
-  static void launch(const Gpu& exec, const char* label, int teams, Kernel kernel) {
+  static bool try_launch(const Gpu& exec, const char* label, int teams, Kernel kernel) {
     std::uint64_t event = 0;
     const bool watched = Kokkos::Tools::profileLibraryLoaded();
     if (watched) {
       Kokkos::Tools::beginParallelFor(label, Kokkos::Profiling::Experimental::device_id(exec), &event);
     }
-    const int lanes = Lanes<Gpu>::width_on(exec);
-    const dim3 shape(lanes, Kernel::threads / lanes);
-    const auto* const function = reinterpret_cast<const void*>(&run_together<Kernel>);
+    const int lanes = device_of(exec).lanes;
     void* arguments[] = {&kernel};
-#ifdef KOKKOS_ENABLE_CUDA
-    cudaError_t status = cudaSetDevice(exec.cuda_device());
-    if (status == cudaSuccess) {
-      status = cudaLaunchCooperativeKernel(function, teams, shape, arguments, 0, exec.cuda_stream());
-    }
-    const char* const failure = status == cudaSuccess ? nullptr : cudaGetErrorString(status);
-#else
-    const hipError_t status = hipLaunchCooperativeKernel(function, teams, shape, arguments, 0, exec.hip_stream());
-    const char* const failure = status == hipSuccess ? nullptr : hipGetErrorString(status);
-#endif
+    const bool launched = launch_cooperatively(exec, label, reinterpret_cast<const void*>(&run_together<Kernel>), teams,
+                                               dim3(lanes, Kernel::threads / lanes), arguments);
     if (watched) {
       Kokkos::Tools::endParallelFor(event);
     }
-    if (failure != nullptr) {
-      throw std::runtime_error(std::string(label) + ": " + failure);
-    }
+    return launched;
   }
 };
 

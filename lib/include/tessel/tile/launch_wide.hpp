@@ -1,13 +1,14 @@
 // Launches a wide kernel.
 //
 // A wide kernel is a struct with its arguments as members, and
-//   static constexpr int threads, teams_per_core;   // the team's size, and how many should share a multiprocessor
+//   static constexpr int threads, teams_per_sm;     // the team's size, and how many should share an SM if they fit
 //   struct Scratch;                                 // laid over level-0 scratch; may hold anything on entry
 //   template <class Team> void operator()(const Team&, Scratch&) const;
 #pragma once
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
+#include <tessel/core/kernel_scope.hpp>
 #include <tessel/tile/wide_team.hpp>
 
 namespace tessel::detail {
@@ -20,8 +21,8 @@ struct WideLaunch {
   using Scratch = typename Kernel::Scratch;
   static constexpr std::size_t alignment = 16;
   static constexpr std::size_t scratch_bytes = sizeof(Scratch) + alignment;
-  // On CUDA a team has 48 KiB, of which Kokkos keeps 8 bytes for each warp and 24 more.
-  static_assert(scratch_bytes + std::size_t{8} * (Kernel::threads / min_lanes + 3) <= std::size_t{48} * 1024);
+  static constexpr TeamFootprint footprint = TeamFootprint::of(Kernel::threads / min_lanes, min_lanes, scratch_bytes);
+  static_assert(admits(devices::smallest, {}, footprint), "a wide kernel must fit every GPU");
 
   Kernel kernel;
 
@@ -30,29 +31,45 @@ struct WideLaunch {
   }
 };
 
-template <class Exec, class Kernel>
-void launch_wide(const Exec& exec, const char* label, i64 teams, const Kernel& kernel) {
+template <unsigned MostThreads, unsigned LeastResident, class Exec, class Kernel>
+void launch_with_bounds(const Exec& exec, const char* label, int teams, int lanes, const Kernel& kernel) {
   using Launch = WideLaunch<Exec, Kernel>;
   // Without the hint, Kokkos passes a large closure through constant memory and waits for the previous launch.
-  using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Kernel::threads, Kernel::teams_per_core>,
+  using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<MostThreads, LeastResident>,
                                     Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
-  if (teams > 0) {
-    const int lanes = Lanes<Exec>::width_on(exec);
-    Policy policy(exec, static_cast<int>(teams), Kernel::threads / lanes, lanes);
-    Kokkos::parallel_for(label, policy.set_scratch_size(0, Kokkos::PerTeam(Launch::scratch_bytes)), Launch{kernel});
-  }
+  const KernelScope scope;  // on Reference, this thread runs the kernel
+  Policy policy(exec, teams, Kernel::threads / lanes, lanes);
+  Kokkos::parallel_for(label, policy.set_scratch_size(0, Kokkos::PerTeam(Launch::scratch_bytes)), Launch{kernel});
 }
 
-template <class Exec>
-i64 cores_of(const Exec& exec) {
-  constexpr int threads_per_core = 2048;  // on data-centre GPUs; Kokkos does not give the number of cores itself
-  return ceil_div(exec.concurrency(), threads_per_core);
+/// The launch bounds are those of the device that the program is built for. The few kernels whose bounds a smaller one
+/// could refuse are compiled a second time, for one team an SM.
+template <class Exec, class Kernel>
+void launch_wide(const Exec& exec, const char* label, i64 teams, const Kernel& kernel) {
+  if (teams <= 0) {
+    return;
+  }
+  constexpr Device built_for = DeviceTraits<Exec>::built_for;
+  constexpr TeamFootprint footprint = WideLaunch<Exec, Kernel>::footprint;
+  constexpr LaunchBounds bounds = launch_bounds(built_for, footprint, Kernel::teams_per_sm);
+  const Device device = device_of(exec);
+  if constexpr (built_for.vendor == Vendor::nvidia && !admits(devices::smallest, bounds, footprint)) {
+    if (!admits(device, bounds, footprint)) {
+      launch_with_bounds<Kernel::threads, 1>(exec, label, static_cast<int>(teams), device.lanes, kernel);
+      return;
+    }
+  }
+  launch_with_bounds<bounds.most_threads, bounds.least_resident>(exec, label, static_cast<int>(teams), device.lanes,
+                                                                 kernel);
 }
 
 /// How many of a kernel's teams the device holds at once.
 template <class Kernel, class Exec>
 i64 resident_teams(const Exec& exec) {
-  return cores_of(exec) * Kernel::teams_per_core;
+  constexpr TeamFootprint footprint = WideLaunch<Exec, Kernel>::footprint;
+  constexpr int by_registers = smaller(+Kernel::teams_per_sm, teams_that_fit(DeviceTraits<Exec>::built_for, footprint));
+  const Device device = device_of(exec);
+  return i64{device.sms} * larger(1, smaller(by_registers, teams_that_fit(device, footprint)));
 }
 
 /// How many teams a kernel that strides over its work should have: enough to fill the device, if there is that much

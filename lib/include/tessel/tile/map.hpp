@@ -57,7 +57,7 @@ TESSEL_FUNCTION void map_in_launch(const Team& team, i64 n, const Step& step) {
 template <class Step>
 struct WideMap {
   static constexpr int threads = 256;
-  static constexpr int teams_per_core = 6;
+  static constexpr int teams_per_sm = 6;
   using Scratch = NoScratch;
 
   Step step;

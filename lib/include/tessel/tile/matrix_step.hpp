@@ -1,9 +1,29 @@
 // One tile of c -= l u, by a wide team, which passes l and u through scratch a stage at a time.
 #pragma once
 
+#include <tessel/tile/device.hpp>
 #include <tessel/tile/patch.hpp>
+#include <type_traits>
 
 namespace tessel::detail {
+
+#ifdef TESSEL_NO_TENSOR_CORES
+inline constexpr bool wants_tensor_cores = false;
+#else
+inline constexpr bool wants_tensor_cores = true;
+#endif
+
+/// Returns launch(mma), where `mma` is std::true_type if matrix steps on T should use the instance's tensor cores. A
+/// program that is built for a device that has them may run on one where they are slow.
+template <class T, class Exec, class Launch>
+auto with_tensor_cores([[maybe_unused]] const Exec& exec, const Launch& launch) {
+  if constexpr (wants_tensor_cores && std::is_same_v<T, double> && DeviceTraits<Exec>::built_for.fp64_mma) {
+    if (device_of(exec).fp64_mma) {
+      return launch(std::true_type{});
+    }
+  }
+  return launch(std::false_type{});
+}
 
 template <class T>
 struct MatrixStep {
@@ -18,7 +38,7 @@ struct MatrixStep {
   };
 
   /// c is at most rows x cols. The team must meet at a barrier before it uses the scratch again.
-  template <class Team>
+  template <bool Mma, class Team>
   TESSEL_FUNCTION static void subtract_product(const Team& team, Scratch& scratch, const Matrix<T>& c,
                                                const Matrix<const T>& l, const Matrix<const T>& u) {
     // Past the operands' ends come +0 and +0, whose negated product leaves even a zero's sign as it is.
@@ -33,7 +53,7 @@ struct MatrixStep {
       u_feed.store(stage.u);
     };
     fetch(l.cols);
-    Patch<T> patch(c, team.rank());
+    Patch<T, Mma> patch(c, team.rank());
     fill(scratch.stages[0]);
     fetch(l.cols - depth);
     team.barrier();  // the first stage is complete before it is read

@@ -14,6 +14,8 @@ TESSEL_FUNCTION void device_fence() {
   asm volatile("fence.acq_rel.gpu;" : : : "memory");  // __threadfence is sequentially consistent, and slower
 #elif defined(__CUDA_ARCH__)
   __threadfence();
+#elif defined(__HIP_DEVICE_COMPILE__)
+  __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "agent");
 #else
   __atomic_thread_fence(__ATOMIC_ACQ_REL);
 #endif

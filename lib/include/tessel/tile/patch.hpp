@@ -7,14 +7,12 @@
 
 namespace tessel::detail {
 
-/// Whether this pass of the compiler has tensor cores for T. Their results equal the ascending chain of fma on every
-/// device tried, but the maker does not promise it, so `tessel doctor` tests it.
-template <class T>
-inline constexpr bool has_tensor_cores =
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800 && !defined(TESSEL_NO_TENSOR_CORES)
-    std::is_same_v<T, double>;
+/// Whether this pass of the compiler knows the FP64 mma. Its results equal the ascending chain of fma on every device
+/// tried, but the maker does not promise it, so `tessel doctor` tests it.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+inline constexpr bool compiles_fp64_mma = true;
 #else
-    false;
+inline constexpr bool compiles_fp64_mma = false;
 #endif
 
 /// A few columns of a tile's part of l, and as many rows of its part of u.
@@ -36,8 +34,10 @@ struct ProductStage {
 ///
 /// A team calls `start` on the first stage. For each stage it then calls `take`, meets at a barrier after which the
 /// next stage is complete, and calls `move_on` with that one.
-template <class T>
+template <class T, bool Mma>
 class Patch {
+  static constexpr bool on_tensor_cores = Mma && compiles_fp64_mma;
+
  public:
   using Stage = ProductStage<T>;
 
@@ -56,7 +56,7 @@ class Patch {
   }
 
   TESSEL_FUNCTION void start([[maybe_unused]] const Stage& first) {
-    if constexpr (has_tensor_cores<T>) {
+    if constexpr (on_tensor_cores) {
       read_l(first, 0);
       TESSEL_UNROLL
       for (int b = 0; b < cols; b += 2) {
@@ -67,7 +67,7 @@ class Patch {
 
   /// Tensor cores do the upper half of the patch here, and take the whole depth.
   TESSEL_FUNCTION void take(const Stage& stage, [[maybe_unused]] int columns_left) {
-    if constexpr (has_tensor_cores<T>) {
+    if constexpr (on_tensor_cores) {
       read_l(stage, 1);
       TESSEL_UNROLL
       for (int b = 0; b < cols; b += 2) {
@@ -91,7 +91,7 @@ class Patch {
   /// Tensor cores do the lower half here. Each operand is replaced by the next stage's as soon as it is used, so that
   /// they never wait for scratch.
   TESSEL_FUNCTION void move_on([[maybe_unused]] const Stage& next) {
-    if constexpr (has_tensor_cores<T>) {
+    if constexpr (on_tensor_cores) {
       read_l(next, 0);
       TESSEL_UNROLL
       for (int b = 0; b < cols; b += 2) {

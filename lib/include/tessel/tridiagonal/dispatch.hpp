@@ -11,7 +11,7 @@ namespace tessel::detail {
 template <class Step>
 struct ThreadForEach {
   static constexpr int threads = tridiagonal_tuning::threads;
-  static constexpr int teams_per_core = tridiagonal_tuning::teams_per_core;
+  static constexpr int teams_per_sm = tridiagonal_tuning::teams_per_sm;
   using Scratch = NoScratch;
 
   Step step;
@@ -95,8 +95,10 @@ TESSEL_FUNCTION int solve_tridiagonal_by(const Crew& team, const Lower& lower, c
       static_cast<i64>(workspace.extent(0)) < crew_workspace<T>(n, job.b.cols, periodic)) {
     return refused_by(team);
   }
+  compiler_barrier();  // the status is an int, in memory that the caller uses as T
   run_tridiagonal(CrewPhases<Crew>{team}, job, workspace.data() + 1);
   const int status = job.status[0];
+  compiler_barrier();
   team.barrier();  // all have the status before the workspace is used again
   return status;
 }

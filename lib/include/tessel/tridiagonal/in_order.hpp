@@ -11,7 +11,7 @@ struct WaitingRow {
   T entries[3];
 
   TESSEL_FUNCTION void start(const T (&row)[4], bool periodic) {
-    entries[0] = periodic ? row[0] + row[1] + row[2] : row[1];  // such a system has one unknown
+    entries[0] = periodic ? plus(plus(row[0], row[1]), row[2]) : row[1];  // such a system has one unknown
     entries[1] = row[2];
     entries[2] = row[3];
   }

@@ -83,10 +83,11 @@ struct TridiagonalJob {
   /// Changes a status of 0 to `value`. Those who do so at once all pass the same.
   TESSEL_FUNCTION void report(i64 item, int value) const {
     if (value != 0 && status.data != nullptr) {
-      int* const word = &status[system_of(item)];
+      int* word = &status[system_of(item)];
       if (private_status) {
         *word = *word == 0 ? value : *word;
       } else {
+        forget_origin(word);  // or nvcc, which may not see that a private one never comes here, warns of it
         // Not a relaxed load and store: the word may be in a user's scratch, where racecheck would call those a race.
         replace_relaxed(reinterpret_cast<u32*>(word), 0, static_cast<u32>(value));
       }

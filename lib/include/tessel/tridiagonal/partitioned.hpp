@@ -228,8 +228,10 @@ struct JoinLinks : PartitionedJob<T> {
       if (i < size) {
         x[1] = solve_row(pivot_rows[i][1], 1, x);
         x[0] = solve_row(pivot_rows[i][0], 0, x);
-        place.pair((first + i) * below.span, 0) = x[2] = x[0];
-        place.pair((first + i) * below.span, 1) = x[3] = x[1];
+        x[2] = x[0];
+        x[3] = x[1];
+        place.pair((first + i) * below.span, 0) = x[0];
+        place.pair((first + i) * below.span, 1) = x[1];
       }
     }
   }
@@ -244,11 +246,12 @@ struct CloseRing : PartitionedJob<T> {
     const typename PartitionedJob<T>::Place place(*this, item, 1);
     const Link<T> link = place.load(top, 0);
     const auto& rows = link.rows;
-    Front<T, 2, 3> front{{{rows[0][0] + rows[0][2], rows[0][1] + rows[0][3], rows[0][4]},
-                          {rows[1][0] + rows[1][2], rows[1][1] + rows[1][3], rows[1][4]}}};
+    Front<T, 2, 3> front{{{plus(rows[0][0], rows[0][2]), plus(rows[0][1], rows[0][3]), rows[0][4]},
+                          {plus(rows[1][0], rows[1][2]), plus(rows[1][1], rows[1][3]), rows[1][4]}}};
     front.eliminate(0);
     T x[2] = {};
-    place.pair(0, 1) = x[1] = solve_row(front.rows[1], 1, x);
+    x[1] = solve_row(front.rows[1], 1, x);
+    place.pair(0, 1) = x[1];
     place.pair(0, 0) = solve_row(front.rows[0], 0, x);
     this->job.report(item, is_usable_pivot(front.rows[0][0]) && is_usable_pivot(front.rows[1][1]) ? 0 : 1);
   }

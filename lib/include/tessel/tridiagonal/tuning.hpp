@@ -16,6 +16,6 @@ inline constexpr int parts_joined = 4;
 template <class T>
 inline constexpr int chunk_rows = sizeof(T) <= 8 ? 8 : 4;
 inline constexpr int threads = 128;
-inline constexpr int teams_per_core = 3;
+inline constexpr int teams_per_sm = 3;
 
 }  // namespace tessel::detail::tridiagonal_tuning

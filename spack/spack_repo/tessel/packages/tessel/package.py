@@ -52,7 +52,8 @@ class Tessel(CMakePackage, CudaPackage, ROCmPackage):
 
     depends_on("mpi", when="+mpi")
     depends_on("kokkos-kernels", when="+kernels")
-    depends_on("highway@1:", when="+highway")
+    # Earlier releases install no CMake package.
+    depends_on("highway@1.0.4:", when="+highway")
     depends_on("boost@1.71: +context", when="+check")
     # The checker's reports get their source lines from addr2line.
     depends_on("binutils", type="run", when="+check")
