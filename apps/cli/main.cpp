@@ -1,5 +1,6 @@
 // The `tessel` command's arguments, and its exit status.
 #include <CLI/CLI.hpp>
+#include <cfenv>
 #include <charconv>
 #include <cstdlib>
 #include <functional>
@@ -63,11 +64,7 @@ class Program {
     add("demo", "Run the five founding cases on each space", [this] { return run_demo(common_, folder_); })
         .add_option("--out", folder_, "The folder for the picture (default: this one)")
         ->type_name("DIR");
-    add("doctor", "Show the build and its spaces, and hold every kernel against Serial",
-        [this] { return run_doctor(common_, repeats_); })
-        .add_option("--repeat", repeats_, "Run each kernel this many times, for faults that come only sometimes")
-        ->transform(at_least(1))
-        ->capture_default_str();
+    add_doctor();
     add_sort();
     add_histogram();
     add_solve();
@@ -121,6 +118,18 @@ class Program {
         .add_option_function<std::string>("--decimal", set_decimal, "The decimal mark, where text leaves it in doubt")
         ->check(CLI::IsMember({"point", "comma"}));
     return command;
+  }
+
+  void add_doctor() {
+    CLI::App& command = add("doctor", "Show the build and its spaces, and hold every kernel against its pinned digest",
+                            [this] { return run_doctor(common_, device_, repeats_); });
+    command.add_option("--repeat", repeats_, "Run each kernel this many times, for faults that come only sometimes")
+        ->transform(at_least(1))
+        ->capture_default_str();
+    command
+        .add_option("--device", device_,
+                    "Run on Reference, with the limits of V100, T4, A100, L40S, H100, MI300 or gfx1100")
+        ->type_name("NAME");
   }
 
   void add_sort() {
@@ -206,6 +215,7 @@ class Program {
   std::function<int()> chosen_;
   Common common_;
   std::string folder_ = ".";
+  std::string device_;
   int repeats_ = 1;
   bool descending_ = false;
   bool indices_ = false;
@@ -219,6 +229,7 @@ class Program {
 }  // namespace tessel::cli
 
 int main(int argc, char** argv) {
+  std::fesetenv(FE_DFL_ENV);  // some compilers and flags start a program with subnormal numbers flushed to zero
   try {
     return tessel::cli::Program().run(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -11,8 +11,8 @@ template <class Exec>
 void add_histogram_trials(TrialList<Exec>& list) {
   constexpr std::size_t n = trial_size;
   Context<Exec>* const on = &list.context();
-  // The three sizes take a table in scratch, slices of one, and atomic additions to the output.
-  for (const int bins : {1000, 40000, 200000}) {
+  // These take a table in scratch, one with 16-bit counters, and atomic additions to the output.
+  for (const int bins : {1000, 20000, 40000, 200000}) {
     const auto samples = list.template reals<double>(n);
     const auto counts = list.template blank<int>(bins);
     list.add("histogram." + std::to_string(bins), [=] {
@@ -23,6 +23,16 @@ void add_histogram_trials(TrialList<Exec>& list) {
     const auto samples = list.template integers<std::uint8_t>(n, 256);
     const auto counts = list.template blank<int>(200);
     list.add("histogram.bytes", [=] { histogram(*on, samples, IntegerBins{7, 200}, counts); });
+  }
+  {
+    const auto samples = list.template integers<std::uint16_t>(n, 65536);
+    const auto counts = list.template blank<int>(65536);
+    list.add("histogram.u16", [=] { histogram(*on, samples, IntegerBins{0, 65536}, counts); });
+  }
+  {
+    const auto pixels = as_grid<Kokkos::LayoutRight>(list.template integers<std::uint8_t>(3 * n, 256), n, 3);
+    const auto counts = as_grid(list.template blank<int>(3 * 256), 3, 256);
+    list.add("histogram.channels", [=] { histogram(*on, pixels, IntegerBins{0, 256}, counts); });
   }
   {
     const auto points = as_grid(list.template reals<double>(2 * n), n, 2);

@@ -6,6 +6,7 @@
 #include "examples/quicksort.hpp"
 #include "trials/histogram_trials.hpp"
 #include "trials/linear_trials.hpp"
+#include "trials/own_kernel_trials.hpp"
 #include "trials/random_trials.hpp"
 #include "trials/sort_trials.hpp"
 #include "trials/trials.hpp"
@@ -35,10 +36,14 @@ template <class Exec>
 std::vector<Trial> make_trials(Context<Exec>& context) {
   TrialList<Exec> list(context);
   add_sort_trials(list);
+  add_radix_shape_trials(list);
   add_histogram_trials(list);
   add_dense_trials(list);
+  add_dense_shape_trials(list);
   add_band_trials(list);
   add_random_trials(list);
+  add_function_trials(list);
+  add_thread_solve_trials(list);
   add_queue_trials(list);
   return list.trials();
 }

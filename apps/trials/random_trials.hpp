@@ -36,6 +36,11 @@ void add_random_trials(TrialList<Exec>& list) {
              [=] { tournament_select(*on, fitness, winners, ByLastDigits(), options); });
   }
   {
+    const auto fitness = list.template integers<int>(1000, 1U << 31);
+    const auto winners = list.template blank<int>(n);
+    list.add("tournament_select.replacing", [=] { tournament_select(*on, fitness, winners, ByLastDigits(), {3}); });
+  }
+  {
     const auto values = list.template blank<float>(n);
     list.add("fill_uniform", [=] { fill_uniform(*on, values, -3, 7, {1}); });
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <tessel/sort.hpp>
 
 #include "trials/trial_list.hpp"
@@ -59,6 +60,55 @@ void add_sort_trials(TrialList<Exec>& list) {
     list.add(
         "bin_offsets", [=] { bin_offsets(*on, keys, offsets); }, [=] { sort(*on, keys); });
   }
+}
+
+/// What sort_by_key does with rows enough to take tiles of this size. That is millions, and depends on the device.
+template <detail::sort_tuning::Tiles Size, class Exec, class Key, class Value>
+void sort_in_tiles(Context<Exec>& context, const Vector<Key, Exec>& keys, Value* values) {
+  using KeyOrder = detail::OrderOf<Key>;
+  const detail::SortJob<KeyOrder, Value> job{
+      KeyOrder::template of<Key>(false), detail::length(keys), {detail::strided<detail::BitsOf<Key>>(keys), {values}}};
+  auto& workspace = detail::ContextAccess::workspace(context);
+  if constexpr (detail::is_wide<Exec>) {
+    detail::WideSort<Exec, KeyOrder, Value, Size>(workspace, job, /*seeks_ties=*/true).run();
+  } else {
+    detail::run_sort<false>(workspace, job);
+  }
+}
+
+/// One team, short tiles and long tiles. A Value of NoValue stands for keys alone.
+template <class Key, class Value, class Exec>
+void add_radix_shapes(TrialList<Exec>& list, const std::string& name) {
+  using detail::sort_tuning::Tiles;
+  Context<Exec>* const on = &list.context();
+  const auto add = [&](const char* shape, std::size_t n, const auto& call) {
+    const auto keys = list.template integers<Key>(n, std::uint64_t{1} << (8 * sizeof(Key) - 1));
+    const auto values = list.template integers<std::uint32_t>(detail::has_values<Value> ? n : 0, 1U << 31);
+    list.add(name + shape, [=] { call(keys, values); });
+  };
+  add(".one_team", 2003, [on](const auto& keys, [[maybe_unused]] const auto& values) {
+    if constexpr (detail::has_values<Value>) {
+      sort_by_key(*on, keys, values);
+    } else {
+      sort(*on, keys);
+    }
+  });
+  constexpr std::size_t n = 16001;  // more than the longest tile
+  add(".short_tiles", n, [on](const auto& keys, const auto& values) {
+    sort_in_tiles<Tiles::short_tiles>(*on, keys, reinterpret_cast<Value*>(values.data()));
+  });
+  add(".long_tiles", n, [on](const auto& keys, const auto& values) {
+    sort_in_tiles<Tiles::long_tiles>(*on, keys, reinterpret_cast<Value*>(values.data()));
+  });
+}
+
+/// The radix sort's teams have a shape for each of these widths.
+template <class Exec>
+void add_radix_shape_trials(TrialList<Exec>& list) {
+  add_radix_shapes<int, detail::NoValue>(list, "sort.i32");
+  add_radix_shapes<std::int64_t, detail::NoValue>(list, "sort.i64");
+  add_radix_shapes<int, std::uint32_t>(list, "sort_by_key.i32");
+  add_radix_shapes<double, std::uint32_t>(list, "sort_by_key.f64");
 }
 
 }  // namespace tessel::app

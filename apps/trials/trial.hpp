@@ -23,7 +23,9 @@ struct Trial {
   }
 };
 
-/// Calls `use` with the trials of the space of this name. They share one Context.
-void with_trials(const std::string& space, const std::function<void(const std::vector<Trial>&)>& use);
+/// Calls `use` with the trials of the space of this name. They share one Context. Reference takes the limits of
+/// `device`, unless that is empty.
+void with_trials(const std::string& space, const std::string& device,
+                 const std::function<void(const std::vector<Trial>&)>& use);
 
 }  // namespace tessel::app

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <tessel/context.hpp>
+#include <tessel/core/scalars.hpp>
 #include <tessel/random.hpp>
 #include <utility>
 #include <vector>
@@ -66,6 +67,13 @@ class TrialList {
   template <class T>
   Vector<T, Exec> reals(std::size_t size) {
     return drawn<T>(size, [](Random& random) { return 2 * random.uniform<T>() - 1; });
+  }
+
+  /// Real or complex, with each part from -1 to 1.
+  template <class T>
+  Vector<T, Exec> scalars(std::size_t size) {
+    using Real = detail::RealOf<T>;
+    return Vector<T, Exec>(reinterpret_cast<T*>(reals<Real>(size * (detail::is_real<T> ? 1 : 2)).data()), size);
   }
 
   /// `prepare` makes what the call needs from the arrays, such as factors.

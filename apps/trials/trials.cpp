@@ -14,8 +14,14 @@ template std::vector<Trial> make_trials(Context<Kokkos::DefaultExecutionSpace>&)
 #endif
 template std::vector<Trial> make_trials(Context<Reference>&);
 
-void with_trials(const std::string& space, const std::function<void(const std::vector<Trial>&)>& use) {
-  on_space<bool>(space, [&](const auto& exec) {
+void with_trials(const std::string& space, const std::string& device,
+                 const std::function<void(const std::vector<Trial>&)>& use) {
+  on_space<bool>(space, [&](auto exec) {
+    if constexpr (std::is_same_v<decltype(exec), Reference>) {
+      ReferenceOptions options = exec.options();
+      options.device = device;
+      exec = Reference(options);
+    }
     Context context(exec);
     use(make_trials(context));
     return true;

@@ -121,5 +121,49 @@ TYPED_TEST(ReferenceSpace, RefusesWhatAGpuWould) {
   EXPECT_TRUE(throws("lanes is 48", [] { return Reference({48}); }));
 }
 
+template <unsigned MostThreads, unsigned LeastTeams>
+using Bounded = Kokkos::TeamPolicy<Reference, Kokkos::LaunchBounds<MostThreads, LeastTeams>>;
+
+/// The named devices on which the launch runs.
+template <class BoundedPolicy>
+std::string admitting(int threads, int scratch_bytes) {
+  std::string names;
+  for (const char* device : {"V100", "T4", "A100", "L40S", "H100", "MI300", "gfx1100"}) {
+    BoundedPolicy policy(Reference({32, 1, 256, device}), 1, threads);
+    policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes));
+    int ran = 0;
+    const bool refused =
+        throws("tessel::Reference", [&] { Kokkos::parallel_for(policy, [&](const Member&) { ++ran; }); });
+    EXPECT_EQ(ran, refused ? 0 : threads);
+    names.append(refused ? "" : device).append(refused ? "" : " ");
+  }
+  return names;
+}
+
+TYPED_TEST(ReferenceSpace, RefusesWhatKokkosWouldOnANamedDevice) {
+  EXPECT_EQ((admitting<Bounded<256, 4>>(256, 45000)), "H100 MI300 gfx1100 ");
+  EXPECT_EQ((admitting<Bounded<256, 4>>(256, 30000)), "A100 H100 MI300 gfx1100 ");
+  EXPECT_EQ((admitting<Bounded<1024, 2>>(1024, 0)), "V100 A100 H100 MI300 gfx1100 ");
+  EXPECT_EQ((admitting<Bounded<256, 6>>(256, 0)), "V100 A100 L40S H100 MI300 gfx1100 ");
+  EXPECT_EQ((admitting<Bounded<32, 20>>(32, 0)), "V100 A100 L40S H100 MI300 gfx1100 ");
+  EXPECT_EQ((admitting<Bounded<128, 1>>(256, 0)), "");
+  EXPECT_EQ(admitting<Policy>(256, 60000), "MI300 gfx1100 ");
+  EXPECT_EQ(admitting<Policy>(256, 66000), "");
+}
+
+TYPED_TEST(ReferenceSpace, ANamedDeviceSetsTheLanesAndTheLargestTeam) {
+  const auto body = [](const Member&) {};
+  const auto largest = [&](const char* device) {
+    return Bounded<1024, 4>(Reference({32, 1, 256, device}), 1, 1).team_size_max(body, Kokkos::ParallelForTag());
+  };
+  EXPECT_EQ(largest(""), 1024);
+  EXPECT_EQ(largest("A100"), 512);
+  EXPECT_EQ(largest("T4"), 256);
+  const Reference amd({32, 1, 256, std::string("mi300")});
+  EXPECT_EQ(amd.options().lanes, 64);
+  EXPECT_EQ(amd.options().device, "MI300");
+  EXPECT_TRUE(throws("one of V100, T4", [] { return Reference({32, 1, 256, "A1000"}); }));
+}
+
 }  // namespace
 }  // namespace tessel::test

@@ -123,6 +123,24 @@ TEST(Options, RunsCoverBothWarpWidthsAndTheGivenTeamSizes) {
   EXPECT_EQ(Teams(1, Kokkos::AUTO).team_size(), 256);
 }
 
+TEST(Options, ADeviceGivesEveryRunItsLanesAndLimits) {
+  std::set<int> lanes;
+  const auto two_full_teams = [&](Reference exec, Outputs& /*out*/) {
+    lanes.insert(exec.options().lanes);
+    const Kokkos::View<int*, Reference> ranks("ranks", 1024);
+    Kokkos::parallel_for("full", Kokkos::TeamPolicy<Reference, Kokkos::LaunchBounds<1024, 2>>(exec, 1, 1024),
+                         [=](const Teams::member_type& member) { ranks(member.team_rank()) = 1; });
+  };
+  CheckOptions options;
+  options.device = "MI300";
+  EXPECT_THAT(check("full", two_full_teams, options), is_clean());
+  EXPECT_EQ(lanes, std::set<int>{64});
+  options.device = "L40S";
+  EXPECT_TRUE(test::throws("on the L40S, Kokkos refuses", [&] { return check("full", two_full_teams, options); }));
+  options.device = "L4O";
+  EXPECT_TRUE(test::throws("check: device is", [&] { return check("full", two_full_teams, options); }));
+}
+
 TEST(Options, BadOnesAreRefused) {
   const auto with = [](const CheckOptions& options) {
     return [options] { return check("", store_and_load, options); };

@@ -7,6 +7,13 @@ from PIL import Image
 from harness import TESSEL, CommandTest, main
 
 
+class Doctor(CommandTest):
+    def test_refuses_a_device_that_it_cannot_stand_for(self):
+        self.assertIn("one of V100, T4, A100", self.tessel("doctor", "--device", "A1000", status=2).stderr)
+        self.assertIn("only --space Reference",
+                      self.tessel("doctor", "--space", "Serial", "--device", "T4", status=2).stderr)
+
+
 class Sort(CommandTest):
     def test_keeps_each_element_type(self):
         for code in "i1 u1 i2 u2 i4 u4 i8 u8 f4 f8".split():

@@ -1,27 +1,17 @@
 // What every call promises, tried on the trials.
-#include <fstream>
-#include <map>
 #include <random>
 
 #include "support/events.hpp"
 #include "support/spaces.hpp"
+#include "trials/pinned.hpp"
 #include "trials/trials.hpp"
 
 namespace tessel::test {
 namespace {
 
 using app::make_trials;
+using app::pinned_digests;
 using app::Trial;
-
-/// A result must not change between releases, so a line of that file may be added but not edited.
-std::map<std::string, std::uint64_t> pinned_digests() {
-  std::ifstream file(TESSEL_DIGESTS);
-  std::map<std::string, std::uint64_t> digests;
-  for (std::string name; file >> name;) {
-    file >> std::hex >> digests[name];
-  }
-  return digests;
-}
 
 struct DoNothing {
   KOKKOS_FUNCTION void operator()(int /*index*/) const {}
@@ -30,7 +20,7 @@ struct DoNothing {
 TESSEL_SUITE(Calls);
 
 TYPED_TEST(Calls, GiveThePinnedDigests) {
-  std::map<std::string, std::uint64_t> pinned = pinned_digests();
+  app::Digests pinned = pinned_digests();
   const std::vector<Trial> trials = make_trials(this->context());
   EXPECT_EQ(trials.size(), pinned.size());
   for (const Trial& trial : trials) {
@@ -87,7 +77,7 @@ TYPED_TEST(Calls, LeaveTheDataWholeWhicheverAllocationFails) {
 /// Both calls of a round are queued before either is waited for.
 template <class Exec>
 void mix_on_two_instances(const Exec& exec, int calls) {
-  const std::map<std::string, std::uint64_t> pinned = pinned_digests();
+  const app::Digests pinned = pinned_digests();
   const auto [one, other] = two_instances(exec);
   Context first_context(one);
   Context second_context(other);

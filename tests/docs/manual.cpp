@@ -151,4 +151,10 @@ void reference(const Kokkos::View<double*, Kokkos::HostSpace>& x) {
   tessel::sort(exec, x);
 }
 
+void named_device(const Kokkos::View<double*, Kokkos::HostSpace>& x) {
+  tessel::ReferenceOptions options;
+  options.device = "L40S";
+  tessel::sort(tessel::Reference(options), x);
+}
+
 }  // namespace manual

@@ -4,6 +4,7 @@
 #include "lu/stored.hpp"
 #include "support/events.hpp"
 #include "support/spaces.hpp"
+#include "support/told_device.hpp"
 
 namespace tessel::test {
 namespace {
@@ -12,7 +13,8 @@ constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 template <class T>
 Dense<T> conjugated(Dense<T> a) {
-  std::transform(a.entries.begin(), a.entries.end(), a.entries.begin(), detail::conjugate<T>);
+  std::transform(a.entries.begin(), a.entries.end(), a.entries.begin(),
+                 [](const T& x) { return detail::conjugate(x); });
   return a;
 }
 
@@ -134,6 +136,23 @@ TYPED_TEST(WideLu, SmallBlocksLookAhead) {
     EXPECT_TRUE(status.holds(statuses({0, 0})));
   }
 }
+
+#ifdef KOKKOS_ENABLE_CUDA
+using OnlyCuda = testing::Types<Kokkos::Cuda>;
+template <class Exec>
+class CudaLu : public OnSpace<Exec> {};
+TYPED_TEST_SUITE(CudaLu, OnlyCuda, SpaceNames);
+
+/// As with a share of a device, the driver refuses a cooperative launch that the properties promise.
+TYPED_TEST(CudaLu, TallPanelsNeedNoMoreTeamsThanTheInstanceHolds) {
+  ToldDevice told;
+  told.properties.multiProcessorCount *= 5;
+  check_lu(this->context(), random_batch<double>(1, 512 * told.properties.multiProcessorCount, 3));
+  check_lu(this->context(), random_batch<double>(3, 1100, 300));
+  told.properties.cooperativeLaunch = 0;
+  check_lu(this->context(), random_batch<double>(3, 1100, 300));
+}
+#endif
 
 TESSEL_SUITE(StressLu);
 

@@ -22,9 +22,6 @@ tessel_own_target(test-mpi)
 target_include_directories(test-mpi PRIVATE ..)
 target_link_libraries(test-mpi PRIVATE tessel_app_common Tessel::mpi Tessel::reference GTest::gtest)
 set_target_properties(test-mpi PROPERTIES UNITY_BUILD ON)  # the files share instantiations
-if(NOT gpu_spaces)
-  target_compile_options(test-mpi PRIVATE $<$<CONFIG:Release>:-O1>)
-endif()
 
 foreach(space IN LISTS all_spaces)
   foreach(ranks 1 2 3 5)

@@ -101,12 +101,22 @@ TYPED_TEST(Sort, PairsOfEveryWidth) {
   check_patterns<double, double>(this->context(), n);
 }
 
+/// A narrow space has no tiles, and takes Reference's sizes.
+template <class Exec>
+auto itself_if_wide([[maybe_unused]] const Exec& exec) {
+  if constexpr (detail::is_wide<Exec>) {
+    return exec;
+  } else {
+    return Reference();
+  }
+}
+
 /// The largest size in the wide sort's short tiles, and the least in its long ones.
 template <class Key, class Value, class Exec>
 void check_both_tiles(Context<Exec>& context) {
   using KeyOrder = detail::OrderOf<Key>;
-  const auto keys = detail::most_rows_in_short_tiles<KeyOrder, detail::NoValue>(context.space());
-  const auto pairs = detail::most_rows_in_short_tiles<KeyOrder, Value>(context.space());
+  const auto keys = detail::most_rows_in_short_tiles<KeyOrder, detail::NoValue>(itself_if_wide(context.space()));
+  const auto pairs = detail::most_rows_in_short_tiles<KeyOrder, Value>(itself_if_wide(context.space()));
   for (const auto& [more, pattern] : {std::pair{0, Pattern::random}, {1, Pattern::random}, {1, Pattern::sparse_bits}}) {
     const bool plain = pattern == Pattern::random;
     const Order order = plain ? Order::descending : Order::ascending;
@@ -313,7 +323,9 @@ TYPED_TEST(WideSort, APassInSeveralLaunches) {
   const detail::SortJob<Order32, u32> job{
       Order32::of<int>(false), n, {detail::strided<u32>(keys), detail::strided<u32>(values)}, false};
   this->context().reserve(std::size_t{1} << 20);
-  detail::WideSort<TypeParam, Order32, u32>(detail::ContextAccess::workspace(this->context()), job, 2).run();
+  detail::WideSort<TypeParam, Order32, u32>(detail::ContextAccess::workspace(this->context()), job,
+                                            /*seeks_ties=*/false, 2)
+      .run();
   const auto expected = stable_order(input, Order::ascending);
   EXPECT_TRUE(same_bits(download(keys), permuted(input, expected)));
   EXPECT_TRUE(same_bits(download(values), permuted(counting<u32>(n), expected)));

@@ -41,7 +41,7 @@ struct SpaceNames {
   }
 };
 
-/// What the test program's --lanes flag chose.
+/// What the test program's --lanes and --limits flags chose.
 inline ReferenceOptions& reference_options() {
   static ReferenceOptions options;
   return options;

@@ -18,7 +18,7 @@ constexpr int team_threads = 256;
 
 struct TestKernel {
   static constexpr int threads = team_threads;
-  static constexpr int teams_per_core = 1;
+  static constexpr int teams_per_sm = 1;
   using Scratch = detail::NoScratch;
 };
 
@@ -42,7 +42,7 @@ struct MatchBytes : TestKernel {
 };
 
 TYPED_TEST(TileSteps, LanesFindTheirPeers) {
-  const std::size_t lanes = detail::Lanes<TypeParam>::width_on(this->exec());
+  const std::size_t lanes = detail::device_of(this->exec()).lanes;
   for (const u32 below : {1, 3, 256}) {
     const auto input = random_words(std::size_t{2} * team_threads, below);
     std::vector<u64> expected(input.size());

@@ -44,7 +44,7 @@ struct HistogramFlags {
 };
 
 int run_demo(const Common& common, const std::string& folder);
-int run_doctor(const Common& common, int repeats);
+int run_doctor(const Common& common, const std::string& device, int repeats);
 int run_sort(const Common& common, bool descending, bool indices);
 int run_histogram(const Common& common, const HistogramFlags& flags);
 int run_solve(const Common& common, const std::string& right_hand_side);

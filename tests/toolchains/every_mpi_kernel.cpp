@@ -1,4 +1,4 @@
-// Every call across ranks, on the default space. CI compiles and links this for HIP, beside every_kernel.cpp.
+// Every call across ranks, on the default space. The gate compiles this for GPUs, beside digests.cpp.
 #include <tessel/mpi.hpp>
 
 namespace tessel::test {

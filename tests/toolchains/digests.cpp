@@ -1,0 +1,54 @@
+// Runs every kernel on one space, built as a user's program is, and holds the results against the pinned digests. It
+// needs nothing but Tessel, so any compiler can build it. Arguments name trials to leave out.
+#include <iostream>
+#include <set>
+#include <string>
+
+#include "trials/make_trials.hpp"
+#include "trials/pinned.hpp"
+
+#ifndef TESSEL_SPACE
+#define TESSEL_SPACE Kokkos::DefaultExecutionSpace
+#endif
+
+namespace {
+
+/// On a backend that Tessel's calls do not run on, such as SYCL, there are still the functions for a user's own
+/// kernels.
+template <class Exec>
+std::vector<tessel::app::Trial> possible_trials(tessel::Context<Exec>& context) {
+  if constexpr (tessel::detail::is_wide<Exec> || Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible) {
+    return tessel::app::make_trials(context);
+  } else {
+    tessel::app::TrialList<Exec> list(context);
+    add_function_trials(list);
+    return list.trials();
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const Kokkos::ScopeGuard kokkos(argc, argv);
+  const std::set<std::string> left_out(argv + 1, argv + argc);
+  const tessel::app::Digests pinned = tessel::app::pinned_digests();
+  tessel::Context context{TESSEL_SPACE()};
+  int passed = 0;
+  int failed = 0;
+  for (const tessel::app::Trial& trial : possible_trials(context)) {
+    if (left_out.count(trial.name) != 0) {
+      continue;
+    }
+    const std::uint64_t digest = trial.run();
+    const auto found = pinned.find(trial.name);
+    if (found != pinned.end() && found->second == digest) {
+      ++passed;
+    } else {
+      ++failed;
+      std::cout << "not the pinned digest: " << trial.name << ' ' << tessel::app::in_hex(digest) << '\n';
+    }
+  }
+  std::cout << passed << " of " << passed + failed << " digests on " << TESSEL_SPACE::name()
+            << " are the pinned ones\n";
+  return failed == 0 && passed > 0 ? 0 : 1;
+}

@@ -1,0 +1,82 @@
+// Results that are known without Tessel, in a program that is compiled and linked with -ffast-math.
+#include <algorithm>
+#include <cstdint>
+#include <tessel/tessel.hpp>
+
+#include "tally.hpp"
+
+namespace tessel::test {
+namespace {
+
+using Host = Kokkos::DefaultHostExecutionSpace;
+template <class Data>
+using HostView = Kokkos::View<Data, Kokkos::HostSpace>;
+
+constexpr std::uint64_t nan_bits = 0x7ff8000000000000;
+
+/// The compiler does not see the number.
+double from_bits(std::uint64_t bits) {
+  const volatile std::uint64_t hidden = bits;
+  return detail::bit_cast<double>(+hidden);
+}
+
+std::uint64_t bits_of(double x) { return detail::bit_cast<std::uint64_t>(x); }
+
+void bin_evenly_spread_samples(Tally& tally) {
+  const UniformBins bins{10, 0.0, 1.0};
+  const HostView<double*> samples("samples", 1001);
+  const HostView<int*> counts("counts", 10);
+  int misplaced = 0;
+  for (int i = 0; i < 1000; ++i) {
+    samples(i) = (i + 0.5) / 1000;
+    misplaced += bins.index(samples(i)) == i / 100 ? 0 : 1;
+  }
+  samples(1000) = from_bits(nan_bits);
+  tally.expect(misplaced == 0, misplaced, " samples are in the wrong bin");
+  tally.expect(bins.index(samples(1000)) == no_bin, "NaN has a bin");
+  histogram(Host(), samples, bins, counts);
+  for (int bin = 0; bin < 10; ++bin) {
+    tally.expect(counts(bin) == 100, "bin ", bin, " has ", counts(bin), " samples");
+  }
+}
+
+void keep_subnormal_numbers(Tally& tally) {
+  // The least double is 2^-1074.
+  tally.expect(tessel::log(from_bits(1)) == -744.4400719213812, "log of the least double");
+  tally.expect(bits_of(tessel::exp(from_bits(bits_of(-744.4400719213812)))) == 1, "exp down to the least double");
+  tally.expect(bits_of(tessel::sincos(from_bits(5)).sin) == 5, "the sine of a subnormal number");
+
+  const HostView<double**> a("a", 1, 1);
+  const HostView<double*> b("b", 1);
+  const HostView<int> status("status");
+  a(0, 0) = 2;
+  b(0) = from_bits(6);
+  const volatile double flushed_before = from_bits(6) * from_bits(bits_of(0.5));
+  solve(Host(), a, b, status);
+  const volatile double flushed_after = from_bits(6) * from_bits(bits_of(0.5));
+  tally.expect(status() == 0 && bits_of(b(0)) == 3, "a subnormal solution");
+  tally.expect(bits_of(flushed_before) == bits_of(flushed_after), "the caller's mode has changed");
+}
+
+void never_select_nan(Tally& tally) {
+  const HostView<double*> fitness("fitness", 2);
+  const HostView<int*> winners("winners", 100);
+  fitness(0) = from_bits(nan_bits);
+  fitness(1) = 1;
+  for (const Goal goal : {Goal::minimize, Goal::maximize}) {
+    tournament_select(Host(), fitness, winners, {2, 1, 0, 0, goal, /*replacement=*/false});
+    tally.expect(std::count(winners.data(), winners.data() + 100, 1) == 100, "NaN has won a tournament");
+  }
+}
+
+}  // namespace
+}  // namespace tessel::test
+
+int main(int argc, char** argv) {
+  const Kokkos::ScopeGuard kokkos(argc, argv);
+  tessel::test::Tally tally;
+  tessel::test::bin_evenly_spread_samples(tally);
+  tessel::test::keep_subnormal_numbers(tally);
+  tessel::test::never_select_nan(tally);
+  return tally.exit_status();
+}
