@@ -8,6 +8,13 @@ die() {
   exit 2
 }
 
+# Ends a script that cannot get a tool that it needs. The gate knows this status from a failure.
+skipped_status=77
+skip() {
+  say "SKIPPED: $*"
+  exit "$skipped_status"
+}
+
 have_apt() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; }
 
 # Installs those of the named packages that are missing.
@@ -57,4 +64,14 @@ ensure_mpi() {
   if ! command -v mpiexec >/dev/null || ! mpicxx -E -x c++ - <<<'#include <mpi.h>' &>/dev/null; then
     ensure_packages libopenmpi-dev openmpi-bin
   fi
+}
+
+# Sets mpi_flags to what a compiler needs to include <mpi.h>.
+find_mpi_flags() {
+  local word
+  ensure_mpi
+  mpi_flags=(-DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX)
+  for word in $(mpicxx -show); do
+    [[ $word != -I* ]] || mpi_flags+=(-isystem "${word#-I}")
+  done
 }
