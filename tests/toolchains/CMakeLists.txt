@@ -35,6 +35,9 @@ endif()
 # The Mandelbrot example has plain sums of its own, which these flags, and icpx by default, may reorder.
 set(with_plain_sums for_each_tile run_tasks.mandelbrot)
 tessel_user_test(digests digests.cpp FLAGS ${native} ARGUMENTS ${with_plain_sums})
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang|IntelLLVM")
+  set(native "")  # their fast-math splits an fma where the processor has none
+endif()
 tessel_user_test(digests-fast-math digests.cpp FLAGS -ffast-math ${native} ARGUMENTS ${with_plain_sums})
 tessel_user_test(fast-math fast_math.cpp FLAGS -ffast-math)
 tessel_user_test(types types.cpp WIDE)

@@ -2,6 +2,7 @@
 // may allow contraction, reassociation or reciprocals, so all arithmetic that defines a result is made of these.
 #pragma once
 
+#include <cmath>
 #include <tessel/core/bits.hpp>
 
 namespace tessel::detail {
@@ -61,29 +62,50 @@ TESSEL_FUNCTION Real rounded_quotient(Real a, Real b) {
 #endif
 }
 
-TESSEL_FUNCTION float rounded_root(float x) {
-  TESSEL_STRICT_MATH
-#ifdef __CUDA_ARCH__
-  return __fsqrt_rn(x);
-#else
-  return opaque(__builtin_sqrtf(opaque(x)));
-#endif
-}
-
 TESSEL_FUNCTION double rounded_root(double x) {
   TESSEL_STRICT_MATH
   return opaque(__builtin_sqrt(opaque(x)));
 }
 
+TESSEL_FUNCTION float rounded_root(float x) {
+  TESSEL_STRICT_MATH
+#if defined(__CUDA_ARCH__)
+  return __fsqrt_rn(x);
+#elif TESSEL_LOOSE_MATH && !TESSEL_DEVICE_PASS && !defined(__SYCL_DEVICE_ONLY__)
+  // Clang would refine an estimate of a float's root. Rounding a double's root again gives the right bits.
+  return opaque(static_cast<float>(rounded_root(static_cast<double>(x))));
+#else
+  return opaque(__builtin_sqrtf(opaque(x)));
+#endif
+}
+
+// Without the instruction, Clang's fast-math splits an fma in two, and Clang 14 does so despite the pragmas.
+#if TESSEL_LOOSE_MATH && defined(__clang__) && defined(__x86_64__) && !defined(__FMA__) && !TESSEL_DEVICE_PASS && \
+    !defined(__SYCL_DEVICE_ONLY__)
+#define TESSEL_HIDES_FMA 1
+#else
+#define TESSEL_HIDES_FMA 0
+#endif
+
 /// a * b + c, rounded once.
 TESSEL_FUNCTION float fused(float a, float b, float c) {
   TESSEL_STRICT_MATH
+#if TESSEL_HIDES_FMA
+  float (*const volatile from_library)(float, float, float) = std::fmaf;
+  return from_library(a, b, c);
+#else
   return __builtin_fmaf(a, b, c);
+#endif
 }
 
 TESSEL_FUNCTION double fused(double a, double b, double c) {
   TESSEL_STRICT_MATH
+#if TESSEL_HIDES_FMA
+  double (*const volatile from_library)(double, double, double) = std::fma;
+  return from_library(a, b, c);
+#else
   return __builtin_fma(a, b, c);
+#endif
 }
 
 /// A number whose operators are the steps above, so that a formula is evaluated as it is written.
