@@ -35,7 +35,9 @@ ensure_packages() {
   say "installing missing packages: ${missing[*]}"
   # One unreachable third-party source makes the update fail; the install says whether that mattered.
   "${as_root[@]}" apt-get -qq update || say "apt-get update failed; trying the lists already here"
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends "${missing[@]}" >&2
+  # Another script may be installing at the same time.
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600 install -y \
+    --no-install-recommends "${missing[@]}" >&2
 }
 
 # logged LOG COMMAND...: runs a noisy command, and shows the end of its output only if it fails.
