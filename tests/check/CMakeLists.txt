@@ -20,7 +20,7 @@ if(gpu_spaces)
   target_link_libraries(corpus-on-gpu PRIVATE tessel_corpus)
 endif()
 
-tessel_checked_test(check features_test.cpp reports_test.cpp)
+tessel_checked_test(check atomics_test.cpp features_test.cpp reports_test.cpp)
 
 add_library(tessel_barrier_sites STATIC barrier_sites.cpp)
 tessel_host_target(tessel_barrier_sites)

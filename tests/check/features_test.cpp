@@ -10,6 +10,7 @@
 #include <Kokkos_ScatterView.hpp>
 
 #include "check/corpus/corpus.hpp"
+#include "check/serials_results.hpp"
 #include "examples/faults/leftover_task.hpp"
 
 namespace tessel::features {
@@ -18,14 +19,6 @@ using corpus::Array;
 using corpus::loop;
 using corpus::Member;
 using corpus::Scratch;
-
-/// The check must be clean, with the outputs held against Serial's.
-template <class Body>
-void expect_serials_results(const Body& body) {
-  const Report report = check("features", body);
-  EXPECT_THAT(report, is_clean());
-  EXPECT_THAT(report.compared, testing::Contains(std::string(Kokkos::Serial::name())));
-}
 
 struct Extremes {
   struct Value {
@@ -170,65 +163,6 @@ TEST(Features, TeamCollectivesAndScratchThatAFunctorAsksFor) {
     Kokkos::parallel_for("collectives", Kokkos::TeamPolicy<Exec>(exec, 7, Kokkos::AUTO), kernel);
     out.add("results", kernel.results);
   });
-}
-
-/// On OpenMP these run through the checker's callbacks, on real threads.
-template <class Exec>
-void contended_atomics(const Exec& exec, int n, Outputs& out) {
-  const Array<Exec, long> longs("longs", 3);
-  const Array<Exec, double> reals("reals", 2);
-  const Array<Exec, short> shorts("shorts", 2);
-  const Array<Exec, Kokkos::complex<double>> complexes("complexes", 1);
-  const auto stored = corpus::unwritten<Exec>("stored", 1);
-  Kokkos::parallel_for(
-      "atomics", loop(exec, n), KOKKOS_LAMBDA(int i) {
-        Kokkos::atomic_add(&longs(0), long{i});
-        Kokkos::atomic_fetch_max(&longs(1), long{i % 1000});
-        Kokkos::atomic_fetch_min(&longs(1), 5000L);
-        long seen = longs(2);
-        for (long assumed = seen + 1; seen != assumed;) {
-          assumed = seen;
-          seen = Kokkos::atomic_compare_exchange(&longs(2), assumed, assumed + 3);
-        }
-        Kokkos::atomic_add(&reals(i % 2), 0.25);
-        Kokkos::atomic_add(&shorts(i % 2), static_cast<short>(i % 64 < 2 ? 1 : 0));
-        Kokkos::atomic_add(&complexes(0), Kokkos::complex<double>(1, -2));
-        Kokkos::atomic_exchange(&stored(0), 4);
-      });
-  out.add("longs", longs);
-  out.add("reals", reals);
-  out.add("shorts", shorts);
-  out.add("complexes", complexes);
-  out.add("stored", stored);
-}
-
-TEST(Features, AtomicsOfEverySize) {
-  expect_serials_results([](auto exec, Outputs& out) { contended_atomics(exec, 20000, out); });
-}
-
-/// Each iteration takes two of many locks, which Kokkos 3 changes under locks of its own.
-template <class Exec>
-void small_locks(const Exec& exec, Outputs& out) {
-  const Array<Exec, short> locks("locks", 256);
-  const Array<Exec> counts("counts", 256);
-  Kokkos::parallel_for(
-      "locks", loop(exec, 1000), KOKKOS_LAMBDA(int i) {
-        for (int taken = 0; taken < 2;) {
-          const int own = (taken == 0 ? i : i * 37 / 11) % 256;
-          if (Kokkos::atomic_compare_exchange(&locks(own), short{0}, short{1}) == 0) {
-            Kokkos::memory_fence();
-            counts(own) += 1;
-            Kokkos::memory_fence();
-            Kokkos::atomic_exchange(&locks(own), short{0});
-            ++taken;
-          }
-        }
-      });
-  out.add("counts", counts);
-}
-
-TEST(Features, ManyLocksOfTwoBytes) {
-  expect_serials_results([](auto exec, Outputs& out) { small_locks(exec, out); });
 }
 
 template <class Exec>

@@ -7,6 +7,7 @@
 #include <string>
 #include <tessel/check/report.hpp>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "check/regions.hpp"
@@ -43,6 +44,8 @@ struct Notebook {
   Regions regions;
   /// Sites of plain loads that a compare-and-swap of the same word follows. Those are part of an atomic update.
   std::set<u32> swap_openers;
+  /// Sites of a load, and of its repetition under what may be an atomic's lock. Source lines tell if that is a swap.
+  std::set<std::pair<u32, u32>> reloads;
 
   // Of the current run.
   Poison poison;

@@ -28,16 +28,30 @@ bool is_in(const SourceLine& frame, std::initializer_list<const char*> path_part
                      [&](const char* part) { return frame.file.find(part) != std::string::npos; });
 }
 
-/// Kokkos 3 stores by compare-and-swap, which reads the word first.
+bool is_in_atomic(const SourceLine& frame) { return is_in(frame, {"/Kokkos_Atomic", "/desul/atomics/"}); }
+
+bool is_named(const SourceLine& frame, const char* name) { return frame.function.find(name) != std::string::npos; }
+
+/// Kokkos 3 and 4 store by compare-and-swap, which reads the word first.
 bool is_atomic_store(const SourceLine& frame) {
-  return is_in(frame, {"/Kokkos_Atomic"}) && (frame.function.find("atomic_exchange") != std::string::npos ||
-                                              frame.function.find("atomic_assign") != std::string::npos);
+  return is_in_atomic(frame) &&
+         (is_named(frame, "atomic_exchange") || is_named(frame, "atomic_assign") || is_named(frame, "atomic_store"));
+}
+
+/// Whether the load at this site is repeated by a compare-and-swap that Kokkos makes of a lock and plain accesses.
+/// Kokkos 3 builds other atomics on that one, so only the outermost counts.
+bool opens_a_locked_swap(const Notebook& notebook, u32 site) {
+  const auto is_in_swap = [&](const auto& reload) {
+    const Stack stack = stack_of(notebook.sites, reload.second);
+    const auto called = std::find_if(stack.rbegin(), stack.rend(), is_in_atomic);
+    return called != stack.rend() && is_named(*called, "atomic_compare_exchange");
+  };
+  return std::any_of(notebook.reloads.lower_bound({site, 0}), notebook.reloads.lower_bound({site + 1, 0}), is_in_swap);
 }
 
 /// A generator of the random pool belongs to one slot, which threads have in turn.
 bool lends_generator(const SourceLine& frame) {
-  return is_in(frame, {"/Kokkos_Random.hpp"}) && (frame.function.find("get_state") != std::string::npos ||
-                                                  frame.function.find("free_state") != std::string::npos);
+  return is_in(frame, {"/Kokkos_Random.hpp"}) && (is_named(frame, "get_state") || is_named(frame, "free_state"));
 }
 
 /// The innermost frame that is not in Kokkos, the standard library or the plumbing of Reference.
@@ -69,10 +83,12 @@ bool is_excused(const Notebook& notebook, const Evidence& evidence, const std::v
     const auto starts_in = [&](int i, std::initializer_list<const char*> parts) {
       return !stacks[i].empty() && is_in(stacks[i].front(), parts);
     };
-    // An atomic maximum is a plain load alone if it would change nothing, and an atomic View assigns by a plain store.
+    // An atomic maximum is a plain load alone if it would change nothing, an atomic View assigns by a plain store, and
+    // for some sizes every atomic is plain accesses under a lock.
     const auto in_atomic = [&](int i) {
-      return is_surely_atomic(notebook, evidence.suspects[i]) || starts_in(i, {"/Kokkos_Atomic_View"}) ||
-             (evidence.suspects[i].access == Access::read && starts_in(i, {"/desul/atomics/", "/Kokkos_Atomic"}));
+      return is_surely_atomic(notebook, evidence.suspects[i]) ||
+             std::any_of(stacks[i].begin(), stacks[i].end(), is_in_atomic) ||
+             opens_a_locked_swap(notebook, evidence.suspects[i].site);
     };
     const auto in_pool = [&](int i) { return std::any_of(stacks[i].begin(), stacks[i].end(), lends_generator); };
     // UnorderedMap sets its flags by plain stores of one value.

@@ -54,6 +54,8 @@ void Watcher::plain(Address address, std::size_t bytes, bool write, const void* 
     if (write) {
       changed_while_locked_ = changed_while_locked_ || locked_store_.has_changed();
       locked_store_ = PendingStore(address, bytes);
+    } else {
+      note_reload(address, bytes);
     }
     return;
   }
@@ -64,6 +66,9 @@ void Watcher::plain(Address address, std::size_t bytes, bool write, const void* 
   if (write) {
     stall_.will_store(address, bytes);
   } else {
+    if (thread_->loads - thread_->loads_at_fence < thread_->last_loads.size() && !thread_->order->released.empty()) {
+      note_reload(address, bytes);  // Kokkos 4 and 5 fence once they have their lock
+    }
     note_load(address);
   }
 }
@@ -296,6 +301,14 @@ void Watcher::take_turns(bool at_random) {
 
 void Watcher::note_load(Address address) {
   thread_->last_loads[thread_->loads++ % thread_->last_loads.size()] = {address, latest_.touch.site};
+}
+
+void Watcher::note_reload(Address address, std::size_t bytes) {
+  for (const Load& load : thread_->last_loads) {
+    if (load.address - address < bytes) {
+      notebook_.reloads.emplace(load.site, latest_.touch.site);
+    }
+  }
 }
 
 u32 Watcher::recent_load(Address address, u32 count) const {

@@ -91,6 +91,8 @@ class Watcher final : public fibers::Observer {
   /// The site of the thread's last load of this address, if it is among its `count` latest loads; otherwise 0.
   [[nodiscard]] u32 recent_load(Address address, u32 count) const;
   void note_load(Address address);
+  /// For a load that may be part of an atomic under a lock: notes which of the thread's latest loads it repeats.
+  void note_reload(Address address, std::size_t bytes);
   [[nodiscard]] Suspect waiter(const Thread& thread) const;
   bool note_abandoned_meeting();
 
