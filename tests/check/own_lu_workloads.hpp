@@ -93,6 +93,18 @@ inline void from_factors(const Reference& exec, Outputs& out) {
   throw std::logic_error("bad pivots were accepted");
 }
 
+/// The first system is singular, and takes no part in the rounds.
+template <int Order>
+void condition(const Reference& exec, Outputs& out) {
+  const auto a = matrices<double>(2, Order, Order);
+  const auto norms = one_each<double>(2);
+  const auto estimates = one_each<double>(2);
+  a(0, 1, 1) = 0;
+  one_norm(exec, a, norms);
+  lu_condition(exec, a, norms, estimates);
+  out.add("estimates", estimates);
+}
+
 template <int Lower, int Upper>
 void banded(const Reference& exec, Outputs& out) {
   const auto band = matrices<double>(1, 2 * Lower + Upper + 1, 16);

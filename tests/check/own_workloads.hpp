@@ -222,6 +222,7 @@ inline const std::vector<Workload>& workloads() {
                                          {"panels with look-ahead", lu::blocked<610, 98, 32>},
                                          {"a panel in place", lu::blocked<2050, 2, 32>},
                                          {"uses of factors", lu::from_factors},
+                                         {"condition", lu::condition<6>},
                                          {"narrow band", lu::banded<1, 2>},
                                          {"wide band", lu::banded<9, 9>},
                                          {"tridiagonal", lu::tridiagonal},

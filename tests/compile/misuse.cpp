@@ -30,6 +30,9 @@ void misuse(const Kokkos::Serial& on, const tessel::Context<Kokkos::Serial>& con
   (void)tessel::sum(on, ints);                                       // expect: sum: values must be
   tessel::lu_factor(on, reals, ints, status);                        // expect: lu_factor: a must be
   tessel::solve(on, a, View<float*>(), status);                      // expect: solve: b must be
+  tessel::one_norm(on, a, status);                                   // expect: one_norm: norm must be
+  tessel::lu_condition(on, a, 1.0, reals);                           // expect: lu_condition: rcond must be
+  (void)tessel::lu_condition(on, a, ints);                           // expect: lu_condition: norm must be
   tessel::tournament_select(on, a, ints);                            // expect: tournament_select: fitness must be
   tessel::tournament_select(on, ints, ints, 5);                      // expect: the comparator must take two elements
   tessel::fill_normal(on, ints, 0, 1);                               // expect: fill_normal takes a writable

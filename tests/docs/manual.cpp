@@ -78,6 +78,20 @@ void dense(On& on, const Table& a, const Ints& pivots, const Reals& b, const Sta
   tessel::lu_log_determinant(on, a, pivots, sign, log_magnitude);
 }
 
+double condition(On& on, const Table& a, const Ints& pivots, const Status& status) {
+  const double norm = tessel::one_norm(on, a);
+  tessel::lu_factor(on, a, pivots, status);
+  const double rcond = tessel::lu_condition(on, a, norm);
+  return rcond;
+}
+
+void conditions(On& on, const Kokkos::View<double***>& a, const Kokkos::View<int**>& pivots, const Ints& status,
+                const Reals& norms, const Reals& rconds) {
+  tessel::one_norm(on, a, norms);
+  tessel::lu_factor(on, a, pivots, status);
+  tessel::lu_condition(on, a, norms, rconds);
+}
+
 void banded(On& on, const Table& band, int lower_width, int upper_width, const Ints& pivots, const Reals& b,
             const Status& status) {
   tessel::banded_factor(on, band, lower_width, upper_width, pivots, status);

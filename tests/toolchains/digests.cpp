@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 
+#include "pinned_condition.hpp"
 #include "trials/make_trials.hpp"
 #include "trials/pinned.hpp"
 
@@ -16,13 +17,26 @@ namespace {
 /// On a backend that Tessel's calls do not run on, such as SYCL, there are still the functions for a user's own
 /// kernels.
 template <class Exec>
+constexpr bool runs_calls =
+    tessel::detail::is_wide<Exec> || Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
+
+template <class Exec>
 std::vector<tessel::app::Trial> possible_trials(tessel::Context<Exec>& context) {
-  if constexpr (tessel::detail::is_wide<Exec> || Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible) {
+  if constexpr (runs_calls<Exec>) {
     return tessel::app::make_trials(context);
   } else {
     tessel::app::TrialList<Exec> list(context);
     add_function_trials(list);
     return list.trials();
+  }
+}
+
+template <class Exec>
+bool has_pinned_conditions([[maybe_unused]] tessel::Context<Exec>& context) {
+  if constexpr (runs_calls<Exec>) {
+    return tessel::test::condition_estimates(context) == tessel::test::pinned_condition_estimates;
+  } else {
+    return true;
   }
 }
 
@@ -50,5 +64,9 @@ int main(int argc, char** argv) {
   }
   std::cout << passed << " of " << passed + failed << " digests on " << TESSEL_SPACE::name()
             << " are the pinned ones\n";
+  if (!has_pinned_conditions(context)) {
+    ++failed;
+    std::cout << "not the pinned estimates: lu_condition\n";
+  }
   return failed == 0 && passed > 0 ? 0 : 1;
 }

@@ -11,6 +11,7 @@
 #include <tessel/lu/dense_in_kernel.hpp>
 #include <tessel/lu/dispatch.hpp>
 #include <tessel/lu/from_factors.hpp>
+#include <tessel/lu/one_norm.hpp>
 #include <tessel/lu/options.hpp>
 
 namespace tessel {
@@ -180,6 +181,92 @@ void lu_log_determinant(On&& on, const A& a, const Pivots& pivots, const Sign& s
     detail::require_disjoint("lu_log_determinant", "sign", sign, "log_magnitude", log_magnitude);
     auto&& workspace = detail::workspace_of(on);
     detail::map_indices(workspace, "tessel::lu::determinant", arguments.count(), step);
+  }
+}
+
+/// Gives each m x n matrix's 1-norm, the largest sum of the moduli in a column, which lu_condition needs. Call it
+/// before `a` is factored. `norm` has a's real type. It is NaN if an entry is. Throws std::invalid_argument if the
+/// shapes do not agree.
+template <class On, class A, class Norm>
+void one_norm(On&& on, const A& a, const Norm& norm) {
+  using Traits = detail::SystemTraits<A, 2>;
+  using T = detail::ElementOf<A>;
+  constexpr bool norm_fits = Traits::template writes<Norm, 0, detail::RealOf<T>>;
+  static_assert(Traits::readable,
+                "tessel::one_norm: a must be a View of float, double or Kokkos::complex, of rank 2 or 3");
+  static_assert(norm_fits || !Traits::readable,
+                "tessel::one_norm: norm must be a writable View of a's real type, of two ranks less than a");
+  static_assert(detail::can_reach<detail::SpaceOf<On>, A, Norm>,
+                "tessel::one_norm: the execution space cannot access a or norm");
+  if constexpr (Traits::readable && norm_fits) {
+    const detail::SystemArguments<Traits::batched> arguments("one_norm", "a", a);
+    const auto matrices = arguments.template take<const T>("a", a);
+    const auto norms = arguments.template take_each<detail::RealOf<T>>("norm", norm);
+    detail::require_disjoint("one_norm", "a", a, "norm", norm);
+    auto&& workspace = detail::workspace_of(on);
+    detail::run_one_norm(workspace, arguments.count(), matrices, norms);
+  }
+}
+
+/// The same for one matrix. It waits, and returns the norm.
+template <class On, class A>
+[[nodiscard]] detail::RealOf<detail::ElementOf<A>> one_norm(On&& on, const A& a) {
+  using Traits = detail::SystemTraits<A, 2>;
+  constexpr bool fits = Traits::readable && Traits::batched == 0;
+  static_assert(fits,
+                "tessel::one_norm: to return the norm, a must be a rank-2 View of float, double or Kokkos::complex");
+  static_assert(detail::can_reach<detail::SpaceOf<On>, A>, "tessel::one_norm: the execution space cannot access a");
+  if constexpr (fits) {
+    const auto matrix = detail::SystemArguments<0>("one_norm", "a", a).take<const detail::ElementOf<A>>("a", a);
+    auto&& workspace = detail::workspace_of(on);
+    return detail::wait_for(workspace, detail::run_one_norm(workspace, 1, matrix, {}));
+  } else {
+    return {};
+  }
+}
+
+/// Estimates each matrix's reciprocal condition number, 1 / (|A| |A^-1|) in the 1-norm, as LAPACK's gecon does. `a` has
+/// A's factors, and `norm` its one_norm: a View, or for one matrix a number. `rcond` has a's real type.
+///
+/// But for rounding the estimate is not below the true value, and it is seldom over three times that. One below the
+/// type's epsilon says that A is singular to working precision. It is 0 if a pivot is zero, if the norm or a factor is
+/// not finite, or if a solve overflows; but NaN if the norm is NaN, or a View holds a negative one.
+/// Throws std::invalid_argument if the shapes do not agree, or if `norm` is a negative number.
+template <class On, class A, class Norm, class Rcond>
+void lu_condition(On&& on, const A& a, const Norm& norm, const Rcond& rcond) {
+  using Exec = detail::SpaceOf<On>;
+  using Traits = detail::SystemTraits<A, 2>;
+  using Real = detail::RealOf<detail::ElementOf<A>>;
+  constexpr bool rcond_fits = Traits::template writes<Rcond, 0, Real>;
+  static_assert(rcond_fits || !Traits::readable,
+                "tessel::lu_condition: rcond must be a writable View of a's real type, of two ranks less than a");
+  static_assert(detail::can_reach<Exec, Rcond>, "tessel::lu_condition: the execution space cannot access rcond");
+  if constexpr (detail::condition_inputs_fit<Exec, A, Norm>() && rcond_fits) {
+    const detail::SystemArguments<Traits::batched> arguments("lu_condition", "a", a);
+    auto job = detail::condition_job<detail::ScalarOn<Exec, detail::ElementOf<A>>>(arguments, a, norm);
+    job.results = arguments.template take_each<Real>("rcond", rcond);
+    detail::require_disjoint("lu_condition", "a", a, "rcond", rcond);
+    if constexpr (!detail::is_number<Norm>) {
+      detail::require_disjoint("lu_condition", "norm", norm, "rcond", rcond);
+    }
+    auto&& workspace = detail::workspace_of(on);
+    detail::run_condition(workspace, job);
+  }
+}
+
+/// The same for one matrix. It waits, and returns the estimate.
+template <class On, class A, class Norm>
+[[nodiscard]] detail::RealOf<detail::ElementOf<A>> lu_condition(On&& on, const A& a, const Norm& norm) {
+  using Exec = detail::SpaceOf<On>;
+  constexpr bool single = detail::SystemTraits<A, 2>::batched == 0;
+  static_assert(single, "tessel::lu_condition: a batch needs a View for its results");
+  if constexpr (detail::condition_inputs_fit<Exec, A, Norm>() && single) {
+    const detail::SystemArguments<0> arguments("lu_condition", "a", a);
+    const auto job = detail::condition_job<detail::ScalarOn<Exec, detail::ElementOf<A>>>(arguments, a, norm);
+    auto&& workspace = detail::workspace_of(on);
+    return detail::wait_for(workspace, detail::run_condition(workspace, job));
+  } else {
+    return {};
   }
 }
 

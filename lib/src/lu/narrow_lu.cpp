@@ -1,6 +1,7 @@
 // The dense calls on a narrow space. If there are enough systems, each team takes whole ones; otherwise all share each.
 #include <stdexcept>
 #include <tessel/core/layout.hpp>
+#include <tessel/lu/condition_estimator.hpp>
 
 #include "lu/each_scalar.hpp"
 #include "lu/narrow_abreast.hpp"
@@ -185,7 +186,23 @@ void narrow_solve(NarrowTeams& teams, const FactorJob<T>& job, const Matrices<T>
                     });
 }
 
+/// A thread takes a system through all its rounds, while its factors are in the cache.
+template <class T>
+void cpu_condition(NarrowTeams& teams, const ConditionJob<T>& job) {
+  const int n = job.a.rows;
+  share_items(teams, "tessel::lu::condition", job.count, 5 * i64{n} * n, n * sizeof(T), [&](i64 system, void* scratch) {
+    const Strided<T> x{static_cast<T*>(scratch)};
+    job.results[system] =
+        estimate_condition(n, job.norm_of(system), job.is_singular(system), x.data, [&](bool transposed) {
+          const Matrix<const T> a = transposed ? job.a[system].transposed() : job.a[system];
+          solve_column(a, x, !transposed);
+          solve_column(a.rotated(), x.reversed(n), transposed);
+        });
+  });
+}
+
 #define TESSEL_INSTANTIATE(T)                                             \
+  template void cpu_condition(NarrowTeams&, const ConditionJob<T>&);      \
   template void narrow_substitute(NarrowTeams&, const SubstituteJob<T>&); \
   template void narrow_solve(NarrowTeams&, const FactorJob<T>&, const Matrices<T>&);
 TESSEL_FOR_EACH_SCALAR(TESSEL_INSTANTIATE)

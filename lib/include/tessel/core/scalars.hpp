@@ -66,6 +66,23 @@ TESSEL_FUNCTION T conjugate(const T& x) {
   }
 }
 
+/// |x| in double precision. No square is formed that could overflow or vanish.
+template <class T>
+TESSEL_FUNCTION double modulus(const T& x) {
+  if constexpr (is_real<T>) {
+    return bit_cast<T>(magnitude_bits(x));
+  } else {
+    const u64 re = magnitude_bits<double>(x.real());
+    const u64 im = magnitude_bits<double>(x.imag());
+    const auto major = bit_cast<double>(larger(re, im));
+    if (smaller(re, im) == 0 || !is_finite(major)) {
+      return major;
+    }
+    const Rounded<double> ratio = rounded_quotient(bit_cast<double>(smaller(re, im)), major);
+    return rounded_product(major, rounded_root((ratio * ratio + 1.0).value));
+  }
+}
+
 /// A pivot is the first entry for which this is largest. All NaNs tie, because their payloads differ between devices.
 template <class T>
 TESSEL_FUNCTION BitsOf<RealOf<T>> pivot_merit(const T& x) {

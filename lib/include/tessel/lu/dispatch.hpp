@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tessel/lu/arguments.hpp>
+#include <tessel/lu/condition_gpu.hpp>
 #include <tessel/lu/wide.hpp>
 #include <tessel/tile/launch_narrow.hpp>
 
@@ -43,6 +44,34 @@ void run_substitute(Workspace<Exec>& workspace, const SubstituteJob<T>& job) {
     NarrowTeamsOn<Exec> teams(workspace);
     narrow_substitute(teams, job);
   }
+}
+
+/// If the job's results are null, the one result is left in the workspace. Returns where the first is.
+template <class Exec, class T>
+const RealOf<T>* run_condition(Workspace<Exec>& workspace, ConditionJob<T> job) {
+  if (job.count == 0) {
+    return nullptr;
+  }
+  if constexpr (is_wide<Exec>) {
+    return gpu_condition(workspace, job);
+  } else {
+    if (job.results.data == nullptr) {
+      job.results.data = static_cast<RealOf<T>*>(workspace.acquire(sizeof(RealOf<T>)));
+    }
+    NarrowTeamsOn<Exec> teams(workspace);
+    cpu_condition(teams, job);
+    return job.results.data;
+  }
+}
+
+/// Waits for a number that queued work leaves in the space's memory.
+template <class Exec, class Real>
+Real wait_for(Workspace<Exec>& workspace, const Real* result) {
+  Real value = 0;
+  Kokkos::deep_copy(workspace.exec(), Kokkos::View<Real, Kokkos::HostSpace>(&value),
+                    Kokkos::View<const Real, Kokkos::Device<Exec, typename Exec::memory_space>>(result));
+  workspace.wait();
+  return value;
 }
 
 }  // namespace tessel::detail

@@ -88,7 +88,28 @@ TESSEL_FUNCTION SubstituteJob<T> substitution_after(const FactorJob<T>& job, con
   return {job.count, job.a.read_only(), job.pivots.read_only(), b, job.status};
 }
 
+/// The pivots play no part: row swaps only reorder the columns of the inverse, which keeps its 1-norm.
+template <class T>
+struct ConditionJob {
+  i64 count;
+  Matrices<const T> a;
+  Strided<const RealOf<T>> norms;  // null if the caller gave a number
+  double norm;
+  Strided<RealOf<T>> results;
+
+  TESSEL_FUNCTION double norm_of(i64 system) const { return norms.data != nullptr ? norms[system] : norm; }
+  TESSEL_FUNCTION bool is_singular(i64 system) const {
+    int usable = 0;
+    for (int k = 0; k < a.rows; ++k) {
+      usable += is_usable_pivot(a[system](k, k)) ? 1 : 0;
+    }
+    return usable < a.rows;
+  }
+};
+
 // Compiled in lib/src for float, double and their std::complex.
+template <class T>
+void cpu_condition(NarrowTeams& teams, const ConditionJob<T>& job);
 template <class T>
 void narrow_substitute(NarrowTeams& teams, const SubstituteJob<T>& job);
 /// Factors, and solves for b if that has columns. If the job has no pivots, they are kept in scratch or workspace.

@@ -37,6 +37,10 @@ inline constexpr int tile_rows_abreast = 16;
 inline constexpr int band_work_for_one_thread = 16;
 inline constexpr i64 crowd = 4096;
 
+/// A kernel with a thread for each system or part, whose rows take up to 168 registers.
+inline constexpr int item_threads = 128;
+inline constexpr int item_teams_per_sm = 3;
+
 namespace narrow {
 
 /// A matrix of at most this order is eliminated by rows in scratch, with no blocking.
@@ -53,6 +57,8 @@ inline constexpr int cached_rows = 192;
 inline constexpr int least_sides_to_pack = 4;
 /// A team takes about this many multiplications' worth of small systems at a time.
 inline constexpr i64 work_in_a_share = 1 << 16;
+/// For a norm: enough to use a whole cache line of each row, and few enough for one set of the cache to hold them.
+inline constexpr int columns_summed_together = 8;
 
 }  // namespace narrow
 }  // namespace tessel::detail::lu_tuning

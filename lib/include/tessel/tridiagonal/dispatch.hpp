@@ -2,28 +2,11 @@
 #pragma once
 
 #include <tessel/lu/dense_in_kernel.hpp>
+#include <tessel/lu/each_item.hpp>
 #include <tessel/tile/launch_narrow.hpp>
-#include <tessel/tile/launch_wide.hpp>
 #include <tessel/tridiagonal/phases.hpp>
 
 namespace tessel::detail {
-
-template <class Step>
-struct ThreadForEach {
-  static constexpr int threads = tridiagonal_tuning::threads;
-  static constexpr int teams_per_sm = tridiagonal_tuning::teams_per_sm;
-  using Scratch = NoScratch;
-
-  Step step;
-  i64 count;
-
-  template <class Team>
-  TESSEL_FUNCTION void operator()(const Team& team, Scratch& /*scratch*/) const {
-    if (team.launch_rank() < count) {
-      step(team.launch_rank());
-    }
-  }
-};
 
 template <class Exec>
 struct WidePhases {
@@ -32,7 +15,7 @@ struct WidePhases {
 
   template <class Step>
   void operator()(const char* label, i64 count, const Step& step) const {
-    launch_wide(exec, label, ceil_div(count, ThreadForEach<Step>::threads), ThreadForEach<Step>{step, count});
+    launch_each_item(exec, label, count, step);
   }
 };
 

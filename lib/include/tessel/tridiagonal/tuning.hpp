@@ -15,7 +15,5 @@ inline constexpr int parts_joined = 4;
 /// way back, which moves a third less memory than storing U.
 template <class T>
 inline constexpr int chunk_rows = sizeof(T) <= 8 ? 8 : 4;
-inline constexpr int threads = 128;
-inline constexpr int teams_per_sm = 3;
 
 }  // namespace tessel::detail::tridiagonal_tuning
