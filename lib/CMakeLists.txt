@@ -18,8 +18,8 @@ function(tessel_public_library name)
 endfunction()
 
 tessel_host_library(tessel_narrow narrow
-  src/core/kernel_scope.cpp
-  src/histogram/narrow_histogram.cpp src/histogram/narrow_points.cpp
+  src/core/footprint.cpp src/core/host_scratch.cpp src/core/kernel_scope.cpp
+  src/histogram/bins_around.cpp src/histogram/narrow_histogram.cpp src/histogram/narrow_points.cpp
   src/lu/narrow_banded.cpp src/lu/narrow_lu.cpp src/lu/narrow_tridiagonal.cpp
   src/sort/narrow_gather.cpp src/sort/narrow_sort.cpp)
 # Results must not depend on contraction, and the sorts read floats as integers.

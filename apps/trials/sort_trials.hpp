@@ -68,7 +68,7 @@ void sort_in_tiles(Context<Exec>& context, const Vector<Key, Exec>& keys, Value*
   using KeyOrder = detail::OrderOf<Key>;
   const detail::SortJob<KeyOrder, Value> job{
       KeyOrder::template of<Key>(false), detail::length(keys), {detail::strided<detail::BitsOf<Key>>(keys), {values}}};
-  auto& workspace = detail::ContextAccess::workspace(context);
+  auto workspace = detail::ContextAccess::workspace(context);
   if constexpr (detail::is_wide<Exec>) {
     detail::WideSort<Exec, KeyOrder, Value, Size>(workspace, job, /*seeks_ties=*/true).run();
   } else {

@@ -188,8 +188,10 @@ inline void work_between_exchanges(const Reference& exec, Outputs& out) {
   device.run(detail::ranks::FindRank{any_integers(draws), nullptr, 40, keys.data()}, n);
   detail::ranks::SorterOn<Reference, detail::IntegerOrder<detail::u32>, false>(workspace, {})
       .answer(keys.data(), probes.data(), draws.data(), 1);
-  detail::ranks::store_counts(workspace, reinterpret_cast<const detail::u64*>(draws.data()), detail::table_of(winners),
-                              true);
+  const detail::ranks::StoreCounts store{reinterpret_cast<const detail::u64*>(draws.data()), detail::table_of(winners),
+                                         true};
+  detail::ranks::check_counts(workspace, store);
+  detail::ranks::store_counts(workspace, store);
   out.add("winners", winners);
 }
 

@@ -8,14 +8,14 @@ struct Triple {
   float x, y, z;
 };
 
-void misuse(const Kokkos::Serial& on, const tessel::Context<Kokkos::Serial>& constant) {
+void misuse(const Kokkos::Serial& on, const Kokkos::HostSpace& memory) {
   const View<int*> ints;
   const View<double*> reals;
   const View<double**> a;
   const View<int> status;
   const tessel::IntegerBins bins{0, 4};
   tessel::sort(on, View<const int*>());                              // expect: sort: keys must be a writable
-  tessel::sort(constant, ints);                                      // expect: non-const tessel::Context
+  tessel::sort(memory, ints);                                        // expect: instance or a tessel::Context
   tessel::sort(on, View<Triple*>());                                 // expect: unless a comparator is given
   tessel::sort(on, reals, 5);                                        // expect: the comparator must take two keys
   tessel::sort_by_key(on, ints, a);                                  // expect: sort_by_key: values must be

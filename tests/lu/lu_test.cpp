@@ -131,7 +131,8 @@ TYPED_TEST(WideLu, SmallBlocksLookAhead) {
     const detail::FactorJob<double> job{2, detail::matrices<double, 1>(a.matrices()),
                                         detail::matrices<int, 1>(pivots.columns()),
                                         detail::strided<int>(status.scalars()), true};
-    detail::wide_solve(detail::ContextAccess::workspace(this->context()), job, {}, {64, 0, 96, 150});
+    auto workspace = detail::ContextAccess::workspace(this->context());
+    detail::wide_solve(workspace, job, {}, {64, 0, 96, 150});
     EXPECT_TRUE(a.holds({plain_factor(input[0]).lu, plain_factor(input[1]).lu})) << rows << " x " << cols;
     EXPECT_TRUE(status.holds(statuses({0, 0})));
   }

@@ -323,7 +323,8 @@ TYPED_TEST(WideSort, APassInSeveralLaunches) {
   const detail::SortJob<Order32, u32> job{
       Order32::of<int>(false), n, {detail::strided<u32>(keys), detail::strided<u32>(values)}, false};
   this->context().reserve(std::size_t{1} << 20);
-  detail::WideSort<TypeParam, Order32, u32>(detail::ContextAccess::workspace(this->context()), job,
+  auto workspace = detail::ContextAccess::workspace(this->context());
+  detail::WideSort<TypeParam, Order32, u32>(workspace, job,
                                             /*seeks_ties=*/false, 2)
       .run();
   const auto expected = stable_order(input, Order::ascending);

@@ -2,6 +2,8 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
+#include <tessel/core/host_scratch.hpp>
+#include <tessel/core/shared.hpp>
 #include <tessel/core/workspace.hpp>
 #include <type_traits>
 
@@ -16,7 +18,9 @@ struct ContextAccess;
 /// Every call takes either an instance or a Context first. With an instance, a call that needs workspace allocates it,
 /// waits for its kernels and frees it. With a Context that is large enough, a call allocates nothing and does not wait.
 ///
-/// A Context serves one host thread at a time, and must be destroyed before Kokkos::finalize.
+/// Copies share the workspace, as a View's share its data, and a kernel may capture one. Host threads that use copies
+/// of one Context take turns. The last copy must be destroyed before Kokkos::finalize. If it ends with bad data that no
+/// wait has reported, it prints the message, and aborts unless an exception is in flight.
 template <class ExecutionSpace = Kokkos::DefaultExecutionSpace>
 class Context {
   static_assert(Kokkos::is_execution_space<ExecutionSpace>::value, "tessel::Context takes a Kokkos execution space");
@@ -24,34 +28,47 @@ class Context {
  public:
   using execution_space = ExecutionSpace;
 
-  explicit Context(const ExecutionSpace& exec = ExecutionSpace()) : workspace_(exec) { workspace_.fault_word(); }
+  explicit Context(const ExecutionSpace& exec = ExecutionSpace()) : state_(detail::Shared<State>::make(exec)) {
+    workspace().refusal_word();  // allocated now, so that no warm call has to
+  }
 
   /// The instance on which all work is queued.
-  [[nodiscard]] const ExecutionSpace& space() const { return workspace_.exec(); }
+  [[nodiscard]] const ExecutionSpace& space() const { return (*state_).exec(); }
 
   /// The size of the workspace held now.
-  [[nodiscard]] std::size_t bytes() const { return workspace_.bytes(); }
+  [[nodiscard]] std::size_t bytes() const { return workspace().bytes(); }
 
   /// Makes the workspace at least this large. Growing it waits for queued work.
-  void reserve(std::size_t bytes) { workspace_.reserve(bytes); }
+  void reserve(std::size_t bytes) const { workspace().reserve(bytes); }
 
-  /// Waits for queued work and frees the workspace. The Context stays usable.
-  void release() { workspace_.release(); }
+  /// Frees the workspace, and the calling thread's scratch for host spaces. It waits, and throws, as wait() does. The
+  /// Context stays usable.
+  void release() const {
+    workspace().release();
+    detail::HostScratch::release();
+    wait();
+  }
 
-  /// Waits for queued work. Throws std::runtime_error if a kernel met bad data since the last wait.
-  void wait() { workspace_.wait(); }
+  /// Waits for queued work. Throws std::runtime_error for the first bad data that a kernel met since the last wait.
+  void wait() const { workspace().wait(); }
 
  private:
   friend struct detail::ContextAccess;
-  detail::Workspace<ExecutionSpace> workspace_;
+  using State = detail::WorkspaceState<ExecutionSpace>;
+
+  [[nodiscard]] detail::Workspace<ExecutionSpace> workspace() const {
+    return detail::Workspace<ExecutionSpace>(*state_);
+  }
+
+  detail::Shared<State> state_;
 };
 
 namespace detail {
 
 struct ContextAccess {
   template <class Exec>
-  static Workspace<Exec>& workspace(Context<Exec>& context) {
-    return context.workspace_;
+  static Workspace<Exec> workspace(const Context<Exec>& context) {
+    return context.workspace();
   }
 };
 
@@ -59,11 +76,13 @@ template <class On>
 inline constexpr bool is_context = false;
 template <class Exec>
 inline constexpr bool is_context<Context<Exec>> = true;
+template <class Exec>
+inline constexpr bool is_context<const Context<Exec>> = true;
 
 template <class On>
 struct SpaceOfArgument {
   static_assert(is_context<On> || Kokkos::is_execution_space<std::remove_const_t<On>>::value,
-                "tessel: the first argument must be an execution space instance or a non-const tessel::Context");
+                "tessel: the first argument must be an execution space instance or a tessel::Context");
   using type = typename On::execution_space;
 };
 
@@ -71,9 +90,9 @@ struct SpaceOfArgument {
 template <class On>
 using SpaceOf = typename SpaceOfArgument<std::remove_reference_t<On>>::type;
 
-/// A Context's own workspace, or a temporary one for a bare instance. Bind the result to `auto&&`.
+/// A Context's own workspace, or a temporary one for a bare instance.
 template <class On>
-decltype(auto) workspace_of(On& on) {
+auto workspace_of(On& on) {
   if constexpr (is_context<On>) {
     return ContextAccess::workspace(on);
   } else if constexpr (std::is_convertible_v<On&, SpaceOf<On>>) {
@@ -87,7 +106,7 @@ decltype(auto) workspace_of(On& on) {
 template <class On, class Exec>
 void report_faults_unless_context([[maybe_unused]] Workspace<Exec>& workspace) {
   if constexpr (!is_context<std::remove_reference_t<On>>) {
-    workspace.wait();
+    workspace.throw_fault();
   }
 }
 

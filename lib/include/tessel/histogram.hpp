@@ -6,9 +6,11 @@
 #pragma once
 
 #include <limits>
+#include <optional>
 #include <tessel/context.hpp>
 #include <tessel/histogram/arguments.hpp>
 #include <tessel/histogram/dispatch.hpp>
+#include <tessel/histogram/range.hpp>
 #include <tessel/sums.hpp>
 #include <type_traits>
 
@@ -46,13 +48,18 @@ class Outliers {
 };
 
 struct HistogramOptions {
-  /// Add to the output and the outliers instead of overwriting them. The caller must then see that counts fit their
-  /// type.
+  /// Add to the output and the outliers instead of overwriting them. A count that passes its type's largest value is
+  /// bad data.
   bool accumulate = false;
   Outliers outliers = {};
 };
 
 namespace detail {
+
+template <class Exec>
+Counts counts_in(Workspace<Exec>& workspace, const Table& table, bool accumulate) {
+  return {table, accumulate ? workspace.fault_record() : nullptr};
+}
 
 struct OutliersAccess {
   static const Table& table(const Outliers& outliers) { return outliers.table_; }
@@ -71,12 +78,14 @@ struct OutliersAccess {
     (require_apart(function, "another View", others, "outliers", outliers.memory_), ...);
   }
 
+  /// It may allocate, so it comes before anything is written.
   template <class Exec>
-  static void count(Workspace<Exec>& workspace, const HistogramOptions& options, Points points) {
-    if (options.outliers.table_.rank > 0) {
-      points.outliers = true;
-      run_histogram(workspace, PointsJob{points, {options.outliers.table_}, options.accumulate});
+  static std::optional<PointsJob> job(Workspace<Exec>& workspace, const HistogramOptions& options, Points points) {
+    if (options.outliers.table_.rank == 0) {
+      return std::nullopt;
     }
+    points.outliers = true;
+    return PointsJob{points, counts_in(workspace, options.outliers.table_, options.accumulate), options.accumulate};
   }
 };
 
@@ -194,37 +203,28 @@ WeightedJob weighing_job(const char* name, const Samples& samples, const Weights
   return job;
 }
 
-/// Widens a range to take in the finite samples.
-template <class Samples>
-struct WidenRange {
-  Samples samples;
-
-  TESSEL_FUNCTION void operator()(i64 i, Kokkos::MinMaxScalar<double>& range) const {
-    if (const auto x = static_cast<double>(samples(i)); is_finite(x)) {
-      range.min_val = smaller(range.min_val, x);
-      range.max_val = larger(range.max_val, x);
-    }
-  }
-};
-
 }  // namespace detail
 
 /// Sets counts(b) to the number of samples in bin b, or counts(i, j, ...) to the number of points in those bins. With
 /// one kind of bins and n x c samples, such as an image's pixels, it sets counts(channel, b). Samples below the first
 /// bin, above the last, or NaN are left out.
 ///
-/// `counts` holds 32- or 64-bit integers. The call needs no workspace and never waits. It throws std::invalid_argument
-/// if there are no bins, a range is empty or not finite, `counts` has the wrong extents or overlaps `samples`, or a
-/// count could overflow.
+/// `counts` holds 32- or 64-bit integers. The call needs no workspace, and waits only to `accumulate` on a bare
+/// instance. It throws std::invalid_argument if there are no bins, a range is empty or not finite, `counts` has the
+/// wrong extents or overlaps `samples`, or there are more samples than a count can hold.
 template <class On, class Samples, class Bins, class Counts>
 void histogram(On&& on, const Samples& samples, const Bins& bins, const Counts& counts,
                const HistogramOptions& options = {}) {
   using Exec = detail::SpaceOf<On>;
   if constexpr (detail::histogram_fits<Exec, Samples, Bins, Counts>()) {
-    const detail::PointsJob job = detail::counting_job<Exec>("histogram", samples, bins, counts, options);
+    detail::PointsJob job = detail::counting_job<Exec>("histogram", samples, bins, counts, options);
     auto&& workspace = detail::workspace_of(on);
+    job.counts = detail::counts_in(workspace, job.counts.table, options.accumulate);
     detail::count_samples(workspace, job, samples, bins);
-    detail::OutliersAccess::count(workspace, options, job.points);
+    if (const auto outliers = detail::OutliersAccess::job(workspace, options, job.points)) {
+      detail::run_histogram(workspace, *outliers);
+    }
+    detail::report_faults_unless_context<On>(workspace);
   }
 }
 
@@ -240,6 +240,7 @@ void weighted_histogram(On&& on, const Samples& samples, const Weights& weights,
   if constexpr (detail::weighted_histogram_fits<Exec, Samples, Weights, Bins, Sums>()) {
     detail::WeightedJob job = detail::weighing_job<Exec>("weighted_histogram", samples, weights, bins, sums, options);
     auto&& workspace = detail::workspace_of(on);
+    const auto outliers = detail::OutliersAccess::job(workspace, options, job.points);
     if constexpr (detail::is_exact_sums<Sums>) {
       job.sums = detail::SumsAccess::table(sums);
       if (!options.accumulate) {
@@ -249,12 +250,16 @@ void weighted_histogram(On&& on, const Samples& samples, const Weights& weights,
     } else {
       detail::add_weights_and_round(workspace, job, detail::table_of(sums), options.accumulate);
     }
-    detail::OutliersAccess::count(workspace, options, job.points);
+    if (outliers) {
+      detail::run_histogram(workspace, *outliers);
+    }
+    detail::report_faults_unless_context<On>(workspace);
   }
 }
 
 /// `count` bins from the least finite sample to the greatest, as numpy.histogram chooses: half a unit wider each way if
-/// those are equal, and [0, 1] if there is none. It waits for the result.
+/// those are equal, and [0, 1] if there is none. A range that doubles cannot divide so is widened until they can. It
+/// waits for the result.
 template <class On, class Samples>
 [[nodiscard]] UniformBins find_bins(On&& on, const Samples& samples, std::int64_t count) {
   using Exec = detail::SpaceOf<On>;
@@ -265,22 +270,13 @@ template <class On, class Samples>
   if (count < 1) {
     detail::refuse("find_bins", "there must be at least one bin, not ", count);
   }
-  Kokkos::MinMaxScalar<double> range;
+  detail::SampleRange range;
   if constexpr (fit) {
     auto&& workspace = detail::workspace_of(on);
-    Kokkos::parallel_reduce(
-        "tessel::histogram::range",
-        Kokkos::RangePolicy<Exec, Kokkos::IndexType<detail::i64>>(workspace.exec(), 0, detail::length(samples)),
-        detail::WidenRange<Samples>{samples}, Kokkos::MinMax<double, Kokkos::HostSpace>(range));
-    workspace.exec().fence();
+    range = detail::find_range(workspace, detail::strided<const detail::Canonical<Sample>>(samples),
+                               detail::length(samples));
   }
-  if (range.min_val > range.max_val) {
-    return {count, 0, 1};
-  }
-  // Adding zero makes -0 into +0, so it does not matter which of the two the reduction met first.
-  const double widening = range.min_val == range.max_val ? 0.5 : 0;
-  using Number = detail::Rounded<double>;
-  return {count, (Number(range.min_val) - widening + 0.0).value, (Number(range.max_val) + widening).value};
+  return detail::bins_around(range, count);
 }
 
 }  // namespace tessel

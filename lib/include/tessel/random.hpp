@@ -20,9 +20,9 @@ TESSEL_FUNCTION PhiloxCounter philox(const PhiloxCounter& counter, const PhiloxK
 /// A stream of random numbers that is a function of its arguments alone, and keeps no state in memory. Make one where
 /// it is needed: `stream` is typically a particle's or cell's number, and `step` the time step.
 ///
-/// The seed is Philox's key, and the counter is (position, step, low half of stream, high half of stream). A draw takes
-/// the block at the position and adds one to the position, which wraps at 2^32. It uses the block's words 0 (low) and 1
-/// (high); a normal also uses 2 and 3.
+/// The seed is Philox's key, and the first 2^32 counters are (position, step, low half of stream, high half of stream).
+/// A draw takes the block at the position, which has 64 bits, and adds one to the position. It uses the block's words 0
+/// (low) and 1 (high); a normal also uses 2 and 3.
 class Random {
  public:
   TESSEL_FUNCTION explicit Random(std::uint64_t seed, std::uint64_t stream = 0, std::uint32_t step = 0)
@@ -37,13 +37,14 @@ class Random {
     return detail::unbiased_below(n, [&] { return bits(); });
   }
 
-  /// An integer from `least` to `most`, both included, with no bias. They may span all of the type; least <= most.
-  /// It draws as `below` does.
+  /// An integer from `least` to `most`, both included, with no bias. They may span all of the type, and come in either
+  /// order. It draws as `below` does.
   template <class Integer>
   TESSEL_FUNCTION Integer between(Integer least, Integer most) {
     static_assert(detail::is_integer<Integer>, "tessel::Random::between takes integers");
-    return static_cast<Integer>(detail::unbiased_between(static_cast<std::uint64_t>(least),
-                                                         static_cast<std::uint64_t>(most), [&] { return bits(); }));
+    return static_cast<Integer>(detail::unbiased_between(static_cast<std::uint64_t>(detail::smaller(least, most)),
+                                                         static_cast<std::uint64_t>(detail::larger(least, most)),
+                                                         [&] { return bits(); }));
   }
 
   /// A float or double in [0, 1), from the top 24 or 53 bits of one draw.
@@ -61,19 +62,25 @@ class Random {
   }
 
   /// Passes over that many draws, at no cost.
-  TESSEL_FUNCTION void skip(std::uint32_t draws) { position_ += draws; }
+  TESSEL_FUNCTION void skip(std::uint64_t draws) { position_ += draws; }
 
   /// How many draws have been made. After seek(position()), a new Random of the same arguments continues this one.
-  TESSEL_FUNCTION std::uint32_t position() const { return position_; }
-  TESSEL_FUNCTION void seek(std::uint32_t position) { position_ = position; }
+  TESSEL_FUNCTION std::uint64_t position() const { return position_; }
+  TESSEL_FUNCTION void seek(std::uint64_t position) { position_ = position; }
 
  private:
-  TESSEL_FUNCTION detail::PhiloxBlock draw() { return detail::philox_block(seed_, stream_, step_, position_++); }
+  /// The counter has no room for the position's high half. Scrambled into two of its words, that leads far from any
+  /// nearby step and stream. In the key it would cost a key schedule for each draw.
+  TESSEL_FUNCTION detail::PhiloxBlock draw() {
+    const std::uint32_t lap = static_cast<std::uint32_t>(position_ >> 32) * detail::philox_key_step0;
+    return detail::philox_block(seed_, stream_ ^ std::uint64_t{lap} << 32, step_ ^ lap,
+                                static_cast<std::uint32_t>(position_++));
+  }
 
   std::uint64_t seed_;
   std::uint64_t stream_;
   std::uint32_t step_;
-  std::uint32_t position_ = 0;
+  std::uint64_t position_ = 0;
 };
 
 }  // namespace tessel

@@ -41,28 +41,34 @@ class ExactSums {
   /// `size` sums of zero, cleared on the instance or Context `on`. Throws std::invalid_argument if it is negative.
   template <class On>
   ExactSums(On&& on, std::int64_t size) : size_(size) {
-    if (size < 0 || size > PTRDIFF_MAX / (detail::ExactTable::sum_words * 8)) {
+    if (size < 0 || size >= PTRDIFF_MAX / (detail::ExactTable::sum_words * 8)) {
       detail::refuse("ExactSums", "there cannot be ", size, " sums");
     }
     words_ = Words(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("tessel::sums")),
-                   size * detail::ExactTable::sum_words);
+                   size * detail::ExactTable::sum_words + 1);
     clear(on);
   }
 
   TESSEL_FUNCTION std::int64_t size() const { return size_; }
 
-  /// Within a kernel, from any number of threads at once. A bin that the table does not have, such as no_bin, is
-  /// ignored.
+  /// Within a kernel, from any number of threads at once. A weight for no_bin is left out. One for any other bin that
+  /// the table lacks is bad data, which the next `round` or `merge` reports.
   TESSEL_FUNCTION void add(std::int64_t bin, double weight) const {
-    if (bin >= 0 && bin < size_) {
+    if (has(bin)) {
       table().at(bin).add(weight);
+    } else if (bin != no_bin) {
+      detail::store_relaxed(table().stray_word(), detail::u64{1});
     }
   }
 
-  /// Within a kernel in which nothing adds to it: the sum, rounded once to float or double.
+  /// Within a kernel in which nothing adds to it: the sum, rounded once to float or double. It is NaN if the table
+  /// lacks the bin, or has bad data that is yet to be reported.
   template <class Real = double>
   TESSEL_FUNCTION Real value(std::int64_t bin) const {
     static_assert(detail::is_real<Real>, "tessel::ExactSums::value gives float or double");
+    if (!has(bin) || *table().stray_word() != 0) {
+      return detail::bit_cast<Real>(~detail::FloatFormat<detail::BitsOf<Real>>::sign);
+    }
     return table().at(bin).template rounded<Real>();
   }
 
@@ -82,7 +88,10 @@ class ExactSums {
       detail::refuse("ExactSums::merge", "it takes another table of ", size_, " sums");
     }
     auto&& workspace = workspace_on(on);
+    detail::report_stray_weights(workspace, table());
+    detail::report_stray_weights(workspace, from);
     detail::merge_sums(workspace, from, table());
+    detail::report_faults_unless_context<On>(workspace);
   }
 
   /// Rounds each sum once into a View of float or double, of rank 0 to 4, whose last index runs fastest through the
@@ -101,7 +110,9 @@ class ExactSums {
         detail::refuse("ExactSums::round", "the View has ", output.size, " elements but there are ", size_, " sums");
       }
       auto&& workspace = workspace_on(on);
+      detail::report_stray_weights(workspace, table());
       detail::round_sums(workspace, table(), output, false);
+      detail::report_faults_unless_context<On>(workspace);
     }
   }
 
@@ -109,7 +120,8 @@ class ExactSums {
   friend struct detail::SumsAccess;
   using Words = Kokkos::View<detail::u64*, memory_space>;
 
-  TESSEL_FUNCTION detail::ExactTable table() const { return {words_.data(), size_}; }
+  TESSEL_FUNCTION detail::ExactTable table() const { return {words_.data(), size_, words_.data() != nullptr}; }
+  TESSEL_FUNCTION bool has(std::int64_t bin) const { return bin >= 0 && bin < size_; }
 
   template <class On>
   static decltype(auto) workspace_on(On& on) {
@@ -157,7 +169,7 @@ template <class On, class Values>
     const Kokkos::View<Real, typename detail::SpaceOf<On>::memory_space> result(static_cast<Real*>(held.data()));
     detail::add_weights_and_round(workspace, detail::summing_job(values), detail::table_of(result), false);
     Kokkos::deep_copy(workspace.exec(), Kokkos::View<Real, Kokkos::HostSpace>(&total), result);
-    workspace.exec().fence();
+    workspace.wait();
   }
   return total;
 }

@@ -49,4 +49,9 @@ KernelScope::~KernelScope() {
   }
 }
 
+void call_with_subnormals(void (*call)(const void* closure), const void* closure) {
+  const KernelScope scope;
+  call(closure);
+}
+
 }  // namespace tessel::detail

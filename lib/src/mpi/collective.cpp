@@ -6,8 +6,9 @@
 namespace tessel::detail::ranks {
 
 void Collective::agree() {
-  // One maximum finds the lowest rank that failed, and the largest and the least of each digest.
-  std::vector<u64> words{outcome_ == Outcome::good ? 0 : static_cast<u64>(network_.size() - network_.rank())};
+  // One maximum finds the lowest rank that failed, with bad data first, and the largest and the least of each digest.
+  const u64 urgency = outcome_ == Outcome::bad_data ? u64{1} << 32 : 0;
+  std::vector<u64> words{outcome_ == Outcome::good ? 0 : urgency + (network_.size() - network_.rank())};
   const auto append = [&words](u64 digest) { words.insert(words.end(), {digest, ~digest}); };
   append(Digest().add_text(function_).value());
   for (const Shared& shared : shared_) {
@@ -17,7 +18,7 @@ void Collective::agree() {
 
   const auto differs = [&words](std::size_t digest) { return words[2 * digest + 1] != ~words[2 * digest + 2]; };
   if (words[0] != 0) {
-    raise_from(network_.size() - static_cast<int>(words[0]));
+    raise_from(network_.size() - static_cast<int>(words[0] & INT32_MAX));
   }
   if (differs(0)) {
     refuse(function_, "another rank is in a different call");

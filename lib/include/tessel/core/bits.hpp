@@ -185,6 +185,15 @@ TESSEL_FUNCTION bool is_nan([[maybe_unused]] T x) {
   }
 }
 
+template <class T>
+TESSEL_FUNCTION bool is_subnormal([[maybe_unused]] T x) {
+  if constexpr (is_real<T>) {
+    return magnitude_bits(x) - 1 < (BitsOf<T>{1} << (sizeof(T) == 4 ? 23 : 52)) - 1;
+  } else {
+    return false;
+  }
+}
+
 template <class Real>
 TESSEL_FUNCTION bool is_finite(Real x) {
   return magnitude_bits(x) < FloatFormat<BitsOf<Real>>::infinity;

@@ -27,6 +27,13 @@
 #define TESSEL_UNROLL_BY(factor)
 #endif
 
+// SYCL's device pass compiles the plain C++ of the host's, but cannot call into a library.
+#if TESSEL_DEVICE_PASS || defined(__SYCL_DEVICE_ONLY__)
+#define TESSEL_HOST_PASS 0
+#else
+#define TESSEL_HOST_PASS 1
+#endif
+
 // Opens a function in which Clang and icpx must keep a zero's sign, and an fma whole, whatever the flags. The second
 // setting is for the targets that ignore the first.
 #if defined(__clang__) && !defined(__CUDA_ARCH__)

@@ -3,6 +3,7 @@
 
 #include <sstream>
 #include <stdexcept>
+#include <tessel/core/compiler.hpp>
 
 namespace tessel::detail {
 
@@ -16,7 +17,18 @@ template <class... Parts>
   throw std::invalid_argument(message.str());
 }
 
-/// Bad data that only a kernel can see. The kernel stores one of these in the workspace's fault word.
+/// For a function that runs in a user's kernel, and has no way to return an error. On a device it stops the kernel.
+TESSEL_FUNCTION void refuse_in_kernel([[maybe_unused]] const char* function, [[maybe_unused]] const char* reason) {
+#if TESSEL_HOST_PASS
+  refuse(function, reason);
+#elif defined(__CUDA_ARCH__)
+  __trap();
+#elif defined(__HIP_DEVICE_COMPILE__)
+  __builtin_trap();
+#endif
+}
+
+/// Bad data that only a kernel can see.
 enum class DataFault : int {
   none = 0,
   pivot_out_of_range,
@@ -24,7 +36,23 @@ enum class DataFault : int {
   bad_permutation,
   bad_indices,
   unsorted_keys,
-  full_queue
+  full_queue,
+  count_overflow,
+  stray_weight,
+  bad_sparse_matrix
+};
+
+/// What a workspace's kernels leave for the host's next wait. It starts as zeros.
+struct FaultRecord {
+  /// The first DataFault.
+  int first;
+  /// How often counts have passed their type's largest value, less how often they have come back. A count may be above
+  /// its final value while a kernel runs, so only what is left at the kernel's end is a count_overflow.
+  unsigned count_wraps;
+
+  [[nodiscard]] DataFault fault() const {
+    return first == 0 && count_wraps != 0 ? DataFault::count_overflow : static_cast<DataFault>(first);
+  }
 };
 
 inline const char* describe(DataFault fault) {
@@ -43,6 +71,13 @@ inline const char* describe(DataFault fault) {
       return "tessel::bin_offsets: sorted_keys is not in ascending order; offsets was left as it was";
     case DataFault::full_queue:
       return "tessel::run_tasks: the queue is full: more tasks were waiting than options.capacity; some were not run";
+    case DataFault::count_overflow:
+      return "tessel::histogram: accumulating takes a count past the largest value of its type";
+    case DataFault::stray_weight:
+      return "tessel::ExactSums::add: a bin was neither in the table nor no_bin, so its weight is in no sum";
+    case DataFault::bad_sparse_matrix:
+      return "tessel: a sparse matrix has a column or a row offset that is out of range (both count from 0); nothing "
+             "was written";
     case DataFault::none:
       break;
   }

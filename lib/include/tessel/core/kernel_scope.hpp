@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <tessel/core/bits.hpp>
 
 namespace tessel::detail {
 
@@ -20,5 +21,23 @@ class KernelScope {
  private:
   std::uint64_t flushing_;  // the bits of the control register to put back
 };
+
+/// Calls call(closure) within a KernelScope.
+void call_with_subnormals(void (*call)(const void* closure), const void* closure);
+
+/// Returns compute(), which is trivially copyable, with subnormal numbers kept. A scope in the caller would not do:
+/// a compiler may move arithmetic on registers across it. `compute` should capture by reference, and must not be hot.
+TESSEL_MAY_CALL_HOST
+template <class Compute>
+TESSEL_FUNCTION auto with_subnormals(const Compute& compute) {
+#if TESSEL_HOST_PASS
+  Blank<decltype(compute())> result;
+  const auto store = [&] { result.value = compute(); };
+  call_with_subnormals([](const void* closure) { (*static_cast<decltype(&store)>(closure))(); }, &store);
+  return result.value;
+#else
+  return compute();
+#endif
+}
 
 }  // namespace tessel::detail

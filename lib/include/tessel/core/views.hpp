@@ -6,6 +6,7 @@
 #include <limits>
 #include <tessel/core/any_integers.hpp>
 #include <tessel/core/error.hpp>
+#include <tessel/core/footprint.hpp>
 #include <tessel/core/strided.hpp>
 #include <type_traits>
 
@@ -72,52 +73,18 @@ void require_indexable(const char* function, const char* indices, const char* ta
   }
 }
 
-/// Evenly spaced runs of bytes that a View certainly owns: all of it, unless it has gaps in more than one direction.
-struct Footprint {
-  i64 address = 0;
-  i64 run_bytes = 0;
-  i64 spacing = 1;
-  i64 runs = 0;
-
-  /// Whether one of the runs meets [begin, begin + bytes).
-  [[nodiscard]] bool meets(i64 begin, i64 bytes) const {
-    const i64 first_past_begin = begin < address + run_bytes ? 0 : (begin - address - run_bytes) / spacing + 1;
-    return first_past_begin < runs && address + first_past_begin * spacing < begin + bytes;
-  }
-
-  [[nodiscard]] bool overlaps(const Footprint& other) const {
-    return runs > 0 && other.runs > 0 && (meets(other.address, other.run_bytes) || other.meets(address, run_bytes));
-  }
-};
-
 template <class View>
 Footprint footprint(const View& view) {
-  constexpr auto size = static_cast<i64>(sizeof(ElementOf<View>));
-  const auto address = static_cast<i64>(reinterpret_cast<std::intptr_t>(view.data()));
-  if (view.size() == 0) {
-    return {};
+  Footprint memory(view.data(), sizeof(ElementOf<View>));
+  if constexpr (ViewTraits<View>::rank > 0) {
+    for (int d = 0; d < ViewTraits<View>::rank; ++d) {
+      memory.repeat(length(view, d), static_cast<i64>(view.stride(d) * sizeof(ElementOf<View>)));
+    }
   }
-  if constexpr (ViewTraits<View>::rank == 0) {
-    return {address, size, 1, 1};
-  } else {
-    if (view.span_is_contiguous()) {
-      return {address, size * static_cast<i64>(view.size()), 1, 1};
-    }
-    int inner = 0;
-    int outer = 0;
-    if constexpr (ViewTraits<View>::rank == 2) {
-      (view.stride(0) <= view.stride(1) ? outer : inner) = 1;
-    }
-    const auto spacing = [&](int dimension) { return larger<i64>(1, size * static_cast<i64>(view.stride(dimension))); };
-    if (spacing(inner) != size) {
-      return {address, size, spacing(inner), length(view, inner)};
-    }
-    return {address, size * length(view, inner), spacing(outer), inner == outer ? 1 : length(view, outer)};
-  }
+  return memory;
 }
 
-/// Throws if two Views are seen to share memory. Interleaved Views, such as two columns of one matrix, do not.
-/// The test is exact for rank-1 Views of which one is contiguous, or whose elements are equally far apart.
+/// Throws if two Views share memory. Views that only interleave, such as two columns of one matrix, do not.
 template <class A, class B>
 void require_disjoint(const char* function, const char* a_name, const A& a_view, const char* b_name, const B& b_view) {
   if (footprint(a_view).overlaps(footprint(b_view))) {

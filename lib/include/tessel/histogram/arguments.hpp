@@ -61,13 +61,14 @@ constexpr bool samples_fit() {
 }
 
 inline void require_usable(const char* function, const UniformRule& rule) {
-  if (!is_finite(rule.low) || !is_finite(rule.high) || !is_finite(rule.width())) {
-    refuse(function, "the range [", rule.low, ", ", rule.high, "] or its width is not finite");
+  const KernelScope scope;  // the ends may be subnormal
+  if (!is_finite(rule.low) || !is_finite(rule.high)) {
+    refuse(function, "the range [", rule.low, ", ", rule.high, "] is not finite");
   }
   if (rule.low >= rule.high) {
     refuse(function, "the range [", rule.low, ", ", rule.high, "] is empty: low must be below high");
   }
-  if (rule.step == 0 || rule.edge(static_cast<double>(rule.count - 1)) > rule.high) {  // a subnormal step, rounded
+  if (!rule.usable) {
     refuse(function, "the range [", rule.low, ", ", rule.high, "] is too narrow for ", rule.count, " bins");
   }
 }
@@ -180,6 +181,7 @@ void require_extent(const char* function, const char* name, const View& view, in
 template <class View>
 Table table_of(const View& view) {
   Table table{view.data(), sizeof(ElementOf<View>)};
+  table.is_signed = std::is_signed_v<ElementOf<View>>;
   if constexpr (ViewTraits<View>::rank > 0) {
     for (int d = ViewTraits<View>::rank - 1; d >= 0; --d) {
       table.prepend(length(view, d), static_cast<i64>(view.stride(d)));

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <tessel/core/arithmetic.hpp>
 #include <tessel/core/bits.hpp>
+#include <tessel/core/error.hpp>
+#include <tessel/core/kernel_scope.hpp>
 #include <type_traits>
 
 namespace tessel {
@@ -21,22 +23,30 @@ struct UniformRule {
   double high;
   double step;
   double inverse_step;
-  /// Whether bins are so few ulps wide that rounding moves an edge by a good part of a bin.
+  /// Whether bins are so few ulps wide that rounding moves an edge by a good part of a bin, or are `halved`.
   bool crowded;
+  /// Whether high - low overflows. The step is then that of half the range, and edges are doubled.
+  bool halved;
+  /// Whether there are bins, with finite edges that ascend. A subnormal step may round to zero, or too far up.
+  bool usable;
 
   TESSEL_FUNCTION UniformRule() : UniformRule(1, 0, 1) {}
   TESSEL_FUNCTION UniformRule(i64 bin_count, double first_edge, double last_edge)
-      : count(bin_count),
-        low(first_edge),
-        high(last_edge),
-        step(rounded_quotient(width(), static_cast<double>(larger<i64>(count, 1)))),
-        inverse_step(rounded_quotient(1.0, larger(step, DBL_MIN))),
-        crowded(step < larger(DBL_MIN, larger(-low, high) * 0x1p-40)) {}
+      : count(bin_count), low(first_edge), high(last_edge), halved(!is_finite(rounded_difference(high, low))) {
+    const Rounded<double> scale = halved ? 0.5 : 1;
+    step = ((scale * high - scale * low) / static_cast<double>(larger<i64>(count, 1))).value;
+    inverse_step = rounded_quotient(1.0, larger(step, DBL_MIN));
+    crowded = halved || step < larger(DBL_MIN, larger(-low, high) * 0x1p-40);
+    usable = count >= 1 && is_finite(low) && is_finite(high) && step > 0 && any_edge(count - 1) <= high;
+  }
 
-  TESSEL_FUNCTION double width() const { return rounded_difference(high, low); }
-
-  /// Edge i, for whole i below count.
+  /// Edge i, for whole i below count, unless halved.
   TESSEL_FUNCTION double edge(double i) const { return (Rounded<double>(i) * step + low).value; }
+
+  TESSEL_FUNCTION double any_edge(i64 i) const {
+    const Rounded<double> place = static_cast<double>(i);
+    return halved ? ((place * step + Rounded<double>(low) * 0.5) * 2.0).value : edge(place.value);
+  }
 
   TESSEL_FUNCTION bool covers(double x) const { return is_within(x, low, high); }
 
@@ -56,7 +66,7 @@ struct UniformRule {
     i64 bin = 0;
     for (i64 end = count; end - bin > 1;) {
       const i64 middle = bin + (end - bin) / 2;
-      (x < edge(static_cast<double>(middle)) ? end : bin) = middle;
+      (x < any_edge(middle) ? end : bin) = middle;
     }
     return bin;
   }
@@ -151,6 +161,25 @@ struct EdgeRule {
   }
 };
 
+/// Whether the steps and edges that follow from this end of a range could be subnormal, or have such a reciprocal.
+TESSEL_FUNCTION bool is_extreme(double end) {
+  const u64 exponent = magnitude_bits(end) >> 52;
+  return magnitude_bits(end) != 0 && (exponent < 200 || exponent > 2000);
+}
+
+/// rule.index(sample) in a user's thread, which may flush subnormal numbers to zero. `extreme` edges could meet them.
+template <class Rule, class Sample>
+TESSEL_FUNCTION i64 index_in_any_thread(const Rule& rule, [[maybe_unused]] bool extreme, Sample sample) {
+#if TESSEL_HOST_PASS
+  if (__builtin_expect(extreme || is_subnormal(sample), 0)) {
+    const Rule own_rule = rule;  // copies, so that the usual path can keep these in registers
+    const Sample own_sample = sample;
+    return with_subnormals([&] { return own_rule.index(own_sample); });
+  }
+#endif
+  return rule.index(sample);
+}
+
 struct BinsAccess {
   template <class Bins>
   static auto rule(const Bins& bins) {
@@ -166,7 +195,11 @@ class UniformBins {
  public:
   template <class Count, class Low, class High>
   TESSEL_FUNCTION UniformBins(Count count, Low low, High high)
-      : rule_(static_cast<std::int64_t>(count), static_cast<double>(low), static_cast<double>(high)) {
+      : rule_(detail::with_subnormals([&] {
+          return detail::UniformRule(static_cast<std::int64_t>(count), static_cast<double>(low),
+                                     static_cast<double>(high));
+        })),
+        extreme_(detail::is_extreme(rule_.low) || detail::is_extreme(rule_.high)) {
     static_assert(detail::is_integer<Count>, "tessel::UniformBins takes {count, low, high}, and count is an integer");
   }
 
@@ -176,18 +209,25 @@ class UniformBins {
 
   /// The lower edge of bin i; edge(count()) is high().
   TESSEL_FUNCTION double edge(std::int64_t i) const {
-    return i == count() ? high() : rule_.edge(static_cast<double>(i));
+    const auto find = [&] { return i == count() ? high() : rule_.any_edge(i); };
+    return extreme_ ? detail::with_subnormals(find) : find();
   }
 
-  /// The sample's bin, or no_bin. The bins must be ones that `histogram` accepts.
+  /// The sample's bin, or no_bin. For bins that `histogram` refuses, it throws std::invalid_argument on a host, and
+  /// stops the kernel on a GPU.
   template <class Sample>
   TESSEL_FUNCTION std::int64_t index(Sample sample) const {
-    return rule_.index(sample);
+    if (!rule_.usable) {
+      detail::refuse_in_kernel("UniformBins::index",
+                               "there are no bins, or their range is empty, too narrow or not finite");
+    }
+    return detail::index_in_any_thread(rule_, extreme_, sample);
   }
 
  private:
   friend struct detail::BinsAccess;
   detail::UniformRule rule_;
+  bool extreme_;
 };
 
 /// One bin for each of the integers first, first + 1, ..., first + count - 1. Exact for all 64-bit values.
@@ -205,6 +245,9 @@ class IntegerBins {
   template <class Sample>
   TESSEL_FUNCTION std::int64_t index(Sample sample) const {
     static_assert(detail::is_integer<Sample>, "tessel::IntegerBins takes integer samples");
+    if (rule_.count < 1) {
+      detail::refuse_in_kernel("IntegerBins::index", "there are no bins");
+    }
     return rule_.index(sample);
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <cstdint>
 #include <tessel/core/views.hpp>
 #include <tessel/histogram/bins.hpp>
@@ -20,7 +21,8 @@ class EdgeBins {
   /// last above the first.
   explicit EdgeBins(const std::vector<double>& edges)
       : rule_(checked(edges)),
-        edges_(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("tessel::bins")), edges.size()) {
+        edges_(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("tessel::bins")), edges.size()),
+        extreme_(std::any_of(edges.begin(), edges.end(), detail::is_subnormal<double>)) {
     Kokkos::deep_copy(edges_, Kokkos::View<const double*, Kokkos::HostSpace>(edges.data(), edges.size()));
     rule_.edges = edges_.data();
   }
@@ -39,7 +41,7 @@ class EdgeBins {
   /// The sample's bin, or no_bin.
   template <class Sample>
   TESSEL_FUNCTION std::int64_t index(Sample sample) const {
-    return rule_.index(sample);
+    return detail::index_in_any_thread(rule_, extreme_, sample);
   }
 
  private:
@@ -55,6 +57,7 @@ class EdgeBins {
     Kokkos::fence();
     Kokkos::deep_copy(Kokkos::View<Edge*, Kokkos::HostSpace>(span.data(), span.size()),
                       Kokkos::View<const Edge*, typename View::memory_space>(edges.data(), span.size()));
+    const detail::KernelScope scope;  // an edge may be a subnormal float
     std::vector<double> values(edges.size());
     for (std::size_t i = 0; i < values.size(); ++i) {
       values[i] = static_cast<double>(span[i * stride]);
@@ -63,6 +66,7 @@ class EdgeBins {
   }
 
   static detail::EdgeRule checked(const std::vector<double>& edges) {
+    const detail::KernelScope scope;  // edges may be subnormal
     if (edges.size() < 2) {
       detail::refuse("EdgeBins", "there must be at least two edges, not ", edges.size());
     }
@@ -82,6 +86,7 @@ class EdgeBins {
 
   detail::EdgeRule rule_;
   Kokkos::View<double*, memory_space> edges_;
+  bool extreme_;
 };
 
 template <class Data, class... Properties>

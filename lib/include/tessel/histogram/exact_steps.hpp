@@ -3,6 +3,7 @@
 
 #include <tessel/histogram/exact.hpp>
 #include <tessel/histogram/table.hpp>
+#include <tessel/tile/fault.hpp>
 #include <tessel/tile/map.hpp>
 
 namespace tessel::detail {
@@ -45,9 +46,31 @@ struct RoundSums {
   }
 };
 
+struct ReportStrayWeights {
+  u64* stray_word;
+  FaultRecord* faults;
+
+  TESSEL_FUNCTION u64 read(i64 /*i*/) const { return load_relaxed(stray_word); }
+  TESSEL_FUNCTION void write(i64 /*i*/, u64 strayed) const {
+    if (strayed != 0) {
+      report_fault(faults, DataFault::stray_weight);
+      store_relaxed(stray_word, u64{0});
+    }
+  }
+};
+
+/// Moves the table's bad data, if it has any, to the workspace's next wait.
+template <class Exec>
+void report_stray_weights(Workspace<Exec>& workspace, const ExactTable& sums) {
+  if (sums.has_stray_word) {
+    map_indices(workspace, "tessel::sums::report", 1, ReportStrayWeights{sums.stray_word(), workspace.fault_record()});
+  }
+}
+
 template <class Exec>
 void clear_sums(Workspace<Exec>& workspace, const ExactTable& sums) {
-  map_indices(workspace, "tessel::sums::clear", sums.size * ExactTable::sum_words, ClearSums{sums.words});
+  map_indices(workspace, "tessel::sums::clear", sums.size * ExactTable::sum_words + (sums.has_stray_word ? 1 : 0),
+              ClearSums{sums.words});
 }
 
 template <class Exec>

@@ -2,6 +2,7 @@
 // go as Points.
 #pragma once
 
+#include <tessel/core/error.hpp>
 #include <tessel/core/strided.hpp>
 #include <tessel/histogram/bins.hpp>
 #include <tessel/histogram/exact.hpp>
@@ -15,17 +16,26 @@ namespace tessel::detail {
 /// The output. Its width is a run-time value, which halves the number of kernels.
 struct Counts {
   Table table;
+  /// Null if the counts start from zero, when the number of samples shows that they fit.
+  FaultRecord* faults = nullptr;
 
   /// Atomic, because all teams add to one table. Integer sums do not depend on their order, and they wrap, so an amount
   /// may be negative.
   TESSEL_FUNCTION void add(i64 bin, i64 amount) const {
-    if (amount == 0 || bin == no_bin) {
+    if (amount != 0 && bin != no_bin) {
+      table.element_bytes == 8 ? add_to(table.at<u64>(bin), amount) : add_to(table.at<u32>(bin), amount);
+    }
+  }
+
+  template <class Word>
+  TESSEL_FUNCTION void add_to(Word& count, i64 amount) const {
+    if (faults == nullptr) {
+      add_relaxed(&count, static_cast<Word>(amount));  // with its result unused, a GPU does not wait for it
       return;
     }
-    if (table.element_bytes == 8) {
-      add_relaxed(&table.at<u64>(bin), static_cast<u64>(amount));
-    } else {
-      add_relaxed(&table.at<u32>(bin), static_cast<u32>(amount));
+    const Word before = table.above_least(add_relaxed(&count, static_cast<Word>(amount)));
+    if (const Word after = before + static_cast<Word>(amount); (amount > 0) != (after > before)) {
+      add_relaxed(&faults->count_wraps, amount > 0 ? 1U : ~0U);
     }
   }
 

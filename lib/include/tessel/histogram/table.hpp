@@ -14,6 +14,7 @@ struct Table {
   /// The last dimension comes first.
   i64 extents[max_rank] = {};
   i64 strides[max_rank] = {};
+  bool is_signed = false;
 
   /// Adds a dimension before those that it has. One that goes on where they end is joined to them.
   void prepend(i64 extent, i64 stride) {
@@ -29,6 +30,12 @@ struct Table {
   template <class T>
   TESSEL_FUNCTION T& at(i64 number) const {
     return static_cast<T*>(data)[rank <= 1 ? number * strides[0] : offset(number)];
+  }
+
+  /// How far an integer element with these bits is above the least value of its type.
+  template <class Word>
+  TESSEL_FUNCTION Word above_least(Word bits) const {
+    return is_signed ? bits ^ Word { 1 } << (8 * sizeof(Word) - 1) : bits;
   }
 
  private:

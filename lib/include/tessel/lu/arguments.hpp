@@ -6,6 +6,7 @@
 #include <string>
 #include <tessel/core/views.hpp>
 #include <tessel/lu/job.hpp>
+#include <tessel/tile/fault.hpp>
 #include <tessel/tile/map.hpp>
 #include <type_traits>
 
@@ -159,7 +160,7 @@ TESSEL_FUNCTION auto visit_entry(const Matrices<T>& a, i64 count, i64 number, co
 struct VetPivots {
   i64 count;
   Matrices<const int> pivots;
-  int* fault_word;
+  FaultRecord* faults;
   int* refusal;
 
   TESSEL_FUNCTION int read(i64 number) const {
@@ -168,7 +169,7 @@ struct VetPivots {
 
   TESSEL_FUNCTION void write(i64 /*number*/, int row) const {
     if (row < 0 || row >= pivots.rows) {
-      store_relaxed(fault_word, static_cast<int>(DataFault::pivot_out_of_range));
+      report_fault(faults, DataFault::pivot_out_of_range);
       store_relaxed(refusal, 1);
     }
   }
@@ -180,7 +181,7 @@ const int* vet_pivots(Workspace<Exec>& workspace, i64 count, const Matrices<cons
   int* const refusal = workspace.refusal_word();
   zero_status(workspace, 1, {refusal});
   map_indices(workspace, "tessel::vet::pivots", count * pivots.rows,
-              VetPivots{count, pivots, workspace.fault_word(), refusal});
+              VetPivots{count, pivots, workspace.fault_record(), refusal});
   return refusal;
 }
 

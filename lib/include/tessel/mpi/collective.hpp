@@ -59,6 +59,19 @@ class Collective {
     }
   }
 
+  /// Fails the call if the workspace's kernels have met bad data. The workspace then forgets that, so `agree` puts it
+  /// before any other failure.
+  template <class Workspace>
+  void take_faults(Workspace& workspace) {
+    try {
+      if (outcome_ != Outcome::bad_data) {
+        workspace.throw_fault();
+      }
+    } catch (const std::exception& error) {
+      fail(Outcome::bad_data, error.what());
+    }
+  }
+
   /// Has `agree` refuse the call unless every rank has this digest. `what` is the subject of its message.
   void require_same(const char* what, const Digest& digest) { shared_.at(shared_count_++) = {what, digest.value()}; }
 
@@ -66,7 +79,7 @@ class Collective {
   void agree();
 
  private:
-  enum class Outcome { good, bad_argument, failure };
+  enum class Outcome { good, bad_argument, failure, bad_data };
   struct Shared {
     const char* what = "";
     u64 digest = 0;

@@ -29,8 +29,7 @@ void histogram(On&& on, Communicator& comm, const Samples& samples, const Bins& 
     const detail::i64 total = detail::ranks::starts_of(call.network(), job.points.n).back();
     call.attempt([&] { detail::require_countable<detail::ElementOf<Counts>>(call.function(), total); });
     call.agree();
-    tables.sum();
-    tables.store(job.counts.table);
+    tables.sum(job.counts.table);
     workspace.exec().fence();
   }
 }
@@ -90,6 +89,8 @@ void merge(On&& on, Communicator& comm, const ExactSums<Space>& sums) {
   detail::ranks::DeviceOn<Exec> device(workspace);
   const detail::ExactTable table = detail::SumsAccess::table(sums);
   call.require_same("the number of sums", detail::ranks::Digest().add(table.size));
+  call.attempt([&] { detail::report_stray_weights(workspace, table); });
+  call.take_faults(workspace);
   call.attempt(
       [&] { detail::ranks::reserve_sum(call.network(), device, detail::ranks::Summand::exact_sum, table.size); });
   call.agree();

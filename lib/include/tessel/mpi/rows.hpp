@@ -15,6 +15,7 @@ template <class On, class Ranks>
   if constexpr (detail::ranks::routed_rows_fit<On, Ranks, Bundle, Bundle>()) {
     detail::ranks::Collective call(comm, "mpi::count_arrivals");
     auto&& workspace = detail::workspace_of(on);
+    call.take_faults(workspace);
     detail::ranks::DeviceOn<Exec> device(workspace);
     detail::ranks::RankSorter<Exec> sorter(workspace, {});
     return detail::ranks::migrate_across(call, device, sorter,
@@ -41,6 +42,7 @@ std::int64_t migrate(On&& on, Communicator& comm, const Ranks& ranks, const Sour
                                             detail::bundle_of(destination));
     });
     auto&& workspace = detail::workspace_of(on);
+    call.take_faults(workspace);
     detail::ranks::DeviceOn<Exec> device(workspace);
     detail::ranks::RankSorter<Exec> sorter(workspace, {});
     return detail::ranks::migrate_across(call, device, sorter,
@@ -66,6 +68,7 @@ void gather(On&& on, Communicator& comm, const Indices& indices, const Source& s
                                             detail::bundle_of(destination));
     });
     auto&& workspace = detail::workspace_of(on);
+    call.take_faults(workspace);
     detail::ranks::DeviceOn<Exec> device(workspace);
     detail::ranks::RankSorter<Exec> sorter(workspace, {});
     detail::ranks::gather_across(call, device, sorter,

@@ -26,6 +26,8 @@ void tournament_select(On&& on, Communicator& comm, const Fitness& fitness, cons
                 "tessel::mpi::tournament_select: the execution space cannot access fitness or winners");
   if constexpr (fitness_fits && winners_fit) {
     detail::ranks::Collective call(comm, "mpi::tournament_select");
+    auto&& workspace = detail::workspace_of(on);
+    call.take_faults(workspace);
     call.require_same("the type of fitness",
                       detail::ranks::Digest().add(sizeof(Number), detail::number_class<Number>()));
     call.require_same("the options",
@@ -44,7 +46,6 @@ void tournament_select(On&& on, Communicator& comm, const Fitness& fitness, cons
     call.agree();
     rule.first_index += tournaments[comm.rank()];
 
-    auto&& workspace = detail::workspace_of(on);
     detail::ranks::DeviceOn<Exec> device(workspace);
     detail::ranks::RankSorter<Exec> sorter(workspace, {});
     detail::ranks::RefereeOn<Exec, detail::Canonical<Number>> referee(

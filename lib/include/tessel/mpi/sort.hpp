@@ -42,6 +42,7 @@ mpi::Share sort_ranks(Collective call, On& on, const Keys& keys, const Values& v
       }
     });
     auto&& workspace = workspace_of(on);
+    call.take_faults(workspace);
     DeviceOn<Exec> device(workspace);
     SorterOn<Exec, OrderOf<Key>, with_values> sorter(
         workspace, OrderOf<Key>::template of<Key>(options.order == Order::descending));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tessel/histogram/table.hpp>
+#include <tessel/tile/fault.hpp>
 #include <tessel/tile/map.hpp>
 
 namespace tessel::detail::ranks {
@@ -23,9 +24,32 @@ struct StoreCounts {
   }
 };
 
+/// Reports the counts that a store would take past their type's largest value.
+struct CheckCounts {
+  StoreCounts store;
+  FaultRecord* faults;
+
+  TESSEL_FUNCTION bool read(i64 i) const { return store.output.element_bytes == 8 ? fits<u64>(i) : fits<u32>(i); }
+  TESSEL_FUNCTION void write(i64 /*i*/, bool good) const {
+    if (!good) {
+      report_fault(faults, DataFault::count_overflow);
+    }
+  }
+
+  template <class Count>
+  TESSEL_FUNCTION bool fits(i64 i) const {
+    return store.totals[i] <= ~Count{0} - store.output.above_least(store.output.at<Count>(i));
+  }
+};
+
 template <class Exec>
-void store_counts(Workspace<Exec>& workspace, const u64* totals, const Table& output, bool accumulate) {
-  map_indices(workspace, "tessel::mpi::store", output.size, StoreCounts{totals, output, accumulate});
+void check_counts(Workspace<Exec>& workspace, const StoreCounts& store) {
+  map_indices(workspace, "tessel::mpi::check", store.output.size, CheckCounts{store, workspace.fault_record()});
+}
+
+template <class Exec>
+void store_counts(Workspace<Exec>& workspace, const StoreCounts& store) {
+  map_indices(workspace, "tessel::mpi::store", store.output.size, store);
 }
 
 }  // namespace tessel::detail::ranks

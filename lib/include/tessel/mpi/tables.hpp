@@ -6,6 +6,7 @@
 #include <tessel/mpi/device_on.hpp>
 #include <tessel/mpi/jobs.hpp>
 #include <tessel/mpi/store.hpp>
+#include <vector>
 
 namespace tessel::detail::ranks {
 
@@ -14,7 +15,9 @@ template <class Exec>
 class RankTables {
  public:
   RankTables(Collective& call, Workspace<Exec>& workspace, Summand kind, const HistogramOptions& options = {})
-      : call_(call), workspace_(workspace), device_(workspace), kind_(kind), options_(options) {}
+      : call_(call), workspace_(workspace), device_(workspace), kind_(kind), options_(options) {
+    call.take_faults(workspace);
+  }
 
   /// Takes the memory, and counts the outliers. It belongs in an attempt.
   void prepare(const Points& points, i64 size) {
@@ -35,17 +38,30 @@ class RankTables {
   [[nodiscard]] Table counts() const { return table_at(words_ + outlier_words, size_); }
   [[nodiscard]] ExactTable sums() const { return {words_ + outlier_words, size_}; }
 
-  /// Collective, after an `agree`. The table becomes the sum of all ranks', and the caller gets the outliers.
-  void sum() {
+  /// Collective, after an `agree`. The table becomes the sum of all ranks', and the caller gets the outliers. So does
+  /// `output`, if the table holds counts.
+  void sum(const Table& output = {}) {
     sum_across(call_.network(), device_, kind_, words_ + outlier_words, size_);
+    std::vector<StoreCounts> stores;
     if (outliers().rank > 0) {
       sum_across(call_.network(), device_, Summand::count, words_, outlier_kinds);
-      store_counts(workspace_, words_, outliers(), options_.accumulate);
+      stores.push_back({words_, outliers(), options_.accumulate});
     }
-  }
-
-  void store(const Table& output) const {
-    store_counts(workspace_, words_ + outlier_words, output, options_.accumulate);
+    if (kind_ == Summand::count) {
+      stores.push_back({words_ + outlier_words, output, options_.accumulate});
+    }
+    if (options_.accumulate) {
+      call_.attempt([&] {
+        for (const StoreCounts& store : stores) {
+          check_counts(workspace_, store);
+        }
+      });
+      call_.take_faults(workspace_);
+      call_.agree();
+    }
+    for (const StoreCounts& store : stores) {
+      store_counts(workspace_, store);
+    }
   }
 
   /// Room for one number, if there are no outliers.

@@ -6,6 +6,7 @@
 #include <string>
 #include <tessel/queue/tuning.hpp>
 #include <tessel/tile/lanes.hpp>
+#include <tessel/tile/launch_members.hpp>
 
 namespace tessel::detail {
 
@@ -45,7 +46,7 @@ class ResidentTeams {
 
   template <class Kernel>
   void launch(const std::string& label, const Kernel& kernel, i64 most_teams = INT32_MAX) const {
-    Kokkos::parallel_for(label, policy(static_cast<int>(smaller<i64>(count_, most_teams)), threads_), kernel);
+    launch_members(label, policy(static_cast<int>(smaller<i64>(count_, most_teams)), threads_), kernel);
   }
 
  private:

@@ -1,9 +1,11 @@
-// Where a body's new tasks go: onto its team's stack in scratch, or if that is full into the ring.
+// Where a body's new tasks go: onto its team's stack in scratch. If that is full they go into the ring, and once the
+// ring is half full onto the team's spill, because a ring alone would go breadth first.
 #pragma once
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <tessel/queue/task_ring.hpp>
+#include <tessel/queue/task_spill.hpp>
 #include <tessel/queue/tuning.hpp>
 
 namespace tessel {
@@ -32,6 +34,7 @@ struct alignas(alignof(Task) > 8 ? alignof(Task) : 8) TaskStack {
   u32 next_epoch;
   /// Whether `current` is a task to run.
   u32 running;
+  TaskSpill<Task> spill;
   Task current;
   Task kept[room];
 };
@@ -54,7 +57,7 @@ class Spawner {
       ring_.overflow();
     } else if (waiting < Stack::room) {
       stack_.kept[place % Stack::room] = task;
-    } else {
+    } else if (!ring_.half_full(ring_.stock()) || !spilled(task)) {
       ring_.put(team_, 1, [&](int /*i*/) { return typename Ring::Entry{task, team_.index(), stack_.next_epoch}; });
     }
   }
@@ -68,6 +71,16 @@ class Spawner {
   friend struct detail::TaskQueue;
 
   TESSEL_FUNCTION Spawner(const Team& team, Stack& stack, const Ring& ring) : team_(team), stack_(stack), ring_(ring) {}
+
+  /// Leaves a gap for the tasks in scratch, which are older. The leader moves them there after the body.
+  TESSEL_FUNCTION bool spilled(const Task& task) const {
+    detail::TaskSpill<Task>& spill = stack_.spill;
+    const detail::u32 place = spill.size + Stack::room + detail::add_relaxed(&spill.arrivals, 1U);
+    if (place < spill.room) {
+      spill[place] = task;
+    }
+    return place < spill.room;
+  }
 
   const Team& team_;
   Stack& stack_;

@@ -1,5 +1,6 @@
 // What one thread of a team does between two tasks. A team goes depth first through the tasks that it spawns, which
-// touches only scratch. It gives the oldest, which tend to have the most work below them, to teams that have run dry.
+// mostly touches only scratch. It gives the oldest, which tend to have the most work below them, to teams that have run
+// dry.
 #pragma once
 
 #include <tessel/core/strided.hpp>
@@ -14,6 +15,9 @@ struct TaskJob {
   TaskRing<Task> ring;
   /// Teams give tasks away while the ring's stock is below this.
   int wanted_stock;
+  /// `spill_room` places for each team.
+  Task* spills;
+  u32 spill_room;
 };
 
 template <class Exec, class Task>
@@ -28,6 +32,7 @@ class TaskLeader {
   TESSEL_FUNCTION void start() {
     stack_.top = stack_.bottom = 0;
     stack_.next_epoch = 1;
+    stack_.spill = {job_.spills + i64{team_.index()} * job_.spill_room, job_.spill_room, 0, 0, 0};
   }
 
   /// Sets the stack's current task. Returns false if there will be none.
@@ -39,23 +44,50 @@ class TaskLeader {
       if (job_.ring.stopped()) {
         return false;
       }
-      waiting = Stack::room;
+      waiting = spill_kept() ? 0 : Stack::room;
     }
-    if (waiting == 0) {
+    TaskSpill<Task>& spill = stack_.spill;
+    if (waiting > 0) {
+      stack_.current = stack_.kept[(bottom + --waiting) % Stack::room];
+    } else if (spill.size > 0) {
+      stack_.current = spill[--spill.size];
+    } else {
       return take_shared();
     }
-    const u32 top = bottom + waiting - 1;
-    stack_.top = top;
-    stack_.current = stack_.kept[top % Stack::room];
-    const int gift = waiting > 1 ? gift_from(static_cast<int>(waiting - 1)) : 0;
+    stack_.top = bottom + waiting;
+
+    const u32 spilled = spill.size;
+    const u32 gift = waiting + spilled > 0 ? gift_from(static_cast<int>(waiting + spilled)) : 0;
     if (gift == 0) {
       return true;
     }
-    stack_.bottom = bottom + gift;
-    return job_.ring.put(team_, gift, [&](int i) { return Entry{stack_.kept[(bottom + i) % Stack::room], -1, 0}; });
+    const u32 from_spill = smaller(gift, spilled);
+    const bool running = job_.ring.put(team_, static_cast<int>(gift), [&](u32 i) {
+      return Entry{i < from_spill ? spill[i] : stack_.kept[(bottom + i - from_spill) % Stack::room], -1, 0};
+    });
+    spill.oldest = spill.place_of(from_spill);
+    spill.size = spilled - from_spill;
+    stack_.bottom = bottom + gift - from_spill;
+    return running;
   }
 
  private:
+  /// If the last body put tasks on the spill, moves those in scratch into the gap below them, and returns true.
+  TESSEL_FUNCTION bool spill_kept() {
+    TaskSpill<Task>& spill = stack_.spill;
+    const u32 arrivals = spill.arrivals;
+    spill.arrivals = 0;
+    if (arrivals == 0 || spill.size + Stack::room >= spill.room) {
+      return false;
+    }
+    TESSEL_UNROLL_BY(1)
+    for (u32 i = 0; i < Stack::room; ++i) {
+      spill[spill.size + i] = stack_.kept[(stack_.bottom + i) % Stack::room];
+    }
+    spill.size = smaller(spill.size + Stack::room + arrivals, spill.room);
+    return true;
+  }
+
   TESSEL_FUNCTION bool take_shared() {
     const TaskRing<Task>& ring = job_.ring;
     const u64 ticket = add_relaxed(&ring.counters->takes.word, u64{1});
@@ -82,19 +114,20 @@ class TaskLeader {
   /// How many of its `spare` tasks the team should put in the ring.
   TESSEL_FUNCTION int gift_from(int spare) {
     constexpr int room = Stack::room;
-    const int crowding = spare > room * 3 / 4 ? spare - room / 2 : 0;  // the next body needs room too
+    const bool crowded = spare > room * 3 / 4;  // the next body needs room too
     const u32 now = device_ticks();
-    if (has_device_ticks && !saw_need_ && now - last_look_ < queue_tuning::look_interval) {
-      return crowding;
+    int wanted = 0;
+    if (!has_device_ticks || saw_need_ || (crowded && !saw_half_full_) ||
+        now - last_look_ >= queue_tuning::look_interval) {
+      const int stock = job_.ring.stock();
+      last_look_ = now;
+      saw_need_ = stock < job_.wanted_stock;
+      saw_half_full_ = job_.ring.half_full(stock);
+      // Half, or as many as there are teams waiting.
+      wanted = saw_need_ ? smaller(spare, larger((spare + 1) / 2, -stock)) : 0;
     }
-    const int stock = job_.ring.stock();
-    last_look_ = now;
-    saw_need_ = stock < job_.wanted_stock;
-    if (!saw_need_) {
-      return crowding;
-    }
-    // Half, or as many as there are teams waiting.
-    return larger(crowding, smaller(spare, larger((spare + 1) / 2, -stock)));
+    const int crowding = crowded && !saw_half_full_ ? spare - room / 2 : 0;
+    return smaller(larger(crowding, wanted), queue_tuning::most_kept_tasks);
   }
 
   const MemberTeam<Exec>& team_;
@@ -103,6 +136,7 @@ class TaskLeader {
   u64 unreported_ = 0;
   u32 last_look_ = 0;
   bool saw_need_ = true;
+  bool saw_half_full_ = false;
 };
 
 }  // namespace tessel::detail

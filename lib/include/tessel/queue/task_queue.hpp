@@ -54,9 +54,9 @@ struct ZeroWords {
   TESSEL_FUNCTION void write(i64 i, u32 zero) const { words[i] = zero; }
 };
 
-/// Lays an empty ring over the workspace.
+/// Lays an empty ring over the workspace, and as many places again for the teams' spills.
 template <class Task, class Exec>
-TaskRing<Task> empty_ring(Workspace<Exec>& workspace, int capacity, int teams) {
+void lay_out_tasks(Workspace<Exec>& workspace, TaskJob<Task>& job, int capacity, int teams) {
   const i64 slots = i64{capacity} + TaskRing<Task>::slack;
   BlockLayout layout;
   const auto counters = layout.add<RingCounters>(1);
@@ -64,10 +64,13 @@ TaskRing<Task> empty_ring(Workspace<Exec>& workspace, int capacity, int teams) {
   const auto epochs = layout.add<u32>(teams);
   const auto zeroed_words = static_cast<i64>(layout.bytes() / sizeof(u32));
   const auto entries = layout.add<typename TaskRing<Task>::Entry>(slots);
-  int* const fault = workspace.fault_word();
+  const auto spills = layout.add<Task>(capacity);
+  FaultRecord* const faults = workspace.fault_record();
   void* const block = workspace.acquire(layout.bytes());
   map_indices(workspace, "tessel::queue::clear", zeroed_words, ZeroWords{static_cast<u32*>(block)});
-  return {counters.in(block), turns.in(block), epochs.in(block), entries.in(block), fault, capacity};
+  job.ring = {counters.in(block), turns.in(block), epochs.in(block), entries.in(block), faults, capacity};
+  job.spills = spills.in(block);
+  job.spill_room = capacity / teams;
 }
 
 /// A team size of 0 means the default.
@@ -75,13 +78,13 @@ template <class Exec, class Task, class Body>
 void run_task_queue(Workspace<Exec>& workspace, const std::string& label, Strided<const Task> first_tasks, i64 count,
                     const Body& body, TeamWishes wishes, int capacity) {
   using Queue = TaskQueue<Exec, Task, Body>;
-  Queue queue{{first_tasks, static_cast<u64>(count), {}, 0}, body};
+  Queue queue{{first_tasks, static_cast<u64>(count), {}, 0, nullptr, 0}, body};
   wishes.scratch_bytes += Queue::stack_bytes;
   if (wishes.most_threads == 0) {
     wishes.most_threads = is_wide<Exec> ? queue_tuning::default_task_threads : 1;
   }
   const ResidentTeams<Exec> teams(workspace.exec(), wishes, queue);
-  queue.job.ring = empty_ring<Task>(workspace, capacity, teams.count());
+  lay_out_tasks(workspace, queue.job, capacity, teams.count());
   queue.job.wanted_stock = static_cast<int>(ceil_div(teams.at_once() - 1, queue_tuning::teams_per_stocked_task));
   teams.launch(label, queue);
 }

@@ -1,8 +1,8 @@
 // The tasks that teams hand to each other: a ring in global memory, with a ticket for each side.
 #pragma once
 
-#include <tessel/core/error.hpp>
 #include <tessel/tile/atomics.hpp>
+#include <tessel/tile/fault.hpp>
 #include <tessel/tile/member_team.hpp>
 
 namespace tessel::detail {
@@ -47,14 +47,16 @@ struct TaskRing {
   u32* turns;   // starts as zeros
   u32* epochs;  // likewise
   Entry* entries;
-  int* fault;
+  FaultRecord* faults;
   int capacity;
 
   TESSEL_FUNCTION bool stopped() const { return load_relaxed(&counters->stop.word) != 0; }
   TESSEL_FUNCTION int stock() const { return static_cast<int>(load_relaxed(&counters->stock.word)); }
+  /// From this stock on, teams keep what their scratch cannot. The other half is for those whose spill is full too.
+  TESSEL_FUNCTION bool half_full(int with_stock) const { return with_stock >= capacity / 2; }
 
   TESSEL_FUNCTION void overflow() const {
-    store_relaxed(fault, static_cast<int>(DataFault::full_queue));
+    report_fault(faults, DataFault::full_queue);
     store_relaxed(&counters->stop.word, 1U);
   }
 

@@ -61,14 +61,16 @@ TESSEL_FUNCTION void set_bits_relaxed(u64* word, u64 bits) {
 #endif
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes it
-TESSEL_FUNCTION void raise_relaxed(u32* word, u32 least) {
+/// T is u32 or u64.
+template <class T>
+TESSEL_FUNCTION void raise_relaxed(T* word, std::common_type_t<T> least) {
 #ifdef __CUDA_ARCH__
-  atomicMax(word, least);
+  using Native = std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>;
+  atomicMax(reinterpret_cast<Native*>(word), static_cast<Native>(least));
 #elif defined(__HIP_DEVICE_COMPILE__)
   TESSEL_RELAXED(fetch_max, word, least);
 #else
-  u32 seen = __atomic_load_n(word, __ATOMIC_RELAXED);
+  T seen = __atomic_load_n(word, __ATOMIC_RELAXED);
   while (seen < least && !__atomic_compare_exchange_n(word, &seen, least, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
   }
 #endif

@@ -1,8 +1,10 @@
-// NarrowTeams on a Kokkos host space: one TeamPolicy instantiation serves every narrow kernel.
+// NarrowTeams on a Kokkos host space: one instantiation serves every narrow kernel. Its teams have one thread and their
+// own scratch, so they are the iterations of a RangePolicy, which every Kokkos lets any host thread launch.
 #pragma once
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
+#include <tessel/core/host_scratch.hpp>
 #include <tessel/core/kernel_scope.hpp>
 #include <tessel/core/workspace.hpp>
 #include <tessel/tile/narrow_teams.hpp>
@@ -26,7 +28,6 @@ template <class Exec>
 class NarrowTeamsOn final : public NarrowTeams {
   static_assert(Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible,
                 "tessel runs on CUDA, HIP and host execution spaces only");
-  using Policy = Kokkos::TeamPolicy<Exec>;
 
  public:
   explicit NarrowTeamsOn(Workspace<Exec>& workspace) : workspace_(workspace) {}
@@ -35,25 +36,26 @@ class NarrowTeamsOn final : public NarrowTeams {
   void* workspace(std::size_t bytes) override { return workspace_.acquire(bytes); }
 
  private:
-  // Both scratch levels are ordinary memory on a host, and level 1 has the larger limit.
-  static constexpr int level = 1;
-  static constexpr std::size_t cache_line = 64;
-
-  struct Kernel {
+  struct Worker {
     NarrowBody body;
-    std::size_t scratch_bytes;
+    const HostScratch& scratch;
+    int teams;
+    int workers;
 
-    void operator()(const typename Policy::member_type& member) const {
+    void operator()(int worker) const {
       const KernelScope scope;
-      body.call(body.object, member.league_rank(),
-                member.team_scratch(level).get_shmem_aligned(scratch_bytes, cache_line));
+      for (int team = worker; team < teams; team += workers) {
+        body.call(body.object, team, scratch.of(worker));
+      }
     }
   };
 
   void launch(const char* label, int teams, std::size_t scratch_bytes, NarrowBody body) const override {
-    Policy policy(workspace_.exec(), teams, 1);
-    policy.set_chunk_size(1).set_scratch_size(level, Kokkos::PerTeam(scratch_bytes + cache_line));
-    Kokkos::parallel_for(label, policy, Kernel{body, scratch_bytes});
+    // For all threads, however few this launch takes, so that a call's first launch is the one that can fail.
+    const HostScratch scratch(concurrency(), scratch_bytes);
+    const int workers = smaller(teams, concurrency());
+    Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec>(workspace_.exec(), 0, workers, Kokkos::ChunkSize(1)),
+                         Worker{body, scratch, teams, workers});
     if constexpr (!launches_block<Exec>) {
       workspace_.exec().fence();
     }

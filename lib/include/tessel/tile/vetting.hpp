@@ -2,8 +2,7 @@
 #pragma once
 
 #include <tessel/core/any_integers.hpp>
-#include <tessel/core/error.hpp>
-#include <tessel/tile/atomics.hpp>
+#include <tessel/tile/fault.hpp>
 #include <tessel/tile/map.hpp>
 
 namespace tessel::detail {
@@ -19,7 +18,7 @@ struct VetIntegers {
   AnyIntegers integers;
   IntegerLimits limits;
   DataFault fault;
-  int* fault_word;
+  FaultRecord* faults;
   int* refusal;
 
   TESSEL_FUNCTION bool read(i64 i) const {
@@ -29,7 +28,7 @@ struct VetIntegers {
 
   TESSEL_FUNCTION void write(i64 /*i*/, bool good) const {
     if (!good) {
-      store_relaxed(fault_word, static_cast<int>(fault));
+      report_fault(faults, fault);
       store_relaxed(refusal, 1);
     }
   }
@@ -42,7 +41,7 @@ const int* vet_integers(Workspace<Exec>& workspace, const AnyIntegers& integers,
   int* const refusal = workspace.refusal_word();
   map_indices(workspace, "tessel::vet::clear", 1, CountUp{{refusal, 1, sizeof(int)}});
   map_indices(workspace, "tessel::vet::integers", n,
-              VetIntegers{integers, limits, fault, workspace.fault_word(), refusal});
+              VetIntegers{integers, limits, fault, workspace.fault_record(), refusal});
   return refusal;
 }
 
