@@ -1,6 +1,8 @@
 // What every call promises, tried on the trials.
 #include <random>
+#include <thread>
 
+#include "common/transfer.hpp"
 #include "support/events.hpp"
 #include "support/spaces.hpp"
 #include "trials/pinned.hpp"
@@ -97,6 +99,38 @@ void mix_on_two_instances(const Exec& exec, int calls) {
 }
 
 TYPED_TEST(Calls, MixOnTwoInstances) { mix_on_two_instances(this->exec(), small_inputs<TypeParam>() ? 10 : 200); }
+
+/// Each of two new threads and this one runs trials of its own, in its own order.
+template <class Exec>
+void call_from_three_threads(std::vector<Context<Exec>> contexts, int calls) {
+  const app::Digests pinned = pinned_digests();
+  std::vector<std::vector<Trial>> trials;
+  trials.reserve(contexts.size());
+  for (Context<Exec>& context : contexts) {
+    trials.push_back(make_trials(context));
+  }
+  const auto work = [&](int thread) {
+    std::mt19937 random(thread);
+    const auto samples = app::upload<Exec>(std::vector<int>(40000, thread));
+    for (int done = 0; done < calls; ++done) {
+      const Trial& trial = trials[thread][random() % trials[thread].size()];
+      EXPECT_EQ(trial.run(), pinned.at(trial.name)) << trial.name << " on thread " << thread;
+      EXPECT_EQ(find_bins(contexts[thread], samples, 1).low(), thread - 0.5);
+    }
+  };
+  std::thread second(work, 1);
+  std::thread third(work, 2);
+  work(0);
+  second.join();
+  third.join();
+}
+
+TYPED_TEST(Calls, FromHostThreadsWithAContextEachOrCopiesOfOne) {
+  const int calls = small_inputs<TypeParam>() ? 4 : 150;
+  const Context shared(this->exec());
+  call_from_three_threads<TypeParam>({shared, Context(this->exec()), Context(this->exec())}, calls);
+  call_from_three_threads<TypeParam>({shared, shared, shared}, calls / 2);
+}
 
 TESSEL_SUITE(StressCalls);
 

@@ -133,6 +133,53 @@ TYPED_TEST(Histogram, AccumulatesWithoutWorkspace) {
   EXPECT_EQ(this->context().bytes(), 0U);
 }
 
+/// Bins 0 and 1 each get `each` samples. Both start that far below their type's largest value, plus `excess`.
+template <class Count, class Exec>
+void fill_counts(const Exec& exec, int bins, int each, int excess) {
+  std::vector<int> samples(std::size_t{2} * each, 0);
+  std::fill_n(samples.begin(), each, 1);
+  std::vector<Count> start(bins, std::numeric_limits<Count>::min());
+  start[0] = std::numeric_limits<Count>::max() - each;
+  start[1] = start[0] + excess;
+  const auto counts = upload<Exec>(start);
+  histogram(exec, upload<Exec>(samples), IntegerBins{0, bins}, counts, {/*accumulate=*/true});
+  start[0] = start[1] = std::numeric_limits<Count>::max();
+  EXPECT_TRUE(same_bits(download(counts), start));
+}
+
+TYPED_TEST(Histogram, AnAccumulatedCountReachesItsLargestValueButDoesNotPassIt) {
+  const auto in = [&](auto count) {
+    using Count = decltype(count);
+    // A table in scratch; one whose 16-bit counters carry into each other; and atomics on the output.
+    for (const auto& [bins, each] : {std::pair{2, 3}, {20000, 70000}, {200000, 1000}}) {
+      EXPECT_NO_THROW(fill_counts<Count>(this->exec(), bins, each, 0)) << bins;
+      EXPECT_TRUE(throws<std::runtime_error>("past the largest value", [&, bins = bins, each = each] {
+        fill_counts<Count>(this->exec(), bins, each, 1);
+      })) << bins;
+    }
+  };
+  in(int{});
+  in(unsigned{});
+  in(std::int64_t{});
+
+  // A carry from bin 0 is taken back from bin 1, which for a while is then below zero.
+  const auto counts = upload<TypeParam>(std::vector<unsigned>(20000));
+  histogram(this->exec(), upload<TypeParam>(std::vector<int>(200000, 0)), IntegerBins{0, 20000}, counts, {true});
+  EXPECT_EQ(download(counts)[0], 200000U);
+
+  const auto outliers = upload<TypeParam>(std::vector<std::int64_t>(3, INT64_MAX));
+  EXPECT_TRUE(throws<std::runtime_error>("past the largest value", [&] {
+    histogram(this->exec(), upload<TypeParam>(std::vector{-1}), IntegerBins{0, 20000}, counts, {true, outliers});
+  }));
+}
+
+TYPED_TEST(Histogram, ARangeWhoseWidthOverflows) {
+  const UniformBins bins{4, -1.5e308, 1.5e308};
+  EXPECT_EQ((std::vector{bins.edge(0), bins.edge(1), bins.edge(2)}), (std::vector{-1.5e308, -0.75e308, 0.0}));
+  EXPECT_EQ(counted(this->exec(), std::vector{-1.6e308, -1.5e308, -1.0, 0.0, 1e308, 1.5e308}, bins),
+            (Counts{1, 1, 1, 2}));
+}
+
 TYPED_TEST(Histogram, BadArgumentsChangeNothing) {
   const auto samples = upload<TypeParam>(std::vector<int>{1, 2});
   const auto counts = upload<TypeParam>(std::vector<int>{7, 7});
@@ -142,7 +189,6 @@ TYPED_TEST(Histogram, BadArgumentsChangeNothing) {
   EXPECT_TRUE(throws("is empty", with(UniformBins{2, 1, 1})));
   EXPECT_TRUE(throws("not finite", with(UniformBins{2, 0, infinite})));
   EXPECT_TRUE(throws("not finite", with(UniformBins{2, not_a_number, 1})));
-  EXPECT_TRUE(throws("not finite", with(UniformBins{2, -1e308, 1e308})));
   EXPECT_TRUE(throws("too narrow", with(UniformBins{2, 0, std::numeric_limits<double>::denorm_min()})));
   EXPECT_TRUE(throws("too narrow", with(UniformBins{10, 0, 7 * std::numeric_limits<double>::denorm_min()})));
   EXPECT_TRUE(throws("counts has 2 elements but there are 3 bins", with(UniformBins{3, 0, 1})));
@@ -167,6 +213,9 @@ TYPED_TEST(Histogram, IndexWorksInAUsersKernel) {
   // NumPy's edge 3 is 3 * 0.1, which is just above 0.3.
   EXPECT_EQ(indices_in_a_kernel(this->exec(), bins, {-0.1, 0, 0.3, bins.edge(3), 1, 1.1, not_a_number}),
             (Counts{no_bin, 0, 2, 3, 9, no_bin, no_bin}));
+  EXPECT_TRUE(throws("UniformBins::index", [] { (void)UniformBins(0, 0, 1).index(0.5); }));
+  EXPECT_TRUE(throws("UniformBins::index", [] { (void)UniformBins(2, 1, 1).index(1); }));
+  EXPECT_TRUE(throws("IntegerBins::index", [] { (void)IntegerBins(0, -1).index(1); }));
 }
 
 }  // namespace

@@ -1,4 +1,6 @@
 // Large tables, given edges, several dimensions or channels, outliers, and ranges found from the data.
+#include <limits>
+#include <numeric>
 #include <tuple>
 
 #include "histogram/search.hpp"
@@ -180,6 +182,25 @@ TYPED_TEST(Points, ARangeIsFoundAsNumPyFindsIt) {
   EXPECT_EQ(range_of({-7, -7}), (std::vector{-7.5, -6.5}));
   EXPECT_EQ(range_of({NAN}), (std::vector{0.0, 1.0}));
   EXPECT_EQ(range_of({}), (std::vector{0.0, 1.0}));
+}
+
+TYPED_TEST(Points, FoundBinsHoldEveryFiniteSample) {
+  constexpr double most = std::numeric_limits<double>::max();
+  constexpr double least = std::numeric_limits<double>::denorm_min();
+  std::vector<double> many(100001, 0.25);
+  many[777] = -3;
+  many.back() = 9;
+  for (const std::vector<double>& samples :
+       {{1e16, 1e16}, {-1e300, -1e300}, {most, most}, {-most, most}, {0, least}, {least, 8 * least}, many}) {
+    for (const int count : {1, 10, 1000}) {
+      const UniformBins bins = find_bins(this->context(), upload<TypeParam>(samples), count);
+      const Counts counts = counted(this->exec(), samples, bins);
+      EXPECT_EQ(std::accumulate(counts.begin(), counts.end(), std::size_t{0}), samples.size())
+          << count << " bins from " << samples[0];
+    }
+  }
+  const UniformBins bins = find_bins(this->context(), upload<TypeParam>(many), 3);
+  EXPECT_EQ((std::vector{bins.low(), bins.high()}), (std::vector{-3.0, 9.0}));
 }
 
 }  // namespace

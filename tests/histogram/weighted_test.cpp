@@ -62,6 +62,20 @@ struct AddEach {
   KOKKOS_INLINE_FUNCTION void operator()(int i) const { sums.add(i % 4 - 1, weights(i)); }
 };
 
+template <class Exec>
+void add_one(const Exec& exec, const ExactSums<Exec>& sums, std::int64_t bin) {
+  Kokkos::parallel_for(
+      Kokkos::RangePolicy<Exec>(exec, 0, 1), KOKKOS_LAMBDA(int) { sums.add(bin, 1); });
+}
+
+template <class Exec>
+double value_in_a_kernel(const Exec& exec, const ExactSums<Exec>& sums, std::int64_t bin) {
+  const auto value = upload<Exec>(std::vector{0.0});
+  Kokkos::parallel_for(
+      Kokkos::RangePolicy<Exec>(exec, 0, 1), KOKKOS_LAMBDA(int) { value(0) = sums.value(bin); });
+  return download(value)[0];
+}
+
 namespace {
 
 TESSEL_SUITE(Weighted);
@@ -216,6 +230,32 @@ TYPED_TEST(Weighted, ExactSumsTakeKernelsCallsAndEachOther) {
   EXPECT_TRUE(throws("sums has 3 sums but", [&] {
     weighted_histogram(this->exec(), positive, positive, UniformBins{4, 0, 1}, added);
   }));
+}
+
+TYPED_TEST(Weighted, AWeightForABinThatTheTableLacksIsBadData) {
+  const TypeParam& exec = this->exec();
+  const ExactSums sums(exec, 10);
+  const ExactSums other(exec, 10);
+  const auto rounded = upload<TypeParam>(std::vector<double>(10));
+  const auto is_reported = [](const auto& call) { return throws<std::runtime_error>("tessel::ExactSums::add", call); };
+  add_one(exec, sums, 9);
+  add_one(exec, sums, no_bin);
+  EXPECT_NO_THROW(sums.round(exec, rounded));
+  EXPECT_TRUE(std::isnan(value_in_a_kernel(exec, sums, 10)));
+  for (const std::int64_t bin : {10, 12, -2}) {
+    add_one(exec, sums, bin);
+    EXPECT_TRUE(std::isnan(value_in_a_kernel(exec, sums, 9)));
+    sums.round(this->context(), rounded);
+    EXPECT_TRUE(is_reported([&] { this->context().wait(); }));
+    EXPECT_EQ(value_in_a_kernel(exec, sums, 9), 1);
+  }
+  add_one(exec, sums, 12);
+  EXPECT_TRUE(is_reported([&] { other.merge(exec, sums); }));
+  add_one(exec, other, 12);
+  EXPECT_TRUE(is_reported([&] { other.merge(exec, sums); }));
+  add_one(exec, sums, 12);
+  sums.clear(exec);
+  EXPECT_NO_THROW(sums.round(exec, rounded));
 }
 
 }  // namespace

@@ -1,4 +1,6 @@
 // A fault on one rank raises the same error on all, writes nothing, and leaves the Communicator usable.
+#include <functional>
+
 #include "mpi/ranks.hpp"
 
 namespace tessel::test::across {
@@ -141,6 +143,47 @@ TYPED_TEST(MpiErrors, AFailedAllocationRaisesEverywhere) {
   const Repeated ranks(zero.data(), Kokkos::LayoutStride(spoiled<std::size_t>(1, std::size_t{1} << 50), 0));
   EXPECT_TRUE(throws<std::runtime_error>(
       from_last_rank(), [&] { mpi::migrate(this->context(), world(), ranks, ranks, this->output(9)); }));
+}
+
+TYPED_TEST(MpiErrors, EarlierBadDataOnOneRankIsRaisedOnAllBeforeAnyOtherFault) {
+  const Context<TypeParam>& context = this->context();
+  const auto reals = upload<TypeParam>(std::vector{1.0});
+  const ExactSums sums(context, 1);
+  const auto bad_on_first = this->ints(1, world().rank() == 0 ? -1 : 0);
+  for (const std::function<void()>& call : std::vector<std::function<void()>>{
+           [&] { mpi::sort(context, world(), this->ints(1), this->output(1)); },
+           [&] { (void)mpi::count_arrivals(context, world(), bad_on_first); },
+           [&] { mpi::migrate(context, world(), this->ints(1), this->ints(1), this->output(9)); },
+           [&] { mpi::gather(context, world(), this->ints(1), this->ints(1), this->output(1)); },
+           [&] { mpi::tournament_select(context, world(), reals, this->output(0)); },
+           [&] {
+             mpi::histogram(context, world(), this->ints(1), IntegerBins{0, 1}, this->output(1));
+           },
+           [&] { (void)mpi::sum(context, world(), reals); }, [&] { mpi::merge(context, world(), sums); }}) {
+    permute(context, this->ints(1, spoiled(0, 5)), this->ints(1));
+    EXPECT_TRUE(throws<std::runtime_error>("nothing was moved" + from_last_rank(), call));
+    EXPECT_NO_THROW(context.wait());
+  }
+}
+
+template <class Exec>
+struct AddToBin {
+  ExactSums<Exec> sums;
+  KOKKOS_INLINE_FUNCTION void operator()(int bin) const { sums.add(bin, 1); }
+};
+
+TYPED_TEST(MpiErrors, ACountThatOverflowsOrAStrayWeightIsRaisedOnAll) {
+  const int start = INT32_MAX - world().size() + spoiled(0, 1);
+  const auto counts = this->ints(1, start);
+  EXPECT_TRUE(throws<std::runtime_error>("largest value of its type" + from_last_rank(), [&] {
+    mpi::histogram(this->exec(), world(), this->ints(1), IntegerBins{0, 1}, counts, {/*accumulate=*/true});
+  }));
+  EXPECT_EQ(download(counts), std::vector{start});
+
+  const ExactSums sums(this->exec(), 1);
+  Kokkos::parallel_for(Kokkos::RangePolicy<TypeParam>(this->exec(), 0, spoiled(1, 2)), AddToBin<TypeParam>{sums});
+  EXPECT_TRUE(
+      throws<std::runtime_error>("in no sum" + from_last_rank(), [&] { mpi::merge(this->exec(), world(), sums); }));
 }
 
 TEST(MpiCommunicator, RefusesBadArguments) {

@@ -3,6 +3,7 @@
 // clang-format on
 
 #include <algorithm>
+#include <numeric>
 #include <tessel/queue.hpp>
 #include <thread>
 
@@ -119,15 +120,9 @@ TYPED_TEST(Tasks, TwoInstancesAtOnce) {
     }
     EXPECT_NO_THROW(context.wait());
   };
-  constexpr bool takes_two_callers = KOKKOS_VERSION >= 40100 || std::is_same_v<TypeParam, Reference>;
-  if (takes_two_callers) {
-    std::thread second(work, other, std::cref(broad));
-    work(one, deep);
-    second.join();
-  } else {
-    work(other, broad);
-    work(one, deep);
-  }
+  std::thread second(work, other, std::cref(broad));
+  work(one, deep);
+  second.join();
   EXPECT_TRUE(deep.has_grown(rounds));
   EXPECT_TRUE(broad.has_grown(rounds));
 }
@@ -148,6 +143,69 @@ TYPED_TEST(Tasks, TheCapacityIsExactlyEnough) {
         bursts_on<TypeParam>(this->exec(), width + 1, 30 * width, {0, 32, width, teams});
       }));
     }
+  }
+}
+
+template <int Bytes>
+struct Node {
+  int levels_below;
+  std::uint32_t number;
+  char rest[Bytes - 8];
+};
+
+/// The nodes of a full tree are numbered level by level. The tallies count them, and add their numbers.
+struct GrowFullTree {
+  static constexpr int tallies = 256;
+  unsigned long long* counts;
+  unsigned long long* numbers;
+  int fanout;
+
+  template <class Team, class Task, class Spawn>
+  KOKKOS_INLINE_FUNCTION void operator()(const Team& member, const Task& task, const Spawn& spawn) const {
+    for (int c = member.team_rank(); c < fanout && task.levels_below > 0; c += member.team_size()) {
+      spawn(Task{task.levels_below - 1, task.number * fanout + 1 + c, {}});
+    }
+    if (member.team_rank() == 0) {
+      detail::add_relaxed(counts + member.league_rank() * 17 % tallies, 1ULL);
+      detail::add_relaxed(numbers + member.league_rank() * 17 % tallies, 0ULL + task.number);
+    }
+  }
+};
+
+template <int Bytes, class Exec>
+void expect_full_tree(const Context<Exec>& context, int fanout, int depth, const QueueOptions& options) {
+  SCOPED_TRACE(testing::Message() << "fanout " << fanout << ", depth " << depth << ", " << Bytes << " bytes");
+  const auto counts = upload<Exec>(std::vector<unsigned long long>(GrowFullTree::tallies));
+  const auto numbers = upload<Exec>(download(counts));
+  run_tasks(context, "full tree", upload<Exec>(std::vector{Node<Bytes>{depth, 0, {}}}),
+            GrowFullTree{counts.data(), numbers.data(), fanout}, options);
+  EXPECT_NO_THROW(context.wait());
+  unsigned long long nodes = 1;
+  for (int level = 0; level < depth; ++level) {
+    nodes = nodes * fanout + 1;
+  }
+  const auto total = [](const auto& each) { return std::accumulate(each.begin(), each.end(), 0ULL); };
+  EXPECT_EQ(total(download(counts)), nodes);
+  EXPECT_EQ(total(download(numbers)), nodes * (nodes - 1) / 2);
+}
+
+TYPED_TEST(Tasks, ATreeNeedsOnlyTeamsTimesDepthTimesFanout) {
+  const bool small = small_inputs<TypeParam>();
+  for (const int teams : {1, 3}) {
+    for (const auto& [fanout, depth] : {std::pair{3, small ? 7 : 11}, {8, small ? 4 : 6}, {50, small ? 2 : 3}}) {
+      const QueueOptions options{0, small ? 2 : 0, std::int64_t{teams} * depth * fanout, teams};
+      expect_full_tree<72>(this->context(), fanout, depth, options);
+      expect_full_tree<256>(this->context(), fanout, depth, options);
+    }
+  }
+}
+
+TYPED_TEST(Tasks, NineteenMillionAtTheDefaultCapacity) {
+  if (small_inputs<TypeParam>()) {
+    expect_full_tree<72>(this->context(), 8, 5, {0, 1, /*capacity=*/2048});
+  } else {
+    expect_full_tree<72>(this->context(), 8, 8, {});
+    expect_full_tree<256>(this->context(), 200, 3, {});
   }
 }
 

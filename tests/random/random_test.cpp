@@ -97,9 +97,35 @@ std::vector<Real> shifted_normals(const Exec& exec, int n) {
   return download(values);
 }
 
+template <class Exec>
+std::vector<std::uint64_t> draws_from(const Exec& exec, std::uint64_t position) {
+  const auto draws = app::uninitialized<Exec, std::uint64_t>(3);
+  Kokkos::parallel_for(
+      Kokkos::RangePolicy<Exec>(exec, 0, 1), KOKKOS_LAMBDA(int) {
+        Random random(3, 4, 5);
+        random.seek(position);
+        for (int i = 0; i < 3; ++i) {
+          draws(i) = random.bits();
+        }
+      });
+  return download(draws);
+}
+
 TYPED_TEST(RandomNumbers, NormalsHaveTheSameBitsEverywhere) {
   EXPECT_EQ(digest(shifted_normals<float>(this->exec(), 200000)), 7494831947705997961U);
   EXPECT_EQ(digest(shifted_normals<double>(this->exec(), 200000)), 331515579084225231U);
+}
+
+TYPED_TEST(RandomNumbers, AStreamGoesOnPast2To32Draws) {
+  const auto block = [](const PhiloxCounter& counter) {
+    const PhiloxCounter words = philox(counter, {{3, 0}});
+    return std::uint64_t{words[1]} << 32 | words[0];
+  };
+  constexpr std::uint32_t lap = 0x9E3779B9;
+  const std::vector<std::uint64_t> draws = draws_from(this->exec(), (std::uint64_t{1} << 32) - 1);
+  EXPECT_EQ(draws,
+            (std::vector{block({{~0U, 5, 4, 0}}), block({{0, 5 ^ lap, 4, lap}}), block({{1, 5 ^ lap, 4, lap}})}));
+  EXPECT_NE(draws[1], Random(3, 4, 5).bits());
 }
 
 TYPED_TEST(RandomNumbers, NoTwoStreamsStartAlike) {
@@ -150,8 +176,10 @@ TEST(RandomOnHost, SkippingEqualsDrawing) {
   EXPECT_EQ(skipped.position(), drawn.position());
   EXPECT_EQ(skipped.bits(), drawn.bits());
   skipped.skip(~0U);
-  EXPECT_EQ(skipped.position(), 300U);
+  EXPECT_EQ(skipped.position(), 300 + (std::uint64_t{1} << 32));
 }
+
+TEST(RandomOnHost, BetweenTakesItsEndsInEitherOrder) { EXPECT_EQ(Random(6).between(9, -3), Random(6).between(-3, 9)); }
 
 TEST(RandomOnHost, BetweenSpansAnyRange) {
   Random random(6);

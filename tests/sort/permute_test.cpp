@@ -150,5 +150,20 @@ TYPED_TEST(Permute, BinOffsetsCountTheKeysBelow) {
   EXPECT_EQ(download(offsets), std::vector<std::int8_t>(3, 9));
 }
 
+TYPED_TEST(Permute, SubviewsThatShareColumnsAreRefusedAndOthersMove) {
+  const std::vector<int> order = shuffled(6);
+  const auto indices = upload<TypeParam>(order);
+  const auto on = [&](const auto& block) {
+    const auto columns = [&](int first, int end) {
+      return Kokkos::subview(block.view, Kokkos::ALL, std::pair{first, end}, Kokkos::ALL);
+    };
+    EXPECT_TRUE(throws("overlap", [&] { permute(this->exec(), indices, views(columns(0, 2), columns(1, 3))); }));
+    permute(this->exec(), indices, views(columns(0, 2), columns(2, 3)));
+    EXPECT_EQ(block.now(), block.after_taking(block, order));
+  };
+  on(Block<int, Kokkos::LayoutLeft, TypeParam>(6, 3, 4));
+  on(Block<int, Kokkos::LayoutRight, TypeParam>(6, 3, 4));
+}
+
 }  // namespace
 }  // namespace tessel::test

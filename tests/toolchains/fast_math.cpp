@@ -40,6 +40,26 @@ void bin_evenly_spread_samples(Tally& tally) {
   }
 }
 
+void bin_subnormal_samples(Tally& tally) {
+  constexpr std::uint64_t minus = std::uint64_t{1} << 63;
+  const volatile std::uint32_t float_bits = 0x80000001;
+  const UniformBins plain{2, 0.0, 1.0};
+  tally.expect(plain.index(from_bits(minus + 1)) == no_bin, "a double just below zero has a bin");
+  tally.expect(plain.index(detail::bit_cast<float>(+float_bits)) == no_bin, "a float just below zero has a bin");
+  tally.expect(UniformBins(2, 0.0, 1.7e308).index(1.6e308) == 1, "bins whose step has a subnormal reciprocal");
+
+  const HostView<double*> samples("samples", 3);
+  const HostView<int*> counts("counts", 4);
+  samples(1) = from_bits(5);
+  samples(2) = from_bits(8);
+  const UniformBins tiny = find_bins(Host(), samples, 4);
+  tally.expect(bits_of(tiny.edge(3)) == 6 && tiny.index(samples(1)) == 2, "subnormal bins");
+  histogram(Host(), samples, tiny, counts);
+  tally.expect(counts(0) == 1 && counts(2) == 1 && counts(3) == 1, "a histogram in subnormal bins");
+  const EdgeBins<Host> given(std::vector{from_bits(minus + 2), from_bits(2), from_bits(4)});
+  tally.expect(given.index(0.0) == 0 && given.index(from_bits(3)) == 1, "subnormal edges");
+}
+
 void keep_subnormal_numbers(Tally& tally) {
   // The least double is 2^-1074.
   tally.expect(tessel::log(from_bits(1)) == -744.4400719213812, "log of the least double");
@@ -76,6 +96,7 @@ int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
   tessel::test::Tally tally;
   tessel::test::bin_evenly_spread_samples(tally);
+  tessel::test::bin_subnormal_samples(tally);
   tessel::test::keep_subnormal_numbers(tally);
   tessel::test::never_select_nan(tally);
   return tally.exit_status();
