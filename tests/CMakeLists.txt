@@ -58,7 +58,8 @@ tessel_test(quicksort SOURCES sort/comparator_test.cpp sort/segmented_test.cpp H
 tessel_test(permute SOURCES sort/permute_test.cpp)
 tessel_test(histogram SOURCES histogram/histogram_test.cpp histogram/points_test.cpp histogram/weighted_test.cpp)
 set_target_properties(test-histogram test-quicksort PROPERTIES UNITY_BUILD ON)  # their files share instantiations
-tessel_test(lu SOURCES lu/accuracy_test.cpp lu/arguments_test.cpp lu/condition_test.cpp lu/lu_test.cpp STRESS)
+tessel_test(lu SOURCES lu/accuracy_test.cpp lu/arguments_test.cpp lu/condition_test.cpp lu/extremes_test.cpp
+  lu/lu_test.cpp STRESS)
 tessel_test(banded SOURCES lu/banded_test.cpp lu/tridiagonal_test.cpp lu/in_kernel_test.cpp)
 set_target_properties(test-lu test-banded PROPERTIES UNITY_BUILD ON)
 if(TESSEL_BUILD_SPARSE)

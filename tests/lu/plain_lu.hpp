@@ -147,19 +147,22 @@ Factors<T> plain_factor(Dense<T> a, Pivoting pivoting = Pivoting::partial, int b
 template <class T>
 Dense<T> plain_solve(const Factors<T>& factors, Dense<T> b, bool transposed = false) {
   const auto a = [&](int i, int j) { return transposed ? factors.lu(j, i) : factors.lu(i, j); };
+  const auto unknown = [](const T& side, const T& pivot) {
+    return plain_quotient(side, plain_finite(pivot) ? pivot : pivot * RealOf<T>{0});
+  };
   const int n = b.rows;
   for (int k = 0; k < n && !transposed; ++k) {
     b.swap_rows(k, factors.pivots(k, 0));
   }
   for (int j = 0; j < b.cols; ++j) {
     for (int k = 0; k < n; ++k) {
-      b(k, j) = transposed ? plain_quotient(b(k, j), a(k, k)) : b(k, j);
+      b(k, j) = transposed ? unknown(b(k, j), a(k, k)) : b(k, j);
       for (int i = k + 1; i < n; ++i) {
         b(i, j) = plain_minus_product(b(i, j), a(i, k), b(k, j));
       }
     }
     for (int k = n - 1; k >= 0; --k) {
-      b(k, j) = transposed ? b(k, j) : plain_quotient(b(k, j), a(k, k));
+      b(k, j) = transposed ? b(k, j) : unknown(b(k, j), a(k, k));
       for (int i = 0; i < k; ++i) {
         b(i, j) = plain_minus_product(b(i, j), a(i, k), b(k, j));
       }

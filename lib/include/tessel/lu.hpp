@@ -20,8 +20,8 @@ namespace tessel {
 /// is implied. pivots(k), for k below min(m, n), becomes the 0-based row that was swapped with row k.
 ///
 /// `status` holds an int for each system: 0, or the 1-based place of the first zero or non-finite pivot. That is no
-/// rank test: rounding can leave a singular matrix a tiny pivot. Throws std::invalid_argument if the shapes do not
-/// agree.
+/// rank test: rounding can leave a singular matrix a tiny pivot, which lu_condition finds. Throws std::invalid_argument
+/// if the shapes do not agree.
 template <class On, class A, class Pivots, class Status>
 void lu_factor(On&& on, const A& a, const Pivots& pivots, const Status& status, const LuOptions& options = {}) {
   using Exec = detail::SpaceOf<On>;
@@ -47,7 +47,8 @@ void lu_factor(On&& on, const A& a, const Pivots& pivots, const Status& status, 
   }
 }
 
-/// Overwrites `b`, which is n or n x k, with the solution of A x = b, given lu_factor's `a` and `pivots` for A.
+/// Overwrites `b`, which is n or n x k, with the solution of A x = b, given lu_factor's `a` and `pivots` for A. If
+/// lu_factor's status was not 0, each column gets an entry that is not finite.
 ///
 /// Throws std::invalid_argument if the shapes do not agree. A pivot that is not a row of `a` leaves `b` alone and makes
 /// Context::wait throw std::runtime_error; with a bare instance, this call waits and throws.
@@ -99,7 +100,7 @@ void lu_solve(On&& on, const A& a, const Pivots& pivots, const B& b, const LuSol
 /// lu_factor and lu_solve in one call: `a` becomes its factors and `b` the solution.
 ///
 /// A status is lu_factor's, or n + 1 if the pivots were good but the solution is not finite. Unless it is 0, that
-/// system's `b` is unspecified. Throws std::invalid_argument if the shapes do not agree.
+/// system's `b` is overwritten with no solution. Throws std::invalid_argument if the shapes do not agree.
 template <class On, class A, class B, class Status>
 void solve(On&& on, const A& a, const B& b, const Status& status, const LuOptions& options = {}) {
   using Exec = detail::SpaceOf<On>;
@@ -158,7 +159,7 @@ void lu_unpack(On&& on, const A& a, const L& l, const U& u) {
 
 /// Gives each system's determinant as sign * exp(log_magnitude), from lu_factor's `a` and `pivots`. The sign has a's
 /// type and magnitude 1, and the logarithm is real. A zero pivot gives 0 and -infinity, and one that is not finite
-/// gives NaN. Throws std::invalid_argument if the shapes do not agree.
+/// gives NaN, as does an entry of `pivots` that is not a row. Throws std::invalid_argument if the shapes do not agree.
 template <class On, class A, class Pivots, class Sign, class Log>
 void lu_log_determinant(On&& on, const A& a, const Pivots& pivots, const Sign& sign, const Log& log_magnitude) {
   using Traits = detail::SystemTraits<A, 2>;

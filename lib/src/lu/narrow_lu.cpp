@@ -46,7 +46,7 @@ void solve_column(const Matrix<const T>& l, Strided<T> x, bool unit) {
       subtract(begin, end, 0, begin);
     }
     for (int k = begin; k < end; ++k) {
-      x[k] = unit ? x[k] : quotient(x[k], l(k, k));
+      x[k] = unit ? x[k] : unknown_of(x[k], l(k, k));
       subtract(k + 1, l.column_major() ? l.rows : end, k, k + 1);
     }
   }

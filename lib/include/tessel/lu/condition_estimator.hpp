@@ -49,7 +49,7 @@ class ConditionEstimator {
   /// singular or too nearly so for the type's range.
   TESSEL_FUNCTION RealOf<T> reciprocal_condition() const {
     if (is_nan(norm_) || (has_minus_sign(norm_) && !is_zero(norm_))) {
-      return bit_cast<Real>(static_cast<BitsOf<Real>>(~FloatFormat<BitsOf<Real>>::sign));
+      return not_a_number<Real>();
     }
     if (n_ == 0 || is_zero(bound_)) {
       return n_ == 0 ? 1 : 0;

@@ -71,7 +71,9 @@ struct LogDeterminant {
   TESSEL_FUNCTION Scaled read(i64 system) const {
     Scaled product{1, 0, 0};
     for (int k = 0; k < a.rows; ++k) {
-      const T pivot = pivots[system](k, 0) == k ? a[system](k, k) : -a[system](k, k);
+      const int row = pivots[system](k, 0);
+      const T entry = row >= 0 && row < a.rows ? a[system](k, k) : nan_of<T>();
+      const T pivot = row == k ? entry : -entry;
       Scaled factor{0, 0, 0};
       if constexpr (is_real<T>) {
         factor.re = pivot;

@@ -81,7 +81,7 @@ TESSEL_FUNCTION void solve_lower(const Crew& team, const Matrix<const T>& a, con
     if (pivots.data != nullptr) {
       exchange_rows(team, b, k, pivots[k], 0, b.cols);
     }
-    team.each(unit ? 0 : b.cols, [&](int j) { b(k, j) = quotient(b(k, j), a(k, k)); });
+    team.each(unit ? 0 : b.cols, [&](int j) { b(k, j) = unknown_of(b(k, j), a(k, k)); });
     team.barrier();  // this unknown is final before the other rows use it
 
     apply_step(team, a, b, k, k + 1 + smaller(width, a.rows - k - 1), 0, b.cols);

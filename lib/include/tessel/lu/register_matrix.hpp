@@ -54,11 +54,11 @@ class RegisterMatrix {
     each(0, rows_, [&](int i) { x[i] = b[i]; });
     each(0, transposed ? 0 : rows_, exchange_row);
     each(0, rows_, [&](int k) {
-      x[k] = transposed ? quotient(x[k], a_[k][k]) : x[k];
+      x[k] = transposed ? unknown_of(x[k], a_[k][k]) : x[k];
       each(k + 1, Order, [&](int i) { x[i] = minus_product(x[i], a_[i][k], x[k]); });
     });
     each_backward(rows_, [&](int k) {
-      x[k] = transposed ? x[k] : quotient(x[k], a_[k][k]);
+      x[k] = transposed ? x[k] : unknown_of(x[k], a_[k][k]);
       each(0, k, [&](int i) { x[i] = minus_product(x[i], a_[i][k], x[k]); });
     });
     each_backward(transposed ? rows_ : 0, exchange_row);

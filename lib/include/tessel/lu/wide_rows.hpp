@@ -68,7 +68,7 @@ struct FinishRows {
     bool finite = true;
     slide<order, slide_granule<order>>(0, rows, rows, [&](int k, auto reach) {
       const T* const below = &scratch.l[k][k];
-      const T unknown = triangle.unit ? column[0] : quotient(column[0], below[0]);
+      const T unknown = triangle.unit ? column[0] : unknown_of(column[0], below[0]);
       scratch.x[k][col] = unknown;
       finite = finite && all_finite(unknown);
       TESSEL_UNROLL

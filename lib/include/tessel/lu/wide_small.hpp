@@ -264,7 +264,7 @@ struct SmallSystems {
       const int k = backward ? 2 * n - 1 - step : step;
       T& unknown = group.scratch.unknowns[backward ? 1 : 0][group.slot % groups * Order + k];
       if (position == k) {
-        x = backward != job.transposed ? quotient(x, group.staged(group.row)[k]) : x;
+        x = backward != job.transposed ? unknown_of(x, group.staged(group.row)[k]) : x;
         unknown = x;
       }
       group.meet();
