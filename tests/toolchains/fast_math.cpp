@@ -78,6 +78,43 @@ void keep_subnormal_numbers(Tally& tally) {
   tally.expect(bits_of(flushed_before) == bits_of(flushed_after), "the caller's mode has changed");
 }
 
+/// Each form solves 4 x = 8, with the 4 and the 8 in units of the least double.
+void keep_subnormal_numbers_in_a_kernel(Tally& tally) {
+  using Policy = Kokkos::TeamPolicy<Host>;
+  const HostView<double**> a("a", 1, 1);
+  const HostView<double*> b("b", 1);
+  const HostView<double*> d(a.data(), 1);
+  const HostView<int*> pivots("pivots", 1);
+  const HostView<double*> work("work", tridiagonal_workspace<double>(1));
+  const auto expect_solved = [&](const char* name, const auto& solve_it) {
+    a(0, 0) = from_bits(4);
+    b(0) = from_bits(8);
+    const volatile double flushed_before = from_bits(6) * from_bits(bits_of(0.5));
+    const int status = solve_it();
+    const volatile double flushed_after = from_bits(6) * from_bits(bits_of(0.5));
+    tally.expect(status == 0 && bits_of(b(0)) == bits_of(2), name, " has flushed a subnormal number");
+    tally.expect(bits_of(flushed_before) == bits_of(flushed_after), name, " has changed the caller's mode");
+  };
+  expect_solved("thread::solve", [&] { return thread::solve(a, b); });
+  expect_solved("thread::lu_solve", [&] { return thread::lu_solve(a, pivots, b); });
+  expect_solved("thread::banded_solve", [&] { return thread::banded_solve(a, 0, 0, pivots, b); });
+  expect_solved("thread::tridiagonal_solve", [&] { return thread::tridiagonal_solve(d, d, d, b, work); });
+  Kokkos::parallel_for(Policy(1, 1), [&](const Policy::member_type& member) {
+    expect_solved("team::solve", [&] { return team::solve(member, a, b); });
+    expect_solved("team::tridiagonal_solve", [&] { return team::tridiagonal_solve(member, d, d, d, b, work); });
+  });
+
+  // The multiplier of a column (8, 4) is a half.
+  const HostView<double**> column("column", 2, 1);
+  const HostView<double**> band("band", 3, 2);
+  column(0, 0) = band(1, 0) = from_bits(8);
+  column(1, 0) = band(2, 0) = from_bits(4);
+  thread::lu_factor(column, pivots);
+  thread::banded_factor(band, 1, 0, HostView<int*>("pivots", 2));
+  tally.expect(bits_of(column(1, 0)) == bits_of(0.5), "thread::lu_factor has flushed a subnormal number");
+  tally.expect(bits_of(band(2, 0)) == bits_of(0.5), "thread::banded_factor has flushed a subnormal number");
+}
+
 void never_select_nan(Tally& tally) {
   const HostView<double*> fitness("fitness", 2);
   const HostView<int*> winners("winners", 100);
@@ -98,6 +135,7 @@ int main(int argc, char** argv) {
   tessel::test::bin_evenly_spread_samples(tally);
   tessel::test::bin_subnormal_samples(tally);
   tessel::test::keep_subnormal_numbers(tally);
+  tessel::test::keep_subnormal_numbers_in_a_kernel(tally);
   tessel::test::never_select_nan(tally);
   return tally.exit_status();
 }

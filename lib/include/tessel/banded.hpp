@@ -49,8 +49,10 @@ TESSEL_FUNCTION int factor_band_by(const Crew& crew, const Storage& view, const 
   if (!holds_band(storage.rows, band) || static_cast<int>(pivots.extent(0)) != storage.cols) {
     return refused_by(crew);
   }
-  return eliminate_band(crew, unskewed(storage, band)[0], matrices<int, 0>(pivots).column(0),
-                        options.pivoting == Pivoting::partial, band);
+  return with_subnormals([&] {
+    return eliminate_band(crew, unskewed(storage, band)[0], matrices<int, 0>(pivots).column(0),
+                          options.pivoting == Pivoting::partial, band);
+  });
 }
 
 template <class Crew, class Storage, class Pivots, class B>
@@ -67,8 +69,10 @@ TESSEL_FUNCTION int substitute_band_by(const Crew& crew, const Storage& view, co
   if (!holds_band(storage.rows, band) || b.rows != storage.cols || !pivots_are_rows(pivots, b.rows)) {
     return refused_by(crew);
   }
-  substitute_band(crew, unskewed(storage, band)[0], matrices<const int, 0>(pivots).column(0), b, band);
-  return 0;
+  return with_subnormals([&] {
+    substitute_band(crew, unskewed(storage, band)[0], matrices<const int, 0>(pivots).column(0), b, band);
+    return 0;
+  });
 }
 
 }  // namespace detail
@@ -115,7 +119,7 @@ void banded_factor(On&& on, const Storage& band, int lower_width, int upper_widt
 }
 
 /// Overwrites `b`, which is n or n x k, with the solution, given banded_factor's `band` and `pivots`. Its errors are
-/// those of banded_factor and lu_solve.
+/// those of banded_factor and lu_solve. As there, bad factors never give a finite solution.
 template <class On, class Storage, class Pivots, class B>
 void banded_solve(On&& on, const Storage& band, int lower_width, int upper_width, const Pivots& pivots, const B& b) {
   using Exec = detail::SpaceOf<On>;

@@ -2,9 +2,11 @@
 //
 // A `team::` form is called by every thread and lane of the team, after a barrier if other threads wrote its input. It
 // ends with a barrier, and gives all the status. A `thread::` form gives the same bits from one thread. Neither needs
-// workspace. The Views are of one system, in any memory that the kernel can reach.
+// workspace. The Views are of one system, in any memory that the kernel can reach. On the host they keep
+// subnormal numbers, even if the calling thread flushes them to zero.
 #pragma once
 
+#include <tessel/core/kernel_scope.hpp>
 #include <tessel/lu/arguments.hpp>
 #include <tessel/lu/options.hpp>
 #include <tessel/lu/plain.hpp>
@@ -40,7 +42,8 @@ TESSEL_FUNCTION int factor_by(const Crew& crew, const A& a_view, const Pivots& p
   if (static_cast<int>(pivots.extent(0)) != smaller(a.rows, a.cols)) {
     return refused_by(crew);
   }
-  return eliminate(crew, a, matrices<int, 0>(pivots).column(0), options.pivoting == Pivoting::partial);
+  return with_subnormals(
+      [&] { return eliminate(crew, a, matrices<int, 0>(pivots).column(0), options.pivoting == Pivoting::partial); });
 }
 
 template <class Crew, class T>
@@ -66,10 +69,12 @@ TESSEL_FUNCTION int substitute_by(const Crew& crew, const A& a_view, const Pivot
     return refused_by(crew);
   }
   const bool transposed = options.transpose != Transpose::none;
-  conjugate_if(crew, options.transpose == Transpose::conjugate, b);
-  substitute(crew, transposed ? a.transposed() : a, matrices<const int, 0>(pivots).column(0), b, transposed);
-  conjugate_if(crew, options.transpose == Transpose::conjugate, b);
-  return 0;
+  return with_subnormals([&] {
+    conjugate_if(crew, options.transpose == Transpose::conjugate, b);
+    substitute(crew, transposed ? a.transposed() : a, matrices<const int, 0>(pivots).column(0), b, transposed);
+    conjugate_if(crew, options.transpose == Transpose::conjugate, b);
+    return 0;
+  });
 }
 
 template <class Crew, class A, class B>
@@ -84,8 +89,11 @@ TESSEL_FUNCTION int solve_by(const Crew& team, const A& a_view, const B& b_view,
   if (a.rows != a.cols || b.rows != a.rows) {
     return refused_by(team);
   }
-  const int status = eliminate(team, a, {}, options.pivoting == Pivoting::partial, {}, b);
-  solve_triangles(team, a.read_only(), b, false);
+  const int status = with_subnormals([&] {
+    const int of_pivots = eliminate(team, a, {}, options.pivoting == Pivoting::partial, {}, b);
+    solve_triangles(team, a.read_only(), b, false);
+    return of_pivots;
+  });
   const bool finite = all_finite_in(b);
   team.barrier();  // all have looked at the solution before the caller changes it
   return status == 0 && !finite ? a.rows + 1 : status;

@@ -79,8 +79,10 @@ TESSEL_FUNCTION int solve_tridiagonal_by(const Crew& team, const Lower& lower, c
     return refused_by(team);
   }
   compiler_barrier();  // the status is an int, in memory that the caller uses as T
-  run_tridiagonal(CrewPhases<Crew>{team}, job, workspace.data() + 1);
-  const int status = job.status[0];
+  const int status = with_subnormals([&] {
+    run_tridiagonal(CrewPhases<Crew>{team}, job, workspace.data() + 1);
+    return job.status[0];
+  });
   compiler_barrier();
   team.barrier();  // all have the status before the workspace is used again
   return status;
