@@ -36,6 +36,35 @@ Dense<T> expanded(const Dense<T>& diagonals, bool periodic = false) {
   return a;
 }
 
+enum class Medium { unit, uniform, varying, drifting, scaled_rows, scaled_columns };
+inline constexpr std::array media{Medium::unit,     Medium::uniform,     Medium::varying,
+                                  Medium::drifting, Medium::scaled_rows, Medium::scaled_columns};
+
+/// The diagonals of a diffusion; for Medium::unit the row is (-1, 2, -1). If it is `closed`, nothing flows out of it,
+/// so it is singular but for the rounding of its entries.
+template <class T>
+Dense<T> diffusion(int n, bool periodic, Medium medium, bool closed) {
+  using Real = RealOf<T>;
+  const Dense<T> noise = random_matrix<T>(n, 2, n);
+  const auto flow = [&](int edge) {
+    const T conductance = medium == Medium::unit ? T(1) : T(2) + noise(medium == Medium::uniform ? 0 : edge % n, 0);
+    return closed && !periodic && edge % n == 0 ? T{} : conductance;
+  };
+  const auto scale = [&](Medium wanted, int i) {
+    return medium == wanted ? std::pow(Real{1e12}, standard(noise((i + n) % n, 1)).real()) : Real{1};
+  };
+  const Real drift = medium == Medium::drifting ? 1 + Real{3} / static_cast<Real>(n) : 1;
+  Dense<T> a{n, 3};
+  for (int i = 0; i < n; ++i) {
+    const T leak = T(!closed && periodic && i == n / 2 ? 1 : 0);
+    const T row[3] = {-flow(i) * drift, flow(i) * drift + flow(i + 1) + leak, -flow(i + 1)};
+    for (int j = 0; j < 3; ++j) {
+      a(i, j) = row[j] * scale(Medium::scaled_rows, i) * scale(Medium::scaled_columns, i + j - 1);
+    }
+  }
+  return a;
+}
+
 template <class T, class Exec>
 struct StoredDiagonals {
   Stored<T, Exec> all;

@@ -25,6 +25,9 @@ Problem<T> problem_for(Solver solver, int n) {
     for (int j = 0; j < a.cols && s == 1; ++j) {
       a(n / 2, j) = T{};
     }
+    if (diagonals && s == 1 && detail::is_partitioned(n, solver == Solver::periodic)) {
+      a = diffusion<T>(n, solver == Solver::periodic, Medium::varying, true);
+    }
     problem.a.push_back(solver == Solver::banded ? band_storage(a, 2, 3) : a);
     problem.b.push_back(random_matrix<T>(n, 3, 7 + s));
   }

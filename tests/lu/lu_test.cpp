@@ -9,7 +9,7 @@
 namespace tessel::test {
 namespace {
 
-constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+constexpr double nan_of = std::numeric_limits<double>::quiet_NaN();
 
 template <class T>
 Dense<T> conjugated(Dense<T> a) {
@@ -199,7 +199,7 @@ TYPED_TEST(Lu, TiesZerosAndNonFiniteEntries) {
     check_lu(this->context(), Batch<double>{a});
     check_lu(this->context(), Batch<double>{a}, Storage::columns, 1, Pivoting::none);
     Batch<double> all{random_matrix<double>(n, n)};
-    for (const double special : {0.0, not_a_number, std::numeric_limits<double>::infinity()}) {
+    for (const double special : {0.0, nan_of, std::numeric_limits<double>::infinity()}) {
       a = all[0];
       for (int i = 0; i < n; ++i) {
         a(i, n - 9) = special == 0 || i % 7 == 3 ? special : a(i, n - 9);
@@ -271,7 +271,7 @@ TYPED_TEST(Lu, ASingularSystemDoesNotDisturbTheOthers) {
 TYPED_TEST(Lu, ASolutionThatIsNotFiniteIsNoSuccess) {
   for (const int n : {3, 80}) {
     std::vector<double> b(n, 1);
-    b[1] = not_a_number;
+    b[1] = nan_of;
     EXPECT_EQ(solved(this->exec(), random_matrix<double>(n, n), b, Pivoting::partial).first, n + 1);
   }
   EXPECT_EQ(solved(this->exec(), {1, 1, {1e-300}}, {1e300}, Pivoting::partial).first, 2);

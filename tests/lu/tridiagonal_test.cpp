@@ -16,7 +16,7 @@ struct Outcome {
   std::vector<int> status;
 };
 
-/// Solves from the diagonals, and requires the same from stored factors.
+/// Solves from the diagonals, and requires the same from stored factors; or NaN, if their status is not 0.
 template <class Exec, class T>
 Outcome<T> solve_both_ways(Context<Exec>& context, const Batch<T>& diagonals, const Batch<T>& right, bool periodic,
                            Storage storage = Storage::columns) {
@@ -31,7 +31,6 @@ Outcome<T> solve_both_ways(Context<Exec>& context, const Batch<T>& diagonals, co
   const auto factor_status = unset_ints<Exec>(right.size());
   tridiagonal_factor(context, a.batch(0), a.batch(1), a.batch(2), factors, factor_status.scalars(), {periodic});
   tridiagonal_solve(context, factors, again.matrices());
-  EXPECT_TRUE(again.holds(outcome.solutions));
   EXPECT_TRUE(a.all.holds(diagonals));
 
   std::vector<int> of_pivots;
@@ -40,6 +39,11 @@ Outcome<T> solve_both_ways(Context<Exec>& context, const Batch<T>& diagonals, co
     of_pivots.push_back(one(0, 0) > right[0].rows ? 0 : one(0, 0));
   }
   EXPECT_TRUE(factor_status.holds(statuses(of_pivots)));
+  Batch<T> expected = outcome.solutions;
+  for (std::size_t s = 0; s < expected.size(); ++s) {
+    std::fill_n(expected[s].entries.begin(), of_pivots[s] != 0 ? expected[s].entries.size() : 0, detail::nan_of<T>());
+  }
+  EXPECT_TRUE(again.holds(expected));
   return outcome;
 }
 
@@ -227,6 +231,95 @@ TYPED_TEST(Tridiagonal, ALongSystemsFailureIsNoSuccess) {
     const std::vector<int> status = solve_both_ways(this->context(), diagonals, right, false).status;
     EXPECT_TRUE(status[0] != 0 && status[1] == 0 && status[2] != 0) << place;
   }
+}
+
+template <class Exec, class T>
+std::vector<int> statuses_of(Context<Exec>& context, const Batch<T>& diagonals, bool periodic) {
+  const int n = diagonals[0].rows;
+  const Batch<T> right(diagonals.size(), {n, 1, std::vector<T>(n, T(1))});
+  return solve_both_ways(context, diagonals, right, periodic, storages[n % 4]).status;
+}
+
+/// A batch of every kind of diffusion, by turns with no way out and with one.
+template <class T, class Exec>
+void check_diffusions(Context<Exec>& context, int n, bool periodic) {
+  const int count = 2 * static_cast<int>(media.size());
+  const Batch<T> all = batch_of<T>(count, [&](int s) { return diffusion<T>(n, periodic, media[s / 2], s % 2 == 0); });
+  const std::vector<int> status = statuses_of(context, all, periodic);
+  for (int s = 0; s < count; ++s) {
+    EXPECT_EQ(status[s] != 0, s % 2 == 0) << "system " << s << " of order " << n << ", " << sizeof(T) << " bytes";
+  }
+}
+
+TYPED_TEST(Tridiagonal, ASingularPartitionedSystemIsNoSuccess) {
+  for (const int n : {2, 3, 8, 9, 37, 100, longest_in_order + 1}) {
+    for (const bool periodic : {false, true}) {
+      if (detail::is_partitioned(n, periodic)) {
+        check_diffusions<double>(this->context(), n, periodic);
+        check_diffusions<float>(this->context(), n, periodic);
+        check_diffusions<Complex>(this->context(), n, periodic);
+      }
+    }
+  }
+  check_diffusions<double>(this->context(), small_inputs<TypeParam>() ? 2051 : 40003, false);
+}
+
+TYPED_TEST(Tridiagonal, ASingularStretchOrRingIsFoundWhereverItLies) {
+  constexpr int n = 1300;
+  Batch<double> all;
+  for (const auto& [first, rows] : {std::pair(1, 5), {6, 4}, {20, 300}, {n - 70, 70}}) {
+    Dense<double> a = waves<double>(1, n)[0];
+    const Dense<double> stretch = diffusion<double>(rows, false, Medium::varying, true);
+    for (int i = 0; i < n; ++i) {
+      for (int j = 0; j < 3; ++j) {
+        a(i, j) = i >= first && i < first + rows ? stretch(i - first, j) : j == 1 ? 3 : a(i, j);
+      }
+    }
+    all.push_back(a);
+  }
+  for (const int status : statuses_of(this->context(), all, false)) {
+    EXPECT_NE(status, 0);
+  }
+
+  Dense<double> skew = random_matrix<double>(41, 3);  // and of odd order
+  for (int i = 0; i < skew.rows; ++i) {
+    skew(i, 1) = 0;
+    skew((i + 1) % skew.rows, 0) = -skew(i, 2);
+  }
+  EXPECT_NE(statuses_of(this->context(), Batch<double>{skew}, true)[0], 0);
+}
+
+template <class T, class Exec>
+void check_poisson(Context<Exec>& context, int n, double tolerance) {
+  const auto filled = [&](T value) { return upload<Exec>(std::vector<T>(n, value)); };
+  const auto beside = filled(-1);
+  const auto b = filled(1);
+  const auto status = unset_ints<Exec>(1);
+  const auto diagonal = filled(2);
+  tridiagonal_solve(context, beside, diagonal, beside, b, status.scalar());
+  context.wait();
+  EXPECT_TRUE(status.holds(statuses({0}))) << n;
+  EXPECT_NEAR(download(b)[n / 2] / (0.25 * n * (0.5 * n + 1)), 1, tolerance) << n;
+}
+
+TYPED_TEST(Tridiagonal, AnIllConditionedSystemIsStillSolved) {
+  check_poisson<float>(this->context(), 4096, 0.05);
+  check_poisson<double>(this->context(), small_inputs<TypeParam>() ? 1 << 12 : 1 << 24, 1e-3);
+}
+
+TYPED_TEST(Tridiagonal, ACopyOfFactorsOutlivesAChangeOfShape) {
+  const StoredDiagonals<double, TypeParam> a{Stored<double, TypeParam>(waves<double>(1, 1100))};
+  const StoredDiagonals<double, TypeParam> ring{Stored<double, TypeParam>(random_diagonals<double>(1, 1100, true))};
+  const Stored<double, TypeParam> before(random_sides<double>(1, 1100, 1));
+  const Stored<double, TypeParam> after(before.values());
+  const auto status = unset_ints<TypeParam>(1);
+  TridiagonalFactors<double, TypeParam> factors;
+  tridiagonal_factor(this->exec(), a.one(0), a.one(1), a.one(2), factors, status.scalar());
+  const auto copy = factors;
+  tridiagonal_solve(this->exec(), copy, before.column());
+  tridiagonal_factor(this->exec(), ring.one(0), ring.one(1), ring.one(2), factors, status.scalar(), {true});
+  tridiagonal_solve(this->exec(), copy, after.column());
+  EXPECT_TRUE(after.holds(before.values()));
 }
 
 TYPED_TEST(Tridiagonal, OneSystemWithFactorsThatAreReused) {

@@ -4,13 +4,15 @@
 // not changed. With rank 2 they are a batch, and every other View has the system's number as its first index too.
 //
 // Up to 1,024 rows, the result and the status are those of tessel::solve. A longer or a periodic system is partitioned,
-// by a rule that depends on n alone, and its status says only whether it is zero.
+// by a rule that depends on n alone, and its status says only whether it is zero. There a pivot also counts as zero if
+// a change of a few units in the last place of the matrix's entries could make it so.
 #pragma once
 
 #include <cstdint>
 #include <string>
 #include <tessel/context.hpp>
 #include <tessel/tridiagonal/dispatch.hpp>
+#include <utility>
 
 namespace tessel {
 namespace detail {
@@ -91,12 +93,17 @@ struct FactorsAccess {
   template <class Exec, class T, class Factors>
   static void factor(Workspace<Exec>& workspace, const TridiagonalJob<T>& job, bool batched, Factors& factors) {
     const bool partitioned = is_partitioned(job.n(), job.periodic);
-    Factors made = factors;
+    const bool interleaved = job.count > 1 && (partitioned ? job.diagonal.interleaved() : is_wide<Exec>);
+    // A copy that shares the memory would go on reading it in the old shape.
+    const bool reusable =
+        factors.entries_.use_count() <= 1 ||
+        (factors.n_ == job.n() && factors.periodic_ == job.periodic && factors.interleaved_ == interleaved);
+    Factors made = reusable ? factors : Factors();
     made.n_ = job.n();
     made.count_ = job.count;
     made.batched_ = batched;
     made.periodic_ = job.periodic;
-    made.interleaved_ = job.count > 1 && (partitioned ? job.diagonal.interleaved() : is_wide<Exec>);
+    made.interleaved_ = interleaved;
     const auto provide = [&](auto& view, i64 size) {
       if (length(view) != size) {
         view = std::decay_t<decltype(view)>(
@@ -106,10 +113,10 @@ struct FactorsAccess {
     provide(made.entries_, job.count * job.n() * (partitioned ? 3 : StoredFactors<T>::planes));
     provide(made.moved_, partitioned ? 0 : job.count * job.n());
     run_call(workspace, TridiagonalCall<T>{job, nullptr, job.n() > 0 ? stored<T>(made) : StoredFactors<T>{}});
-    if (factors.entries_.data() != nullptr && factors.entries_.data() != made.entries_.data()) {
-      workspace.exec().fence();  // queued solves may still read what is freed here
+    const Factors old = std::exchange(factors, made);
+    if (old.entries_.data() != nullptr && old.entries_.data() != made.entries_.data()) {
+      workspace.wait();  // queued solves may still read what is freed here
     }
-    factors = made;
   }
 
   template <class T, int Batched, class Exec, class Factors, class B>
@@ -135,7 +142,7 @@ struct FactorsAccess {
 }  // namespace detail
 
 /// Overwrites `b`, which is n or n x k, with the solution. `status` holds an int for each system. Unless it is 0, that
-/// system's `b` is unspecified. Throws std::invalid_argument if the shapes do not agree.
+/// system's `b` is overwritten with no solution. Throws std::invalid_argument if the shapes do not agree.
 template <class On, class Lower, class Diagonal, class Upper, class B, class Status>
 void tridiagonal_solve(On&& on, const Lower& lower, const Diagonal& diagonal, const Upper& upper, const B& b,
                        const Status& status, const TridiagonalOptions& options = {}) {
@@ -182,7 +189,7 @@ void tridiagonal_factor(On&& on, const Lower& lower, const Diagonal& diagonal, c
 }
 
 /// Overwrites `b` with the same solution as from the diagonals. It has the system's number first exactly when they had.
-/// Throws std::invalid_argument if its shape does not agree.
+/// It is NaN for a system whose status was not 0. Throws std::invalid_argument if its shape does not agree.
 template <class On, class Element, class Space, class B>
 void tridiagonal_solve(On&& on, const TridiagonalFactors<Element, Space>& factors, const B& b) {
   using Exec = detail::SpaceOf<On>;

@@ -33,6 +33,9 @@ class InOrderAbreast {
   /// What FactorInOrder does.
   void factor(const StoredFactors<T>& factors) {
     eliminate(false);
+    for (int s = 0; s < lanes; ++s) {
+      rows_[0].at[0][s] = status_[s] == 0 ? rows_[0].at[0][s] : nan_of<T>();
+    }
     for (int j = 0; j < StoredFactors<T>::planes; ++j) {
       copy_out(j < 3 ? j : multipliers, j == 0 ? 0 : 1, [&](i64 item) { return factors.entries[item].column(j); });
     }

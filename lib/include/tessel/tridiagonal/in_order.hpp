@@ -131,7 +131,8 @@ struct SolveInOrder {
   }
 };
 
-/// For each row i > 0, the pivot row of unknown i - 1 and the step that made it. Row 0 has the last pivot.
+/// For each row i > 0, the pivot row of unknown i - 1 and the step that made it. Row 0 has the last pivot; or NaN if
+/// the status is not 0, which then spreads to every unknown.
 template <class T>
 struct StoredFactors {
   static constexpr int planes = 4;  // three of the pivot row, and the multiplier
@@ -169,8 +170,9 @@ struct FactorInOrder {
         }
       });
     }
-    entries(0, 0) = waiting.entries[0];
-    job.status[item] = status_after(status, system.n - 1, waiting.entries[0]);
+    status = status_after(status, system.n - 1, waiting.entries[0]);
+    entries(0, 0) = status == 0 ? waiting.entries[0] : nan_of<T>();
+    job.status[item] = status;
   }
 };
 

@@ -113,21 +113,21 @@ struct Front {
   /// Returns whether rows moved.
   TESSEL_FUNCTION bool eliminate(int k) {
     bool moved = false;
-    TESSEL_UNROLL
+    TESSEL_UNROLL_FRONT
     for (int i = k + 1; i < Rows; ++i) {
       const bool better = pivot_merit(rows[i][k]) > pivot_merit(rows[k][k]);
       moved = moved || better;
-      TESSEL_UNROLL
+      TESSEL_UNROLL_FRONT
       for (int j = k; j < Cols; ++j) {
         const T kept = rows[k][j];
         rows[k][j] = better ? rows[i][j] : kept;
         rows[i][j] = better ? kept : rows[i][j];
       }
     }
-    TESSEL_UNROLL
+    TESSEL_UNROLL_FRONT
     for (int i = k + 1; i < Rows; ++i) {
       rows[i][k] = multiplier(rows[i][k], rows[k][k]);
-      TESSEL_UNROLL
+      TESSEL_UNROLL_FRONT
       for (int j = k + 1; j < Cols; ++j) {
         rows[i][j] = minus_product(rows[i][j], rows[i][k], rows[k][j]);
       }
@@ -140,7 +140,7 @@ struct Front {
 template <class T, int Cols>
 TESSEL_FUNCTION T solve_row(const T (&row)[Cols], int k, const T (&unknowns)[Cols - 1]) {
   T sum = row[Cols - 1];
-  TESSEL_UNROLL
+  TESSEL_UNROLL_FRONT
   for (int j = Cols - 2; j > k; --j) {
     sum = minus_product(sum, row[j], unknowns[j]);
   }
@@ -149,7 +149,7 @@ TESSEL_FUNCTION T solve_row(const T (&row)[Cols], int k, const T (&unknowns)[Col
 
 template <class T, int Cols>
 TESSEL_FUNCTION void copy_row(const T (&from)[Cols], T (&to)[Cols]) {
-  TESSEL_UNROLL
+  TESSEL_UNROLL_FRONT
   for (int j = 0; j < Cols; ++j) {
     to[j] = from[j];
   }

@@ -4,17 +4,20 @@
 // eliminated there, with every row that holds them as a candidate pivot. Each part leaves a link: two equations between
 // the pairs at its two edges. Neighbouring links are joined in the same way, until one is left, whose two edges are the
 // same pair, (x[n - 1], x[0]). The unknowns are then found from the top down, by doing each elimination again.
+//
+// On the way up, the elimination is done on Dual numbers wherever a pivot could be rounding noise; see sensitivity.hpp.
 #pragma once
 
 #include <tessel/tridiagonal/job.hpp>
+#include <tessel/tridiagonal/sensitivity.hpp>
 
 namespace tessel::detail {
 
 /// Each row has the coefficients of the right pair, those of the left pair, and the right-hand side.
-template <class T>
+template <class Number>
 struct Link {
-  static constexpr int words = 10;
-  T rows[2][5];
+  static constexpr int entries = 10;
+  Number rows[2][5];
 };
 
 /// Where the links of every level, and the pairs, lie in the workspace.
@@ -22,6 +25,10 @@ template <class T>
 struct PartitionedJob {
   static constexpr int part_rows = tridiagonal_tuning::part_rows;
   static constexpr int joined = tridiagonal_tuning::parts_joined;
+
+  // A link's words are its entries, a flag, and if that is not zero the changes of its eight coefficients.
+  static constexpr int flag_word = Link<T>::entries;
+  static constexpr int link_words = flag_word + 9;
 
   TridiagonalJob<T> job;
   T* workspace;
@@ -32,7 +39,7 @@ struct PartitionedJob {
     i64 start;  // in an item's words; the pairs come first
 
     TESSEL_FUNCTION constexpr Level above() const {
-      return {(links + joined - 1) / joined, span * joined, start + i64{Link<T>::words} * links};
+      return {(links + joined - 1) / joined, span * joined, start + i64{link_words} * links};
     }
   };
 
@@ -46,7 +53,7 @@ struct PartitionedJob {
     while (level.links > 1) {
       level = level.above();
     }
-    return level.start + Link<T>::words;
+    return level.start + link_words;
   }
 
   /// One link of one item. Threads with neighbouring numbers get neighbouring words.
@@ -67,19 +74,39 @@ struct PartitionedJob {
     TESSEL_FUNCTION i64 item() const { return item_; }
     TESSEL_FUNCTION int index() const { return index_; }
 
-    TESSEL_FUNCTION Link<T> load(const Level& level, int index) const {
-      Link<T> link;
-      TESSEL_UNROLL
-      for (int w = 0; w < Link<T>::words; ++w) {
-        link.rows[w / 5][w % 5] = word(level.start + i64{w} * level.links, level.links, index);
+    TESSEL_FUNCTION bool is_perturbed(const Level& level, int index) const {
+      return !is_zero(link_word(level, flag_word, index));
+    }
+
+    template <class Number>
+    TESSEL_FUNCTION Link<Number> load(const Level& level, int index) const {
+      Link<Number> link;
+      TESSEL_UNROLL_FRONT
+      for (int w = 0; w < Link<T>::entries; ++w) {
+        if constexpr (is_dual<Number>) {
+          const bool changes = w % 5 < 4 && is_perturbed(level, index);
+          link.rows[w / 5][w % 5] = {link_word(level, w, index),
+                                     changes ? link_word(level, change_word(w), index) : T{}};
+        } else {
+          link.rows[w / 5][w % 5] = link_word(level, w, index);
+        }
       }
       return link;
     }
 
-    TESSEL_FUNCTION void store(const Level& level, const Link<T>& link) const {
-      TESSEL_UNROLL
-      for (int w = 0; w < Link<T>::words; ++w) {
-        word(level.start + i64{w} * level.links, level.links, index_) = link.rows[w / 5][w % 5];
+    template <class Number>
+    TESSEL_FUNCTION void store(const Level& level, const Link<Number>& link) const {
+      link_word(level, flag_word, index_) = T(is_dual<Number> ? 1 : 0);
+      TESSEL_UNROLL_FRONT
+      for (int w = 0; w < Link<T>::entries; ++w) {
+        if constexpr (is_dual<Number>) {
+          link_word(level, w, index_) = link.rows[w / 5][w % 5].value;
+          if (w % 5 < 4) {
+            link_word(level, change_word(w), index_) = link.rows[w / 5][w % 5].change;
+          }
+        } else {
+          link_word(level, w, index_) = link.rows[w / 5][w % 5];
+        }
       }
     }
 
@@ -89,6 +116,12 @@ struct PartitionedJob {
     }
 
    private:
+    TESSEL_FUNCTION static int change_word(int entry) { return flag_word + 1 + entry - entry / 5; }
+
+    TESSEL_FUNCTION T& link_word(const Level& level, int w, int index) const {
+      return word(level.start + i64{w} * level.links, level.links, index);
+    }
+
     TESSEL_FUNCTION T& word(i64 start, int size, int index) const {
       return workspace_[start * items_ + (interleave_ ? index * items_ + item_ : item_ * size + index)];
     }
@@ -118,35 +151,66 @@ struct EliminateParts : PartitionedJob<T> {
     T rows[part_rows][4];
     system.load(first, first + size, rows);
 
-    Link<T> link{
-        {{rows[0][2], T{}, rows[0][0], rows[0][1], rows[0][3]}, {rows[1][1], rows[1][2], T{}, rows[1][0], rows[1][3]}}};
-    T pivot_rows[part_rows][6] = {};
-    bool usable = true;
-    TESSEL_UNROLL
-    for (int i = 2; i < part_rows; ++i) {
-      if (i < size) {
-        const auto& old = link.rows;
-        Front<T, 3, 6> front{{{old[0][0], old[0][1], T{}, old[0][2], old[0][3], old[0][4]},
-                              {old[1][0], old[1][1], T{}, old[1][2], old[1][3], old[1][4]},
-                              {rows[i][0], rows[i][1], rows[i][2], T{}, T{}, rows[i][3]}}};
-        front.eliminate(0);
-        usable = usable && is_usable_pivot(front.rows[0][0]);
-        copy_row(front.rows[0], pivot_rows[i]);
-        TESSEL_UNROLL
-        for (int w = 0; w < Link<T>::words; ++w) {
-          link.rows[w / 5][w % 5] = front.rows[1 + w / 5][1 + w % 5];
-        }
-      }
-    }
     if constexpr (Down) {
+      T pivot_rows[part_rows][6] = {};
+      eliminate(rows, size, [&](int i, const T(&row)[6]) { copy_row(row, pivot_rows[i]); });
       substitute(place, system.b.from(first), size, pivot_rows);
+    } else if (this->job.status.data == nullptr || all_dominant(rows)) {
+      make_link(place, level, rows, size);
     } else {
-      place.store(level, link);
-      this->job.report(place.item(), usable ? 0 : 1);
+      Dual<T> perturbed[part_rows][4];
+      TESSEL_UNROLL
+      for (int i = 0; i < part_rows; ++i) {
+        perturb_row(rows[i], system.n, perturbed[i]);
+      }
+      make_link(place, level, perturbed, size);
     }
   }
 
  private:
+  TESSEL_FUNCTION static bool all_dominant(const T (&rows)[part_rows][4]) {
+    int dominant = 0;
+    TESSEL_UNROLL
+    for (int i = 0; i < part_rows; ++i) {
+      dominant += is_dominant(rows[i]) ? 1 : 0;
+    }
+    return dominant == part_rows;
+  }
+
+  /// Calls visit(i, row) with the pivot row of each step.
+  template <class Number, class Visit>
+  TESSEL_FUNCTION static Link<Number> eliminate(const Number (&rows)[part_rows][4], int size, const Visit& visit) {
+    const Number zero{};
+    Link<Number> link{{{rows[0][2], zero, rows[0][0], rows[0][1], rows[0][3]},
+                       {rows[1][1], rows[1][2], zero, rows[1][0], rows[1][3]}}};
+    TESSEL_UNROLL
+    for (int i = 2; i < part_rows; ++i) {
+      if (i < size) {
+        const auto& old = link.rows;
+        Front<Number, 3, 6> front{{{old[0][0], old[0][1], zero, old[0][2], old[0][3], old[0][4]},
+                                   {old[1][0], old[1][1], zero, old[1][2], old[1][3], old[1][4]},
+                                   {rows[i][0], rows[i][1], rows[i][2], zero, zero, rows[i][3]}}};
+        front.eliminate(0);
+        visit(i, front.rows[0]);
+        TESSEL_UNROLL_FRONT
+        for (int w = 0; w < Link<T>::entries; ++w) {
+          link.rows[w / 5][w % 5] = front.rows[1 + w / 5][1 + w % 5];
+        }
+      }
+    }
+    return link;
+  }
+
+  template <class Number>
+  TESSEL_FUNCTION void make_link(const typename Base::Place& place, const typename Base::Level& level,
+                                 const Number (&rows)[part_rows][4], int size) const {
+    bool usable = true;
+    place.store(level, eliminate(rows, size, [&](int /*i*/, const Number(&row)[6]) {
+                  usable = usable && is_usable_pivot(row[0]);
+                }));
+    this->job.report(place.item(), usable ? 0 : 1);
+  }
+
   TESSEL_FUNCTION void substitute(const typename Base::Place& place, Strided<T> b, int size,
                                   const T (&pivot_rows)[part_rows][6]) const {
     const int part = place.index();
@@ -182,42 +246,68 @@ struct JoinLinks : PartitionedJob<T> {
     const typename Base::Place place(*this, number, level.links);
     const int first = place.index() * joined;
     const int size = smaller(int{joined}, below.links - first);
-    Link<T> link = place.load(below, first);
-    T pivot_rows[joined][2][7] = {};
-    bool usable = true;
-    TESSEL_UNROLL
-    for (int i = 1; i < joined; ++i) {
-      if (i < size) {
-        const Link<T> next = place.load(below, first + i);
-        Front<T, 4, 7> front;  // the pair between, the right pair, the left pair
-        TESSEL_UNROLL
-        for (int r = 0; r < 2; ++r) {
-          const T* const left = link.rows[r];
-          const T* const right = next.rows[r];
-          copy_row({left[0], left[1], T{}, T{}, left[2], left[3], left[4]}, front.rows[r]);
-          copy_row({right[2], right[3], right[0], right[1], T{}, T{}, right[4]}, front.rows[2 + r]);
-        }
-        TESSEL_UNROLL
-        for (int k = 0; k < 2; ++k) {
-          front.eliminate(k);
-          usable = usable && is_usable_pivot(front.rows[k][k]);
-          copy_row(front.rows[k], pivot_rows[i][k]);
-        }
-        TESSEL_UNROLL
-        for (int w = 0; w < Link<T>::words; ++w) {
-          link.rows[w / 5][w % 5] = front.rows[2 + w / 5][2 + w % 5];
-        }
-      }
-    }
     if constexpr (Down) {
+      T pivot_rows[joined][2][7] = {};
+      eliminate<T>(place, first, size, [&](int i, int k, const T(&row)[7]) { copy_row(row, pivot_rows[i][k]); });
       substitute(place, first, size, pivot_rows);
+    } else if (any_perturbed(place, first, size)) {
+      make_link<Dual<T>>(place, first, size);
     } else {
-      place.store(level, link);
-      this->job.report(place.item(), usable ? 0 : 1);
+      make_link<T>(place, first, size);
     }
   }
 
  private:
+  TESSEL_FUNCTION bool any_perturbed(const typename Base::Place& place, int first, int size) const {
+    int perturbed = 0;
+    TESSEL_UNROLL
+    for (int i = 0; i < joined; ++i) {
+      perturbed += place.is_perturbed(below, first + smaller(i, size - 1)) ? 1 : 0;
+    }
+    return perturbed > 0;
+  }
+
+  /// Calls visit(i, k, row) with the two pivot rows of each step.
+  template <class Number, class Visit>
+  TESSEL_FUNCTION Link<Number> eliminate(const typename Base::Place& place, int first, int size,
+                                         const Visit& visit) const {
+    const Number zero{};
+    Link<Number> link = place.template load<Number>(below, first);
+    TESSEL_UNROLL
+    for (int i = 1; i < joined; ++i) {
+      if (i < size) {
+        const Link<Number> next = place.template load<Number>(below, first + i);
+        Front<Number, 4, 7> front;  // the pair between, the right pair, the left pair
+        TESSEL_UNROLL_FRONT
+        for (int r = 0; r < 2; ++r) {
+          const Number* const left = link.rows[r];
+          const Number* const right = next.rows[r];
+          copy_row({left[0], left[1], zero, zero, left[2], left[3], left[4]}, front.rows[r]);
+          copy_row({right[2], right[3], right[0], right[1], zero, zero, right[4]}, front.rows[2 + r]);
+        }
+        TESSEL_UNROLL_FRONT
+        for (int k = 0; k < 2; ++k) {
+          front.eliminate(k);
+          visit(i, k, front.rows[k]);
+        }
+        TESSEL_UNROLL_FRONT
+        for (int w = 0; w < Link<T>::entries; ++w) {
+          link.rows[w / 5][w % 5] = front.rows[2 + w / 5][2 + w % 5];
+        }
+      }
+    }
+    return link;
+  }
+
+  template <class Number>
+  TESSEL_FUNCTION void make_link(const typename Base::Place& place, int first, int size) const {
+    bool usable = true;
+    place.store(below.above(), eliminate<Number>(place, first, size, [&](int /*i*/, int k, const Number(&row)[7]) {
+                  usable = usable && is_usable_pivot(row[k]);
+                }));
+    this->job.report(place.item(), usable ? 0 : 1);
+  }
+
   TESSEL_FUNCTION void substitute(const typename Base::Place& place, i64 first, int size,
                                   const T (&pivot_rows)[joined][2][7]) const {
     const i64 left = first * below.span;
@@ -244,15 +334,18 @@ struct CloseRing : PartitionedJob<T> {
 
   TESSEL_FUNCTION void operator()(i64 item) const {
     const typename PartitionedJob<T>::Place place(*this, item, 1);
-    const Link<T> link = place.load(top, 0);
+    const Link<Dual<T>> link = place.template load<Dual<T>>(top, 0);
     const auto& rows = link.rows;
-    Front<T, 2, 3> front{{{plus(rows[0][0], rows[0][2]), plus(rows[0][1], rows[0][3]), rows[0][4]},
-                          {plus(rows[1][0], rows[1][2]), plus(rows[1][1], rows[1][3]), rows[1][4]}}};
+    Front<Dual<T>, 2, 3> front{{{plus(rows[0][0], rows[0][2]), plus(rows[0][1], rows[0][3]), rows[0][4]},
+                                {plus(rows[1][0], rows[1][2]), plus(rows[1][1], rows[1][3]), rows[1][4]}}};
     front.eliminate(0);
     T x[2] = {};
-    x[1] = solve_row(front.rows[1], 1, x);
-    place.pair(0, 1) = x[1];
-    place.pair(0, 0) = solve_row(front.rows[0], 0, x);
+    TESSEL_UNROLL
+    for (int k = 1; k >= 0; --k) {
+      const T row[3] = {front.rows[k][0].value, front.rows[k][1].value, front.rows[k][2].value};
+      x[k] = solve_row(row, k, x);
+      place.pair(0, k) = x[k];
+    }
     this->job.report(item, is_usable_pivot(front.rows[0][0]) && is_usable_pivot(front.rows[1][1]) ? 0 : 1);
   }
 };

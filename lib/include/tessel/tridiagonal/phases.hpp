@@ -60,7 +60,8 @@ TESSEL_FUNCTION void run_tridiagonal(const Run& run, const TridiagonalJob<T>& jo
   }
 }
 
-/// Keeps a partitioned matrix as it is: its factors would take twice the memory, and longer to read than to make.
+/// Keeps a partitioned matrix as it is: its factors would take twice the memory, and longer to read than to make. One
+/// whose status is not 0 is kept as NaN, since its pivots may be finite and would give what looks like a solution.
 template <class T>
 struct KeepDiagonals {
   TridiagonalJob<T> job;
@@ -71,8 +72,9 @@ struct KeepDiagonals {
     const auto i = static_cast<int>(kept.interleaved() ? number / job.count : number % kept.rows);
     T row[4];
     job[system].load(i, row);
+    const bool usable = job.status[system] == 0;
     for (int j = 0; j < 3; ++j) {
-      kept[system](i, j) = row[j];
+      kept[system](i, j) = usable ? row[j] : nan_of<T>();
     }
   }
 };
