@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <tessel/check.hpp>
 #include <tessel/sparse/block_jacobi.hpp>
+#include <tessel/sparse/row_errors.hpp>
 #include <tessel/tessel.hpp>
 
 #include "lu/in_kernel.hpp"
@@ -119,6 +120,9 @@ inline void tridiagonal(const Reference& exec, Outputs& out) {
   const auto a = matrices<double>(3, 70, 3);
   const auto b = matrices<double>(3, 70, 2);
   const auto status = one_each<int>(3);
+  for (int i = 0; i < 48; ++i) {
+    a(0, i, 1) += 2;  // these parts are dominant, and leave their links' changes unwritten
+  }
   for (const bool periodic : {false, true}) {
     TridiagonalFactors<double, Reference> factors;
     tridiagonal_solve(exec, column(a, 0), column(a, 1), column(a, 2), b, status, {periodic});
@@ -178,7 +182,14 @@ inline void block_jacobi(const Reference& exec, Outputs& out) {
   }
   const auto z = one_each<double>(6);
   detail::Workspace<Reference> workspace(exec);
-  detail::find_row_norms(workspace, a, z);
+  const auto errors = one_each<double>(6);
+  const auto rows = detail::sparse_rows(a);
+  const auto norms = detail::strided<const double>(z);
+  detail::map_indices(workspace, "tessel::sparse::norms", 6,
+                      detail::RowNorms<double>{rows, 1, detail::strided<double>(z)});
+  detail::map_indices(workspace, "tessel::sparse::errors", 6,
+                      detail::RowErrors<double>{rows, norms, norms, norms, true, detail::strided<double>(errors)});
+  out.add("errors", errors);
   BlockJacobi(exec, a, 4).apply(exec, z, z);
   out.add("z", z);
 }

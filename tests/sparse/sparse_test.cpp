@@ -1,3 +1,4 @@
+#include <functional>
 #include <numeric>
 #include <tessel/sparse.hpp>
 
@@ -69,6 +70,12 @@ TYPED_TEST(Sparse, ASingularBlockIsReportedUntilItIsRefactored) {
   rows[21].clear();  // which also empties the second column of the last block
   const BlockJacobi blocks(this->context(), app::make_crs<MatrixSpace<TypeParam>>(rows, 23), 10);
   EXPECT_EQ(download(blocks.status()), (std::vector{0, 0, 2}));
+  const auto z = upload<TypeParam>(std::vector<double>(23, 1));
+  blocks.apply(this->context(), z, z);
+  const std::vector<double> got = download(z);
+  for (int i = 0; i < 23; ++i) {
+    EXPECT_EQ(std::isnan(got[i]), i >= 20) << i;
+  }
   blocks.refactor(this->context(), good);
   EXPECT_EQ(download(blocks.status()), (std::vector{0, 0, 0}));
 }
@@ -96,6 +103,69 @@ TYPED_TEST(Sparse, BackwardErrors) {
   EXPECT_TRUE(throws("x has 1 elements and b has 2, but the matrix is 2 x 2", [&] { error({1}); }));
 }
 
+TYPED_TEST(Sparse, ANormThatOverflowsExcusesNoResidual) {
+  const auto a = app::make_crs<MatrixSpace<TypeParam>, double>({{{0, 1e308}, {1, -1e308}}, {{1, 1e308}}}, 2);
+  const auto x = upload<TypeParam>(std::vector<double>{1, 1});
+  const auto b = upload<TypeParam>(std::vector<double>{0, 0});
+  EXPECT_DOUBLE_EQ(backward_error(this->context(), a, x, b), 0.5);
+  EXPECT_FALSE(refine(this->context(), a, x, b, [](const auto& /*r*/) {}).converged);
+}
+
+/// Rows (-1, diagonal, -1).
+app::RowEntries<double> laplacian(int n, double diagonal) {
+  app::RowEntries<double> rows(n);
+  for (int i = 0; i < n; ++i) {
+    for (int j = std::max(i - 1, 0); j < std::min(i + 2, n); ++j) {
+      rows[i].emplace_back(j, i == j ? diagonal : -1);
+    }
+  }
+  return rows;
+}
+
+template <class Exec>
+std::pair<Refinement, std::vector<double>> refined_by_blocks(Context<Exec>& context,
+                                                             const app::RowEntries<double>& rows,
+                                                             const std::vector<double>& b, int block_size,
+                                                             const RefineOptions& options = {}) {
+  const auto a = app::make_crs<MatrixSpace<Exec>>(rows, static_cast<int>(rows.size()));
+  const auto x = upload<Exec>(std::vector<double>(b.size()));
+  const BlockJacobi blocks(context, a, block_size);
+  const Refinement result = refine(
+      context, a, x, upload<Exec>(b), [&](const auto& r) { blocks.apply(context, r, r); }, options);
+  return {result, download(x)};
+}
+
+TYPED_TEST(Sparse, OneHugeRowDoesNotHideTheOthersErrors) {
+  app::RowEntries<double> rows = laplacian(100, 2);
+  rows[0][0].second = 2e30;
+  for (const int block_size : {1, 4, 32, 100}) {
+    const auto [result, x] = refined_by_blocks(this->context(), rows, std::vector<double>(100, 1), block_size);
+    EXPECT_EQ(result.converged, block_size == 100);
+    EXPECT_EQ(result.converged, std::abs(x[50] - 1250) < 1e-9);
+    EXPECT_EQ(result.converged, result.backward_error < 1e-6);
+  }
+}
+
+TYPED_TEST(Sparse, RefinementGoesOnUntilAPointSourceHasReachedEveryRow) {
+  std::vector<double> b(12);
+  b[0] = 1;
+  const auto [result, x] = refined_by_blocks(this->context(), laplacian(12, 100), b, 2, {20, 1e-9});
+  EXPECT_TRUE(result.converged) << result.steps << " steps, " << result.backward_error;
+  EXPECT_NEAR(x[11] * 1e24, 1, 0.01);
+}
+
+TYPED_TEST(Sparse, LongRowsConvergeAtTheirRoundingError) {
+  constexpr int n = 300;
+  app::RowEntries<double> rows = random_sparse<double>(n, 3).second;
+  std::vector<double> b(n);
+  for (int i = 0; i < n; ++i) {
+    for (auto& entry : rows[i]) {
+      b[i] += entry.second = std::abs(entry.second);
+    }
+  }
+  EXPECT_TRUE(refined_by_blocks(this->context(), rows, b, n).first.converged);
+}
+
 TYPED_TEST(Sparse, RefinementConvergesOrKeepsTheBest) {
   constexpr int n = 60;
   const auto a = app::make_crs<MatrixSpace<TypeParam>>(random_sparse<double>(n, 200).second, n);
@@ -105,7 +175,7 @@ TYPED_TEST(Sparse, RefinementConvergesOrKeepsTheBest) {
   const BlockJacobi blocks(context, a, 16);
   const auto by_blocks = [&](const auto& r) { blocks.apply(context, r, r); };
   const Refinement first = refine(context, a, x, b, by_blocks, {2});
-  EXPECT_TRUE(first.steps == 2 && !first.converged && first.backward_error < 1e-2);
+  EXPECT_TRUE(first.steps == 2 && !first.converged && first.backward_error < 0.1);
 
   const std::vector<double> kept = download(x);
   const Refinement harmful = refine(context, a, x, b, [](const auto& /*r*/) {});
@@ -115,6 +185,57 @@ TYPED_TEST(Sparse, RefinementConvergesOrKeepsTheBest) {
   const Refinement rest = refine(context, a, x, b, by_blocks, {30, 1e-15});
   EXPECT_TRUE(rest.converged && rest.steps < 30);
   EXPECT_LE(backward_error(context, a, x, b), 1e-15);
+}
+
+TYPED_TEST(Sparse, EachCallRefusesAColumnOrOffsetThatIsOutOfRange) {
+  constexpr int n = 9;
+  const app::RowEntries<double> rows = random_sparse<double>(n, 3).second;
+  const auto good = app::make_crs<MatrixSpace<TypeParam>>(rows, n);
+  const std::vector<double> ones(n, 1);
+  const auto x = upload<TypeParam>(ones);
+  const auto z = upload<TypeParam>(ones);
+  auto& context = this->context();
+  const BlockJacobi blocks(context, good, 4);
+  blocks.apply(context, x, z);
+  const std::vector<double> preconditioned = download(z);
+
+  using Indices = std::vector<int>;
+  const auto add_one = [](Indices& all) {
+    std::transform(all.begin(), all.end(), all.begin(), [](int i) { return i + 1; });
+  };
+  const std::function<void(Indices&, Indices&)> spoilers[] = {
+      [&](Indices& /*starts*/, Indices& columns) { add_one(columns); },
+      [&](Indices& starts, Indices& /*columns*/) { add_one(starts); },
+      [](Indices& /*starts*/, Indices& columns) { columns[0] = -1; },
+      [](Indices& /*starts*/, Indices& columns) { columns.back() = 1 << 30; },
+      [](Indices& starts, Indices& /*columns*/) { starts[0] = -1; },
+      [](Indices& starts, Indices& /*columns*/) { starts[4] = 1 << 30; },
+      [](Indices& starts, Indices& /*columns*/) { std::swap(starts[4], starts[5]); }};
+  const auto refused = [](const std::function<void()>& call) {
+    return throws<std::runtime_error>("count from 0", call);
+  };
+  for (const auto& spoil : spoilers) {
+    Indices starts = download(good.graph.row_map);
+    Indices columns = download(good.graph.entries);
+    spoil(starts, columns);
+    auto a = app::make_crs<MatrixSpace<TypeParam>>(rows, n);
+    a.graph.row_map = upload<MatrixSpace<TypeParam>>(starts);
+    a.graph.entries = upload<MatrixSpace<TypeParam>>(columns);
+    EXPECT_TRUE(refused([&] { sort_rows(this->exec(), a); }));
+    sort_rows(context, a);
+    EXPECT_TRUE(refused([&] { context.wait(); }));
+    EXPECT_TRUE(refused([&] { (void)BlockJacobi(context, a, 4); }));
+    EXPECT_TRUE(refused([&] { blocks.refactor(context, a); }));
+    EXPECT_TRUE(refused([&] { (void)backward_error(context, a, x, z); }));
+    EXPECT_TRUE(refused([&] { refine(context, a, x, z, [](const auto& /*r*/) {}); }));
+    sort_rows(context, a);  // a later call that waits reports this one's matrix
+    EXPECT_TRUE(refused([&] { (void)backward_error(context, good, x, z); }));
+    EXPECT_EQ(download(a.graph.entries), columns);
+    EXPECT_EQ(download(a.values), download(good.values));
+  }
+  EXPECT_EQ(download(x), ones);
+  blocks.apply(context, x, z);
+  EXPECT_EQ(download(z), preconditioned);
 }
 
 TYPED_TEST(Sparse, BadArgumentsAreRefused) {

@@ -7,6 +7,7 @@
 #include <tessel/context.hpp>
 #include <tessel/lu/dispatch.hpp>
 #include <tessel/sparse/rows.hpp>
+#include <tessel/sparse/validate.hpp>
 #include <vector>
 
 namespace tessel {
@@ -94,7 +95,7 @@ struct ScatterSides {
   TESSEL_FUNCTION i64 read(i64 index) const { return batch.row_of(index); }
   TESSEL_FUNCTION void write(i64 index, i64 row) const {
     if (row >= 0) {
-      to[row] = batch.sides[index];
+      to[row] = batch.status[index / batch.order] == 0 ? batch.sides[index] : nan_of<T>();
     }
   }
 };
@@ -109,7 +110,7 @@ class BlockJacobi {
   using memory_space = typename Space::memory_space;
 
   /// The blocks have these numbers of rows, in order. Throws std::invalid_argument unless each is positive, and
-  /// together they cover the matrix. It waits for queued work.
+  /// together they cover the matrix. It waits, and throws as refactor does.
   template <class On, class Crs>
   BlockJacobi(On&& on, const Crs& a, const std::vector<int>& block_sizes) : rows_(a.numRows()) {
     lay_out(block_sizes);
@@ -121,6 +122,8 @@ class BlockJacobi {
   BlockJacobi(On&& on, const Crs& a, int block_size) : BlockJacobi(on, a, even_sizes(a.numRows(), block_size)) {}
 
   /// Takes the blocks of another matrix of the same order. Rows need not be sorted, and repeated entries add up.
+  /// It first waits, and throws std::runtime_error, with the old factors kept, if a column or a row offset is out of
+  /// range, or if an earlier call met bad data.
   template <class On, class Crs>
   void refactor(On&& on, const Crs& a) const {
     using Exec = detail::SpaceOf<On>;
@@ -130,16 +133,18 @@ class BlockJacobi {
                      rows_);
     }
     auto&& workspace = workspace_on(on);
+    detail::validate_matrix(workspace, a);
+    workspace.wait();
     for (const detail::BlockBatch<T>& batch : batches_) {
       detail::map_indices(workspace, "tessel::sparse::extract", batch.rows(),
-                          detail::ExtractBlocks<T>{batch, detail::sparse_rows<Exec>(a)});
+                          detail::ExtractBlocks<T>{batch, detail::sparse_rows(a)});
       detail::run_solve(workspace, batch.template job<detail::ScalarOn<Exec, T>>());
       detail::map_indices(workspace, "tessel::sparse::status", batch.count,
                           detail::SpreadStatus{batch.blocks, batch.status, status_.data()});
     }
   }
 
-  /// lu_factor's status for each block. Unless it is 0, that block's part of a result is unspecified.
+  /// lu_factor's status for each block. Unless it is 0, that block's part of a result is NaN.
   [[nodiscard]] Kokkos::View<const int*, memory_space> status() const { return status_; }
 
   /// Solves with each block: z = M^-1 r. The two may be the same View. Throws std::invalid_argument if one has another
