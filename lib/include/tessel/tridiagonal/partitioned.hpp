@@ -79,7 +79,10 @@ struct PartitionedJob {
     }
 
     template <class Number>
-    TESSEL_FUNCTION Link<Number> load(const Level& level, int index) const {
+    TESSEL_FUNCTION Link<Number> load(Level level, int index) const {
+      if constexpr (is_dual<Number>) {
+        forget_origin(level.links);  // or each word's offset is kept in registers from one link to the next
+      }
       Link<Number> link;
       TESSEL_UNROLL_FRONT
       for (int w = 0; w < Link<T>::entries; ++w) {
@@ -95,7 +98,10 @@ struct PartitionedJob {
     }
 
     template <class Number>
-    TESSEL_FUNCTION void store(const Level& level, const Link<Number>& link) const {
+    TESSEL_FUNCTION void store(Level level, const Link<Number>& link) const {
+      if constexpr (is_dual<Number>) {
+        forget_origin(level.links);  // or the offsets are worked out before the elimination, and kept through it
+      }
       link_word(level, flag_word, index_) = T(is_dual<Number> ? 1 : 0);
       TESSEL_UNROLL_FRONT
       for (int w = 0; w < Link<T>::entries; ++w) {
@@ -151,19 +157,21 @@ struct EliminateParts : PartitionedJob<T> {
     T rows[part_rows][4];
     system.load(first, first + size, rows);
 
+    const auto held_row = [&](int i, T(&row)[4]) { copy_row(rows[i], row); };
     if constexpr (Down) {
       T pivot_rows[part_rows][6] = {};
-      eliminate(rows, size, [&](int i, const T(&row)[6]) { copy_row(row, pivot_rows[i]); });
+      eliminate<T>(held_row, size, [&](int i, const T(&row)[6]) { copy_row(row, pivot_rows[i]); });
       substitute(place, system.b.from(first), size, pivot_rows);
     } else if (this->job.status.data == nullptr || all_dominant(rows)) {
-      make_link(place, level, rows, size);
+      make_link<T>(place, level, held_row, size);
     } else {
-      Dual<T> perturbed[part_rows][4];
-      TESSEL_UNROLL
-      for (int i = 0; i < part_rows; ++i) {
-        perturb_row(rows[i], system.n, perturbed[i]);
-      }
-      make_link(place, level, perturbed, size);
+      // Each row is loaded again when it is needed: there are no registers to hold them all beside a front of Duals.
+      const auto perturbed_row = [&](int i, Dual<T>(&perturbed)[4]) {
+        T row[4];
+        system.load(first + i, row);
+        perturb_row(row, system.n, perturbed);
+      };
+      make_link<Dual<T>>(place, level, perturbed_row, size);
     }
   }
 
@@ -177,19 +185,23 @@ struct EliminateParts : PartitionedJob<T> {
     return dominant == part_rows;
   }
 
-  /// Calls visit(i, row) with the pivot row of each step.
-  template <class Number, class Visit>
-  TESSEL_FUNCTION static Link<Number> eliminate(const Number (&rows)[part_rows][4], int size, const Visit& visit) {
+  /// get_row(i, row) gives the part's rows. Calls visit(i, row) with the pivot row of each step.
+  template <class Number, class GetRow, class Visit>
+  TESSEL_FUNCTION static Link<Number> eliminate(const GetRow& get_row, int size, const Visit& visit) {
     const Number zero{};
-    Link<Number> link{{{rows[0][2], zero, rows[0][0], rows[0][1], rows[0][3]},
-                       {rows[1][1], rows[1][2], zero, rows[1][0], rows[1][3]}}};
-    TESSEL_UNROLL
+    Number top[4];
+    Number next[4];
+    get_row(0, top);
+    get_row(1, next);
+    Link<Number> link{{{top[2], zero, top[0], top[1], top[3]}, {next[1], next[2], zero, next[0], next[3]}}};
+    TESSEL_UNROLL_BY(is_dual<Number> ? 1 : part_rows)
     for (int i = 2; i < part_rows; ++i) {
       if (i < size) {
+        get_row(i, next);
         const auto& old = link.rows;
         Front<Number, 3, 6> front{{{old[0][0], old[0][1], zero, old[0][2], old[0][3], old[0][4]},
                                    {old[1][0], old[1][1], zero, old[1][2], old[1][3], old[1][4]},
-                                   {rows[i][0], rows[i][1], rows[i][2], zero, zero, rows[i][3]}}};
+                                   {next[0], next[1], next[2], zero, zero, next[3]}}};
         front.eliminate(0);
         visit(i, front.rows[0]);
         TESSEL_UNROLL_FRONT
@@ -201,11 +213,11 @@ struct EliminateParts : PartitionedJob<T> {
     return link;
   }
 
-  template <class Number>
+  template <class Number, class GetRow>
   TESSEL_FUNCTION void make_link(const typename Base::Place& place, const typename Base::Level& level,
-                                 const Number (&rows)[part_rows][4], int size) const {
+                                 const GetRow& get_row, int size) const {
     bool usable = true;
-    place.store(level, eliminate(rows, size, [&](int /*i*/, const Number(&row)[6]) {
+    place.store(level, eliminate<Number>(get_row, size, [&](int /*i*/, const Number(&row)[6]) {
                   usable = usable && is_usable_pivot(row[0]);
                 }));
     this->job.report(place.item(), usable ? 0 : 1);
@@ -273,7 +285,7 @@ struct JoinLinks : PartitionedJob<T> {
                                          const Visit& visit) const {
     const Number zero{};
     Link<Number> link = place.template load<Number>(below, first);
-    TESSEL_UNROLL
+    TESSEL_UNROLL_BY(is_dual<Number> ? 1 : joined)
     for (int i = 1; i < joined; ++i) {
       if (i < size) {
         const Link<Number> next = place.template load<Number>(below, first + i);
