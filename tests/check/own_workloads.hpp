@@ -129,6 +129,14 @@ void count(const Reference& exec, Outputs& out) {
   out.add("counts", counts);
 }
 
+inline void count_near_the_limit(const Reference& exec, Outputs& out) {
+  const Kokkos::View<int*, Kokkos::HostSpace> counts("counts", 600);
+  counts(7) = INT32_MAX;
+  detail::Workspace<Reference> workspace(exec);
+  out.add("tight", *detail::find_tight_counts(workspace, detail::counts_in(workspace, detail::table_of(counts), true),
+                                              detail::histogram_tuning::least_samples_to_find_tight_counts));
+}
+
 inline void count_channels(const Reference& exec, Outputs& out) {
   const auto bytes = drawn<std::uint8_t*>(256, 3 * 1001);
   const auto counts = unwritten<int**>("counts", 3, 256);
@@ -214,6 +222,7 @@ inline const std::vector<Workload>& workloads() {
                                          {"histogram in scratch", count<100>},
                                          {"histogram in slices", count<20000>},
                                          {"histogram in the output", count<50000>},
+                                         {"counts near their limit", count_near_the_limit},
                                          {"channels", count_channels},
                                          {"weights", add_weights<10>},
                                          {"weights in many bins", add_weights<3100>},

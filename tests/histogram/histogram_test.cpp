@@ -150,8 +150,8 @@ void fill_counts(const Exec& exec, int bins, int each, int excess) {
 TYPED_TEST(Histogram, AnAccumulatedCountReachesItsLargestValueButDoesNotPassIt) {
   const auto in = [&](auto count) {
     using Count = decltype(count);
-    // A table in scratch; one whose 16-bit counters carry into each other; and atomics on the output.
-    for (const auto& [bins, each] : {std::pair{2, 3}, {20000, 70000}, {200000, 1000}}) {
+    // A table in scratch; one whose 16-bit counters carry into each other; and atomics on the output, few or many.
+    for (const auto& [bins, each] : {std::pair{2, 3}, {20000, 70000}, {200000, 1000}, {200000, 1 << 19}}) {
       EXPECT_NO_THROW(fill_counts<Count>(this->exec(), bins, each, 0)) << bins;
       EXPECT_TRUE(throws<std::runtime_error>("past the largest value", [&, bins = bins, each = each] {
         fill_counts<Count>(this->exec(), bins, each, 1);
@@ -166,6 +166,10 @@ TYPED_TEST(Histogram, AnAccumulatedCountReachesItsLargestValueButDoesNotPassIt) 
   const auto counts = upload<TypeParam>(std::vector<unsigned>(20000));
   histogram(this->exec(), upload<TypeParam>(std::vector<int>(200000, 0)), IntegerBins{0, 20000}, counts, {true});
   EXPECT_EQ(download(counts)[0], 200000U);
+
+  const auto roomy = upload<TypeParam>(std::vector<int>(200000, 5));
+  histogram(this->exec(), upload<TypeParam>(std::vector<int>(1 << 20, 0)), IntegerBins{0, 200000}, roomy, {true});
+  EXPECT_EQ(download(roomy)[0], (1 << 20) + 5);
 
   const auto outliers = upload<TypeParam>(std::vector<std::int64_t>(3, INT64_MAX));
   EXPECT_TRUE(throws<std::runtime_error>("past the largest value", [&] {

@@ -123,8 +123,7 @@ TYPED_TEST(RandomNumbers, AStreamGoesOnPast2To32Draws) {
   };
   constexpr std::uint32_t lap = 0x9E3779B9;
   const std::vector<std::uint64_t> draws = draws_from(this->exec(), (std::uint64_t{1} << 32) - 1);
-  EXPECT_EQ(draws,
-            (std::vector{block({{~0U, 5, 4, 0}}), block({{0, 5 ^ lap, 4, lap}}), block({{1, 5 ^ lap, 4, lap}})}));
+  EXPECT_EQ(draws, (std::vector{block({{~0U, 5, 4, 0}}), block({{0, 5, 4, lap}}), block({{1, 5, 4, lap}})}));
   EXPECT_NE(draws[1], Random(3, 4, 5).bits());
 }
 

@@ -69,11 +69,11 @@ class Random {
   TESSEL_FUNCTION void seek(std::uint64_t position) { position_ = position; }
 
  private:
-  /// The counter has no room for the position's high half. Scrambled into two of its words, that leads far from any
-  /// nearby step and stream. In the key it would cost a key schedule for each draw.
+  /// The counter has no room for the position's high half. Scrambled into that of the stream, it leads far from any
+  /// nearby stream. In the key or another word it would cost work that a compiler now moves out of a loop of draws.
   TESSEL_FUNCTION detail::PhiloxBlock draw() {
     const std::uint32_t lap = static_cast<std::uint32_t>(position_ >> 32) * detail::philox_key_step0;
-    return detail::philox_block(seed_, stream_ ^ std::uint64_t{lap} << 32, step_ ^ lap,
+    return detail::philox_block(seed_, stream_ ^ std::uint64_t{lap} << 32, step_,
                                 static_cast<std::uint32_t>(position_++));
   }
 

@@ -110,7 +110,6 @@ class ExactSums {
         detail::refuse("ExactSums::round", "the View has ", output.size, " elements but there are ", size_, " sums");
       }
       auto&& workspace = workspace_on(on);
-      detail::report_stray_weights(workspace, table());
       detail::round_sums(workspace, table(), output, false);
       detail::report_faults_unless_context<On>(workspace);
     }

@@ -25,15 +25,34 @@ struct MergeSums {
   }
 };
 
-/// If it is to `accumulate`, what the output holds first becomes one more weight of its sum.
+struct ReportStrayWeights {
+  u64* stray_word = nullptr;
+  FaultRecord* faults = nullptr;
+
+  TESSEL_FUNCTION static int read(i64 /*i*/) { return 0; }
+  TESSEL_FUNCTION void write(i64 /*i*/, int /*nothing*/) const {
+    if (load_relaxed(stray_word) != 0) {
+      report_fault(faults, DataFault::stray_weight);
+      store_relaxed(stray_word, u64{0});
+    }
+  }
+};
+
+/// If it is to `accumulate`, what the output holds first becomes one more weight of its sum. An index past the sums
+/// stands for the stray word, which saves a launch.
 struct RoundSums {
   ExactTable sums;
   Table output;
   bool accumulate;
+  ReportStrayWeights strays;
 
   TESSEL_FUNCTION static int read(i64 /*i*/) { return 0; }
-  TESSEL_FUNCTION void write(i64 i, int /*nothing*/) const {
-    output.element_bytes == 8 ? round<double>(i) : round<float>(i);
+  TESSEL_FUNCTION void write(i64 i, int nothing) const {
+    if (i == sums.size) {
+      strays.write(0, nothing);
+    } else {
+      output.element_bytes == 8 ? round<double>(i) : round<float>(i);
+    }
   }
 
   template <class Real>
@@ -43,19 +62,6 @@ struct RoundSums {
       sums.at<false>(i).add(result);
     }
     result = sums.at(i).rounded<Real>();
-  }
-};
-
-struct ReportStrayWeights {
-  u64* stray_word;
-  FaultRecord* faults;
-
-  TESSEL_FUNCTION u64 read(i64 /*i*/) const { return load_relaxed(stray_word); }
-  TESSEL_FUNCTION void write(i64 /*i*/, u64 strayed) const {
-    if (strayed != 0) {
-      report_fault(faults, DataFault::stray_weight);
-      store_relaxed(stray_word, u64{0});
-    }
   }
 };
 
@@ -80,7 +86,9 @@ void merge_sums(Workspace<Exec>& workspace, const ExactTable& from, const ExactT
 
 template <class Exec>
 void round_sums(Workspace<Exec>& workspace, const ExactTable& sums, const Table& output, bool accumulate) {
-  map_indices(workspace, "tessel::sums::round", sums.size, RoundSums{sums, output, accumulate});
+  const ReportStrayWeights strays{sums.stray_word(), sums.has_stray_word ? workspace.fault_record() : nullptr};
+  map_indices(workspace, "tessel::sums::round", sums.size + (sums.has_stray_word ? 1 : 0),
+              RoundSums{sums, output, accumulate, strays});
 }
 
 }  // namespace tessel::detail

@@ -1,13 +1,13 @@
 // The least and the greatest finite sample. Kokkos's reductions keep their partial results where another host thread's
-// launch on the instance would overwrite them, so this one ends in atomics.
+// launch on the instance would overwrite them, so these teams leave theirs in the workspace.
 #pragma once
 
 #include <Kokkos_Core.hpp>
 #include <tessel/histogram/sample_range.hpp>
 #include <tessel/histogram/tuning.hpp>
-#include <tessel/tile/copy.hpp>
 #include <tessel/tile/map.hpp>
 #include <tessel/tile/sweep.hpp>
+#include <vector>
 
 namespace tessel::detail {
 
@@ -19,7 +19,7 @@ struct FindRange {
 
   Strided<const Sample> samples;
   i64 n;
-  SampleRange* range;
+  SampleRange* ranges;  // one for each team
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& of_team) const {
@@ -32,7 +32,7 @@ struct FindRange {
     own.merge_into(of_team);
     team.barrier();  // the team's range is complete before it is read
     if (team.rank() == 0) {
-      of_team.merge_into(*range);
+      ranges[team.index()] = of_team;
     }
   }
 };
@@ -40,31 +40,36 @@ struct FindRange {
 /// It waits.
 template <class Exec, class Sample>
 SampleRange find_range(Workspace<Exec>& workspace, Strided<const Sample> samples, i64 n) {
-  SampleRange range;
+  std::vector<SampleRange> ranges;
   if constexpr (is_wide<Exec>) {
     using Kernel = FindRange<Sample>;
     const Exec& exec = workspace.exec();
-    auto* const shared = static_cast<SampleRange*>(workspace.acquire(sizeof range));
-    wide_zero(exec, "tessel::histogram::clear_range", Strided<u64>{shared->ends}, 2);
-    launch_wide(exec, "tessel::histogram::range",
-                striding_teams<Kernel>(exec, n, histogram_tuning::least_samples_per_thread),
-                Kernel{samples, n, shared});
-    Kokkos::deep_copy(exec, Kokkos::View<u64*, Kokkos::HostSpace>(&range.ends[0], 2),
-                      Kokkos::View<const u64*, typename Exec::memory_space>(&shared->ends[0], 2));
+    const i64 teams = larger<i64>(1, striding_teams<Kernel>(exec, n, histogram_tuning::least_samples_per_thread));
+    ranges.resize(teams);
+    const std::size_t bytes = teams * sizeof(SampleRange);
+    void* const on_device = workspace.acquire(bytes);
+    launch_wide(exec, "tessel::histogram::range", teams, Kernel{samples, n, static_cast<SampleRange*>(on_device)});
+    Kokkos::deep_copy(exec, Kokkos::View<char*, Kokkos::HostSpace>(reinterpret_cast<char*>(ranges.data()), bytes),
+                      Kokkos::View<const char*, typename Exec::memory_space>(static_cast<char*>(on_device), bytes));
   } else {
     const NarrowTeamsOn<Exec> teams(workspace);
     const int sharing = teams.teams_for(n, histogram_tuning::narrow::least_samples_per_team);
+    ranges.resize(sharing);
     teams.run("tessel::histogram::range", sharing, 0, [&](int team, void* /*scratch*/) {
       const Share share(n, team, sharing);
       SampleRange own;
       for (i64 i = share.begin; i < share.begin + share.size; ++i) {
         own.widen(samples[i]);
       }
-      own.merge_into(range);
+      ranges[team] = own;
     });
   }
   workspace.wait();
-  return range;
+  SampleRange whole;
+  for (const SampleRange& range : ranges) {
+    range.merge_into(whole);
+  }
+  return whole;
 }
 
 }  // namespace tessel::detail

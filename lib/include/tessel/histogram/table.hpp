@@ -38,6 +38,11 @@ struct Table {
     return is_signed ? bits ^ Word { 1 } << (8 * sizeof(Word) - 1) : bits;
   }
 
+  /// How much an integer element can grow.
+  TESSEL_FUNCTION u64 headroom(i64 number) const {
+    return element_bytes == 8 ? ~above_least(at<u64>(number)) : u64{~above_least(at<u32>(number))};
+  }
+
  private:
   TESSEL_FUNCTION i64 offset(i64 number) const {
     i64 sum = 0;

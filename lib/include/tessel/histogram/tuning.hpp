@@ -24,6 +24,8 @@ inline constexpr int max_slices = 6;
 inline constexpr int max_slices_for_points = 2;
 /// Slices pay only if there are this many samples for each bin.
 inline constexpr int least_samples_per_sliced_bin = 4;
+/// Below this, two more launches cost more than testing each atomic for overflow.
+inline constexpr i64 least_samples_to_find_tight_counts = 1 << 20;
 /// A team empties its cache of bins, or of exact sums, after this many rows, and so follows input that changes.
 inline constexpr int chunk_rows = 1 << 17;
 

@@ -30,16 +30,32 @@ void count_in_slices(const Exec& exec, const Source& source, const Counts& count
               Kernel{source, counts, slices, static_cast<int>(ceil_div(counts.table.size, i64{2} * slices) * 2)});
 }
 
+/// An atomic whose result is tested for overflow takes a third longer. For many samples, it pays to see first whether
+/// any count is near its limit. Returns CountInOutput::tight.
+template <class Exec>
+const int* find_tight_counts(Workspace<Exec>& workspace, const Counts& counts, i64 n) {
+  if (counts.faults == nullptr || n < larger(counts.table.size, histogram_tuning::least_samples_to_find_tight_counts)) {
+    return nullptr;
+  }
+  int* const flag = workspace.refusal_word();
+  map_indices(workspace, "tessel::histogram::clear", 1, CountUp{{flag, 1, sizeof(int)}});
+  map_indices(workspace, "tessel::histogram::headroom", counts.table.size,
+              FindTightCounts{counts.table, static_cast<u64>(n), flag});
+  return flag;
+}
+
 template <class Exec, class Source>
-void count_many_bins(const Exec& exec, const Source& source, const Counts& counts, int max_slices) {
+void count_many_bins(Workspace<Exec>& workspace, const Source& source, const Counts& counts, int max_slices) {
+  const Exec& exec = workspace.exec();
   const i64 slices = ceil_div(counts.table.size, CountInSlices<Source>::max_slice_bins);
   if (slices == 1 ||
       (slices <= max_slices && source.n / histogram_tuning::least_samples_per_sliced_bin >= counts.table.size)) {
     count_in_slices(exec, source, counts);
   } else {
     const i64 teams = counting_teams<CountInOutput<Source>>(exec, source.n);
+    const int* const tight = find_tight_counts(workspace, counts, source.n);
     launch_wide(exec, "tessel::histogram::count_output", teams,
-                CountInOutput<Source>{source, counts, chunk_rows_for(source.n, teams)});
+                CountInOutput<Source>{source, counts, chunk_rows_for(source.n, teams), tight});
   }
 }
 
@@ -55,7 +71,7 @@ bool start_counts(Workspace<Exec>& workspace, const Counts& counts, bool accumul
 template <class Exec>
 void wide_histogram(Workspace<Exec>& workspace, const PointsJob& job) {
   if (start_counts(workspace, job.counts, job.accumulate, job.points.n)) {
-    count_many_bins(workspace.exec(), PointSource{job.points, job.points.n}, job.counts,
+    count_many_bins(workspace, PointSource{job.points, job.points.n}, job.counts,
                     histogram_tuning::max_slices_for_points);
   }
 }
@@ -72,10 +88,10 @@ void wide_histogram(Workspace<Exec>& workspace, const HistogramJob<Sample, Rule>
     launch_wide(exec, "tessel::histogram::count",
                 larger(counting_teams<InScratch>(exec, job.n), teams_for_32_bit_counts(job.n)), InScratch{job, copies});
   } else if constexpr (takes_short_rule<Sample, Rule>) {  // NOLINT(bugprone-branch-clone): both may be discarded
-    count_many_bins(exec, SampleSource<Sample, ShortRule>{job.samples, job.n, {static_cast<int>(job.rule.first)}},
+    count_many_bins(workspace, SampleSource<Sample, ShortRule>{job.samples, job.n, {static_cast<int>(job.rule.first)}},
                     job.counts, histogram_tuning::max_slices);
   } else if constexpr (!InScratch::by_value) {
-    count_many_bins(exec, SampleSource<Sample, Rule>{job.samples, job.n, job.rule}, job.counts,
+    count_many_bins(workspace, SampleSource<Sample, Rule>{job.samples, job.n, job.rule}, job.counts,
                     histogram_tuning::max_slices);
   }
 }

@@ -177,6 +177,20 @@ class BinCache {
   u32 slots_;
 };
 
+/// Sets a flag if some count could not take all of `n` samples.
+struct FindTightCounts {
+  Table table;
+  u64 n;
+  int* flag;
+
+  TESSEL_FUNCTION u64 read(i64 bin) const { return table.headroom(bin); }
+  TESSEL_FUNCTION void write(i64 /*bin*/, u64 headroom) const {
+    if (headroom < n) {
+      store_relaxed(flag, 1);
+    }
+  }
+};
+
 /// Any number of bins: atomics on the output, behind a cache.
 template <class Source>
 struct CountInOutput {
@@ -190,11 +204,14 @@ struct CountInOutput {
   };
 
   Source source;
-  Counts counts;
+  Counts given_counts;
   i64 chunk_rows;
+  /// If not null, FindTightCounts' flag.
+  const int* tight;
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    const Counts counts{given_counts.table, tight == nullptr || *tight != 0 ? given_counts.faults : nullptr};
     const auto add = [&](u64 bin, u32 amount) {
       if (const u32 slot = BinCache(scratch.owners, slots).find(bin); slot != BinCache::vacant) {
         add_relaxed(&scratch.amounts[slot], amount);

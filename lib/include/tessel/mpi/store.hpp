@@ -29,16 +29,11 @@ struct CheckCounts {
   StoreCounts store;
   FaultRecord* faults;
 
-  TESSEL_FUNCTION bool read(i64 i) const { return store.output.element_bytes == 8 ? fits<u64>(i) : fits<u32>(i); }
+  TESSEL_FUNCTION bool read(i64 i) const { return store.totals[i] <= store.output.headroom(i); }
   TESSEL_FUNCTION void write(i64 /*i*/, bool good) const {
     if (!good) {
       report_fault(faults, DataFault::count_overflow);
     }
-  }
-
-  template <class Count>
-  TESSEL_FUNCTION bool fits(i64 i) const {
-    return store.totals[i] <= ~Count{0} - store.output.above_least(store.output.at<Count>(i));
   }
 };
 

@@ -58,7 +58,8 @@ class Spawner {
     } else if (waiting < Stack::room) {
       stack_.kept[place % Stack::room] = task;
     } else if (!ring_.half_full(ring_.stock()) || !spilled(task)) {
-      ring_.put(team_, 1, [&](int /*i*/) { return typename Ring::Entry{task, team_.index(), stack_.next_epoch}; });
+      ring_.put(
+          team_, 1, [&](Task& place_in_ring, int /*i*/) { place_in_ring = task; }, team_.index(), stack_.next_epoch);
     }
   }
 

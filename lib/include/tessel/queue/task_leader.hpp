@@ -23,7 +23,6 @@ struct TaskJob {
 template <class Exec, class Task>
 class TaskLeader {
   using Stack = TaskStack<Task>;
-  using Entry = typename TaskRing<Task>::Entry;
 
  public:
   TESSEL_FUNCTION TaskLeader(const MemberTeam<Exec>& team, Stack& stack, const TaskJob<Task>& job)
@@ -46,32 +45,44 @@ class TaskLeader {
       }
       waiting = spill_kept() ? 0 : Stack::room;
     }
-    TaskSpill<Task>& spill = stack_.spill;
-    if (waiting > 0) {
-      stack_.current = stack_.kept[(bottom + --waiting) % Stack::room];
-    } else if (spill.size > 0) {
-      stack_.current = spill[--spill.size];
-    } else {
+    if (spilled_) {
+      return advance_above_spill(waiting);
+    }
+    if (waiting == 0) {
       return take_shared();
     }
-    stack_.top = bottom + waiting;
-
-    const u32 spilled = spill.size;
-    const u32 gift = waiting + spilled > 0 ? gift_from(static_cast<int>(waiting + spilled)) : 0;
+    take_kept(bottom + waiting - 1);
+    const int gift = waiting > 1 ? gift_from(static_cast<int>(waiting - 1)) : 0;
     if (gift == 0) {
       return true;
     }
-    const u32 from_spill = smaller(gift, spilled);
-    const bool running = job_.ring.put(team_, static_cast<int>(gift), [&](u32 i) {
-      return Entry{i < from_spill ? spill[i] : stack_.kept[(bottom + i - from_spill) % Stack::room], -1, 0};
-    });
-    spill.oldest = spill.place_of(from_spill);
-    spill.size = spilled - from_spill;
-    stack_.bottom = bottom + gift - from_spill;
-    return running;
+    stack_.bottom = bottom + gift;
+    return job_.ring.put(team_, gift, [&](Task& task, int i) { task = stack_.kept[(bottom + i) % Stack::room]; });
   }
 
  private:
+  TESSEL_FUNCTION void take_kept(u32 newest) {
+    stack_.top = newest;
+    stack_.current = stack_.kept[newest % Stack::room];
+  }
+
+  /// `advance` while the oldest tasks are on the spill. Scratch holds `waiting` newer ones.
+  TESSEL_FUNCTION bool advance_above_spill(u32 waiting) {
+    TaskSpill<Task>& spill = stack_.spill;
+    if (waiting > 0) {
+      take_kept(stack_.bottom + waiting - 1);
+    } else {
+      stack_.top = stack_.bottom;
+      copy_task(stack_.current, spill[--spill.size]);
+    }
+    const int gift = spill.size > 0 ? gift_from(static_cast<int>(spill.size)) : 0;
+    const bool running = gift == 0 || job_.ring.put(team_, gift, [&](Task& task, int i) { copy_task(task, spill[i]); });
+    spill.oldest = spill.place_of(gift);
+    spill.size -= gift;
+    spilled_ = spill.size > 0;
+    return running;
+  }
+
   /// If the last body put tasks on the spill, moves those in scratch into the gap below them, and returns true.
   TESSEL_FUNCTION bool spill_kept() {
     TaskSpill<Task>& spill = stack_.spill;
@@ -82,9 +93,10 @@ class TaskLeader {
     }
     TESSEL_UNROLL_BY(1)
     for (u32 i = 0; i < Stack::room; ++i) {
-      spill[spill.size + i] = stack_.kept[(stack_.bottom + i) % Stack::room];
+      copy_task(spill[spill.size + i], stack_.kept[(stack_.bottom + i) % Stack::room]);
     }
     spill.size = smaller(spill.size + Stack::room + arrivals, spill.room);
+    spilled_ = true;
     return true;
   }
 
@@ -137,6 +149,8 @@ class TaskLeader {
   u32 last_look_ = 0;
   bool saw_need_ = true;
   bool saw_half_full_ = false;
+  /// Whether the spill has tasks.
+  bool spilled_ = false;
 };
 
 }  // namespace tessel::detail

@@ -60,10 +60,10 @@ struct TaskRing {
     store_relaxed(&counters->stop.word, 1U);
   }
 
-  /// Puts in entry_of(0) to entry_of(count - 1). Whoever takes one sees what the caller has written, and what its team
-  /// wrote before a barrier. Returns false if the run has stopped.
-  template <class Team, class EntryOf>
-  TESSEL_FUNCTION bool put(const Team& team, int count, const EntryOf& entry_of) const {
+  /// Puts in `count` tasks, which set_task(task, i) writes, with this parent and epoch. Whoever takes one sees what the
+  /// caller has written, and what its team wrote before a barrier. Returns false if the run has stopped.
+  template <class Team, class SetTask>
+  TESSEL_FUNCTION bool put(const Team& team, int count, const SetTask& set_task, int parent = -1, u32 epoch = 0) const {
     const auto before = static_cast<int>(add_relaxed(&counters->stock.word, static_cast<u32>(count)));
     const Place first = place_of(add_relaxed(&counters->puts.word, static_cast<u64>(count)));
     add_relaxed(&counters->unfinished.word, static_cast<u64>(count));
@@ -78,7 +78,10 @@ struct TaskRing {
       if (place.lap > 0 && !await(team, is_free)) {
         return false;
       }
-      entries[place.slot] = entry_of(i);
+      Entry& entry = entries[place.slot];
+      set_task(entry.task, i);
+      entry.parent = parent;
+      entry.epoch = epoch;
     }
     device_fence();  // the entries, and all that their parents wrote, before the turns
     place = first;

@@ -1,9 +1,28 @@
 // The older part of a team's stack of tasks, which lies in global memory. Only that team uses it.
 #pragma once
 
+#include <cstddef>
 #include <tessel/core/bits.hpp>
 
 namespace tessel::detail {
+
+/// A piece at a time, because a GPU compiler would hold all of a large task in registers, at the cost of the user's
+/// body.
+template <class Task>
+TESSEL_FUNCTION void copy_task(Task& to, const Task& from) {
+  constexpr std::size_t piece = 32;
+  constexpr std::size_t alignment = smaller(alignof(Task), piece);
+  const auto copy = [&](std::size_t first, std::size_t bytes) {
+    __builtin_memcpy(__builtin_assume_aligned(reinterpret_cast<char*>(&to) + first, alignment),
+                     __builtin_assume_aligned(reinterpret_cast<const char*>(&from) + first, alignment), bytes);
+  };
+  constexpr std::size_t whole = sizeof(Task) / piece * piece;
+  TESSEL_UNROLL_BY(1)
+  for (std::size_t first = 0; first != whole; first += piece) {
+    copy(first, piece);
+  }
+  copy(whole, sizeof(Task) - whole);
+}
 
 /// A circular buffer: the team takes its newest task, and gives its oldest away.
 template <class Task>
