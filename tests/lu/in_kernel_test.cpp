@@ -95,6 +95,9 @@ TYPED_TEST(InKernel, AnyTeamOrOneThreadGivesTheBitsOfTheCall) {
     check_in_kernel<Complex>(this->exec(), solver, 11, 5, 2);
   }
   for (const int threads : {0, 33}) {
+    for (const int n : {2, 8, 9, 33, 130}) {
+      check_in_kernel<double>(this->exec(), Solver::periodic, n, threads, 1);
+    }
     check_in_kernel<double>(this->exec(), Solver::tridiagonal, 1030, threads, 1);
   }
 }

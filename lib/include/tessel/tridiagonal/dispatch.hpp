@@ -4,7 +4,7 @@
 #include <tessel/lu/dense_in_kernel.hpp>
 #include <tessel/lu/each_item.hpp>
 #include <tessel/tile/launch_narrow.hpp>
-#include <tessel/tridiagonal/phases.hpp>
+#include <tessel/tridiagonal/check_in_kernel.hpp>
 
 namespace tessel::detail {
 
@@ -50,7 +50,7 @@ struct CrewPhases {
 /// The first element of the workspace holds a team's status.
 template <class T>
 TESSEL_FUNCTION constexpr i64 crew_workspace(i64 n, i64 sides, bool periodic) {
-  return 1 + larger<i64>(sides, 1) * tridiagonal_workspace_of_item<T>(n, periodic);
+  return 1 + larger<i64>(sides, 1) * tridiagonal_workspace_of_item<T, false>(n, periodic);
 }
 
 template <class Crew, class Lower, class Diagonal, class Upper, class B, class Work>
@@ -80,7 +80,11 @@ TESSEL_FUNCTION int solve_tridiagonal_by(const Crew& team, const Lower& lower, c
   }
   compiler_barrier();  // the status is an int, in memory that the caller uses as T
   const int status = with_subnormals([&] {
-    run_tridiagonal(CrewPhases<Crew>{team}, job, workspace.data() + 1);
+    if (is_partitioned(n, periodic)) {
+      check_and_solve(CrewPhases<Crew>{team}, job, workspace.data() + 1);
+    } else {
+      run_in_order(CrewPhases<Crew>{team}, job, workspace.data() + 1);
+    }
     return job.status[0];
   });
   compiler_barrier();

@@ -5,30 +5,24 @@
 // the pairs at its two edges. Neighbouring links are joined in the same way, until one is left, whose two edges are the
 // same pair, (x[n - 1], x[0]). The unknowns are then found from the top down, by doing each elimination again.
 //
-// On the way up, the elimination is done on Dual numbers wherever a pivot could be rounding noise; see sensitivity.hpp.
+// If it is `Checked`, on the way up the elimination is done on Dual numbers wherever a pivot could be rounding noise;
+// see sensitivity.hpp.
 #pragma once
 
-#include <tessel/tridiagonal/job.hpp>
-#include <tessel/tridiagonal/sensitivity.hpp>
+#include <tessel/tridiagonal/links.hpp>
 
 namespace tessel::detail {
 
-/// Each row has the coefficients of the right pair, those of the left pair, and the right-hand side.
-template <class Number>
-struct Link {
-  static constexpr int entries = 10;
-  Number rows[2][5];
-};
-
 /// Where the links of every level, and the pairs, lie in the workspace.
-template <class T>
+template <class T, bool Checked>
 struct PartitionedJob {
   static constexpr int part_rows = tridiagonal_tuning::part_rows;
   static constexpr int joined = tridiagonal_tuning::parts_joined;
 
-  // A link's words are its entries, a flag, and if that is not zero the changes of its eight coefficients.
+  // A link's words are its entries. If it is Checked there follow a flag, and if that is not zero the changes of its
+  // eight coefficients.
   static constexpr int flag_word = Link<T>::entries;
-  static constexpr int link_words = flag_word + 9;
+  static constexpr int link_words = flag_word + (Checked ? 9 : 0);
 
   TridiagonalJob<T> job;
   T* workspace;
@@ -75,7 +69,7 @@ struct PartitionedJob {
     TESSEL_FUNCTION int index() const { return index_; }
 
     TESSEL_FUNCTION bool is_perturbed(const Level& level, int index) const {
-      return !is_zero(link_word(level, flag_word, index));
+      return Checked && !is_zero(link_word(level, flag_word, index));
     }
 
     template <class Number>
@@ -102,7 +96,9 @@ struct PartitionedJob {
       if constexpr (is_dual<Number>) {
         forget_origin(level.links);  // or the offsets are worked out before the elimination, and kept through it
       }
-      link_word(level, flag_word, index_) = T(is_dual<Number> ? 1 : 0);
+      if constexpr (Checked) {
+        link_word(level, flag_word, index_) = T(is_dual<Number> ? 1 : 0);
+      }
       TESSEL_UNROLL_FRONT
       for (int w = 0; w < Link<T>::entries; ++w) {
         if constexpr (is_dual<Number>) {
@@ -142,34 +138,34 @@ struct PartitionedJob {
 };
 
 /// On the way up, makes the link of each part. On the way down, gives it its unknowns.
-template <class T, bool Down>
-struct EliminateParts : PartitionedJob<T> {
-  using Base = PartitionedJob<T>;
+template <class T, bool Down, bool Checked>
+struct EliminateParts : PartitionedJob<T, Checked> {
+  using Base = PartitionedJob<T, Checked>;
   static constexpr int part_rows = Base::part_rows;
 
   TESSEL_FUNCTION void operator()(i64 number) const {
     const auto level = Base::bottom(this->job.n());
     const typename Base::Place place(*this, number, level.links);
     const TridiagonalSystem<T> system = this->job[place.item()];
-    // The last part has two rows at least.
-    const int first = smaller(place.index() * part_rows, system.n - 2);
-    const int size = (place.index() + 1 < level.links ? smaller(first + part_rows, system.n - 2) : system.n) - first;
+    const Part part(place.index(), system.n);
+    const int first = part.first;
+    const int size = part.size;
     T rows[part_rows][4];
     system.load(first, first + size, rows);
 
     const auto held_row = [&](int i, T(&row)[4]) { copy_row(rows[i], row); };
     if constexpr (Down) {
       T pivot_rows[part_rows][6] = {};
-      eliminate<T>(held_row, size, [&](int i, const T(&row)[6]) { copy_row(row, pivot_rows[i]); });
+      eliminate_part<T>(held_row, size, [&](int i, const T(&row)[6]) { copy_row(row, pivot_rows[i]); });
       substitute(place, system.b.from(first), size, pivot_rows);
-    } else if (this->job.status.data == nullptr || all_dominant(rows)) {
+    } else if (!Checked || this->job.status.data == nullptr || all_dominant(rows)) {
       make_link<T>(place, level, held_row, size);
     } else {
       // Each row is loaded again when it is needed: there are no registers to hold them all beside a front of Duals.
       const auto perturbed_row = [&](int i, Dual<T>(&perturbed)[4]) {
         T row[4];
         system.load(first + i, row);
-        perturb_row(row, system.n, perturbed);
+        perturb_row(row, tridiagonal_tuning::perturbation(system.n), perturbed);
       };
       make_link<Dual<T>>(place, level, perturbed_row, size);
     }
@@ -185,39 +181,11 @@ struct EliminateParts : PartitionedJob<T> {
     return dominant == part_rows;
   }
 
-  /// get_row(i, row) gives the part's rows. Calls visit(i, row) with the pivot row of each step.
-  template <class Number, class GetRow, class Visit>
-  TESSEL_FUNCTION static Link<Number> eliminate(const GetRow& get_row, int size, const Visit& visit) {
-    const Number zero{};
-    Number top[4];
-    Number next[4];
-    get_row(0, top);
-    get_row(1, next);
-    Link<Number> link{{{top[2], zero, top[0], top[1], top[3]}, {next[1], next[2], zero, next[0], next[3]}}};
-    TESSEL_UNROLL_BY(is_dual<Number> ? 1 : part_rows)
-    for (int i = 2; i < part_rows; ++i) {
-      if (i < size) {
-        get_row(i, next);
-        const auto& old = link.rows;
-        Front<Number, 3, 6> front{{{old[0][0], old[0][1], zero, old[0][2], old[0][3], old[0][4]},
-                                   {old[1][0], old[1][1], zero, old[1][2], old[1][3], old[1][4]},
-                                   {next[0], next[1], next[2], zero, zero, next[3]}}};
-        front.eliminate(0);
-        visit(i, front.rows[0]);
-        TESSEL_UNROLL_FRONT
-        for (int w = 0; w < Link<T>::entries; ++w) {
-          link.rows[w / 5][w % 5] = front.rows[1 + w / 5][1 + w % 5];
-        }
-      }
-    }
-    return link;
-  }
-
   template <class Number, class GetRow>
   TESSEL_FUNCTION void make_link(const typename Base::Place& place, const typename Base::Level& level,
                                  const GetRow& get_row, int size) const {
     bool usable = true;
-    place.store(level, eliminate<Number>(get_row, size, [&](int /*i*/, const Number(&row)[6]) {
+    place.store(level, eliminate_part<Number>(get_row, size, [&](int /*i*/, const Number(&row)[6]) {
                   usable = usable && is_usable_pivot(row[0]);
                 }));
     this->job.report(place.item(), usable ? 0 : 1);
@@ -246,9 +214,9 @@ struct EliminateParts : PartitionedJob<T> {
 };
 
 /// On the way up, joins a few links into one of the level above. On the way down, finds the pairs between them.
-template <class T, bool Down>
-struct JoinLinks : PartitionedJob<T> {
-  using Base = PartitionedJob<T>;
+template <class T, bool Down, bool Checked>
+struct JoinLinks : PartitionedJob<T, Checked> {
+  using Base = PartitionedJob<T, Checked>;
   static constexpr int joined = Base::joined;
 
   typename Base::Level below;
@@ -283,29 +251,12 @@ struct JoinLinks : PartitionedJob<T> {
   template <class Number, class Visit>
   TESSEL_FUNCTION Link<Number> eliminate(const typename Base::Place& place, int first, int size,
                                          const Visit& visit) const {
-    const Number zero{};
     Link<Number> link = place.template load<Number>(below, first);
     TESSEL_UNROLL_BY(is_dual<Number> ? 1 : joined)
     for (int i = 1; i < joined; ++i) {
       if (i < size) {
         const Link<Number> next = place.template load<Number>(below, first + i);
-        Front<Number, 4, 7> front;  // the pair between, the right pair, the left pair
-        TESSEL_UNROLL_FRONT
-        for (int r = 0; r < 2; ++r) {
-          const Number* const left = link.rows[r];
-          const Number* const right = next.rows[r];
-          copy_row({left[0], left[1], zero, zero, left[2], left[3], left[4]}, front.rows[r]);
-          copy_row({right[2], right[3], right[0], right[1], zero, zero, right[4]}, front.rows[2 + r]);
-        }
-        TESSEL_UNROLL_FRONT
-        for (int k = 0; k < 2; ++k) {
-          front.eliminate(k);
-          visit(i, k, front.rows[k]);
-        }
-        TESSEL_UNROLL_FRONT
-        for (int w = 0; w < Link<T>::entries; ++w) {
-          link.rows[w / 5][w % 5] = front.rows[2 + w / 5][2 + w % 5];
-        }
+        join_link(link, next, [&](int k, const Number(&row)[7]) { visit(i, k, row); });
       }
     }
     return link;
@@ -340,17 +291,14 @@ struct JoinLinks : PartitionedJob<T> {
 };
 
 /// Solves the last link.
-template <class T>
-struct CloseRing : PartitionedJob<T> {
-  typename PartitionedJob<T>::Level top;
+template <class T, bool Checked>
+struct CloseRing : PartitionedJob<T, Checked> {
+  typename PartitionedJob<T, Checked>::Level top;
 
   TESSEL_FUNCTION void operator()(i64 item) const {
-    const typename PartitionedJob<T>::Place place(*this, item, 1);
+    const typename PartitionedJob<T, Checked>::Place place(*this, item, 1);
     const Link<Dual<T>> link = place.template load<Dual<T>>(top, 0);
-    const auto& rows = link.rows;
-    Front<Dual<T>, 2, 3> front{{{plus(rows[0][0], rows[0][2]), plus(rows[0][1], rows[0][3]), rows[0][4]},
-                                {plus(rows[1][0], rows[1][2]), plus(rows[1][1], rows[1][3]), rows[1][4]}}};
-    front.eliminate(0);
+    const Front<Dual<T>, 2, 3> front = closed_ring(link);
     T x[2] = {};
     TESSEL_UNROLL
     for (int k = 1; k >= 0; --k) {

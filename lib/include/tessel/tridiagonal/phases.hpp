@@ -9,9 +9,10 @@
 namespace tessel::detail {
 
 /// In elements.
-template <class T>
+template <class T, bool Checked = true>
 TESSEL_FUNCTION constexpr i64 tridiagonal_workspace_of_item(i64 n, bool periodic) {
-  return is_partitioned(n, periodic) ? PartitionedJob<T>::workspace_of_item(n) : SolveInOrder<T>::workspace_of_item(n);
+  return is_partitioned(n, periodic) ? PartitionedJob<T, Checked>::workspace_of_item(n)
+                                     : SolveInOrder<T>::workspace_of_item(n);
 }
 
 struct ClearStatus {
@@ -21,17 +22,17 @@ struct ClearStatus {
 };
 
 TESSEL_MAY_CALL_HOST
-template <class Run, class T>
-TESSEL_FUNCTION void run_partitioned(const Run& run, const PartitionedJob<T>& all) {
+template <class Run, class T, bool Checked>
+TESSEL_FUNCTION void run_partitioned(const Run& run, const PartitionedJob<T, Checked>& all) {
   const i64 items = all.job.items();
   const auto bottom = all.bottom(all.job.n());
-  run("tessel::tridiagonal::parts", items * bottom.links, EliminateParts<T, false>{all});
+  run("tessel::tridiagonal::parts", items * bottom.links, EliminateParts<T, false, Checked>{all});
   auto level = bottom;
   int height = 0;
   for (; level.links > 1; level = level.above(), ++height) {
-    run("tessel::tridiagonal::join", items * level.above().links, JoinLinks<T, false>{all, level});
+    run("tessel::tridiagonal::join", items * level.above().links, JoinLinks<T, false, Checked>{all, level});
   }
-  run("tessel::tridiagonal::ring", items, CloseRing<T>{all, level});
+  run("tessel::tridiagonal::ring", items, CloseRing<T, Checked>{all, level});
   if (all.job.b.cols == 0) {
     return;
   }
@@ -40,22 +41,19 @@ TESSEL_FUNCTION void run_partitioned(const Run& run, const PartitionedJob<T>& al
     for (int step = 0; step < height; ++step) {
       level = level.above();
     }
-    run("tessel::tridiagonal::pairs", items * level.above().links, JoinLinks<T, true>{all, level});
+    run("tessel::tridiagonal::pairs", items * level.above().links, JoinLinks<T, true, Checked>{all, level});
   }
-  run("tessel::tridiagonal::unknowns", items * bottom.links, EliminateParts<T, true>{all});
+  run("tessel::tridiagonal::unknowns", items * bottom.links, EliminateParts<T, true, Checked>{all});
 }
 
-/// `workspace` has tridiagonal_workspace_of_item for each item.
+/// For a system that is not partitioned. `workspace` has tridiagonal_workspace_of_item for each item.
 TESSEL_MAY_CALL_HOST
 template <class Run, class T>
-TESSEL_FUNCTION void run_tridiagonal(const Run& run, const TridiagonalJob<T>& job, T* workspace) {
-  const bool partitioned = is_partitioned(job.n(), job.periodic);
-  if (job.status.data != nullptr && (partitioned || job.sides() > 1 || job.n() == 0)) {
+TESSEL_FUNCTION void run_in_order(const Run& run, const TridiagonalJob<T>& job, T* workspace) {
+  if (job.status.data != nullptr && (job.sides() > 1 || job.n() == 0)) {
     run("tessel::tridiagonal::status", job.count, ClearStatus{job.status});
   }
-  if (partitioned) {
-    run_partitioned(run, PartitionedJob<T>{job, workspace});
-  } else if (job.n() > 0) {
+  if (job.n() > 0) {
     run("tessel::tridiagonal::solve", job.items(), SolveInOrder<T>{job, workspace, Run::interleaves});
   }
 }
@@ -88,12 +86,16 @@ struct TridiagonalCall {
 
   template <class Run>
   void operator()(const Run& run) const {
-    const bool partitioned = is_partitioned(job.n(), job.periodic);
-    if (factors.entries.data == nullptr || partitioned) {
-      run_tridiagonal(run, job, workspace);
+    if (is_partitioned(job.n(), job.periodic)) {
+      if (job.status.data != nullptr) {
+        run("tessel::tridiagonal::status", job.count, ClearStatus{job.status});
+      }
+      run_partitioned(run, PartitionedJob<T, true>{job, workspace});
       if (factors.entries.data != nullptr && job.b.cols == 0) {
         run("tessel::tridiagonal::keep", job.count * job.n(), KeepDiagonals<T>{job, factors.entries});
       }
+    } else if (factors.entries.data == nullptr) {
+      run_in_order(run, job, workspace);
     } else if (job.b.cols == 0) {
       run("tessel::tridiagonal::factor", job.count, FactorInOrder<T>{job, factors});
     } else {

@@ -53,12 +53,12 @@ TESSEL_FUNCTION bool is_usable_pivot(const Dual<T>& pivot) {
   return all_finite(pivot.value) && pivot_merit(pivot.change) < pivot_merit(pivot.value);
 }
 
-/// A row's three entries and its right-hand side, with their perturbations in a system of n rows.
+/// A row's three entries and its right-hand side, with a relative change of so many epsilons in the diagonal.
 template <class T>
-TESSEL_FUNCTION void perturb_row(const T (&row)[4], int n, Dual<T> (&perturbed)[4]) {
+TESSEL_FUNCTION void perturb_row(const T (&row)[4], int epsilons, Dual<T> (&perturbed)[4]) {
   using Real = RealOf<T>;
   constexpr Real epsilon = sizeof(Real) == 4 ? 0x1p-23 : 0x1p-52;
-  const Real step = epsilon * static_cast<Real>(tridiagonal_tuning::perturbation(n));
+  const Real step = epsilon * static_cast<Real>(epsilons);
   perturbed[0] = {row[0], scaled(row[0], step * static_cast<Real>(tridiagonal_tuning::lower_perturbation))};
   perturbed[1] = {row[1], scaled(row[1], step)};
   perturbed[2] = {row[2], T{}};
