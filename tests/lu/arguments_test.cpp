@@ -82,6 +82,11 @@ TYPED_TEST(LuArguments, BadArgumentsChangeNothing) {
   EXPECT_TRUE(throws("a and b overlap", [&] { solve(on, square, Kokkos::subview(wide, Kokkos::ALL, 2), status); }));
   EXPECT_TRUE(
       throws("status is not allocated", [&] { solve(on, square, Kokkos::subview(wide, Kokkos::ALL, 3), no_status); }));
+  const auto three = Kokkos::subview(pivots, std::pair(1, 4));
+  const Kokkos::View<int, typename TypeParam::memory_space> within_a(reinterpret_cast<int*>(memory.data() + 4));
+  EXPECT_TRUE(throws("a and status overlap", [&] { lu_factor(on, square, three, within_a); }));
+  EXPECT_TRUE(throws("a and log_magnitude overlap",
+                     [&] { lu_log_determinant(on, square, three, app::as_scalar(b), app::as_scalar(memory)); }));
   EXPECT_EQ(download(memory), input);
 }
 

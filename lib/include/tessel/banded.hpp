@@ -107,7 +107,7 @@ void banded_factor(On&& on, const Storage& band, int lower_width, int upper_widt
                                    arguments.template take_each<int>("status", status),
                                    options.pivoting == Pivoting::partial,
                                    widths};
-    detail::require_disjoint(name, "pivots", pivots, "status", status);
+    arguments.require_disjoint();
     auto&& workspace = detail::workspace_of(on);
     if constexpr (detail::is_wide<Exec>) {
       detail::wide_banded_factor(workspace.exec(), job);
@@ -138,7 +138,7 @@ void banded_solve(On&& on, const Storage& band, int lower_width, int upper_width
     const auto a = detail::checked_band(name, arguments.template take<const T>("band", band), widths);
     const auto sides = arguments.template take_rows<T>("b", b, a.rows);
     const auto rows = arguments.template take_pivots<const int>(pivots, a);
-    detail::require_disjoint(name, "band", band, "b", b);
+    arguments.require_disjoint();
     auto&& workspace = detail::workspace_of(on);
     const detail::SubstituteJob<T> job{
         arguments.count(), a, rows, sides, {}, detail::vet_pivots(workspace, arguments.count(), rows), false, widths};

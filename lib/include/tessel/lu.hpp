@@ -41,7 +41,7 @@ void lu_factor(On&& on, const A& a, const Pivots& pivots, const Status& status, 
     const detail::FactorJob<T> job{arguments.count(), matrices, arguments.template take_pivots<int>(pivots, matrices),
                                    arguments.template take_each<int>("status", status),
                                    options.pivoting == Pivoting::partial};
-    detail::require_disjoint("lu_factor", "pivots", pivots, "status", status);
+    arguments.require_disjoint();
     auto&& workspace = detail::workspace_of(on);
     detail::run_solve(workspace, job);
   }
@@ -70,7 +70,7 @@ void lu_solve(On&& on, const A& a, const Pivots& pivots, const B& b, const LuSol
     const auto factors = arguments.template take_square<const T>("a", a);
     const auto sides = arguments.template take_rows<T>("b", b, factors.rows);
     const auto rows = arguments.template take_pivots<const int>(pivots, factors);
-    detail::require_disjoint("lu_solve", "a", a, "b", b);
+    arguments.require_disjoint();
 
     auto&& workspace = detail::workspace_of(on);
     const bool transposed = options.transpose != Transpose::none;
@@ -118,12 +118,12 @@ void solve(On&& on, const A& a, const B& b, const Status& status, const LuOption
     const detail::SystemArguments<Traits::batched> arguments("solve", "a", a);
     const auto matrices = arguments.template take_square<T>("a", a);
     const auto sides = arguments.template take_rows<T>("b", b, matrices.rows);
-    detail::require_disjoint("solve", "a", a, "b", b);
     const detail::FactorJob<T> job{arguments.count(),
                                    matrices,
                                    {},
                                    arguments.template take_each<int>("status", status),
                                    options.pivoting == Pivoting::partial};
+    arguments.require_disjoint();
     auto&& workspace = detail::workspace_of(on);
     detail::run_solve(workspace, job, sides);
   }
@@ -149,9 +149,7 @@ void lu_unpack(On&& on, const A& a, const L& l, const U& u) {
       detail::refuse("lu_unpack", "l is ", step.l.rows, " x ", step.l.cols, " and u is ", step.u.rows, " x ",
                      step.u.cols, ", but they must be ", step.a.rows, " x ", steps, " and ", steps, " x ", step.a.cols);
     }
-    detail::require_disjoint("lu_unpack", "a", a, "l", l);
-    detail::require_disjoint("lu_unpack", "a", a, "u", u);
-    detail::require_disjoint("lu_unpack", "l", l, "u", u);
+    arguments.require_disjoint();
     auto&& workspace = detail::workspace_of(on);
     detail::map_indices(workspace, "tessel::lu::unpack", a.size(), step);
   }
@@ -179,7 +177,7 @@ void lu_log_determinant(On&& on, const A& a, const Pivots& pivots, const Sign& s
     const detail::LogDeterminant<T> step{factors, arguments.template take_pivots<const int>(pivots, factors),
                                          arguments.template take_each<T>("sign", sign),
                                          arguments.template take_each<Real>("log_magnitude", log_magnitude)};
-    detail::require_disjoint("lu_log_determinant", "sign", sign, "log_magnitude", log_magnitude);
+    arguments.require_disjoint();
     auto&& workspace = detail::workspace_of(on);
     detail::map_indices(workspace, "tessel::lu::determinant", arguments.count(), step);
   }
@@ -203,7 +201,7 @@ void one_norm(On&& on, const A& a, const Norm& norm) {
     const detail::SystemArguments<Traits::batched> arguments("one_norm", "a", a);
     const auto matrices = arguments.template take<const T>("a", a);
     const auto norms = arguments.template take_each<detail::RealOf<T>>("norm", norm);
-    detail::require_disjoint("one_norm", "a", a, "norm", norm);
+    arguments.require_disjoint();
     auto&& workspace = detail::workspace_of(on);
     detail::run_one_norm(workspace, arguments.count(), matrices, norms);
   }
@@ -246,10 +244,7 @@ void lu_condition(On&& on, const A& a, const Norm& norm, const Rcond& rcond) {
     const detail::SystemArguments<Traits::batched> arguments("lu_condition", "a", a);
     auto job = detail::condition_job<detail::ScalarOn<Exec, detail::ElementOf<A>>>(arguments, a, norm);
     job.results = arguments.template take_each<Real>("rcond", rcond);
-    detail::require_disjoint("lu_condition", "a", a, "rcond", rcond);
-    if constexpr (!detail::is_number<Norm>) {
-      detail::require_disjoint("lu_condition", "norm", norm, "rcond", rcond);
-    }
+    arguments.require_disjoint();
     auto&& workspace = detail::workspace_of(on);
     detail::run_condition(workspace, job);
   }

@@ -159,9 +159,7 @@ void tridiagonal_solve(On&& on, const Lower& lower, const Diagonal& diagonal, co
     const detail::SystemArguments<Traits::batched> arguments(name, "diagonal", diagonal);
     auto job = detail::tridiagonal_job<T>(arguments, lower, diagonal, upper, status, options.periodic);
     job.b = arguments.template take_rows<T>("b", b, job.n());
-    detail::require_disjoint(name, "lower", lower, "b", b);
-    detail::require_disjoint(name, "diagonal", diagonal, "b", b);
-    detail::require_disjoint(name, "upper", upper, "b", b);
+    arguments.require_disjoint();
     auto&& workspace = detail::workspace_of(on);
     detail::run_call(workspace, detail::TridiagonalCall<T>{job, nullptr});
   }
@@ -183,6 +181,7 @@ void tridiagonal_factor(On&& on, const Lower& lower, const Diagonal& diagonal, c
     const detail::SystemArguments<batched> arguments("tridiagonal_factor", "diagonal", diagonal);
     const auto job = detail::tridiagonal_job<detail::ScalarOn<Exec, Element>>(arguments, lower, diagonal, upper, status,
                                                                               options.periodic);
+    arguments.require_disjoint();
     auto&& workspace = detail::workspace_of(on);
     detail::FactorsAccess::factor(workspace, job, batched != 0, factors);
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <array>
 #include <complex>
 #include <string>
 #include <tessel/core/views.hpp>
@@ -50,7 +51,8 @@ TESSEL_FUNCTION Matrices<T> matrices(const View& view) {
   return all;
 }
 
-/// The checks of one call. Each throws std::invalid_argument, and gives the View as a kernel takes it.
+/// The checks of one call. Each throws std::invalid_argument, and gives the View as a kernel takes it. A View that
+/// is taken as a type that is not const is one that the call writes.
 template <int Batched>
 class SystemArguments {
  public:
@@ -73,6 +75,7 @@ class SystemArguments {
         refuse(function_, name, " has an extent of ", length(view, d), ", but may have at most ", largest);
       }
     }
+    note<T>(name, view);
     return matrices<T, Batched>(view);
   }
 
@@ -111,6 +114,7 @@ class SystemArguments {
     if (count_ > 0 && view.data() == nullptr) {
       refuse(function_, name, " is not allocated");
     }
+    note<T>(name, view);
     if constexpr (Batched != 0) {
       return strided<T>(view);
     } else {
@@ -118,7 +122,31 @@ class SystemArguments {
     }
   }
 
+  /// Once all Views are taken: none that is written may overlap another.
+  void require_disjoint() const {
+    for (int later = 1; later < taken_count_; ++later) {
+      for (int earlier = 0; earlier < later; ++earlier) {
+        const Taken& one = taken_[earlier];
+        const Taken& other = taken_[later];
+        if ((one.written || other.written) && one.memory.overlaps(other.memory)) {
+          refuse(function_, one.name, " and ", other.name, " overlap");
+        }
+      }
+    }
+  }
+
  private:
+  struct Taken {
+    const char* name = nullptr;
+    Footprint memory;
+    bool written = false;
+  };
+
+  template <class T, class View>
+  void note(const char* name, const View& view) const {
+    taken_.at(taken_count_++) = {name, footprint(view), !std::is_const_v<T>};
+  }
+
   template <class View>
   void require_batch([[maybe_unused]] const char* name, [[maybe_unused]] const View& view) const {
     if constexpr (Batched != 0) {
@@ -131,6 +159,8 @@ class SystemArguments {
   const char* function_;
   const char* first_name_;
   i64 count_;
+  mutable std::array<Taken, 5> taken_;
+  mutable int taken_count_ = 0;
 };
 
 /// Asserts what both forms of lu_condition ask of the factors and the norm, and returns whether it holds.
