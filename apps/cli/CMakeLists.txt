@@ -1,17 +1,20 @@
-find_package(Iconv REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc data)
 find_package(PNG REQUIRED)
+find_package(ZLIB REQUIRED)
 
 add_library(tessel_cli_files STATIC
-  io/delimited.cpp io/file.cpp io/formats.cpp io/matrix_market.cpp io/npy.cpp io/number.cpp io/plot.cpp io/png.cpp
-  io/rows.cpp io/separator.cpp io/table.cpp io/unicode.cpp)
+  io/cells.cpp io/columns.cpp io/declared_tables.cpp io/delimited.cpp io/file.cpp io/find_table.cpp io/formats.cpp
+  io/gzip.cpp io/matrix_market.cpp io/memory.cpp io/message.cpp io/npy.cpp io/number.cpp io/number_survey.cpp
+  io/output.cpp io/plot.cpp io/png.cpp io/row_audit.cpp io/rows.cpp io/sample.cpp io/separator.cpp
+  io/table_form.cpp io/unicode.cpp)
 tessel_host_target(tessel_cli_files)
-target_link_libraries(tessel_cli_files PUBLIC tessel_app_common PRIVATE Iconv::Iconv PNG::PNG)
+target_link_libraries(tessel_cli_files PUBLIC tessel_app_common PRIVATE ICU::uc ICU::data PNG::PNG ZLIB::ZLIB)
 
 # The rest of the command that needs no Kokkos.
 add_library(tessel_cli_host OBJECT
   main.cpp
   commands/demo.cpp commands/doctor.cpp commands/histogram.cpp commands/mandelbrot.cpp commands/select.cpp
-  commands/solve.cpp commands/sort.cpp)
+  commands/solve.cpp commands/sort.cpp commands/square_matrix.cpp)
 tessel_host_target(tessel_cli_host)
 target_link_libraries(tessel_cli_host PRIVATE tessel_cli_files CLI11::CLI11)
 configure_file(build_info.hpp.in build_info.hpp)

@@ -1,5 +1,6 @@
 // The `tessel` command's arguments, and its exit status.
 #include <CLI/CLI.hpp>
+#include <array>
 #include <cfenv>
 #include <charconv>
 #include <cstdlib>
@@ -52,15 +53,25 @@ void parse_size(const std::string& text, Picture& picture) {
   picture.height = std::stoul(match[2]);
 }
 
+/// --header and --skip, with the layout's prefix.
+std::array<CLI::Option*, 2> add_layout(CLI::App& command, Layout& layout, const std::string& file) {
+  const auto set_header = [&layout](const std::string& answer) { layout.header = answer == "yes"; };
+  return {command
+              .add_option_function<std::string>(layout.flag("header"), set_header,
+                                                "Whether the first row of " + file + " has the columns' names")
+              ->check(CLI::IsMember({"yes", "no"})),
+          command.add_option(layout.flag("skip"), layout.skip, "Pass over this many lines at the start of " + file)
+              ->transform(at_least<std::size_t>(0))};
+}
+
 class Program {
  public:
   Program() {
     app_.set_version_flag("--version", std::string("tessel ") + tessel_version);
     app_.require_subcommand(0, 1);
     app_.footer(
-        "Inputs are .npy, Matrix Market, PNG or delimited text.\nExit status: 0 done; 1 singular or not equal to "
-        "Serial; 2 bad input "
-        "or usage.");
+        "Inputs are .npy, Matrix Market, PNG or delimited text, gzipped or not; - is standard input or output.\n"
+        "Exit status: 0 done; 1 singular or not equal to Serial; 2 bad input or usage.");
     add("demo", "Run the five founding cases on each space", [this] { return run_demo(common_, folder_); })
         .add_option("--out", folder_, "The folder for the picture (default: this one)")
         ->type_name("DIR");
@@ -84,7 +95,12 @@ class Program {
     }
     std::ostringstream remarks;  // held back, so that a refusal stays one line
     common_.reading.remarks = &remarks;
-    const int status = with_kokkos(chosen_);
+    const int status = with_kokkos([this] {
+      if (!common_.space.empty()) {
+        check_space(common_.space);
+      }
+      return chosen_();
+    });
     common_.reading.remarks = nullptr;
     std::cerr << (status == exit_done ? remarks.str() : "");
     return status;
@@ -106,10 +122,18 @@ class Program {
 
   CLI::App& add_filter(const char* name, const char* summary, const char* input, const std::function<int()>& action) {
     CLI::App& command = add_kernel(name, summary, action);
-    command.add_option(input, common_.input, "The file to read")->required();
-    command.add_option("-o,--output", common_.output, "Write .npy or text here, not to standard output")
+    command.add_option(input, common_.input, "The file to read, or -")->required();
+    command
+        .add_option("-o,--output", common_.output, "Write .npy, .csv, .tsv or other text here, not to standard output")
         ->type_name("OUT");
-    command.add_option("--column", common_.reading.column, "Read this column of text: its name, or its number from 1")
+    command
+        .add_option("--column", common_.reading.layout.column,
+                    "Read this column of text: its name, or its number from 1")
+        ->type_name("NAME");
+    add_layout(command, common_.reading.layout, "text");
+    command
+        .add_option("--encoding", common_.reading.encoding,
+                    "Of text, such as latin1 (default: by its byte-order mark, or UTF-8)")
         ->type_name("NAME");
     const auto set_decimal = [this](const std::string& mark) {
       common_.reading.decimal = mark == "comma" ? Decimal::comma : Decimal::point;
@@ -157,16 +181,23 @@ class Program {
         ->transform(at_least<std::size_t>(0));
     command.add_option("--weights", histogram_.weights, "Sum these exactly, one for each sample, instead of counting")
         ->type_name("FILE");
-    command.add_option("--weights-column", histogram_.weights_column, "As --column, for the file of weights")
+    command.add_option("--weights-column", histogram_.weights_layout.column, "As --column, for the file of weights")
         ->type_name("NAME")
         ->needs("--weights");
+    for (CLI::Option* option : add_layout(command, histogram_.weights_layout, "the weights")) {
+      option->needs("--weights");
+    }
+    command.add_flag("--edges", histogram_.edges, "Start each bin's line with its lower and upper edge");
     command.add_option("--plot", histogram_.plot, "Also draw the histogram here")->type_name("OUT.svg");
   }
 
   void add_solve() {
-    add_filter("solve", "Solve A x = B, real or complex, and print the backward error", "A", [this] {
-      return run_solve(common_, right_hand_side_);
-    }).add_option("B", right_hand_side_, "The right-hand sides, to which --column applies (default: A times ones)");
+    CLI::App& command =
+        add_filter("solve", "Solve A x = B, real or complex, and print its condition and backward error", "A",
+                   [this] { return run_solve(common_, solve_); });
+    command.add_option("B", solve_.right_hand_sides,
+                       "The right-hand sides, to which --column, --header and --skip apply (default: A times ones)");
+    add_layout(command, solve_.matrix, "A");
   }
 
   void add_select() {
@@ -220,7 +251,7 @@ class Program {
   bool descending_ = false;
   bool indices_ = false;
   HistogramFlags histogram_;
-  std::string right_hand_side_;
+  SolveFlags solve_;
   Selection selection_;
   Picture picture_;
 };

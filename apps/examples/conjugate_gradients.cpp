@@ -18,16 +18,20 @@ using Matrix = tessel::app::Crs<double, Exec>;
 using Vector = Kokkos::View<double*, Matrix::device_type>;
 
 Matrix read_matrix(const char* path) {
-  const tessel::cli::Array array = tessel::cli::read_array(path);
+  tessel::cli::ReadOptions options;
+  options.use = tessel::cli::Use::square_matrix;  // so a coordinate file stays sparse
+  options.remarks = &std::cerr;
+  const tessel::cli::Array array = tessel::cli::read_array(path, options);
   if (array.shape.size() != 2 || array.shape[0] != array.shape[1]) {
     throw std::invalid_argument("the matrix must be square");
   }
   const std::size_t n = array.shape[0];
-  const std::vector<double> dense = tessel::cli::converted<double>(array.elements);
+  const std::vector<double> values = tessel::cli::converted<double>(array.elements);
   tessel::app::RowEntries<double> rows(n);
-  for (std::size_t k = 0; k < dense.size(); ++k) {
-    if (dense[k] != 0) {
-      rows[k / n].emplace_back(static_cast<int>(k % n), dense[k]);
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    const std::size_t position = array.positions ? (*array.positions)[k] : k;
+    if (values[k] != 0) {
+      rows[position / n].emplace_back(static_cast<int>(position % n), values[k]);
     }
   }
   return tessel::app::make_crs<Exec>(rows, static_cast<int>(n));

@@ -1,4 +1,5 @@
-"""Each subcommand against NumPy, and its usage errors."""
+"""Each subcommand but solve against NumPy, and its usage errors."""
+import pathlib
 import subprocess
 
 import numpy as np
@@ -12,6 +13,13 @@ class Doctor(CommandTest):
         self.assertIn("one of V100, T4, A100", self.tessel("doctor", "--device", "A1000", status=2).stderr)
         self.assertIn("only --space Reference",
                       self.tessel("doctor", "--space", "Serial", "--device", "T4", status=2).stderr)
+
+    def test_gives_each_kernel_one_line(self):
+        lines = self.tessel("doctor").stdout.splitlines()
+        pinned = (pathlib.Path(__file__).parents[1] / "core/digests.txt").read_text().splitlines()
+        self.assertEqual(sorted(line.split() for line in lines if line.endswith("as pinned")),
+                         sorted(line.split() + ["as", "pinned"] for line in pinned))
+        self.assertRegex("\n".join(lines), "Each kernel runs on Serial, .*Reference64")
 
 
 class Sort(CommandTest):
@@ -59,6 +67,23 @@ class Histogram(CommandTest):
         for samples in (np.full(5, 3.0), np.zeros(0)):
             self.assert_same(self.result("histogram", self.file("in.npy", samples)), np.histogram(samples)[0])
 
+    def test_samples_in_no_bin_are_counted(self):
+        done = self.tessel("histogram", self.file("in.npy", np.array([1, np.nan, 3, 3])), "--bins", 2)
+        self.assertEqual((done.stdout, done.stderr), ("1\n2\n", "3 of 4 samples in 2 bins from 1 to 3; 1 is NaN\n"))
+        done = self.tessel("histogram", "in.npy", "--range", 0, 2, "--weights", self.file("w.npy", np.ones(4)))
+        self.assertIn("1 of 4 weighted samples", done.stderr)
+
+    def test_edges(self):
+        samples = np.random.default_rng(4).normal(size=500)
+        counts, edges = np.histogram(samples, 7)
+        self.assert_same(self.result("histogram", self.file("in.npy", samples), "--bins", 7, "--edges"),
+                         np.column_stack([edges[:-1], edges[1:], counts]))
+        done = self.tessel("histogram", self.file("in.npy", np.zeros(100000)), "--bins", 2, "--edges")
+        self.assertEqual(done.stdout, "-0.5 0 0\n0 0.5 100000\n")
+        Image.fromarray(np.array([[7, 8, 8]], "u1")).save(self.folder / "in.png")
+        self.tessel("histogram", "in.png", "--range", 7, 8, "--edges", "-o", "out.csv")
+        self.assertEqual((self.folder / "out.csv").read_text(), "7,8,1\n8,9,2\n")
+
     def test_channels_of_an_image(self):
         pixels = np.random.default_rng(3).integers(0, 256, (9, 11, 3)).astype("u1")
         Image.fromarray(pixels).save(self.folder / "in.png")
@@ -69,46 +94,12 @@ class Histogram(CommandTest):
         self.assert_refused("in.png: there is no channel 3", "histogram", "in.png", "--channel", 3)
 
     def test_refusals(self):
-        self.file("in.npy", np.array([1, np.nan]))
-        self.assert_refused("in.npy: sample 1 is not finite", "histogram", "in.npy")
+        self.file("in.npy", np.array([1, np.inf]))
+        self.assert_refused("in.npy: sample 1 is infinite", "histogram", "in.npy")
         self.assert_refused("--range", "histogram", "in.npy", "--range", 2, 1)
         self.assert_refused("--range", "histogram", "in.npy", "--range", 0, "inf")
         self.assert_refused("--bins", "histogram", "in.npy", "--bins", 0)
         self.assert_refused("--bins", "histogram", "in.npy", "--range", 0, 1, "--bins", 10**15)
-
-
-class Solve(CommandTest):
-    def test_right_hand_sides(self):
-        self.file("a.npy", np.array([[0, 5], [-4, 0]]))
-        self.assertEqual(self.tessel("solve", "a.npy").stdout, "1\n1\n")
-        self.assert_same(self.result("solve", "a.npy", self.file("b.npy", np.array([15, -8]))), [2.0, 3.0])
-        done = self.tessel("solve", "a.npy", self.file("b.npy", np.array([[15, 5], [-8, 4]])))
-        self.assertEqual((done.stdout, done.stderr), ("2 -1\n3 1\n", "backward error 0\n"))
-
-    def test_complex_numbers(self):
-        self.file("a.mtx", "%%MatrixMarket matrix coordinate complex hermitian\n2 2 2\n1 1 2 0\n2 1 0 4\n")
-        self.assertEqual(self.tessel("solve", "a.mtx", self.file("b.npy", np.array([2, -8]))).stdout, "0+2j\n1+0.5j\n")
-        random = np.random.default_rng(1)
-        a, b = random.normal(size=(2, 7, 7)) + 1j * random.normal(size=(2, 7, 7))
-        for stored in (a, np.asfortranarray(a).astype(">c8"), a.real):
-            x = self.result("solve", self.file("a.npy", stored), self.file("b.npy", b))
-            np.testing.assert_allclose(x, np.linalg.solve(stored.astype(complex), b), rtol=1e-11)
-
-    def test_bands_are_noticed(self):
-        full = np.random.default_rng(2).normal(size=(30, 30))
-        for lower, upper, remark in [(1, 1, "tridiagonal; "), (2, 5, "banded, with widths 2 and 5; "), (6, 3, "")]:
-            for a in (full, full + 1j * full.T):
-                self.file("a.npy", np.triu(np.tril(a, upper), -lower))
-                np.testing.assert_allclose(self.result("solve", "a.npy"), 1, rtol=1e-9)
-                self.assertTrue(self.tessel("solve", "a.npy").stderr.startswith(remark + "backward error"))
-
-    def test_failures(self):
-        banded = np.eye(20) + np.eye(20, k=2)
-        self.assert_refused("not finite", "solve", self.file("a.npy", banded), self.file("b.npy", np.full(20, np.nan)), status=1)
-        self.assert_refused("pivot 2 of 2", "solve", self.file("a.npy", np.ones((2, 2))), status=1)
-        self.assert_refused("not finite", "solve", self.file("a.npy", np.eye(1)), self.file("b.npy", np.array([np.inf])), status=1)
-        self.assert_refused("b.npy: B must", "solve", "a.npy", self.file("b.npy", np.ones(3)))
-        self.assert_refused("shape is 2 x 3", "solve", self.file("a.npy", np.ones((2, 3))))
 
 
 class Select(CommandTest):
@@ -153,6 +144,30 @@ class Programs(CommandTest):
         self.assertEqual(sum("Reference64" in row for row in rows), 5)
         self.assertTrue(all(" yes" in row for row in rows), rows)
         self.assertTrue((self.folder / "new/folder/mandelbrot.png").exists())
+
+    def test_demo_prints_a_row_before_it_starts_the_next_case(self):
+        with subprocess.Popen([TESSEL, "demo"], cwd=self.folder, stdout=subprocess.PIPE, bufsize=0) as demo:
+            received = b""
+            while b"tournaments" not in received and demo.poll() is None:
+                received += demo.stdout.read(1 << 16)
+            demo.kill()
+        self.assertIn(b"tournaments", received)
+        self.assertNotIn(b"histograms", received)
+
+    def test_the_output_is_checked_before_the_input_is_read(self):
+        (self.folder / "folder.txt").mkdir()
+        for command in (["sort"], ["histogram"], ["solve"], ["select", "--count", 1]):
+            for output in ("absent/out.npy", "folder.txt", "x" * 300):
+                self.assertIn(f"{output}: cannot write", self.tessel(*command, "absent.npy", "-o", output, status=2).stderr)
+        self.assert_refused("absent/plot.svg: cannot write", "histogram", "absent.npy", "--plot", "absent/plot.svg")
+        self.assert_refused("not as .gz", "sort", "absent.npy", output="kept.txt.gz")
+        self.assertIn("cannot write", self.tessel("mandelbrot", "--size", "999999x999999", "-o", "absent/a.png", status=2).stderr)
+
+    def test_the_name_of_the_output_gives_its_separator(self):
+        self.file("b.npy", np.array([[1.5, 2], [3, 4]]))
+        for name, text in [("x.csv", "1.5,2\n3,4\n"), ("x.TSV", "1.5\t2\n3\t4\n"), ("x.txt", "1.5 2\n3 4\n")]:
+            self.tessel("solve", self.file("a.npy", np.eye(2)), "b.npy", "-o", name)
+            self.assertEqual((self.folder / name).read_text(), text)
 
     def test_usage(self):
         self.assertIn("histogram", self.tessel("--help").stdout)

@@ -1,4 +1,5 @@
 """The readers, on each form of their formats and on damaged files."""
+import gzip
 import io
 import struct
 import zlib
@@ -73,7 +74,8 @@ class MatrixMarket(Reader):
             ("line 3: expected a row, a column and a value", general, ["2 2 1", "1 1"]),
             ("line 3: the file ends after 1 of its 2 entries", general, ["2 2 2", "1 1 1"]),
             ("line 4: more entries", general, ["2 2 1", "1 1 1", "2 2 1"]),
-            ("line 2: 900000000 x 900000000 elements", general, ["900000000 900000000 0"]),
+            ("line 2: the matrix may have at most 2147483647 rows", general, ["3000000000 3000000000 0"]),
+            ("row 1, column 1, once mirrored or added", "coordinate integer general", ["1 1 2", f"1 1 {2**63 - 1}", "1 1 1"]),
             ("line 2: a size cannot be -2", general, ["-2 2 0"]),
             ("before the line that gives its size", general, []),
             ("line 1: 'quaternion' is not supported", "coordinate quaternion general", ["1 1 0"]),
@@ -82,6 +84,24 @@ class MatrixMarket(Reader):
             ("must be square", "coordinate real symmetric", ["2 3 0"]),
         ]:
             self.assert_refused(message, "solve", self.mtx(kind, *lines))
+        self.assert_refused("line 2: 900000000 x 900000000 elements", "sort", self.mtx(general, "900000000 900000000 0"))
+
+    def test_a_sparse_matrix_is_solved_as_its_dense_one(self):
+        random = np.random.default_rng(4)
+        b = self.file("b.npy", random.normal(size=(24, 2)))
+        for width in (1, 3, 23):
+            for symmetry, mirror in [("general", None), ("symmetric", lambda z: z), ("hermitian", np.conj),
+                                     ("skew-symmetric", np.negative)]:
+                places = [(i, j) for i in range(24) for j in range(24) if abs(i - j) <= width and (not mirror or j < i)]
+                dense, lines = np.zeros((24, 24), complex), []
+                for i, j in random.permutation(places * 3):  # in no order, and each three times
+                    value = complex(*random.normal(size=2))
+                    lines.append(f"{i + 1} {j + 1} {value.real!r} {value.imag!r}")
+                    dense[i, j] += value
+                    dense[j, i] += mirror(value) if mirror else 0
+                with self.subTest(width=width, symmetry=symmetry):
+                    x = self.result("solve", self.mtx(f"coordinate complex {symmetry}", f"24 24 {len(lines)}", *lines), b)
+                    self.assert_same(x, self.result("solve", self.file("a.npy", dense), b))
 
 
 def png_bytes(image, **options):
@@ -130,12 +150,42 @@ class Png(Reader):
         self.assert_refused("too short to hold its 30000 x 30000 pixels", "sort", self.file("in.png", huge))
 
 
+class Gzip(Reader):
+    def test_each_format(self):
+        market = "%%MatrixMarket matrix array real general\n3 3\n" + "\n".join(map(str, MATRIX.T.ravel()))
+        for content in (npy_bytes(MATRIX), market.encode(), "4.0,1,0\n2,5,-3\n0,7,6".encode("utf-16")):
+            self.assert_holds(self.file("in.gz", gzip.compress(content)), MATRIX)
+
+    def test_every_member_is_read(self):
+        values = np.random.default_rng(3).integers(0, 10**9, 60000)
+        members = [gzip.compress("".join(f"{value}\n" for value in part).encode()) for part in np.split(values, 3)]
+        self.assert_holds(self.file("in.gz", b"".join(members)), values)
+
+    def test_damage(self):
+        whole = gzip.compress(b"1\n2\n3\n")
+        for length in range(2, len(whole)):
+            self.assert_refused("bad gzip", "sort", self.file("in.gz", whole[:length]))
+        self.assert_refused("bad gzip", "sort", self.file("in.gz", whole + b"4\n5\n"))
+        self.assert_refused("incorrect data check", "sort", self.file("in.gz", whole[:-8] + bytes(4) + whole[-4:]))
+        self.assert_refused("the first line must be", "sort", self.file("in.mtx.gz", whole))
+
+
 class AnyFile(Reader):
     def test_other_files(self):
         self.assert_refused("absent.npy: cannot open", "sort", "absent.npy")
         self.assert_refused(".: cannot read", "sort", ".")
         self.assert_refused("the formats are .npy, Matrix Market, PNG and", "sort", self.file("in.txt", "Dear all\n"))
         self.assert_refused("--column is for delimited text", "sort", self.file("in.npy", MATRIX), "--column", 1)
+        self.assert_refused("--skip is for delimited text", "sort", "in.npy", "--skip", 1)
+
+    def test_a_dash_is_standard_input_and_output(self):
+        for content in (b"2\n1\n", gzip.compress(b"2\n1\n"), npy_bytes(np.array([2, 1]))):
+            with open(self.folder / self.file("in", content)) as stream:
+                self.assertEqual(self.tessel("sort", "-", "-o", "-", stdin=stream).stdout, "1\n2\n")
+        self.assertEqual([path.name for path in self.folder.iterdir()], ["in"])
+        self.assert_refused("standard input: the file is empty", "sort", "-")
+        self.assert_refused("only one of the files can be standard input", "solve", "-", "-")
+        self.assert_refused("only one of the files can be standard input", "histogram", "-", "--weights", "-")
 
 
 main()

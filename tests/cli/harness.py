@@ -1,5 +1,6 @@
 """Runs the tessel command in a scratch folder. A test script's arguments are the command's path and a space."""
 import io
+import os
 import pathlib
 import subprocess
 import sys
@@ -31,8 +32,9 @@ class CommandTest(unittest.TestCase):
         (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
         return name
 
-    def tessel(self, *arguments, status=0):
-        done = subprocess.run([TESSEL, *map(str, arguments)], cwd=self.folder, capture_output=True, text=True)
+    def tessel(self, *arguments, status=0, stdin=subprocess.DEVNULL, **variables):
+        done = subprocess.run([TESSEL, *map(str, arguments)], cwd=self.folder, capture_output=True, encoding="utf-8",
+                              stdin=stdin, env={**os.environ, **variables})
         self.assertEqual(done.returncode, status, done.stderr)
         return done
 
@@ -46,11 +48,11 @@ class CommandTest(unittest.TestCase):
         self.assertEqual((actual.dtype, actual.shape), (expected.dtype, expected.shape))
         np.testing.assert_array_equal(actual, expected)
 
-    def assert_refused(self, message, *arguments, output="kept.npy", status=2):
+    def assert_refused(self, message, *arguments, output="kept.npy", status=2, **variables):
         """The command says why in one line, and changes nothing in the folder."""
         self.file(output, "kept")
         before = sorted(self.folder.iterdir())
-        done = self.tessel(*arguments, "-o", output, status=status)
+        done = self.tessel(*arguments, "-o", output, status=status, **variables)
         self.assertIn(message, done.stderr)
         self.assertEqual((done.stdout, done.stderr.count("\n")), ("", 1), done.stderr)
         self.assertEqual((self.folder / output).read_text(), "kept")

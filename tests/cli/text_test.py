@@ -31,6 +31,9 @@ class Text(CommandTest):
             "byte-order mark": clean.encode("utf-8-sig"),
             "UTF-16": table("\t", end="\r\n").encode("utf-16"),
             "big-endian UTF-16": ("\ufeff" + clean).encode("utf-16-be"),
+            "UTF-32": clean.encode("utf-32"),
+            "big-endian UTF-32": ("\ufeff" + clean).encode("utf-32-be"),
+            "accents apart": clean.replace("ö", "o\u0308"),
             "Latin-1": clean.encode("latin-1"),
             "CR": table(",", end="\r"),
             "no last line end": clean[:-1],
@@ -46,6 +49,17 @@ class Text(CommandTest):
             with self.subTest(form):
                 self.assert_reads(content, VALUES, "--column", "gRÖße")
         self.assert_reads(clean, VALUES, "--column", 2)
+
+    def test_encodings(self):
+        self.assert_reads("µ\n2\n1\n".encode("latin-1"), np.array([2, 1]))
+        alike = "Größe,Grüße\n1,2\n".encode("latin-1")
+        self.assert_text_refused("may both be named 'Grüße'; give --encoding", alike, "--column", "Grüße")
+        self.assert_reads(alike, np.array([2]), "--column", "Grüße", "--encoding", "latin1")
+        self.assert_text_refused("there is no column 'Grüße'", "Größe,x\n1,2\n", "--column", "Grüße")
+        self.assert_reads("2\n1\n".encode("utf-16-le"), np.array([2, 1]), "--encoding", "UTF-16LE")
+        self.assert_text_refused("--encoding: 'morse' is not known", "1\n", "--encoding", "morse")
+        long = "note,x\n" + "".join(f"\U0001F600é,{i}\n" for i in range(20000))  # some are cut by the converter's pieces
+        self.assert_reads(long.encode("utf-16"), np.arange(20000), "--column", "x")
 
     def test_one_column_needs_no_flag(self):
         self.assert_reads("1.5\n-20.25\n3e-7\n400\n", VALUES)
@@ -86,7 +100,6 @@ class Text(CommandTest):
             ("in.csv: the file is empty", ""),
             ("only comments and empty lines", "# nothing\n\n"),
             ("line 3: '5,6' has 2 cells but line 1 has 3", "1,2,3\n4,5,6\n5,6"),
-            ("line 2: column 2 is empty", "1,2,3\n4,,6\n7,8,9\n"),
             ("line 2: '#N/A' is not a number", "1\n#N/A\n3\n"),
             ("line 1: '1.5x' is not a number", "1.5x\n2\n3\n"),
             ("line 2: '1e999' is too large", "1\n1e999\n"),
@@ -94,7 +107,9 @@ class Text(CommandTest):
             ("use one decimal mark", "1.5;1\n2,5;2\n"),
             ("line 2: it has a zero byte", "1\n2\0\n"),
             ("UTF-16LE text is cut", "1\n2\n".encode("utf-16")[:-1]),
-            ("compressed", b"\x1f\x8b\x08"),
+            ("an archive or a workbook", b"PK\x03\x04"),
+            ("'2,020.25'; a cell holds one number", "x\n1,234.5\n2,020.25\n"),
+            ("may be complex or a negative amount", "1;(1,5)\n2;3\n"),
         ]:
             with self.subTest(message):
                 self.assert_text_refused(message, content)

@@ -18,7 +18,7 @@ inline constexpr int exit_bad_input = 2;
 
 struct Common {
   std::string input;
-  /// Empty for standard output.
+  /// Empty or "-" for standard output.
   std::string output;
   /// Empty for the default space, or for all spaces in `demo` and `doctor`.
   std::string space;
@@ -40,14 +40,21 @@ struct HistogramFlags {
   /// Files, or empty.
   std::string weights;
   std::string plot;
-  std::string weights_column;
+  Layout weights_layout{"--weights-"};
+  bool edges = false;
+};
+
+struct SolveFlags {
+  /// A file, or empty.
+  std::string right_hand_sides;
+  Layout matrix{"--matrix-"};
 };
 
 int run_demo(const Common& common, const std::string& folder);
 int run_doctor(const Common& common, const std::string& device, int repeats);
 int run_sort(const Common& common, bool descending, bool indices);
 int run_histogram(const Common& common, const HistogramFlags& flags);
-int run_solve(const Common& common, const std::string& right_hand_side);
+int run_solve(const Common& common, const SolveFlags& flags);
 int run_select(const Common& common, const Selection& selection);
 int run_mandelbrot(const Common& common, const Picture& picture);
 

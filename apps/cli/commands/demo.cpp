@@ -7,6 +7,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/commands/verify.hpp"
 #include "cli/io/file.hpp"
+#include "cli/io/message.hpp"
 
 namespace tessel::cli {
 namespace {
@@ -26,7 +27,7 @@ std::string throughput(const CaseRun& run) {
 void print_row(const std::string& work, const std::string& space, const std::string& speed,
                const std::string& verdict) {
   std::cout << std::left << std::setw(32) << work << std::setw(14) << space << std::setw(21) << speed << verdict
-            << '\n';
+            << std::endl;
 }
 
 }  // namespace
@@ -36,16 +37,19 @@ int run_demo(const Common& common, const std::string& folder) {
   if (std::filesystem::create_directories(folder, error); error) {
     throw InputError(folder, "cannot make the folder: " + error.message());
   }
+  const std::string picture = (std::filesystem::path(folder) / "mandelbrot.png").string();
+  check_writable(picture);
   const std::vector<std::string> spaces = spaces_to_compare(common);
-  std::vector<std::vector<CaseRun>> runs(spaces.size());
-  std::transform(spaces.begin(), spaces.end(), runs.begin(), founding_cases_on);
 
   bool all_equal = true;
   print_row("work", "space", "throughput", "equal to Serial?");
-  for (std::size_t i = 0; i < runs[0].size(); ++i) {
-    const std::vector<std::uint64_t>& expected = runs[0][i].digests;
+  for (std::size_t number = 0; number < founding_cases; ++number) {
+    std::vector<std::uint64_t> expected;
     for (std::size_t space = 0; space < spaces.size(); ++space) {
-      const CaseRun& run = runs[space][i];
+      const CaseRun run = founding_case_on(spaces[space], number);
+      if (space == 0) {
+        expected = run.digests;
+      }
       const bool equal = std::equal(run.digests.begin(), run.digests.end(), expected.begin());
       const bool partial = run.digests.size() < expected.size();
       const std::string note =
@@ -55,9 +59,7 @@ int run_demo(const Common& common, const std::string& folder) {
       all_equal = all_equal && equal;
     }
   }
-  std::cout << std::flush;
 
-  const std::string picture = (std::filesystem::path(folder) / "mandelbrot.png").string();
   run_mandelbrot({"", picture, common.space}, Picture());
   std::cerr << "\nReference runs the GPU kernels on one CPU thread, with 32 lanes; Reference64 with 64.\n"
             << "These cases are small; tessel-bench measures speed. Wrote " << picture << '\n';

@@ -21,32 +21,57 @@ void show_progress(const std::string& text) {
   }
 }
 
-/// Prints the trial's line, and returns whether every run gave `expected`.
-bool examine(const app::Trial& trial, const std::string& space, int repeats, std::uint64_t expected) {
-  const auto start_line = [&]() -> std::ostream& {
-    show_progress("");
-    return std::cout << std::left << std::setw(30) << trial.name << std::setw(13) << space;
-  };
-  std::uint64_t shown = expected;
+/// The trials of each space, in the order of the spaces.
+using Suites = std::vector<const std::vector<app::Trial>*>;
+
+/// Calls `use` once the trials of all spaces exist, so that each kernel can be run on all of them in turn.
+void with_suites(const std::vector<std::string>& spaces, const std::string& device, Suites& suites,
+                 const std::function<void()>& use) {
+  if (suites.size() == spaces.size()) {
+    use();
+    return;
+  }
+  app::with_trials(spaces[suites.size()], device, [&](const std::vector<app::Trial>& trials) {
+    suites.push_back(&trials);
+    with_suites(spaces, device, suites, use);
+  });
+}
+
+/// What went wrong, or nothing if every run gave `expected`.
+std::string fault_of(const app::Trial& trial, const std::string& space, int repeats, std::uint64_t expected) {
+  std::uint64_t first_wrong = expected;
   int wrong = 0;
   for (int done = 0; done < repeats; ++done) {
     show_progress(trial.name + " on " + space + ": run " + std::to_string(done + 1) + " of " + std::to_string(repeats));
     try {
       if (const std::uint64_t digest = trial.run(); digest != expected && wrong++ == 0) {
-        shown = digest;
+        first_wrong = digest;
       }
     } catch (const std::exception& error) {
-      start_line() << "FAILS: " << error.what() << std::endl;
-      return false;
+      return "FAILS on " + space + ": " + error.what();
     }
   }
-  start_line() << app::in_hex(shown) << "  ";
-  if (wrong == 0) {
-    std::cout << "as pinned" << std::endl;
-  } else {
-    std::cout << "DIFFERS from the pinned digest in " << wrong << " of " << repeats << " runs" << std::endl;
+  return wrong == 0 ? ""
+                    : "DIFFERS on " + space + " in " + std::to_string(wrong) + " of " + std::to_string(repeats) +
+                          " runs, first as " + app::in_hex(first_wrong);
+}
+
+/// Prints a kernel's line, and returns on how many spaces it went wrong.
+int examine(std::size_t kernel, const Suites& suites, const std::vector<std::string>& spaces, int repeats,
+            const app::Digests& pinned) {
+  const std::string& name = suites[0]->at(kernel).name;
+  std::string verdict;
+  int faults = 0;
+  for (std::size_t space = 0; space < spaces.size(); ++space) {
+    if (const std::string fault = fault_of(suites[space]->at(kernel), spaces[space], repeats, pinned.at(name));
+        !fault.empty()) {
+      verdict += (faults++ == 0 ? "" : "; ") + fault;
+    }
   }
-  return wrong == 0;
+  show_progress("");
+  std::cout << std::left << std::setw(30) << name << app::in_hex(pinned.at(name)) << "  "
+            << (faults == 0 ? "as pinned" : verdict) << std::endl;
+  return faults;
 }
 
 }  // namespace
@@ -68,16 +93,19 @@ int run_doctor(const Common& common, const std::string& device, int repeats) {
               << limits->threads_per_sm << " threads and " << limits->scratch_per_sm / 1024
               << " KiB of scratch an SM\n";
   }
-  std::cout << '\n';
+  std::cout << "\nEach kernel runs on";
+  for (const std::string& space : spaces) {
+    std::cout << (&space == spaces.data() ? " " : ", ") << space;
+  }
+  std::cout << '.' << std::endl;
   const app::Digests pinned = app::pinned_digests();
   int differing = 0;
-  for (const std::string& space : spaces) {
-    app::with_trials(space, device, [&](const std::vector<app::Trial>& trials) {
-      for (const app::Trial& trial : trials) {
-        differing += examine(trial, space, repeats, pinned.at(trial.name)) ? 0 : 1;
-      }
-    });
-  }
+  Suites suites;
+  with_suites(spaces, device, suites, [&] {
+    for (std::size_t kernel = 0; kernel < suites[0]->size(); ++kernel) {
+      differing += examine(kernel, suites, spaces, repeats, pinned);
+    }
+  });
   std::cout << '\n' << (differing == 0 ? "No" : std::to_string(differing)) << " results differ from the pinned ones.\n";
   return differing == 0 ? exit_done : exit_failed;
 }

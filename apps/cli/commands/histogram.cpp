@@ -4,12 +4,15 @@
 #include <cmath>
 #include <filesystem>
 #include <iostream>
-#include <numeric>
+#include <limits>
+#include <tessel/histogram/bins.hpp>
 
 #include "cli/commands/commands.hpp"
 #include "cli/commands/verify.hpp"
-#include "cli/io/file.hpp"
 #include "cli/io/formats.hpp"
+#include "cli/io/memory.hpp"
+#include "cli/io/message.hpp"
+#include "cli/io/output.hpp"
 #include "cli/io/plot.hpp"
 
 namespace tessel::cli {
@@ -27,6 +30,7 @@ Elements channel_of(const std::string& path, const Array& array, std::size_t cha
   return std::visit(
       [&](const auto& values) -> Elements {
         std::vector<ElementIn<decltype(values)>> chosen;
+        chosen.reserve(affordable_size(path, {values.size() / channels}, sizeof(values[0])));
         for (std::size_t i = channel; i < values.size(); i += channels) {
           chosen.push_back(values[i]);
         }
@@ -35,19 +39,30 @@ Elements channel_of(const std::string& path, const Array& array, std::size_t cha
       array.elements);
 }
 
-/// From the least sample to the greatest.
+/// Calls visit(index, sample as a double).
+template <class Visit>
+void for_each_sample(const Elements& samples, const Visit& visit) {
+  std::visit(
+      [&](const auto& values) {
+        for (std::size_t i = 0; i < values.size(); ++i) {
+          visit(i, static_cast<double>(values[i]));
+        }
+      },
+      samples);
+}
+
+/// From the least sample to the greatest, of those that are not NaN.
 std::vector<double> range_of(const std::string& path, const Elements& samples) {
-  const std::vector<double> values = converted<double>(samples);
-  const auto bad = std::find_if(values.begin(), values.end(), [](double x) { return !std::isfinite(x); });
-  if (bad != values.end()) {
-    throw InputError(
-        path, "sample " + std::to_string(bad - values.begin()) + " is not finite, so the bins need --range LOW HIGH");
-  }
-  if (values.empty()) {
-    return {0, 1};
-  }
-  const auto [least, greatest] = std::minmax_element(values.begin(), values.end());
-  return {*least, *greatest};
+  double least = std::numeric_limits<double>::infinity();
+  double greatest = -least;
+  for_each_sample(samples, [&](std::size_t i, double x) {
+    if (std::isinf(x)) {
+      throw InputError(path, "sample " + std::to_string(i) + " is infinite, so the bins need --range LOW HIGH");
+    }
+    least = x < least ? x : least;
+    greatest = x > greatest ? x : greatest;
+  });
+  return least <= greatest ? std::vector<double>{least, greatest} : std::vector<double>{0, 1};
 }
 
 Binning choose_bins(const std::string& path, const Elements& samples, std::size_t levels, const HistogramFlags& flags) {
@@ -71,70 +86,140 @@ Binning choose_bins(const std::string& path, const Elements& samples, std::size_
   if (!ranged && !(binning.low < binning.high && std::isfinite(binning.high - binning.low))) {
     throw InputError(path, "the samples' range cannot be cut into bins of doubles; give --range LOW HIGH");
   }
-  affordable_size("--bins", {static_cast<std::size_t>(binning.count)}, sizeof(std::int64_t));
   return binning;
 }
 
-std::vector<double> weights_for(const Elements& samples, const Binning& binning, const Common& common,
-                                const HistogramFlags& flags) {
-  constexpr std::size_t bytes_of_exact_sum = 352;
-  affordable_size("--bins", {static_cast<std::size_t>(binning.count)}, bytes_of_exact_sum);
-  ReadOptions options = common.reading_for(Use::values);
-  options.column = flags.weights_column;
-  options.column_flag = "--weights-column";
-  std::vector<double> weights = converted<double>(read_array(flags.weights, options).elements);
-  if (weights.size() != size_of(samples)) {
-    throw InputError(flags.weights, "it has " + std::to_string(weights.size()) + " weights but there are " +
-                                        std::to_string(size_of(samples)) + " samples");
+double upper_edge(const Binning& binning) { return binning.whole ? binning.high + 1 : binning.high; }
+
+/// The space and the host each hold the heights. An exact sum is the space's alone, and the edges are the host's.
+double bytes_a_bin(const Common& common, const HistogramFlags& flags) {
+  constexpr double number = 8;
+  constexpr double exact_sum = 352;
+  const double while_binning = (common.verify ? 3 : 2) * number + (flags.weights.empty() ? 0 : 1.15 * exact_sum);
+  return std::max(while_binning, flags.edges ? (has_ending(common.output, ".npy") ? 6 : 3) * number : 0);
+}
+
+/// The host and the space each hold the samples once more, as doubles unless they are floats or an image's.
+double bytes_a_sample(const Elements& samples, const Binning& binning, bool weighted) {
+  if (weighted) {
+    return 4 * sizeof(double);
   }
-  return weights;
+  const bool as_they_are = binning.whole || std::holds_alternative<std::vector<float>>(samples);
+  return static_cast<double>(as_they_are ? bytes_of_one(samples) : 2 * sizeof(double));
+}
+
+void check_flags(const Common& common, const HistogramFlags& flags) {
+  check_output(common.output);
+  if (!flags.plot.empty()) {
+    if (!has_ending(flags.plot, ".svg")) {
+      throw InputError("--plot", "the plot is SVG, so its name must end in .svg");
+    }
+    if (flags.plot == common.output) {
+      throw InputError("--plot", "the plot and the result need a file each");
+    }
+    check_writable(flags.plot);
+  }
+  refuse_two_standard_inputs(common.input, flags.weights);
+  if (flags.bins) {
+    check_memory("--bins", counted(*flags.bins, "bin"), static_cast<double>(*flags.bins) * bytes_a_bin(common, flags));
+  }
+}
+
+/// Weights in the samples' own file have its layout, unless they are given another.
+std::vector<double> weights_for(const Elements& samples, const Common& common, const HistogramFlags& flags) {
+  ReadOptions options = common.reading_for(Use::values);
+  options.layout = flags.weights_layout;
+  if (flags.weights == common.input && !options.layout.header && options.layout.skip == 0) {
+    options.layout.header = common.reading.layout.header;
+    options.layout.skip = common.reading.layout.skip;
+  }
+  const std::string name = input_name(flags.weights);
+  const Elements weights = read_array(flags.weights, options).elements;
+  if (size_of(weights) != size_of(samples)) {
+    throw InputError(name, "it has " + std::to_string(size_of(weights)) + " weights but there are " +
+                               std::to_string(size_of(samples)) + " samples");
+  }
+  affordable_size(name, {size_of(weights)}, sizeof(double));
+  return converted<double>(weights);
+}
+
+void write_with_edges(const std::string& path, const Binning& binning, Elements heights) {
+  const UniformBins bins(binning.count, binning.low, upper_edge(binning));
+  std::vector<Elements> columns;
+  for (const int side : {0, 1}) {
+    std::vector<double> edges(binning.count);
+    for (std::int64_t bin = 0; bin < binning.count; ++bin) {
+      edges[bin] = bins.edge(bin + side);
+    }
+    columns.emplace_back(std::move(edges));
+  }
+  columns.push_back(std::move(heights));
+  write_columns(path, columns);
+}
+
+void write_result(const Common& common, const HistogramFlags& flags, const Binning& binning, Elements heights) {
+  const auto bars = [&] {
+    return Bars{std::filesystem::path(input_name(common.input)).filename().string(),
+                common.reading.layout.column.empty() ? "value" : common.reading.layout.column,
+                flags.weights.empty() ? "count" : "weight",
+                binning.low,
+                upper_edge(binning),
+                converted<double>(heights)};
+  };
+  if (!flags.plot.empty()) {
+    write_file(flags.plot, format_svg(bars()));
+  }
+  if (flags.edges) {
+    write_with_edges(common.output, binning, std::move(heights));
+  } else if (common.output.empty() && isatty(STDOUT_FILENO) == 1) {
+    write_file("", format_bars(bars()));
+  } else {
+    write_array(common.output, flat_array(std::move(heights)));
+  }
+}
+
+void print_summary(const Elements& samples, const Binning& binning, bool weighted) {
+  std::size_t inside = 0;
+  std::size_t not_numbers = 0;
+  for_each_sample(samples, [&](std::size_t /*index*/, double x) {
+    inside += x >= binning.low && x <= binning.high ? 1 : 0;
+    not_numbers += std::isnan(x) ? 1 : 0;
+  });
+  std::cerr.precision(15);
+  std::cerr << inside << " of " << size_of(samples) << (weighted ? " weighted" : "") << " samples in " << binning.count
+            << " bins from " << binning.low << " to " << binning.high;
+  if (not_numbers > 0) {
+    std::cerr << "; " << not_numbers << (not_numbers == 1 ? " is" : " are") << " NaN";
+  }
+  std::cerr << '\n';
 }
 
 }  // namespace
 
 int run_histogram(const Common& common, const HistogramFlags& flags) {
-  check_output_name(common.output);
-  if (!flags.plot.empty() && !has_ending(flags.plot, ".svg")) {
-    throw InputError("--plot", "the plot is SVG, so its name must end in .svg");
-  }
+  check_flags(common, flags);
+  const std::string name = input_name(common.input);
   Array input = read_array(common.input, common.reading_for(flags.channel ? Use::table : Use::values));
   const bool is_image = input.levels > 0;
-  const Elements samples = is_image || flags.channel ? channel_of(common.input, input, flags.channel.value_or(0))
-                                                     : std::move(input.elements);
-  const Binning binning = choose_bins(common.input, samples, input.levels, flags);
+  const Elements samples =
+      is_image || flags.channel ? channel_of(name, input, flags.channel.value_or(0)) : std::move(input.elements);
+  const Binning binning = choose_bins(name, samples, input.levels, flags);
   const bool weighted = !flags.weights.empty();
-  const std::vector<double> weights = weighted ? weights_for(samples, binning, common, flags) : std::vector<double>();
-  const auto result = verified(common, [&](const std::string& space) -> Elements {
+  const std::vector<double> weights = weighted ? weights_for(samples, common, flags) : std::vector<double>();
+  check_memory(name, "the histogram",
+               static_cast<double>(binning.count) * bytes_a_bin(common, flags) +
+                   static_cast<double>(size_of(samples)) * bytes_a_sample(samples, binning, weighted));
+  auto heights = verified(common, [&](const std::string& space) -> Elements {
     if (weighted) {
       return weighted_histogram_on(space, converted<double>(samples), weights, binning);
     }
     return histogram_on(space, samples, binning);
   });
-  if (!result) {
+  if (!heights) {
     return exit_failed;
   }
-
-  const Bars bars{std::filesystem::path(common.input).filename().string(),
-                  common.reading.column.empty() ? "value" : common.reading.column,
-                  weighted ? "weight" : "count",
-                  binning.low,
-                  binning.whole ? binning.high + 1 : binning.high,
-                  converted<double>(*result)};
-  if (!flags.plot.empty()) {
-    write_file(flags.plot, format_svg(bars));
-  }
-  if (common.output.empty() && isatty(STDOUT_FILENO) == 1) {
-    write_file("", format_bars(bars));
-  } else {
-    write_array(common.output, flat_array(*result));
-  }
-
-  std::cerr.precision(15);
-  if (!weighted) {
-    std::cerr << std::accumulate(bars.heights.begin(), bars.heights.end(), 0.0) << " of ";
-  }
-  std::cerr << size_of(samples) << (weighted ? " weighted" : "") << " samples in " << binning.count << " bins from "
-            << binning.low << " to " << binning.high << '\n';
+  write_result(common, flags, binning, *std::move(heights));
+  print_summary(samples, binning, weighted);
   if (is_image && !flags.channel && input.shape.back() > 1) {
     std::cerr << "this is channel 0 of " << input.shape.back() << "; --channel picks another\n";
   }

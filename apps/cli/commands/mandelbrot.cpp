@@ -4,8 +4,9 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/commands/verify.hpp"
-#include "cli/io/file.hpp"
 #include "cli/io/formats.hpp"
+#include "cli/io/memory.hpp"
+#include "cli/io/message.hpp"
 
 namespace tessel::cli {
 namespace {
@@ -32,10 +33,12 @@ std::vector<std::uint8_t> colours(const std::vector<int>& escape_times, int iter
 }  // namespace
 
 int run_mandelbrot(const Common& common, const Picture& picture) {
-  if (!has_ending(common.output, ".png")) {
+  if (common.output != "-" && !has_ending(common.output, ".png")) {
     throw InputError(common.output, "the picture is a PNG, so its name must end in .png");
   }
-  affordable_size("--size", {picture.width, picture.height}, sizeof(int));
+  check_writable(common.output);
+  constexpr std::size_t bytes_a_pixel = 3 * sizeof(int);  // three copies of its time, or one and its colour twice
+  affordable_size("--size", {picture.width, picture.height}, bytes_a_pixel);
   const auto times = verified(common, [&](const std::string& space) { return mandelbrot_on(space, picture); });
   if (!times) {
     return exit_failed;

@@ -23,8 +23,6 @@ inline bool same_bits(const Elements& a, const Elements& b) {
                     a);
 }
 
-inline bool same_bits(const Solution& a, const Solution& b) { return a.status == b.status && same_bits(a.x, b.x); }
-
 /// run(space), or nothing if --verify finds that it differs from run("Serial").
 template <class Run>
 auto verified(const Common& common, const Run& run) {

@@ -27,10 +27,16 @@ struct Array {
   std::size_t levels = 0;
   /// Of a complex array, whose `elements` are then the real parts, as doubles.
   std::optional<std::vector<double>> imaginary = {};
+  /// Of a sparse array: where each of `elements` would be in the dense one, ascending. All others are zero.
+  std::optional<std::vector<std::size_t>> positions = {};
 };
 
 inline std::size_t size_of(const Elements& elements) {
   return std::visit([](const auto& values) { return values.size(); }, elements);
+}
+
+inline std::size_t bytes_of_one(const Elements& elements) {
+  return std::visit([](const auto& values) { return sizeof(ElementIn<decltype(values)>); }, elements);
 }
 
 template <class T>

@@ -1,199 +1,211 @@
 // The numbers of delimited text. One pass checks and counts them and finds their type; only then are they stored.
 #include <algorithm>
-#include <ostream>
+#include <limits>
+#include <utility>
 
-#include "cli/io/file.hpp"
+#include "cli/io/columns.hpp"
 #include "cli/io/formats.hpp"
-#include "cli/io/number.hpp"
+#include "cli/io/memory.hpp"
+#include "cli/io/number_survey.hpp"
+#include "cli/io/row_audit.hpp"
 #include "cli/io/table.hpp"
-#include "cli/io/text.hpp"
-#include "cli/io/unicode.hpp"
 
 namespace tessel::cli {
 namespace {
 
-/// The first cell of some kind.
-struct Sighting {
-  std::size_t line = 0;
-  std::string_view text;
-
-  void note(bool seen, const Row& row, const Cell& cell) {
-    if (seen && line == 0) {
-      *this = {row.line, cell.text};
-    }
+std::vector<Table> tables_in(const std::string& path, std::string_view text, const ReadOptions& options) {
+  Passage rest{text};
+  while (rest.line <= options.layout.skip && !rest.text.empty()) {
+    rest.take();
   }
-  explicit operator bool() const { return line != 0; }
-};
-
-/// The cells that have one decimal mark.
-struct MarkUse {
-  Sighting first;
-  /// Whether any of them shows that it is not between thousands.
-  bool is_decimal = false;
-};
-
-bool names_a_total(std::string_view text) {
-  text = text.substr(0, text.find(':'));
-  const auto words = {"total", "totals", "grand total", "sum", "mean", "average"};
-  return std::any_of(words.begin(), words.end(), [&](const char* word) { return equal_but_for_case(text, word); });
+  if (rest.text.empty()) {
+    throw InputError(path, options.layout.flag("skip") + " leaves nothing of its " + counted(rest.line - 1, "line"));
+  }
+  std::vector<Table> tables = options.layout.header ? std::vector<Table>() : declared_tables(path, text, rest, options);
+  return tables.empty() ? std::vector<Table>{find_table(path, rest, options)} : tables;
 }
 
 class TableReader {
  public:
   TableReader(const std::string& path, std::string_view text, const ReadOptions& options)
-      : path_(path), options_(options), table_(find_table(path, text, options)) {}
+      : path_(path),
+        options_(options),
+        tables_(tables_in(path, text, options)),
+        numbers_(path, options.decimal, tables_[0].separator,
+                 tables_[0].separator == nothing_separates &&
+                     (options.layout.column.empty() || column_number(options.layout.column) == 1)) {}
 
   Array read() {
     survey();
-    Array array = stored();
-    if (options_.remarks != nullptr && table_.has_heading && !table_.found_by_name) {
-      *options_.remarks << printable(path_) << ": the values start at line " << table_.first.line << ", below "
-                        << excerpt(table_.heading) << '\n';
-    }
-    return array;
+    return stored();
   }
 
  private:
-  [[nodiscard]] InputError error(std::size_t line, const std::string& cause) const {
-    return {line_of(path_, line), cause};
+  [[nodiscard]] InputError error(const Row& row, const std::string& cause) const {
+    return {line_of(path_, row.line), cause};
   }
-  [[nodiscard]] InputError error(const Sighting& cell, const std::string& cause) const {
-    return error(cell.line, excerpt(cell.text) + " " + cause);
+
+  /// Empty rows, and any comments among them.
+  struct Gap {
+    Passage start;
+    std::size_t end_line = std::numeric_limits<std::size_t>::max();
+    bool has_blank_line = false;
+  };
+
+  /// Bare separators between values are a row of missing values, as pandas writes it. Beside a blank line they are
+  /// spacing, and spreadsheets leave them above and below a table.
+  template <class Visit>
+  void cross_gap(const Table& table, const Gap& gap, bool among_values, RowAudit* audit, const Visit& visit) const {
+    const bool has_rows = among_values && table.width > 1 && !gap.has_blank_line && !options_.is_for_a_solve();
+    for (Rows rows(path_, gap.start, table.separator, table.width); rows.advance() && rows.row().line < gap.end_line;) {
+      const Row& row = rows.row();
+      if (row.kind != Row::Kind::empty || (table.width > 1 && row.cells.size() != table.width)) {
+        continue;
+      }
+      if (has_rows) {
+        visit(row);
+      } else if (audit != nullptr && (among_values || table.width > 1)) {
+        audit->note_empty(row);
+      }
+    }
   }
-  [[nodiscard]] Rows rows() const { return {path_, table_.first.onward, table_.first.line, table_.separator}; }
+
+  /// Calls visit(row) for each row of values, and tells any `audit` of all rows.
+  template <class Visit>
+  void for_each_row(const Table& table, RowAudit* audit, const Visit& visit) const {
+    bool begun = table.names_line > 0 && table.names_line < table.body.line;
+    std::optional<Gap> gap;
+    for (Rows rows(path_, table.body, table.separator, table.width); rows.advance();) {
+      const Row& row = rows.row();
+      if (row.kind == Row::Kind::filled) {
+        if (gap) {
+          gap->end_line = row.line;
+          cross_gap(table, *std::exchange(gap, std::nullopt), begun, audit, visit);
+        }
+        begun = true;
+        check_cells(table, row);
+        visit(row);
+        if (audit != nullptr) {
+          audit->note_values(row, rows.rest().line - row.line);
+        }
+      } else if (row.kind == Row::Kind::empty) {
+        gap = gap.value_or(Gap{{row.onward, row.line}});
+        gap->has_blank_line = gap->has_blank_line || row.cells.size() <= 1;
+      } else if (audit != nullptr) {
+        audit->note_comment(table, row);
+      }
+    }
+    if (gap) {
+      cross_gap(table, *gap, /*among_values=*/false, audit, visit);
+    }
+  }
 
   void survey() {
-    Sighting last_label;
-    for (Rows all = rows(); all.advance(); ++row_count_) {
-      const Row& row = all.row();
-      check_cells(row);
-      for (const std::size_t column : table_.columns) {
-        note(row, row.cells[column], number_in(row, column));
-      }
-      last_label = {row.line, row.cells[0].text};
+    RowAudit audit(path_, options_);
+    Sighting missing;
+    std::string first_missing;
+    for (const Table& table : tables_) {
+      for_each_row(table, &audit, [&](const Row& row) {
+        for (const std::size_t column : table.columns) {
+          const Cell& cell = row.cells[column];
+          numbers_.note(row.line, cell, number_in(table, row, column));
+          if (is_missing(cell.text) && missing.count++ == 0) {
+            missing.line = row.line;
+            first_missing = say_missing(table, row, column);
+          }
+        }
+        ++row_count_;
+      });
     }
-    if (names_a_total(last_label.text)) {
-      throw error(last_label, "seems to sum up the rows above; remove the row, or start it with #");
+    if (row_count_ == 0) {
+      throw InputError(line_of(path_, tables_[0].names_line), "there are no values below the names");
     }
-    check_thousands(points_, "point", table_.separator == ';');
-    check_thousands(commas_, "comma", table_.separator != ';');
+    audit.conclude();
+    numbers_.check_marks();
+    if (missing) {
+      options_.remark(line_of(path_, missing.line),
+                      first_missing + ", and is read as NaN" +
+                          (missing.count > 1 ? " (and " + std::to_string(missing.count - 1) + " more)" : ""));
+    }
   }
 
-  void check_cells(const Row& row) const {
-    if (row.cells.size() != table_.width) {
-      throw error(row.line, excerpt(first_line_of(row.onward)) + " has " + counted(row.cells.size(), "cell") +
-                                " but line " + std::to_string(table_.line_with_width) + " has " +
-                                std::to_string(table_.width));
+  /// What to do if the row holds no values.
+  [[nodiscard]] std::string way_past(const Table& table, const Row& row) const {
+    if (row_count_ > 0 || !table.start_is_guessed) {
+      return "to pass over the line, start it with #";
     }
-    if (!options_.column.empty() || table_.columns.size() == table_.width) {
+    const Layout& layout = options_.layout;
+    return "if the line is a title, give " + layout.flag("skip") + " " + std::to_string(row.line) +
+           (table.names.empty() ? ", or if it has names, " + layout.flag("header") + " yes" : "");
+  }
+
+  void check_cells(const Table& table, const Row& row) const {
+    if (row.cells.size() != table.width) {
+      throw error(row, excerpt(row.text()) + " has " + counted(row.cells.size(), "cell") + " but line " +
+                           std::to_string(table.line_with_width) + " has " + std::to_string(table.width) + "; " +
+                           way_past(table, row));
+    }
+    if (table.columns.size() == table.width || !options_.layout.column.empty()) {
       return;
     }
-    for (std::size_t column = 0; column < table_.width; ++column) {
-      if (!row.cells[column].text.empty() &&
-          !std::binary_search(table_.columns.begin(), table_.columns.end(), column)) {
-        throw empty_cell(table_.line_with_width, column);
+    for (std::size_t column = 0; column < table.width; ++column) {
+      if (!row.cells[column].text.empty() && !table.filled[column] &&
+          !std::binary_search(table.columns.begin(), table.columns.end(), column)) {
+        throw error(row, excerpt(row.cells[column].text) + " is in column " + std::to_string(column + 1) +
+                             ", which has no name and is empty far above; name the columns, or choose one with " +
+                             options_.layout.flag("column"));
       }
     }
   }
 
-  [[nodiscard]] InputError empty_cell(std::size_t line, std::size_t column) const {
-    return error(line, "column " + std::to_string(column + 1) + " is empty; write nan for a missing value");
+  static std::string say_missing(const Table& table, const Row& row, std::size_t column) {
+    return describe_column(table, column) + (row.cells[column].text.empty() ? " is empty" : " is NA");
   }
 
-  [[nodiscard]] Number number_in(const Row& row, std::size_t column) const {
-    const std::string_view text = row.cells[column].text;
-    const std::optional<Number> number = parse_number(text);
+  [[nodiscard]] Number number_in(const Table& table, const Row& row, std::size_t column) const {
+    const std::optional<Number> number = parse_number(row.cells[column].text);
     if (number && number->kind != Number::Kind::too_large) {
       return *number;
     }
-    if (text.empty()) {
-      throw empty_cell(row.line, column);
+    if (is_missing(row.cells[column].text) && !options_.is_for_a_solve()) {
+      return {Number::Kind::real, std::numeric_limits<double>::quiet_NaN()};
     }
-    const std::string where = table_.width > 1 ? "in column " + std::to_string(column + 1) + " " : "";
-    throw error({row.line, text},
-                where + (number ? "is too large for a double" : "is not a number" + advice(row, text)));
+    throw bad_cell(table, row, column);
   }
 
-  [[nodiscard]] std::string advice(const Row& row, std::string_view text) const {
-    std::string digits(text.substr(0, 64));
-    constexpr std::string_view between_thousands = ".,' \xC2\xA0\xE2\x80\xAF";
-    const auto groups = [&](char c) { return between_thousands.find(c) != std::string_view::npos; };
-    digits.erase(std::remove_if(digits.begin(), digits.end(), groups), digits.end());
-    if (const std::optional<Number> bare = parse_number(digits); bare && bare->kind == Number::Kind::integer) {
-      return "; a cell holds one number, with no separators between thousands";
+  [[nodiscard]] InputError bad_cell(const Table& table, const Row& row, std::size_t column) const {
+    const std::string_view text = row.cells[column].text;
+    if (is_missing(text)) {
+      return error(row, say_missing(table, row, column) + ", but a solve needs every value");
     }
-    if (row.line != table_.first.line || table_.found_by_name) {
-      return "";
+    const std::string cell = excerpt(text) + (table.width > 1 ? " in " + describe_column(table, column) : "");
+    if (parse_number(text)) {
+      return error(row, cell + " is too large for a double");
     }
-    return table_.columns.size() > 1 && options_.use != Use::square_matrix
-               ? "; choose a column with " + options_.column_flag + ", or start a title with #"
-               : "; if it is a title, start it with #";
+    if (has_thousands(text)) {
+      return error(row, cell + " is not a number; a cell holds one number, with no separators between thousands");
+    }
+    const bool may_choose = !table.numeric[column] && table.columns.size() > 1 && options_.use != Use::square_matrix;
+    const std::string remedy = options_.is_for_a_solve() ? "mend it" : "write nan for a missing value";
+    return error(row, cell + " is not a number; " +
+                          (may_choose ? "choose a column with " + options_.layout.flag("column") : remedy) + "; " +
+                          way_past(table, row));
   }
-
-  void note(const Row& row, const Cell& cell, const Number& number) {
-    using Kind = Number::Kind;
-    complex_ = complex_ || number.kind == Kind::complex;
-    not_64_bit_.note(number.kind > Kind::unsigned_integer, row, cell);
-    negative_.note(number.real < 0, row, cell);
-    unsigned_ = unsigned_ || number.kind == Kind::unsigned_integer;
-    rounded_.note(!rounded_ && is_rounded_integer(cell.text, number), row, cell);
-    if (number.mark != 0) {
-      note_mark(row, cell, number.mark == ',');
-    }
-    if (rounded_ && !all_integers()) {
-      const Sighting& cause = not_64_bit_ ? not_64_bit_ : negative_;
-      throw error(rounded_, (cause.text.data() == rounded_.text.data()
-                                 ? "has more than 64 bits, so it would be rounded"
-                                 : "would be rounded, since " + excerpt(cause.text) + " on line " +
-                                       std::to_string(cause.line) + " makes the values doubles") +
-                                "; add .0 to allow that");
-    }
-  }
-
-  void note_mark(const Row& row, const Cell& cell, bool comma) {
-    MarkUse& use = comma ? commas_ : points_;
-    const MarkUse& other = comma ? points_ : commas_;
-    use.first.note(true, row, cell);
-    use.is_decimal = use.is_decimal || !may_be_thousands(cell.text);
-    const Sighting here{row.line, cell.text};
-    if (options_.decimal == (comma ? Decimal::point : Decimal::comma)) {
-      throw error(here, comma ? "has a comma, but --decimal is point" : "has a point, but --decimal is comma");
-    }
-    if (other.first) {
-      throw error(here, std::string(comma ? "has a comma" : "has a point") + " but " + excerpt(other.first.text) +
-                            " on line " + std::to_string(other.first.line) +
-                            " has not; use one decimal mark, and none between thousands");
-    }
-    if (comma && table_.separator == nothing_separates && !cell.quoted && !table_.found_by_name &&
-        options_.decimal == Decimal::unknown) {
-      throw error(here, "may be one number or two; give --decimal comma for one, or --decimal point for two");
-    }
-  }
-
-  /// Semicolons go with decimal commas, and other separators with points. The other mark needs a cell to prove it.
-  void check_thousands(const MarkUse& use, const std::string& mark, bool unusual) const {
-    if (use.first && !use.is_decimal && unusual && options_.decimal == Decimal::unknown) {
-      throw error(use.first, "may have a decimal " + mark + " or one between thousands; give --decimal " + mark +
-                                 ", or save it with no separators between thousands");
-    }
-  }
-
-  [[nodiscard]] bool all_integers() const { return !not_64_bit_ && !(unsigned_ && negative_); }
 
   [[nodiscard]] Array stored() const {
     Array array{{row_count_}, {}};
-    if (table_.columns.size() > 1) {
-      array.shape.push_back(table_.columns.size());
+    if (tables_[0].columns.size() > 1) {
+      array.shape.push_back(tables_[0].columns.size());
     }
-    const std::size_t size = affordable_size(path_, array.shape, sizeof(double) * (complex_ ? 2 : 1));
-    if (!all_integers()) {
+    const std::size_t size = affordable_size(path_, array.shape, sizeof(double) * (numbers_.any_complex() ? 2 : 1));
+    if (!numbers_.all_integers()) {
       array.elements = gathered<double>(size, &Number::real);
-    } else if (unsigned_) {
+    } else if (numbers_.any_unsigned()) {
       array.elements = gathered<std::uint64_t>(size, &Number::bits);
     } else {
       array.elements = gathered<std::int64_t>(size, &Number::bits);
     }
-    if (complex_) {
+    if (numbers_.any_complex()) {
       array.imaginary = gathered<double>(size, &Number::imaginary);
     }
     return array;
@@ -203,11 +215,12 @@ class TableReader {
   [[nodiscard]] std::vector<T> gathered(std::size_t size, Part Number::*part) const {
     std::vector<T> values;
     values.reserve(size);
-    for (Rows all = rows(); all.advance();) {
-      check_cells(all.row());  // another program may be writing the file
-      for (const std::size_t column : table_.columns) {
-        values.push_back(static_cast<T>(number_in(all.row(), column).*part));
-      }
+    for (const Table& table : tables_) {
+      for_each_row(table, nullptr, [&](const Row& row) {
+        for (const std::size_t column : table.columns) {
+          values.push_back(static_cast<T>(number_in(table, row, column).*part));
+        }
+      });
     }
     if (values.size() != size) {
       throw InputError(path_, "the file changed while it was read");
@@ -217,15 +230,9 @@ class TableReader {
 
   const std::string& path_;
   const ReadOptions& options_;
-  Table table_;
+  std::vector<Table> tables_;
+  NumberSurvey numbers_;
   std::size_t row_count_ = 0;
-  bool complex_ = false;
-  bool unsigned_ = false;
-  Sighting not_64_bit_;
-  Sighting negative_;
-  Sighting rounded_;
-  MarkUse points_;
-  MarkUse commas_;
 };
 
 }  // namespace

@@ -4,14 +4,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
-#include <cstdio>
 #include <filesystem>
 #include <memory>
 #include <system_error>
+#include <vector>
 
-#include "cli/io/unicode.hpp"
+#include "cli/io/memory.hpp"
+#include "cli/io/message.hpp"
 
 namespace tessel::cli {
 namespace {
@@ -27,19 +27,23 @@ InputError system_error(const std::string& path, const char* action) {
   return {path, std::string("cannot ") + action + ": " + std::generic_category().message(errno)};
 }
 
-void write_all(const std::string& name, std::FILE* file, std::string_view content) {
-  if (file == nullptr || std::fwrite(content.data(), 1, content.size(), file) != content.size() ||
-      std::fflush(file) != 0) {
-    throw system_error(name, "write");
-  }
+void write_all(const std::string& name, std::FILE* file, const Content& content) {
+  const auto require = [&](bool done) {
+    if (!done) {
+      throw system_error(name, "write");
+    }
+  };
+  require(file != nullptr);
+  content([&](std::string_view bytes) {
+    require(bytes.empty() || std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size());
+  });
+  require(std::fflush(file) == 0);
 }
 
-/// Whether the path is another name for standard output, such as /dev/stdout. That may be a log, open for appending.
-bool is_standard_output(const std::string& path) {
-  struct stat named {};
-  struct stat output {};
-  return stat(path.c_str(), &named) == 0 && fstat(STDOUT_FILENO, &output) == 0 && named.st_dev == output.st_dev &&
-         named.st_ino == output.st_ino;
+/// A device or a pipe, which must not be replaced.
+bool is_special(const std::string& path) {
+  std::error_code ignored;
+  return fs::exists(path, ignored) && !fs::is_regular_file(path, ignored);
 }
 
 /// The file that a chain of links ends at, which need not exist.
@@ -56,11 +60,17 @@ fs::path through_links(const std::string& path) {
   return target;
 }
 
-void replace_file(const std::string& path, std::string_view content) {
+fs::path draft_for(const fs::path& target) {
+  return target.parent_path() / (".tessel-" + std::to_string(getpid()) + ".part");
+}
+
+File open_draft(const fs::path& target) { return File(std::fopen(draft_for(target).c_str(), "wbx")); }
+
+void replace_file(const std::string& path, const Content& content) {
   std::error_code ignored;
   const fs::path target = through_links(path);
-  const fs::path draft = target.parent_path() / (".tessel-" + std::to_string(getpid()) + ".part");
-  const File file(std::fopen(draft.c_str(), "wbx"));
+  const fs::path draft = draft_for(target);
+  const File file = open_draft(target);
   try {
     write_all(path, file.get(), content);
     if (fs::exists(target, ignored)) {
@@ -75,47 +85,43 @@ void replace_file(const std::string& path, std::string_view content) {
   }
 }
 
-std::size_t memory_limit() {
-#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
-  return std::size_t{1} << 20;  // a few valid bytes of Matrix Market can ask for all of it
-#else
-  static const auto limit = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) / 4 * sysconf(_SC_PAGESIZE));
-  return limit;
-#endif
-}
+}  // namespace
 
-std::string more_than_the_limit() {
-  return "more than " + std::to_string(memory_limit() >> 20) + " MiB, a quarter of this machine's memory";
-}
+std::string input_name(const std::string& path) { return path == "-" ? "standard input" : path; }
 
-void check_file_size(const std::string& path, std::size_t bytes) {
-  if (bytes > memory_limit()) {
-    throw InputError(path, "the file has " + more_than_the_limit());
+void refuse_two_standard_inputs(const std::string& first, const std::string& second) {
+  if (first == "-" && second == "-") {
+    throw InputError("-", "only one of the files can be standard input");
   }
 }
 
-}  // namespace
-
 FileContent::FileContent(const std::string& path) {
+  if (path == "-") {
+    stream(input_name(path), stdin);
+    return;
+  }
   const File file(std::fopen(path.c_str(), "rb"));
   if (!file) {
     throw system_error(path, "open");
   }
   std::error_code no_size;
   if (const std::size_t size = fs::file_size(path, no_size); !no_size) {
-    check_file_size(path, size);
+    check_memory(path, "the file", static_cast<double>(size));
     if (void* const start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0); start != MAP_FAILED) {
       mapped_ = {static_cast<const char*>(start), size};
       return;
     }
   }
+  stream(path, file.get());
+}
+
+void FileContent::stream(const std::string& name, std::FILE* file) {
   std::vector<char> block(std::size_t{1} << 16);
-  while (const std::size_t got = std::fread(block.data(), 1, block.size(), file.get())) {
-    check_file_size(path, streamed_.size() + got);  // a pipe has no size to check beforehand
-    streamed_.append(block.data(), got);
+  while (const std::size_t got = std::fread(block.data(), 1, block.size(), file)) {
+    append_within_memory(name, streamed_, {block.data(), got});
   }
-  if (std::ferror(file.get()) != 0) {
-    throw system_error(path, "read");
+  if (std::ferror(file) != 0) {
+    throw system_error(name, "read");
   }
 }
 
@@ -125,53 +131,48 @@ FileContent::~FileContent() {
   }
 }
 
-void write_file(const std::string& path, std::string_view content) {
+bool is_standard_output(const std::string& path) {
+  struct stat named {};
+  struct stat output {};
+  return path.empty() || path == "-" ||
+         (stat(path.c_str(), &named) == 0 && fstat(STDOUT_FILENO, &output) == 0 && named.st_dev == output.st_dev &&
+          named.st_ino == output.st_ino);
+}
+
+void check_writable(const std::string& path) {
   std::error_code ignored;
-  if (path.empty() || is_standard_output(path)) {
+  if (is_standard_output(path)) {
+    return;
+  }
+  if (fs::is_directory(path, ignored)) {
+    throw InputError(path, "cannot write: it is a folder");
+  }
+  if (is_special(path)) {
+    if (access(path.c_str(), W_OK) != 0) {  // opening a pipe would wait for its reader, and closing it end the reading
+      throw system_error(path, "write");
+    }
+    return;
+  }
+  const fs::path target = through_links(path);
+  struct stat status {};
+  if ((stat(target.c_str(), &status) != 0 && errno != ENOENT) || !open_draft(target)) {
+    throw system_error(path, "write");
+  }
+  fs::remove(draft_for(target), ignored);
+}
+
+void write_file(const std::string& path, const Content& content) {
+  if (is_standard_output(path)) {
     write_all("standard output", stdout, content);
-  } else if (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored)) {
-    write_all(path, File(std::fopen(path.c_str(), "wb")).get(), content);  // a device or a pipe must not be replaced
+  } else if (is_special(path)) {
+    write_all(path, File(std::fopen(path.c_str(), "wb")).get(), content);
   } else {
     replace_file(path, content);
   }
 }
 
-std::size_t affordable_size(const std::string& place, const std::vector<std::size_t>& shape,
-                            std::size_t element_bytes) {
-  if (std::count(shape.begin(), shape.end(), 0) > 0) {
-    return 0;
-  }
-  std::size_t size = 1;
-  for (const std::size_t extent : shape) {
-    if (extent > memory_limit() / element_bytes / size) {
-      throw InputError(place, describe(shape) + " elements would take " + more_than_the_limit());
-    }
-    size *= extent;
-  }
-  return size;
-}
-
-std::string excerpt(std::string_view text) {
-  constexpr std::size_t longest = 40;
-  std::size_t length = std::min(text.size(), longest);
-  while (length < text.size() && length > longest - 3 && (text[length] & 0xC0) == 0x80) {  // inside a UTF-8 character
-    --length;
-  }
-  return "'" + printable(text.substr(0, length)) + (length < text.size() ? "...'" : "'");
-}
-
-std::string line_of(const std::string& path, std::size_t line) { return path + ": line " + std::to_string(line); }
-
-std::string counted(std::size_t count, const std::string& noun) {
-  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
-}
-
-std::string describe(const std::vector<std::size_t>& shape) {
-  std::string text;
-  for (const std::size_t extent : shape) {
-    text += (text.empty() ? "" : " x ") + std::to_string(extent);
-  }
-  return text.empty() ? "a scalar" : text;
+void write_file(const std::string& path, std::string_view content) {
+  write_file(path, [&](const Sink& sink) { sink(content); });
 }
 
 }  // namespace tessel::cli

@@ -1,20 +1,18 @@
-// Whole files in and out, and the error that names one.
+// Whole files in and out. The path "-" is standard input or output.
 #pragma once
 
-#include <cstddef>
-#include <stdexcept>
+#include <cstdio>
+#include <functional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace tessel::cli {
 
-/// Bad input or usage: the command prints the message and exits with status 2.
-class InputError : public std::runtime_error {
- public:
-  /// `place` is a file, a file and line, or a flag.
-  InputError(const std::string& place, const std::string& cause) : std::runtime_error(place + ": " + cause) {}
-};
+/// The path as messages give it.
+std::string input_name(const std::string& path);
+
+/// Standard input can be read only once.
+void refuse_two_standard_inputs(const std::string& first, const std::string& second);
 
 /// A file's bytes. A regular file is mapped, so that a reader can refuse it by its header without loading it.
 class FileContent {
@@ -27,27 +25,24 @@ class FileContent {
   [[nodiscard]] std::string_view bytes() const { return mapped_.empty() ? streamed_ : mapped_; }
 
  private:
+  void stream(const std::string& name, std::FILE* file);
+
   std::string_view mapped_;
   std::string streamed_;
 };
 
-/// Replaces the file at once, so that it is never half written. An empty path is standard output.
+/// Content is given to a sink piece by piece, so that it need not be held whole.
+using Sink = std::function<void(std::string_view)>;
+using Content = std::function<void(const Sink&)>;
+
+/// Whether the path is empty, "-" or another name for standard output, such as /dev/stdout.
+bool is_standard_output(const std::string& path);
+
+/// Throws if write_file could not open the path, and leaves nothing behind.
+void check_writable(const std::string& path);
+
+/// Replaces the file at once, so that it is never half written. Standard output, which may be a log, is appended to.
+void write_file(const std::string& path, const Content& content);
 void write_file(const std::string& path, std::string_view content);
-
-/// The number of elements of this shape. Throws, naming `place`, if they would take more than a quarter of the
-/// machine's memory: the command holds a few copies.
-std::size_t affordable_size(const std::string& place, const std::vector<std::size_t>& shape, std::size_t element_bytes);
-
-/// Text from a file, made short and printable for a message.
-std::string excerpt(std::string_view text);
-
-/// "data.csv: line 3".
-std::string line_of(const std::string& path, std::size_t line);
-
-/// "1 cell", "2 cells".
-std::string counted(std::size_t count, const std::string& noun);
-
-/// "3 x 4".
-std::string describe(const std::vector<std::size_t>& shape);
 
 }  // namespace tessel::cli

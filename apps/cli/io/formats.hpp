@@ -8,33 +8,31 @@
 #include <vector>
 
 #include "cli/io/array.hpp"
+#include "cli/io/file.hpp"
 #include "cli/io/read_options.hpp"
 
 namespace tessel::cli {
 
-/// Reads .npy, Matrix Market, PNG or delimited text, told apart by content.
+/// Reads .npy, Matrix Market, PNG or delimited text, gzipped or not, told apart by content.
 Array read_complex_array(const std::string& path, const ReadOptions& options = {});
 /// The same, but it refuses complex numbers.
 Array read_array(const std::string& path, const ReadOptions& options = {});
 /// As read_complex_array, from the file's bytes.
 Array parse_array(const std::string& path, std::string_view content, const ReadOptions& options);
 
-/// Throws if write_array would refuse the name, so that a command can find out before it does the work.
-void check_output_name(const std::string& path);
-
-/// Writes .npy if the path ends so, and otherwise text with one row a line. An empty path is standard output.
-void write_array(const std::string& path, const Array& array);
-
 /// Whether the path ends in `ending`, in any letter case.
 bool has_ending(const std::string& path, const std::string& ending);
 
+inline constexpr std::string_view gzip_magic = "\x1F\x8B";
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 inline constexpr std::string_view png_magic = "\x89PNG";
 
-Array parse_npy(const std::string& path, std::string_view content);
-std::string format_npy(const Array& array);
+std::string gunzipped(const std::string& path, std::string_view content);
 
-/// These three take UTF-8 with no byte-order mark.
+Array parse_npy(const std::string& path, std::string_view content);
+void write_npy(const Array& array, const Sink& sink);
+
+/// These three take text with no byte-order mark, in UTF-8 or another extension of ASCII.
 bool is_matrix_market(std::string_view text);
 Array parse_matrix_market(const std::string& path, std::string_view text, Use use);
 Array parse_delimited(const std::string& path, std::string_view text, const ReadOptions& options);
@@ -43,8 +41,5 @@ Array parse_png(const std::string& path, std::string_view content);
 /// `rgb` has three bytes a pixel, row after row.
 std::string format_png(const std::string& path, std::size_t width, std::size_t height,
                        const std::vector<std::uint8_t>& rgb);
-
-/// The shortest digits that read back exactly. A complex number is written as Python does: 1-2.5j.
-std::string format_text(const Array& array);
 
 }  // namespace tessel::cli

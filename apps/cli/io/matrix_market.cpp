@@ -1,12 +1,12 @@
-// Matrix Market files, read into a dense array. An integer file gives 64-bit integers, and any other gives doubles.
+// Matrix Market files, read into an array. An integer file gives 64-bit integers, and any other gives doubles.
 #include <algorithm>
 #include <initializer_list>
+#include <limits>
 #include <utility>
 
-#include "cli/io/file.hpp"
 #include "cli/io/formats.hpp"
+#include "cli/io/memory.hpp"
 #include "cli/io/text_lines.hpp"
-#include "cli/io/unicode.hpp"
 
 namespace tessel::cli {
 namespace {
@@ -24,7 +24,7 @@ template <class T>
 T keyword(const TextLines& lines, std::size_t index, std::initializer_list<std::pair<const char*, T>> meanings) {
   std::string known;
   for (const auto& [name, meaning] : meanings) {
-    if (equal_but_for_case(lines.words()[index], name)) {
+    if (is_keyword(lines.words()[index], name)) {
       return meaning;
     }
     known += (known.empty() ? "" : ", ") + std::string(name);
@@ -33,12 +33,12 @@ T keyword(const TextLines& lines, std::size_t index, std::initializer_list<std::
 }
 
 bool opens_a_banner(std::string_view word) {
-  return equal_but_for_case(word, "%%MatrixMarket") || equal_but_for_case(word, "%MatrixMarket");
+  return is_keyword(word, "%%MatrixMarket") || is_keyword(word, "%MatrixMarket");
 }
 
 Banner read_banner(TextLines& lines) {
   if (!lines.advance() || lines.words().size() != 5 || !opens_a_banner(lines.words()[0]) ||
-      !equal_but_for_case(lines.words()[1], "matrix")) {
+      !is_keyword(lines.words()[1], "matrix")) {
     throw lines.error("the first line must be: %%MatrixMarket matrix FORMAT FIELD SYMMETRY");
   }
   const Banner banner{keyword<bool>(lines, 2, {{"coordinate", true}, {"array", false}}),
@@ -62,7 +62,11 @@ Banner read_banner(TextLines& lines) {
 
 class Reader {
  public:
-  Reader(const std::string& path, std::string_view text, Use use) : lines_(path, text), banner_(read_banner(lines_)) {
+  Reader(const std::string& path, std::string_view text, Use use)
+      : path_(path),
+        lines_(path, text),
+        banner_(read_banner(lines_)),
+        sparse_(banner_.coordinate && use == Use::square_matrix) {
     if (!advance()) {
       throw lines_.error("the file ends before the line that gives its size");
     }
@@ -75,7 +79,10 @@ class Reader {
     if (use == Use::square_matrix && rows_ != cols_) {
       throw lines_.error("the matrix must be square, but its shape is " + describe({rows_, cols_}));
     }
-    const std::size_t size = affordable_size(lines_.place(), {rows_, cols_}, sizeof(double) * parts());
+    if (sparse_ && rows_ > std::numeric_limits<int>::max()) {
+      throw lines_.error("the matrix may have at most " + counted(std::numeric_limits<int>::max(), "row"));
+    }
+    const std::size_t size = sparse_ ? 0 : affordable_size(lines_.place(), {rows_, cols_}, sizeof(double) * parts());
     if (banner_.coordinate) {
       entries_ = count(2);
     } else if (banner_.symmetry == Symmetry::general) {
@@ -87,9 +94,9 @@ class Reader {
 
   Array read() {
     if (banner_.field == Field::unsigned_integer) {
-      return dense<std::uint64_t>();
+      return stored<std::uint64_t>();
     }
-    return banner_.field == Field::integer ? dense<std::int64_t>() : dense<double>();
+    return banner_.field == Field::integer ? stored<std::int64_t>() : stored<double>();
   }
 
  private:
@@ -202,50 +209,103 @@ class Reader {
     }
   }
 
-  /// Repeated entries add up.
+  /// What an entry, or its mirror image, adds to the element at `position` of the dense array.
   template <class T>
-  void add(T& sum, T value, bool negated) const {
-    if constexpr (std::is_integral_v<T>) {
-      if (negated ? __builtin_sub_overflow(sum, value, &sum) : __builtin_add_overflow(sum, value, &sum)) {
-        throw lines_.error("an entry, once mirrored or added to its repeats, overflows a 64-bit integer");
-      }
-    } else {
-      const T term = negated ? -value : value;
-      sum = sum == 0 ? term : sum + term;  // keeps the sign of a zero
-    }
-  }
+  struct Term {
+    std::size_t position;
+    T value;
+    T imaginary;
+    bool mirrored;
+  };
 
-  template <class T>
-  void place(std::vector<T>& values, const Entry<T>& entry, T part, bool mirror_negated) const {
-    add(values[entry.row * cols_ + entry.col], part, false);
-    if (banner_.symmetry != Symmetry::general && entry.row != entry.col) {
-      add(values[entry.col * cols_ + entry.row], part, mirror_negated);
-    }
-  }
-
-  /// All entries are checked before the array is allocated, so that a damaged file cannot claim much memory.
-  template <class T>
-  Array dense() {
-    Reader(*this).for_each_entry<T>([](const Entry<T>& /*checked*/) {});
-    std::vector<T> values(rows_ * cols_);
-    std::vector<T> imaginary(is_complex() ? values.size() : 0);
+  template <class T, class Visit>
+  void for_each_term(const Visit& visit) {
     for_each_entry<T>([&](const Entry<T>& entry) {
-      place(values, entry, entry.value, banner_.symmetry == Symmetry::skew);
-      if (is_complex()) {
-        place(imaginary, entry, entry.imaginary, banner_.symmetry != Symmetry::symmetric);
+      visit(Term<T>{entry.row * cols_ + entry.col, entry.value, entry.imaginary, false});
+      if (banner_.symmetry != Symmetry::general && entry.row != entry.col) {
+        visit(Term<T>{entry.col * cols_ + entry.row, entry.value, entry.imaginary, true});
       }
     });
-    Array array{{rows_, cols_}, std::move(values)};
+  }
+
+  template <class T>
+  struct Sums {
+    std::vector<T> values;
+    std::vector<T> imaginary;
+  };
+
+  /// Repeated entries add up.
+  template <class T>
+  void add(Sums<T>& sums, std::size_t at, const Term<T>& term) const {
+    const bool negated = term.mirrored && banner_.symmetry == Symmetry::skew;
+    T& sum = sums.values[at];
+    if constexpr (std::is_integral_v<T>) {
+      if (negated ? __builtin_sub_overflow(sum, term.value, &sum) : __builtin_add_overflow(sum, term.value, &sum)) {
+        throw InputError(path_, "the entry in row " + std::to_string(term.position / cols_ + 1) + ", column " +
+                                    std::to_string(term.position % cols_ + 1) +
+                                    ", once mirrored or added to its repeats, overflows a 64-bit integer");
+      }
+    } else {
+      const auto add_part = [](T& to, T part) { to = to == 0 ? part : to + part; };  // keeps the sign of a zero
+      add_part(sum, negated ? -term.value : term.value);
+      if (is_complex()) {
+        add_part(sums.imaginary[at],
+                 term.mirrored && banner_.symmetry != Symmetry::symmetric ? -term.imaginary : term.imaginary);
+      }
+    }
+  }
+
+  template <class T>
+  [[nodiscard]] Sums<T> zeros(std::size_t size) const {
+    return {std::vector<T>(size), std::vector<T>(is_complex() ? size : 0)};
+  }
+
+  template <class T>
+  Sums<T> dense_sums() {
+    Sums<T> sums = zeros<T>(rows_ * cols_);
+    for_each_term<T>([&](const Term<T>& term) { add(sums, term.position, term); });
+    return sums;
+  }
+
+  /// Repeats are added in the file's order, so that the sums are those of the dense array.
+  template <class T>
+  Sums<T> sparse_sums(std::size_t term_count, std::vector<std::size_t>& positions) {
+    std::vector<Term<T>> terms;
+    terms.reserve(affordable_size(path_, {term_count}, 2 * sizeof(Term<T>)));
+    for_each_term<T>([&](const Term<T>& term) { terms.push_back(term); });
+    std::stable_sort(terms.begin(), terms.end(), [](const auto& a, const auto& b) { return a.position < b.position; });
+    positions.resize(terms.size());
+    std::transform(terms.begin(), terms.end(), positions.begin(), [](const Term<T>& term) { return term.position; });
+    positions.erase(std::unique(positions.begin(), positions.end()), positions.end());
+    Sums<T> sums = zeros<T>(positions.size());
+    std::size_t at = 0;
+    for (const Term<T>& term : terms) {
+      at += positions[at] == term.position ? 0 : 1;
+      add(sums, at, term);
+    }
+    return sums;
+  }
+
+  /// All entries are checked before anything is allocated, so that a damaged file cannot claim much memory.
+  template <class T>
+  Array stored() {
+    std::size_t term_count = 0;
+    Reader(*this).for_each_term<T>([&](const Term<T>& /*checked*/) { ++term_count; });
+    Array array{{rows_, cols_}, {}};
+    Sums<T> sums = sparse_ ? sparse_sums<T>(term_count, array.positions.emplace()) : dense_sums<T>();
+    array.elements = std::move(sums.values);
     if constexpr (std::is_floating_point_v<T>) {
       if (is_complex()) {
-        array.imaginary = std::move(imaginary);
+        array.imaginary = std::move(sums.imaginary);
       }
     }
     return array;
   }
 
+  const std::string& path_;
   TextLines lines_;
   Banner banner_;
+  bool sparse_;
   std::size_t rows_ = 0;
   std::size_t cols_ = 0;
   std::size_t entries_ = 0;

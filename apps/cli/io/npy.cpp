@@ -3,8 +3,9 @@
 #include <charconv>
 #include <optional>
 
-#include "cli/io/file.hpp"
 #include "cli/io/formats.hpp"
+#include "cli/io/memory.hpp"
+#include "cli/io/message.hpp"
 
 namespace tessel::cli {
 namespace {
@@ -135,13 +136,17 @@ void copy_elements(const char* from, char* to, std::size_t count, std::size_t wi
 }
 
 /// Takes elements that are real and imaginary parts in turn.
-void split_parts(Array& array) {
-  const std::vector<double> parts = converted<double>(array.elements);
-  std::vector<double> real;
-  std::vector<double> imaginary;
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    (i % 2 == 0 ? real : imaginary).push_back(parts[i]);
-  }
+void split_parts(const std::string& path, Array& array) {
+  const std::size_t size = affordable_size(path, array.shape, 2 * sizeof(double));
+  std::vector<double> real(size);
+  std::vector<double> imaginary(size);
+  std::visit(
+      [&](const auto& parts) {
+        for (std::size_t i = 0; i < parts.size(); ++i) {
+          (i % 2 == 0 ? real : imaginary)[i / 2] = static_cast<double>(parts[i]);
+        }
+      },
+      array.elements);
   array.elements = std::move(real);
   array.imaginary = std::move(imaginary);
 }
@@ -179,17 +184,17 @@ Array parse_npy(const std::string& path, std::string_view content) {
       },
       array.elements);
   if (complex) {
-    split_parts(array);
+    split_parts(path, array);
   }
   return array;
 }
 
-std::string format_npy(const Array& array) {
+void write_npy(const Array& array, const Sink& sink) {
   std::string extents;
   for (const std::size_t extent : array.shape) {
     extents += std::to_string(extent) + ",";
   }
-  return std::visit(
+  std::visit(
       [&](const auto& values) {
         using T = ElementIn<decltype(values)>;
         constexpr std::size_t preamble = 10;
@@ -200,15 +205,15 @@ std::string format_npy(const Array& array) {
         header.append(alignment - 1 - (preamble + header.size()) % alignment, ' ') += '\n';
         std::string content(npy_magic);
         content += {1, 0, static_cast<char>(header.size() & 0xFF), static_cast<char>(header.size() >> 8)};
-        content += header;
+        sink(content + header);
         if (!array.imaginary) {
-          return content.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));
+          sink({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});
+          return;
         }
         for (std::size_t i = 0; i < values.size(); ++i) {
           const double number[2] = {static_cast<double>(values[i]), (*array.imaginary)[i]};
-          content.append(reinterpret_cast<const char*>(number), sizeof number);
+          sink({reinterpret_cast<const char*>(number), sizeof number});
         }
-        return content;
       },
       array.elements);
 }

@@ -21,7 +21,7 @@ struct Number {
   char mark = 0;
 };
 
-/// Takes 12, -1.5e3, 1,5, Fortran's 1.5D3, inf, nan, 1-2.5j, 1-2.5i and (1-2.5j).
+/// Takes 12, -1.5e3, 1,5, Fortran's 1.5D3 and 1.5-100, inf, nan, 1-2.5j, 1-2.5i, (1-2.5j) and (1,-2.5).
 std::optional<Number> parse_number(std::string_view text);
 
 /// Whether `text`, which gave `number`, is an integer that `number.real` does not equal.

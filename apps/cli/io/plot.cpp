@@ -70,7 +70,7 @@ std::vector<double> ticks_between(double low, double high) {
 
 std::string as_markup(const std::string& text) {
   std::string markup;
-  for (const wchar_t letter : visible_characters(text)) {
+  for (const char32_t letter : visible_characters(text)) {
     if (letter == '<' || letter == '>' || letter == '&' || letter > '~') {
       markup += "&#" + std::to_string(letter) + ";";
     } else {

@@ -5,8 +5,9 @@
 #include <csetjmp>
 #include <utility>
 
-#include "cli/io/file.hpp"
 #include "cli/io/formats.hpp"
+#include "cli/io/memory.hpp"
+#include "cli/io/message.hpp"
 
 namespace tessel::cli {
 namespace {

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <optional>
 
-#include "cli/io/number.hpp"
+#include "cli/io/columns.hpp"
 #include "cli/io/text.hpp"
 
 namespace tessel::cli {
@@ -51,49 +49,50 @@ std::string_view start_of(std::string_view line) {
   return line.size() <= enough ? line : line.substr(0, std::min(enough, line.find_last_of("\t; ", enough)));
 }
 
+/// Such as 1,234.5 or -12,000,000.
+bool is_grouped(std::string_view line) {
+  const std::string_view whole_part = line.substr(0, line.find('.'));
+  const std::size_t comma = whole_part.find(',');
+  bool in_threes = comma != std::string_view::npos && comma <= 4 && (whole_part.size() - comma) % 4 == 0;
+  for (std::size_t i = comma; in_threes && i < whole_part.size(); ++i) {
+    in_threes = (i - comma) % 4 == 0 ? whole_part[i] == ',' : is_digit(whole_part[i]);
+  }
+  return in_threes && has_thousands(line);
+}
+
 /// Whether lines that may hold one number or two are known to hold two.
 bool two_are_expected(const ReadOptions& options, std::string_view line_above) {
-  const Tally above(cells_of(line_above, ','));
-  return options.decimal == Decimal::point || options.use == Use::square_matrix || column_number(options.column) == 2 ||
-         (above.filled == 2 && above.numbers == 0);
+  const std::vector<Cell> names = cells_of(line_above, ',');
+  return options.decimal == Decimal::point || options.use == Use::square_matrix ||
+         column_number(options.layout.column) == 2 || (used_width(names) == 2 && Tally(names).numbers == 0);
 }
 
 }  // namespace
 
-Tally::Tally(const std::vector<Cell>& cells) {
-  for (const Cell& cell : cells) {
-    filled += cell.text.empty() ? 0 : 1;
-    numbers += parse_number(cell.text) ? 1 : 0;
-  }
-}
-
-std::size_t column_number(std::string_view column) {
-  std::size_t number = 0;
-  const char* const end = column.data() + column.size();
-  return std::from_chars(column.data(), end, number).ptr == end ? number : 0;
-}
-
 char find_separator(std::string_view text, const ReadOptions& options) {
   std::array<std::size_t, candidates.size()> weights{};
-  bool commas_may_be_decimal = true;
+  bool commas_may_be_inside = true;
   bool above_the_numbers = true;
   std::string_view line_above;
   for (std::size_t sampled = 0; sampled < lines_sampled && !text.empty();) {
     const std::string_view line = start_of(take_line(text));
-    if (trimmed(line).empty()) {
+    if (line.find_first_not_of(" \t,;") == std::string_view::npos) {
       continue;
     }
     sampled += is_comment(line) ? 0 : 1;
     const Vote vote = is_comment(line) ? Vote() : vote_of(line, options.decimal);
     weights[vote.candidate] += vote.weight;
-    const bool whole = parse_number(trimmed(line)).has_value();
-    commas_may_be_decimal = commas_may_be_decimal && (candidates[vote.candidate] != ',' || whole);
+    const bool below_one_name = !line_above.empty() && !has_any_of(line_above, ",") && !is_comment(line_above) &&
+                                options.use == Use::values && column_number(options.layout.column) == 0;
+    const bool whole =
+        Tally(cells_of(line, nothing_separates)).only_numbers() || (below_one_name && is_grouped(trimmed(line)));
+    commas_may_be_inside = commas_may_be_inside && (candidates[vote.candidate] != ',' || whole);
     above_the_numbers = above_the_numbers && !whole;
     line_above = above_the_numbers && !starts_with(trimmed(line), "# ") ? line : line_above;
   }
   auto* const best = std::max_element(weights.begin(), weights.end());
   const char separator = candidates[best - weights.begin()];
-  const bool in_doubt = separator == ',' && commas_may_be_decimal && !two_are_expected(options, line_above);
+  const bool in_doubt = separator == ',' && commas_may_be_inside && !two_are_expected(options, line_above);
   return *best == 0 || in_doubt ? nothing_separates : separator;
 }
 

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "cli/io/file.hpp"
+#include "cli/io/message.hpp"
 #include "cli/io/number.hpp"
 #include "cli/io/text.hpp"
 

@@ -1,117 +1,123 @@
 #include "cli/io/unicode.hpp"
 
-#include <iconv.h>
+#include <unicode/normalizer2.h>
+#include <unicode/ucnv.h>
+#include <unicode/unistr.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <cstdint>
-#include <cstring>
-#include <locale>
-#include <memory>
 #include <stdexcept>
 
-#include "cli/io/file.hpp"
+#include "cli/io/memory.hpp"
+#include "cli/io/message.hpp"
 #include "cli/io/text.hpp"
 
 namespace tessel::cli {
 namespace {
 
-struct CloseConverter {
-  void operator()(iconv_t converter) const { iconv_close(converter); }
-};
+/// What ICU puts for bytes that are not UTF-8.
+constexpr char16_t replacement_character = 0xFFFD;
 
-/// Appends as much as is valid to `result`, and says whether that was all.
-bool convert(std::string_view text, const char* from, const char* to, std::string& result) {
-  iconv_t opened = iconv_open(to, from);
-  if (reinterpret_cast<std::intptr_t>(opened) == -1) {
-    throw std::runtime_error(std::string("this system cannot convert ") + from + " to " + to);
+/// No name or message is longer.
+constexpr std::size_t longest_piece = std::size_t{1} << 16;
+
+icu::UnicodeString characters_of(std::string_view text) {
+  return icu::UnicodeString::fromUTF8({text.data(), static_cast<std::int32_t>(std::min(text.size(), longest_piece))});
+}
+
+icu::UnicodeString made_safe(std::string_view text) {
+  icu::UnicodeString characters = characters_of(text);
+  for (std::int32_t i = 0; i < characters.length(); ++i) {
+    const char16_t c = characters[i];
+    const bool control = c < 0x20 || (c >= 0x7F && c <= 0x9F);
+    const bool breaks_or_reverses_a_line = (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+    characters.setCharAt(i, control || breaks_or_reverses_a_line || c >= 0xFFFE ? u'?' : c);
   }
-  const std::unique_ptr<std::remove_pointer_t<iconv_t>, CloseConverter> converter(opened);
-  char* in = const_cast<char*>(text.data());  // iconv only reads it
-  std::size_t in_left = text.size();
-  std::array<char, 1 << 16> block;
-  while (in_left > 0) {
-    char* out = block.data();
-    std::size_t out_left = block.size();
-    const bool failed = iconv(opened, &in, &in_left, &out, &out_left) == SIZE_MAX && errno != E2BIG;
-    result.append(block.data(), out);
-    if (failed) {
-      return false;
+  return characters;
+}
+
+icu::UnicodeString folded(const icu::UnicodeString& name) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::Normalizer2* const normalizer = icu::Normalizer2::getNFKCCasefoldInstance(status);
+  if (U_FAILURE(status) != 0) {
+    throw std::runtime_error(std::string("ICU cannot compare names: ") + u_errorName(status));
+  }
+  return normalizer->normalize(name, status);
+}
+
+/// With one replacement character for each run of characters outside ASCII.
+icu::UnicodeString outline_of(const icu::UnicodeString& name) {
+  icu::UnicodeString outline;
+  for (std::int32_t i = 0; i < name.length(); ++i) {
+    if (name[i] < 0x80 || i == 0 || name[i - 1] < 0x80) {
+      outline += name[i] < 0x80 ? name[i] : replacement_character;
     }
   }
-  return true;
-}
-
-std::wstring characters_of(std::string_view text) {
-  std::string bytes;
-  if (std::any_of(text.begin(), text.end(), [](unsigned char byte) { return byte > 0x7F; }) &&
-      convert(text, "UTF-8", "WCHAR_T", bytes)) {
-    std::wstring characters(bytes.size() / sizeof(wchar_t), L'\0');
-    std::memcpy(characters.data(), bytes.data(), bytes.size());
-    return characters;
-  }
-  const auto* const latin = reinterpret_cast<const unsigned char*>(text.data());
-  return {latin, latin + text.size()};
-}
-
-bool is_unsafe(wchar_t c) {
-  const bool control = c < 0x20 || (c >= 0x7F && c <= 0x9F);
-  const bool breaks_or_reverses_a_line = (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
-  return control || breaks_or_reverses_a_line || c == 0xFFFE || c == 0xFFFF || c > 0x10FFFF;
-}
-
-/// One that knows the letters of all scripts, whatever the user's own is.
-std::locale unicode_locale() {
-  try {
-    return std::locale("C.UTF-8");
-  } catch (const std::runtime_error&) {
-    return std::locale::classic();
-  }
+  return outline.foldCase();
 }
 
 }  // namespace
 
-std::optional<std::string> recoded(const std::string& path, std::string_view content) {
-  using std::string_view_literals::operator""sv;
-  for (const auto& [mark, encoding] : {std::pair{"\xFF\xFE\0\0"sv, "UTF-32LE"}, std::pair{"\0\0\xFE\xFF"sv, "UTF-32BE"},
-                                       std::pair{"\xFF\xFE"sv, "UTF-16LE"}, std::pair{"\xFE\xFF"sv, "UTF-16BE"}}) {
-    if (starts_with(content, mark)) {
-      std::string text;
-      if (!convert(content.substr(mark.size()), encoding, "UTF-8", text)) {
-        throw InputError(line_of(path, 1 + line_ends_in(text)),
-                         std::string("the ") + encoding + " text is cut or damaged");
-      }
-      return text;
+std::optional<std::string> recoded(const std::string& path, std::string_view content, const std::string& encoding) {
+  UErrorCode status = U_ZERO_ERROR;
+  const auto start = static_cast<std::int32_t>(std::min(content.size(), longest_piece));
+  const char* const name =
+      encoding.empty() ? ucnv_detectUnicodeSignature(content.data(), start, nullptr, &status) : encoding.c_str();
+  if (name == nullptr || ucnv_compareNames(name, "UTF-8") == 0) {
+    return std::nullopt;
+  }
+  const icu::LocalUConverterPointer from(ucnv_open(name, &status));
+  const icu::LocalUConverterPointer to(ucnv_open("UTF-8", &status));
+  ucnv_setToUCallBack(from.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
+  if (U_FAILURE(status) != 0) {
+    throw InputError("--encoding", excerpt(name) + " is not known; try latin1, windows-1252 or UTF-16LE");
+  }
+  std::string text;
+  std::array<char, 4 * longest_piece> block;
+  std::array<UChar, 1024> pivot;
+  UChar* pivot_start = pivot.data();
+  UChar* pivot_end = pivot.data();
+  while (!content.empty()) {  // in pieces, since ICU counts in 32 bits
+    const std::string_view piece = content.substr(0, longest_piece / 4);
+    content.remove_prefix(piece.size());
+    const char* in = piece.data();
+    char* out = block.data();
+    ucnv_convertEx(to.getAlias(), from.getAlias(), &out, out + block.size(), &in, in + piece.size(), pivot.data(),
+                   &pivot_start, &pivot_end, pivot.data() + pivot.size(), /*reset=*/0,
+                   /*flush=*/static_cast<UBool>(content.empty()), &status);
+    append_within_memory(path, text, {block.data(), static_cast<std::size_t>(out - block.data())});
+    if (U_FAILURE(status) != 0) {
+      throw InputError(line_of(path, 1 + line_ends_in(text)), std::string("the ") + name + " text is cut or damaged");
     }
   }
-  return std::nullopt;
+  return text;
 }
 
-std::wstring visible_characters(std::string_view text) {
-  std::wstring characters = characters_of(text);
-  std::replace_if(characters.begin(), characters.end(), is_unsafe, L'?');
+std::u32string visible_characters(std::string_view text) {
+  const icu::UnicodeString safe = made_safe(text);
+  std::u32string characters;
+  for (std::int32_t i = 0; i < safe.length(); i = safe.moveIndex32(i, 1)) {
+    characters += static_cast<char32_t>(safe.char32At(i));
+  }
   return characters;
 }
 
 std::string printable(std::string_view text) {
-  const std::wstring characters = visible_characters(text);
   std::string result;
-  convert({reinterpret_cast<const char*>(characters.data()), characters.size() * sizeof(wchar_t)}, "WCHAR_T", "UTF-8",
-          result);
+  made_safe(text).toUTF8String(result);
   return result;
 }
 
-bool equal_but_for_case(std::string_view a, std::string_view b) {
-  constexpr std::size_t longest_character = 4;
-  if (a.size() > longest_character * b.size() || b.size() > longest_character * a.size()) {
-    return false;
-  }
-  static const std::locale locale = unicode_locale();
-  const std::wstring left = characters_of(a);
-  const std::wstring right = characters_of(b);
-  return std::equal(left.begin(), left.end(), right.begin(), right.end(),
-                    [](wchar_t x, wchar_t y) { return std::toupper(x, locale) == std::toupper(y, locale); });
+bool is_same_name(std::string_view a, std::string_view b) {
+  const icu::UnicodeString left = characters_of(a);
+  return left.indexOf(replacement_character) < 0 && folded(left).compare(folded(characters_of(b))) == 0;
+}
+
+bool may_be_same_name(std::string_view name, std::string_view wanted) {
+  const icu::UnicodeString characters = characters_of(name);
+  return characters.indexOf(replacement_character) >= 0 &&
+         outline_of(characters).compare(outline_of(characters_of(wanted))) == 0;
 }
 
 }  // namespace tessel::cli

@@ -1,6 +1,7 @@
 // The five founding cases: small kernels that have failed elsewhere only sometimes, or only on one device.
 #include <Kokkos_Core.hpp>
 #include <algorithm>
+#include <array>
 #include <string_view>
 #include <tessel/tessel.hpp>
 
@@ -133,11 +134,13 @@ CaseRun image_histograms(Context<Exec>& context) {
 
 }  // namespace
 
-std::vector<CaseRun> founding_cases_on(const std::string& space) {
-  return app::on_space<std::vector<CaseRun>>(space, [](const auto& exec) {
-    Context context(exec);
-    return std::vector<CaseRun>{tournaments(context), tridiagonal_lu(context), mandelbrot_tiles(context),
-                                repeated_sorts(context), image_histograms(context)};
+CaseRun founding_case_on(const std::string& space, std::size_t number) {
+  return app::on_space<CaseRun>(space, [&](const auto& exec) {
+    using Exec = std::decay_t<decltype(exec)>;
+    const std::array<CaseRun (*)(Context<Exec>&), founding_cases> cases{
+        tournaments<Exec>, tridiagonal_lu<Exec>, mandelbrot_tiles<Exec>, repeated_sorts<Exec>, image_histograms<Exec>};
+    Context<Exec> context(exec);
+    return cases.at(number)(context);
   });
 }
 

@@ -16,6 +16,8 @@ namespace tessel::cli {
 int with_kokkos(const std::function<int()>& body);
 /// Serial comes first.
 std::vector<std::string> space_names();
+/// Throws if this build has no such space.
+void check_space(const std::string& space);
 /// The fastest kind of space in this build.
 std::string default_space();
 void print_kokkos_configuration(std::ostream& out);
@@ -36,20 +38,19 @@ std::vector<double> weighted_histogram_on(const std::string& space, const std::v
 
 enum class Form { dense, banded, tridiagonal };
 
-/// `a` has n columns: the matrix, its band in LAPACK's storage, or its three diagonals. `b` is n x k. Both have the
-/// last index fastest, and a complex number takes two elements.
-struct LinearSystem {
+/// A square matrix as its solver takes it.
+struct StoredMatrix {
   std::size_t n;
-  std::size_t k;
-  std::vector<double> a;
-  std::vector<double> b;
   bool complex = false;
   Form form = Form::dense;
   int lower_width = 0;
   int upper_width = 0;
+  /// In n columns: the matrix, its band in LAPACK's storage, or its three diagonals. The last index runs fastest, and a
+  /// complex number takes two elements.
+  std::vector<double> parts = {};
 
   [[nodiscard]] std::size_t stored_rows() const {
-    return form == Form::dense ? n : form == Form::banded ? 2 * lower_width + upper_width + 1 : 3;
+    return form == Form::dense ? n : form == Form::banded ? std::size_t{2} * lower_width + upper_width + 1 : 3;
   }
 };
 struct Solution {
@@ -57,7 +58,11 @@ struct Solution {
   /// Empty unless the status is 0.
   std::vector<double> x;
 };
-Solution solve_on(const std::string& space, const LinearSystem& system);
+/// `b` is n x `sides`, laid out as a's parts are.
+Solution solve_on(const std::string& space, const StoredMatrix& a, const std::vector<double>& b, std::size_t sides);
+/// Estimates of 1 / (|A| |A^-1|) in the 1-norm, where `norm` is |A|. A band has no solve with its transpose.
+double dense_condition_on(const std::string& space, const StoredMatrix& a, double norm);
+double band_condition_on(const std::string& space, const StoredMatrix& a, const StoredMatrix& transposed, double norm);
 
 struct Selection {
   std::int64_t count = 0;
@@ -89,6 +94,7 @@ struct CaseRun {
   /// A digest of each call's result. Reference stops early, so it has fewer than Serial.
   std::vector<std::uint64_t> digests;
 };
-std::vector<CaseRun> founding_cases_on(const std::string& space);
+inline constexpr std::size_t founding_cases = 5;
+CaseRun founding_case_on(const std::string& space, std::size_t number);
 
 }  // namespace tessel::cli

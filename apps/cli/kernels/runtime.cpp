@@ -21,6 +21,10 @@ std::vector<std::string> space_names() {
   return names;
 }
 
+void check_space(const std::string& space) {
+  app::on_space<bool>(space, [](const auto& /*exec*/) { return true; });
+}
+
 std::string default_space() {
   const std::vector<std::string> names = space_names();
   return *(std::find(names.begin(), names.end(), Reference::name()) - 1);

@@ -60,7 +60,9 @@ class Tessel(CMakePackage, CudaPackage, ROCmPackage):
 
     conflicts("~check", when="+apps", msg="the command runs on the checker's Reference space")
     depends_on("cli11@2:", type="build", when="+apps")
+    depends_on("icu4c", when="+apps")
     depends_on("libpng", when="+apps")
+    depends_on("zlib-api", when="+apps")
 
     conflicts("~check", when="+tests", msg="the tests run on the checker's Reference space")
     with when("+tests"):
