@@ -146,6 +146,7 @@ class Writers(Layout):
         self.assert_same(self.solution(",p,q\np,4,1\nq,1,3\n", ",0\n0,5\n1,4\n"), [1.0, 1.0])
         self.assert_reads(",x\n0,2.5\n1,\n2,1.5\n", [2.5, NAN, 1.5], remark="left out as an index")
         self.assert_reads(",0,1\n0,5,7\n1,4,6\n", [7, 6], "--column", 1, remark="taken for the name of column 3")
+        self.assert_text_refused("line 1: '\"\"' has 1 cell but line 2 has 2", '""\na 4\n1 2\n')
         self.assert_text_refused("line 1: ',2023,2024' may hold names or values", ",2023,2024\n5,1,2\n", "--column", 2)
         self.assert_reads(",2023,2024\n5,1,2\n", [2], "--column", 2024, "--header", "yes")
 

@@ -1,11 +1,13 @@
 // libFuzzer's entry for the command's readers. A file must give a whole array or an InputError, and text must read
 // back.
+#include <algorithm>
 #include <cstdlib>
 #include <functional>
 #include <numeric>
 
-#include "cli/io/file.hpp"
 #include "cli/io/formats.hpp"
+#include "cli/io/message.hpp"
+#include "cli/io/output.hpp"
 
 namespace tessel::cli {
 namespace {
@@ -14,15 +16,31 @@ namespace {
 ReadOptions options_for(std::size_t length) {
   const char* const columns[] = {"", "", "2", "x", ""};
   ReadOptions options;
-  options.column = columns[length % 5];
+  options.layout.column = columns[length % 5];
+  options.layout.header = length % 7 < 2 ? std::optional(length % 7 == 0) : std::nullopt;
+  options.layout.skip = length % 11 == 0 ? 1 : 0;
   options.decimal = static_cast<Decimal>(length % 3);
-  options.use = static_cast<Use>(length / 3 % 3);
+  options.use = static_cast<Use>(length % 4);
   return options;
 }
 
 bool is_whole(const Array& array) {
   const std::size_t size = std::accumulate(array.shape.begin(), array.shape.end(), std::size_t{1}, std::multiplies<>());
-  return size_of(array.elements) == size && (!array.imaginary || array.imaginary->size() == size);
+  const std::size_t stored = array.positions ? array.positions->size() : size;
+  if (array.positions && stored > 0) {
+    const std::vector<std::size_t>& positions = *array.positions;
+    if (positions.back() >= size ||
+        std::adjacent_find(positions.begin(), positions.end(), std::greater_equal<>()) != positions.end()) {
+      return false;
+    }
+  }
+  return size_of(array.elements) == stored && (!array.imaginary || array.imaginary->size() == stored);
+}
+
+bool reads_back(const Array& array) {
+  std::string text;
+  write_text(array, ' ', [&](std::string_view piece) { text += piece; });
+  return text.empty() || size_of(parse_array("output", text, {}).elements) == size_of(array.elements);
 }
 
 }  // namespace
@@ -37,9 +55,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t length) {
   } catch (const cli::InputError&) {
     return 0;
   }
-  const std::size_t size = cli::size_of(array.elements);
-  if (!cli::is_whole(array) ||
-      (size > 0 && cli::size_of(cli::parse_array("output", cli::format_text(array), {}).elements) != size)) {
+  if (!cli::is_whole(array) || (!array.positions && !cli::reads_back(array))) {
     std::abort();
   }
   return 0;

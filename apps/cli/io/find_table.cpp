@@ -158,7 +158,8 @@ class TableFinder {
     const bool named_above = (first_ > 0 && header_above(first_)) ||
                              (!row.comments.empty() && !form_.names_in_comment(row.comments[0]).empty());
     if (named_above || first_ + 1 == rows_.size() || !row.tally.only_numbers() || !row.cells[0].text.empty() ||
-        row.tally.filled + 1 != table_.width || rows_[first_ + 1].cells[0].text.empty()) {
+        row.cells.size() != table_.width || row.tally.filled + 1 != table_.width ||
+        rows_[first_ + 1].cells[0].text.empty()) {
       return false;
     }
     const std::string_view index = rows_[first_ + 1].cells[0].text;

@@ -53,7 +53,7 @@ std::string_view start_of(std::string_view line) {
 bool is_grouped(std::string_view line) {
   const std::string_view whole_part = line.substr(0, line.find('.'));
   const std::size_t comma = whole_part.find(',');
-  bool in_threes = comma != std::string_view::npos && comma <= 4 && (whole_part.size() - comma) % 4 == 0;
+  bool in_threes = comma <= 4 && (whole_part.size() - comma) % 4 == 0;
   for (std::size_t i = comma; in_threes && i < whole_part.size(); ++i) {
     in_threes = (i - comma) % 4 == 0 ? whole_part[i] == ',' : is_digit(whole_part[i]);
   }
