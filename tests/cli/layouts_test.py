@@ -110,6 +110,7 @@ class Headings(Layout):
             content = names + "\n0 300.5\n1000 301.5\n2000 299.5\n"
             self.assert_refused("choose one of the columns 'step', 'temp'", "histogram", self.file("in.dat", content))
             self.assert_reads(content, [300.5, 301.5, 299.5], "--column", "temp", remark="")
+        self.assert_reads("Results\n# n,m,x\n200,100,373\n100,200,184\n", [373, 184], "--column", "x")
         self.assert_reads("# random matrix\n4 3\n2 1\n", [4, 3, 2, 1], "--skip", 1, remark="2 columns are read as one")
         self.assert_text_refused("line 3: '# y x' names the columns in another order", "# x y\n1 2\n# y x\n3 4\n", "--column", "x")
 

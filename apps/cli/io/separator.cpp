@@ -83,7 +83,7 @@ char find_separator(std::string_view text, const ReadOptions& options) {
     const Vote vote = is_comment(line) ? Vote() : vote_of(line, options.decimal);
     weights[vote.candidate] += vote.weight;
     const bool below_one_name = !line_above.empty() && !has_any_of(line_above, ",") && !is_comment(line_above) &&
-                                options.use == Use::values && column_number(options.layout.column) == 0;
+                                options.use == Use::values && options.layout.column.empty();
     const bool whole =
         Tally(cells_of(line, nothing_separates)).only_numbers() || (below_one_name && is_grouped(trimmed(line)));
     commas_may_be_inside = commas_may_be_inside && (candidates[vote.candidate] != ',' || whole);
