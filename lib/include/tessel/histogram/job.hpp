@@ -30,7 +30,7 @@ struct Counts {
   template <class Word>
   TESSEL_FUNCTION void add_to(Word& count, i64 amount) const {
     if (faults == nullptr) {
-      add_relaxed(&count, static_cast<Word>(amount));  // with its result unused, a GPU does not wait for it
+      add_unread_relaxed(&count, static_cast<Word>(amount));
       return;
     }
     const Word before = table.above_least(add_relaxed(&count, static_cast<Word>(amount)));

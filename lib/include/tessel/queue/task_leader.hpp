@@ -38,18 +38,20 @@ class TaskLeader {
   TESSEL_FUNCTION bool advance() {
     const u32 bottom = stack_.bottom;
     u32 waiting = stack_.top - bottom;
-    if (waiting > smaller(Stack::room, static_cast<u32>(job_.ring.capacity))) {
-      job_.ring.reach_epoch(team_.index(), stack_.next_epoch++);
-      if (job_.ring.stopped()) {
-        return false;
+    if (waiting - 1 >= usual_waiting_) {
+      if (waiting > most_kept()) {
+        job_.ring.reach_epoch(team_.index(), stack_.next_epoch++);
+        if (job_.ring.stopped()) {
+          return false;
+        }
+        waiting = spill_kept() ? 0 : Stack::room;
       }
-      waiting = spill_kept() ? 0 : Stack::room;
-    }
-    if (spilled_) {
-      return advance_above_spill(waiting);
-    }
-    if (waiting == 0) {
-      return take_shared();
+      if (stack_.spill.size > 0) {
+        return advance_above_spill(waiting);
+      }
+      if (waiting == 0) {
+        return take_shared();
+      }
     }
     take_kept(bottom + waiting - 1);
     const int gift = waiting > 1 ? gift_from(static_cast<int>(waiting - 1)) : 0;
@@ -57,10 +59,12 @@ class TaskLeader {
       return true;
     }
     stack_.bottom = bottom + gift;
-    return job_.ring.put(team_, gift, [&](Task& task, int i) { task = stack_.kept[(bottom + i) % Stack::room]; });
+    return give(gift, [&](Task& task, int i) { task = stack_.kept[(bottom + i) % Stack::room]; });
   }
 
  private:
+  TESSEL_FUNCTION u32 most_kept() const { return smaller(Stack::room, static_cast<u32>(job_.ring.capacity)); }
+
   TESSEL_FUNCTION void take_kept(u32 newest) {
     stack_.top = newest;
     stack_.current = stack_.kept[newest % Stack::room];
@@ -75,13 +79,24 @@ class TaskLeader {
       stack_.top = stack_.bottom;
       copy_task(stack_.current, spill[--spill.size]);
     }
-    const int gift = spill.size > 0 ? gift_from(static_cast<int>(spill.size)) : 0;
-    const bool running = gift == 0 || job_.ring.put(team_, gift, [&](Task& task, int i) { copy_task(task, spill[i]); });
+    const int gift =
+        spill.size > 0 ? smaller(gift_from(static_cast<int>(spill.size)), queue_tuning::most_kept_tasks) : 0;
+    const bool running = gift == 0 || give(gift, [&](Task& task, int i) { copy_task(task, spill[i]); });
     spill.oldest = spill.place_of(gift);
     spill.size -= gift;
-    spilled_ = spill.size > 0;
+    usual_waiting_ = spill.size > 0 ? 0 : most_kept();
     return running;
   }
+
+  /// Returns false if the run has stopped.
+  template <class SetTask>
+  TESSEL_FUNCTION bool give(int count, const SetTask& set_task) {
+    const int stock = job_.ring.put(team_, count, set_task);
+    note_stock(stock);
+    return stock != TaskRing<Task>::halted;
+  }
+
+  TESSEL_FUNCTION void note_stock(int stock) { crowded_above_ = job_.ring.half_full(stock) ? INT32_MAX : +crowded; }
 
   /// If the last body put tasks on the spill, moves those in scratch into the gap below them, and returns true.
   TESSEL_FUNCTION bool spill_kept() {
@@ -96,7 +111,6 @@ class TaskLeader {
       copy_task(spill[spill.size + i], stack_.kept[(stack_.bottom + i) % Stack::room]);
     }
     spill.size = smaller(spill.size + Stack::room + arrivals, spill.room);
-    spilled_ = true;
     return true;
   }
 
@@ -125,22 +139,24 @@ class TaskLeader {
 
   /// How many of its `spare` tasks the team should put in the ring.
   TESSEL_FUNCTION int gift_from(int spare) {
-    constexpr int room = Stack::room;
-    const bool crowded = spare > room * 3 / 4;  // the next body needs room too
+    const auto crowding = [&] { return spare > crowded_above_ ? spare - static_cast<int>(Stack::room / 2) : 0; };
     const u32 now = device_ticks();
-    int wanted = 0;
-    if (!has_device_ticks || saw_need_ || (crowded && !saw_half_full_) ||
-        now - last_look_ >= queue_tuning::look_interval) {
-      const int stock = job_.ring.stock();
-      last_look_ = now;
-      saw_need_ = stock < job_.wanted_stock;
-      saw_half_full_ = job_.ring.half_full(stock);
-      // Half, or as many as there are teams waiting.
-      wanted = saw_need_ ? smaller(spare, larger((spare + 1) / 2, -stock)) : 0;
+    if (has_device_ticks && !saw_need_ && now - last_look_ < queue_tuning::look_interval) {
+      return crowding();
     }
-    const int crowding = crowded && !saw_half_full_ ? spare - room / 2 : 0;
-    return smaller(larger(crowding, wanted), queue_tuning::most_kept_tasks);
+    const int stock = job_.ring.stock();
+    last_look_ = now;
+    note_stock(stock);
+    saw_need_ = stock < job_.wanted_stock;
+    if (!saw_need_) {
+      return crowding();
+    }
+    // Half, or as many as there are teams waiting.
+    return larger(crowding(), smaller(spare, larger((spare + 1) / 2, -stock)));
   }
+
+  /// With more spare tasks, the next body would find too little room in scratch.
+  static constexpr int crowded = Stack::room * 3 / 4;
 
   const MemberTeam<Exec>& team_;
   Stack& stack_;
@@ -148,9 +164,10 @@ class TaskLeader {
   u64 unreported_ = 0;
   u32 last_look_ = 0;
   bool saw_need_ = true;
-  bool saw_half_full_ = false;
-  /// Whether the spill has tasks.
-  bool spilled_ = false;
+  /// `crowded`, unless the ring was half full when last seen.
+  int crowded_above_ = crowded;
+  /// From one to this many tasks in scratch need none of advance's rare steps. With tasks on the spill, that is never.
+  u32 usual_waiting_ = most_kept();
 };
 
 }  // namespace tessel::detail

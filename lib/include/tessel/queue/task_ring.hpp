@@ -35,6 +35,7 @@ template <class Task>
 struct TaskRing {
   /// Slots beyond the capacity: more than a warp's lanes or a team's gift, so that those never wait for each other.
   static constexpr int slack = 1024;
+  static constexpr int halted = INT32_MIN;
 
   struct Entry {
     Task task;
@@ -61,22 +62,23 @@ struct TaskRing {
   }
 
   /// Puts in `count` tasks, which set_task(task, i) writes, with this parent and epoch. Whoever takes one sees what the
-  /// caller has written, and what its team wrote before a barrier. Returns false if the run has stopped.
+  /// caller has written, and what its team wrote before a barrier. Returns the stock after that, or `halted`
+  /// if the run has stopped.
   template <class Team, class SetTask>
-  TESSEL_FUNCTION bool put(const Team& team, int count, const SetTask& set_task, int parent = -1, u32 epoch = 0) const {
+  TESSEL_FUNCTION int put(const Team& team, int count, const SetTask& set_task, int parent = -1, u32 epoch = 0) const {
     const auto before = static_cast<int>(add_relaxed(&counters->stock.word, static_cast<u32>(count)));
     const Place first = place_of(add_relaxed(&counters->puts.word, static_cast<u64>(count)));
     add_relaxed(&counters->unfinished.word, static_cast<u64>(count));
     if (before > capacity - count) {
       overflow();
-      return false;
+      return halted;
     }
     Place place = first;
     TESSEL_UNROLL_BY(1)
     for (int i = 0; i < count; ++i, place = after(place)) {
       const auto is_free = [&] { return load_relaxed(turns + place.slot) == static_cast<u32>(2 * place.lap); };
       if (place.lap > 0 && !await(team, is_free)) {
-        return false;
+        return halted;
       }
       Entry& entry = entries[place.slot];
       set_task(entry.task, i);
@@ -89,7 +91,7 @@ struct TaskRing {
     for (int i = 0; i < count; ++i, place = after(place)) {
       store_relaxed(turns + place.slot, static_cast<u32>(2 * place.lap + 1));
     }
-    return true;
+    return before + count;
   }
 
   /// Sets `task` to put number `number`, once it may start. Calls idle() first if it has not come yet. Returns false if

@@ -24,6 +24,22 @@ TESSEL_FUNCTION T add_relaxed(T* word, T amount) {
 #endif
 }
 
+/// add_relaxed to global memory, for which a GPU does not wait. A compiler would merge a plain one whose result is
+/// unused with one in another branch whose result is not.
+template <class T>
+TESSEL_FUNCTION void add_unread_relaxed(T* word, T amount) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(T) == 8) {
+    asm volatile("red.global.add.u64 [%0], %1;" : : "l"(__cvta_generic_to_global(word)), "l"(amount));
+  } else {
+    asm volatile("red.global.add.u32 [%0], %1;" : : "l"(__cvta_generic_to_global(word)), "r"(amount));
+  }
+#else
+  asm volatile("");
+  add_relaxed(word, amount);
+#endif
+}
+
 /// Stores `value`, and returns what the word held.
 // NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes it
 TESSEL_FUNCTION u32 exchange_relaxed(u32* word, u32 value) {
