@@ -195,7 +195,8 @@ TYPED_TEST(Points, FoundBinsHoldEveryFiniteSample) {
     for (const int count : {1, 10, 1000}) {
       const UniformBins bins = find_bins(this->context(), upload<TypeParam>(samples), count);
       const Counts counts = counted(this->exec(), samples, bins);
-      EXPECT_EQ(std::accumulate(counts.begin(), counts.end(), std::size_t{0}), samples.size())
+      EXPECT_EQ(std::accumulate(counts.begin(), counts.end(), std::int64_t{0}),
+                static_cast<std::int64_t>(samples.size()))
           << count << " bins from " << samples[0];
     }
   }

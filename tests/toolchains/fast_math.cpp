@@ -80,7 +80,7 @@ void keep_subnormal_numbers(Tally& tally) {
 
 /// Each form solves 4 x = 8, with the 4 and the 8 in units of the least double.
 void keep_subnormal_numbers_in_a_kernel(Tally& tally) {
-  using Policy = Kokkos::TeamPolicy<Host>;
+  using HostTeams = Kokkos::TeamPolicy<Host>;
   const HostView<double**> a("a", 1, 1);
   const HostView<double*> b("b", 1);
   const HostView<double*> d(a.data(), 1);
@@ -99,7 +99,7 @@ void keep_subnormal_numbers_in_a_kernel(Tally& tally) {
   expect_solved("thread::lu_solve", [&] { return thread::lu_solve(a, pivots, b); });
   expect_solved("thread::banded_solve", [&] { return thread::banded_solve(a, 0, 0, pivots, b); });
   expect_solved("thread::tridiagonal_solve", [&] { return thread::tridiagonal_solve(d, d, d, b, work); });
-  Kokkos::parallel_for(Policy(1, 1), [&](const Policy::member_type& member) {
+  Kokkos::parallel_for(HostTeams(1, 1), [&](const HostTeams::member_type& member) {
     expect_solved("team::solve", [&] { return team::solve(member, a, b); });
     expect_solved("team::tridiagonal_solve", [&] { return team::tridiagonal_solve(member, d, d, d, b, work); });
   });

@@ -12,12 +12,14 @@ UniformBins bins_around(const SampleRange& range, i64 count) {
   return with_subnormals([&] {
     const double least = range.least();
     const double greatest = range.greatest();
-    for (double margin = least == greatest ? 0.5 : 0;; margin = std::max(2 * margin, DBL_TRUE_MIN)) {
+    double margin = least == greatest ? 0.5 : 0;
+    for (;;) {
       // Adding zero makes -0 into +0.
       const UniformBins bins(count, std::max(least - margin + 0.0, -DBL_MAX), std::min(greatest + margin, DBL_MAX));
       if (BinsAccess::rule(bins).usable) {
         return bins;
       }
+      margin = std::max(2 * margin, DBL_TRUE_MIN);
     }
   });
 }
