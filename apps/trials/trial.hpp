@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <functional>
 #include <string>
-#include <vector>
 
 namespace tessel::app {
 
@@ -22,10 +21,5 @@ struct Trial {
     return digest();
   }
 };
-
-/// Calls `use` with the trials of the space of this name. They share one Context. Reference takes the limits of
-/// `device`, unless that is empty.
-void with_trials(const std::string& space, const std::string& device,
-                 const std::function<void(const std::vector<Trial>&)>& use);
 
 }  // namespace tessel::app

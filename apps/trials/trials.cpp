@@ -1,10 +1,12 @@
 #include <tessel/check.hpp>  // before the examples' nested loops
 
-#include "common/spaces.hpp"
 #include "trials/make_trials.hpp"
 
 namespace tessel::app {
 
+#ifdef TESSEL_TEST_OPENMP_ONLY
+template std::vector<Trial> make_trials(Context<Kokkos::OpenMP>&);
+#else
 template std::vector<Trial> make_trials(Context<Kokkos::Serial>&);
 #if defined(KOKKOS_ENABLE_OPENMP) && defined(KOKKOS_ENABLE_SERIAL)
 template std::vector<Trial> make_trials(Context<Kokkos::OpenMP>&);
@@ -13,19 +15,6 @@ template std::vector<Trial> make_trials(Context<Kokkos::OpenMP>&);
 template std::vector<Trial> make_trials(Context<Kokkos::DefaultExecutionSpace>&);
 #endif
 template std::vector<Trial> make_trials(Context<Reference>&);
-
-void with_trials(const std::string& space, const std::string& device,
-                 const std::function<void(const std::vector<Trial>&)>& use) {
-  on_space<bool>(space, [&](auto exec) {
-    if constexpr (std::is_same_v<decltype(exec), Reference>) {
-      ReferenceOptions options = exec.options();
-      options.device = device;
-      exec = Reference(options);
-    }
-    Context context(exec);
-    use(make_trials(context));
-    return true;
-  });
-}
+#endif
 
 }  // namespace tessel::app

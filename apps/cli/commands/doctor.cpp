@@ -31,7 +31,7 @@ void with_suites(const std::vector<std::string>& spaces, const std::string& devi
     use();
     return;
   }
-  app::with_trials(spaces[suites.size()], device, [&](const std::vector<app::Trial>& trials) {
+  with_trials(spaces[suites.size()], device, [&](const std::vector<app::Trial>& trials) {
     suites.push_back(&trials);
     with_suites(spaces, device, suites, use);
   });

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cli/io/array.hpp"
+#include "trials/trial.hpp"
 
 namespace tessel::cli {
 
@@ -96,5 +97,10 @@ struct CaseRun {
 };
 inline constexpr std::size_t founding_cases = 5;
 CaseRun founding_case_on(const std::string& space, std::size_t number);
+
+/// Calls `use` with the trials of a space. They share one Context. Reference takes the limits of `device`, unless that
+/// is empty.
+void with_trials(const std::string& space, const std::string& device,
+                 const std::function<void(const std::vector<app::Trial>&)>& use);
 
 }  // namespace tessel::cli
