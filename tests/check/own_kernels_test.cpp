@@ -54,11 +54,20 @@ TEST(OwnKernels, DeletingAnyOneBarrierIsCaught) {
   std::cout << "deleted " << survey().users.size() << " barriers, one at a time\n";
 }
 
+/// A compiler cache may make __FILE__ relative, so the path starts at the include folder.
+std::string place_in_headers(std::string_view file, int line) {
+  return std::string(file.substr(file.rfind("include/tessel/"))) + ':' + std::to_string(line);
+}
+
 /// Keeps the workloads complete as kernels are added.
 TEST(OwnKernels, TheWorkloadsReachEveryKernelAndBarrierInTheHeaders) {
   const std::filesystem::path headers = std::filesystem::path(TESSEL_HEADERS) / "tessel";
   if (!std::filesystem::exists(headers)) {
     GTEST_SKIP() << "the sources are not on this machine";
+  }
+  std::set<std::string> reached;
+  for (const auto& [site, users] : survey().users) {
+    reached.insert(place_in_headers(site.first, site.second));
   }
   const std::regex label("\"(tessel::(?!context)\\w+::\\w+)\"");
   const std::regex meeting(R"(team\.(barrier|sync_lanes)\(\);)");
@@ -69,7 +78,7 @@ TEST(OwnKernels, TheWorkloadsReachEveryKernelAndBarrierInTheHeaders) {
       if (std::smatch found; std::regex_search(text, found, label)) {
         EXPECT_THAT(survey().kernels, testing::Contains(found[1].str())) << entry.path() << ':' << line;
       } else if (std::regex_search(text, meeting)) {
-        EXPECT_EQ(survey().users.count({entry.path().string(), line}), 1U) << entry.path() << ':' << line;
+        EXPECT_EQ(reached.count(place_in_headers(entry.path().string(), line)), 1U) << entry.path() << ':' << line;
       }
     }
   }

@@ -25,13 +25,14 @@ namespace tessel::test {
 #define TESSEL_AND_GPU
 #endif
 
-// A build that will not run Reference takes half the time without it.
-#ifdef TESSEL_TEST_WITHOUT_REFERENCE
-using AllSpaces = testing::Types<Kokkos::Serial TESSEL_AND_OPENMP TESSEL_AND_GPU>;
+// The sanitizers and clang-tidy take minutes for each space, so the gate gives them one.
+#ifdef TESSEL_TEST_OPENMP_ONLY
+using AllSpaces = testing::Types<Kokkos::OpenMP>;
+using NarrowSpaces = AllSpaces;
 #else
 using AllSpaces = testing::Types<Kokkos::Serial TESSEL_AND_OPENMP, Reference TESSEL_AND_GPU>;
-#endif
 using NarrowSpaces = testing::Types<Kokkos::Serial TESSEL_AND_OPENMP>;
+#endif
 using WideSpaces = testing::Types<Reference TESSEL_AND_GPU>;
 
 struct SpaceNames {
