@@ -21,6 +21,7 @@ if(gpu_spaces)
 endif()
 
 tessel_checked_test(check atomics_test.cpp features_test.cpp reports_test.cpp)
+target_compile_definitions(test-check PRIVATE "TESSEL_CHECK_TESTS=\"${CMAKE_CURRENT_SOURCE_DIR}\"")
 
 add_library(tessel_barrier_sites STATIC barrier_sites.cpp)
 tessel_host_target(tessel_barrier_sites)

@@ -19,7 +19,6 @@
 namespace tessel::reports {
 namespace {
 
-using testing::ContainsRegex;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using Teams = Kokkos::TeamPolicy<Reference>;
@@ -57,9 +56,9 @@ TEST(Reports, NameTheKernelTheElementBothThreadsAndBothLines) {
   std::ostringstream text;
   text << report;
   EXPECT_THAT(text.str(), HasSubstr("race in kernel \"clash\", at grid(2, 3)\n"));
-  const std::string place = " at [^\n]*/tests/check/reports_test.cpp:";
-  EXPECT_THAT(text.str(), ContainsRegex("team 0, thread 9 writes" + place + std::to_string(line_of_store) + "\n"));
-  EXPECT_THAT(text.str(), ContainsRegex("team 1, thread 40 reads" + place + std::to_string(line_of_store + 1) + "\n"));
+  const std::string place = " at " TESSEL_CHECK_TESTS "/reports_test.cpp:";  // a compiler cache may shorten __FILE__
+  EXPECT_THAT(text.str(), HasSubstr("team 0, thread 9 writes" + place + std::to_string(line_of_store) + "\n"));
+  EXPECT_THAT(text.str(), HasSubstr("team 1, thread 40 reads" + place + std::to_string(line_of_store + 1) + "\n"));
   EXPECT_THAT(text.str(), HasSubstr("TESSEL_CHECK_SEED=1"));
   EXPECT_THAT(report, testing::Not(has_fault(Fault::hang)));
   EXPECT_TRUE(report.compared.empty());
