@@ -7,10 +7,10 @@
 
 namespace tessel::detail {
 
-template <class Step>
+template <class Step, int TeamsPerSm>
 struct ThreadForEach {
   static constexpr int threads = lu_tuning::item_threads;
-  static constexpr int teams_per_sm = lu_tuning::item_teams_per_sm;
+  static constexpr int teams_per_sm = TeamsPerSm;
   using Scratch = NoScratch;
 
   Step step;
@@ -24,9 +24,9 @@ struct ThreadForEach {
   }
 };
 
-template <class Exec, class Step>
+template <int TeamsPerSm = lu_tuning::item_teams_per_sm, class Exec, class Step>
 void launch_each_item(const Exec& exec, const char* label, i64 count, const Step& step) {
-  launch_wide(exec, label, ceil_div(count, ThreadForEach<Step>::threads), ThreadForEach<Step>{step, count});
+  launch_wide(exec, label, ceil_div(count, lu_tuning::item_threads), ThreadForEach<Step, TeamsPerSm>{step, count});
 }
 
 /// Calls step(i) for each i in [0, count), on any space. An item costs about `work` multiplications.

@@ -8,14 +8,14 @@
 
 namespace tessel::detail {
 
-template <class Exec>
+template <class Exec, class T>
 struct WidePhases {
   static constexpr bool interleaves = true;
   const Exec& exec;
 
   template <class Step>
   void operator()(const char* label, i64 count, const Step& step) const {
-    launch_each_item(exec, label, count, step);
+    launch_each_item<tridiagonal_tuning::teams_per_sm<T>>(exec, label, count, step);
   }
 };
 
@@ -28,7 +28,7 @@ void run_call(Workspace<Exec>& workspace, TridiagonalCall<T> call) {
         workspace.acquire(job.items() * tridiagonal_workspace_of_item<T>(job.n(), job.periodic) * sizeof(T)));
   }
   if constexpr (is_wide<Exec>) {
-    call(WidePhases<Exec>{workspace.exec()});
+    call(WidePhases<Exec, T>{workspace.exec()});
   } else {
     NarrowTeamsOn<Exec> teams(workspace);
     narrow_tridiagonal(teams, call);

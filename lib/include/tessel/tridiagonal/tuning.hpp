@@ -38,4 +38,8 @@ inline constexpr double dominance = 1 + 0x1p-8;
 template <class T>
 inline constexpr int chunk_rows = sizeof(T) <= 8 ? 8 : 4;
 
+/// Three teams leave a thread 168 registers, and complex double would spill up to 850 bytes.
+template <class T>
+inline constexpr int teams_per_sm = sizeof(T) <= 8 ? 3 : 2;
+
 }  // namespace tessel::detail::tridiagonal_tuning
