@@ -20,6 +20,10 @@ namespace {
 /// Both warp widths. Each workload allocates its workspace within the check, which poisons it.
 const CheckOptions two_seeds{1, 2};
 
+/// Barriers and labels are found by their spelling, so a rename could hide them all, and leave nothing to test.
+constexpr std::size_t least_barriers = 85;
+constexpr std::size_t least_labels = 80;
+
 struct Survey {
   std::vector<Report> reports;
   std::set<std::string> kernels;
@@ -45,6 +49,7 @@ const Survey& survey() {
 TEST(OwnKernels, AreClean) { EXPECT_THAT(survey().reports, testing::Each(is_clean())); }
 
 TEST(OwnKernels, DeletingAnyOneBarrierIsCaught) {
+  ASSERT_GE(survey().users.size(), least_barriers);
   for (const auto& [site, users] : survey().users) {
     barriers().deleted = site;
     const auto catches = [](const Workload* user) { return !check(user->name, user->body, two_seeds).ok(); };
@@ -71,17 +76,23 @@ TEST(OwnKernels, TheWorkloadsReachEveryKernelAndBarrierInTheHeaders) {
   }
   const std::regex label("\"(tessel::(?!context)\\w+::\\w+)\"");
   const std::regex meeting(R"(team\.(barrier|sync_lanes)\(\);)");
+  std::size_t barriers_in_headers = 0;
+  std::set<std::string> labels_in_headers;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(headers)) {
     std::ifstream file(entry.is_regular_file() ? entry.path() : "");
     std::string text;
     for (int line = 1; std::getline(file, text); ++line) {
       if (std::smatch found; std::regex_search(text, found, label)) {
+        labels_in_headers.insert(found[1]);
         EXPECT_THAT(survey().kernels, testing::Contains(found[1].str())) << entry.path() << ':' << line;
       } else if (std::regex_search(text, meeting)) {
+        ++barriers_in_headers;
         EXPECT_EQ(reached.count(place_in_headers(entry.path().string(), line)), 1U) << entry.path() << ':' << line;
       }
     }
   }
+  EXPECT_GE(barriers_in_headers, least_barriers);
+  EXPECT_GE(labels_in_headers.size(), least_labels);
 }
 
 }  // namespace
