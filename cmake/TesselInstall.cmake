@@ -9,9 +9,9 @@ install(DIRECTORY lib/include/tessel TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 # Builds what is installed, and no more.
 add_custom_target(tessel-installed)
-add_dependencies(tessel-installed tessel_narrow)
+add_dependencies(tessel-installed tessel_cpu)
 
-install(TARGETS tessel_tessel_headers tessel_narrow EXPORT TesselTargets)
+install(TARGETS tessel_tessel_headers tessel_cpu EXPORT TesselTargets)
 install(EXPORT TesselTargets NAMESPACE Tessel:: DESTINATION "${package_dir}")
 if(TESSEL_BUILD_CHECK)
   install(TARGETS tessel_check_headers tessel_callbacks_headers tessel_reference_headers tessel_fibers tessel_hooks

@@ -17,39 +17,38 @@ function(tessel_public_library name)
   target_link_libraries(tessel_${name}_headers INTERFACE ${ARGN})
 endfunction()
 
-tessel_host_library(tessel_narrow narrow
+tessel_host_library(tessel_cpu cpu
   src/core/footprint.cpp src/core/host_scratch.cpp src/core/kernel_scope.cpp
-  src/histogram/bins_around.cpp src/histogram/narrow_histogram.cpp src/histogram/narrow_points.cpp
-  src/lu/narrow_banded.cpp src/lu/narrow_lu.cpp src/lu/narrow_tridiagonal.cpp
-  src/sort/narrow_gather.cpp src/sort/narrow_sort.cpp)
+  src/banded/cpu.cpp src/histogram/bins_around.cpp src/histogram/column_cpu.cpp src/histogram/points_cpu.cpp
+  src/lu/cpu/solve.cpp src/permute/gather_cpu.cpp src/sort/radix_cpu/radix_sort.cpp src/tridiagonal/cpu.cpp)
 # Results must not depend on contraction, and the sorts read floats as integers.
-target_compile_options(tessel_narrow PRIVATE -ffp-contract=off -fno-strict-aliasing)
-target_compile_definitions(tessel_narrow PRIVATE TESSEL_HAS_STRICT_FLAGS)
+target_compile_options(tessel_cpu PRIVATE -ffp-contract=off -fno-strict-aliasing)
+target_compile_definitions(tessel_cpu PRIVATE TESSEL_HAS_STRICT_FLAGS)
 
 if(TESSEL_USE_HIGHWAY)
   find_package(hwy 1.0 QUIET CONFIG)
 endif()
+set(simd_sources src/histogram/count_uniform src/lu/cpu/gemm src/select/draw_batch)
 if(TESSEL_USE_HIGHWAY AND hwy_FOUND)
-  set(dispatched src/lu/highway.cpp src/random/highway.cpp src/simd/highway.cpp)
-  target_sources(tessel_narrow PRIVATE ${dispatched})
-  target_link_libraries(tessel_narrow PRIVATE hwy::hwy)
-  set_source_files_properties(${dispatched} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  list(TRANSFORM simd_sources APPEND _highway.cpp)
+  target_link_libraries(tessel_cpu PRIVATE hwy::hwy)
+  set_source_files_properties(${simd_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   set(TESSEL_HAS_HIGHWAY ON PARENT_SCOPE)
   message(STATUS "Tessel: host SIMD from Highway ${hwy_VERSION}")
 else()
-  target_sources(tessel_narrow PRIVATE src/simd/portable.cpp src/random/portable.cpp)
+  list(TRANSFORM simd_sources APPEND _portable.cpp)
   set(TESSEL_HAS_HIGHWAY OFF PARENT_SCOPE)
   message(STATUS "Tessel: no Highway, so the host kernels use plain loops")
 endif()
-tessel_public_library(tessel tessel_narrow Kokkos::kokkos)
+target_sources(tessel_cpu PRIVATE ${simd_sources})
+tessel_public_library(tessel tessel_cpu Kokkos::kokkos)
 
 if(TESSEL_BUILD_CHECK)
   find_package(Boost 1.71 REQUIRED CONFIG COMPONENTS context)
   find_package(Threads REQUIRED)
-  set(sources arrays compare devices driver fibers findings guard launch memory_check regions report session symbols
-    watcher)
+  set(sources arrays compare driver fibers findings guard memory_check regions report session symbols watcher)
   list(TRANSFORM sources REPLACE ".+" "src/check/\\0.cpp")
-  tessel_host_library(tessel_fibers fibers ${sources})
+  tessel_host_library(tessel_fibers fibers ${sources} src/reference/devices.cpp src/reference/launch.cpp)
   target_link_libraries(tessel_fibers PRIVATE Boost::context Threads::Threads ${CMAKE_DL_LIBS})
   # Apart, because it replaces an operator new, which a program that only uses Reference should keep.
   tessel_host_library(tessel_hooks hooks src/check/hooks.cpp src/check/wraps.cpp)

@@ -21,8 +21,8 @@ class Row(NamedTuple):
 def read_rows(readme: str) -> list[Row]:
     cells = re.findall(r"^\| (.+) \| (.+) \| (.+) \| ([\d.]+) \|$", readme.replace("`", ""), re.MULTILINE)
     if not cells:
-        raise SystemExit("the README has no rows of work, machine, rival and ratio")
-    return [Row(f"{work}; {machine}, against {rival}", float(ratio)) for work, machine, rival, ratio in cells]
+        raise SystemExit("the README has no rows of work, machine, baseline and ratio")
+    return [Row(f"{work}; {machine}, against {baseline}", float(ratio)) for work, machine, baseline, ratio in cells]
 
 
 def text(x: float, y: float, anchor: str, words: str) -> str:
@@ -53,7 +53,7 @@ def draw(rows: list[Row]) -> str:
         parts.append(f'<rect x="{left:.0f}" y="{top + 4}" width="{right - left:.0f}" height="16" fill="{colour}"/>')
         parts.append(text(AXIS_LEFT - MARGIN, top + 16, "end", row.label))
         parts.append(text(right + 5, top + 16, "start", f"{row.ratio:g}"))
-    parts.append(text((AXIS_LEFT + AXIS_RIGHT) / 2, bottom + 38, "middle", "times as fast as the rival"))
+    parts.append(text((AXIS_LEFT + AXIS_RIGHT) / 2, bottom + 38, "middle", "times as fast as the baseline"))
     return "\n".join([*parts, "</svg>", ""])
 
 

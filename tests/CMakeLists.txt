@@ -54,20 +54,20 @@ function(tessel_test family)
 endfunction()
 
 tessel_test(sort SOURCES sort/sort_test.cpp HOST STRESS)
-tessel_test(quicksort SOURCES sort/comparator_test.cpp sort/segmented_test.cpp HOST)
-tessel_test(permute SOURCES sort/permute_test.cpp)
+tessel_test(sample-sort SOURCES sort/comparator_test.cpp sort/segmented_test.cpp HOST)
+tessel_test(permute SOURCES permute/permute_test.cpp)
 tessel_test(histogram SOURCES histogram/histogram_test.cpp histogram/points_test.cpp histogram/weighted_test.cpp)
-set_target_properties(test-histogram test-quicksort PROPERTIES UNITY_BUILD ON)  # their files share instantiations
+set_target_properties(test-histogram test-sample-sort PROPERTIES UNITY_BUILD ON)  # their files share instantiations
 tessel_test(lu SOURCES lu/accuracy_test.cpp lu/arguments_test.cpp lu/condition_test.cpp lu/extremes_test.cpp
   lu/lu_test.cpp STRESS)
-tessel_test(banded SOURCES lu/banded_test.cpp lu/tridiagonal_test.cpp lu/in_kernel_test.cpp)
+tessel_test(banded SOURCES banded/banded_test.cpp tridiagonal/tridiagonal_test.cpp lu/in_kernel_test.cpp)
 set_target_properties(test-lu test-banded PROPERTIES UNITY_BUILD ON)
 if(TESSEL_BUILD_SPARSE)
   tessel_test(sparse SOURCES sparse/sparse_test.cpp SPACES ${real_spaces} ${gpu_spaces})
   target_link_libraries(test-sparse PRIVATE Tessel::sparse)
 endif()
-tessel_test(random HOST SOURCES random/examples_test.cpp random/fill_test.cpp random/math_test.cpp
-  random/random_test.cpp random/select_test.cpp random/shuffle_test.cpp)
+tessel_test(random HOST SOURCES select/examples_test.cpp random/fill_test.cpp math/math_test.cpp
+  random/random_test.cpp select/select_test.cpp random/shuffle_test.cpp)
 find_path(TESSEL_RANDOM123_DIR Random123/philox.h REQUIRED)
 target_include_directories(test-random SYSTEM PRIVATE "${TESSEL_RANDOM123_DIR}")
 tessel_test(queue SOURCES queue/examples_test.cpp queue/queue_test.cpp queue/tasks_test.cpp STRESS)
@@ -75,9 +75,9 @@ set_target_properties(test-random test-queue PROPERTIES UNITY_BUILD ON)
 tessel_test(core HOST STRESS SOURCES core/bad_data_test.cpp core/calls_test.cpp core/context_test.cpp
   core/memory_cap_test.cpp core/overlap_test.cpp)
 set_target_properties(test-core PROPERTIES UNITY_BUILD ON)
-target_link_libraries(test-core PRIVATE tessel_trials)
-tessel_test(tile SOURCES tile/launch_test.cpp tile/tile_test.cpp HOST SPACES Reference ${gpu_spaces})
-tessel_test(reference SOURCES check/reference_test.cpp SPACES Reference)
+target_link_libraries(test-core PRIVATE tessel_golden_cases)
+tessel_test(team SOURCES backend/launch_test.cpp team/team_test.cpp HOST SPACES Reference ${gpu_spaces})
+tessel_test(reference SOURCES reference/reference_test.cpp SPACES Reference)
 add_subdirectory(check)
 add_subdirectory(toolchains)
 
@@ -110,7 +110,7 @@ if(TESSEL_BUILD_APPS)
   set_tests_properties(genetic PROPERTIES PASS_REGULAR_EXPRESSION
     "^(fitness 1.002013093283537e-05 at -0.000138 [^\n]*\n)+$")
   tessel_add_ctest(tasks apps 600 tasks)
-  set_tests_properties(tasks PROPERTIES PASS_REGULAR_EXPRESSION "100 of 100 quicksorts.*\n242356 pixels")
+  set_tests_properties(tasks PROPERTIES PASS_REGULAR_EXPRESSION "100 of 100 sample-sorts.*\n242356 pixels")
   tessel_add_ctest(find-faults "apps;check" 600 find-faults)
   tessel_add_ctest(particles apps 600 particles)
   set_tests_properties(particles PROPERTIES PASS_REGULAR_EXPRESSION "allocations after the first step: 0")

@@ -1,4 +1,4 @@
-# The rivals are linked here and nowhere else. Each is optional.
+# The baselines are linked here and nowhere else. Each is optional.
 find_package(benchmark REQUIRED)
 find_package(hwy 1.0 QUIET CONFIG)
 find_package(LAPACK QUIET)
@@ -6,13 +6,13 @@ if("CUDA" IN_LIST Kokkos_DEVICES)
   find_package(CUDAToolkit QUIET)
 endif()
 
-add_library(tessel_bench_rivals INTERFACE)
-target_link_libraries(tessel_bench_rivals INTERFACE tessel_app_common)
-function(tessel_rival name target)
-  target_compile_definitions(tessel_bench_rivals INTERFACE TESSEL_BENCH_${name}=$<TARGET_EXISTS:${target}>)
-  target_link_libraries(tessel_bench_rivals INTERFACE $<TARGET_NAME_IF_EXISTS:${target}>)
+add_library(tessel_bench_baselines INTERFACE)
+target_link_libraries(tessel_bench_baselines INTERFACE tessel_app_common)
+function(tessel_baseline name target)
+  target_compile_definitions(tessel_bench_baselines INTERFACE TESSEL_BENCH_${name}=$<TARGET_EXISTS:${target}>)
+  target_link_libraries(tessel_bench_baselines INTERFACE $<TARGET_NAME_IF_EXISTS:${target}>)
 endfunction()
-tessel_rival(VQSORT hwy::hwy_contrib)
+tessel_baseline(VQSORT hwy::hwy_contrib)
 find_path(TESSEL_IPS4O_DIR ips4o.hpp)
 find_package(OpenMP QUIET)
 if(OpenMP_CXX_FOUND AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
@@ -24,22 +24,22 @@ if(OpenMP_CXX_FOUND AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     target_link_libraries(tessel_ips4o INTERFACE atomic)
   endif()
 endif()
-tessel_rival(GNU_PARALLEL tessel_gnu_parallel)
-tessel_rival(IPS4O tessel_ips4o)
-tessel_rival(LAPACK LAPACK::LAPACK)
-tessel_rival(CUB CUDA::toolkit)
-tessel_rival(CUSOLVER CUDA::cusolver)
-target_link_libraries(tessel_bench_rivals INTERFACE $<TARGET_NAME_IF_EXISTS:CUDA::cublas> $<TARGET_NAME_IF_EXISTS:CUDA::cusparse>)
+tessel_baseline(GNU_PARALLEL tessel_gnu_parallel)
+tessel_baseline(IPS4O tessel_ips4o)
+tessel_baseline(LAPACK LAPACK::LAPACK)
+tessel_baseline(CUB CUDA::toolkit)
+tessel_baseline(CUSOLVER CUDA::cusolver)
+target_link_libraries(tessel_bench_baselines INTERFACE $<TARGET_NAME_IF_EXISTS:CUDA::cublas> $<TARGET_NAME_IF_EXISTS:CUDA::cusparse>)
 
-add_library(tessel_bench_host OBJECT main.cpp rivals_host.cpp)
+add_library(tessel_bench_host OBJECT main.cpp baselines_host.cpp)
 tessel_host_target(tessel_bench_host)
-target_link_libraries(tessel_bench_host PRIVATE tessel_bench_rivals benchmark::benchmark CLI11::CLI11)
+target_link_libraries(tessel_bench_host PRIVATE tessel_bench_baselines benchmark::benchmark CLI11::CLI11)
 
 add_executable(tessel-bench
-  histogram_rows.cpp lu_rows.cpp queue_rows.cpp rivals_cub_sorts.cpp rivals_cuda.cpp rivals_cuda_solvers.cpp
+  histogram_rows.cpp lu_rows.cpp queue_rows.cpp baselines_cub_sorts.cpp baselines_cuda.cpp baselines_cuda_solvers.cpp
   runtime.cpp select_rows.cpp sort_rows.cpp tridiagonal_rows.cpp)
 tessel_own_target(tessel-bench)
-target_link_libraries(tessel-bench PRIVATE tessel_bench_host tessel_bench_rivals Tessel::tessel)
+target_link_libraries(tessel-bench PRIVATE tessel_bench_host tessel_bench_baselines Tessel::tessel)
 
 # A program of its own, because it is instrumented.
 add_executable(tessel-bench-check check_speed.cpp)

@@ -1,4 +1,4 @@
-// What the rivals on CUDA share.
+// What the baselines on CUDA share.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "bench/rivals.hpp"
+#include "bench/baselines.hpp"
 
 namespace tessel::bench {
 

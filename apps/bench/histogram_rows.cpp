@@ -2,7 +2,7 @@
 #include <tessel/histogram.hpp>
 #include <type_traits>
 
-#include "bench/rivals.hpp"
+#include "bench/baselines.hpp"
 #include "bench/spaces.hpp"
 
 namespace tessel::bench {

@@ -2,12 +2,12 @@
 #include <cmath>
 #include <tessel/lu.hpp>
 
-#include "bench/rivals.hpp"
+#include "bench/baselines.hpp"
 #include "bench/spaces.hpp"
 
 namespace tessel::bench {
 
-/// The rivals take column-major matrices alone.
+/// The baselines take column-major matrices alone.
 enum class Order { columns, layout_left, layout_right };
 
 /// Tests that P A times ones is L U times ones, to rounding. An index is a row of one matrix.
@@ -40,7 +40,7 @@ struct LuResidual {
   }
   KOKKOS_INLINE_FUNCTION void operator()(Permute /*tag*/, std::int64_t system) const {
     for (int k = 0; k < a.extent_int(1); ++k) {
-      detail::exchange(left(system, k), left(system, pivots(system, k) - pivot_base));
+      detail::swap_values(left(system, k), left(system, pivots(system, k) - pivot_base));
     }
   }
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t index, std::int64_t& wrong) const {
@@ -94,14 +94,14 @@ class LuWork {
     const ReadyCall ours = [this] { lu_factor(context_, system_.a, system_.pivots, system_.status); };
     std::vector<Contender> all{{"Tessel", counting_from(0, ours)}};
     if (order_ == Order::columns) {
-      add_rival(all, entries_.data(), static_cast<int>(n_), system_.pivots.data(), system_.status.data());
+      add_baseline(all, entries_.data(), static_cast<int>(n_), system_.pivots.data(), system_.status.data());
     }
     return all;
   }
 
  private:
-  void add_rival([[maybe_unused]] std::vector<Contender>& all, [[maybe_unused]] double* a, [[maybe_unused]] int n,
-                 [[maybe_unused]] int* pivots, [[maybe_unused]] int* status) {
+  void add_baseline([[maybe_unused]] std::vector<Contender>& all, [[maybe_unused]] double* a, [[maybe_unused]] int n,
+                    [[maybe_unused]] int* pivots, [[maybe_unused]] int* status) {
     if constexpr (is_gpu<Exec> && has_cuda_solvers) {
       all.push_back(
           {count_ == 1 ? "cuSOLVER getrf" : "cuBLAS getrfBatched",

@@ -1,4 +1,4 @@
-// tessel-bench: times Tessel and its rivals in turn on the same input, and ends with a table of ratios.
+// tessel-bench: times Tessel and its baselines in turn on the same input, and ends with a table of ratios.
 #include <benchmark/benchmark.h>
 #include <strings.h>
 
@@ -22,7 +22,7 @@ class Measurement {
   Measurement(Row row, int rounds, bool alone) : row_(std::move(row)), rounds_(rounds), alone_(alone) {}
 
   /// One of Google Benchmark's repetitions: a round in which each contender runs once. Tessel's time is the
-  /// benchmark's, and the rivals' are its counters.
+  /// benchmark's, and the baselines' are its counters.
   void run_round(benchmark::State& state) {
     if (!contest_) {
       start();
@@ -49,8 +49,8 @@ class Measurement {
   }
 
   static void print_heading() {
-    std::cout << "\nMedian times. The ratio is the rival's time over Tessel's.\n";
-    print_cells("work", "space", "Tessel ms", "rival", "its ms", "ratio", "target", "");
+    std::cout << "\nMedian times. The ratio is the baseline's time over Tessel's.\n";
+    print_cells("work", "space", "Tessel ms", "baseline", "its ms", "ratio", "target", "");
   }
 
   void print() const {
@@ -59,12 +59,12 @@ class Measurement {
                   all_right() ? "" : "WRONG OUTPUT");
     }
     for (std::size_t i = 1; i < results_.size(); ++i) {
-      const Result& rival = results_[i];
-      const double ratio = median(rival) / median(results_[0]);
+      const Result& baseline = results_[i];
+      const double ratio = median(baseline) / median(results_[0]);
       const char* const remark =
-          !rival.right || !results_[0].right ? "WRONG OUTPUT" : (ratio < rival.target ? "short" : "");
-      print_cells(row_.work, row_.space, fixed(median(results_[0]), 3), rival.name, fixed(median(rival), 3),
-                  fixed(ratio, 2), rival.target > 0 ? fixed(rival.target, 1) : "", remark);
+          !baseline.right || !results_[0].right ? "WRONG OUTPUT" : (ratio < baseline.target ? "short" : "");
+      print_cells(row_.work, row_.space, fixed(median(results_[0]), 3), baseline.name, fixed(median(baseline), 3),
+                  fixed(ratio, 2), baseline.target > 0 ? fixed(baseline.target, 1) : "", remark);
     }
   }
 
@@ -118,10 +118,10 @@ class Measurement {
   }
 
   static void print_cells(const std::string& work, const std::string& space, const std::string& ours,
-                          const std::string& rival, const std::string& theirs, const std::string& ratio,
+                          const std::string& baseline, const std::string& theirs, const std::string& ratio,
                           const std::string& target, const char* remark) {
     std::cout << std::left << std::setw(56) << work << std::setw(7) << space << std::right << std::setw(10) << ours
-              << "  " << std::left << std::setw(21) << rival << std::right << std::setw(9) << theirs << std::setw(7)
+              << "  " << std::left << std::setw(21) << baseline << std::right << std::setw(9) << theirs << std::setw(7)
               << ratio << std::setw(7) << target << ' ' << remark << '\n';
   }
 
@@ -162,8 +162,9 @@ int run(int argc, char** argv) {
   std::string family;
   std::string space;
   int rounds = 9;
-  CLI::App app("Times Tessel beside each rival that this build found. Also takes --benchmark_* and --kokkos-* flags.",
-               "tessel-bench");
+  CLI::App app(
+      "Times Tessel beside each baseline that this build found. Also takes --benchmark_* and --kokkos-* flags.",
+      "tessel-bench");
   app.add_option("--family", family, "Run one family alone; core is the headline rows of sort and histogram")
       ->check(CLI::IsMember({"core", "sort", "histogram", "lu", "select", "queue"}));
   app.add_option("--space", space, "Run on one space alone");

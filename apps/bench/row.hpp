@@ -12,7 +12,7 @@ namespace tessel::bench {
 struct Contender {
   std::string name;
   std::function<void()> run;
-  /// The least that this rival's time over Tessel's should be; 0 if there is no target.
+  /// The least that this baseline's time over Tessel's should be; 0 if there is no target.
   double target = 0;
   /// If set, these are not timed. They put the input in the form that the contender takes, and its output back.
   std::function<void()> before = {};

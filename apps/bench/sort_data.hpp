@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <tessel/core/bits.hpp>
+#include <tessel/detail/core/bits.hpp>
 #include <type_traits>
 #include <vector>
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <tessel/sort.hpp>
 
-#include "bench/rivals.hpp"
+#include "bench/baselines.hpp"
 #include "bench/sort_data.hpp"
 
 namespace tessel::bench {
@@ -12,7 +12,7 @@ enum class SortKind { keys, pairs, comparator, segments };
 struct SortCase {
   std::size_t n;
   std::string what;
-  /// Against CUB, or the first rival on the host.
+  /// Against CUB, or the first baseline on the host.
   double target;
   Keys pattern = Keys::random;
   /// For segments: their length, or 0 for 4 / U with U uniform, at most 2^22.
@@ -53,7 +53,7 @@ class SortWork {
     if constexpr (is_gpu<Exec> && has_cub) {
       all.push_back(cub());
     } else if constexpr (!is_gpu<Exec>) {
-      add_host_rival(all);
+      add_host_baseline(all);
     }
     if constexpr (Kind == SortKind::keys && sizeof(Key) == 4) {
       if (case_.core) {
@@ -96,7 +96,7 @@ class SortWork {
     }
   }
 
-  void add_host_rival([[maybe_unused]] std::vector<Contender>& all) {
+  void add_host_baseline([[maybe_unused]] std::vector<Contender>& all) {
     if constexpr (Kind == SortKind::keys && has_vqsort) {
       all.push_back({"vqsort, one thread", vqsort(data_.keys.data(), case_.n), case_.target});
     } else if constexpr (Kind == SortKind::comparator && has_gnu_parallel) {

@@ -2,13 +2,13 @@
 #include <cmath>
 #include <tessel/tridiagonal.hpp>
 
-#include "bench/rivals.hpp"
+#include "bench/baselines.hpp"
 #include "bench/spaces.hpp"
 
 namespace tessel::bench {
 
-/// Diagonally dominant systems, which a rival that does not pivot can solve too. An entry is a function of its place,
-/// so the solution can be tested after a rival has overwritten the matrix.
+/// Diagonally dominant systems, which a baseline that does not pivot can solve too. An entry is a function of its
+/// place, so the solution can be tested after a baseline has overwritten the matrix.
 template <class Exec>
 struct Tridiagonals {
   struct Fill {};

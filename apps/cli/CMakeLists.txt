@@ -22,7 +22,7 @@ target_include_directories(tessel_cli_host PRIVATE "${CMAKE_CURRENT_BINARY_DIR}"
 
 add_executable(tessel-cli
   kernels/founding_cases.cpp kernels/histogram_on.cpp kernels/mandelbrot_on.cpp kernels/runtime.cpp
-  kernels/select_on.cpp kernels/solve_on.cpp kernels/sort_on.cpp kernels/trials_on.cpp)
+  kernels/select_on.cpp kernels/solve_on.cpp kernels/sort_on.cpp kernels/golden_cases_on.cpp)
 tessel_own_target(tessel-cli)
 target_link_libraries(tessel-cli PRIVATE tessel_cli_host tessel_cli_files Tessel::reference)
 # Compiled as one file, these parse Kokkos once and share their instantiations.

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <tessel/check/fibers.hpp>
+#include <tessel/detail/reference/fibers.hpp>
 
 #include "check/barrier_sites.hpp"
 
@@ -20,15 +20,15 @@ TESSEL_FUNCTION bool keeps([[maybe_unused]] const char* file, [[maybe_unused]] i
 // The macros would spoil the headers that declare barriers, so those come first. They include one that calls a barrier.
 #ifndef __clang_analyzer__  // the linter reads all tests as one file
 #define barrier() index(), tessel::own::keeps(__FILE__, __LINE__) ? team.barrier() : void()
-#include <tessel/tile/best.hpp>
+#include <tessel/detail/team/argmax.hpp>
 #pragma push_macro("barrier")
 #undef barrier
 #endif
 
 #include <tessel/check.hpp>
-#include <tessel/tile/crew.hpp>
-#include <tessel/tile/member_team.hpp>
-#include <tessel/tile/wide_team.hpp>
+#include <tessel/detail/backend/gpu_team.hpp>
+#include <tessel/detail/backend/member_team.hpp>
+#include <tessel/detail/team/group.hpp>
 
 #ifndef __clang_analyzer__
 #pragma pop_macro("barrier")

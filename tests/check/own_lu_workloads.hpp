@@ -2,9 +2,9 @@
 #pragma once
 
 #include <stdexcept>
+#include <tessel/block_jacobi.hpp>
 #include <tessel/check.hpp>
-#include <tessel/sparse/block_jacobi.hpp>
-#include <tessel/sparse/row_errors.hpp>
+#include <tessel/detail/sparse/row_errors.hpp>
 #include <tessel/tessel.hpp>
 
 #include "lu/in_kernel.hpp"
@@ -64,10 +64,10 @@ void blocked(const Reference& exec, Outputs& out) {
   const auto pivots = matrices<int>(1, Cols);
   const auto status = matrices<int>(1, 1);
   detail::Workspace<Reference> workspace(exec);
-  detail::wide_solve(workspace,
-                     detail::FactorJob<double>{
-                         1, detail::matrices<double, 1>(a), detail::matrices<int, 1>(pivots), {status.data()}, true},
-                     {}, {Block, 0});
+  detail::gpu_solve(workspace,
+                    detail::FactorJob<double>{
+                        1, detail::matrices<double, 1>(a), detail::matrices<int, 1>(pivots), {status.data()}, true},
+                    {}, {Block, 0});
   out.add("a", a);
 }
 
@@ -143,7 +143,7 @@ struct SolveTwice : test::SolveInKernel<Reference, Complex> {
       const auto diagonal = Kokkos::subview(a, 0, Kokkos::ALL, 0);
       const auto side = Kokkos::subview(b, 0, Kokkos::ALL, 0);
       if (team::tridiagonal_solve(member, diagonal, diagonal, diagonal, side, workspace, {true}) == bad_arguments) {
-        throw std::logic_error("good arguments were refused");
+        throw std::logic_error("good arguments were rejected");
       }
     }
   }
@@ -185,10 +185,10 @@ inline void block_jacobi(const Reference& exec, Outputs& out) {
   const auto errors = one_each<double>(6);
   const auto rows = detail::sparse_rows(a);
   const auto norms = detail::strided<const double>(z);
-  detail::map_indices(workspace, "tessel::sparse::norms", 6,
-                      detail::RowNorms<double>{rows, 1, detail::strided<double>(z)});
-  detail::map_indices(workspace, "tessel::sparse::errors", 6,
-                      detail::RowErrors<double>{rows, norms, norms, norms, true, detail::strided<double>(errors)});
+  detail::for_each_index(workspace, "tessel::sparse::norms", 6,
+                         detail::RowNorms<double>{rows, 1, detail::strided<double>(z)});
+  detail::for_each_index(workspace, "tessel::sparse::errors", 6,
+                         detail::RowErrors<double>{rows, norms, norms, norms, true, detail::strided<double>(errors)});
   out.add("errors", errors);
   BlockJacobi(exec, a, 4).apply(exec, z, z);
   out.add("z", z);

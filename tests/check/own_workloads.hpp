@@ -5,9 +5,9 @@
 #include <functional>
 #include <stdexcept>
 #include <tessel/check.hpp>
-#include <tessel/mpi/device_on.hpp>
-#include <tessel/mpi/referee.hpp>
-#include <tessel/mpi/store.hpp>
+#include <tessel/detail/mpi/device_on.hpp>
+#include <tessel/detail/mpi/store_counts.hpp>
+#include <tessel/detail/mpi/tournaments.hpp>
 #include <tessel/tessel.hpp>
 #include <vector>
 
@@ -63,7 +63,7 @@ inline void sort_pairs(const Reference& exec, Outputs& out) {
       ByteOrder::of<std::int8_t>(false),
       16000,
       {detail::strided<detail::u8>(keys), detail::strided<detail::u32>(values)}};
-  detail::WideSort(workspace, job, /*seeks_ties=*/false, 1).run();
+  detail::GpuRadixSort(workspace, job, /*seeks_ties=*/false, 1).run();
   out.add("keys", keys);
   out.add("values", values);
 }
@@ -75,7 +75,7 @@ inline void sort_few(const Reference& exec, Outputs& out) {
 }
 
 /// A run of 200 keys shares all but its last byte.
-inline void sort_wide_keys(const Reference& exec, Outputs& out) {
+inline void sort_64_bit_keys(const Reference& exec, Outputs& out) {
   const auto keys = drawn<std::uint64_t*>(~std::uint64_t{0}, 15400);
   for (int i = 0; i < 200; ++i) {
     keys(i * 70) = (keys(1) & ~std::uint64_t{0xff}) | (keys(i * 70) & 0xff);
@@ -157,7 +157,7 @@ void add_weights(const Reference& exec, Outputs& out) {
   weighted_histogram(exec, samples, weights, bins, sums);
   const detail::WeightedJob job{detail::points_of<Reference>("", samples, bins), detail::first_column(weights), 1, 0,
                                 detail::SumsAccess::table(twice)};
-  detail::launch_wide(exec, "chunks", 2, detail::AddWeights{job, detail::WindowLayout::for_sums(Bins), 750});
+  detail::launch_gpu(exec, "chunks", 2, detail::AddWeights{job, detail::WindowLayout::for_sums(Bins), 750});
   twice.merge(exec, sums);
   twice.round(exec, rounded);
   out.add("sums", rounded);
@@ -179,15 +179,15 @@ inline void work_between_exchanges(const Reference& exec, Outputs& out) {
   const auto scores = unwritten<float*>("scores", 2 * n);
   const auto winners = unwritten<int*>("winners", n);
   const auto fitness = drawn<float*>(1000, 50);
-  detail::ranks::RefereeOn<Reference, float> referee(workspace, {detail::tournament_rule({}, 50), true, false},
-                                                     any_integers(winners));
-  referee.draw(0, n, draws.data());
+  detail::ranks::SelectorOn<Reference, float> selector(workspace, {detail::tournament_rule({}, 50), true, false},
+                                                       any_integers(winners));
+  selector.draw(0, n, draws.data());
   const detail::RowArray from = detail::row_array(fitness);
   const detail::RowArray to = detail::row_array(scores);
   detail::Slabs(from, to, INT64_MAX).for_each(2 * n, any_integers(draws), nullptr, [&](const auto& slab) {
     device.run(slab);
   });
-  referee.decide(0, n, scores.data());
+  selector.decide(0, n, scores.data());
 
   const auto keys = unwritten<std::uint32_t*>("keys", n);
   const auto probes = unwritten<detail::ranks::Probe*>("probes", 1);
@@ -214,7 +214,7 @@ inline const std::vector<Workload>& workloads() {
   static const std::vector<Workload> all{{"small sort", sort_few},
                                          {"permute", rearrange},
                                          {"sort", sort_keys},
-                                         {"64-bit sort", sort_wide_keys},
+                                         {"64-bit sort", sort_64_bit_keys},
                                          {"segments", sort_segments},
                                          {"broken comparator", sort_with_a_broken_comparator},
                                          {"sort_by_key", sort_pairs},

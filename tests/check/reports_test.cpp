@@ -136,12 +136,12 @@ TEST(Options, ADeviceGivesEveryRunItsLanesAndLimits) {
   EXPECT_THAT(check("full", two_full_teams, options), is_clean());
   EXPECT_EQ(lanes, std::set<int>{64});
   options.device = "L40S";
-  EXPECT_TRUE(test::throws("on the L40S, Kokkos refuses", [&] { return check("full", two_full_teams, options); }));
+  EXPECT_TRUE(test::throws("on the L40S, Kokkos rejects", [&] { return check("full", two_full_teams, options); }));
   options.device = "L4O";
   EXPECT_TRUE(test::throws("check: device is", [&] { return check("full", two_full_teams, options); }));
 }
 
-TEST(Options, BadOnesAreRefused) {
+TEST(Options, BadOnesAreRejected) {
   const auto with = [](const CheckOptions& options) {
     return [options] { return check("", store_and_load, options); };
   };

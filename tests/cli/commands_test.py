@@ -9,7 +9,7 @@ from harness import TESSEL, CommandTest, main
 
 
 class Doctor(CommandTest):
-    def test_refuses_a_device_that_it_cannot_stand_for(self):
+    def test_rejects_a_device_that_it_cannot_stand_for(self):
         self.assertIn("one of V100, T4, A100", self.tessel("doctor", "--device", "A1000", status=2).stderr)
         self.assertIn("only --space Reference",
                       self.tessel("doctor", "--space", "Serial", "--device", "T4", status=2).stderr)
@@ -54,7 +54,7 @@ class Histogram(CommandTest):
         # Each of these lands on a neighbour if it is rounded to long double first.
         self.file("in.npy", np.array([0.105441, 0.111061]))
         self.assert_same(self.result("histogram", "in.npy", "--bins", 1, "--range", "0.105441", "0.111061"), [2])
-        self.assert_refused("--range", "histogram", "in.npy", "--range", "", 3)
+        self.assert_rejected("--range", "histogram", "in.npy", "--range", "", 3)
 
     def test_equals_numpy(self):
         samples = np.random.default_rng(2).normal(size=5000).round(2)
@@ -91,15 +91,15 @@ class Histogram(CommandTest):
         self.assert_same(self.result("histogram", "in.png"), np.bincount(pixels[..., 0].ravel(), minlength=256))
         self.assert_same(self.result("histogram", "in.png", "--channel", 2), blue)
         self.assert_same(self.result("histogram", "in.png", "--channel", 2, "--range", 9.5, 20), blue[10:21])
-        self.assert_refused("in.png: there is no channel 3", "histogram", "in.png", "--channel", 3)
+        self.assert_rejected("in.png: there is no channel 3", "histogram", "in.png", "--channel", 3)
 
-    def test_refusals(self):
+    def test_rejections(self):
         self.file("in.npy", np.array([1, np.inf]))
-        self.assert_refused("in.npy: sample 1 is infinite", "histogram", "in.npy")
-        self.assert_refused("--range", "histogram", "in.npy", "--range", 2, 1)
-        self.assert_refused("--range", "histogram", "in.npy", "--range", 0, "inf")
-        self.assert_refused("--bins", "histogram", "in.npy", "--bins", 0)
-        self.assert_refused("--bins", "histogram", "in.npy", "--range", 0, 1, "--bins", 10**15)
+        self.assert_rejected("in.npy: sample 1 is infinite", "histogram", "in.npy")
+        self.assert_rejected("--range", "histogram", "in.npy", "--range", 2, 1)
+        self.assert_rejected("--range", "histogram", "in.npy", "--range", 0, "inf")
+        self.assert_rejected("--bins", "histogram", "in.npy", "--bins", 0)
+        self.assert_rejected("--bins", "histogram", "in.npy", "--range", 0, 1, "--bins", 10**15)
 
 
 class Select(CommandTest):
@@ -119,13 +119,13 @@ class Select(CommandTest):
         self.assertEqual(list(self.result("select", "in.npy", "--count", 13, "--generation", 3, "--first-index", 7)), whole[7:])
         self.assertNotEqual(list(self.result("select", "in.npy", "--count", 20, "--generation", 4)), whole)
 
-    def test_refusals(self):
-        self.assert_refused("in.npy: there is no fitness", "select", self.file("in.npy", np.zeros(0)), "--count", 1)
-        self.assert_refused("greediness is 2", "select", self.file("in.npy", np.ones(3)), "--count", 1, "--greediness", 2)
-        self.assert_refused("--seed", "select", "in.npy", "--count", 1, "--seed", -1)
-        self.assert_refused("--count", "select", "in.npy")
-        self.assert_refused("--generation", "select", "in.npy", "--count", 1, "--generation", 2**32)
-        self.assert_refused("size is 4 without replacement", "select", "in.npy", "--count", 1, "--size", 4,
+    def test_rejections(self):
+        self.assert_rejected("in.npy: there is no fitness", "select", self.file("in.npy", np.zeros(0)), "--count", 1)
+        self.assert_rejected("greediness is 2", "select", self.file("in.npy", np.ones(3)), "--count", 1, "--greediness", 2)
+        self.assert_rejected("--seed", "select", "in.npy", "--count", 1, "--seed", -1)
+        self.assert_rejected("--count", "select", "in.npy")
+        self.assert_rejected("--generation", "select", "in.npy", "--count", 1, "--generation", 2**32)
+        self.assert_rejected("size is 4 without replacement", "select", "in.npy", "--count", 1, "--size", 4,
                             "--without-replacement")
 
 
@@ -136,8 +136,8 @@ class Programs(CommandTest):
         with Image.open(self.folder / "3.png") as picture:
             self.assertEqual((picture.size, picture.getpixel((60, 35))), ((90, 70), (0, 0, 0)))
         self.assertEqual((self.folder / "3.png").read_bytes(), (self.folder / "64.png").read_bytes())
-        self.assert_refused("--size", "mandelbrot", "--size", "0x5", output="kept.png")
-        self.assert_refused("must end in .png", "mandelbrot")
+        self.assert_rejected("--size", "mandelbrot", "--size", "0x5", output="kept.png")
+        self.assert_rejected("must end in .png", "mandelbrot")
 
     def test_demo(self):
         rows = self.tessel("demo", "--out", "new/folder").stdout.splitlines()[1:]
@@ -159,8 +159,8 @@ class Programs(CommandTest):
         for command in (["sort"], ["histogram"], ["solve"], ["select", "--count", 1]):
             for output in ("absent/out.npy", "folder.txt", "x" * 300):
                 self.assertIn(f"{output}: cannot write", self.tessel(*command, "absent.npy", "-o", output, status=2).stderr)
-        self.assert_refused("absent/plot.svg: cannot write", "histogram", "absent.npy", "--plot", "absent/plot.svg")
-        self.assert_refused("not as .gz", "sort", "absent.npy", output="kept.txt.gz")
+        self.assert_rejected("absent/plot.svg: cannot write", "histogram", "absent.npy", "--plot", "absent/plot.svg")
+        self.assert_rejected("not as .gz", "sort", "absent.npy", output="kept.txt.gz")
         self.assertIn("cannot write", self.tessel("mandelbrot", "--size", "999999x999999", "-o", "absent/a.png", status=2).stderr)
 
     def test_the_name_of_the_output_gives_its_separator(self):
@@ -172,8 +172,8 @@ class Programs(CommandTest):
     def test_usage(self):
         self.assertIn("histogram", self.tessel("--help").stdout)
         self.assertIn("histogram", self.tessel(status=2).stderr)
-        self.assert_refused("this build has no 'Abacus'", "sort", self.file("in.npy", np.ones(1)), "--space", "Abacus")
-        self.assert_refused("not as .png", "sort", "in.npy", output="kept.png")
+        self.assert_rejected("this build has no 'Abacus'", "sort", self.file("in.npy", np.ones(1)), "--space", "Abacus")
+        self.assert_rejected("not as .png", "sort", "in.npy", output="kept.png")
         self.assertIn("absent/out.npy: cannot write", self.tessel("sort", "in.npy", "-o", "absent/out.npy", status=2).stderr)
 
 

@@ -18,9 +18,9 @@ class Reader(CommandTest):
         self.assert_same(self.result("sort", name), np.sort(expected, axis=None))
         self.assert_same(self.result("sort", name, "--argsort"), np.argsort(expected, axis=None, kind="stable"))
 
-    def assert_every_cut_is_refused(self, name, content, step=1):
+    def assert_every_cut_is_rejected(self, name, content, step=1):
         for length in range(0, len(content), step):
-            self.assert_refused(name, "sort", self.file(name, content[:length]))
+            self.assert_rejected(name, "sort", self.file(name, content[:length]))
 
 
 class Npy(Reader):
@@ -39,13 +39,13 @@ class Npy(Reader):
 
     def test_damage(self):
         whole = npy_bytes(MATRIX)
-        self.assert_every_cut_is_refused("in.npy", whole, 7)
-        self.assert_refused("but the file has 73", "sort", self.file("in.npy", whole + b"x"))
-        self.assert_refused("memory", "sort", self.file("in.npy", whole.replace(b"3), }" + b" " * 18, b"9" * 19 + b"), }")))
-        self.assert_refused("cannot read the shape", "sort", self.file("in.npy", whole.replace(b"(3, 3)", b"(3,-3)")))
-        self.assert_refused("'<f2'", "sort", self.file("in.npy", np.ones(2, np.float16)))
-        self.assert_refused("complex numbers, which only solve takes", "sort", self.file("in.npy", np.ones(2, complex)))
-        self.assert_refused("records", "sort", self.file("in.npy", np.zeros(2, [("x", "f4")])))
+        self.assert_every_cut_is_rejected("in.npy", whole, 7)
+        self.assert_rejected("but the file has 73", "sort", self.file("in.npy", whole + b"x"))
+        self.assert_rejected("memory", "sort", self.file("in.npy", whole.replace(b"3), }" + b" " * 18, b"9" * 19 + b"), }")))
+        self.assert_rejected("cannot read the shape", "sort", self.file("in.npy", whole.replace(b"(3, 3)", b"(3,-3)")))
+        self.assert_rejected("'<f2'", "sort", self.file("in.npy", np.ones(2, np.float16)))
+        self.assert_rejected("complex numbers, which only solve takes", "sort", self.file("in.npy", np.ones(2, complex)))
+        self.assert_rejected("records", "sort", self.file("in.npy", np.zeros(2, [("x", "f4")])))
 
 
 class MatrixMarket(Reader):
@@ -83,8 +83,8 @@ class MatrixMarket(Reader):
             ("line 4: a symmetric file holds one triangle", "coordinate real symmetric", ["2 2 2", "1 2 1", "2 1 1"]),
             ("must be square", "coordinate real symmetric", ["2 3 0"]),
         ]:
-            self.assert_refused(message, "solve", self.mtx(kind, *lines))
-        self.assert_refused("line 2: 900000000 x 900000000 elements", "sort", self.mtx(general, "900000000 900000000 0"))
+            self.assert_rejected(message, "solve", self.mtx(kind, *lines))
+        self.assert_rejected("line 2: 900000000 x 900000000 elements", "sort", self.mtx(general, "900000000 900000000 0"))
 
     def test_a_sparse_matrix_is_solved_as_its_dense_one(self):
         random = np.random.default_rng(4)
@@ -143,11 +143,11 @@ class Png(Reader):
 
     def test_damage(self):
         whole = png_bytes(Image.fromarray(self.pixels))
-        self.assert_every_cut_is_refused("in.png", whole, 11)
-        self.assert_refused("bad PNG", "sort", self.file("in.png", whole[:60] + bytes([whole[60] ^ 1]) + whole[61:]))
+        self.assert_every_cut_is_rejected("in.png", whole, 11)
+        self.assert_rejected("bad PNG", "sort", self.file("in.png", whole[:60] + bytes([whole[60] ^ 1]) + whole[61:]))
         header = b"IHDR" + struct.pack(">II", 30000, 30000) + whole[24:29]
         huge = whole[:12] + header + struct.pack(">I", zlib.crc32(header)) + whole[33:]
-        self.assert_refused("too short to hold its 30000 x 30000 pixels", "sort", self.file("in.png", huge))
+        self.assert_rejected("too short to hold its 30000 x 30000 pixels", "sort", self.file("in.png", huge))
 
 
 class Gzip(Reader):
@@ -164,28 +164,28 @@ class Gzip(Reader):
     def test_damage(self):
         whole = gzip.compress(b"1\n2\n3\n")
         for length in range(2, len(whole)):
-            self.assert_refused("bad gzip", "sort", self.file("in.gz", whole[:length]))
-        self.assert_refused("bad gzip", "sort", self.file("in.gz", whole + b"4\n5\n"))
-        self.assert_refused("incorrect data check", "sort", self.file("in.gz", whole[:-8] + bytes(4) + whole[-4:]))
-        self.assert_refused("the first line must be", "sort", self.file("in.mtx.gz", whole))
+            self.assert_rejected("bad gzip", "sort", self.file("in.gz", whole[:length]))
+        self.assert_rejected("bad gzip", "sort", self.file("in.gz", whole + b"4\n5\n"))
+        self.assert_rejected("incorrect data check", "sort", self.file("in.gz", whole[:-8] + bytes(4) + whole[-4:]))
+        self.assert_rejected("the first line must be", "sort", self.file("in.mtx.gz", whole))
 
 
 class AnyFile(Reader):
     def test_other_files(self):
-        self.assert_refused("absent.npy: cannot open", "sort", "absent.npy")
-        self.assert_refused(".: cannot read", "sort", ".")
-        self.assert_refused("the formats are .npy, Matrix Market, PNG and", "sort", self.file("in.txt", "Dear all\n"))
-        self.assert_refused("--column is for delimited text", "sort", self.file("in.npy", MATRIX), "--column", 1)
-        self.assert_refused("--skip is for delimited text", "sort", "in.npy", "--skip", 1)
+        self.assert_rejected("absent.npy: cannot open", "sort", "absent.npy")
+        self.assert_rejected(".: cannot read", "sort", ".")
+        self.assert_rejected("the formats are .npy, Matrix Market, PNG and", "sort", self.file("in.txt", "Dear all\n"))
+        self.assert_rejected("--column is for delimited text", "sort", self.file("in.npy", MATRIX), "--column", 1)
+        self.assert_rejected("--skip is for delimited text", "sort", "in.npy", "--skip", 1)
 
     def test_a_dash_is_standard_input_and_output(self):
         for content in (b"2\n1\n", gzip.compress(b"2\n1\n"), npy_bytes(np.array([2, 1]))):
             with open(self.folder / self.file("in", content)) as stream:
                 self.assertEqual(self.tessel("sort", "-", "-o", "-", stdin=stream).stdout, "1\n2\n")
         self.assertEqual([path.name for path in self.folder.iterdir()], ["in"])
-        self.assert_refused("standard input: the file is empty", "sort", "-")
-        self.assert_refused("only one of the files can be standard input", "solve", "-", "-")
-        self.assert_refused("only one of the files can be standard input", "histogram", "-", "--weights", "-")
+        self.assert_rejected("standard input: the file is empty", "sort", "-")
+        self.assert_rejected("only one of the files can be standard input", "solve", "-", "-")
+        self.assert_rejected("only one of the files can be standard input", "histogram", "-", "--weights", "-")
 
 
 main()

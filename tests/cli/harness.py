@@ -48,7 +48,7 @@ class CommandTest(unittest.TestCase):
         self.assertEqual((actual.dtype, actual.shape), (expected.dtype, expected.shape))
         np.testing.assert_array_equal(actual, expected)
 
-    def assert_refused(self, message, *arguments, output="kept.npy", status=2, **variables):
+    def assert_rejected(self, message, *arguments, output="kept.npy", status=2, **variables):
         """The command says why in one line, and changes nothing in the folder."""
         self.file(output, "kept")
         before = sorted(self.folder.iterdir())

@@ -28,7 +28,7 @@ class Memory(CommandTest):
             return int(done.stdout) / 1024
         return measured(*arguments) - measured("sort", self.file("tiny.txt", "1\n"), "-o", "tiny.npy")
 
-    def test_a_limit_below_the_peak_refuses_the_job_and_one_of_twice_that_does_not(self):
+    def test_a_limit_below_the_peak_rejects_the_job_and_one_of_twice_that_does_not(self):
         self.file("x.npy", np.random.default_rng(1).normal(size=2_000_000))
         self.file("two.txt", "1\n2\n")
         for job in [
@@ -48,7 +48,7 @@ class Memory(CommandTest):
                 output = "out.png" if job[0] == "mandelbrot" else "out.txt"
                 peak = self.peak(*job, "-o", output)
                 job += ["--space", SPACE]
-                self.assert_refused("(TESSEL_MEMORY_MIB)", *job, output=output, TESSEL_MEMORY_MIB=str(int(0.9 * peak)))
+                self.assert_rejected("(TESSEL_MEMORY_MIB)", *job, output=output, TESSEL_MEMORY_MIB=str(int(0.9 * peak)))
                 self.tessel(*job, "-o", output, TESSEL_MEMORY_MIB=str(int(2 * peak) + self.held()))
 
     def held(self):
@@ -62,11 +62,11 @@ class Memory(CommandTest):
 
     def test_what_a_small_file_unpacks_to_is_counted(self):
         limit = str(self.held() + 20)
-        self.assert_refused("its content would need", "sort", self.file("in.gz", gzip.compress(b"1\n" * 30_000_000, 1)),
+        self.assert_rejected("its content would need", "sort", self.file("in.gz", gzip.compress(b"1\n" * 30_000_000, 1)),
                             TESSEL_MEMORY_MIB=limit)
-        self.assert_refused("a dense solve of 4000 x 4000 would need", "solve", self.file("a.mtx", band_file(4000, (-3000, 0))),
+        self.assert_rejected("a dense solve of 4000 x 4000 would need", "solve", self.file("a.mtx", band_file(4000, (-3000, 0))),
                             TESSEL_MEMORY_MIB=limit)
-        self.assert_refused("'lots' is not a whole number", "sort", "in.gz", TESSEL_MEMORY_MIB="lots")
+        self.assert_rejected("'lots' is not a whole number", "sort", "in.gz", TESSEL_MEMORY_MIB="lots")
 
 
 main()

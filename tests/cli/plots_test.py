@@ -18,7 +18,7 @@ class Plots(CommandTest):
         self.file("w.npy", weights)
         sums = self.result("histogram", self.file("x.npy", samples), "--bins", 5, "--weights", "w.npy", "--verify")
         self.assert_same(sums, [math.fsum(weights[samples == i]) for i in range(5)])
-        self.assert_refused("has 5000 weights but there are 4", "histogram", self.file("few.npy", samples[:4]),
+        self.assert_rejected("has 5000 weights but there are 4", "histogram", self.file("few.npy", samples[:4]),
                             "--weights", "w.npy")
 
     def test_a_terminal_gets_bars(self):
@@ -37,7 +37,7 @@ class Plots(CommandTest):
         root = xml.etree.ElementTree.parse(self.folder / "plot.svg").getroot()
         texts = {element.text for element in root if element.tag.endswith("text")}
         self.assertLessEqual({name, "value", "count", "-3", "0", "5", "250"}, texts)
-        self.assert_refused("must end in .svg", "histogram", name, "--plot", "plot.png")
+        self.assert_rejected("must end in .svg", "histogram", name, "--plot", "plot.png")
 
     def test_a_columns_name_stays_text(self):
         column = "</text><script>&\x01"

@@ -53,7 +53,7 @@ class RealData(CommandTest):
             a = read_coordinate_file(path)
             with self.subTest(path=path.name):
                 if path.stem in ZERO_PIVOTS:
-                    self.assert_refused(f"pivot {ZERO_PIVOTS[path.stem]} of", "solve", path, "--space", SPACE, status=1)
+                    self.assert_rejected(f"pivot {ZERO_PIVOTS[path.stem]} of", "solve", path, "--space", SPACE, status=1)
                 elif SPACE != "Reference" or len(a) <= LARGEST_ON_REFERENCE:
                     self.check_solution(path, a)
 

@@ -33,11 +33,11 @@ class Solve(CommandTest):
 
     def test_failures(self):
         banded = np.eye(20) + np.eye(20, k=2)
-        self.assert_refused("not finite", "solve", self.file("a.npy", banded), self.file("b.npy", np.full(20, np.nan)), status=1)
-        self.assert_refused("pivot 2 of 2", "solve", self.file("a.npy", np.ones((2, 2))), status=1)
-        self.assert_refused("not finite", "solve", self.file("a.npy", np.eye(1)), self.file("b.npy", np.array([np.inf])), status=1)
-        self.assert_refused("b.npy: B must", "solve", "a.npy", self.file("b.npy", np.ones(3)))
-        self.assert_refused("shape is 2 x 3", "solve", self.file("a.npy", np.ones((2, 3))))
+        self.assert_rejected("not finite", "solve", self.file("a.npy", banded), self.file("b.npy", np.full(20, np.nan)), status=1)
+        self.assert_rejected("pivot 2 of 2", "solve", self.file("a.npy", np.ones((2, 2))), status=1)
+        self.assert_rejected("not finite", "solve", self.file("a.npy", np.eye(1)), self.file("b.npy", np.array([np.inf])), status=1)
+        self.assert_rejected("b.npy: B must", "solve", "a.npy", self.file("b.npy", np.ones(3)))
+        self.assert_rejected("shape is 2 x 3", "solve", self.file("a.npy", np.ones((2, 3))))
 
     def condition(self, a):
         done = self.tessel("solve", self.file("a.npy", a), "--space", SPACE, "--verify")
@@ -59,12 +59,12 @@ class Solve(CommandTest):
 
     def test_singular_to_working_precision(self):
         message = "singular to working precision"
-        self.assert_refused(message, "solve", self.file("a.csv", "1,2,3\n4,5,6\n7,8,9\n"), self.file("b.txt", "1\n0\n0\n"),
+        self.assert_rejected(message, "solve", self.file("a.csv", "1,2,3\n4,5,6\n7,8,9\n"), self.file("b.txt", "1\n0\n0\n"),
                             "--space", SPACE, status=1)
         hilbert = 1 / (np.arange(14)[:, None] + np.arange(14) + 1)
         growing = np.eye(80) - 2 * np.eye(80, k=1)  # its pivots are all 1, and its inverse reaches 2^79
         for a in (hilbert, growing, growing * 1j, growing - np.eye(80, k=3), (growing - np.eye(80, k=3)).T):
-            self.assert_refused(message, "solve", self.file("a.npy", a), "--space", SPACE, status=1)
+            self.assert_rejected(message, "solve", self.file("a.npy", a), "--space", SPACE, status=1)
         self.assertGreater(self.condition(hilbert[:10, :10]), 1e12)
 
     def test_rows_of_unlike_sizes_do_not_mislead_the_pivoting(self):

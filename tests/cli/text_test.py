@@ -17,8 +17,8 @@ class Text(CommandTest):
         self.assert_same(self.result("sort", name, *flags), np.sort(expected))
         self.assert_same(self.result("sort", name, "--argsort", *flags), np.argsort(expected, kind="stable"))
 
-    def assert_text_refused(self, message, content, *flags):
-        self.assert_refused(message, "sort", self.file("in.csv", content), *flags)
+    def assert_text_rejected(self, message, content, *flags):
+        self.assert_rejected(message, "sort", self.file("in.csv", content), *flags)
 
     def test_forms_of_one_table(self):
         clean = table(",")
@@ -53,11 +53,11 @@ class Text(CommandTest):
     def test_encodings(self):
         self.assert_reads("µ\n2\n1\n".encode("latin-1"), np.array([2, 1]))
         alike = "Größe,Grüße\n1,2\n".encode("latin-1")
-        self.assert_text_refused("may both be named 'Grüße'; give --encoding", alike, "--column", "Grüße")
+        self.assert_text_rejected("may both be named 'Grüße'; give --encoding", alike, "--column", "Grüße")
         self.assert_reads(alike, np.array([2]), "--column", "Grüße", "--encoding", "latin1")
-        self.assert_text_refused("there is no column 'Grüße'", "Größe,x\n1,2\n", "--column", "Grüße")
+        self.assert_text_rejected("there is no column 'Grüße'", "Größe,x\n1,2\n", "--column", "Grüße")
         self.assert_reads("2\n1\n".encode("utf-16-le"), np.array([2, 1]), "--encoding", "UTF-16LE")
-        self.assert_text_refused("--encoding: 'morse' is not known", "1\n", "--encoding", "morse")
+        self.assert_text_rejected("--encoding: 'morse' is not known", "1\n", "--encoding", "morse")
         long = "note,x\n" + "".join(f"\U0001F600é,{i}\n" for i in range(20000))  # some are cut by the converter's pieces
         self.assert_reads(long.encode("utf-16"), np.arange(20000), "--column", "x")
 
@@ -70,8 +70,8 @@ class Text(CommandTest):
     def test_integers_stay_exact(self):
         for numbers, kind in (([2**63 - 1, -2**63, 2**53 + 1], "i8"), ([2**64 - 1, 0, 2**63 + 1], "u8")):
             self.assert_reads("\n".join(map(str, numbers)), np.array(numbers, kind))
-        self.assert_text_refused("line 1: '9007199254740993' would be rounded", "9007199254740993\n0.5\n")
-        self.assert_text_refused("has more than 64 bits", f"1\n{2**64 + 1}\n")
+        self.assert_text_rejected("line 1: '9007199254740993' would be rounded", "9007199254740993\n0.5\n")
+        self.assert_text_rejected("has more than 64 bits", f"1\n{2**64 + 1}\n")
 
     def test_its_own_output_reads_back(self):
         random = np.random.default_rng(3)
@@ -88,12 +88,12 @@ class Text(CommandTest):
         self.assert_same(sums, [0.5, 2.25])
 
     def test_a_doubt_is_named_and_a_flag_settles_it(self):
-        self.assert_text_refused("line 1: '1,5' may be one number or two", "1,5\n2,25\n")
+        self.assert_text_rejected("line 1: '1,5' may be one number or two", "1,5\n2,25\n")
         self.assert_reads("1,5\n2,25\n", np.array([1.5, 2.25]), "--decimal", "comma")
         self.assert_reads("1,5\n2,25\n", np.array([1, 5, 2, 25]), "--decimal", "point")
-        self.assert_text_refused("or one between thousands", "a;b\n1.234;1\n12.500;2\n", "--column", "a")
+        self.assert_text_rejected("or one between thousands", "a;b\n1.234;1\n12.500;2\n", "--column", "a")
         self.assert_reads("a;b\n1.234;1\n12.500;2\n", np.array([1.234, 12.5]), "--column", "a", "--decimal", "point")
-        self.assert_text_refused("choose one of the columns 'x', 'y' with --column", "x,y\n1,2\n")
+        self.assert_text_rejected("choose one of the columns 'x', 'y' with --column", "x,y\n1,2\n")
 
     def test_damage(self):
         for message, content in [
@@ -112,10 +112,10 @@ class Text(CommandTest):
             ("may be complex or a negative amount", "1;(1,5)\n2;3\n"),
         ]:
             with self.subTest(message):
-                self.assert_text_refused(message, content)
-        self.assert_text_refused("there is no column 'z'; the names are 'Id'", table(","), "--column", "z")
-        self.assert_text_refused("line 4: 'Total' seems to sum up", "n,x\na,1\nb,2\nTotal,3\n", "--column", "x")
-        self.assert_text_refused("both named 'x'", "x,x\n1,2\n", "--column", "x")
+                self.assert_text_rejected(message, content)
+        self.assert_text_rejected("there is no column 'z'; the names are 'Id'", table(","), "--column", "z")
+        self.assert_text_rejected("line 4: 'Total' seems to sum up", "n,x\na,1\nb,2\nTotal,3\n", "--column", "x")
+        self.assert_text_rejected("both named 'x'", "x,x\n1,2\n", "--column", "x")
 
     def test_a_message_cannot_steer_the_terminal(self):
         done = self.tessel("sort", self.file("in.csv", "1\n2\x1b[2J\n"), status=2)

@@ -1,19 +1,19 @@
-// What every call promises, tried on the trials.
+// What every call promises, tried on the golden cases.
 #include <random>
 #include <thread>
 
 #include "common/transfer.hpp"
+#include "golden/golden_cases.hpp"
+#include "golden/pinned.hpp"
 #include "support/events.hpp"
 #include "support/spaces.hpp"
-#include "trials/pinned.hpp"
-#include "trials/trials.hpp"
 
 namespace tessel::test {
 namespace {
 
-using app::make_trials;
+using app::GoldenCase;
+using app::make_golden_cases;
 using app::pinned_digests;
-using app::Trial;
 
 struct DoNothing {
   KOKKOS_FUNCTION void operator()(int /*index*/) const {}
@@ -23,15 +23,15 @@ TESSEL_SUITE(Calls);
 
 TYPED_TEST(Calls, GiveThePinnedDigests) {
   app::Digests pinned = pinned_digests();
-  const std::vector<Trial> trials = make_trials(this->context());
-  EXPECT_EQ(trials.size(), pinned.size());
-  for (const Trial& trial : trials) {
-    trial.reset();
-    const std::uint64_t before = trial.digest();
+  const std::vector<GoldenCase> cases = make_golden_cases(this->context());
+  EXPECT_EQ(cases.size(), pinned.size());
+  for (const GoldenCase& golden : cases) {
+    golden.reset();
+    const std::uint64_t before = golden.digest();
     poison_workspace(this->context());
-    trial.call();
-    EXPECT_NE(trial.digest(), before) << trial.name;
-    EXPECT_EQ(trial.digest(), pinned[trial.name]) << trial.name;
+    golden.call();
+    EXPECT_NE(golden.digest(), before) << golden.name;
+    EXPECT_EQ(golden.digest(), pinned[golden.name]) << golden.name;
   }
 }
 
@@ -41,12 +41,12 @@ TYPED_TEST(Calls, WhenWarmAreLabelledAndStayOnTheInstanceAndNeitherAllocateNorWa
       events_of([&] {
         Kokkos::parallel_for("here", Kokkos::RangePolicy<TypeParam>(context.space(), 0, 0), DoNothing());
       }).instances;
-  for (const Trial& trial : make_trials(context)) {
-    SCOPED_TRACE(trial.name);
-    trial.reset();
-    trial.call();
-    trial.reset();
-    const Events events = events_of(trial.call);
+  for (const GoldenCase& golden : make_golden_cases(context)) {
+    SCOPED_TRACE(golden.name);
+    golden.reset();
+    golden.call();
+    golden.reset();
+    const Events events = events_of(golden.call);
     context.wait();
     EXPECT_EQ(events.allocations, std::vector<std::string>{});
     EXPECT_EQ(events.fences, std::vector<std::string>{});
@@ -60,14 +60,14 @@ TYPED_TEST(Calls, WhenWarmAreLabelledAndStayOnTheInstanceAndNeitherAllocateNorWa
 TYPED_TEST(Calls, LeaveTheDataWholeWhicheverAllocationFails) {
   Context<TypeParam>& context = this->context();
   int failures = 0;
-  for (const Trial& trial : make_trials(context)) {
-    const std::uint64_t result = trial.run();  // Kokkos now has its own scratch
+  for (const GoldenCase& golden : make_golden_cases(context)) {
+    const std::uint64_t result = golden.run();  // Kokkos now has its own scratch
     for (int allowed = 0;; ++allowed, ++failures) {
-      trial.reset();
-      const std::uint64_t before = trial.digest();
+      golden.reset();
+      const std::uint64_t before = golden.digest();
       context.release();
-      const bool failed = fails_after_allocations(allowed, trial.call);
-      EXPECT_EQ(trial.digest(), failed ? before : result) << trial.name << ", after " << allowed << " allocations";
+      const bool failed = fails_after_allocations(allowed, golden.call);
+      EXPECT_EQ(golden.digest(), failed ? before : result) << golden.name << ", after " << allowed << " allocations";
       if (!failed) {
         break;
       }
@@ -83,12 +83,12 @@ void mix_on_two_instances(const Exec& exec, int calls) {
   const auto [one, other] = two_instances(exec);
   Context first_context(one);
   Context second_context(other);
-  const std::vector<Trial> firsts = make_trials(first_context);
-  const std::vector<Trial> seconds = make_trials(second_context);
+  const std::vector<GoldenCase> firsts = make_golden_cases(first_context);
+  const std::vector<GoldenCase> seconds = make_golden_cases(second_context);
   std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
   for (int done = 0; done < calls; done += 2) {
-    const Trial& first = firsts[random() % firsts.size()];
-    const Trial& second = seconds[random() % seconds.size()];
+    const GoldenCase& first = firsts[random() % firsts.size()];
+    const GoldenCase& second = seconds[random() % seconds.size()];
     first.reset();
     second.reset();
     first.call();
@@ -100,21 +100,21 @@ void mix_on_two_instances(const Exec& exec, int calls) {
 
 TYPED_TEST(Calls, MixOnTwoInstances) { mix_on_two_instances(this->exec(), small_inputs<TypeParam>() ? 10 : 200); }
 
-/// Each of two new threads and this one runs trials of its own, in its own order.
+/// Each of two new threads and this one runs golden cases of its own, in its own order.
 template <class Exec>
 void call_from_three_threads(std::vector<Context<Exec>> contexts, int calls) {
   const app::Digests pinned = pinned_digests();
-  std::vector<std::vector<Trial>> trials;
-  trials.reserve(contexts.size());
+  std::vector<std::vector<GoldenCase>> cases;
+  cases.reserve(contexts.size());
   for (Context<Exec>& context : contexts) {
-    trials.push_back(make_trials(context));
+    cases.push_back(make_golden_cases(context));
   }
   const auto work = [&](int thread) {
     std::mt19937 random(thread);
     const auto samples = app::upload<Exec>(std::vector<int>(40000, thread));
     for (int done = 0; done < calls; ++done) {
-      const Trial& trial = trials[thread][random() % trials[thread].size()];
-      EXPECT_EQ(trial.run(), pinned.at(trial.name)) << trial.name << " on thread " << thread;
+      const GoldenCase& golden = cases[thread][random() % cases[thread].size()];
+      EXPECT_EQ(golden.run(), pinned.at(golden.name)) << golden.name << " on thread " << thread;
       EXPECT_EQ(find_bins(contexts[thread], samples, 1).low(), thread - 0.5);
     }
   };

@@ -39,7 +39,7 @@ class MemoryCap {
   std::vector<std::unique_ptr<char[]>> ballast_;
 };
 
-TESSEL_SUITE_ON(UnderAMemoryCap, NarrowSpaces);
+TESSEL_SUITE_ON(UnderAMemoryCap, CpuSpaces);
 
 TYPED_TEST(UnderAMemoryCap, AHistogramThrowsAndLaterCallsWork) {
 #if defined(__SANITIZE_ADDRESS__) || !defined(__linux__)

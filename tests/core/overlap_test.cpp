@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <random>
 #include <set>
-#include <tessel/core/footprint.hpp>
+#include <tessel/detail/core/footprint.hpp>
 #include <vector>
 
 namespace tessel::test {

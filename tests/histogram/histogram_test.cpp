@@ -19,7 +19,7 @@ TYPED_TEST(Histogram, EqualsASearchOfTheEdges) {
   for (const std::int64_t slots : {tuning::table_words / 32, tuning::table_words / 2, tuning::table_words}) {
     sizes.insert(sizes.end(), {slots - 1, slots});
   }
-  sizes.insert(sizes.end(), {tuning::narrow::max_copied_words / 2 - 2, tuning::narrow::max_copied_words / 2 - 1});
+  sizes.insert(sizes.end(), {tuning::cpu::max_copied_words / 2 - 2, tuning::cpu::max_copied_words / 2 - 1});
   const std::vector<std::pair<double, double>> ranges{{0, 1}, {-3.7, 1e-3}, {1e6, 1e6 + 0.3}, {-1e30, 3e30}};
   std::size_t turn = 0;
   for (const std::int64_t count : sizes) {
@@ -197,7 +197,7 @@ TYPED_TEST(Histogram, BadArgumentsChangeNothing) {
   EXPECT_TRUE(throws("too narrow", with(UniformBins{10, 0, 7 * std::numeric_limits<double>::denorm_min()})));
   EXPECT_TRUE(throws("counts has 2 elements but there are 3 bins", with(UniformBins{3, 0, 1})));
   EXPECT_TRUE(throws("overlap", [&] { histogram(this->exec(), counts, IntegerBins{0, 2}, counts); }));
-  const app::Vector<int, TypeParam> too_many(samples.data(), std::size_t{1} << 31);  // refused before it is read
+  const app::Vector<int, TypeParam> too_many(samples.data(), std::size_t{1} << 31);  // rejected before it is read
   EXPECT_TRUE(throws("could overflow", [&] { histogram(this->exec(), too_many, IntegerBins{0, 2}, counts); }));
   EXPECT_EQ(download(counts), (std::vector<int>{7, 7}));
 }

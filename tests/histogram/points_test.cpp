@@ -25,7 +25,7 @@ TYPED_TEST(Points, TablesOnBothSidesOfEachStrategyWithFrequentBins) {
   constexpr std::int64_t slice = 2 * tuning::table_words;
   std::mt19937_64 random(1);
   for (const std::int64_t count : {slice - 1, slice, slice + 1, tuning::max_slices * slice,
-                                   tuning::max_slices * slice + 1, tuning::narrow::max_private_bins + 1}) {
+                                   tuning::max_slices * slice + 1, tuning::cpu::max_private_bins + 1}) {
     // A third of the samples are in each of two neighbouring bins, or the last, which overflows 16-bit counters.
     std::vector<int> samples(count > slice + 1 && small_inputs<TypeParam>() ? 700000 : 1000003);
     for (std::size_t i = 0; i < samples.size(); ++i) {
@@ -59,7 +59,7 @@ TYPED_TEST(Points, EdgeBinsEqualASearchOfTheEdges) {
       (Counts{no_bin, 0, 2, 2, no_bin}));
 }
 
-TYPED_TEST(Points, BadEdgesAreRefused) {
+TYPED_TEST(Points, BadEdgesAreRejected) {
   const auto make = [](const std::vector<double>& edges) {
     return [edges] { return EdgeBins{upload<TypeParam>(edges)}; };
   };

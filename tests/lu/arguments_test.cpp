@@ -1,4 +1,4 @@
-// What the dense calls accept and refuse.
+// What the dense calls accept and reject.
 #include <tessel/lu.hpp>
 
 #include "lu/stored.hpp"

@@ -167,7 +167,7 @@ TYPED_TEST(LuCondition, EveryFormAgreesAndAWarmOneNeitherAllocatesNorWaits) {
   EXPECT_TRUE(rcond.holds({{1, 1, {estimate}}}));
 }
 
-TYPED_TEST(LuCondition, TakesEmptyMatricesAndRefusesBadArguments) {
+TYPED_TEST(LuCondition, TakesEmptyMatricesAndRejectsBadArguments) {
   using Space = typename TypeParam::memory_space;
   const auto& on = this->exec();
   const Kokkos::View<double**, Space> empty("a", 0, 0);

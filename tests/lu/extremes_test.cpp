@@ -4,7 +4,7 @@
 #include <tessel/lu.hpp>
 #include <tessel/tridiagonal.hpp>
 
-#include "lu/bands.hpp"
+#include "banded/bands.hpp"
 #include "support/spaces.hpp"
 
 namespace tessel::test {

@@ -30,16 +30,16 @@ struct SolveInKernel {
   }
 
   /// Kokkos 5 gives a host space only 32 KiB at level 0.
-  static constexpr int scratch_level = detail::is_wide<Exec> ? 0 : 1;
+  static constexpr int scratch_level = detail::is_gpu<Exec> ? 0 : 1;
 
   /// With as many of the threads and lanes as the space allows.
   void run(const Exec& exec, int threads, int lanes) const {
-    const bool wide = detail::is_wide<Exec>;
+    const bool on_gpu = detail::is_gpu<Exec>;
     Kokkos::TeamPolicy<Exec> policy(exec, a.extent_int(0),
                                     !by_team ? 1
-                                    : wide   ? threads
+                                    : on_gpu ? threads
                                              : std::min(threads, exec.concurrency()),
-                                    by_team && wide ? lanes : 1);
+                                    by_team && on_gpu ? lanes : 1);
     Kokkos::parallel_for("solve in a kernel",
                          policy.set_scratch_size(scratch_level, Kokkos::PerTeam(Scratch::shmem_size(workspace_size()))),
                          *this);

@@ -3,7 +3,7 @@
 #include "lu/in_kernel.hpp"
 // clang-format on
 
-#include "lu/bands.hpp"
+#include "banded/bands.hpp"
 
 namespace tessel::test {
 namespace {
@@ -102,7 +102,7 @@ TYPED_TEST(InKernel, AnyTeamOrOneThreadGivesTheBitsOfTheCall) {
   }
 }
 
-TYPED_TEST(InKernel, ShapesThatDoNotFitAreRefused) {
+TYPED_TEST(InKernel, ShapesThatDoNotFitAreRejected) {
   for (const Solver solver : {Solver::fused, Solver::tridiagonal, Solver::dense, Solver::banded}) {
     for (const bool by_team : {false, true}) {
       const Batch<double> input{random_matrix<double>(4, 4)};

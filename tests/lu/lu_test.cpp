@@ -120,9 +120,9 @@ TYPED_TEST(Lu, TallPanels) {
   check_lu(this->context(), random_batch<Complex>(1, 700, 18), Storage::columns, 1, Pivoting::none);
 }
 
-TESSEL_SUITE_ON(WideLu, WideSpaces);
+TESSEL_SUITE_ON(GpuLu, GpuSpaces);
 
-TYPED_TEST(WideLu, SmallBlocksLookAhead) {
+TYPED_TEST(GpuLu, SmallBlocksLookAhead) {
   for (const auto& [rows, cols] : std::vector<std::pair<int, int>>{{760, 230}, {200, 200}, {70, 230}}) {
     const Batch<double> input = random_batch<double>(2, rows, cols);
     const Stored<double, TypeParam> a(input);
@@ -132,7 +132,7 @@ TYPED_TEST(WideLu, SmallBlocksLookAhead) {
                                         detail::matrices<int, 1>(pivots.columns()),
                                         detail::strided<int>(status.scalars()), true};
     auto workspace = detail::ContextAccess::workspace(this->context());
-    detail::wide_solve(workspace, job, {}, {64, 0, 96, 150});
+    detail::gpu_solve(workspace, job, {}, {64, 0, 96, 150});
     EXPECT_TRUE(a.holds({plain_factor(input[0]).lu, plain_factor(input[1]).lu})) << rows << " x " << cols;
     EXPECT_TRUE(status.holds(statuses({0, 0})));
   }
@@ -144,7 +144,7 @@ template <class Exec>
 class CudaLu : public OnSpace<Exec> {};
 TYPED_TEST_SUITE(CudaLu, OnlyCuda, SpaceNames);
 
-/// As with a share of a device, the driver refuses a cooperative launch that the properties promise.
+/// As with a share of a device, the driver rejects a cooperative launch that the properties promise.
 TYPED_TEST(CudaLu, TallPanelsNeedNoMoreTeamsThanTheInstanceHolds) {
   ToldDevice told;
   told.properties.multiProcessorCount *= 5;
@@ -163,10 +163,10 @@ TYPED_TEST(StressLu, ALargeMatrix) {
   check_lu(this->context(), random_batch<double>(1, n, n), Storage::columns, 5);
 }
 
-TESSEL_SUITE_ON(NarrowLu, NarrowSpaces);
+TESSEL_SUITE_ON(CpuLu, CpuSpaces);
 
-TYPED_TEST(NarrowLu, DeepPanels) {
-  const int n = detail::lu_tuning::narrow::least_order_for_deep_panels + 7;
+TYPED_TEST(CpuLu, DeepPanels) {
+  const int n = detail::lu_tuning::cpu::least_order_for_deep_panels + 7;
   const Batch<float> input = random_batch<float>(1, n, n);
   const Stored<float, TypeParam> a(input);
   const auto pivots = unset_ints<TypeParam>(1, n);

@@ -35,7 +35,7 @@ class MpiErrors : public OnSpace<Exec> {
 };
 TYPED_TEST_SUITE(MpiErrors, AllSpaces, SpaceNames);
 
-TYPED_TEST(MpiErrors, SortRefusesBadViews) {
+TYPED_TEST(MpiErrors, SortRejectsBadViews) {
   const auto sort_with = [&](std::size_t values, std::size_t room) {
     return [this, values, room] {
       mpi::sort_by_key(this->context(), world(), this->ints(10), this->ints(spoiled<std::size_t>(10, values)),
@@ -51,7 +51,7 @@ TYPED_TEST(MpiErrors, SortRefusesBadViews) {
   }));
 }
 
-TYPED_TEST(MpiErrors, MigrateRefusesBadRanksAndTooLittleRoom) {
+TYPED_TEST(MpiErrors, MigrateRejectsBadRanksAndTooLittleRoom) {
   for (const int bad : {-1, world().size()}) {
     const auto ranks = upload<TypeParam>(std::vector{0, spoiled(0, bad), 0});
     const std::string message = "ranks(1) is " + std::to_string(bad) + " but there are " +
@@ -74,7 +74,7 @@ TYPED_TEST(MpiErrors, MigrateRefusesBadRanksAndTooLittleRoom) {
   EXPECT_TRUE(throws("is const", migrate_to_first(source, spoiled(roomy, views(app::Vector<const int, TypeParam>())))));
 }
 
-TYPED_TEST(MpiErrors, GatherRefusesBadIndices) {
+TYPED_TEST(MpiErrors, GatherRejectsBadIndices) {
   const int total = 4 * world().size();
   for (const int bad : {-1, total}) {
     EXPECT_TRUE(
@@ -88,7 +88,7 @@ TYPED_TEST(MpiErrors, GatherRefusesBadIndices) {
   }));
 }
 
-TYPED_TEST(MpiErrors, HistogramAndSelectionRefuseWhatOneRankWould) {
+TYPED_TEST(MpiErrors, HistogramAndSelectionRejectWhatOneRankWould) {
   const auto samples = upload<TypeParam>(std::vector<double>(5));
   EXPECT_TRUE(throws("mpi::histogram: counts has 3 elements but there are 4 bins" + from_last_rank(), [&] {
     mpi::histogram(this->context(), world(), samples, UniformBins{4, 0, 1}, this->output(spoiled(4, 3)));
@@ -186,7 +186,7 @@ TYPED_TEST(MpiErrors, ACountThatOverflowsOrAStrayWeightIsRaisedOnAll) {
       throws<std::runtime_error>("in no sum" + from_last_rank(), [&] { mpi::merge(this->exec(), world(), sums); }));
 }
 
-TEST(MpiCommunicator, RefusesBadArguments) {
+TEST(MpiCommunicator, RejectsBadArguments) {
   EXPECT_TRUE(throws("MPI_COMM_NULL", [] { (void)mpi::Communicator(MPI_COMM_NULL); }));
   EXPECT_TRUE(throws("max_message_bytes is 0", [] {
     (void)mpi::Communicator(MPI_COMM_WORLD, {false, spoiled(9, 0)});

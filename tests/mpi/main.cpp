@@ -17,7 +17,7 @@ mpi::Communicator& world() { return *all_ranks; }
 
 int main(int argc, char** argv) {
   using tessel::test::across::all_ranks;
-  const bool refused_early =
+  const bool rejected_early =
       tessel::test::throws("between MPI_Init and MPI_Finalize", [] { all_ranks.emplace(MPI_COMM_WORLD); });
   MPI_Init(&argc, &argv);
   all_ranks.emplace(MPI_COMM_WORLD);  // it outlives MPI, which must do no harm
@@ -28,5 +28,5 @@ int main(int argc, char** argv) {
     status = tessel::test::run_tests(argc, argv);
   }
   MPI_Finalize();
-  return refused_early ? status : 1;
+  return rejected_early ? status : 1;
 }

@@ -117,7 +117,7 @@ TYPED_TEST(MpiSort, CutsLongTransfersIntoMessages) {
 TYPED_TEST(MpiSort, StagesOnlyDeviceDataThatMpiCannotTake) {
   mpi::Communicator plain(MPI_COMM_WORLD);
   expect_sorts<int>(this->context(), plain, drawn_below<int>(900, 1000), Split::even);
-  EXPECT_EQ(plain.bytes() > 0, detail::is_wide<TypeParam> && plain.size() > 1);
+  EXPECT_EQ(plain.bytes() > 0, detail::is_gpu<TypeParam> && plain.size() > 1);
   plain.release();
   EXPECT_EQ(plain.bytes(), 0U);
   if (Kokkos::SpaceAccessibility<TypeParam, Kokkos::HostSpace>::accessible) {  // any MPI can take Reference's memory

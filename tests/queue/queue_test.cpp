@@ -212,13 +212,13 @@ TYPED_TEST(Queue, TwoTeamReductionsInARow) { EXPECT_EQ(two_reductions(this->exec
 struct MustNotRun {
   template <class Member>
   KOKKOS_INLINE_FUNCTION void operator()(const Member& /*member*/, const Tile& /*tile*/) const {
-    Kokkos::abort("a refused queue ran");
+    Kokkos::abort("a rejected queue ran");
   }
 };
 
 TYPED_TEST(Queue, BadArgumentsRunNothing) {
   const auto with = [&](Tiling tiling, int team_size = 0) {
-    return [this, tiling, team_size] { for_each_tile(this->exec(), "refused", tiling, MustNotRun{}, {0, team_size}); };
+    return [this, tiling, team_size] { for_each_tile(this->exec(), "rejected", tiling, MustNotRun{}, {0, team_size}); };
   };
   EXPECT_TRUE(throws("a tile is 0 x 2", with({4, 4, 0, 2})));
   EXPECT_TRUE(throws("a tile is 0 but must be at least 1", with({4, 0})));

@@ -311,7 +311,7 @@ TYPED_TEST(StressTasks, LargeForestsAgainAndAgain) {
     for (int round = 0; round < 10; ++round) {
       const Forest<TypeParam> forest(round + 1, (small_inputs<TypeParam>() ? 20000 : 1000000) / (round + 1), fanout);
       // On a host, a large team would take all the threads, and leave nobody to share with.
-      forest.grow(this->context(), {0, detail::is_wide<TypeParam> ? 32 << round % 4 : 1});
+      forest.grow(this->context(), {0, detail::is_gpu<TypeParam> ? 32 << round % 4 : 1});
       ASSERT_TRUE(forest.has_grown()) << "fanout " << fanout << ", round " << round;
     }
   }

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <tessel/core/bits.hpp>
+#include <tessel/detail/core/bits.hpp>
 #include <vector>
 
 namespace tessel::test {

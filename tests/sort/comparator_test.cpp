@@ -10,7 +10,7 @@ namespace {
 
 using Pair = Item<2>;
 using PairOrder = detail::ComparatorOrder<Pair, ByRank>;
-constexpr std::size_t wide_tile = detail::TileSort<PairOrder, detail::NoValue>::capacity;
+constexpr std::size_t gpu_tile = detail::TileSort<PairOrder, detail::NoValue>::capacity;
 
 template <int Words, class Exec>
 void check_items(Context<Exec>& context, const std::vector<int>& ranks, Order order, std::size_t stride = 1) {
@@ -51,7 +51,7 @@ std::vector<int> organ_pipe(std::size_t n) {
 std::vector<int> aimed_at_the_splitters(std::size_t n) {
   std::vector<int> ranks = make_keys<int>(n, Pattern::random);
   std::transform(ranks.begin(), ranks.end(), ranks.begin(), [](int rank) { return (rank & 0xfffff) + 10000; });
-  for (std::size_t i = 0; i < std::min<std::size_t>(n / 50, wide_tile); ++i) {
+  for (std::size_t i = 0; i < std::min<std::size_t>(n / 50, gpu_tile); ++i) {
     ranks[detail::drawn_position(i, static_cast<detail::i64>(n))] = static_cast<int>(i);
   }
   return ranks;
@@ -72,12 +72,12 @@ TYPED_TEST(ComparatorSort, EveryPattern) {
 }
 
 TYPED_TEST(ComparatorSort, SizesOnBothSidesOfEachThreshold) {
-  namespace narrow = detail::sort_tuning::narrow;
+  namespace cpu = detail::sort_tuning::cpu;
   const std::size_t tagged_tile = detail::TileSort<PairOrder, std::uint32_t>::capacity;
-  std::vector<std::size_t> thresholds{1, narrow::merge_leaf_rows, 15, 480, tagged_tile, wide_tile};
+  std::vector<std::size_t> thresholds{1, cpu::merge_leaf_rows, 15, 480, tagged_tile, gpu_tile};
   if (!small_inputs<TypeParam>()) {
-    thresholds.insert(thresholds.end(), {8 * wide_tile / 3, narrow::merged_bytes / 12, narrow::merged_bytes / 8,
-                                         2 * narrow::least_rows_per_team, tagged_tile / 3 * 256, wide_tile / 3 * 256});
+    thresholds.insert(thresholds.end(), {8 * gpu_tile / 3, cpu::merged_bytes / 12, cpu::merged_bytes / 8,
+                                         2 * cpu::least_rows_per_team, tagged_tile / 3 * 256, gpu_tile / 3 * 256});
   }
   for (const std::size_t threshold : thresholds) {
     for (const std::size_t n : {threshold - 1, threshold, threshold + 1}) {

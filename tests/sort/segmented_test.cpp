@@ -89,11 +89,10 @@ TYPED_TEST(SegmentedSort, AnyMixOfLengths) {
 }
 
 TYPED_TEST(SegmentedSort, LengthsOnBothSidesOfEachThreshold) {
-  namespace narrow = detail::sort_tuning::narrow;
-  Sizes thresholds{2, 16, 31, narrow::insertion_rows, 61, 121, 481, segment_tile / 2, segment_tile};
+  namespace cpu = detail::sort_tuning::cpu;
+  Sizes thresholds{2, 16, 31, cpu::insertion_rows, 61, 121, 481, segment_tile / 2, segment_tile};
   if (!small_inputs<TypeParam>()) {
-    thresholds.insert(thresholds.end(),
-                      {narrow::cached_bytes / 8, 2 * narrow::least_rows_per_team, segment_tile / 3 * 256});
+    thresholds.insert(thresholds.end(), {cpu::cached_bytes / 8, 2 * cpu::least_rows_per_team, segment_tile / 3 * 256});
   }
   for (const std::size_t threshold : thresholds) {
     for (const std::size_t length : {threshold - 1, threshold, threshold + 1}) {
@@ -147,7 +146,7 @@ TYPED_TEST(SegmentedSort, BadOffsetsAreReportedAndChangeNothing) {
   EXPECT_EQ(keys.values(), input);
   EXPECT_EQ(values.values(), input);
 
-  // A refused call does not stop the next, even before the fault is reported.
+  // A rejected call does not stop the next, even before the fault is reported.
   sort_with(this->context(), {5, 4});
   sort_with(this->context(), {0, 9000});
   EXPECT_ANY_THROW(this->context().wait());

@@ -103,8 +103,8 @@ TYPED_TEST(Sort, PairsOfEveryWidth) {
 
 /// A narrow space has no tiles, and takes Reference's sizes.
 template <class Exec>
-auto itself_if_wide([[maybe_unused]] const Exec& exec) {
-  if constexpr (detail::is_wide<Exec>) {
+auto itself_if_gpu([[maybe_unused]] const Exec& exec) {
+  if constexpr (detail::is_gpu<Exec>) {
     return exec;
   } else {
     return Reference();
@@ -115,8 +115,8 @@ auto itself_if_wide([[maybe_unused]] const Exec& exec) {
 template <class Key, class Value, class Exec>
 void check_both_tiles(Context<Exec>& context) {
   using KeyOrder = detail::OrderOf<Key>;
-  const auto keys = detail::most_rows_in_short_tiles<KeyOrder, detail::NoValue>(itself_if_wide(context.space()));
-  const auto pairs = detail::most_rows_in_short_tiles<KeyOrder, Value>(itself_if_wide(context.space()));
+  const auto keys = detail::most_rows_in_short_tiles<KeyOrder, detail::NoValue>(itself_if_gpu(context.space()));
+  const auto pairs = detail::most_rows_in_short_tiles<KeyOrder, Value>(itself_if_gpu(context.space()));
   for (const auto& [more, pattern] : {std::pair{0, Pattern::random}, {1, Pattern::random}, {1, Pattern::sparse_bits}}) {
     const bool plain = pattern == Pattern::random;
     const Order order = plain ? Order::descending : Order::ascending;
@@ -143,18 +143,18 @@ TYPED_TEST(Sort, BothTilesOfEightByteKeys) {
 }
 
 TYPED_TEST(Sort, SizesOnBothSidesOfEachThreshold) {
-  namespace narrow = detail::sort_tuning::narrow;
-  const std::size_t key_tile = detail::ScatterPass<detail::OrderOf<int>, detail::NoValue>::tile_size;
-  const std::size_t pair_tile = detail::ScatterPass<detail::OrderOf<int>, u32>::tile_size;
+  namespace cpu = detail::sort_tuning::cpu;
+  const std::size_t key_tile = detail::OnesweepPass<detail::OrderOf<int>, detail::NoValue>::tile_size;
+  const std::size_t pair_tile = detail::OnesweepPass<detail::OrderOf<int>, u32>::tile_size;
   std::vector<std::size_t> thresholds{1,
-                                      narrow::insertion_rows,
+                                      cpu::insertion_rows,
                                       detail::sort_tuning::small_threads,
-                                      detail::SmallSort<detail::OrderOf<int>, u32>::capacity,
-                                      detail::SmallSort<detail::OrderOf<int>, detail::NoValue>::capacity,
+                                      detail::SingleTeamSort<detail::OrderOf<int>, u32>::capacity,
+                                      detail::SingleTeamSort<detail::OrderOf<int>, detail::NoValue>::capacity,
                                       3 * key_tile};
   if (!small_inputs<TypeParam>()) {
-    thresholds.insert(thresholds.end(), {3 * pair_tile / 2, 2 * pair_tile, 2048, narrow::cached_bytes / 8,
-                                         narrow::cached_bytes / 4, 2 * narrow::least_rows_per_team, 100 * key_tile});
+    thresholds.insert(thresholds.end(), {3 * pair_tile / 2, 2 * pair_tile, 2048, cpu::cached_bytes / 8,
+                                         cpu::cached_bytes / 4, 2 * cpu::least_rows_per_team, 100 * key_tile});
   }
   for (const std::size_t threshold : thresholds) {
     for (const std::size_t n : {threshold - 1, threshold, threshold + 1}) {
@@ -184,7 +184,7 @@ TYPED_TEST(Sort, KeysThatVaryInSomeDigitsOrInNone) {
 
 // On a wide space, the passes leave out these keys' low digits. Runs of every length then tie on the others.
 TYPED_TEST(Sort, WideKeysWithRunsThatShareTheirLeadingDigits) {
-  const std::size_t n = detail::is_wide<TypeParam> && !small_inputs<TypeParam>() ? 3000000 : 30000;
+  const std::size_t n = detail::is_gpu<TypeParam> && !small_inputs<TypeParam>() ? 3000000 : 30000;
   const auto draws = make_keys<u64>(n, Pattern::random, 3);
   for (const std::size_t run : {31U, 32U, 33U, 300U, n > 30000 ? 9000U : 900U}) {
     SCOPED_TRACE(run);
@@ -218,7 +218,7 @@ TYPED_TEST(Sort, ValuesOfAnyType) {
 
 TEST(SortOnHost, OutputThatIsStreamedPastTheCache) {
   Context context{Kokkos::DefaultHostExecutionSpace()};
-  const std::size_t bytes = detail::sort_tuning::narrow::streamed_above_bytes;
+  const std::size_t bytes = detail::sort_tuning::cpu::streamed_above_bytes;
   check_sort(context, make_keys<int>(bytes / 4 + 5, Pattern::random), Order::ascending, {3, 1});
   check_pairs<i64>(context, make_keys<u16>(bytes / 10 + 5, Pattern::random), Order::descending, {1, 1});
 }
@@ -305,18 +305,18 @@ TYPED_TEST(StressSort, FoundingCaseAtFourMillionKeys) {
                        small_inputs<TypeParam>() ? 40 : 4000);
 }
 
-TESSEL_SUITE_ON(WideSort, WideSpaces);
+TESSEL_SUITE_ON(GpuRadixSort, GpuSpaces);
 
-TYPED_TEST(WideSort, FewKeysTakeOneLaunch) {
+TYPED_TEST(GpuRadixSort, FewKeysTakeOneLaunch) {
   const auto keys = upload<TypeParam>(make_keys<int>(18000, Pattern::random));
   Context<TypeParam>& context = this->context();
   EXPECT_EQ(events_of([&] { sort(context, keys); }).kernels.size(), 1U);
 }
 
 // A pass over 2^30 rows or more takes several launches. Here a launch is limited to two tiles instead.
-TYPED_TEST(WideSort, APassInSeveralLaunches) {
+TYPED_TEST(GpuRadixSort, APassInSeveralLaunches) {
   using Order32 = detail::OrderOf<int>;
-  const std::size_t n = 5 * detail::ScatterPass<Order32, u32>::tile_size - 17;
+  const std::size_t n = 5 * detail::OnesweepPass<Order32, u32>::tile_size - 17;
   const auto input = make_keys<int>(n, Pattern::random);
   const auto keys = upload<TypeParam>(input);
   const auto values = upload<TypeParam>(counting<u32>(n));
@@ -324,8 +324,8 @@ TYPED_TEST(WideSort, APassInSeveralLaunches) {
       Order32::of<int>(false), n, {detail::strided<u32>(keys), detail::strided<u32>(values)}, false};
   this->context().reserve(std::size_t{1} << 20);
   auto workspace = detail::ContextAccess::workspace(this->context());
-  detail::WideSort<TypeParam, Order32, u32>(workspace, job,
-                                            /*seeks_ties=*/false, 2)
+  detail::GpuRadixSort<TypeParam, Order32, u32>(workspace, job,
+                                                /*seeks_ties=*/false, 2)
       .run();
   const auto expected = stable_order(input, Order::ascending);
   EXPECT_TRUE(same_bits(download(keys), permuted(input, expected)));

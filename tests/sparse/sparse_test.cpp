@@ -187,7 +187,7 @@ TYPED_TEST(Sparse, RefinementConvergesOrKeepsTheBest) {
   EXPECT_LE(backward_error(context, a, x, b), 1e-15);
 }
 
-TYPED_TEST(Sparse, EachCallRefusesAColumnOrOffsetThatIsOutOfRange) {
+TYPED_TEST(Sparse, EachCallRejectsAColumnOrOffsetThatIsOutOfRange) {
   constexpr int n = 9;
   const app::RowEntries<double> rows = random_sparse<double>(n, 3).second;
   const auto good = app::make_crs<MatrixSpace<TypeParam>>(rows, n);
@@ -211,7 +211,7 @@ TYPED_TEST(Sparse, EachCallRefusesAColumnOrOffsetThatIsOutOfRange) {
       [](Indices& starts, Indices& /*columns*/) { starts[0] = -1; },
       [](Indices& starts, Indices& /*columns*/) { starts[4] = 1 << 30; },
       [](Indices& starts, Indices& /*columns*/) { std::swap(starts[4], starts[5]); }};
-  const auto refused = [](const std::function<void()>& call) {
+  const auto rejected = [](const std::function<void()>& call) {
     return throws<std::runtime_error>("count from 0", call);
   };
   for (const auto& spoil : spoilers) {
@@ -221,15 +221,15 @@ TYPED_TEST(Sparse, EachCallRefusesAColumnOrOffsetThatIsOutOfRange) {
     auto a = app::make_crs<MatrixSpace<TypeParam>>(rows, n);
     a.graph.row_map = upload<MatrixSpace<TypeParam>>(starts);
     a.graph.entries = upload<MatrixSpace<TypeParam>>(columns);
-    EXPECT_TRUE(refused([&] { sort_rows(this->exec(), a); }));
+    EXPECT_TRUE(rejected([&] { sort_rows(this->exec(), a); }));
     sort_rows(context, a);
-    EXPECT_TRUE(refused([&] { context.wait(); }));
-    EXPECT_TRUE(refused([&] { (void)BlockJacobi(context, a, 4); }));
-    EXPECT_TRUE(refused([&] { blocks.refactor(context, a); }));
-    EXPECT_TRUE(refused([&] { (void)backward_error(context, a, x, z); }));
-    EXPECT_TRUE(refused([&] { refine(context, a, x, z, [](const auto& /*r*/) {}); }));
+    EXPECT_TRUE(rejected([&] { context.wait(); }));
+    EXPECT_TRUE(rejected([&] { (void)BlockJacobi(context, a, 4); }));
+    EXPECT_TRUE(rejected([&] { blocks.refactor(context, a); }));
+    EXPECT_TRUE(rejected([&] { (void)backward_error(context, a, x, z); }));
+    EXPECT_TRUE(rejected([&] { refine(context, a, x, z, [](const auto& /*r*/) {}); }));
     sort_rows(context, a);  // a later call that waits reports this one's matrix
-    EXPECT_TRUE(refused([&] { (void)backward_error(context, good, x, z); }));
+    EXPECT_TRUE(rejected([&] { (void)backward_error(context, good, x, z); }));
     EXPECT_EQ(download(a.graph.entries), columns);
     EXPECT_EQ(download(a.values), download(good.values));
   }
@@ -238,7 +238,7 @@ TYPED_TEST(Sparse, EachCallRefusesAColumnOrOffsetThatIsOutOfRange) {
   EXPECT_EQ(download(z), preconditioned);
 }
 
-TYPED_TEST(Sparse, BadArgumentsAreRefused) {
+TYPED_TEST(Sparse, BadArgumentsAreRejected) {
   const app::RowEntries<double> rows = random_sparse<double>(5, 3).second;
   const auto a = app::make_crs<MatrixSpace<TypeParam>>(rows, 5);
   const auto x = upload<TypeParam>(std::vector<double>(4));

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <stdexcept>
 #include <string>
-#include <tessel/core/bits.hpp>
+#include <tessel/detail/core/bits.hpp>
 #include <vector>
 
 namespace tessel::test {

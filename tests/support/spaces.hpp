@@ -28,12 +28,12 @@ namespace tessel::test {
 // The sanitizers and clang-tidy take minutes for each space, so the gate gives them one.
 #ifdef TESSEL_TEST_OPENMP_ONLY
 using AllSpaces = testing::Types<Kokkos::OpenMP>;
-using NarrowSpaces = AllSpaces;
+using CpuSpaces = AllSpaces;
 #else
 using AllSpaces = testing::Types<Kokkos::Serial TESSEL_AND_OPENMP, Reference TESSEL_AND_GPU>;
-using NarrowSpaces = testing::Types<Kokkos::Serial TESSEL_AND_OPENMP>;
+using CpuSpaces = testing::Types<Kokkos::Serial TESSEL_AND_OPENMP>;
 #endif
-using WideSpaces = testing::Types<Reference TESSEL_AND_GPU>;
+using GpuSpaces = testing::Types<Reference TESSEL_AND_GPU>;
 
 struct SpaceNames {
   template <class Exec>

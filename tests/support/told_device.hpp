@@ -1,10 +1,10 @@
-// Tells Kokkos, and so Tessel, that the CUDA device is another. Kokkos then refuses what it would refuse there.
+// Tells Kokkos, and so Tessel, that the CUDA device is another. Kokkos then rejects what it would reject there.
 #pragma once
 
 #include <Kokkos_Core.hpp>
 #include <map>
 #include <string>
-#include <tessel/tile/device.hpp>
+#include <tessel/detail/backend/device.hpp>
 
 #ifdef KOKKOS_ENABLE_CUDA
 

@@ -1,12 +1,12 @@
 // Runs every kernel on one space, built as a user's program is, and holds the results against the pinned digests. It
-// needs nothing but Tessel, so any compiler can build it. Arguments name trials to leave out.
+// needs nothing but Tessel, so any compiler can build it. Arguments name golden cases to leave out.
 #include <iostream>
 #include <set>
 #include <string>
 
+#include "golden/make_cases.hpp"
+#include "golden/pinned.hpp"
 #include "pinned_condition.hpp"
-#include "trials/make_trials.hpp"
-#include "trials/pinned.hpp"
 
 #ifndef TESSEL_SPACE
 #define TESSEL_SPACE Kokkos::DefaultExecutionSpace
@@ -18,16 +18,16 @@ namespace {
 /// kernels.
 template <class Exec>
 constexpr bool runs_calls =
-    tessel::detail::is_wide<Exec> || Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
+    tessel::detail::is_gpu<Exec> || Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
 
 template <class Exec>
-std::vector<tessel::app::Trial> possible_trials(tessel::Context<Exec>& context) {
+std::vector<tessel::app::GoldenCase> possible_cases(tessel::Context<Exec>& context) {
   if constexpr (runs_calls<Exec>) {
-    return tessel::app::make_trials(context);
+    return tessel::app::make_golden_cases(context);
   } else {
-    tessel::app::TrialList<Exec> list(context);
-    add_function_trials(list);
-    return list.trials();
+    tessel::app::CaseList<Exec> list(context);
+    add_function_cases(list);
+    return list.cases();
   }
 }
 
@@ -49,17 +49,17 @@ int main(int argc, char** argv) {
   tessel::Context context{TESSEL_SPACE()};
   int passed = 0;
   int failed = 0;
-  for (const tessel::app::Trial& trial : possible_trials(context)) {
-    if (left_out.count(trial.name) != 0) {
+  for (const tessel::app::GoldenCase& golden : possible_cases(context)) {
+    if (left_out.count(golden.name) != 0) {
       continue;
     }
-    const std::uint64_t digest = trial.run();
-    const auto found = pinned.find(trial.name);
+    const std::uint64_t digest = golden.run();
+    const auto found = pinned.find(golden.name);
     if (found != pinned.end() && found->second == digest) {
       ++passed;
     } else {
       ++failed;
-      std::cout << "not the pinned digest: " << trial.name << ' ' << tessel::app::in_hex(digest) << '\n';
+      std::cout << "not the pinned digest: " << golden.name << ' ' << tessel::app::in_hex(digest) << '\n';
     }
   }
   std::cout << passed << " of " << passed + failed << " digests on " << TESSEL_SPACE::name()

@@ -4,12 +4,12 @@
 #include <iomanip>
 #include <iostream>
 #include <stdexcept>
-#include <tessel/check/devices.hpp>
+#include <tessel/detail/reference/devices.hpp>
 
 #include "build_info.hpp"
 #include "cli/commands/commands.hpp"
-#include "trials/pinned.hpp"
-#include "trials/trial.hpp"
+#include "golden/golden_case.hpp"
+#include "golden/pinned.hpp"
 
 namespace tessel::cli {
 namespace {
@@ -21,30 +21,31 @@ void show_progress(const std::string& text) {
   }
 }
 
-/// The trials of each space, in the order of the spaces.
-using Suites = std::vector<const std::vector<app::Trial>*>;
+/// The golden cases of each space, in the order of the spaces.
+using Suites = std::vector<const std::vector<app::GoldenCase>*>;
 
-/// Calls `use` once the trials of all spaces exist, so that each kernel can be run on all of them in turn.
+/// Calls `use` once the golden cases of all spaces exist, so that each kernel can be run on all of them in turn.
 void with_suites(const std::vector<std::string>& spaces, const std::string& device, Suites& suites,
                  const std::function<void()>& use) {
   if (suites.size() == spaces.size()) {
     use();
     return;
   }
-  with_trials(spaces[suites.size()], device, [&](const std::vector<app::Trial>& trials) {
-    suites.push_back(&trials);
+  with_golden_cases(spaces[suites.size()], device, [&](const std::vector<app::GoldenCase>& cases) {
+    suites.push_back(&cases);
     with_suites(spaces, device, suites, use);
   });
 }
 
 /// What went wrong, or nothing if every run gave `expected`.
-std::string fault_of(const app::Trial& trial, const std::string& space, int repeats, std::uint64_t expected) {
+std::string fault_of(const app::GoldenCase& golden, const std::string& space, int repeats, std::uint64_t expected) {
   std::uint64_t first_wrong = expected;
   int wrong = 0;
   for (int done = 0; done < repeats; ++done) {
-    show_progress(trial.name + " on " + space + ": run " + std::to_string(done + 1) + " of " + std::to_string(repeats));
+    show_progress(golden.name + " on " + space + ": run " + std::to_string(done + 1) + " of " +
+                  std::to_string(repeats));
     try {
-      if (const std::uint64_t digest = trial.run(); digest != expected && wrong++ == 0) {
+      if (const std::uint64_t digest = golden.run(); digest != expected && wrong++ == 0) {
         first_wrong = digest;
       }
     } catch (const std::exception& error) {

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <iostream>
 #include <limits>
-#include <tessel/histogram/bins.hpp>
+#include <tessel/detail/histogram/bin_rules.hpp>
 
 #include "cli/commands/commands.hpp"
 #include "cli/commands/verify.hpp"
@@ -119,7 +119,7 @@ void check_flags(const Common& common, const HistogramFlags& flags) {
     }
     check_writable(flags.plot);
   }
-  refuse_two_standard_inputs(common.input, flags.weights);
+  reject_two_standard_inputs(common.input, flags.weights);
   if (flags.bins) {
     check_memory("--bins", counted(*flags.bins, "bin"), static_cast<double>(*flags.bins) * bytes_a_bin(common, flags));
   }

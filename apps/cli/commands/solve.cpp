@@ -3,7 +3,7 @@
 #include <iostream>
 #include <limits>
 #include <sstream>
-#include <tessel/tridiagonal/tuning.hpp>
+#include <tessel/detail/tridiagonal/tuning.hpp>
 
 #include "cli/commands/commands.hpp"
 #include "cli/commands/square_matrix.hpp"
@@ -95,7 +95,7 @@ void check_room(const Common& common, const StoredMatrix& form, std::size_t side
 
 Problem read_problem(const Common& common, const SolveFlags& flags) {
   const std::string& b_path = flags.right_hand_sides;
-  refuse_two_standard_inputs(common.input, b_path);
+  reject_two_standard_inputs(common.input, b_path);
   SquareMatrix a = read_matrix(common, flags);
   const std::size_t n = a.size();
   Array b = b_path.empty() ? Array{{n}, {}} : read_complex_array(b_path, common.reading_for(Use::right_hand_sides));

@@ -42,9 +42,9 @@ bool is_spoiled_number(std::string_view text) {
 }
 
 bool is_overfull_field(std::string_view text) {
-  const bool run_together = text.find('.') < text.rfind('-') && text.rfind('-') != std::string_view::npos;
+  const bool cooperative_kernel = text.find('.') < text.rfind('-') && text.rfind('-') != std::string_view::npos;
   return text.find_first_not_of("0123456789.+-*ED") == std::string_view::npos &&
-         (has_any_of(text, "*") || run_together);
+         (has_any_of(text, "*") || cooperative_kernel);
 }
 
 bool has_thousands(std::string_view text) {

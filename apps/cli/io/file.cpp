@@ -89,7 +89,7 @@ void replace_file(const std::string& path, const Content& content) {
 
 std::string input_name(const std::string& path) { return path == "-" ? "standard input" : path; }
 
-void refuse_two_standard_inputs(const std::string& first, const std::string& second) {
+void reject_two_standard_inputs(const std::string& first, const std::string& second) {
   if (first == "-" && second == "-") {
     throw InputError("-", "only one of the files can be standard input");
   }

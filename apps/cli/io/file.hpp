@@ -12,9 +12,9 @@ namespace tessel::cli {
 std::string input_name(const std::string& path);
 
 /// Standard input can be read only once.
-void refuse_two_standard_inputs(const std::string& first, const std::string& second);
+void reject_two_standard_inputs(const std::string& first, const std::string& second);
 
-/// A file's bytes. A regular file is mapped, so that a reader can refuse it by its header without loading it.
+/// A file's bytes. A regular file is mapped, so that a reader can reject it by its header without loading it.
 class FileContent {
  public:
   explicit FileContent(const std::string& path);

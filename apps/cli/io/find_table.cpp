@@ -1,5 +1,5 @@
 // Tells a table's titles, names and units from its values. A row that looks like values is always among them, so that
-// it is read or refused.
+// it is read or rejected.
 #include <algorithm>
 #include <optional>
 

@@ -7,7 +7,7 @@
 namespace tessel::cli {
 namespace {
 
-void refuse_a_layout(const std::string& path, const Layout& layout, const std::string& format) {
+void reject_a_layout(const std::string& path, const Layout& layout, const std::string& format) {
   for (const auto& [flag, given] :
        {std::pair{"column", !layout.column.empty()}, std::pair{"header", layout.header.has_value()},
         std::pair{"skip", layout.skip > 0}}) {
@@ -32,7 +32,7 @@ Array parse_text(const std::string& path, std::string_view text, const ReadOptio
   }
   // Without its first line, a Matrix Market file would pass for a table of its indices.
   if (is_matrix_market(text) || has_ending(path, ".mtx") || has_ending(path, ".mtx.gz")) {
-    refuse_a_layout(path, options.layout, "Matrix Market");
+    reject_a_layout(path, options.layout, "Matrix Market");
     return parse_matrix_market(path, text, options.use);
   }
   return parse_delimited(path, text, options);
@@ -40,11 +40,11 @@ Array parse_text(const std::string& path, std::string_view text, const ReadOptio
 
 Array parse_unpacked(const std::string& path, std::string_view content, const ReadOptions& options) {
   if (starts_with(content, npy_magic)) {
-    refuse_a_layout(path, options.layout, ".npy");
+    reject_a_layout(path, options.layout, ".npy");
     return parse_npy(path, content);
   }
   if (starts_with(content, png_magic)) {
-    refuse_a_layout(path, options.layout, "PNG");
+    reject_a_layout(path, options.layout, "PNG");
     return parse_png(path, content);
   }
   if (starts_with(content, gzip_magic) || starts_with(content, "PK\x03\x04")) {

@@ -15,7 +15,7 @@ namespace tessel::cli {
 
 /// Reads .npy, Matrix Market, PNG or delimited text, gzipped or not, told apart by content.
 Array read_complex_array(const std::string& path, const ReadOptions& options = {});
-/// The same, but it refuses complex numbers.
+/// The same, but it rejects complex numbers.
 Array read_array(const std::string& path, const ReadOptions& options = {});
 /// As read_complex_array, from the file's bytes.
 Array parse_array(const std::string& path, std::string_view content, const ReadOptions& options);

@@ -316,7 +316,7 @@ class Reader {
 }  // namespace
 
 bool is_matrix_market(std::string_view text) {
-  constexpr std::size_t searched = 4096;  // a banner below other text is refused, not taken for a comment
+  constexpr std::size_t searched = 4096;  // a banner below other text is rejected, not taken for a comment
   for (TextLines lines("", text.substr(0, searched)); lines.advance();) {
     if (opens_a_banner(lines.words()[0])) {
       return true;

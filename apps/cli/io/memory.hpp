@@ -1,4 +1,4 @@
-// The memory that a job may take. Each step says what it will add before it allocates, and is refused if that and what
+// The memory that a job may take. Each step says what it will add before it allocates, and is rejected if that and what
 // the process holds already would pass the limit.
 #pragma once
 

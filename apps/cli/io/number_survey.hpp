@@ -1,4 +1,4 @@
-// Finds the type that holds all numbers of a table, and refuses those that it would change or that may mean two things.
+// Finds the type that holds all numbers of a table, and rejects those that it would change or that may mean two things.
 #pragma once
 
 #include <cstddef>

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "cli/io/array.hpp"
-#include "trials/trial.hpp"
+#include "golden/golden_case.hpp"
 
 namespace tessel::cli {
 
@@ -98,9 +98,9 @@ struct CaseRun {
 inline constexpr std::size_t founding_cases = 5;
 CaseRun founding_case_on(const std::string& space, std::size_t number);
 
-/// Calls `use` with the trials of a space. They share one Context. Reference takes the limits of `device`, unless that
-/// is empty.
-void with_trials(const std::string& space, const std::string& device,
-                 const std::function<void(const std::vector<app::Trial>&)>& use);
+/// Calls `use` with the golden cases of a space. They share one Context. Reference takes the limits of `device`, unless
+/// that is empty.
+void with_golden_cases(const std::string& space, const std::string& device,
+                       const std::function<void(const std::vector<app::GoldenCase>&)>& use);
 
 }  // namespace tessel::cli

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <complex>
 #include <tessel/banded.hpp>
+#include <tessel/detail/lu/condition_estimator.hpp>
 #include <tessel/lu.hpp>
-#include <tessel/lu/condition_estimator.hpp>
 #include <tessel/tridiagonal.hpp>
 
 #include "cli/kernels/kernels.hpp"

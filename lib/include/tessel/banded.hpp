@@ -7,9 +7,9 @@
 #pragma once
 
 #include <tessel/context.hpp>
-#include <tessel/lu/dense_in_kernel.hpp>
-#include <tessel/lu/wide_banded.hpp>
-#include <tessel/tile/launch_narrow.hpp>
+#include <tessel/detail/backend/launch_cpu.hpp>
+#include <tessel/detail/banded/gpu.hpp>
+#include <tessel/detail/lu/in_kernel.hpp>
 
 namespace tessel {
 namespace detail {
@@ -29,17 +29,17 @@ TESSEL_FUNCTION Matrices<T> unskewed(const Matrices<T>& storage, const Band& ban
 template <class T>
 Matrices<T> checked_band(const char* function, const Matrices<T>& storage, const Band& band) {
   if (band.lower < 0 || band.upper < 0) {
-    refuse(function, "the widths are ", band.lower, " and ", band.upper, ", but neither may be negative");
+    throw_invalid(function, "the widths are ", band.lower, " and ", band.upper, ", but neither may be negative");
   }
   if (!holds_band(storage.rows, band)) {
-    refuse(function, "band has ", storage.rows, " rows, but widths of ", band.lower, " and ", band.upper, " need ",
-           2 * i64{band.lower} + band.upper + 1);
+    throw_invalid(function, "band has ", storage.rows, " rows, but widths of ", band.lower, " and ", band.upper,
+                  " need ", 2 * i64{band.lower} + band.upper + 1);
   }
   return unskewed(storage, band);
 }
 
-template <class Crew, class Storage, class Pivots>
-TESSEL_FUNCTION int factor_band_by(const Crew& crew, const Storage& view, const Band& band, const Pivots& pivots,
+template <class Group, class Storage, class Pivots>
+TESSEL_FUNCTION int factor_band_by(const Group& group, const Storage& view, const Band& band, const Pivots& pivots,
                                    const LuOptions& options) {
   using Traits = SystemTraits<Storage, 2>;
   static_assert(Traits::writable && Traits::batched == 0 && Traits::template writes<Pivots, 1, int>,
@@ -47,16 +47,16 @@ TESSEL_FUNCTION int factor_band_by(const Crew& crew, const Storage& view, const 
                 "and a writable rank-1 View of int");
   const auto storage = matrices<ElementOf<Storage>, 0>(view);
   if (!holds_band(storage.rows, band) || static_cast<int>(pivots.extent(0)) != storage.cols) {
-    return refused_by(crew);
+    return reject_arguments(group);
   }
   return with_subnormals([&] {
-    return eliminate_band(crew, unskewed(storage, band)[0], matrices<int, 0>(pivots).column(0),
+    return eliminate_band(group, unskewed(storage, band)[0], matrices<int, 0>(pivots).column(0),
                           options.pivoting == Pivoting::partial, band);
   });
 }
 
-template <class Crew, class Storage, class Pivots, class B>
-TESSEL_FUNCTION int substitute_band_by(const Crew& crew, const Storage& view, const Band& band, const Pivots& pivots,
+template <class Group, class Storage, class Pivots, class B>
+TESSEL_FUNCTION int substitute_band_by(const Group& group, const Storage& view, const Band& band, const Pivots& pivots,
                                        const B& b_view) {
   using Traits = SystemTraits<Storage, 2>;
   using T = ElementOf<Storage>;
@@ -67,10 +67,10 @@ TESSEL_FUNCTION int substitute_band_by(const Crew& crew, const Storage& view, co
   const auto storage = matrices<const T, 0>(view);
   const Matrix<T> b = matrices<T, 0>(b_view);
   if (!holds_band(storage.rows, band) || b.rows != storage.cols || !pivots_are_rows(pivots, b.rows)) {
-    return refused_by(crew);
+    return reject_arguments(group);
   }
   return with_subnormals([&] {
-    substitute_band(crew, unskewed(storage, band)[0], matrices<const int, 0>(pivots).column(0), b, band);
+    substitute_band(group, unskewed(storage, band)[0], matrices<const int, 0>(pivots).column(0), b, band);
     return 0;
   });
 }
@@ -109,11 +109,11 @@ void banded_factor(On&& on, const Storage& band, int lower_width, int upper_widt
                                    widths};
     arguments.require_disjoint();
     auto&& workspace = detail::workspace_of(on);
-    if constexpr (detail::is_wide<Exec>) {
-      detail::wide_banded_factor(workspace.exec(), job);
+    if constexpr (detail::is_gpu<Exec>) {
+      detail::gpu_banded_factor(workspace.exec(), job);
     } else {
-      detail::NarrowTeamsOn<Exec> teams(workspace);
-      detail::narrow_banded_factor(teams, job);
+      detail::CpuTeamsOn<Exec> teams(workspace);
+      detail::cpu_banded_factor(teams, job);
     }
   }
 }
@@ -140,13 +140,19 @@ void banded_solve(On&& on, const Storage& band, int lower_width, int upper_width
     const auto rows = arguments.template take_pivots<const int>(pivots, a);
     arguments.require_disjoint();
     auto&& workspace = detail::workspace_of(on);
-    const detail::SubstituteJob<T> job{
-        arguments.count(), a, rows, sides, {}, detail::vet_pivots(workspace, arguments.count(), rows), false, widths};
-    if constexpr (detail::is_wide<Exec>) {
-      detail::wide_banded_substitute(workspace.exec(), job);
+    const detail::SubstituteJob<T> job{arguments.count(),
+                                       a,
+                                       rows,
+                                       sides,
+                                       {},
+                                       detail::validate_pivots(workspace, arguments.count(), rows),
+                                       false,
+                                       widths};
+    if constexpr (detail::is_gpu<Exec>) {
+      detail::gpu_banded_substitute(workspace.exec(), job);
     } else {
-      detail::NarrowTeamsOn<Exec> teams(workspace);
-      detail::narrow_banded_substitute(teams, job);
+      detail::CpuTeamsOn<Exec> teams(workspace);
+      detail::cpu_banded_substitute(teams, job);
     }
     detail::report_faults_unless_context<On>(workspace);
   }
@@ -159,13 +165,14 @@ namespace team {
 template <class Member, class Storage, class Pivots>
 TESSEL_FUNCTION int banded_factor(const Member& member, const Storage& band, int lower_width, int upper_width,
                                   const Pivots& pivots, const LuOptions& options = {}) {
-  return detail::factor_band_by(detail::UsersCrew<Member>{member}, band, {lower_width, upper_width}, pivots, options);
+  return detail::factor_band_by(detail::UserTeamGroup<Member>{member}, band, {lower_width, upper_width}, pivots,
+                                options);
 }
 
 template <class Member, class Storage, class Pivots, class B>
 TESSEL_FUNCTION int banded_solve(const Member& member, const Storage& band, int lower_width, int upper_width,
                                  const Pivots& pivots, const B& b) {
-  return detail::substitute_band_by(detail::UsersCrew<Member>{member}, band, {lower_width, upper_width}, pivots, b);
+  return detail::substitute_band_by(detail::UserTeamGroup<Member>{member}, band, {lower_width, upper_width}, pivots, b);
 }
 
 }  // namespace team
@@ -175,13 +182,13 @@ namespace thread {
 template <class Storage, class Pivots>
 TESSEL_FUNCTION int banded_factor(const Storage& band, int lower_width, int upper_width, const Pivots& pivots,
                                   const LuOptions& options = {}) {
-  return detail::factor_band_by(detail::Alone(), band, {lower_width, upper_width}, pivots, options);
+  return detail::factor_band_by(detail::SingleThread(), band, {lower_width, upper_width}, pivots, options);
 }
 
 template <class Storage, class Pivots, class B>
 TESSEL_FUNCTION int banded_solve(const Storage& band, int lower_width, int upper_width, const Pivots& pivots,
                                  const B& b) {
-  return detail::substitute_band_by(detail::Alone(), band, {lower_width, upper_width}, pivots, b);
+  return detail::substitute_band_by(detail::SingleThread(), band, {lower_width, upper_width}, pivots, b);
 }
 
 }  // namespace thread

@@ -5,9 +5,9 @@
 #include <cstddef>
 #include <memory>
 #include <string>
-#include <tessel/core/any_numbers.hpp>
-#include <tessel/core/views.hpp>
-#include <tessel/sort/gather.hpp>
+#include <tessel/detail/core/any_numbers.hpp>
+#include <tessel/detail/core/views.hpp>
+#include <tessel/detail/permute/gather.hpp>
 #include <type_traits>
 #include <typeinfo>
 #include <vector>
@@ -37,9 +37,9 @@ i64 require_reachable(const char* function, const BundledViews& views) {
   i64 rows = INT64_MAX;
   for (const BundledView& view : views) {
     if (!(Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible ? view.on_host : view.on_default_space)) {
-      refuse(function, Exec::name(), " cannot access the View \"", view.label, "\"");
+      throw_invalid(function, Exec::name(), " cannot access the View \"", view.label, "\"");
     }
-    rows = smaller(rows, view.array.extents[0]);
+    rows = min(rows, view.array.extents[0]);
   }
   return rows;
 }

@@ -7,17 +7,17 @@
 
 #include <Kokkos_Core.hpp>
 #include <string>
-#include <tessel/check/containers.hpp>
-#include <tessel/check/kokkos_events.hpp>
-#include <tessel/check/lanes.hpp>
 #include <tessel/check/matchers.hpp>
-#include <tessel/check/nested.hpp>
-#include <tessel/check/outputs.hpp>
-#include <tessel/check/parallel_for.hpp>
-#include <tessel/check/parallel_reduce.hpp>
-#include <tessel/check/parallel_scan.hpp>
+#include <tessel/check/reference.hpp>
 #include <tessel/check/report.hpp>
-#include <tessel/check/space.hpp>
+#include <tessel/detail/check/kokkos_events.hpp>
+#include <tessel/detail/check/view_copies.hpp>
+#include <tessel/detail/reference/containers.hpp>
+#include <tessel/detail/reference/lanes.hpp>
+#include <tessel/detail/reference/nested.hpp>
+#include <tessel/detail/reference/parallel_for.hpp>
+#include <tessel/detail/reference/parallel_reduce.hpp>
+#include <tessel/detail/reference/parallel_scan.hpp>
 #include <type_traits>
 #include <vector>
 

@@ -2,9 +2,9 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
-#include <tessel/core/host_scratch.hpp>
-#include <tessel/core/shared.hpp>
-#include <tessel/core/workspace.hpp>
+#include <tessel/detail/core/host_scratch.hpp>
+#include <tessel/detail/core/shared.hpp>
+#include <tessel/detail/core/workspace.hpp>
 #include <type_traits>
 
 namespace tessel {
@@ -29,7 +29,7 @@ class Context {
   using execution_space = ExecutionSpace;
 
   explicit Context(const ExecutionSpace& exec = ExecutionSpace()) : state_(detail::Shared<State>::make(exec)) {
-    workspace().refusal_word();  // allocated now, so that no warm call has to
+    workspace().error_flag();  // allocated now, so that no warm call has to
   }
 
   /// The instance on which all work is queued.
@@ -98,7 +98,7 @@ auto workspace_of(On& on) {
   } else if constexpr (std::is_convertible_v<On&, SpaceOf<On>>) {
     return Workspace<SpaceOf<On>>(on);
   } else {
-    return Workspace<SpaceOf<On>>(SpaceOf<On>());  // SpaceOf has refused the argument; this avoids a second error
+    return Workspace<SpaceOf<On>>(SpaceOf<On>());  // SpaceOf has rejected the argument; this avoids a second error
   }
 }
 

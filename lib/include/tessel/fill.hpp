@@ -4,8 +4,9 @@
 
 #include <cstdint>
 #include <tessel/context.hpp>
-#include <tessel/random/each_index.hpp>
-#include <tessel/random/fill_steps.hpp>
+#include <tessel/detail/random/fill_steps.hpp>
+#include <tessel/detail/random/tuning.hpp>
+#include <tessel/detail/team/for_each.hpp>
 
 namespace tessel {
 
@@ -24,9 +25,10 @@ inline FillStreams fill_streams(const FillOptions& options) {
 }
 
 template <class On, class Step>
-void fill_cells(On& on, const char* label, const Step& step) {
+void fill_elements(On& on, const char* label, const Step& step) {
   auto&& workspace = workspace_of(on);
-  each_index(workspace, label, step.cells.count(), 1, step);
+  for_each_index<random_tuning::DrawLoop>(workspace, label, step.elements.count(), step,
+                                          random_tuning::cpu::least_draws_per_team);
 }
 
 }  // namespace detail
@@ -43,11 +45,12 @@ void fill_uniform(On&& on, const View& view, detail::ElementOf<View> low, detail
                 "tessel::fill_uniform: the execution space cannot access the View");
   if constexpr (fits) {
     if (!detail::is_finite(detail::rounded_difference(high, low)) || low >= high) {
-      detail::refuse("fill_uniform", "the range is [", low, ", ", high, ") but must have a positive, finite width");
+      detail::throw_invalid("fill_uniform", "the range is [", low, ", ", high,
+                            ") but must have a positive, finite width");
     }
-    detail::fill_cells(
+    detail::fill_elements(
         on, "tessel::random::uniform",
-        detail::FillUniform<Real>{view.data(), detail::Cells(view), detail::fill_streams(options), low, high});
+        detail::FillUniform<Real>{view.data(), detail::Elements(view), detail::fill_streams(options), low, high});
   }
 }
 
@@ -63,14 +66,14 @@ void fill_normal(On&& on, const View& view, detail::ElementOf<View> mean, detail
                 "tessel::fill_normal: the execution space cannot access the View");
   if constexpr (fits) {
     if (!detail::is_finite(mean)) {
-      detail::refuse("fill_normal", "mean is ", mean, " but must be finite");
+      detail::throw_invalid("fill_normal", "mean is ", mean, " but must be finite");
     }
     if (!detail::is_finite(deviation) || deviation < 0) {
-      detail::refuse("fill_normal", "deviation is ", deviation, " but must be finite and not negative");
+      detail::throw_invalid("fill_normal", "deviation is ", deviation, " but must be finite and not negative");
     }
-    detail::fill_cells(
+    detail::fill_elements(
         on, "tessel::random::normal",
-        detail::FillNormal<Real>{view.data(), detail::Cells(view), detail::fill_streams(options), mean, deviation});
+        detail::FillNormal<Real>{view.data(), detail::Elements(view), detail::fill_streams(options), mean, deviation});
   }
 }
 
@@ -85,14 +88,14 @@ void fill_integers(On&& on, const View& view, detail::ElementOf<View> least, det
                 "tessel::fill_integers: the execution space cannot access the View");
   if constexpr (fits) {
     if (least > most) {
-      detail::refuse("fill_integers", "least is ", +least, " but most is ", +most);
+      detail::throw_invalid("fill_integers", "least is ", +least, " but most is ", +most);
     }
-    detail::fill_cells(on, "tessel::random::integers",
-                       detail::FillIntegers{{view.data(), 1, sizeof(Integer)},
-                                            detail::Cells(view),
-                                            detail::fill_streams(options),
-                                            static_cast<std::uint64_t>(least),
-                                            static_cast<std::uint64_t>(most)});
+    detail::fill_elements(on, "tessel::random::integers",
+                          detail::FillIntegers{{view.data(), 1, sizeof(Integer)},
+                                               detail::Elements(view),
+                                               detail::fill_streams(options),
+                                               static_cast<std::uint64_t>(least),
+                                               static_cast<std::uint64_t>(most)});
   }
 }
 

@@ -8,9 +8,9 @@
 #include <limits>
 #include <optional>
 #include <tessel/context.hpp>
-#include <tessel/histogram/arguments.hpp>
-#include <tessel/histogram/dispatch.hpp>
-#include <tessel/histogram/range.hpp>
+#include <tessel/detail/histogram/arguments.hpp>
+#include <tessel/detail/histogram/dispatch.hpp>
+#include <tessel/detail/histogram/range.hpp>
 #include <tessel/sums.hpp>
 #include <type_traits>
 
@@ -69,11 +69,11 @@ struct OutliersAccess {
   static void check(const char* function, const HistogramOptions& options, const Views&... others) {
     const Outliers& outliers = options.outliers;
     if (outliers.table_.rank > 0 && outliers.table_.size != 3) {
-      refuse(function, "outliers has ", outliers.table_.size, " elements but must have 3");
+      throw_invalid(function, "outliers has ", outliers.table_.size, " elements but must have 3");
     }
     if (!(Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible ? outliers.on_host_
                                                                           : outliers.on_default_space_)) {
-      refuse(function, Exec::name(), " cannot access outliers");
+      throw_invalid(function, Exec::name(), " cannot access outliers");
     }
     (require_apart(function, "another View", others, "outliers", outliers.memory_), ...);
   }
@@ -112,7 +112,7 @@ constexpr bool histogram_fits() {
 template <class Count>
 void require_countable(const char* name, i64 samples) {
   if (static_cast<u64>(samples) > static_cast<u64>(std::numeric_limits<Count>::max())) {
-    refuse(name, samples, " samples could overflow 32-bit counts; use a 64-bit type");
+    throw_invalid(name, samples, " samples could overflow 32-bit counts; use a 64-bit type");
   }
 }
 
@@ -189,7 +189,7 @@ WeightedJob weighing_job(const char* name, const Samples& samples, const Weights
       needed *= static_cast<long double>(job.points.axes[d].count);
     }
     if (needed != static_cast<long double>(sums.size())) {
-      refuse(name, "sums has ", sums.size(), " sums but the bins and weights need ", needed);
+      throw_invalid(name, "sums has ", sums.size(), " sums but the bins and weights need ", needed);
     }
   } else {
     for (int d = 0; d < dimensions + column_rank; ++d) {
@@ -268,7 +268,7 @@ template <class On, class Samples>
   static_assert(fit, "tessel::find_bins: samples must be a rank-1 View of integers, float or double");
   static_assert(detail::can_reach<Exec, Samples>, "tessel::find_bins: the execution space cannot access samples");
   if (count < 1) {
-    detail::refuse("find_bins", "there must be at least one bin, not ", count);
+    detail::throw_invalid("find_bins", "there must be at least one bin, not ", count);
   }
   detail::SampleRange range;
   if constexpr (fit) {

@@ -8,11 +8,11 @@
 #pragma once
 
 #include <tessel/context.hpp>
-#include <tessel/lu/dense_in_kernel.hpp>
-#include <tessel/lu/dispatch.hpp>
-#include <tessel/lu/from_factors.hpp>
-#include <tessel/lu/one_norm.hpp>
-#include <tessel/lu/options.hpp>
+#include <tessel/detail/lu/dispatch.hpp>
+#include <tessel/detail/lu/from_factors.hpp>
+#include <tessel/detail/lu/in_kernel.hpp>
+#include <tessel/detail/lu/one_norm.hpp>
+#include <tessel/lu_options.hpp>
 
 namespace tessel {
 
@@ -79,14 +79,14 @@ void lu_solve(On&& on, const A& a, const Pivots& pivots, const B& b, const LuSol
                                        rows,
                                        sides,
                                        {},
-                                       detail::vet_pivots(workspace, arguments.count(), rows),
+                                       detail::validate_pivots(workspace, arguments.count(), rows),
                                        transposed};
     const auto conjugate_b = [&] {
       if constexpr (!detail::is_real<T>) {
         using Element = detail::ElementOf<A>;
-        detail::map_indices(
+        detail::for_each_index(
             workspace, "tessel::lu::conjugate", options.transpose == Transpose::conjugate ? b.size() : 0,
-            detail::Conjugate<Element>{job.count, detail::matrices<Element, Traits::batched>(b), job.refusal});
+            detail::Conjugate<Element>{job.count, detail::matrices<Element, Traits::batched>(b), job.error_flag});
       }
     };
     detail::prepare_substitute(workspace, job);
@@ -144,14 +144,15 @@ void lu_unpack(On&& on, const A& a, const L& l, const U& u) {
     const detail::SystemArguments<Traits::batched> arguments("lu_unpack", "a", a);
     const detail::Unpack<T> step{arguments.count(), arguments.template take<const T>("a", a),
                                  arguments.template take<T>("l", l), arguments.template take<T>("u", u)};
-    const int steps = detail::smaller(step.a.rows, step.a.cols);
+    const int steps = detail::min(step.a.rows, step.a.cols);
     if (step.l.rows != step.a.rows || step.l.cols != steps || step.u.rows != steps || step.u.cols != step.a.cols) {
-      detail::refuse("lu_unpack", "l is ", step.l.rows, " x ", step.l.cols, " and u is ", step.u.rows, " x ",
-                     step.u.cols, ", but they must be ", step.a.rows, " x ", steps, " and ", steps, " x ", step.a.cols);
+      detail::throw_invalid("lu_unpack", "l is ", step.l.rows, " x ", step.l.cols, " and u is ", step.u.rows, " x ",
+                            step.u.cols, ", but they must be ", step.a.rows, " x ", steps, " and ", steps, " x ",
+                            step.a.cols);
     }
     arguments.require_disjoint();
     auto&& workspace = detail::workspace_of(on);
-    detail::map_indices(workspace, "tessel::lu::unpack", a.size(), step);
+    detail::for_each_index(workspace, "tessel::lu::unpack", a.size(), step);
   }
 }
 
@@ -179,7 +180,7 @@ void lu_log_determinant(On&& on, const A& a, const Pivots& pivots, const Sign& s
                                          arguments.template take_each<Real>("log_magnitude", log_magnitude)};
     arguments.require_disjoint();
     auto&& workspace = detail::workspace_of(on);
-    detail::map_indices(workspace, "tessel::lu::determinant", arguments.count(), step);
+    detail::for_each_index(workspace, "tessel::lu::determinant", arguments.count(), step);
   }
 }
 

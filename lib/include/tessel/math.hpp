@@ -1,9 +1,9 @@
 // Arithmetic for users' kernels that must give the same bits on every space.
 #pragma once
 
-#include <tessel/core/arithmetic.hpp>
-#include <tessel/core/log_exp.hpp>
-#include <tessel/core/sincos.hpp>
+#include <tessel/detail/backend/arithmetic.hpp>
+#include <tessel/detail/math/log_exp.hpp>
+#include <tessel/detail/math/sincos.hpp>
 
 namespace tessel {
 

@@ -5,9 +5,9 @@
 
 #include <tessel/bundle.hpp>
 #include <tessel/context.hpp>
-#include <tessel/sort/bin_offsets.hpp>
-#include <tessel/sort/gather.hpp>
-#include <tessel/tile/vetting.hpp>
+#include <tessel/detail/permute/bin_offsets.hpp>
+#include <tessel/detail/permute/gather.hpp>
+#include <tessel/detail/team/validate.hpp>
 
 namespace tessel {
 namespace detail {
@@ -30,18 +30,18 @@ template <class Indices>
 void require_targets(const char* function, const BundledViews& targets, const char* name, const Indices& indices) {
   for (const BundledView& view : targets) {
     if (!view.writable) {
-      refuse(function, "the View \"", view.label, "\" is const");
+      throw_invalid(function, "the View \"", view.label, "\" is const");
     }
     if (view.array.extents[0] < length(indices)) {
-      refuse(function, "the View \"", view.label, "\" has ", view.array.extents[0], " rows but ", name, " has ",
-             length(indices));
+      throw_invalid(function, "the View \"", view.label, "\" has ", view.array.extents[0], " rows but ", name, " has ",
+                    length(indices));
     }
     if (view.memory.overlaps(footprint(indices))) {
-      refuse(function, name, " and the View \"", view.label, "\" overlap");
+      throw_invalid(function, name, " and the View \"", view.label, "\" overlap");
     }
     for (const BundledView& other : targets) {
       if (&other < &view && view.memory.overlaps(other.memory)) {
-        refuse(function, "the Views \"", other.label, "\" and \"", view.label, "\" overlap");
+        throw_invalid(function, "the Views \"", other.label, "\" and \"", view.label, "\" overlap");
       }
     }
   }
@@ -49,19 +49,20 @@ void require_targets(const char* function, const BundledViews& targets, const ch
 
 inline void require_matching(const BundledViews& sources, const BundledViews& targets) {
   if (sources.size() != targets.size()) {
-    refuse("gather", "source has ", sources.size(), " Views but destination has ", targets.size());
+    throw_invalid("gather", "source has ", sources.size(), " Views but destination has ", targets.size());
   }
   for (std::size_t i = 0; i < sources.size(); ++i) {
     const RowArray& from = sources[i].array;
     const RowArray& to = targets[i].array;
     if (*sources[i].element != *targets[i].element || from.rank != to.rank ||
         !std::equal(from.extents + 1, from.extents + from.rank, to.extents + 1)) {
-      refuse("gather", "the rows of \"", sources[i].label, "\" and of \"", targets[i].label,
-             "\" differ in type or shape");
+      throw_invalid("gather", "the rows of \"", sources[i].label, "\" and of \"", targets[i].label,
+                    "\" differ in type or shape");
     }
     for (const BundledView& target : targets) {
       if (sources[i].memory.overlaps(target.memory)) {
-        refuse("gather", "the source \"", sources[i].label, "\" and the destination \"", target.label, "\" overlap");
+        throw_invalid("gather", "the source \"", sources[i].label, "\" and the destination \"", target.label,
+                      "\" overlap");
       }
     }
   }
@@ -96,10 +97,10 @@ void permute(On&& on, const Permutation& permutation, const Rows& rows) {
       workspace.acquire(detail::permute_bytes(view.array, n, INT64_MAX));
     }
     const detail::AnyIntegers indices = detail::any_integers(permutation);
-    const int* const refusal =
-        detail::vet_integers(workspace, indices, n, {0, fewest_rows - 1, false}, detail::DataFault::bad_permutation);
+    const int* const error_flag = detail::validate_integers(workspace, indices, n, {0, fewest_rows - 1, false},
+                                                            detail::DataFault::bad_permutation);
     for (const detail::BundledView& view : views) {
-      detail::permute_rows(workspace, view.array, n, indices, refusal, INT64_MAX);
+      detail::permute_rows(workspace, view.array, n, indices, error_flag, INT64_MAX);
     }
     detail::report_faults_unless_context<On>(workspace);
   }
@@ -131,10 +132,10 @@ void gather(On&& on, const Indices& indices, const Source& source, const Destina
     }
     auto&& workspace = detail::workspace_of(on);
     const detail::AnyIntegers rows = detail::any_integers(indices);
-    const int* const refusal =
-        detail::vet_integers(workspace, rows, n, {0, fewest_rows - 1, false}, detail::DataFault::bad_indices);
+    const int* const error_flag =
+        detail::validate_integers(workspace, rows, n, {0, fewest_rows - 1, false}, detail::DataFault::bad_indices);
     for (std::size_t i = 0; i < sources.size(); ++i) {
-      detail::gather_rows(workspace, sources[i].array, targets[i].array, n, rows, refusal);
+      detail::gather_rows(workspace, sources[i].array, targets[i].array, n, rows, error_flag);
     }
     detail::report_faults_unless_context<On>(workspace);
   }
@@ -157,15 +158,16 @@ void bin_offsets(On&& on, const Keys& sorted_keys, const Offsets& offsets) {
     const detail::i64 n = detail::length(sorted_keys);
     constexpr auto largest = static_cast<detail::u64>(std::numeric_limits<detail::ElementOf<Offsets>>::max());
     if (static_cast<detail::u64>(n) > largest) {
-      detail::refuse("bin_offsets", "sorted_keys has ", n, " elements but the type of offsets counts up to ", largest);
+      detail::throw_invalid("bin_offsets", "sorted_keys has ", n, " elements but the type of offsets counts up to ",
+                            largest);
     }
     detail::require_disjoint("bin_offsets", "sorted_keys", sorted_keys, "offsets", offsets);
     auto&& workspace = detail::workspace_of(on);
     const detail::AnyIntegers keys = detail::any_integers(sorted_keys);
-    const int* const refusal =
-        detail::vet_integers(workspace, keys, n, {INT64_MIN, INT64_MAX, true}, detail::DataFault::unsorted_keys);
-    detail::map_indices(workspace, "tessel::sort::bin_offsets", detail::length(offsets),
-                        detail::FindBinOffset{keys, n, detail::any_integers(offsets), refusal});
+    const int* const error_flag =
+        detail::validate_integers(workspace, keys, n, {INT64_MIN, INT64_MAX, true}, detail::DataFault::unsorted_keys);
+    detail::for_each_index(workspace, "tessel::sort::bin_offsets", detail::length(offsets),
+                           detail::FindBinOffset{keys, n, detail::any_integers(offsets), error_flag});
     detail::report_faults_unless_context<On>(workspace);
   }
 }

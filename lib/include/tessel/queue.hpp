@@ -8,10 +8,10 @@
 #include <cstdint>
 #include <string>
 #include <tessel/context.hpp>
-#include <tessel/core/views.hpp>
-#include <tessel/queue/task_queue.hpp>
-#include <tessel/queue/tile_queue.hpp>
-#include <tessel/queue/tiling.hpp>
+#include <tessel/detail/core/views.hpp>
+#include <tessel/detail/queue/task_queue.hpp>
+#include <tessel/detail/queue/tile_queue.hpp>
+#include <tessel/tiling.hpp>
 #include <type_traits>
 
 namespace tessel {
@@ -37,16 +37,16 @@ std::size_t max_scratch_bytes(const On& /*on*/) {
 namespace detail {
 
 template <class On>
-TeamWishes team_wishes(const char* function, const On& on, const QueueOptions& options) {
+LaunchConfig launch_config(const char* function, const On& on, const QueueOptions& options) {
   if (options.team_size < 0) {
-    refuse(function, "team_size is ", options.team_size, " but must not be negative");
+    throw_invalid(function, "team_size is ", options.team_size, " but must not be negative");
   }
   if (options.teams < 0) {
-    refuse(function, "teams is ", options.teams, " but must not be negative");
+    throw_invalid(function, "teams is ", options.teams, " but must not be negative");
   }
   if (const std::size_t most = max_scratch_bytes(on); options.scratch_bytes > most) {
-    refuse(function, "scratch_bytes is ", options.scratch_bytes, " but a team on ", On::execution_space::name(),
-           " can have ", most);
+    throw_invalid(function, "scratch_bytes is ", options.scratch_bytes, " but a team on ", On::execution_space::name(),
+                  " can have ", most);
   }
   return {options.scratch_bytes, options.team_size, options.teams};
 }
@@ -58,14 +58,14 @@ inline void require_tiles(const Tiling& tiling) {
     return std::to_string(rows) + (has_cols ? " x " + std::to_string(cols) : "") +
            (has_layers ? " x " + std::to_string(layers) : "");
   };
-  const i64 thinnest = smaller(tiling.rows, smaller(tiling.cols, tiling.layers));
+  const i64 thinnest = min(tiling.rows, min(tiling.cols, tiling.layers));
   if (thinnest < 0 || (thinnest > 0 && tiling.rows > INT64_MAX / tiling.cols / tiling.layers)) {
-    refuse("for_each_tile", "the domain is ", shape(tiling.rows, tiling.cols, tiling.layers),
-           " but must have 0 to 2^63 - 1 cells");
+    throw_invalid("for_each_tile", "the domain is ", shape(tiling.rows, tiling.cols, tiling.layers),
+                  " but must have 0 to 2^63 - 1 cells");
   }
   if (tiling.tile_rows < 1 || tiling.tile_cols < 1 || tiling.tile_layers < 1) {
-    refuse("for_each_tile", "a tile is ", shape(tiling.tile_rows, tiling.tile_cols, tiling.tile_layers),
-           " but must be at least ", shape(1, 1, 1));
+    throw_invalid("for_each_tile", "a tile is ", shape(tiling.tile_rows, tiling.tile_cols, tiling.tile_layers),
+                  " but must be at least ", shape(1, 1, 1));
   }
 }
 
@@ -80,10 +80,10 @@ template <class On, class Body>
 void for_each_tile(On&& on, const std::string& label, const Tiling& tiling, const Body& body,
                    const QueueOptions& options = {}) {
   detail::require_tiles(tiling);
-  const detail::TeamWishes wishes = detail::team_wishes("for_each_tile", on, options);
+  const detail::LaunchConfig config = detail::launch_config("for_each_tile", on, options);
   if (tiling.count() > 0) {
     auto&& workspace = detail::workspace_of(on);
-    detail::run_tile_queue(workspace, label, tiling, body, wishes);
+    detail::run_tile_queue(workspace, label, tiling, body, config);
   }
 }
 
@@ -107,14 +107,14 @@ void run_tasks(On&& on, const std::string& label, const Tasks& first_tasks, cons
   static_assert(detail::can_reach<detail::SpaceOf<On>, Tasks>,
                 "tessel::run_tasks: the execution space cannot access first_tasks");
   if constexpr (fit) {
-    const detail::TeamWishes wishes = detail::team_wishes("run_tasks", on, options);
+    const detail::LaunchConfig config = detail::launch_config("run_tasks", on, options);
     if (options.capacity < 1 || options.capacity > std::int64_t{1} << 30) {
-      detail::refuse("run_tasks", "capacity is ", options.capacity, " but must be from 1 to 2^30");
+      detail::throw_invalid("run_tasks", "capacity is ", options.capacity, " but must be from 1 to 2^30");
     }
     if (detail::length(first_tasks) > 0) {
       auto&& workspace = detail::workspace_of(on);
       detail::run_task_queue(workspace, label, detail::strided<const Task>(first_tasks), detail::length(first_tasks),
-                             body, wishes, static_cast<int>(options.capacity));
+                             body, config, static_cast<int>(options.capacity));
       detail::report_faults_unless_context<On>(workspace);
     }
   }

@@ -3,8 +3,8 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <tessel/random/normal.hpp>
-#include <tessel/random/philox.hpp>
+#include <tessel/detail/random/normal.hpp>
+#include <tessel/detail/random/philox.hpp>
 
 namespace tessel {
 
@@ -42,8 +42,8 @@ class Random {
   template <class Integer>
   TESSEL_FUNCTION Integer between(Integer least, Integer most) {
     static_assert(detail::is_integer<Integer>, "tessel::Random::between takes integers");
-    return static_cast<Integer>(detail::unbiased_between(static_cast<std::uint64_t>(detail::smaller(least, most)),
-                                                         static_cast<std::uint64_t>(detail::larger(least, most)),
+    return static_cast<Integer>(detail::unbiased_between(static_cast<std::uint64_t>(detail::min(least, most)),
+                                                         static_cast<std::uint64_t>(detail::max(least, most)),
                                                          [&] { return bits(); }));
   }
 

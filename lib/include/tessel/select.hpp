@@ -3,11 +3,11 @@
 
 #include <cstdint>
 #include <tessel/context.hpp>
-#include <tessel/core/views.hpp>
-#include <tessel/random/each_index.hpp>
-#include <tessel/random/narrow_select.hpp>
-#include <tessel/random/wide_select.hpp>
-#include <tessel/tile/launch_narrow.hpp>
+#include <tessel/detail/backend/launch_cpu.hpp>
+#include <tessel/detail/core/views.hpp>
+#include <tessel/detail/select/cpu.hpp>
+#include <tessel/detail/select/gpu.hpp>
+#include <tessel/detail/team/for_each.hpp>
 #include <type_traits>
 
 namespace tessel {
@@ -33,23 +33,23 @@ namespace detail {
 
 inline TournamentRule tournament_rule(const TournamentOptions& options, i64 population) {
   if (population == 0) {
-    refuse("tournament_select", "fitness is empty");
+    throw_invalid("tournament_select", "fitness is empty");
   }
   if (options.size < 1) {
-    refuse("tournament_select", "size is ", options.size, " but must be at least 1");
+    throw_invalid("tournament_select", "size is ", options.size, " but must be at least 1");
   }
   if (!options.replacement && options.size > population) {
-    refuse("tournament_select", "size is ", options.size, " without replacement, but fitness has ", population,
-           " elements");
+    throw_invalid("tournament_select", "size is ", options.size, " without replacement, but fitness has ", population,
+                  " elements");
   }
   if (is_nan(options.greediness) || options.greediness < 0 || options.greediness > 1) {
-    refuse("tournament_select", "greediness is ", options.greediness, " but must be in [0, 1]");
+    throw_invalid("tournament_select", "greediness is ", options.greediness, " but must be in [0, 1]");
   }
   return {options.seed, options.first_index, options.generation, population, options.size, options.greediness};
 }
 
-template <class On, class Fitness, class Winners, class Judge>
-void run_tournaments(On& on, const Fitness& fitness, const Winners& winners, const Judge& judge,
+template <class On, class Fitness, class Winners, class Comparator>
+void run_tournaments(On& on, const Fitness& fitness, const Winners& winners, const Comparator& comparator,
                      const TournamentOptions& options) {
   using Exec = SpaceOf<On>;
   constexpr bool winners_fit = is_output<Winners, 1> && is_integer<ElementOf<Winners>>;
@@ -57,17 +57,18 @@ void run_tournaments(On& on, const Fitness& fitness, const Winners& winners, con
   static_assert(can_reach<Exec, Fitness, Winners>,
                 "tessel::tournament_select: the execution space cannot access fitness or winners");
   if constexpr (winners_fit) {
-    const SelectJob<Judge> job{tournament_rule(options, length(fitness)), judge, any_integers(winners),
-                               length(winners)};
+    const SelectJob<Comparator> job{tournament_rule(options, length(fitness)), comparator, any_integers(winners),
+                                    length(winners)};
     require_indexable<ElementOf<Winners>>("tournament_select", "winners", "fitness", length(fitness));
     require_disjoint("tournament_select", "fitness", fitness, "winners", winners);
     auto&& workspace = workspace_of(on);
     if (!options.replacement) {
-      each_index(workspace, "tessel::select::distinct", job.count, options.size, SelectDistinct<Judge>{job});
-    } else if constexpr (is_wide<Exec>) {
-      wide_select(workspace.exec(), job);
+      for_each_index<random_tuning::DrawLoop>(workspace, "tessel::select::distinct", job.count,
+                                              SelectDistinct<Comparator>{job}, select_tuning::cpu::grain(options.size));
+    } else if constexpr (is_gpu<Exec>) {
+      gpu_select(workspace.exec(), job);
     } else {
-      narrow_select(NarrowTeamsOn<Exec>(workspace), job);
+      cpu_select(CpuTeamsOn<Exec>(workspace), job);
     }
   }
 }
@@ -88,8 +89,9 @@ void tournament_select(On&& on, const Fitness& fitness, const Winners& winners, 
                 "tessel::tournament_select: fitness must be a rank-1 View of integers, float or double, unless a "
                 "comparator is given");
   if constexpr (fits) {
-    const detail::NumberJudge<Number> judge{detail::strided<const Number>(fitness), options.goal == Goal::minimize};
-    detail::run_tournaments(on, fitness, winners, judge, options);
+    const detail::NumberComparator<Number> comparator{detail::strided<const Number>(fitness),
+                                                      options.goal == Goal::minimize};
+    detail::run_tournaments(on, fitness, winners, comparator, options);
   }
 }
 
@@ -104,9 +106,9 @@ void tournament_select(On&& on, const Fitness& fitness, const Winners& winners, 
       detail::is_input<Fitness, 1> && std::is_invocable_v<const Less&, const Individual&, const Individual&>;
   static_assert(fits, "tessel::tournament_select: the comparator must take two elements of a rank-1 View");
   if constexpr (fits) {
-    const detail::ComparingJudge<Individual, std::decay_t<Less>> judge{detail::strided<const Individual>(fitness),
-                                                                       options.goal == Goal::minimize, less};
-    detail::run_tournaments(on, fitness, winners, judge, options);
+    const detail::UserComparator<Individual, std::decay_t<Less>> comparator{detail::strided<const Individual>(fitness),
+                                                                            options.goal == Goal::minimize, less};
+    detail::run_tournaments(on, fitness, winners, comparator, options);
   }
 }
 

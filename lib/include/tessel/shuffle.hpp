@@ -3,9 +3,10 @@
 
 #include <cstdint>
 #include <tessel/context.hpp>
+#include <tessel/detail/random/fill_steps.hpp>
+#include <tessel/detail/random/tuning.hpp>
+#include <tessel/detail/team/for_each.hpp>
 #include <tessel/permute.hpp>
-#include <tessel/random/each_index.hpp>
-#include <tessel/random/fill_steps.hpp>
 
 namespace tessel {
 
@@ -21,7 +22,9 @@ template <class Exec>
 void write_permutation(Workspace<Exec>& workspace, const AnyIntegers& indices, i64 n, const ShuffleOptions& options) {
   if (n > 0) {
     const PhiloxBlock key = philox_block(options.seed ^ key_purpose::shuffle, static_cast<u64>(n), options.step, 0);
-    each_index(workspace, "tessel::random::permutation", n, 1, FillPermutation{indices, KeyedPermutation(n, key)});
+    for_each_index<random_tuning::DrawLoop>(workspace, "tessel::random::permutation", n,
+                                            FillPermutation{indices, KeyedPermutation(n, key)},
+                                            random_tuning::cpu::least_draws_per_team);
   }
 }
 
@@ -29,15 +32,15 @@ void write_permutation(Workspace<Exec>& workspace, const AnyIntegers& indices, i
 inline void require_shuffleable(const BundledViews& views) {
   for (const BundledView& view : views) {
     if (!view.writable) {
-      refuse("shuffle", "the View \"", view.label, "\" is const");
+      throw_invalid("shuffle", "the View \"", view.label, "\" is const");
     }
     if (view.array.extents[0] != views[0].array.extents[0]) {
-      refuse("shuffle", "the View \"", view.label, "\" has ", view.array.extents[0], " rows but \"", views[0].label,
-             "\" has ", views[0].array.extents[0]);
+      throw_invalid("shuffle", "the View \"", view.label, "\" has ", view.array.extents[0], " rows but \"",
+                    views[0].label, "\" has ", views[0].array.extents[0]);
     }
     for (const BundledView& other : views) {
       if (&other < &view && view.memory.overlaps(other.memory)) {
-        refuse("shuffle", "the Views \"", other.label, "\" and \"", view.label, "\" overlap");
+        throw_invalid("shuffle", "the Views \"", other.label, "\" and \"", view.label, "\" overlap");
       }
     }
   }

@@ -8,10 +8,10 @@
 #pragma once
 
 #include <tessel/context.hpp>
-#include <tessel/core/views.hpp>
+#include <tessel/detail/core/views.hpp>
+#include <tessel/detail/sort/dispatch.hpp>
+#include <tessel/detail/team/validate.hpp>
 #include <tessel/permute.hpp>
-#include <tessel/sort/dispatch.hpp>
-#include <tessel/tile/vetting.hpp>
 #include <type_traits>
 
 namespace tessel {
@@ -62,7 +62,7 @@ void require_partner([[maybe_unused]] const char* function, [[maybe_unused]] con
                      [[maybe_unused]] const char* name, [[maybe_unused]] const Other& other) {
   if constexpr (!std::is_same_v<Other, Absent>) {
     if (length(other) != length(keys)) {
-      refuse(function, name, " has ", length(other), " elements but keys has ", length(keys));
+      throw_invalid(function, name, " has ", length(other), " elements but keys has ", length(keys));
     }
     require_disjoint(function, "keys", keys, name, other);
   }
@@ -97,8 +97,8 @@ void sort_segments(const char* function, On& on, const Offsets& offsets, const K
     }
     auto&& workspace = workspace_of(on);
     Segments segments{any_integers(offsets), length(offsets) - 1};
-    segments.refusal =
-        vet_integers(workspace, segments.offsets, length(offsets), {0, length(keys), true}, DataFault::bad_offsets);
+    segments.error_flag = validate_integers(workspace, segments.offsets, length(offsets), {0, length(keys), true},
+                                            DataFault::bad_offsets);
     if (segments.count > 0 && length(keys) > 1) {
       SortCall<SpaceOf<On>, Compare, true>(workspace, compare, length(keys), options.order == Order::descending,
                                            segments)

@@ -10,9 +10,9 @@
 #include <KokkosBlas1_axpby.hpp>
 #include <KokkosSparse_CrsMatrix.hpp>
 #include <limits>
+#include <tessel/block_jacobi.hpp>
+#include <tessel/detail/sparse/residual.hpp>
 #include <tessel/sort.hpp>
-#include <tessel/sparse/block_jacobi.hpp>
-#include <tessel/sparse/residual.hpp>
 
 namespace tessel {
 
@@ -44,7 +44,7 @@ void sort_rows(On&& on, const Crs& a) {
     }
     auto&& workspace = detail::workspace_of(on);
     detail::Segments rows{detail::any_integers(a.graph.row_map), a.numRows()};
-    rows.refusal = detail::validate_matrix(workspace, a);
+    rows.error_flag = detail::validate_matrix(workspace, a);
     const detail::Absent no_comparator;
     const detail::SortCall<detail::SpaceOf<On>, detail::Absent, true> call(workspace, no_comparator,
                                                                            detail::length(a.values), false, rows);
@@ -74,11 +74,11 @@ Refinement refine(On&& on, const Crs& a, const X& x, const B& b, const Solve& so
   using T = detail::EntryOf<Crs>;
   static_assert(detail::is_output<X, 1>, "tessel::refine: x must be a writable rank-1 View");
   if (a.numRows() != a.numCols()) {
-    detail::refuse("refine", "the matrix is ", a.numRows(), " x ", a.numCols(), " but must be square");
+    detail::throw_invalid("refine", "the matrix is ", a.numRows(), " x ", a.numCols(), " but must be square");
   }
   if (options.max_steps < 0 || !(options.tolerance >= 0)) {
-    detail::refuse("refine", "max_steps is ", options.max_steps, " and tolerance is ", options.tolerance,
-                   ", but neither may be negative or NaN");
+    detail::throw_invalid("refine", "max_steps is ", options.max_steps, " and tolerance is ", options.tolerance,
+                          ", but neither may be negative or NaN");
   }
   const double tolerance =
       options.tolerance > 0 ? options.tolerance : std::numeric_limits<detail::RealOf<T>>::epsilon();

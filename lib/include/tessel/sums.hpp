@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <string>
 #include <tessel/context.hpp>
-#include <tessel/histogram/arguments.hpp>
-#include <tessel/histogram/dispatch.hpp>
+#include <tessel/detail/histogram/arguments.hpp>
+#include <tessel/detail/histogram/dispatch.hpp>
 
 namespace tessel {
 namespace detail {
@@ -42,7 +42,7 @@ class ExactSums {
   template <class On>
   ExactSums(On&& on, std::int64_t size) : size_(size) {
     if (size < 0 || size >= PTRDIFF_MAX / (detail::ExactTable::sum_words * 8)) {
-      detail::refuse("ExactSums", "there cannot be ", size, " sums");
+      detail::throw_invalid("ExactSums", "there cannot be ", size, " sums");
     }
     words_ = Words(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("tessel::sums")),
                    size * detail::ExactTable::sum_words + 1);
@@ -85,7 +85,7 @@ class ExactSums {
                   "tessel::ExactSums::merge: the execution space cannot access the other table");
     const detail::ExactTable from = detail::SumsAccess::table(other);
     if (from.size != size_ || (size_ > 0 && from.words == words_.data())) {
-      detail::refuse("ExactSums::merge", "it takes another table of ", size_, " sums");
+      detail::throw_invalid("ExactSums::merge", "it takes another table of ", size_, " sums");
     }
     auto&& workspace = workspace_on(on);
     detail::report_stray_weights(workspace, table());
@@ -107,7 +107,8 @@ class ExactSums {
     if constexpr (fits) {
       const detail::Table output = detail::table_of(values);
       if (output.size != size_) {
-        detail::refuse("ExactSums::round", "the View has ", output.size, " elements but there are ", size_, " sums");
+        detail::throw_invalid("ExactSums::round", "the View has ", output.size, " elements but there are ", size_,
+                              " sums");
       }
       auto&& workspace = workspace_on(on);
       detail::round_sums(workspace, table(), output, false);

@@ -11,7 +11,7 @@
 #include <cstdint>
 #include <string>
 #include <tessel/context.hpp>
-#include <tessel/tridiagonal/dispatch.hpp>
+#include <tessel/detail/tridiagonal/dispatch.hpp>
 #include <utility>
 
 namespace tessel {
@@ -93,7 +93,7 @@ struct FactorsAccess {
   template <class Exec, class T, class Factors>
   static void factor(Workspace<Exec>& workspace, const TridiagonalJob<T>& job, bool batched, Factors& factors) {
     const bool partitioned = is_partitioned(job.n(), job.periodic);
-    const bool interleaved = job.count > 1 && (partitioned ? job.diagonal.interleaved() : is_wide<Exec>);
+    const bool interleaved = job.count > 1 && (partitioned ? job.diagonal.interleaved() : is_gpu<Exec>);
     // A copy that shares the memory would go on reading it in the old shape.
     const bool reusable =
         factors.entries_.use_count() <= 1 ||
@@ -203,8 +203,8 @@ void tridiagonal_solve(On&& on, const TridiagonalFactors<Element, Space>& factor
   if constexpr (b_fits) {
     const bool batched = detail::FactorsAccess::batched(factors);
     if (rank == (batched ? 1 : 3)) {
-      detail::refuse("tridiagonal_solve", "b has rank ", rank, " but the factors are of ",
-                     batched ? "a batch" : "one system");
+      detail::throw_invalid("tridiagonal_solve", "b has rank ", rank, " but the factors are of ",
+                            batched ? "a batch" : "one system");
     }
     auto&& workspace = detail::workspace_of(on);
     if (batched) {
@@ -220,7 +220,7 @@ void tridiagonal_solve(On&& on, const TridiagonalFactors<Element, Space>& factor
 template <class T>
 TESSEL_FUNCTION constexpr std::int64_t tridiagonal_workspace(std::int64_t n, std::int64_t sides = 1,
                                                              const TridiagonalOptions& options = {}) {
-  return detail::crew_workspace<T>(n, sides, options.periodic);
+  return detail::group_workspace<T>(n, sides, options.periodic);
 }
 
 // Within a user's kernel, as tessel/lu/dense_in_kernel.hpp describes. `workspace` is a contiguous View that no other
@@ -232,7 +232,7 @@ template <class Member, class Lower, class Diagonal, class Upper, class B, class
 TESSEL_FUNCTION int tridiagonal_solve(const Member& member, const Lower& lower, const Diagonal& diagonal,
                                       const Upper& upper, const B& b, const Work& workspace,
                                       const TridiagonalOptions& options = {}) {
-  return detail::solve_tridiagonal_by(detail::UsersCrew<Member>{member}, lower, diagonal, upper, b, workspace,
+  return detail::solve_tridiagonal_by(detail::UserTeamGroup<Member>{member}, lower, diagonal, upper, b, workspace,
                                       options.periodic);
 }
 
@@ -243,7 +243,7 @@ namespace thread {
 template <class Lower, class Diagonal, class Upper, class B, class Work>
 TESSEL_FUNCTION int tridiagonal_solve(const Lower& lower, const Diagonal& diagonal, const Upper& upper, const B& b,
                                       const Work& workspace, const TridiagonalOptions& options = {}) {
-  return detail::solve_tridiagonal_by(detail::Alone(), lower, diagonal, upper, b, workspace, options.periodic);
+  return detail::solve_tridiagonal_by(detail::SingleThread(), lower, diagonal, upper, b, workspace, options.periodic);
 }
 
 }  // namespace thread

@@ -1,6 +1,6 @@
 // Shapes of Views, and copies between them.
 #include <cstring>
-#include <tessel/check/driver.hpp>
+#include <tessel/detail/check/driver.hpp>
 
 namespace tessel::detail::checker {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <memory>
-#include <tessel/core/bits.hpp>
+#include <tessel/detail/core/bits.hpp>
 #include <utility>
 
 namespace tessel::detail::checker {
@@ -67,10 +67,10 @@ class Clock {
                          : branch(a, b, merged(a->child[0], b->child[0]), merged(a->child[1], b->child[1]));
     }
     const Tree& wide = a->bit > b->bit ? a : b;
-    const Tree& narrow = a->bit > b->bit ? b : a;
-    if (wide->bit > narrow->bit && above(narrow->prefix, wide->bit) == wide->prefix) {
-      return (narrow->prefix & wide->bit) == 0 ? branch(wide, wide, merged(wide->child[0], narrow), wide->child[1])
-                                               : branch(wide, wide, wide->child[0], merged(wide->child[1], narrow));
+    const Tree& cpu = a->bit > b->bit ? b : a;
+    if (wide->bit > cpu->bit && above(cpu->prefix, wide->bit) == wide->prefix) {
+      return (cpu->prefix & wide->bit) == 0 ? branch(wide, wide, merged(wide->child[0], cpu), wide->child[1])
+                                            : branch(wide, wide, wide->child[0], merged(wide->child[1], cpu));
     }
     const u64 bit = u64{1} << (63 - __builtin_clzll(a->prefix ^ b->prefix));
     const bool a_first = (a->prefix & bit) == 0;

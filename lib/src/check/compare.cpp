@@ -6,7 +6,7 @@
 #include <iomanip>
 #include <limits>
 #include <sstream>
-#include <tessel/core/bits.hpp>
+#include <tessel/detail/core/bits.hpp>
 
 namespace tessel::detail::checker {
 namespace {

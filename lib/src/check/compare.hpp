@@ -3,7 +3,7 @@
 
 #include <optional>
 #include <string>
-#include <tessel/check/driver.hpp>
+#include <tessel/detail/check/driver.hpp>
 #include <vector>
 
 namespace tessel::detail::checker {

@@ -6,9 +6,9 @@
 #include <cstring>
 #include <exception>
 #include <optional>
-#include <tessel/check/devices.hpp>
-#include <tessel/check/driver.hpp>
-#include <tessel/core/error.hpp>
+#include <tessel/detail/check/driver.hpp>
+#include <tessel/detail/core/error.hpp>
+#include <tessel/detail/reference/devices.hpp>
 
 #include "check/compare.hpp"
 #include "check/session.hpp"
@@ -18,14 +18,14 @@ namespace {
 
 void require_valid(const CheckOptions& options) {
   if (options.seeds < 1) {
-    refuse("check", "seeds is ", options.seeds, " but must be at least 1");
+    throw_invalid("check", "seeds is ", options.seeds, " but must be at least 1");
   }
   if (!(options.timeout_seconds > 0)) {
-    refuse("check", "timeout_seconds is ", options.timeout_seconds, " but must be above 0");
+    throw_invalid("check", "timeout_seconds is ", options.timeout_seconds, " but must be above 0");
   }
   const auto is_bad = [](int size) { return size < 1 || size > fibers::max_team_fibers; };
   if (options.team_sizes.empty() || std::any_of(options.team_sizes.begin(), options.team_sizes.end(), is_bad)) {
-    refuse("check", "team_sizes must hold at least one size, each from 1 to ", fibers::max_team_fibers);
+    throw_invalid("check", "team_sizes must hold at least one size, each from 1 to ", fibers::max_team_fibers);
   }
 }
 
@@ -37,7 +37,7 @@ u64 first_seed(const CheckOptions& options) {
   u64 seed = 0;
   const char* const end = text + std::strlen(text);
   if (const auto read = std::from_chars(text, end, seed); read.ec != std::errc() || read.ptr != end) {
-    refuse("check", "TESSEL_CHECK_SEED is \"", text, "\" but must be a whole number");
+    throw_invalid("check", "TESSEL_CHECK_SEED is \"", text, "\" but must be a whole number");
   }
   return seed;
 }
@@ -93,7 +93,7 @@ class Check {
     const auto start = std::chrono::steady_clock::now();
     ReferenceRun run = session_.run_on_reference(options_for(seed), seed);
     slowest_seconds_ =
-        larger(slowest_seconds_, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+        max(slowest_seconds_, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     // Data that the host wrote can equal the poison by chance, but not another poison as well.
     const auto is_unwritten = [](const Finding& finding) { return finding.fault == Fault::uninitialised; };
     if (!run.findings.empty() && std::all_of(run.findings.begin(), run.findings.end(), is_unwritten) &&
@@ -134,7 +134,7 @@ class Check {
   }
 
   /// Kokkos 5 throws this where earlier releases abort.
-  static bool refuses_team_on_host(const RealSpace& space, const std::exception& error) {
+  static bool rejects_team_on_host(const RealSpace& space, const std::exception& error) {
     return (space.name == "Serial" || space.name == "OpenMP") &&
            std::strstr(error.what(), "Requested too large team size") != nullptr;
   }
@@ -147,7 +147,7 @@ class Check {
       report_.skipped.push_back(space.name);
       return;
     } catch (const std::exception& error) {
-      if (refuses_team_on_host(space, error)) {
+      if (rejects_team_on_host(space, error)) {
         report_.skipped.push_back(space.name);
         return;
       }

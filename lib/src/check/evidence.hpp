@@ -55,7 +55,7 @@ struct Notebook {
 
   /// Whether this is the first such fault from these sites.
   bool is_new(Fault fault, u32 site, u32 other_site = 0) {
-    return noted.emplace(fault, smaller(site, other_site), larger(site, other_site)).second;
+    return noted.emplace(fault, min(site, other_site), max(site, other_site)).second;
   }
 
   void add(Evidence more) {

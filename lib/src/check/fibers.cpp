@@ -1,12 +1,12 @@
 // The entry points of Reference's kernels. A launch goes to the check if there is one that wants it.
 #include <stdexcept>
 #include <string>
-#include <tessel/check/fibers.hpp>
 #include <tessel/check/options.hpp>
+#include <tessel/detail/reference/fibers.hpp>
 
-#include "check/launch.hpp"
 #include "check/session.hpp"
 #include "check/watching.hpp"
+#include "reference/launch.hpp"
 
 namespace tessel::detail {
 

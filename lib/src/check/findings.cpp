@@ -59,8 +59,9 @@ SourceLine users_frame(const Stack& stack) {
   for (const SourceLine& frame : stack) {
     if (frame.line != 0 &&
         !is_in(frame, {"/Kokkos_", "/desul/", "/experimental/__p", "/include/c++/", "/usr/include/", "/usr/lib/",
-                       "/nvcc_internal", "include/tessel/check/", "include/tessel/core/", "tessel/tile/atomics",
-                       "tessel/tile/store", "tessel/tile/wide_team", "lib/src/check/"})) {
+                       "/nvcc_internal", "include/tessel/check/", "tessel/detail/check/", "tessel/detail/reference/",
+                       "tessel/detail/core/", "tessel/detail/backend/", "tessel/detail/math/", "lib/src/check/",
+                       "lib/src/reference/"})) {
       return frame;
     }
   }
@@ -113,8 +114,7 @@ std::string indices_in(const ArrayShape& shape, std::size_t offset) {
   std::vector<std::size_t> indices(order.size());
   std::size_t left = offset / shape.element_bytes;
   for (const std::size_t dimension : order) {
-    indices[dimension] =
-        std::min(left / larger<std::size_t>(shape.strides[dimension], 1), shape.extents[dimension] - 1);
+    indices[dimension] = std::min(left / max<std::size_t>(shape.strides[dimension], 1), shape.extents[dimension] - 1);
     left -= indices[dimension] * shape.strides[dimension];
   }
   std::string text;

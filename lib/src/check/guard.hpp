@@ -9,7 +9,7 @@
 #include <csignal>
 #include <mutex>
 #include <string>
-#include <tessel/core/bits.hpp>
+#include <tessel/detail/core/bits.hpp>
 #include <thread>
 #include <vector>
 

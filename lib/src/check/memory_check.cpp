@@ -73,7 +73,7 @@ MemoryCheck::Verdict MemoryCheck::check(const Ordering::Thread& thread, const To
       verdict = Verdict::new_line;
     }
     const auto offset = static_cast<u32>(at - line_address);
-    const auto bytes = static_cast<u32>(smaller(end - at, line_bytes - offset));
+    const auto bytes = static_cast<u32>(min(end - at, line_bytes - offset));
     const u64 mask = ~u64{0} >> (line_bytes - bytes) << offset;
     if ((line->forbidden & mask) != 0 && overruns(*line, line_address, mask, thread.agent, touch)) {
       return Verdict::out_of_bounds;

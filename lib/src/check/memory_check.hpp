@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "check/evidence.hpp"
-#include "check/launch.hpp"
 #include "check/ordering.hpp"
 #include "check/shadow.hpp"
+#include "reference/launch.hpp"
 
 namespace tessel::detail::checker {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <tessel/check/fibers.hpp>
+#include <tessel/detail/reference/fibers.hpp>
 #include <unordered_map>
 #include <vector>
 

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <utility>
 
-#include "check/launch.hpp"
+#include "reference/launch.hpp"
 
 namespace tessel::detail::checker {
 namespace {
@@ -59,7 +59,7 @@ void Region::spoil(const Poison& with) {
 void Region::notice_host_writes(Address line) {
   u64& mask = written[(line - begin) / line_bytes];
   const u64 before = mask;
-  for (Address byte = line; before != ~u64{0} && byte < smaller(line + line_bytes, end); ++byte) {
+  for (Address byte = line; before != ~u64{0} && byte < min(line + line_bytes, end); ++byte) {
     if ((before >> (byte - line) & 1) == 0 && !poison.fills(byte, byte + 1)) {
       mask |= u64{15} << ((byte - line) / 4 * 4);
     }

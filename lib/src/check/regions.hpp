@@ -8,8 +8,8 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <tessel/check/driver.hpp>
-#include <tessel/core/bits.hpp>
+#include <tessel/detail/check/driver.hpp>
+#include <tessel/detail/core/bits.hpp>
 #include <vector>
 
 namespace tessel::detail::checker {
@@ -26,7 +26,7 @@ inline char* bytes_at(Address address) { return reinterpret_cast<char*>(address)
 /// The mask of those bytes of the line at `line` that lie in [begin, end).
 inline u64 bytes_within(Address line, Address begin, Address end) {
   const auto below = [line](Address limit) {
-    return limit >= line + line_bytes ? ~u64{0} : (u64{1} << (larger(limit, line) - line)) - 1;
+    return limit >= line + line_bytes ? ~u64{0} : (u64{1} << (max(limit, line) - line)) - 1;
   };
   return below(end) & ~below(begin);
 }

@@ -9,7 +9,7 @@
 #include <optional>
 #include <sstream>
 #include <stdexcept>
-#include <tessel/core/error.hpp>
+#include <tessel/detail/core/error.hpp>
 
 #include "check/findings.hpp"
 #include "check/unseen_writes.hpp"
@@ -144,7 +144,7 @@ bool Session::run_if_watched(const fibers::Work& work) {
     return false;
   }
   if (work.teams() > std::numeric_limits<u32>::max() / work.team_size()) {
-    refuse("check", "kernel \"", notebook_.kernel, "\" has more than 2^32 - 1 threads; check a smaller case");
+    throw_invalid("check", "kernel \"", notebook_.kernel, "\" has more than 2^32 - 1 threads; check a smaller case");
   }
   if (work.teams() > 0) {
     watch(work);

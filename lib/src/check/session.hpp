@@ -4,12 +4,12 @@
 #include <cstddef>
 #include <exception>
 #include <string>
-#include <tessel/check/driver.hpp>
+#include <tessel/detail/check/driver.hpp>
 #include <vector>
 
 #include "check/evidence.hpp"
 #include "check/guard.hpp"
-#include "check/launch.hpp"
+#include "reference/launch.hpp"
 
 namespace tessel::detail::checker {
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 #include <map>
-#include <tessel/core/bits.hpp>
+#include <tessel/detail/core/bits.hpp>
 #include <utility>
 #include <vector>
 

@@ -13,7 +13,7 @@ namespace tessel::detail::checker {
 class PendingStore {
  public:
   PendingStore() = default;
-  PendingStore(Address address, std::size_t bytes) : address_(address), bytes_(smaller(bytes, sizeof before_)) {
+  PendingStore(Address address, std::size_t bytes) : address_(address), bytes_(min(bytes, sizeof before_)) {
     std::memcpy(before_, bytes_at(address_), bytes_);
   }
 

@@ -43,8 +43,8 @@ class UnseenWrites {
 
   static u32 digest(const Region& region, Address line) {
     u64 words[line_bytes / 8] = {};
-    const Address begin = larger(line, region.begin);
-    std::memcpy(words, bytes_at(begin), smaller(line + line_bytes, region.end) - begin);
+    const Address begin = max(line, region.begin);
+    std::memcpy(words, bytes_at(begin), min(line + line_bytes, region.end) - begin);
     u64 mixed = 0;
     for (const u64 word : words) {
       mixed = (mixed ^ mixed >> 29 ^ word) * 0x9E3779B97F4A7C15U;

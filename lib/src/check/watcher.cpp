@@ -312,7 +312,7 @@ void Watcher::note_reload(Address address, std::size_t bytes) {
 }
 
 u32 Watcher::recent_load(Address address, u32 count) const {
-  for (u32 age = 1; age <= smaller<std::size_t>(count, thread_->last_loads.size()); ++age) {
+  for (u32 age = 1; age <= min<std::size_t>(count, thread_->last_loads.size()); ++age) {
     if (const Load& load = thread_->last_loads[(thread_->loads - age) % thread_->last_loads.size()];
         load.address == address) {
       return load.site;

@@ -8,10 +8,10 @@
 
 #include "check/evidence.hpp"
 #include "check/guard.hpp"
-#include "check/launch.hpp"
 #include "check/memory_check.hpp"
 #include "check/ordering.hpp"
 #include "check/stall_meter.hpp"
+#include "reference/launch.hpp"
 
 namespace tessel::detail::checker {
 

@@ -29,7 +29,7 @@ void* allocate_with_margin(std::size_t bytes, const Allocate& allocate) {
     return allocate(bytes);
   }
   const Unwatched unwatched;
-  const std::size_t margin = 4096 + smaller(bytes, std::size_t{1} << 20);
+  const std::size_t margin = 4096 + min(bytes, std::size_t{1} << 20);
   void* const block = allocate(bytes + margin);
   session->regions().note_block({address_of(block), address_of(block) + bytes, address_of(block) + bytes + margin});
   return block;
@@ -65,7 +65,7 @@ void* __real_malloc(std::size_t bytes);
 
 void* __wrap_malloc(std::size_t bytes) { return allocate_with_margin(bytes, __real_malloc); }
 
-// Kokkos::Impl::host_abort. It is how Serial and OpenMP refuse a team size, and how a bounds check fails.
+// Kokkos::Impl::host_abort. It is how Serial and OpenMP reject a team size, and how a bounds check fails.
 [[noreturn]] void __real__ZN6Kokkos4Impl10host_abortEPKc(const char* message);
 
 [[noreturn]] void __wrap__ZN6Kokkos4Impl10host_abortEPKc(const char* message) {

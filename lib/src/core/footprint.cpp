@@ -3,7 +3,7 @@
 // one if multiples of all strides can add up to the distance from that start to that end.
 #include <algorithm>
 #include <numeric>
-#include <tessel/core/footprint.hpp>
+#include <tessel/detail/core/footprint.hpp>
 #include <vector>
 
 namespace tessel::detail {
@@ -65,8 +65,8 @@ class OffsetSums {
     if (sum % divisor > slack_) {
       return false;
     }
-    const i64 most = smaller(axis.last, sum / axis.stride);
-    for (i64 i = ceil_div(larger<i64>(0, sum - reach_below), axis.stride); i <= most; ++i) {
+    const i64 most = min(axis.last, sum / axis.stride);
+    for (i64 i = ceil_div(max<i64>(0, sum - reach_below), axis.stride); i <= most; ++i) {
       if (reached(count - 1, sum - i * axis.stride)) {
         return true;
       }

@@ -1,4 +1,4 @@
-#include <tessel/core/host_scratch.hpp>
+#include <tessel/detail/core/host_scratch.hpp>
 #include <utility>
 
 namespace tessel::detail {

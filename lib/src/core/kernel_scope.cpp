@@ -1,5 +1,5 @@
-#include <tessel/core/bits.hpp>
-#include <tessel/core/kernel_scope.hpp>
+#include <tessel/detail/core/bits.hpp>
+#include <tessel/detail/core/kernel_scope.hpp>
 
 // fesetenv would do, but takes longer than a small kernel.
 #ifdef __x86_64__

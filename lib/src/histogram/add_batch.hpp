@@ -2,7 +2,7 @@
 // that the compiler makes vectors of.
 #pragma once
 
-#include <tessel/histogram/exact.hpp>
+#include <tessel/detail/histogram/superaccumulator.hpp>
 
 namespace tessel::detail {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cfloat>
-#include <tessel/core/kernel_scope.hpp>
-#include <tessel/histogram/sample_range.hpp>
+#include <tessel/detail/core/kernel_scope.hpp>
+#include <tessel/detail/histogram/sample_range.hpp>
 
 namespace tessel::detail {
 

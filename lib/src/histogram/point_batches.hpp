@@ -3,15 +3,15 @@
 #pragma once
 
 #include <algorithm>
-#include <tessel/histogram/points.hpp>
-#include <tessel/histogram/tuning.hpp>
-#include <tessel/tile/narrow_teams.hpp>
+#include <tessel/detail/backend/cpu_teams.hpp>
+#include <tessel/detail/histogram/points.hpp>
+#include <tessel/detail/histogram/tuning.hpp>
 
-#include "simd/fma_target.hpp"
+#include "backend/fma_target.hpp"
 
 namespace tessel::detail {
 
-inline constexpr int points_batch = histogram_tuning::narrow::points_batch;
+inline constexpr int points_batch = histogram_tuning::cpu::points_batch;
 
 template <class Real>
 void read_whole_batch(const char* first, i64 stride_bytes, double (&reals)[points_batch]) {
@@ -45,7 +45,7 @@ inline void place_evenly(const UniformRule rule, const double (&x)[points_batch]
     const auto bin = static_cast<i64>(bit_cast<u64>(shifted) - bit_cast<u64>(rounder) - (x[i] < edge ? 1 : 0));
     const i64 unless_below = x[i] >= rule.low ? 0 : no_bin;
     const i64 unless_above = x[i] <= rule.high ? 0 : no_bin;
-    bins[i] = smaller(bin, rule.count - 1) | unless_below | unless_above;
+    bins[i] = min(bin, rule.count - 1) | unless_below | unless_above;
   }
 }
 

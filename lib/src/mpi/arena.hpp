@@ -1,11 +1,11 @@
 // The buffers of one call, laid out in the part of the workspace that the Device holds.
 #pragma once
 
-#include <tessel/mpi/device.hpp>
+#include <tessel/detail/mpi/device.hpp>
 
 namespace tessel::detail::ranks {
 
-/// All buffers are taken first. Then the Device holds `bytes()`, the sorts reserve, and `settle` fixes the addresses.
+/// All buffers are taken first. Then the Device holds `bytes()`, the sorts reserve, and `bind` fixes the addresses.
 class Arena {
  public:
   class Buffer {
@@ -32,7 +32,7 @@ class Arena {
   }
 
   [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(bytes_); }
-  void settle(Device& device) { start_ = device.held(); }
+  void bind(Device& device) { start_ = device.held(); }
 
  private:
   char* start_ = nullptr;

@@ -1,4 +1,4 @@
-#include <tessel/mpi/jobs.hpp>
+#include <tessel/detail/mpi/jobs.hpp>
 #include <vector>
 
 namespace tessel::detail::ranks {

@@ -1,5 +1,5 @@
-#include <tessel/core/error.hpp>
-#include <tessel/mpi/collective.hpp>
+#include <tessel/detail/core/error.hpp>
+#include <tessel/detail/mpi/collective.hpp>
 
 #include "mpi/network.hpp"
 
@@ -21,11 +21,11 @@ void Collective::agree() {
     raise_from(network_.size() - static_cast<int>(words[0] & INT32_MAX));
   }
   if (differs(0)) {
-    refuse(function_, "another rank is in a different call");
+    throw_invalid(function_, "another rank is in a different call");
   }
   for (std::size_t i = 0; i < max_shared; ++i) {
     if (differs(i + 1)) {
-      refuse(function_, shared_[i].what, " must be the same on every rank");
+      throw_invalid(function_, shared_[i].what, " must be the same on every rank");
     }
   }
 }

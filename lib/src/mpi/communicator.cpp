@@ -1,6 +1,6 @@
 #include <climits>
 #include <numeric>
-#include <tessel/core/error.hpp>
+#include <tessel/detail/core/error.hpp>
 #include <tessel/mpi/communicator.hpp>
 
 #include "mpi/network.hpp"
@@ -15,22 +15,22 @@ void require_usable(MPI_Comm comm) {
   MPI_Initialized(&started);
   MPI_Finalized(&ended);
   if (started == 0 || ended != 0) {
-    refuse("mpi::Communicator", "it must be made between MPI_Init and MPI_Finalize");
+    throw_invalid("mpi::Communicator", "it must be made between MPI_Init and MPI_Finalize");
   }
   if (comm == MPI_COMM_NULL) {
-    refuse("mpi::Communicator", "comm is MPI_COMM_NULL");
+    throw_invalid("mpi::Communicator", "comm is MPI_COMM_NULL");
   }
   int has_two_groups = 0;
   MPI_Comm_test_inter(comm, &has_two_groups);
   if (has_two_groups != 0) {
-    refuse("mpi::Communicator", "comm is an intercommunicator");
+    throw_invalid("mpi::Communicator", "comm is an intercommunicator");
   }
 }
 
 std::vector<i64> checked_starts(Collective call, i64 rows) {
   call.attempt([&] {
     if (rows < 0 || rows > INT64_MAX / call.network().size()) {
-      refuse(call.function(), "there cannot be ", rows, " rows");
+      throw_invalid(call.function(), "there cannot be ", rows, " rows");
     }
   });
   call.agree();
@@ -56,8 +56,8 @@ Communicator::Communicator(MPI_Comm comm, const CommunicatorOptions& options) {
   detail::ranks::Collective call(*network_, "mpi::Communicator");
   call.attempt([&] {
     if (options.max_message_bytes < 1 || options.max_message_bytes > INT_MAX) {
-      detail::refuse(call.function(), "max_message_bytes is ", options.max_message_bytes, " but must be from 1 to ",
-                     INT_MAX);
+      detail::throw_invalid(call.function(), "max_message_bytes is ", options.max_message_bytes,
+                            " but must be from 1 to ", INT_MAX);
     }
   });
   call.require_same("max_message_bytes", detail::ranks::Digest().add(options.max_message_bytes));
@@ -70,7 +70,7 @@ Communicator::~Communicator() = default;
 
 detail::ranks::Network& Communicator::network() const {
   if (network_ == nullptr) {
-    detail::refuse("mpi::Communicator", "it has been moved from");
+    detail::throw_invalid("mpi::Communicator", "it has been moved from");
   }
   return *network_;
 }

@@ -13,7 +13,7 @@ struct KeyRange {
   i64 end;
 
   /// To the keys with this next digit. counts[d] is how many keys come before digit d + 1.
-  void narrow(const i64* counts, int digit) {
+  void cpu(const i64* counts, int digit) {
     begin = digit > 0 ? counts[digit - 1] : begin;
     end = digit < probes_per_cut ? counts[digit] : end;
   }
@@ -51,8 +51,8 @@ bool refine(const Network& network, std::vector<Boundary>& boundaries, int shift
     const i64* const counts = &global[i * probes_per_cut];
     const auto digit = static_cast<int>(std::lower_bound(counts, counts + probes_per_cut, open[i]->target) - counts);
     open[i]->prefix += static_cast<u64>(digit) << shift;
-    open[i]->global.narrow(counts, digit);
-    open[i]->local.narrow(&local[i * probes_per_cut], digit);
+    open[i]->global.cpu(counts, digit);
+    open[i]->local.cpu(&local[i * probes_per_cut], digit);
   }
   return true;
 }

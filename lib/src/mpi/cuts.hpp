@@ -2,7 +2,7 @@
 #pragma once
 
 #include <functional>
-#include <tessel/mpi/tuning.hpp>
+#include <tessel/detail/mpi/tuning.hpp>
 #include <vector>
 
 #include "mpi/network.hpp"

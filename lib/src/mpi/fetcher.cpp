@@ -1,7 +1,7 @@
 #include "mpi/fetcher.hpp"
 
-#include <tessel/core/error.hpp>
-#include <tessel/mpi/tuning.hpp>
+#include <tessel/detail/core/error.hpp>
+#include <tessel/detail/mpi/tuning.hpp>
 
 namespace tessel::detail::ranks {
 namespace {
@@ -24,13 +24,13 @@ i64 quota_for(i64 mean_requests) {
 
 }  // namespace
 
-Fetcher::Fetcher(Arena& arena, Network& network, const Cargo& cargo, const std::vector<i64>& starts, i64 requests,
+Fetcher::Fetcher(Arena& arena, Network& network, const Payload& payload, const std::vector<i64>& starts, i64 requests,
                  i64 all_requests)
     : network_(network),
-      records_(cargo),
+      records_(payload),
       first_row_(starts[network.rank()]),
       requests_(requests),
-      quota_(larger<i64>(1, smaller(all_requests, quota_for(all_requests / network.size())))),
+      quota_(max<i64>(1, min(all_requests, quota_for(all_requests / network.size())))),
       router_(arena, network.size(), requests, starts),
       wanted_(arena.take(requests * index_bytes)),
       answers_(arena.take(requests * records_.bytes())),
@@ -39,8 +39,7 @@ Fetcher::Fetcher(Arena& arena, Network& network, const Cargo& cargo, const std::
 
 void Fetcher::reserve(const Device& device, Sorter& rank_sorter) const {
   router_.reserve(rank_sorter);
-  network_.reserve_exchange(device,
-                            (requests_ + quota_ + network_.size()) * larger<i64>(index_bytes, records_.bytes()));
+  network_.reserve_exchange(device, (requests_ + quota_ + network_.size()) * max<i64>(index_bytes, records_.bytes()));
 }
 
 void Fetcher::fetch(Collective& call, Device& device, Sorter& rank_sorter, const NamedIntegers& indices) const {
@@ -72,28 +71,28 @@ void Fetcher::serve(Device& device, const Parts& asked, const Parts& served) con
 }
 
 void gather_across(Collective& call, Device& device, Sorter& rank_sorter, const NamedIntegers& indices,
-                   const Cargo& cargo) {
+                   const Payload& payload) {
   call.attempt([&] {
-    for (const NamedRows& source : cargo.sources) {
-      if (source.array.extents[0] != cargo.sources[0].array.extents[0]) {
-        refuse(call.function(), "the View \"", source.label, "\" has ", source.array.extents[0],
-               " rows but the first has ", cargo.sources[0].array.extents[0]);
+    for (const NamedRows& source : payload.sources) {
+      if (source.array.extents[0] != payload.sources[0].array.extents[0]) {
+        throw_invalid(call.function(), "the View \"", source.label, "\" has ", source.array.extents[0],
+                      " rows but the first has ", payload.sources[0].array.extents[0]);
       }
     }
-    require_rows(call.function(), cargo.targets, indices.count, "indices has ");
+    require_rows(call.function(), payload.targets, indices.count, "indices has ");
   });
   call.agree();
-  if (cargo.sources.empty()) {
+  if (payload.sources.empty()) {
     return;
   }
   Network& network = call.network();
-  const std::vector<i64> starts = starts_of(network, fewest_rows(cargo.sources));
+  const std::vector<i64> starts = starts_of(network, fewest_rows(payload.sources));
   Arena arena;
-  const Fetcher fetcher(arena, network, cargo, starts, indices.count, starts_of(network, indices.count).back());
+  const Fetcher fetcher(arena, network, payload, starts, indices.count, starts_of(network, indices.count).back());
   call.attempt([&] {
     device.hold(arena.bytes());
     fetcher.reserve(device, rank_sorter);
-    arena.settle(device);
+    arena.bind(device);
   });
   fetcher.fetch(call, device, rank_sorter, indices);
   device.fence();

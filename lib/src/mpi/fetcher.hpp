@@ -10,10 +10,10 @@ namespace tessel::detail::ranks {
 class Fetcher {
  public:
   /// `starts` places the cargo's sources. This rank makes `requests` of the `all_requests`.
-  Fetcher(Arena& arena, Network& network, const Cargo& cargo, const std::vector<i64>& starts, i64 requests,
+  Fetcher(Arena& arena, Network& network, const Payload& payload, const std::vector<i64>& starts, i64 requests,
           i64 all_requests);
 
-  /// Between the Device's `hold` and the Arena's `settle`.
+  /// Between the Device's `hold` and the Arena's `bind`.
   void reserve(const Device& device, Sorter& rank_sorter) const;
 
   /// Collective, and starts with an `agree`. Fills the cargo's targets.

@@ -5,14 +5,14 @@
 namespace tessel::detail::ranks {
 
 i64 migrate_across(Collective& call, Device& device, Sorter& rank_sorter, const NamedIntegers& ranks,
-                   const Cargo* cargo) {
+                   const Payload* payload) {
   call.agree();
   Network& network = call.network();
-  const Cargo nothing;
-  const Cargo& moved = cargo != nullptr ? *cargo : nothing;
+  const Payload nothing;
+  const Payload& moved = payload != nullptr ? *payload : nothing;
   const Records records(moved);
   // The workspace cannot grow once it holds the route, so it has room for as many rows as could be accepted.
-  const i64 room = smaller(fewest_rows(moved.targets), starts_of(network, ranks.count).back());
+  const i64 room = min(fewest_rows(moved.targets), starts_of(network, ranks.count).back());
   Arena arena;
   const Router router(arena, network.size(), ranks.count);
   const Arena::Buffer outgoing = arena.take(ranks.count * records.bytes());
@@ -23,13 +23,13 @@ i64 migrate_across(Collective& call, Device& device, Sorter& rank_sorter, const 
     require_rows(call.function(), moved.sources, ranks.count, "ranks has ");
     device.hold(arena.bytes());
     router.reserve(rank_sorter);
-    arena.settle(device);
+    arena.bind(device);
     sent = router.route(call.function(), device, rank_sorter, ranks);
   });
   call.agree();
   const Parts received = Parts::packed(network.transpose(sent.counts));
   const i64 arrivals = received.total();
-  if (cargo == nullptr) {
+  if (payload == nullptr) {
     return arrivals;
   }
 

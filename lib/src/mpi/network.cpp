@@ -6,7 +6,7 @@
 #include <numeric>
 #include <stdexcept>
 #include <string>
-#include <tessel/histogram/exact.hpp>
+#include <tessel/detail/histogram/superaccumulator.hpp>
 
 namespace tessel::detail::ranks {
 namespace {
@@ -184,20 +184,20 @@ void Network::exchange(Device& device, i64 row_bytes, const char* from, const Pa
 void Network::exchange_with_others(i64 row_bytes, const char* from, const Parts& sent, char* to,
                                    const Parts& received) const {
   std::vector<MPI_Request> requests;
-  const auto post = [&](auto start, auto* buffer, const Parts& parts, int other) {
+  const auto publish = [&](auto start, auto* buffer, const Parts& parts, int other) {
     const i64 bytes = parts.counts[other] * row_bytes;
     for (i64 done = 0; done < bytes; done += options_.max_message_bytes) {
       require_success(start(buffer + parts.begins[other] * row_bytes + done,
-                            static_cast<int>(smaller(options_.max_message_bytes, bytes - done)), MPI_BYTE, other,
+                            static_cast<int>(min(options_.max_message_bytes, bytes - done)), MPI_BYTE, other,
                             /*tag=*/0, comm_, &requests.emplace_back()));
     }
   };
   // Each rank starts with its neighbour, so that they do not all send to rank 0 first.
   for (int step = 1; step < size_; ++step) {
-    post(MPI_Irecv, to, received, (rank_ + size_ - step) % size_);
+    publish(MPI_Irecv, to, received, (rank_ + size_ - step) % size_);
   }
   for (int step = 1; step < size_; ++step) {
-    post(MPI_Isend, from, sent, (rank_ + step) % size_);
+    publish(MPI_Isend, from, sent, (rank_ + step) % size_);
   }
   require_success(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE));
 }

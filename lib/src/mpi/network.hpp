@@ -5,7 +5,7 @@
 
 #include <cstddef>
 #include <memory>
-#include <tessel/mpi/jobs.hpp>
+#include <tessel/detail/mpi/jobs.hpp>
 #include <vector>
 
 namespace tessel::detail::ranks {

@@ -1,6 +1,6 @@
 #include "mpi/records.hpp"
 
-#include <tessel/core/error.hpp>
+#include <tessel/detail/core/error.hpp>
 
 namespace tessel::detail::ranks {
 namespace {
@@ -40,18 +40,16 @@ void move_rows(Device& device, const RowArray& from, const RowArray& to, i64 n, 
 
 }  // namespace
 
-Records::Records(const Cargo& cargo) : cargo_(cargo), offsets_(cargo.sources.size()) {
+Records::Records(const Payload& payload) : payload_(payload), offsets_(payload.sources.size()) {
   // The fields with the widest words come first, so each is aligned and only the record's end is padded.
-  const auto word_of = [](const RowArray& array) {
-    return smaller<i64>(array.element_bytes & -array.element_bytes, 8);
-  };
+  const auto word_of = [](const RowArray& array) { return min<i64>(array.element_bytes & -array.element_bytes, 8); };
   i64 alignment = 1;
   for (i64 word = 8; word >= 1; word /= 2) {
     for (std::size_t i = 0; i < offsets_.size(); ++i) {
-      if (const RowArray& array = cargo.sources[i].array; word_of(array) == word) {
+      if (const RowArray& array = payload.sources[i].array; word_of(array) == word) {
         offsets_[i] = bytes_;
         bytes_ += row_bytes(array);
-        alignment = larger(alignment, word);
+        alignment = max(alignment, word);
       }
     }
   }
@@ -59,7 +57,7 @@ Records::Records(const Cargo& cargo) : cargo_(cargo), offsets_(cargo.sources.siz
 }
 
 RowArray Records::field(std::size_t array, char* records, i64 n) const {
-  RowArray field = cargo_.sources[array].array;
+  RowArray field = payload_.sources[array].array;
   field.data = records + offsets_[array];
   field.extents[0] = n;
   field.strides[0] = bytes_;
@@ -72,13 +70,13 @@ RowArray Records::field(std::size_t array, char* records, i64 n) const {
 
 void Records::pack(Device& device, char* records, i64 n, const AnyIntegers& order) const {
   for (std::size_t i = 0; i < offsets_.size(); ++i) {
-    move_rows(device, cargo_.sources[i].array, field(i, records, n), n, order);
+    move_rows(device, payload_.sources[i].array, field(i, records, n), n, order);
   }
 }
 
 void Records::unpack(Device& device, char* records, i64 n, const AnyIntegers& order) const {
   for (std::size_t i = 0; i < offsets_.size(); ++i) {
-    move_rows(device, field(i, records, n), cargo_.targets[i].array, n, order);
+    move_rows(device, field(i, records, n), payload_.targets[i].array, n, order);
   }
 }
 
@@ -86,8 +84,8 @@ void require_rows(const char* function, const std::vector<NamedRows>& arrays, i6
                   const char* after) {
   for (const NamedRows& named : arrays) {
     if (named.array.extents[0] < rows) {
-      refuse(function, "the View \"", named.label, "\" has ", named.array.extents[0], " rows but ", before, rows,
-             after);
+      throw_invalid(function, "the View \"", named.label, "\" has ", named.array.extents[0], " rows but ", before, rows,
+                    after);
     }
   }
 }
@@ -95,7 +93,7 @@ void require_rows(const char* function, const std::vector<NamedRows>& arrays, i6
 i64 fewest_rows(const std::vector<NamedRows>& arrays) {
   i64 rows = INT64_MAX;
   for (const NamedRows& named : arrays) {
-    rows = smaller(rows, named.array.extents[0]);
+    rows = min(rows, named.array.extents[0]);
   }
   return rows;
 }

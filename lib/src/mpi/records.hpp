@@ -1,7 +1,7 @@
 // Packs a row of each array into one record, so that any number of arrays travels in one message.
 #pragma once
 
-#include <tessel/mpi/jobs.hpp>
+#include <tessel/detail/mpi/jobs.hpp>
 #include <vector>
 
 namespace tessel::detail::ranks {
@@ -10,7 +10,7 @@ namespace tessel::detail::ranks {
 /// stands for 0, 1, 2, ...
 class Records {
  public:
-  explicit Records(const Cargo& cargo);
+  explicit Records(const Payload& payload);
 
   [[nodiscard]] i64 bytes() const { return bytes_; }
 
@@ -23,7 +23,7 @@ class Records {
   /// The fields of one array in n records.
   [[nodiscard]] RowArray field(std::size_t array, char* records, i64 n) const;
 
-  const Cargo& cargo_;
+  const Payload& payload_;
   std::vector<i64> offsets_;
   i64 bytes_ = 0;
 };

@@ -1,6 +1,6 @@
 #include "mpi/router.hpp"
 
-#include <tessel/core/error.hpp>
+#include <tessel/detail/core/error.hpp>
 #include <utility>
 
 namespace tessel::detail::ranks {
@@ -38,18 +38,18 @@ Parts Router::route(const char* function, Device& device, Sorter& rank_sorter, c
   }
   std::vector<i64> cuts = prober_.ask(device, rank_sorter, keys_.data(), probes);
   if (cuts.back() < rows_) {
-    refuse_row(function, device, targets, cuts.back());
+    reject_row(function, device, targets, cuts.back());
   }
   cuts.insert(cuts.begin(), 0);
   return Parts::between(cuts);
 }
 
-void Router::refuse_row(const char* function, Device& device, const NamedIntegers& targets, i64 place) const {
+void Router::reject_row(const char* function, Device& device, const NamedIntegers& targets, i64 place) const {
   u64 word = 0;
   const i64 row = download_one(device, order(), place, word)[0];
   const i64 target = download_one(device, targets.integers, row, word)[0];
-  refuse(function, targets.name, "(", row, ") is ", target == INT64_MAX ? "at least " : "", target, " but there are ",
-         starts_.empty() ? ranks_ : starts_.back(), starts_.empty() ? " ranks" : " rows");
+  throw_invalid(function, targets.name, "(", row, ") is ", target == INT64_MAX ? "at least " : "", target,
+                " but there are ", starts_.empty() ? ranks_ : starts_.back(), starts_.empty() ? " ranks" : " rows");
 }
 
 }  // namespace tessel::detail::ranks

@@ -13,7 +13,7 @@ class Router {
   /// With no `starts`, a row's target is a rank. With them, it is a global row, which its owner has.
   Router(Arena& arena, int ranks, i64 rows, std::vector<i64> starts = {});
 
-  /// Between the Device's `hold` and the Arena's `settle`.
+  /// Between the Device's `hold` and the Arena's `bind`.
   void reserve(Sorter& rank_sorter) const { rank_sorter.sort(nullptr, nullptr, number_bytes(rows_), rows_); }
 
   /// Returns where each rank's rows lie in `order()`. Throws std::invalid_argument if a target is out of range.
@@ -22,7 +22,7 @@ class Router {
   [[nodiscard]] AnyIntegers order() const { return numbers_.integers(number_bytes(rows_)); }
 
  private:
-  [[noreturn]] void refuse_row(const char* function, Device& device, const NamedIntegers& targets, i64 place) const;
+  [[noreturn]] void reject_row(const char* function, Device& device, const NamedIntegers& targets, i64 place) const;
 
   int ranks_;
   i64 rows_;

@@ -1,16 +1,16 @@
 // Plays each rank's tournaments in batches, and fetches only the fitness that a batch draws.
 #include <algorithm>
-#include <tessel/mpi/tuning.hpp>
+#include <tessel/detail/mpi/tuning.hpp>
 
 #include "mpi/fetcher.hpp"
 
 namespace tessel::detail::ranks {
 
-void select_across(Collective& call, Device& device, Sorter& rank_sorter, Referee& referee, const RowArray& fitness,
+void select_across(Collective& call, Device& device, Sorter& rank_sorter, Selector& selector, const RowArray& fitness,
                    const std::vector<i64>& individuals, const std::vector<i64>& tournaments) {
   Network& network = call.network();
   const std::vector<i64> counts = Parts::between(tournaments).counts;
-  const i64 most_in_batch = larger<i64>(1, tuning::draws_per_batch / referee.size());
+  const i64 most_in_batch = max<i64>(1, tuning::draws_per_batch / selector.size());
   const i64 batches = ceil_div(*std::max_element(counts.begin(), counts.end()), most_in_batch);
   if (batches == 0) {
     return;
@@ -18,27 +18,28 @@ void select_across(Collective& call, Device& device, Sorter& rank_sorter, Refere
   // All of a rank's batches draw equally much, so that one workspace serves them. What passes the end is not decided.
   i64 all_draws = 0;
   for (const i64 count : counts) {
-    all_draws += ceil_div(count, batches) * referee.size();
+    all_draws += ceil_div(count, batches) * selector.size();
   }
   const i64 count = counts[network.rank()];
   const i64 batch = ceil_div(count, batches);
-  const i64 draws = batch * referee.size();
+  const i64 draws = batch * selector.size();
 
   Arena arena;
   const Arena::Buffer drawn = arena.take(draws * i64{sizeof(i64)});
   const Arena::Buffer scores = arena.take(draws * fitness.element_bytes);
-  Cargo cargo{{{fitness, "fitness"}}, {{{nullptr, fitness.element_bytes, 1, {draws}, {fitness.element_bytes}}, ""}}};
-  const Fetcher fetcher(arena, network, cargo, individuals, draws, all_draws);
+  Payload payload{{{fitness, "fitness"}},
+                  {{{nullptr, fitness.element_bytes, 1, {draws}, {fitness.element_bytes}}, ""}}};
+  const Fetcher fetcher(arena, network, payload, individuals, draws, all_draws);
   call.attempt([&] {
     device.hold(arena.bytes());
     fetcher.reserve(device, rank_sorter);
-    arena.settle(device);
-    cargo.targets[0].array.data = scores.data();
+    arena.bind(device);
+    payload.targets[0].array.data = scores.data();
   });
   for (i64 first = 0, left = batches; left > 0; first += batch, --left) {
-    call.attempt([&] { referee.draw(first, batch, drawn.data<i64>()); });
+    call.attempt([&] { selector.draw(first, batch, drawn.data<i64>()); });
     fetcher.fetch(call, device, rank_sorter, {drawn.integers(sizeof(i64)), draws, "draws"});
-    call.attempt([&] { referee.decide(first, std::clamp<i64>(count - first, 0, batch), scores.data()); });
+    call.attempt([&] { selector.decide(first, std::clamp<i64>(count - first, 0, batch), scores.data()); });
   }
   device.fence();
   call.agree();

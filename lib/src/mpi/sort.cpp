@@ -13,7 +13,7 @@ namespace {
 class GlobalSort {
  public:
   /// Takes all the memory that the sort will need.
-  GlobalSort(Network& network, Device& device, Sorter& sorter, const Cargo& keys, const Cargo& values, i64 held,
+  GlobalSort(Network& network, Device& device, Sorter& sorter, const Payload& keys, const Payload& values, i64 held,
              i64 share)
       : network_(network),
         device_(device),
@@ -21,16 +21,16 @@ class GlobalSort {
         keys_(keys),
         values_(values),
         numbered_(sorter.has_values() && values_.bytes() != 4 && values_.bytes() != 8),
-        value_bytes_(numbered_ ? number_bytes(larger(held, share)) : static_cast<int>(values_.bytes())),
+        value_bytes_(numbered_ ? number_bytes(max(held, share)) : static_cast<int>(values_.bytes())),
         out_(take_side(held)),
         in_(take_side(share)),
-        numbers_(arena_.take(numbered_ ? larger(held, share) * value_bytes_ : 0)),
+        numbers_(arena_.take(numbered_ ? max(held, share) * value_bytes_ : 0)),
         prober_(arena_, i64{probes_per_cut} * network.size()) {
     device.hold(arena_.bytes());
     sorter.sort(nullptr, nullptr, value_bytes_, held);
     sorter.sort(nullptr, nullptr, value_bytes_, share);
-    arena_.settle(device);
-    network.reserve_exchange(device, (held + share) * larger(keys_.bytes(), values_.bytes()));
+    arena_.bind(device);
+    network.reserve_exchange(device, (held + share) * max(keys_.bytes(), values_.bytes()));
   }
 
   void sort_held() const {
@@ -100,7 +100,7 @@ class GlobalSort {
 
 }  // namespace
 
-mpi::Share sort_across(Collective& call, Device& device, Sorter& sorter, const Cargo& keys, const Cargo& values) {
+mpi::Share sort_across(Collective& call, Device& device, Sorter& sorter, const Payload& keys, const Payload& values) {
   call.agree();
   Network& network = call.network();
   const i64 held = fewest_rows(keys.sources);

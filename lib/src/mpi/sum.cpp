@@ -1,6 +1,6 @@
 // Adds a table over the ranks, a piece at a time. MPI adds on the host, whether or not it is GPU-aware.
-#include <tessel/histogram/exact.hpp>
-#include <tessel/mpi/tuning.hpp>
+#include <tessel/detail/histogram/superaccumulator.hpp>
+#include <tessel/detail/mpi/tuning.hpp>
 
 #include "mpi/network.hpp"
 
@@ -13,7 +13,7 @@ i64 bytes_of(Summand kind) { return i64{sizeof(u64)} * (kind == Summand::exact_s
 
 void reserve_sum(Network& network, const Device& device, Summand kind, i64 n) {
   if (device.is_gpu() && network.size() > 1) {
-    network.staging().reserve(smaller(n * bytes_of(kind), tuning::reduced_bytes));
+    network.staging().reserve(min(n * bytes_of(kind), tuning::reduced_bytes));
   }
 }
 
@@ -21,7 +21,7 @@ void sum_across(Network& network, Device& device, Summand kind, void* elements, 
   device.fence();
   const i64 step = tuning::reduced_bytes / bytes_of(kind);
   for (i64 first = 0; first < n && network.size() > 1; first += step) {
-    const auto count = static_cast<int>(smaller(step, n - first));
+    const auto count = static_cast<int>(min(step, n - first));
     char* const piece = static_cast<char*>(elements) + first * bytes_of(kind);
     if (device.is_gpu()) {
       device.download(network.staging().data(), piece, count * bytes_of(kind));

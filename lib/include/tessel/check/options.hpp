@@ -15,8 +15,8 @@ struct ReferenceOptions {
   std::uint64_t seed = 1;
   /// What Kokkos::AUTO gives a team, in threads times vector lanes.
   int auto_team_size = 256;
-  /// V100, T4, A100, L40S, H100, MI300 or gfx1100. The instance then has that GPU's lanes, and refuses the teams that
-  /// Kokkos would refuse there for their threads, scratch or launch bounds.
+  /// V100, T4, A100, L40S, H100, MI300 or gfx1100. The instance then has that GPU's lanes, and rejects the teams that
+  /// Kokkos would reject there for their threads, scratch or launch bounds.
   std::string_view device = {};
 };
 

@@ -5,8 +5,8 @@
 #pragma once
 
 #include <limits>
+#include <tessel/detail/mpi/tables.hpp>
 #include <tessel/histogram.hpp>
-#include <tessel/mpi/tables.hpp>
 #include <tessel/sums.hpp>
 
 namespace tessel::mpi {

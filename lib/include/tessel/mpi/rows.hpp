@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <tessel/mpi/arguments.hpp>
-#include <tessel/mpi/device_on.hpp>
+#include <tessel/detail/mpi/arguments.hpp>
+#include <tessel/detail/mpi/device_on.hpp>
 
 namespace tessel::mpi {
 
@@ -36,17 +36,17 @@ std::int64_t migrate(On&& on, Communicator& comm, const Ranks& ranks, const Sour
   using Exec = detail::SpaceOf<On>;
   if constexpr (detail::ranks::routed_rows_fit<On, Ranks, Source, Destination>()) {
     detail::ranks::Collective call(comm, "mpi::migrate");
-    detail::ranks::Cargo cargo;
+    detail::ranks::Payload payload;
     call.attempt([&] {
-      cargo = detail::ranks::cargo_of<Exec>(call, "the type or shape of the rows", detail::bundle_of(source),
-                                            detail::bundle_of(destination));
+      payload = detail::ranks::payload_of<Exec>(call, "the type or shape of the rows", detail::bundle_of(source),
+                                                detail::bundle_of(destination));
     });
     auto&& workspace = detail::workspace_of(on);
     call.take_faults(workspace);
     detail::ranks::DeviceOn<Exec> device(workspace);
     detail::ranks::RankSorter<Exec> sorter(workspace, {});
     return detail::ranks::migrate_across(call, device, sorter,
-                                         {detail::any_integers(ranks), detail::length(ranks), "ranks"}, &cargo);
+                                         {detail::any_integers(ranks), detail::length(ranks), "ranks"}, &payload);
   } else {
     return 0;
   }
@@ -62,17 +62,17 @@ void gather(On&& on, Communicator& comm, const Indices& indices, const Source& s
   using Exec = detail::SpaceOf<On>;
   if constexpr (detail::ranks::routed_rows_fit<On, Indices, Source, Destination>()) {
     detail::ranks::Collective call(comm, "mpi::gather");
-    detail::ranks::Cargo cargo;
+    detail::ranks::Payload payload;
     call.attempt([&] {
-      cargo = detail::ranks::cargo_of<Exec>(call, "the type or shape of the rows", detail::bundle_of(source),
-                                            detail::bundle_of(destination));
+      payload = detail::ranks::payload_of<Exec>(call, "the type or shape of the rows", detail::bundle_of(source),
+                                                detail::bundle_of(destination));
     });
     auto&& workspace = detail::workspace_of(on);
     call.take_faults(workspace);
     detail::ranks::DeviceOn<Exec> device(workspace);
     detail::ranks::RankSorter<Exec> sorter(workspace, {});
     detail::ranks::gather_across(call, device, sorter,
-                                 {detail::any_integers(indices), detail::length(indices), "indices"}, cargo);
+                                 {detail::any_integers(indices), detail::length(indices), "indices"}, payload);
   }
 }
 

@@ -1,9 +1,9 @@
 // Tournament selection from a population that is spread over the ranks. It is public through tessel/mpi.hpp.
 #pragma once
 
-#include <tessel/mpi/arguments.hpp>
-#include <tessel/mpi/device_on.hpp>
-#include <tessel/mpi/referee.hpp>
+#include <tessel/detail/mpi/arguments.hpp>
+#include <tessel/detail/mpi/device_on.hpp>
+#include <tessel/detail/mpi/tournaments.hpp>
 #include <tessel/select.hpp>
 
 namespace tessel::mpi {
@@ -48,9 +48,9 @@ void tournament_select(On&& on, Communicator& comm, const Fitness& fitness, cons
 
     detail::ranks::DeviceOn<Exec> device(workspace);
     detail::ranks::RankSorter<Exec> sorter(workspace, {});
-    detail::ranks::RefereeOn<Exec, detail::Canonical<Number>> referee(
+    detail::ranks::SelectorOn<Exec, detail::Canonical<Number>> selector(
         workspace, {rule, options.replacement, options.goal == Goal::minimize}, detail::any_integers(winners));
-    detail::ranks::select_across(call, device, sorter, referee, detail::row_array(fitness), individuals, tournaments);
+    detail::ranks::select_across(call, device, sorter, selector, detail::row_array(fitness), individuals, tournaments);
   }
 }
 

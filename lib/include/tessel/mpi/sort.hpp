@@ -1,8 +1,8 @@
 // The stable sort of the rows of all ranks. It is public through tessel/mpi.hpp.
 #pragma once
 
-#include <tessel/mpi/arguments.hpp>
-#include <tessel/mpi/device_on.hpp>
+#include <tessel/detail/mpi/arguments.hpp>
+#include <tessel/detail/mpi/device_on.hpp>
 #include <tessel/sort.hpp>
 
 namespace tessel {
@@ -24,19 +24,19 @@ mpi::Share sort_ranks(Collective call, On& on, const Keys& keys, const Values& v
   static_assert(can_reach<Exec, Keys, Values, SortedKeys, SortedValues>,
                 "tessel::mpi::sort: the execution space cannot access the Views");
   if constexpr (keys_good && output_good && values_good) {
-    Cargo key_cargo;
-    Cargo value_cargo;
+    Payload key_payload;
+    Payload value_payload;
     call.attempt([&] {
       const Bundle key_target = views(sorted_keys);
-      key_cargo = cargo_of<Exec>(call, "the type of keys", views(keys), key_target);
+      key_payload = payload_of<Exec>(call, "the type of keys", views(keys), key_target);
       call.require_same("the order", Digest().add(options.order));
       if constexpr (with_values) {
         const Bundle& value_target = bundle_of(sorted_values);
-        value_cargo = cargo_of<Exec>(call, "the type or shape of the values", bundle_of(values), value_target);
+        value_payload = payload_of<Exec>(call, "the type or shape of the values", bundle_of(values), value_target);
         require_none_shared(call.function(), BundleAccess::views(key_target), BundleAccess::views(value_target));
         if constexpr (!is_bundle<Values>) {
           if (length(values) != length(keys)) {
-            refuse(call.function(), "values has ", length(values), " rows but keys has ", length(keys));
+            throw_invalid(call.function(), "values has ", length(values), " rows but keys has ", length(keys));
           }
         }
       }
@@ -46,7 +46,7 @@ mpi::Share sort_ranks(Collective call, On& on, const Keys& keys, const Values& v
     DeviceOn<Exec> device(workspace);
     SorterOn<Exec, OrderOf<Key>, with_values> sorter(
         workspace, OrderOf<Key>::template of<Key>(options.order == Order::descending));
-    return sort_across(call, device, sorter, key_cargo, value_cargo);
+    return sort_across(call, device, sorter, key_payload, value_payload);
   } else {
     return {};
   }

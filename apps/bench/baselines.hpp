@@ -1,0 +1,69 @@
+// The baseline libraries. Each is defined only if the build found it, and the constants say which were.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+
+namespace tessel::bench {
+
+inline constexpr bool has_cub = TESSEL_BENCH_CUB;
+inline constexpr bool has_cuda_solvers = TESSEL_BENCH_CUSOLVER;  // with cuBLAS and cuSPARSE
+inline constexpr bool has_vqsort = TESSEL_BENCH_VQSORT;
+inline constexpr bool has_ips4o = TESSEL_BENCH_IPS4O;
+inline constexpr bool has_gnu_parallel = TESSEL_BENCH_GNU_PARALLEL;
+inline constexpr bool has_lapack = TESSEL_BENCH_LAPACK;
+
+/// A call whose workspace is already allocated.
+using ReadyCall = std::function<void()>;
+
+/// Rows on the device. `values` may be null.
+template <class Key>
+struct RawRows {
+  Key* keys;
+  std::uint32_t* values;
+  std::size_t n;
+};
+
+/// A sort between two buffers, CUB's fastest form. `bring_home` is not timed: it copies the result if that is in the
+/// spare.
+struct BufferedSort {
+  ReadyCall sort;
+  ReadyCall bring_home;
+};
+
+/// DeviceRadixSort, for u32 with or without values, and u64 and double without.
+template <class Key>
+BufferedSort cub_sort(const RawRows<Key>& rows);
+/// DeviceSegmentedSort::StableSortPairs.
+BufferedSort cub_segmented_sort(const RawRows<std::uint32_t>& rows, const int* offsets, std::size_t segments);
+/// DeviceMergeSort::StableSortKeys, with a comparator.
+ReadyCall cub_merge_sort(std::uint64_t* keys, std::size_t n);
+/// DeviceHistogram::HistogramEven, on [0, 1) for floats, and on every value for integers.
+ReadyCall cub_histogram(const float* samples, std::size_t n, int bins, unsigned* counts);
+ReadyCall cub_histogram(const std::uint16_t* samples, std::size_t n, int bins, unsigned* counts);
+ReadyCall cub_histogram(const std::uint8_t* samples, std::size_t n, int bins, unsigned* counts);
+/// These take column-major matrices, one after another, and give 1-based pivots.
+ReadyCall cusolver_getrf(double* a, int n, int* pivots, int* status);
+ReadyCall cublas_getrf_batched(double* a, int n, int count, int* pivots, int* status);
+void lapack_getrf(double* a, int n, int* pivots, int* status);
+/// The arrays of tridiagonal systems, which a baseline may overwrite.
+struct RawTridiagonals {
+  double* lower;
+  double* diagonal;
+  double* upper;
+  double* b;
+  int n;
+  int count;
+};
+/// gtsvInterleavedBatch, by the Thomas algorithm or with pivoting; and gtsv2, which pivots, for one system.
+ReadyCall cusparse_interleaved(const RawTridiagonals& systems, bool pivoting);
+ReadyCall cusparse_gtsv2(const RawTridiagonals& system);
+/// Highway's vqsort, on one thread.
+ReadyCall vqsort(std::uint32_t* keys, std::size_t n);
+/// IPS4o on all threads, which is not stable. It takes each pair as one word, with the key in its upper half.
+ReadyCall ips4o_sort_pairs(std::uint64_t* pairs, std::size_t n);
+/// libstdc++'s parallel stable_sort, with a comparator.
+ReadyCall gnu_parallel_stable_sort(std::uint64_t* keys, std::size_t n);
+
+}  // namespace tessel::bench

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <tessel/context.hpp>
+#include <vector>
+
+#include "golden/golden_case.hpp"
+
+namespace tessel::app {
+
+/// Trials of every kernel, on a Context that must outlive them. golden cases.cpp compiles this once for each space.
+template <class Exec>
+std::vector<GoldenCase> make_golden_cases(Context<Exec>& context);
+
+}  // namespace tessel::app

@@ -1,0 +1,130 @@
+// Floating-point steps that a compiler's flags cannot change. Users compile these headers with their own flags, which
+// may allow contraction, reassociation or reciprocals, so all arithmetic that defines a result is made of these.
+#pragma once
+
+#include <cmath>
+#include <tessel/detail/core/bits.hpp>
+
+namespace tessel::detail {
+
+/// step(a, b), which under fast-math is neither merged with its neighbours nor shares a reciprocal with them.
+template <class Real, class Step>
+TESSEL_FUNCTION Real as_written(Real a, Real b, const Step& step) {
+#if TESSEL_LOOSE_MATH && defined(TESSEL_FLOAT_REGISTER)
+  asm("" : TESSEL_FLOAT_REGISTER(a), TESSEL_FLOAT_REGISTER(b));
+  return opaque(step(a, b));
+#elif TESSEL_LOOSE_MATH
+  return opaque(step(opaque(a), opaque(b)));
+#else
+  return step(a, b);
+#endif
+}
+
+template <class Real>
+TESSEL_FUNCTION Real rounded_sum(Real a, Real b) {
+  TESSEL_STRICT_MATH
+  return as_written(a, b, [](Real x, Real y) { return x + y; });
+}
+
+template <class Real>
+TESSEL_FUNCTION Real rounded_difference(Real a, Real b) {
+  TESSEL_STRICT_MATH
+  return as_written(a, b, [](Real x, Real y) { return x - y; });
+}
+
+/// a * b, rounded even if the result is then added to something.
+template <class Real>
+TESSEL_FUNCTION Real rounded_product(Real a, Real b) {
+  TESSEL_STRICT_MATH
+  static_assert(is_real<Real>, "tessel::rounded_product takes float or double");
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(Real) == 4) {
+    return __fmul_rn(a, b);
+  } else {
+    return __dmul_rn(a, b);
+  }
+#else
+  return opaque(as_written(a, b, [](Real x, Real y) { return x * y; }));
+#endif
+}
+
+template <class Real>
+TESSEL_FUNCTION Real rounded_quotient(Real a, Real b) {
+  TESSEL_STRICT_MATH
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(Real) == 4) {
+    return __fdiv_rn(a, b);  // --use_fast_math makes the operator approximate
+  } else {
+    return a / b;
+  }
+#else
+  return as_written(a, b, [](Real x, Real y) { return x / y; });
+#endif
+}
+
+TESSEL_FUNCTION double rounded_root(double x) {
+  TESSEL_STRICT_MATH
+  return opaque(__builtin_sqrt(opaque(x)));
+}
+
+TESSEL_FUNCTION float rounded_root(float x) {
+  TESSEL_STRICT_MATH
+#if defined(__CUDA_ARCH__)
+  return __fsqrt_rn(x);
+#elif TESSEL_LOOSE_MATH && !TESSEL_DEVICE_PASS && !defined(__SYCL_DEVICE_ONLY__)
+  // Clang would refine an estimate of a float's root. Rounding a double's root again gives the right bits.
+  return opaque(static_cast<float>(rounded_root(static_cast<double>(x))));
+#else
+  return opaque(__builtin_sqrtf(opaque(x)));
+#endif
+}
+
+// Without the instruction, Clang's fast-math splits an fma in two, and Clang 14 does so despite the pragmas.
+#if TESSEL_LOOSE_MATH && defined(__clang__) && defined(__x86_64__) && !defined(__FMA__) && !TESSEL_DEVICE_PASS && \
+    !defined(__SYCL_DEVICE_ONLY__)
+#define TESSEL_HIDES_FMA 1
+#else
+#define TESSEL_HIDES_FMA 0
+#endif
+
+/// a * b + c, rounded once.
+TESSEL_FUNCTION float fused(float a, float b, float c) {
+  TESSEL_STRICT_MATH
+#if TESSEL_HIDES_FMA
+  float (*const volatile from_library)(float, float, float) = std::fmaf;
+  return from_library(a, b, c);
+#else
+  return __builtin_fmaf(a, b, c);
+#endif
+}
+
+TESSEL_FUNCTION double fused(double a, double b, double c) {
+  TESSEL_STRICT_MATH
+#if TESSEL_HIDES_FMA
+  double (*const volatile from_library)(double, double, double) = std::fma;
+  return from_library(a, b, c);
+#else
+  return __builtin_fma(a, b, c);
+#endif
+}
+
+/// A number whose operators are the steps above, so that a formula is evaluated as it is written.
+template <class Real>
+struct Rounded {
+  Real value;
+
+  // NOLINTNEXTLINE(google-explicit-constructor,hicpp-explicit-conversions): formulas mix these with constants
+  TESSEL_FUNCTION Rounded(Real x) : value(x) {}
+
+  friend TESSEL_FUNCTION Rounded operator+(Rounded a, Rounded b) { return rounded_sum(a.value, b.value); }
+  friend TESSEL_FUNCTION Rounded operator-(Rounded a, Rounded b) { return rounded_difference(a.value, b.value); }
+  friend TESSEL_FUNCTION Rounded operator*(Rounded a, Rounded b) { return rounded_product(a.value, b.value); }
+  friend TESSEL_FUNCTION Rounded operator/(Rounded a, Rounded b) { return rounded_quotient(a.value, b.value); }
+};
+
+/// Whether low <= x <= high, which is false for NaN.
+TESSEL_FUNCTION bool is_within(double x, double low, double high) {
+  return !(assumes_finite_numbers && is_nan(x)) && x >= low && x <= high;
+}
+
+}  // namespace tessel::detail

@@ -1,0 +1,70 @@
+// Integer instructions that each backend spells in its own way.
+#pragma once
+
+#include <tessel/detail/core/bits.hpp>
+
+namespace tessel::detail {
+
+template <class Mask>
+TESSEL_FUNCTION int popcount(Mask mask) {
+#ifdef __CUDA_ARCH__
+  return sizeof(Mask) <= 4 ? __popc(static_cast<u32>(mask)) : __popcll(mask);
+#else
+  return __builtin_popcountll(mask);
+#endif
+}
+
+/// For a word that is not zero.
+TESSEL_FUNCTION int leading_zeros(u64 word) {
+#ifdef __CUDA_ARCH__
+  return __clzll(static_cast<long long>(word));
+#else
+  return __builtin_clzll(word);
+#endif
+}
+
+/// Byte `index` of `word`, counted from the least significant.
+template <class Bits>
+TESSEL_FUNCTION u32 byte_of(Bits word, int index) {
+#ifdef __CUDA_ARCH__
+  // One permute instruction, where a shift by a run-time amount and a mask would be two.
+  if constexpr (sizeof(Bits) <= 4) {
+    return __byte_perm(word, 0, 0x4440 | index);
+  } else {
+    return __byte_perm(static_cast<u32>(word), static_cast<u32>(word >> 32), index) & 0xff;
+  }
+#else
+  return static_cast<u32>(word >> (8 * index)) & 0xff;
+#endif
+}
+
+/// Makes a GPU compiler redo what it derived from `word`, rather than keep those results in registers.
+template <class Word>
+TESSEL_FUNCTION void optimisation_barrier([[maybe_unused]] Word& word) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (sizeof(Word) == 8) {
+    asm volatile("" : "+l"(word));
+  } else if constexpr (sizeof(Word) == 4) {
+    asm volatile("" : "+r"(word));
+  }
+#elif defined(__HIP_DEVICE_COMPILE__)
+  if constexpr (sizeof(Word) >= 4 && !std::is_pointer_v<Word>) {  // a pointer would lose its address space
+    asm volatile("" : "+v"(word));
+  }
+#endif
+}
+
+/// The upper half of the 128-bit product.
+TESSEL_FUNCTION u64 multiply_high(u64 a, u64 b) {
+#if defined(__CUDA_ARCH__)
+  return __umul64hi(a, b);
+#elif defined(__SYCL_DEVICE_ONLY__)
+  constexpr u64 half = 0xffffffff;  // SPIR-V has no wider integer
+  const u64 inner = (a >> 32) * (b & half) + ((a & half) * (b & half) >> 32);
+  return (a >> 32) * (b >> 32) + (inner >> 32) + (((a & half) * (b >> 32) + (inner & half)) >> 32);
+#else
+  return static_cast<u64>(static_cast<__uint128_t>(a) * b >> 64);
+#endif
+}
+
+}  // namespace tessel::detail

@@ -1,0 +1,56 @@
+// The trait that says whether a space runs the wide kernels, and how its lanes talk to each other.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <tessel/detail/backend/device.hpp>
+#include <tessel/detail/core/bits.hpp>
+
+namespace tessel::detail {
+
+/// Scratch that has a row for each warp is sized for this width.
+inline constexpr int min_lanes = 32;
+
+/// A space is narrow unless it specialises this. A wide space gives its DeviceTraits, and:
+///
+///   Mask                         an unsigned type with a bit for each lane
+///   width(member), lane(member)  lanes in a warp, which is 32 or 64, and the caller's lane
+///   match_any(member, byte)      the lanes that passed the same byte as the caller; starts with a sync
+///   shuffle(member, value, from) the value that lane `from` passed
+///   largest(member, word)        the largest u32 that a lane passed
+///   sync(member)                 orders the memory accesses of a warp's lanes
+///   barrier(member)              the same for the whole team
+///   pause(member)                lets other teams run while the caller polls
+///
+/// All lanes of a warp call match_any, shuffle, largest and sync together.
+template <class Exec>
+struct Lanes {
+  static constexpr bool gpu = false;
+};
+
+template <class Exec>
+inline constexpr bool is_gpu = Lanes<Exec>::gpu;
+
+/// The most teams that stride over one list.
+template <class Exec>
+inline constexpr i64 most_list_teams = INT32_MAX;
+
+/// `match_any` from eight ballots. `ballot(flag)` gives the lanes whose flag is set, and `all` is the whole warp.
+template <class Mask, class Ballot>
+TESSEL_FUNCTION Mask match_any_by_ballots(u32 byte, Mask all, const Ballot& ballot) {
+  TESSEL_UNROLL
+  for (int bit = 0; bit < 8; ++bit) {
+    const bool set = (byte >> bit & 1) != 0;
+    const Mask lanes = ballot(set);
+    all &= set ? lanes : ~lanes;
+  }
+  return all;
+}
+
+}  // namespace tessel::detail
+
+#ifdef KOKKOS_ENABLE_CUDA
+#include <tessel/detail/backend/cuda/lanes.hpp>
+#endif
+#ifdef KOKKOS_ENABLE_HIP
+#include <tessel/detail/backend/hip/lanes.hpp>
+#endif

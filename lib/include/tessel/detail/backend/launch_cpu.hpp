@@ -1,0 +1,68 @@
+// CpuTeams on a Kokkos host space: one instantiation serves every narrow kernel. Its teams have one thread and their
+// own scratch, so they are the iterations of a RangePolicy, which every Kokkos lets any host thread launch.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <tessel/detail/backend/cpu_teams.hpp>
+#include <tessel/detail/core/host_scratch.hpp>
+#include <tessel/detail/core/kernel_scope.hpp>
+#include <tessel/detail/core/workspace.hpp>
+#include <type_traits>
+
+namespace tessel::detail {
+
+/// Whether Exec's parallel_for is known to return only when the kernel has ended.
+template <class Exec>
+inline constexpr bool launches_block = false;
+#ifdef KOKKOS_ENABLE_SERIAL
+template <>
+inline constexpr bool launches_block<Kokkos::Serial> = true;
+#endif
+#ifdef KOKKOS_ENABLE_OPENMP
+template <>
+inline constexpr bool launches_block<Kokkos::OpenMP> = true;
+#endif
+
+template <class Exec>
+class CpuTeamsOn final : public CpuTeams {
+  static_assert(Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible,
+                "tessel runs on CUDA, HIP and host execution spaces only");
+
+ public:
+  explicit CpuTeamsOn(Workspace<Exec>& workspace) : workspace_(workspace) {}
+
+  [[nodiscard]] int concurrency() const override { return workspace_.exec().concurrency(); }
+  void* workspace(std::size_t bytes) override { return workspace_.acquire(bytes); }
+
+ private:
+  struct Worker {
+    CpuBody body;
+    const HostScratch& scratch;
+    int teams;
+    int workers;
+
+    void operator()(int worker) const {
+      const KernelScope scope;
+      for (int team = worker; team < teams; team += workers) {
+        body.call(body.object, team, scratch.of(worker));
+      }
+    }
+  };
+
+  void launch(const char* label, int teams, std::size_t scratch_bytes, CpuBody body) const override {
+    // For all threads, however few this launch takes, so that a call's first launch is the one that can fail.
+    const HostScratch scratch(concurrency(), scratch_bytes);
+    const int workers = min(teams, concurrency());
+    Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec>(workspace_.exec(), 0, workers, Kokkos::ChunkSize(1)),
+                         Worker{body, scratch, teams, workers});
+    if constexpr (!launches_block<Exec>) {
+      workspace_.exec().fence();
+    }
+  }
+
+  Workspace<Exec>& workspace_;
+  KernelScope callers_scope_;  // the calling thread does some steps itself, between launches
+};
+
+}  // namespace tessel::detail

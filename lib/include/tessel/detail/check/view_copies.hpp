@@ -1,0 +1,149 @@
+// How data enters and leaves the body of a check: tessel::mirror and tessel::Outputs.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <cstring>
+#include <string>
+#include <tessel/detail/check/driver.hpp>
+#include <tessel/detail/core/error.hpp>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace tessel {
+namespace detail::checker {
+
+template <class View>
+ArrayShape shape_of(const View& view) {
+  ArrayShape shape{sizeof(typename View::value_type), {}, {}};
+  if constexpr (static_cast<int>(View::rank) > 0) {
+    for (int dimension = 0; dimension < static_cast<int>(View::rank); ++dimension) {
+      shape.extents.push_back(view.extent(dimension));
+      shape.strides.push_back(view.stride(dimension));
+    }
+  }
+  return shape;
+}
+
+/// Waits for all queued work. It copies bytes, so that Kokkos instantiates one copy for all types and ranks.
+template <class ToSpace, class FromSpace>
+void copy_bytes(void* to, const void* from, std::size_t bytes) {
+  Kokkos::fence();
+  if (bytes == 0) {
+    return;
+  }
+  if constexpr (Kokkos::SpaceAccessibility<Kokkos::HostSpace, ToSpace>::accessible &&
+                Kokkos::SpaceAccessibility<Kokkos::HostSpace, FromSpace>::accessible) {
+    std::memcpy(to, from, bytes);
+  } else {
+    Kokkos::deep_copy(Kokkos::View<char*, ToSpace>(static_cast<char*>(to), bytes),
+                      Kokkos::View<const char*, FromSpace>(static_cast<const char*>(from), bytes));
+  }
+}
+
+/// The View's elements on the host, laid out as `shape` says.
+template <class View>
+std::vector<char> elements_of(const View& view, const ArrayShape& shape) {
+  const ArrayShape own = shape_of(view);
+  std::vector<char> span(own.span_bytes());
+  copy_bytes<Kokkos::HostSpace, typename View::memory_space>(span.data(), view.data(), span.size());
+  std::vector<char> elements(shape.span_bytes());
+  rearrange(span.data(), own, elements.data(), shape);
+  return elements;
+}
+
+template <class T>
+struct ScalarOf {
+  using Type = T;
+};
+template <class T>
+struct ScalarOf<Kokkos::complex<T>> {
+  using Type = T;
+};
+
+template <class T>
+inline constexpr bool copies_as_bytes = std::is_trivially_copyable_v<typename ScalarOf<T>::Type>;
+
+struct OutputsAccess;
+
+}  // namespace detail::checker
+
+/// A fresh copy of `view` in the memory of `exec`, with the same label, extents and layout. A strided View's copy has
+/// no gaps, and the layout of `exec`.
+template <class Exec, class View>
+auto mirror(const Exec& exec, const View& view) {
+  static_assert(Kokkos::is_execution_space<Exec>::value && Kokkos::is_view<View>::value,
+                "tessel::mirror takes an execution space instance and a View");
+  static_assert(detail::checker::copies_as_bytes<typename View::non_const_value_type>,
+                "tessel::mirror: the View's elements must be trivially copyable");
+  using Given = typename View::array_layout;
+  using Layout = std::conditional_t<std::is_same_v<Given, Kokkos::LayoutStride>, typename Exec::array_layout, Given>;
+  using Copy = Kokkos::View<typename View::non_const_data_type, Layout, typename Exec::device_type>;
+
+  Layout layout;
+  for (int dimension = 0; dimension < static_cast<int>(View::rank); ++dimension) {
+    layout.dimension[dimension] = view.extent(dimension);
+  }
+  const std::string label = view.label().empty() ? "mirror" : view.label();
+  Copy copy(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label), layout);
+  const auto shape = detail::checker::shape_of(copy);
+  const std::vector<char> elements = detail::checker::elements_of(view, shape);
+  detail::checker::copy_bytes<typename Exec::memory_space, Kokkos::HostSpace>(copy.data(), elements.data(),
+                                                                              elements.size());
+  detail::checker::note_shape(copy.data(), shape);
+  detail::checker::note_exact_size(copy.data(), elements.size());
+  return copy;
+}
+
+/// Collects the results of one run of a check's body, which the check compares between runs and spaces.
+class Outputs {
+ public:
+  /// Copies a View of any rank, layout and memory space, or a single value, as it is once queued work has ended.
+  ///
+  /// Elements compare by index and bit for bit, except that all NaNs are equal. With a tolerance, numbers a and b agree
+  /// if |a - b| <= tolerance * max(1, |a|, |b|).
+  template <class Result>
+  void add(const std::string& name, const Result& result, double tolerance = 0) {
+    if constexpr (Kokkos::is_view<Result>::value) {
+      const auto shape = detail::checker::shape_of(result);
+      auto& output = start<typename Result::non_const_value_type>(name, tolerance);
+      output.shape = shape.packed();
+      output.bytes = detail::checker::elements_of(result, output.shape);
+      output.writer = detail::checker::note_shape(result.data(), shape);
+    } else {
+      auto& output = start<Result>(name, tolerance);
+      const auto* const bytes = reinterpret_cast<const char*>(&result);
+      output.shape.element_bytes = sizeof result;
+      output.bytes.assign(bytes, bytes + sizeof result);
+    }
+  }
+
+ private:
+  friend struct detail::checker::OutputsAccess;
+
+  template <class Element>
+  detail::checker::Output& start(const std::string& name, double tolerance) {
+    using detail::checker::Scalar;
+    using Part = typename detail::checker::ScalarOf<Element>::Type;
+    static_assert(detail::checker::copies_as_bytes<Element> && !std::is_pointer_v<Element>,
+                  "tessel::Outputs::add takes a trivially copyable value, or a View of them");
+    constexpr Scalar integer = std::is_signed_v<Part> ? Scalar::signed_integer : Scalar::unsigned_integer;
+    constexpr Scalar not_real = std::is_integral_v<Part> && sizeof(Part) <= 8 ? integer : Scalar::other;
+    constexpr Scalar scalar = std::is_floating_point_v<Part> ? Scalar::real : not_real;
+    if (!(tolerance >= 0) || (tolerance > 0 && scalar == Scalar::other)) {
+      detail::throw_invalid("Outputs::add", "\"", name, "\" has the tolerance ", tolerance,
+                            ", which must not be negative, and needs elements that are numbers");
+    }
+    outputs_.push_back({name, {}, {}, scalar, sizeof(Part), tolerance, {}});
+    return outputs_.back();
+  }
+
+  std::vector<detail::checker::Output> outputs_;
+};
+
+struct detail::checker::OutputsAccess {
+  static std::vector<Output> take(Outputs& outputs) { return std::move(outputs.outputs_); }
+};
+
+}  // namespace tessel

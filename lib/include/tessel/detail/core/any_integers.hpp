@@ -1,0 +1,56 @@
+// A sequence of integers whose type is known only at run time, so that one kernel serves all index types.
+#pragma once
+
+#include <tessel/detail/core/bits.hpp>
+
+namespace tessel::detail {
+
+struct AnyIntegers {
+  void* data = nullptr;
+  i64 stride = 1;
+  int bytes = 8;
+  bool is_signed = true;
+
+  /// An unsigned value above 2^63 - 1 reads as that.
+  TESSEL_FUNCTION i64 operator[](i64 i) const {
+    if (bytes == 4) {
+      return widened<u32>(i);
+    }
+    if (bytes == 8) {
+      const auto value = static_cast<i64>(at<u64>(i));
+      return is_signed || value >= 0 ? value : INT64_MAX;
+    }
+    return bytes == 2 ? widened<u16>(i) : widened<u8>(i);
+  }
+
+  /// Whether element i is less than the one before it, as the type compares them.
+  TESSEL_FUNCTION bool descends_at(i64 i) const {
+    return bytes == 8 && !is_signed ? at<u64>(i) < at<u64>(i - 1) : (*this)[i] < (*this)[i - 1];
+  }
+
+  TESSEL_FUNCTION void set(i64 i, i64 value) const {
+    if (bytes == 4) {
+      at<u32>(i) = static_cast<u32>(value);
+    } else if (bytes == 8) {
+      at<u64>(i) = static_cast<u64>(value);
+    } else if (bytes == 2) {
+      at<u16>(i) = static_cast<u16>(value);
+    } else {
+      at<u8>(i) = static_cast<u8>(value);
+    }
+  }
+
+ private:
+  template <class Bits>
+  TESSEL_FUNCTION Bits& at(i64 i) const {
+    return static_cast<Bits*>(data)[i * stride];
+  }
+
+  template <class Bits>
+  TESSEL_FUNCTION i64 widened(i64 i) const {
+    const Bits bits = at<Bits>(i);
+    return is_signed ? i64{static_cast<std::make_signed_t<Bits>>(bits)} : i64{bits};
+  }
+};
+
+}  // namespace tessel::detail

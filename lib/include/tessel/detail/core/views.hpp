@@ -1,0 +1,108 @@
+// Checks on the Views that a call is given, and their conversion for kernels.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <limits>
+#include <tessel/detail/core/any_integers.hpp>
+#include <tessel/detail/core/error.hpp>
+#include <tessel/detail/core/footprint.hpp>
+#include <tessel/detail/core/row_array.hpp>
+#include <tessel/detail/core/strided.hpp>
+#include <type_traits>
+
+namespace tessel::detail {
+
+template <class View, bool = Kokkos::is_view<View>::value>
+struct ViewTraits {
+  static constexpr int rank = -1;
+  static constexpr bool writable = false;
+  using Element = char;
+  template <class Exec>
+  static constexpr bool reachable = false;
+};
+
+template <class View>
+struct ViewTraits<View, true> {
+  static constexpr int rank = static_cast<int>(View::rank);
+  static constexpr bool writable = !std::is_const_v<typename View::value_type>;
+  using Element = typename View::non_const_value_type;
+  template <class Exec>
+  static constexpr bool reachable = Kokkos::SpaceAccessibility<Exec, typename View::memory_space>::accessible;
+};
+
+template <class View>
+using ElementOf = typename ViewTraits<View>::Element;
+template <class View, int Rank>
+inline constexpr bool is_input = ViewTraits<View>::rank == Rank;
+template <class View, int Rank>
+inline constexpr bool is_output = is_input<View, Rank>&& ViewTraits<View>::writable;
+
+/// Whether kernels on Exec can use the memory of all these Views. Other types pass, to fail a plainer check.
+template <class Exec, class... Views>
+inline constexpr bool can_reach = ((ViewTraits<Views>::rank < 0 || ViewTraits<Views>::template reachable<Exec>)&&...);
+
+/// An object, so that a `length` in the namespace of a user's element type is never a candidate.
+struct Length {
+  template <class View>
+  i64 operator()(const View& view, int dimension = 0) const {
+    return static_cast<i64>(view.extent(dimension));
+  }
+};
+inline constexpr Length length{};
+
+/// A rank-1 View's elements, seen as T, which has their size.
+template <class T, class View>
+Strided<T> strided(const View& view) {
+  static_assert(sizeof(T) == sizeof(ElementOf<View>));
+  return {reinterpret_cast<T*>(view.data()), length(view) > 1 ? static_cast<i64>(view.stride(0)) : 1};
+}
+
+template <class View>
+AnyIntegers any_integers(const View& view) {
+  using Integer = ElementOf<View>;
+  const Strided<const Integer> elements = strided<const Integer>(view);
+  return {const_cast<Integer*>(elements.data), elements.stride, sizeof(Integer), std::is_signed_v<Integer>};
+}
+
+template <class View>
+RowArray row_array(const View& view) {
+  using Element = ElementOf<View>;
+  RowArray array{reinterpret_cast<char*>(const_cast<Element*>(view.data())), sizeof(Element), ViewTraits<View>::rank};
+  for (int d = 0; d < array.rank; ++d) {
+    array.extents[d] = length(view, d);
+    array.strides[d] = static_cast<i64>(view.stride(d) * sizeof(Element));
+  }
+  return array;
+}
+
+/// Throws unless Index, the element type of `indices`, can hold every index of `target`, which has n elements.
+template <class Index>
+void require_indexable(const char* function, const char* indices, const char* target, i64 n) {
+  constexpr auto largest = static_cast<u64>(std::numeric_limits<Index>::max());
+  if (n > 0 && static_cast<u64>(n - 1) > largest) {
+    throw_invalid(function, target, " has ", n, " elements but the type of ", indices, " holds indices up to ",
+                  largest);
+  }
+}
+
+template <class View>
+Footprint footprint(const View& view) {
+  Footprint memory(view.data(), sizeof(ElementOf<View>));
+  if constexpr (ViewTraits<View>::rank > 0) {
+    for (int d = 0; d < ViewTraits<View>::rank; ++d) {
+      memory.repeat(length(view, d), static_cast<i64>(view.stride(d) * sizeof(ElementOf<View>)));
+    }
+  }
+  return memory;
+}
+
+/// Throws if two Views share memory. Views that only interleave, such as two columns of one matrix, do not.
+template <class A, class B>
+void require_disjoint(const char* function, const char* a_name, const A& a_view, const char* b_name, const B& b_view) {
+  if (footprint(a_view).overlaps(footprint(b_view))) {
+    throw_invalid(function, a_name, " and ", b_name, " overlap");
+  }
+}
+
+}  // namespace tessel::detail

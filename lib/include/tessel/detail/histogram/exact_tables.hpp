@@ -1,0 +1,86 @@
+// Clears, merges and rounds whole tables of exact sums.
+#pragma once
+
+#include <tessel/detail/backend/report_fault.hpp>
+#include <tessel/detail/histogram/superaccumulator.hpp>
+#include <tessel/detail/histogram/table.hpp>
+#include <tessel/detail/team/for_each.hpp>
+
+namespace tessel::detail {
+
+struct MergeSums {
+  const u64* from;
+  ExactTable to;
+
+  TESSEL_FUNCTION u64 read(i64 i) const { return from[i]; }
+  TESSEL_FUNCTION void write(i64 i, u64 word) const {
+    to.at(i / ExactTable::sum_words).add_word(static_cast<int>(i % ExactTable::sum_words), word);
+  }
+};
+
+struct ReportStrayWeights {
+  u64* stray_word = nullptr;
+  FaultRecord* faults = nullptr;
+
+  TESSEL_FUNCTION void operator()(i64 /*i*/) const {
+    if (load_relaxed(stray_word) != 0) {
+      report_fault(faults, DataFault::stray_weight);
+      store_relaxed(stray_word, u64{0});
+    }
+  }
+};
+
+/// If it is to `accumulate`, what the output holds first becomes one more weight of its sum. An index past the sums
+/// stands for the stray word, which saves a launch.
+struct RoundSums {
+  ExactTable sums;
+  Table output;
+  bool accumulate;
+  ReportStrayWeights strays;
+
+  TESSEL_FUNCTION void operator()(i64 i) const {
+    if (i == sums.size) {
+      strays(0);
+    } else {
+      output.element_bytes == 8 ? round<double>(i) : round<float>(i);
+    }
+  }
+
+  template <class Real>
+  TESSEL_FUNCTION void round(i64 i) const {
+    Real& result = output.at<Real>(i);
+    if (accumulate) {
+      sums.at<false>(i).add(result);
+    }
+    result = sums.at(i).rounded<Real>();
+  }
+};
+
+/// Moves the table's bad data, if it has any, to the workspace's next wait.
+template <class Exec>
+void report_stray_weights(Workspace<Exec>& workspace, const ExactTable& sums) {
+  if (sums.has_stray_word) {
+    for_each_index(workspace, "tessel::sums::report", 1,
+                   ReportStrayWeights{sums.stray_word(), workspace.fault_record()});
+  }
+}
+
+template <class Exec>
+void clear_sums(Workspace<Exec>& workspace, const ExactTable& sums) {
+  for_each_index(workspace, "tessel::sums::clear", sums.size * ExactTable::sum_words + (sums.has_stray_word ? 1 : 0),
+                 Zero<u64>{{sums.words}});
+}
+
+template <class Exec>
+void merge_sums(Workspace<Exec>& workspace, const ExactTable& from, const ExactTable& to) {
+  for_each_index(workspace, "tessel::sums::merge", to.size * ExactTable::sum_words, MergeSums{from.words, to});
+}
+
+template <class Exec>
+void round_sums(Workspace<Exec>& workspace, const ExactTable& sums, const Table& output, bool accumulate) {
+  const ReportStrayWeights strays{sums.stray_word(), sums.has_stray_word ? workspace.fault_record() : nullptr};
+  for_each_index(workspace, "tessel::sums::round", sums.size + (sums.has_stray_word ? 1 : 0),
+                 RoundSums{sums, output, accumulate, strays});
+}
+
+}  // namespace tessel::detail

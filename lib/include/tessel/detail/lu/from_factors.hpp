@@ -1,0 +1,108 @@
+// Steps for for_each_index that read dense factors, or prepare a solve with them.
+#pragma once
+
+#include <cmath>
+#include <tessel/detail/lu/arguments.hpp>
+#include <tessel/detail/math/log_exp.hpp>
+
+namespace tessel::detail {
+
+template <class T>
+struct Unpack {
+  i64 count;
+  Matrices<const T> a;
+  Matrices<T> l;
+  Matrices<T> u;
+
+  TESSEL_FUNCTION T read(i64 number) const {
+    return visit_entry(a, count, number, [&](i64 system, int i, int j) { return a[system](i, j); });
+  }
+
+  TESSEL_FUNCTION void write(i64 number, const T& entry) const {
+    visit_entry(a, count, number, [&](i64 system, int i, int j) {
+      if (j < l.cols) {
+        l[system](i, j) = i > j ? entry : T(i == j ? 1 : 0);
+      }
+      if (i < u.rows) {
+        u[system](i, j) = i <= j ? entry : T{};
+      }
+    });
+  }
+};
+
+template <class T>
+struct Conjugate {
+  i64 count;
+  Matrices<T> b;
+  const int* error_flag;
+
+  TESSEL_FUNCTION bool read(i64 /*number*/) const { return *error_flag == 0; }
+  TESSEL_FUNCTION void write(i64 number, bool wanted) const {
+    if (wanted) {
+      visit_entry(b, count, number, [&](i64 system, int i, int j) { b[system](i, j) = conjugate(b[system](i, j)); });
+    }
+  }
+};
+
+/// Multiplies the diagonal in order, in double precision, with the powers of two kept apart.
+template <class T>
+struct LogDeterminant {
+  Matrices<const T> a;
+  Matrices<const int> pivots;
+  Strided<T> sign;
+  Strided<RealOf<T>> log_magnitude;
+
+  /// (re + i im) 2^exponent
+  struct Scaled {
+    double re;
+    double im;
+    i64 exponent;
+
+    /// Brings the larger part into [1, 2).
+    TESSEL_FUNCTION Scaled normalised() const {
+      int shift = 1;
+      if (is_finite(re) && is_finite(im)) {
+        ::frexp(magnitude_bits(re) > magnitude_bits(im) ? re : im, &shift);
+      }
+      return {::ldexp(re, 1 - shift), ::ldexp(im, 1 - shift), exponent + shift - 1};
+    }
+  };
+
+  TESSEL_FUNCTION Scaled read(i64 system) const {
+    Scaled product{1, 0, 0};
+    for (int k = 0; k < a.rows; ++k) {
+      const int row = pivots[system](k, 0);
+      const T entry = row >= 0 && row < a.rows ? a[system](k, k) : nan_of<T>();
+      const T pivot = row == k ? entry : -entry;
+      Scaled factor{0, 0, 0};
+      if constexpr (is_real<T>) {
+        factor.re = pivot;
+      } else {
+        factor = {pivot.real(), pivot.imag(), 0};
+      }
+      factor = factor.normalised();
+      product = Scaled{fused(product.re, factor.re, -rounded_product(product.im, factor.im)),
+                       fused(product.re, factor.im, rounded_product(product.im, factor.re)),
+                       product.exponent + factor.exponent}
+                    .normalised();
+    }
+    return product;
+  }
+
+  TESSEL_FUNCTION void write(i64 system, const Scaled& product) const {
+    using Real = RealOf<T>;
+    constexpr double log_of_two = 0x1.62e42fefa39efp-1;
+    const double size = rounded_root(fused(product.re, product.re, rounded_product(product.im, product.im)));
+    log_magnitude[system] =
+        static_cast<Real>(fused(static_cast<double>(product.exponent), log_of_two, portable_log(size)));
+    if (is_zero(size)) {
+      sign[system] = T{};
+    } else if constexpr (is_real<T>) {
+      sign[system] = static_cast<T>(quotient(product.re, size));
+    } else {
+      sign[system] = T(static_cast<Real>(quotient(product.re, size)), static_cast<Real>(quotient(product.im, size)));
+    }
+  }
+};
+
+}  // namespace tessel::detail

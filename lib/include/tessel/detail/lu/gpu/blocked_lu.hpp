@@ -1,0 +1,168 @@
+// The blocked LU on a wide space.
+//
+// Each panel takes three launches, which reach only to the end of its block of columns: the panel, its rows of U, and
+// its update. The columns to the right then get the whole block's rows of U and update. The next block's part of that
+// update is done at once. The rest, and the exchanges on the left, are done within the launches of that block's panels.
+#pragma once
+
+#include <tessel/detail/backend/launch_cooperative.hpp>
+#include <tessel/detail/lu/gpu/trailing_update.hpp>
+#include <tessel/detail/lu/gpu/trsm.hpp>
+#include <tessel/detail/team/for_each.hpp>
+
+namespace tessel::detail {
+
+/// Solves with rows and columns [first, end) of a lower triangle, in the same rows of b. `start` is the first launch,
+/// with the exchanges that come before.
+template <class Exec, class T>
+void trsm_block(const Exec& exec, SwapAndTrsm<T> start, const Matrices<const T>& a, int first, int end) {
+  const int first_col = start.triangle.first_col;
+  const Matrices<T> b = start.b.block(0, first_col, start.b.rows, start.b.cols - first_col);
+  for (int top = first; top < end; top += lu_tuning::panel<T>) {
+    const int size = min(lu_tuning::panel<T>, end - top);
+    start.triangle.l = a.block(top, top, size, size);
+    start.triangle.top = top;
+    launch_trsm(exec, start);
+    launch_update(exec, update_below(start.count, a, b, top, top + size, end), start.error_flag);
+    start.b = b;
+    start.swaps = {};
+    start.triangle.first_col = 0;
+  }
+}
+
+template <class Exec, class T>
+class BlockedLu {
+  template <class Mma>
+  using Tall = FactorTallPanels<T, Mma::value>;
+  static constexpr int panel = lu_tuning::panel<T>;
+
+ public:
+  BlockedLu(const Exec& exec, const FactorJob<T>& job, const lu_tuning::Blocking& blocking)
+      : exec_(exec),
+        job_(job),
+        blocking_(blocking),
+        most_teams_(job.a.rows > lu_tuning::panel_rows ? tall_teams_held(exec) : 0) {}
+
+  /// The words that `run` needs: a ticket for each panel, and the mail.
+  [[nodiscard]] i64 words() const {
+    return most_teams_ == 0 ? 0 : tickets() + i64{most_teams_} * PivotExchange<T>::slots_per_team;
+  }
+
+  void run(u64* memory, const Matrices<int>& pivots) {
+    job_.pivots = pivots;
+    memory_ = memory;
+    clear(memory, words());
+    for (int first = 0, end = 0; first < job_.steps(); first = end) {
+      const int cols_end = block_end(first);
+      end = min(cols_end, job_.steps());
+      factor_block(first, end, cols_end);
+      finish_block(first, end, cols_end);
+    }
+  }
+
+ private:
+  /// Panels that need more teams than this take ordinary launches.
+  static int tall_teams_held(const Exec& exec) {
+    return with_tensor_cores<T>(exec, [&](auto mma) {
+      return co_resident_teams(exec, "tessel::lu::probe", CooperativeLaunch<Exec>::most_teams(exec),
+                               Tall<decltype(mma)>{});
+    });
+  }
+
+  [[nodiscard]] i64 tickets() const { return ceil_div(ceil_div(job_.steps(), panel), 16) * 16; }  // whole lines
+  [[nodiscard]] int teams_for(int first) const {
+    return static_cast<int>(ceil_div(job_.a.rows - first, lu_tuning::panel_rows));
+  }
+  [[nodiscard]] bool is_tall(int first) const { return teams_for(first) > 1 && teams_for(first) <= most_teams_; }
+  [[nodiscard]] Matrices<T> columns(int begin, int end) const {
+    return job_.a.block(0, begin, job_.a.rows, end - begin);
+  }
+
+  void clear(u64* words, i64 count) const { gpu_for_each(exec_, "tessel::lu::clear", count, Zero<u64>{{words}}); }
+
+  [[nodiscard]] int block_end(int first) const {
+    const i64 entries = job_.count * (job_.a.rows - first) * (job_.a.cols - first);
+    const int block =
+        job_.steps() - first >= blocking_.least_order_for_deep_blocks ? blocking_.deep_block : blocking_.block;
+    return entries <= blocking_.cached_entries ? job_.a.cols : min(first + block, job_.a.cols);
+  }
+
+  void factor_block(int first, int end, int cols_end) {
+    const Matrices<const T> a = job_.a.read_only();
+    const auto panels = static_cast<int>(ceil_div(end - first, panel));
+    for (int top = first; top < end; top += panel) {
+      const int next = min(top + panel, end);
+      factor_panel({job_, top, next - top}, look_ahead_.portion((top - first) / panel, panels));
+      launch_trsm(exec_, SwapAndTrsm<T>{job_.count,
+                                        columns(first, cols_end),
+                                        {job_.pivots.read_only(), top, next, false, top - first, next - first},
+                                        {a.block(top, top, next - top, next - top), top, next - first}});
+      launch_update(exec_, update_below(job_.count, a, columns(next, cols_end), top, next, a.rows));
+    }
+    look_ahead_ = {};
+  }
+
+  void factor_panel(const Panels<T>& panels, const LookAheadUpdate<T>& look_ahead) {
+    const char* const label = "tessel::lu::panel";
+    if (is_tall(panels.first)) {
+      factor_tall_panel(label, panels, look_ahead);
+    } else if (panels.rows() > lu_tuning::panel_rows) {
+      launch_gpu(exec_, label, job_.count, FactorPanelsInPlace<T>{panels});
+    } else if (panels.rows() > lu_tuning::short_panel_rows) {
+      launch_gpu(exec_, label, job_.count, FactorPanels<T, lu_tuning::panel_rows>{panels});
+    } else {
+      launch_gpu(exec_, label, job_.count, FactorPanels<T, lu_tuning::short_panel_rows>{panels});
+    }
+  }
+
+  void factor_tall_panel(const char* label, const Panels<T>& panels, const LookAheadUpdate<T>& look_ahead) {
+    const int teams = teams_for(panels.first);
+    for (i64 done = 0, taken = 0; done < job_.count; done += taken) {
+      taken = min<i64>(job_.count - done, most_teams_ / teams);
+      if (rounds_ > ~0U - panel) {
+        clear(memory_ + tickets(), words() - tickets());
+        rounds_ = 0;
+      }
+      with_tensor_cores<T>(exec_, [&](auto mma) {
+        const Tall<decltype(mma)> kernel{{job_.part(done, taken), panels.first, panels.width},
+                                         {memory_ + tickets(), teams, rounds_},
+                                         done == 0 ? look_ahead : LookAheadUpdate<T>{},
+                                         memory_ + panels.first / panel};
+        const i64 useful_teams = taken * teams + kernel.look_ahead.items();
+        launch_cooperative(exec_, label, static_cast<int>(min<i64>(most_teams_, useful_teams)), kernel);
+      });
+      rounds_ += panel;
+    }
+  }
+
+  /// Gives the columns outside a block its exchanges, and those on the right their rows of U and their update.
+  void finish_block(int first, int end, int cols_end) {
+    const Matrices<const T> a = job_.a.read_only();
+    const RowSwaps swaps{job_.pivots.read_only(), first, end};
+    if (cols_end == a.cols) {
+      launch_trsm(exec_, SwapAndTrsm<T>{job_.count, columns(0, first), swaps});
+      return;
+    }
+    const int next_end = block_end(end);
+    const bool hidden = end < job_.steps() && is_tall(end) && is_tall(min(next_end, job_.steps()) - 1);
+    const int urgent_begin = hidden ? first : 0;
+    const int urgent_end = hidden ? next_end : a.cols;
+    SwapAndTrsm<T> rows{job_.count, columns(urgent_begin, a.cols), swaps, {{}, 0, cols_end - urgent_begin}};
+    rows.swaps.skip_begin = first - urgent_begin;
+    rows.swaps.skip_end = cols_end - urgent_begin;
+    trsm_block(exec_, rows, a, first, end);
+    launch_update(exec_, update_below(job_.count, a, columns(cols_end, urgent_end), first, end, a.rows));
+    look_ahead_ = {{job_.count, columns(0, urgent_begin), swaps},
+                   update_below(job_.count, a, columns(urgent_end, a.cols), first, end, a.rows)};
+  }
+
+  const Exec& exec_;
+  FactorJob<T> job_;
+  lu_tuning::Blocking blocking_;
+  int most_teams_;
+  u64* memory_ = nullptr;
+  u32 rounds_ = 0;
+  LookAheadUpdate<T> look_ahead_;
+};
+
+}  // namespace tessel::detail

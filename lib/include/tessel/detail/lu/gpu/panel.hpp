@@ -1,0 +1,220 @@
+// The panel of a blocked LU, with a row in each thread's registers. A tall one takes several teams, which agree on each
+// pivot by mail.
+#pragma once
+
+#include <tessel/detail/lu/gpu/register_row.hpp>
+#include <tessel/detail/lu/tuning.hpp>
+#include <tessel/detail/lu/unblocked.hpp>
+#include <tessel/detail/team/exchange.hpp>
+#include <tessel/detail/team/group.hpp>
+
+namespace tessel::detail {
+
+/// Columns [first, first + width) of each matrix, from row `first` down.
+template <class T>
+struct Panels {
+  FactorJob<T> job;
+  int first;
+  int width;
+
+  TESSEL_FUNCTION int rows() const { return job.a.rows - first; }
+  TESSEL_FUNCTION Matrix<T> of(i64 system) const { return job.a[system].block(first, first, rows(), width); }
+
+  /// Takes a status that counts from the panel's first column.
+  TESSEL_FUNCTION void report(i64 system, int status) const {
+    if (first == 0 || job.status[system] == 0) {
+      job.status[system] = status == 0 ? 0 : first + status;
+    }
+  }
+};
+
+/// Where the teams of one panel post their candidates: a box for each team and parity of the round. No team can be two
+/// rounds ahead of another, since it needs that one's candidate for the round between.
+template <class T>
+struct PivotExchange {
+  static constexpr int header_slots = 4;  // merit and place
+  static constexpr int row_slots = lu_tuning::panel<T> * sizeof(T) / 4;
+  static constexpr int slots_per_team = 2 * (header_slots + row_slots);
+
+  u64* slots = nullptr;
+  int teams = 1;
+  u32 rounds_before = 0;
+
+  TESSEL_FUNCTION u64* header(int team, u32 round) const { return slots + (round % 2 * teams + team) * header_slots; }
+  TESSEL_FUNCTION u64* row(int team, u32 round) const {
+    return slots + 2 * teams * header_slots + (round % 2 * teams + team) * row_slots;
+  }
+};
+
+/// One team's rows of a panel.
+template <class T, int Threads, bool Shared>
+struct PanelPart {
+  static constexpr int width = lu_tuning::panel<T>;
+  using Magnitude = BitsOf<RealOf<T>>;
+  using Word __attribute__((may_alias)) = u32;
+
+  struct Scratch {
+    T u[width][width];  // each pivot's row, from the pivot on
+    T offered[width];
+    TeamArgmax<Magnitude, Threads> search;
+    int pivots[width];
+  };
+
+  /// `part` says which rows this team has.
+  template <class Team>
+  TESSEL_FUNCTION static void factor(const Team& team, Scratch& scratch, const Panels<T>& panels, i64 system, int part,
+                                     const PivotExchange<T>& exchange) {
+    const Matrix<T> a = panels.of(system);
+    const int origin = part * Threads + team.rank();
+    RegisterRow<T, width> row;
+    row.position = origin < a.rows ? origin : row.absent;
+    TESSEL_UNROLL
+    for (int j = 0; j < width; ++j) {
+      row.entries[j] = origin < a.rows && j < a.cols ? a(origin, j) : T{};
+    }
+    T multipliers[width];
+    const int status = row.eliminate(Rows<Team>{team, scratch, multipliers, exchange, part, a.cols}, a.cols, a.cols,
+                                     panels.job.pivoting);
+
+    if (row.position >= 0) {
+      TESSEL_UNROLL_BY(8)
+      for (int j = 0; j < a.cols; ++j) {
+        a(row.position, j) = j < row.position ? multipliers[j] : scratch.u[row.position][j - row.position];
+      }
+    }
+    if (origin < a.cols) {
+      panels.job.pivots[system](panels.first + origin, 0) = panels.first + scratch.pivots[origin];
+    }
+    if (row.position == a.cols - 1) {
+      panels.report(system, status);
+    }
+  }
+
+ private:
+  /// As RegisterRow::eliminate needs them. A place is a position.
+  template <class Team>
+  struct Rows {
+    const Team& team;
+    Scratch& scratch;
+    T* multipliers;
+    const PivotExchange<T>& exchange;
+    int part;
+    int cols;
+
+    TESSEL_FUNCTION static u32 index_of(int position) { return position; }
+    TESSEL_FUNCTION static int position_of(u32 index) { return static_cast<int>(index); }
+    TESSEL_FUNCTION const T* pivot_row(int k, u32 /*winner*/) const { return scratch.u[k]; }
+    TESSEL_FUNCTION void keep(int k, const T& l) const { multipliers[k] = l; }
+
+    template <class Offer>
+    TESSEL_FUNCTION u32 select_pivot(int k, const PivotCandidate<T>& own, const Offer& offer) const {
+      const PivotCandidate<T> best = scratch.search.find(team, own);
+      const bool has_any = best.index != PivotCandidate<T>().index;
+      if (Shared) {
+        post_candidate(k, best);
+      }
+      if (has_any && best.index == own.index) {
+        offer(Shared ? scratch.offered : scratch.u[k]);
+        if (!Shared) {
+          scratch.pivots[k] = position_of(best.index);
+        }
+      }
+      team.barrier();  // the winner's row is written before it is read
+      if constexpr (Shared) {
+        const int words = (cols - k) * static_cast<int>(sizeof(T) / 4);
+        if (team.warp() == 0) {
+          fetch_winner(k, words);
+        } else if (const int i = team.rank() - team.lanes(); has_any && i < words) {
+          publish(exchange.row(part, round(k)) + i, round(k), reinterpret_cast<const Word*>(scratch.offered)[i]);
+        }
+        team.barrier();  // the row of the winner of all teams is here before it is read
+        return scratch.pivots[k];
+      } else {
+        return best.index;
+      }
+    }
+
+    TESSEL_FUNCTION u32 round(int k) const { return exchange.rounds_before + k + 1; }
+
+    TESSEL_FUNCTION void post_candidate(int k, const PivotCandidate<T>& best) const {
+      if (const int i = team.rank(); i < 3) {
+        if (k == 0) {
+          Kokkos::memory_fence();  // this team has read its rows before another, at the end, overwrites one
+        }
+        const u64 magnitude = best.magnitude;
+        publish(exchange.header(part, round(k)) + i, round(k),
+                i == 2 ? best.index : static_cast<u32>(magnitude >> (32 * i)));
+      }
+    }
+
+    /// By one warp.
+    TESSEL_FUNCTION void fetch_winner(int k, int words) const {
+      PivotCandidate<T> best;
+      u32 sender = 0;
+      for (int other = team.lane(); other < exchange.teams; other += team.lanes()) {
+        u32 header[3];
+        receive(team, exchange.header(other, round(k)), round(k), header);
+        best.take_if_better({static_cast<Magnitude>(u64{header[1]} << 32 | header[0]), header[2]});
+        sender = best.index == header[2] ? other : sender;
+      }
+      if (k == 0) {
+        Kokkos::memory_fence();  // the other half of post_candidate's
+      }
+      const u32 winner = warp_argmax<64>(team, best).index;
+      sender = team.template reduce_max<64>(best.index == winner ? sender : 0);
+      constexpr int at_once = sizeof(T) > 4 ? 2 : 1;
+      if (const int first = team.lane() * at_once; first < words) {
+        u32 got[at_once];
+        receive(team, exchange.row(sender, round(k)) + first, round(k), got);
+        TESSEL_UNROLL
+        for (int i = 0; i < at_once; ++i) {
+          reinterpret_cast<Word*>(scratch.u[k])[first + i] = got[i];
+        }
+      }
+      if (team.lane() == 0) {
+        scratch.pivots[k] = position_of(winner);
+      }
+    }
+  };
+};
+
+/// A team for each panel of at most `Threads` rows.
+template <class T, int Threads>
+struct FactorPanels {
+  using Part = PanelPart<T, Threads, false>;
+  static constexpr int threads = Threads;
+  static constexpr int teams_per_sm = lu_tuning::panel_rows / Threads;
+  using Scratch = typename Part::Scratch;
+
+  Panels<T> panels;
+
+  template <class Team>
+  TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    Part::factor(team, scratch, panels, team.index(), 0, {});
+  }
+};
+
+/// A team for each panel that has more rows than the device has resident threads. It stays in global memory.
+template <class T>
+struct FactorPanelsInPlace {
+  static constexpr int threads = lu_tuning::panel_rows;
+  static constexpr int teams_per_sm = 1;
+  using Scratch = TeamArgmax<u64, threads>;
+
+  Panels<T> panels;
+
+  template <class Team>
+  TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    const Strided<int> pivots = panels.job.pivots[team.index()].column(0).from(panels.first);
+    const int status =
+        eliminate(GpuTeamGroup<Team>{team, scratch}, panels.of(team.index()), pivots, panels.job.pivoting);
+    if (team.rank() < panels.width) {
+      pivots[team.rank()] += panels.first;
+    }
+    if (team.rank() == 0) {
+      panels.report(team.index(), status);
+    }
+  }
+};
+
+}  // namespace tessel::detail

@@ -1,0 +1,124 @@
+// Row exchanges on a wide space, by a team for each strip of columns.
+#pragma once
+
+#include <tessel/detail/backend/intrinsics.hpp>
+#include <tessel/detail/core/strided.hpp>
+#include <tessel/detail/lu/tuning.hpp>
+
+namespace tessel::detail {
+
+/// Steps [first, end) of a factorisation's row exchanges.
+struct RowSwaps {
+  Matrices<const int> pivots = {};
+  int first = 0;
+  int end = 0;
+  bool undo = false;
+  /// Columns that have had them already.
+  int skip_begin = 0;
+  int skip_end = 0;
+};
+
+/// Calls visit(turn, i, j) for the entries of a Rows x Cols block that fall to this thread.
+template <int Threads, int Rows, int Cols, class Visit>
+TESSEL_FUNCTION void for_share(u32 rank, bool by_columns, const Visit& visit) {
+  optimisation_barrier(rank);
+  if (by_columns) {
+    TESSEL_UNROLL
+    for (int turn = 0; turn < Rows * Cols / Threads; ++turn) {
+      visit(turn, static_cast<int>(rank % Rows), static_cast<int>(rank / Rows) + turn * (Threads / Rows));
+    }
+  } else {
+    TESSEL_UNROLL
+    for (int turn = 0; turn < Rows * Cols / Threads; ++turn) {
+      visit(turn, static_cast<int>(rank / Cols) + turn * (Threads / Cols), static_cast<int>(rank % Cols));
+    }
+  }
+}
+
+template <class T, int Threads>
+struct SwapRows {
+  static constexpr int order = lu_tuning::panel<T>;
+  static constexpr int strip = 32;
+
+  struct Scratch {
+    int pivots[order];
+    int from[2 * order];
+    int to[2 * order];  // -1 if nothing moves
+  };
+
+  i64 count = 0;
+  Matrices<T> b = {};
+  RowSwaps swaps = {};
+
+  /// Of all the systems.
+  [[nodiscard]] i64 strips() const { return count * ceil_div(b.cols, strip); }
+  TESSEL_FUNCTION int system_of(int number) const { return number % static_cast<int>(count); }
+  TESSEL_FUNCTION int first_col_of(int number) const { return number / static_cast<int>(count) * strip; }
+
+  /// Returns whether the strip took any steps. If so the team has met at a barrier, though not since its last stores.
+  template <class Team>
+  TESSEL_FUNCTION bool run_strip(const Team& team, Scratch& scratch, int number) const {
+    const int system = system_of(number);
+    const int begin = first_col_of(number);
+    const int end = min(begin + strip, b.cols);
+    const bool skipped = begin >= swaps.skip_begin && end <= swaps.skip_end;
+    const int steps = skipped ? 0 : swaps.end - swaps.first;
+    for (int done = 0; done < steps; done += order) {
+      const int size = min(int{order}, steps - done);
+      plan_moves(team, scratch, system, swaps.undo ? swaps.end - done - size : swaps.first + done, size);
+      move_rows(team, scratch, b[system], begin, end);
+    }
+    return steps > 0;
+  }
+
+ private:
+  /// Turns `size` exchanges, each of which would wait for the one before, into moves that are independent.
+  template <class Team>
+  TESSEL_FUNCTION void plan_moves(const Team& team, Scratch& scratch, int system, int first, int size) const {
+    const int rank = team.rank();
+    if (rank < size) {
+      scratch.pivots[rank] = swaps.pivots[system](first + rank, 0) - first;
+    }
+    team.barrier();  // the pivots are here before they are followed
+    if (rank < 2 * order) {
+      plan_move(scratch, rank, first, size);
+    }
+    team.barrier();  // the moves are complete before they are made
+  }
+
+  /// The first `order` threads follow the rows of the steps, and the others those of their pivots.
+  TESSEL_FUNCTION void plan_move(Scratch& scratch, int rank, int first, int size) const {
+    const int step = rank % order;
+    const int row = step >= size ? 0 : rank < order ? step : scratch.pivots[step];
+    bool moves = step < size && (rank < order || row < 0 || row >= size);
+    int source = row;
+    TESSEL_UNROLL_BY(8)
+    for (int k = size - 1; k >= 0; --k) {
+      const int other = scratch.pivots[k];
+      moves = moves && !(rank >= order && k > step && other == row);  // the later step has this row
+      source = source == k ? other : source == other ? k : source;
+    }
+    scratch.from[rank] = first + (swaps.undo ? row : source);
+    scratch.to[rank] = moves && source != row ? first + (swaps.undo ? source : row) : -1;
+  }
+
+  template <class Team>
+  TESSEL_FUNCTION void move_rows(const Team& team, const Scratch& scratch, const Matrix<T>& rows, int begin,
+                                 int end) const {
+    T held[2 * order * strip / Threads];
+    const auto moves = [&](int i, int col) {
+      return scratch.to[i] >= 0 && col < end && (col < swaps.skip_begin || col >= swaps.skip_end);
+    };
+    for_share<Threads, 2 * order, strip>(team.rank(), rows.column_major(), [&](int turn, int i, int j) {
+      held[turn] = moves(i, begin + j) ? rows(scratch.from[i], begin + j) : T{};
+    });
+    team.barrier();  // all rows are read before any is overwritten
+    for_share<Threads, 2 * order, strip>(team.rank(), rows.column_major(), [&](int turn, int i, int j) {
+      if (moves(i, begin + j)) {
+        rows(scratch.to[i], begin + j) = held[turn];
+      }
+    });
+  }
+};
+
+}  // namespace tessel::detail

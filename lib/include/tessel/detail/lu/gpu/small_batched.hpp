@@ -1,0 +1,314 @@
+// Small systems, several to a team: staged in scratch, and eliminated with a row in each thread's registers.
+#pragma once
+
+#include <tessel/detail/backend/launch_gpu.hpp>
+#include <tessel/detail/lu/gpu/register_matrix.hpp>
+#include <tessel/detail/lu/gpu/register_row.hpp>
+#include <tessel/detail/lu/tuning.hpp>
+
+namespace tessel::detail {
+
+/// What one launch does with its matrices. Factors are solved with only if b has columns.
+template <class T>
+struct SmallJob {
+  FactorJob<T> systems;  // if `factored`, its matrices and pivots are only read, and its status is not used
+  Matrices<T> b = {};
+  bool factored = false;
+  bool transposed = false;
+  const int* error_flag = nullptr;
+};
+
+/// `Order` threads take a matrix of at most that many rows and columns. At the least order, one thread does.
+template <class T, int Order>
+struct SmallSystems {
+  static constexpr int threads = Order * Order * sizeof(T) > 8192 ? 64 : 128;
+  static constexpr bool single_thread = Order == lu_tuning::tiny_order;
+  static constexpr int groups = threads / Order;
+  /// The smallest matrices are taken in several rounds, so that a thread has 128 bytes under way.
+  static constexpr int rounds = max<int>(single_thread ? Order : 1, 128 / (Order * sizeof(T)));
+  static constexpr int matrices = groups * rounds;
+  static constexpr int row_registers = Order * sizeof(T) / 4;
+  static constexpr int teams_per_sm = single_thread         ? (sizeof(T) > 8 ? 4 : 6)
+                                      : row_registers <= 32 ? 8
+                                      : threads == 64       ? 6
+                                                            : 5;
+  static constexpr int row_stride = Order + 1;  // odd, so that a column spreads over the banks
+  static constexpr int matrix_stride = Order * row_stride + 1;
+
+  struct Scratch {
+    T a[matrices * matrix_stride];  // rows stay where they were loaded
+    T unknowns[2][single_thread ? 1 : threads];
+    TeamArgmax<BitsOf<RealOf<T>>, threads> search;
+    u8 origin[matrices * Order];  // of the row at each position
+    u8 pivots[matrices * Order];
+  };
+
+  SmallJob<T> job;
+
+  [[nodiscard]] i64 teams() const { return ceil_div(job.systems.count, matrices); }
+
+  template <class Team>
+  TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    if (job.error_flag != nullptr && *job.error_flag != 0) {
+      return;
+    }
+    const i64 first = i64{team.index()} * matrices;
+    const int present = static_cast<int>(min<i64>(matrices, job.systems.count - first));
+    const Lines lines(job.systems.a.from(first), present, team.rank());
+    lines.load(scratch);
+    team.barrier();  // the matrices are staged before their rows are taken
+
+    if constexpr (single_thread) {
+      TESSEL_UNROLL_BY(1)
+      for (int slot = team.rank(); slot < present; slot += threads) {
+        solve_by_one_thread(scratch, first + slot, slot);
+      }
+    } else {
+      TESSEL_UNROLL_BY(1)
+      for (int round = 0; round < rounds && round * groups < present; ++round) {
+        const int slot = round * groups + team.rank() / Order;
+        const Group<Team> group{team, scratch, slot, team.rank() % Order};
+        const bool has_row = slot < present && group.row < job.systems.a.rows;
+        int position = has_row ? group.row : RegisterRow<T, Order>::absent;
+        if (!job.factored) {
+          position = factor(group, first + slot, position);
+        }
+        if (job.b.cols > 0) {
+          substitute(group, first + slot, position);
+        }
+      }
+    }
+    if (!job.factored) {
+      team.barrier();  // all rows, their origins and the pivots are final before they are stored
+      lines.store(scratch);
+      store_pivots(scratch, first, present, team.rank());
+    }
+  }
+
+ private:
+  TESSEL_FUNCTION void store_pivots(const Scratch& scratch, i64 first, int present, u32 rank) const {
+    const Matrices<int>& pivots = job.systems.pivots;
+    const int k = pivots.interleaved() ? rank / groups : rank % Order;
+    if (pivots.data != nullptr && k < pivots.rows) {
+      for (int slot = pivots.interleaved() ? rank % groups : rank / Order; slot < present; slot += groups) {
+        pivots[first + slot](k, 0) = scratch.pivots[slot * Order + k];
+      }
+    }
+  }
+
+  TESSEL_FUNCTION void solve_by_one_thread(Scratch& scratch, i64 system, int slot) const {
+    const FactorJob<T>& systems = job.systems;
+    const Matrix<T> staged{scratch.a + slot * matrix_stride, systems.a.rows, systems.a.cols, row_stride, 1};
+    RegisterMatrix<T, Order> matrix(staged);
+    int status = 0;
+    if (job.factored) {
+      matrix.take_pivots(systems.pivots[system].column(0));
+    } else {
+      status = matrix.eliminate(systems.pivoting);
+      matrix.store(staged, scratch.pivots + slot * Order);
+    }
+    TESSEL_UNROLL_BY(1)
+    for (int j = 0; j < job.b.cols; ++j) {
+      const bool finite = matrix.solve(job.b[system].column(j), job.transposed);
+      status = status == 0 && !finite ? staged.rows + 1 : status;
+    }
+    if (!job.factored) {
+      systems.status[system] = status;
+    }
+  }
+
+  /// The row or column that a thread moves in each round, chosen so that lanes are on neighbouring addresses.
+  class Lines {
+   public:
+    TESSEL_FUNCTION Lines(const Matrices<T>& a, int present, int rank)
+        : is_row_(a.column_major()),
+          slot_(a.interleaved() ? rank % groups : rank / Order),
+          line_(a.interleaved() ? rank / groups : rank % Order),
+          present_(line_ < (is_row_ ? a.rows : a.cols) ? present : 0),
+          size_(is_row_ ? a.cols : a.rows),
+          data_(a.data),
+          start_(slot_ * a.stride + line_ * (is_row_ ? a.row_stride : a.col_stride)),
+          step_(is_row_ ? a.col_stride : a.row_stride),
+          round_step_(groups * a.stride) {}
+
+    TESSEL_FUNCTION void load(Scratch& scratch) const {
+      constexpr int burst = min(Order, 32);
+      T* const staged = scratch.a + slot_ * matrix_stride + line_ * (is_row_ ? row_stride : 1);
+      TESSEL_UNROLL_BY(1)
+      for (int done = 0; done < size_; done += burst) {
+        T held[rounds][burst];
+        for_burst<burst>(done, [&](int round, int i, bool there) {
+          held[round][i] = there ? data_[start_ + round * round_step_ + (done + i) * step_] : T{};
+        });
+        for_burst<burst>(done, [&](int round, int i, bool /*there*/) {
+          staged[round * groups * matrix_stride + (done + i) * (is_row_ ? 1 : row_stride)] = held[round][i];
+        });
+      }
+    }
+
+    TESSEL_FUNCTION void store(const Scratch& scratch) const {
+      TESSEL_UNROLL_BY(1)
+      for (int slot = slot_, round = 0; slot < present_; slot += groups, ++round) {
+        const T* const staged = scratch.a + slot * matrix_stride;
+        const auto origin = [&](int i) -> int { return single_thread ? i : scratch.origin[slot * Order + i]; };
+        T* const to = data_ + start_ + round * round_step_;
+        const T* const row = staged + (is_row_ ? origin(line_) * row_stride : line_);
+        if (is_row_) {
+          for_line([&](int j) { to[j * step_] = row[j]; });
+        } else {
+          for_line([&](int i) { to[i * step_] = row[origin(i) * row_stride]; });
+        }
+      }
+    }
+
+   private:
+    template <int Burst, class Visit>
+    TESSEL_FUNCTION void for_burst(int done, const Visit& visit) const {
+      TESSEL_UNROLL
+      for (int round = 0; round < rounds; ++round) {
+        TESSEL_UNROLL
+        for (int i = 0; i < Burst; ++i) {
+          visit(round, i, slot_ + round * groups < present_ && done + i < size_);
+        }
+      }
+    }
+
+    template <class Visit>
+    TESSEL_FUNCTION void for_line(const Visit& visit) const {
+      if constexpr (Order <= 8) {
+        TESSEL_UNROLL
+        for (int i = 0; i < Order; ++i) {
+          if (i < size_) {
+            visit(i);
+          }
+        }
+      } else {
+        TESSEL_UNROLL_BY(4)
+        for (int i = 0; i < size_; ++i) {
+          visit(i);
+        }
+      }
+    }
+
+    bool is_row_;
+    int slot_;
+    int line_;
+    int present_;
+    int size_;
+    T* data_;
+    i64 start_;
+    i64 step_;
+    i64 round_step_;
+  };
+
+  /// The threads of one matrix, as RegisterRow::eliminate needs them. A place is a position and an origin.
+  template <class Team>
+  struct Group {
+    const Team& team;
+    Scratch& scratch;
+    int slot;
+    int row;
+
+    TESSEL_FUNCTION T* staged(int origin) const { return scratch.a + slot * matrix_stride + origin * row_stride; }
+    TESSEL_FUNCTION u32 index_of(int position) const { return position * Order + row; }
+    TESSEL_FUNCTION static int position_of(u32 index) { return static_cast<int>(index / Order); }
+    TESSEL_FUNCTION const T* pivot_row(int k, u32 winner) const { return staged(winner % Order) + k; }
+    TESSEL_FUNCTION void keep(int k, const T& l) const { staged(row)[k] = l; }
+
+    template <class Offer>
+    TESSEL_FUNCTION u32 select_pivot(int k, const PivotCandidate<T>& own, const Offer& offer) const {
+      const u32 winner = Order > team.lanes() ? scratch.search.find(team, own).index
+                                              : warp_argmax_index<Order, Order * Order>(team, own);
+      if (winner == own.index && winner != PivotCandidate<T>().index) {
+        offer(staged(row) + k);
+        scratch.pivots[slot * Order + k] = static_cast<u8>(position_of(winner));
+      }
+      sync();
+      return winner;
+    }
+
+    /// What one thread has written, the rest of its group may then read.
+    TESSEL_FUNCTION void sync() const {
+      if (Order > team.lanes()) {
+        team.barrier();
+      } else {
+        team.sync_lanes();
+      }
+    }
+  };
+
+  /// Returns where the thread's row ends.
+  template <class Team>
+  TESSEL_FUNCTION int factor(const Group<Team>& group, i64 system, int position) const {
+    const FactorJob<T>& systems = job.systems;
+    RegisterRow<T, Order> row;
+    row.position = position;
+    TESSEL_UNROLL
+    for (int j = 0; j < Order; ++j) {
+      row.entries[j] = position >= 0 && j < systems.a.cols ? group.staged(group.row)[j] : T{};
+    }
+    const int status = row.eliminate(group, systems.steps(), systems.a.cols, systems.pivoting);
+    if (position >= 0) {
+      group.scratch.origin[group.slot * Order + row.position] = static_cast<u8>(group.row);
+      if (row.position == systems.steps() - 1) {
+        systems.status[system] = status;
+      }
+    }
+    return row.position;
+  }
+
+  /// Each thread carries the entry of b that goes with its row of the factors, forward and then backward.
+  template <class Team>
+  TESSEL_FUNCTION T solve_entry(const Group<Team>& group, int position, T x) const {
+    const int n = job.systems.a.rows;
+    TESSEL_UNROLL_BY(1)
+    for (int step = 0; step < 2 * n; ++step) {
+      const bool backward = step >= n;
+      const int k = backward ? 2 * n - 1 - step : step;
+      T& unknown = group.scratch.unknowns[backward ? 1 : 0][group.slot % groups * Order + k];
+      if (position == k) {
+        x = backward != job.transposed ? unknown_of(x, group.staged(group.row)[k]) : x;
+        unknown = x;
+      }
+      group.sync();
+      if (position >= 0 && (backward ? position < k : position > k)) {
+        x = minus_product(x, group.staged(group.row)[k], unknown);
+      }
+    }
+    return x;
+  }
+
+  template <class Team>
+  TESSEL_FUNCTION void substitute(const Group<Team>& group, i64 system, int position) const {
+    const int n = job.systems.a.rows;
+    const bool has_row = position >= 0;
+    const int unpermuted = job.factored && has_row
+                               ? source_of(position, job.systems.pivots[system].column(0).read_only(), 0, n)
+                               : group.row;
+    const int given_row = job.transposed ? position : unpermuted;
+    TESSEL_UNROLL_BY(1)
+    for (int j = 0; j < job.b.cols; ++j) {
+      const T x = solve_entry(group, position, has_row ? job.b[system](given_row, j) : T{});
+      if (has_row) {
+        job.b[system](job.transposed ? unpermuted : position, j) = x;
+        if (!job.factored && !all_finite(x)) {
+          report_not_finite(&job.systems.status[system], n);
+        }
+      }
+    }
+  }
+};
+
+template <int Order = lu_tuning::tiny_order, class Exec, class T>
+void launch_small(const Exec& exec, const SmallJob<T>& job) {
+  if constexpr (Order < lu_tuning::small_order<T>) {
+    if (max(job.systems.a.rows, job.systems.a.cols) > Order) {
+      launch_small<2 * Order>(exec, job);
+      return;
+    }
+  }
+  const SmallSystems<T, Order> kernel{job};
+  launch_gpu(exec, "tessel::lu::small", kernel.teams(), kernel);
+}
+
+}  // namespace tessel::detail

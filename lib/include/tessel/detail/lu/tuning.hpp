@@ -1,0 +1,61 @@
+// Sizes for the dense and banded LU. None of them changes a result. The wide ones were measured on an H100, the narrow
+// on Zen 3.
+#pragma once
+
+#include <tessel/detail/core/bits.hpp>
+#include <tessel/detail/team/loop_shape.hpp>
+
+namespace tessel::detail::lu_tuning {
+
+/// A matrix of at most this order is factored in one launch, with a row in each thread's registers.
+template <class T>
+inline constexpr int small_order = sizeof(T) <= 8 ? 64 : 32;
+/// One thread holds the whole of a matrix of this order, and needs no shuffles.
+inline constexpr int tiny_order = 4;
+/// The small kernel takes right-hand sides in turn. More than this, on few systems, are better spread over the device.
+inline constexpr int small_right_hand_sides = 16;
+
+/// Columns that are eliminated together: a row of them takes half of a thread's 128 registers.
+template <class T>
+inline constexpr int panel = sizeof(T) <= 8 ? 32 : 16;
+/// A panel has a thread for each row. Short ones, as in a batch, take small teams so that several share a core.
+inline constexpr int short_panel_rows = 128;
+inline constexpr int panel_rows = 512;
+
+struct Blocking {
+  /// Columns far to the right are updated once for this many, which makes arithmetic the bound, not memory.
+  int block = 256;
+  /// Entries that stay in the cache from one panel to the next. So few are simply updated after each.
+  i64 cached_entries = i64{1} << 22;
+  /// While so much is left, reading and writing the rest less often is worth longer launches between the panels.
+  int deep_block = 512;
+  int least_order_for_deep_blocks = 10240;
+};
+/// Tiles of an update are taken across this many rows of tiles at a time, whose part of L then stays in the cache.
+inline constexpr int swizzle_tile_rows = 16;
+
+/// A kernel with a thread for each system or part, whose rows take up to 168 registers.
+template <int TeamsPerSm = 3>
+using ItemLoop = LoopShape<128, TeamsPerSm, false>;
+
+namespace cpu {
+
+/// A matrix of at most this order is eliminated by rows in scratch, with no blocking.
+inline constexpr int small_order = 48;
+/// Columns that are eliminated together. Deeper updates run nearer the peak, but leave more work to one thread.
+inline constexpr int panel = 64;
+inline constexpr int deep_panel = 128;
+inline constexpr int least_order_for_deep_panels = 1536;
+/// A team updates this many columns at a time, and reads the whole panel for them.
+inline constexpr int strip = 128;
+/// Rows of the panel that stay in the L2 cache meanwhile; a multiple of the SIMD kernel's band at every vector width.
+inline constexpr int cached_rows = 192;
+/// With fewer right-hand sides than this, packing the factors does not pay.
+inline constexpr int least_rhs_to_pack = 4;
+/// How many small items, of about `work` multiplications each, a team takes at a time.
+constexpr i64 grain(i64 work) { return ceil_div(i64{1} << 16, max<i64>(work, 1)); }
+/// For a norm: enough to use a whole cache line of each row, and few enough for one set of the cache to hold them.
+inline constexpr int columns_summed_together = 8;
+
+}  // namespace cpu
+}  // namespace tessel::detail::lu_tuning

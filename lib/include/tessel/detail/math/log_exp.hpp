@@ -1,0 +1,103 @@
+// The portable logarithm and exponential. Results depend on the order of every step here for ever.
+#pragma once
+
+#include <tessel/detail/math/series.hpp>
+
+namespace tessel::detail {
+
+/// log 2 in two parts. The first is short, so that its product with any exponent is exact.
+template <class Real>
+struct LogOfTwo {
+  static constexpr Real head = static_cast<Real>(sizeof(Real) == 4 ? 0x1.62e4p-1 : 0x1.62e42feep-1);
+  static constexpr Real tail = static_cast<Real>(sizeof(Real) == 4 ? 1.4286068203094173e-6 : 1.9082149292705877e-10);
+};
+
+/// (2 atanh(s) - 2 s) / s^3, in powers of s^2.
+struct AtanhSeries {
+  TESSEL_FUNCTION static constexpr double coefficient(int k) { return 2.0 / (2 * k + 3); }
+};
+
+/// (exp(r) - 1 - r) / r^2.
+struct ExpSeries {
+  TESSEL_FUNCTION static constexpr double coefficient(int k) { return 1 / factorial(k + 2); }
+};
+
+/// log(x * 2^scale), for a positive normal x.
+template <class Real>
+TESSEL_FUNCTION Real log_of_normal(Real x, int scale = 0) {
+  using Format = RealFormat<Real>;
+  using Bits = BitsOf<Real>;
+  using Number = Rounded<Real>;
+  // x = 2^k (1 + f), with 1 + f between the square roots of 1/2 and 2.
+  const Bits root_of_half = bit_cast<Bits>(static_cast<Real>(0.70710678118654757));
+  const Bits shifted = bit_cast<Bits>(x) + (bit_cast<Bits>(Real{1}) - root_of_half);
+  const Number k = static_cast<Real>(static_cast<int>(shifted >> Format::fraction_bits) - Format::bias + scale);
+  const Number f = Number(bit_cast<Real>((shifted & (Format::implied_bit - 1)) + root_of_half)) - 1;
+
+  // log(1 + f) = 2 atanh(s). Written as f - f^2 / 2 + ..., the rounding of s touches only a small term.
+  constexpr int terms = sizeof(Real) == 4 ? 5 : 11;
+  const Number s = f / (2 + f);
+  const Number z = s * s;
+  const Number rest = z * sum_series<AtanhSeries, terms>(z);
+  const Number half_square = f * f * Real{0.5};
+  const Number small = s * (half_square + rest) + k * LogOfTwo<Real>::tail;
+  return (k * LogOfTwo<Real>::head + (f - (half_square - small))).value;
+}
+
+// These two take and make subnormal numbers as integers, since the calling thread may flush them to zero.
+
+template <class Real>
+TESSEL_FUNCTION Real portable_log(Real x) {
+  using Format = RealFormat<Real>;
+  const BitsOf<Real> bits = magnitude_bits(x);
+  if (bits == 0) {
+    return -infinite<Real>();
+  }
+  if (is_nan(x) || has_minus_sign(x)) {
+    return not_a_number<Real>();
+  }
+  if (!is_finite(x)) {
+    return x;
+  }
+  const bool subnormal = bits < Format::implied_bit;
+  return log_of_normal(subnormal ? static_cast<Real>(static_cast<std::make_signed_t<BitsOf<Real>>>(bits)) : x,
+                       subnormal ? 1 - Format::bias - Format::fraction_bits : 0);
+}
+
+/// x * 2^k, rounded once, for x near 1 and a k that may be out of range.
+template <class Real>
+TESSEL_FUNCTION Real times_power_of_two(Rounded<Real> x, int k) {
+  constexpr int least_exponent = 1 - RealFormat<Real>::bias;
+  if (k <= least_exponent) {
+    // In units of the least normal number. Adding 1 rounds it to the subnormals' spacing.
+    if (const Rounded<Real> units = x * power_of_two<Real>(k - least_exponent); units.value < 1) {
+      return bit_cast<Real>(bit_cast<BitsOf<Real>>((1 + units).value) - bit_cast<BitsOf<Real>>(Real{1}));
+    }
+  }
+  return (x * power_of_two<Real>(k / 2) * power_of_two<Real>(k - k / 2)).value;
+}
+
+template <class Real>
+TESSEL_FUNCTION Real portable_exp(Real x) {
+  using Number = Rounded<Real>;
+  if (is_nan(x)) {
+    return not_a_number<Real>();
+  }
+  constexpr Real limit = sizeof(Real) == 4 ? 110 : 800;  // the result overflows or vanishes before this
+  x = min(max(x, -limit), limit);
+
+  // x = k log 2 + r, with |r| at most half of log 2.
+  const Number turns = Number(x) * static_cast<Real>(1.4426950408889634);
+  const auto k = static_cast<int>((turns + (x < 0 ? Real{-0.5} : Real{0.5})).value);
+  const Number head = x - Number(static_cast<Real>(k)) * LogOfTwo<Real>::head;
+  const Number tail = Number(static_cast<Real>(k)) * LogOfTwo<Real>::tail;
+  const Number r = head - tail;
+
+  constexpr int terms = sizeof(Real) == 4 ? 7 : 13;
+  const Number rest = r * r * sum_series<ExpSeries, terms>(r);
+  const Number sum = 1 + head;
+  const Number lost = (1 - sum) + head;  // exact
+  return times_power_of_two(sum + (lost + (rest - tail)), k);
+}
+
+}  // namespace tessel::detail

@@ -1,0 +1,30 @@
+// What the portable functions are built from. Each step is one correctly rounded + - * or /, so every space gets the
+// same bits. None is an fma, which is a slow library call on a host that was not compiled for it.
+#pragma once
+
+#include <tessel/detail/backend/arithmetic.hpp>
+#include <tessel/detail/core/real_format.hpp>
+
+namespace tessel::detail {
+
+/// Exact up to 22.
+TESSEL_FUNCTION constexpr double factorial(int n) {
+  double product = 1;
+  for (int factor = 2; factor <= n; ++factor) {
+    product *= factor;
+  }
+  return product;
+}
+
+/// The sum over k in [First, Terms) of Series::coefficient(k) * x^(k - First), by Horner's rule.
+template <class Series, int Terms, int First = 0, class Real>
+TESSEL_FUNCTION Rounded<Real> sum_series([[maybe_unused]] Rounded<Real> x) {
+  constexpr auto coefficient = static_cast<Real>(Series::coefficient(First));
+  if constexpr (First + 1 == Terms) {
+    return coefficient;
+  } else {
+    return coefficient + x * sum_series<Series, Terms, First + 1>(x);
+  }
+}
+
+}  // namespace tessel::detail

@@ -1,0 +1,116 @@
+// The portable sine and cosine. Results depend on the order of every step here for ever.
+#pragma once
+
+#include <tessel/detail/backend/intrinsics.hpp>
+#include <tessel/detail/math/series.hpp>
+
+namespace tessel {
+
+template <class Real>
+struct SinCos {
+  Real sin;
+  Real cos;
+};
+
+namespace detail {
+
+/// (sin(r) - r) / r^3, in powers of r^2.
+struct SineSeries {
+  TESSEL_FUNCTION static constexpr double coefficient(int k) { return (k % 2 == 0 ? -1 : 1) / factorial(2 * k + 3); }
+};
+
+/// (cos(r) - 1 + r^2 / 2) / r^4, in powers of r^2.
+struct CosineSeries {
+  TESSEL_FUNCTION static constexpr double coefficient(int k) { return (k % 2 == 0 ? 1 : -1) / factorial(2 * k + 4); }
+};
+
+/// The angle quarters * pi / 2 + head + tail, where |head| is at most pi / 4 and the tail lies in its last places.
+template <class Real>
+struct ReducedAngle {
+  int quarters;
+  Real head;
+  Real tail;
+};
+
+template <class Real>
+TESSEL_FUNCTION SinCos<Real> sincos_of(const ReducedAngle<Real>& angle) {
+  constexpr int terms = sizeof(Real) == 4 ? 4 : 8;
+  using Number = Rounded<Real>;
+  const Number r = angle.head;
+  const Number z = r * r;
+  const Number half_z = z * Real{0.5};
+  const Number rough_cos = 1 - half_z;
+  const Number lost = (1 - rough_cos) - half_z;  // exact
+  const Number sine_rest = z * r * sum_series<SineSeries, terms>(z);
+  const Number cosine_rest = z * z * sum_series<CosineSeries, terms>(z);
+  const Number sine = r + (sine_rest + angle.tail * rough_cos);
+  const Number cosine = rough_cos + (lost + (cosine_rest - angle.tail * sine));
+
+  const bool odd = (angle.quarters & 1) != 0;
+  return {negated_if((angle.quarters & 2) != 0, odd ? cosine.value : sine.value),
+          negated_if(((angle.quarters + 1) & 2) != 0, odd ? sine.value : cosine.value)};
+}
+
+/// The angle that is (high, low) / 2^128 of a whole turn.
+template <class Real>
+TESSEL_FUNCTION ReducedAngle<Real> angle_of_turn(u64 high, u64 low) {
+  const auto quarters = static_cast<int>((high + (u64{1} << 61)) >> 62);
+  // The distance from that quarter, in units of 2^-128 quarters. A complement is near enough to a negation.
+  const bool behind = (high >> 61 & 1) != 0;
+  const u64 flip = behind ? ~u64{0} : 0;
+  const u64 upper = (high << 2 | low >> 62) ^ flip;
+  const u64 lower = (low << 2) ^ flip;
+  const int zeros = leading_zeros(upper | 1);
+
+  constexpr u64 quarter_of_pi = 0xC90FDAA22168C235;  // times 2^64
+  const u64 radians = multiply_high(upper << zeros | lower >> 1 >> (63 - zeros), quarter_of_pi);
+  constexpr int spare_bits = 63 - RealFormat<Real>::fraction_bits;
+  const Real unit = behind ? -power_of_two<Real>(-63 - zeros) : power_of_two<Real>(-63 - zeros);
+  const auto head = static_cast<Real>(static_cast<i64>(radians >> spare_bits));
+  const auto tail = static_cast<Real>(static_cast<i64>(radians & ((u64{1} << spare_bits) - 1)));
+  return {quarters, rounded_product(rounded_product(head, power_of_two<Real>(spare_bits)), unit),
+          rounded_product(tail, unit)};
+}
+
+/// 64 bits of 2 / pi, from the one of weight 2^(63 - place) on.
+TESSEL_FUNCTION u64 bits_of_two_over_pi(int place) {
+  static constexpr u64 words[] = {0x0000000000000000, 0xA2F9836E4E441529, 0xFC2757D1F534DDC0, 0xDB6295993C439041,
+                                  0xFE5163ABDEBBC561, 0xB7246E3A424DD2E0, 0x06492EEA09D1921C, 0xFE1DEB1CB129A73E,
+                                  0xE88235F52EBB4484, 0xE99C7026B45F7E41, 0x3991D639835339F4, 0x9C845F8BBDF9283B,
+                                  0x1FF897FFDE05980F, 0xEF2F118B5A0A6D1F, 0x6D367ECF27CB09B7, 0x4F463F669E5FEA2D,
+                                  0x7527BAC7EBE5F17B, 0x3D0739F78A5292EA, 0x6BFB5FB11F8D5D08, 0x56033046FC7B6BAB};
+  return words[place / 64] << place % 64 | words[place / 64 + 1] >> 1 >> (63 - place % 64);
+}
+
+/// For a finite x above 1/2, in integers (Payne and Hanek, 1983): x's significand times just those bits of 2 / pi that
+/// do not make whole turns. No double is within 2^-62 quarters of a multiple of pi / 2, so 64 good bits remain.
+template <class Real>
+TESSEL_FUNCTION ReducedAngle<Real> reduced_angle(Real x) {
+  using Format = RealFormat<Real>;
+  const auto bits = bit_cast<BitsOf<Real>>(x);
+  const u64 significand = (bits & (Format::implied_bit - 1)) | Format::implied_bit;
+  const int place = static_cast<int>(bits >> Format::fraction_bits) - Format::bias - Format::fraction_bits + 62;
+  const u64 middle = bits_of_two_over_pi(place + 64);
+  const u64 carried = multiply_high(significand, bits_of_two_over_pi(place + 128));
+  const u64 low = significand * middle + carried;
+  const u64 high =
+      significand * bits_of_two_over_pi(place) + multiply_high(significand, middle) + (low < carried ? 1 : 0);
+  return angle_of_turn<Real>(high, low);
+}
+
+template <class Real>
+TESSEL_FUNCTION SinCos<Real> portable_sincos(Real x) {
+  if (!is_finite(x)) {
+    return {not_a_number<Real>(), not_a_number<Real>()};
+  }
+  if (magnitude_bits(x) < RealFormat<Real>::implied_bit) {
+    return {x, 1};  // the calling thread may flush a subnormal number to zero
+  }
+  const auto size = bit_cast<Real>(magnitude_bits(x));
+  const SinCos<Real> result =
+      sincos_of(size <= static_cast<Real>(0.785) ? ReducedAngle<Real>{0, size, 0} : reduced_angle(size));
+  return {negated_if(has_minus_sign(x), result.sin), result.cos};
+}
+
+}  // namespace detail
+}  // namespace tessel

@@ -1,0 +1,58 @@
+// The calls across ranks, reduced to rows of bytes. They are compiled in lib/src.
+//
+// Those that move rows are collective, start with the call's `agree`, and have waited for the device when they return.
+#pragma once
+
+#include <string>
+#include <tessel/detail/histogram/points.hpp>
+#include <tessel/detail/mpi/collective.hpp>
+#include <tessel/detail/mpi/device.hpp>
+#include <vector>
+
+namespace tessel::detail::ranks {
+
+struct NamedRows {
+  RowArray array;
+  std::string label;
+};
+
+/// Arrays whose rows travel together, and the arrays that they end in.
+struct Payload {
+  std::vector<NamedRows> sources;
+  std::vector<NamedRows> targets;
+};
+
+/// Some integers, and the name that the caller knows them by.
+struct NamedIntegers {
+  AnyIntegers integers;
+  i64 count = 0;
+  const char* name = "";
+};
+
+/// `keys` has one array on each side.
+mpi::Share sort_across(Collective& call, Device& device, Sorter& sorter, const Payload& keys, const Payload& values);
+
+/// Returns how many rows come to this rank. With a null cargo, it only counts.
+i64 migrate_across(Collective& call, Device& device, Sorter& rank_sorter, const NamedIntegers& ranks,
+                   const Payload* payload);
+
+void gather_across(Collective& call, Device& device, Sorter& rank_sorter, const NamedIntegers& indices,
+                   const Payload& payload);
+
+/// `individuals` and `tournaments` are the starts of each rank's. The arguments have been agreed on.
+void select_across(Collective& call, Device& device, Sorter& rank_sorter, Selector& selector, const RowArray& fitness,
+                   const std::vector<i64>& individuals, const std::vector<i64>& tournaments);
+
+/// Has the call reject ranks whose bins differ. It belongs in an attempt.
+void require_same_bins(Collective& call, Device& device, const Points& points);
+
+enum class Summand { count, exact_sum };
+/// Replaces each of `n` contiguous elements by its sum over the ranks. It does not `agree`.
+void sum_across(Network& network, Device& device, Summand kind, void* elements, i64 n);
+/// Takes the host memory for that. It belongs in an attempt.
+void reserve_sum(Network& network, const Device& device, Summand kind, i64 n);
+
+/// The first row of each rank, and then the total.
+std::vector<i64> starts_of(Network& network, i64 rows);
+
+}  // namespace tessel::detail::ranks

@@ -1,0 +1,92 @@
+// Kokkos::parallel_reduce on Reference, for team, range and MDRange policies.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <tessel/detail/reference/accumulators.hpp>
+#include <tessel/detail/reference/joiner.hpp>
+#include <tessel/detail/reference/work_items.hpp>
+#include <type_traits>
+#include <utility>
+
+namespace tessel::detail {
+
+/// As on a GPU, each fiber adds to a value of its own, and those are joined at the end. `result` may be null.
+template <class Policy, class Functor, class Join>
+void reduce_work_items(const Policy& policy, const Functor& functor, const Join& joiner,
+                       typename Join::value_type* result) {
+  const auto layout = WorkItems<Policy>::layout(policy, functor);
+  const int slots = WorkItems<Policy>::slots(layout);
+  const Accumulators<Join> parts(joiner, slots);
+  run_work_items(policy, functor, parts.bytes(), [&](const fibers::Place& place, auto&... item) {
+    call_with_tag<typename Policy::work_tag>(functor, item..., Join::reference(parts.at(place.slot)));
+  });
+  const int step = WorkItems<Policy>::counted_slot_step(layout);
+  for (int slot = step; slot < slots; slot += step) {
+    joiner.join(parts.at(0), parts.at(slot));
+  }
+  joiner.final(parts.at(0));
+  if (result != nullptr) {
+    parts.copy(0, result);
+  }
+}
+
+}  // namespace tessel::detail
+
+namespace Kokkos::Impl {
+
+#if KOKKOS_VERSION >= 40100
+
+template <class FunctorAndReducer, class Policy>
+class ParallelReduce<FunctorAndReducer, Policy, tessel::Reference> {
+ public:
+  template <class Result>
+  ParallelReduce(FunctorAndReducer both, Policy policy, const Result& result)
+      : both_(std::move(both)), policy_(std::move(policy)), result_(result.data()) {}
+
+  void execute() const {
+    tessel::detail::reduce_work_items(policy_, both_.get_functor(), both_.get_reducer(), result_);
+  }
+
+ private:
+  FunctorAndReducer both_;
+  Policy policy_;
+  typename FunctorAndReducer::reducer_type::pointer_type result_;
+};
+
+#else
+
+/// Reducer is InvalidType when the result is a View, and the functor does the joining.
+template <class Functor, class Policy, class Reducer>
+class ParallelReduce<Functor, Policy, Reducer, tessel::Reference> {
+  static constexpr bool by_functor = std::is_same_v<Reducer, InvalidType>;
+  using Source = std::conditional_t<by_functor, Functor, Reducer>;
+  using Analysis = FunctorAnalysis<FunctorPatternInterface::REDUCE, Policy, Source>;
+  using Value = std::remove_cv_t<typename Analysis::value_type>;
+
+ public:
+  template <class Result, std::enable_if_t<Kokkos::is_view<Result>::value, int> = 0>
+  ParallelReduce(Functor functor, Policy policy, const Result& result)
+      : functor_(std::move(functor)), policy_(std::move(policy)), result_(result.data()) {}
+
+  ParallelReduce(Functor functor, Policy policy, const Reducer& reducer)
+      : functor_(std::move(functor)), policy_(std::move(policy)), reducer_(reducer), result_(reducer.view().data()) {}
+
+  void execute() const {
+    using tessel::detail::Joiner;
+    if constexpr (by_functor) {
+      reduce_work_items(policy_, functor_, Joiner<Functor, Value, typename Policy::work_tag>{functor_}, result_);
+    } else {
+      reduce_work_items(policy_, functor_, Joiner<Reducer, Value>{reducer_}, result_);
+    }
+  }
+
+ private:
+  Functor functor_;
+  Policy policy_;
+  Reducer reducer_;
+  Value* result_;
+};
+
+#endif
+
+}  // namespace Kokkos::Impl

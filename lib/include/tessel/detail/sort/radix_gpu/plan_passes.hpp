@@ -1,0 +1,180 @@
+// Decides on the device which passes the wide radix sort needs.
+#pragma once
+
+#include <tessel/detail/backend/intrinsics.hpp>
+#include <tessel/detail/sort/merge_gpu/tile_sort.hpp>
+#include <tessel/detail/sort/radix_gpu/onesweep_pass.hpp>
+#include <tessel/detail/sort/sampling.hpp>
+#include <tessel/detail/team/scan.hpp>
+
+namespace tessel::detail {
+
+template <class Key, class Value>
+struct RadixPlan {
+  PassDescriptor<Key, Value> descriptors[sizeof(Key)];
+  int passes;
+  /// The side on which the passes leave the rows.
+  int buffer;
+  /// The passes ignore this many low bits of the ordinals. If any, `ranges` are then sorted to settle the ties.
+  int tie_bits;
+  u32 ranges;
+  /// How many of those have a long run of ties, and are left for a merge sort.
+  u32 merged_ranges;
+};
+
+/// What the kernels of one radix sort share.
+template <class Order, class Value>
+struct RadixJob {
+  using Key = typename Order::Bits;
+  /// Narrower keys have too few digits for leaving some out to pay.
+  static constexpr bool may_leave_ties = sizeof(Key) == 8;
+  static constexpr int range_rows = TileSort<Order, Value>::capacity - sort_tuning::tie_slack;
+
+  Order order;
+  i64 n;
+  Rows<Key, Value> input;
+  DoubleBuffer<Key, Value> buffers;
+  bool argsort;
+  RadixPlan<Key, Value>* plan;
+};
+
+/// Team p turns totals[p][bucket] into starts[p][digit]: how many keys have a smaller digit at place p. One more team
+/// makes the plan.
+template <class Order, class Value>
+struct PlanPasses {
+  using Key = typename Order::Bits;
+  using Job = RadixJob<Order, Value>;
+  using Sample = TileSort<Order, NoValue, Tags::none>;
+  static constexpr int threads = sort_tuning::radix;
+  static constexpr int teams_per_sm = 1;
+  static constexpr int digits = sizeof(Key);
+  static constexpr float certain = 1 << 30;
+  static_assert(Sample::threads == threads);
+
+  struct Scratch {
+    std::conditional_t<Job::may_leave_ties, typename Sample::Scratch, NoScratch> sample;
+    ScanScratch<u64, threads> scan;
+    u32 varies[digits];
+    u32 tie_chance[digits];  // that two keys agree at a place, out of `certain`
+    u32 tied_pairs[digits];  // of the sample, by the lowest place that is compared
+  };
+
+  Job job;
+  const u64* totals;
+  u64* starts;
+  bool tries_ties;
+
+  template <class Team>
+  TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    if (const int digit = team.index(); digit < digits) {
+      const u64 count = totals[digit * threads + (team.rank() ^ job.order.bucket_flip(digit))];
+      starts[digit * threads + team.rank()] = team_exclusive_sum(team, count, scratch.scan);
+      return;
+    }
+    u32 sorted_digits = find_varying(team, scratch);
+    int tie_bits = 0;
+    if constexpr (Job::may_leave_ties) {
+      if (tries_ties && popcount(sorted_digits) > 2) {
+        count_tied_pairs(team, scratch);
+        const int lowest = lowest_digit_needed(scratch, sorted_digits);
+        sorted_digits = sorted_digits >> lowest << lowest;
+        tie_bits = 8 * lowest;
+      }
+    }
+    if (team.rank() == 0) {
+      write_plan(sorted_digits, tie_bits);
+    }
+  }
+
+  /// A bit for each place at which keys differ.
+  template <class Team>
+  TESSEL_FUNCTION u32 find_varying(const Team& team, Scratch& scratch) const {
+    if (team.rank() < digits) {
+      scratch.varies[team.rank()] = scratch.tie_chance[team.rank()] = scratch.tied_pairs[team.rank()] = 0;
+    }
+    team.barrier();  // the flags are zero before they are set
+    TESSEL_UNROLL
+    for (int digit = 0; digit < digits; ++digit) {
+      const u64 count = totals[digit * threads + team.rank()];
+      if (count != 0 && count != static_cast<u64>(job.n)) {
+        store_relaxed(&scratch.varies[digit], 1U);
+      }
+      if constexpr (Job::may_leave_ties) {
+        const float share = static_cast<float>(count) / static_cast<float>(job.n);
+        add_relaxed(&scratch.tie_chance[digit], static_cast<u32>(share * share * certain));
+      }
+    }
+    team.barrier();  // all flags are set before they are read
+    u32 varying = 0;
+    for (int digit = 0; digit < digits; ++digit) {
+      varying |= scratch.varies[digit] << digit;
+    }
+    return varying;
+  }
+
+  /// Keys d apart in the sorted sample stand for d pairs, for each power of two d.
+  template <class Team>
+  TESSEL_FUNCTION void count_tied_pairs(const Team& team, Scratch& scratch) const {
+    Sample::sort(team, scratch.sample, job.order, Sample::capacity,
+                 [&](int i) { return job.input.keys[drawn_position(i, job.n)]; });
+    u32 pairs[digits] = {};
+    for (int i = team.rank(); i < Sample::capacity; i += threads) {
+      for (int distance = 1; i + distance < Sample::capacity; distance *= 2) {
+        const Key differing = scratch.sample.keys[i] ^ scratch.sample.keys[i + distance];
+        TESSEL_UNROLL
+        for (int digit = 1; digit < digits; ++digit) {
+          pairs[digit] += differing >> (8 * digit) == 0 ? distance : 0;
+        }
+      }
+    }
+    TESSEL_UNROLL
+    for (int digit = 1; digit < digits; ++digit) {
+      add_relaxed(&scratch.tied_pairs[digit], pairs[digit]);
+    }
+    team.barrier();  // the counts are complete
+  }
+
+  /// The counts say how many ties a key has if its digits are independent. The sample is coarser, but assumes nothing.
+  /// Settling ties costs more than one pass, so it must save two.
+  TESSEL_FUNCTION int lowest_digit_needed(const Scratch& scratch, u32 varying) const {
+    const i64 allowed = i64{sort_tuning::max_sampled_ties} * Sample::capacity * Sample::capacity / 2 / job.n;
+    auto ties = static_cast<float>(job.n);
+    for (int digit = digits - 1; popcount(varying & ((1U << digit) - 1)) >= 2; --digit) {
+      ties *= static_cast<float>(scratch.tie_chance[digit]) / certain;
+      if (ties <= sort_tuning::max_expected_ties && scratch.tied_pairs[digit] <= allowed) {
+        return digit;
+      }
+    }
+    return 0;
+  }
+
+  TESSEL_FUNCTION void write_plan(u32 sorted_digits, int tie_bits) const {
+    RadixPlan<Key, Value>& plan = *job.plan;
+    const int passes = popcount(sorted_digits);
+    // An argsort's input is on neither side, so it can start on the one that makes it end at home.
+    int buffer = job.argsort ? passes % 2 : 0;
+    Rows<Key, Value> in = job.input;
+    int pass = 0;
+    for (int digit = 0; digit < digits; ++digit) {
+      if ((sorted_digits >> digit & 1) != 0) {
+        buffer = 1 - buffer;
+        Rows<Key, Value> out = job.buffers[buffer];
+        if (job.argsort && pass == passes - 1 && tie_bits == 0) {
+          out.keys = {};
+        }
+        plan.descriptors[pass++] = {digit, in, out};
+        in = out;
+      }
+    }
+    for (; pass < digits; ++pass) {
+      plan.descriptors[pass] = {-1, {}, {}};
+    }
+    plan.passes = passes;
+    plan.merged_ranges = 0;
+    plan.buffer = buffer;
+    plan.tie_bits = tie_bits;
+    plan.ranges = tie_bits == 0 ? 0 : static_cast<u32>(ceil_div(job.n, Job::range_rows));
+  }
+};
+
+}  // namespace tessel::detail

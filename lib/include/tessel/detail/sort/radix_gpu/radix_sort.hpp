@@ -1,0 +1,151 @@
+// The wide radix sort: count once, then one scatter for each byte of the key that matters, least significant first.
+//
+// The host never learns what the keys are like. It queues every kernel that could be needed, and those that the plan
+// leaves out end at once.
+#pragma once
+
+#include <tessel/detail/core/block_layout.hpp>
+#include <tessel/detail/core/workspace.hpp>
+#include <tessel/detail/sort/job.hpp>
+#include <tessel/detail/sort/radix_gpu/digit_histogram.hpp>
+#include <tessel/detail/sort/radix_gpu/onesweep_pass.hpp>
+#include <tessel/detail/sort/radix_gpu/plan_passes.hpp>
+#include <tessel/detail/sort/radix_gpu/single_team.hpp>
+#include <tessel/detail/sort/radix_gpu/tie_fixup.hpp>
+#include <tessel/detail/team/for_each.hpp>
+
+namespace tessel::detail {
+
+template <class Exec, class Order, class Value, sort_tuning::Tiles Size = sort_tuning::Tiles::long_tiles>
+class GpuRadixSort {
+  using Key = typename Order::Bits;
+  using Pass = OnesweepPass<Order, Value, Size>;
+  using BinLookBack = typename Pass::BinLookBack;
+  using Job = RadixJob<Order, Value>;
+  static constexpr int digits = sizeof(Key);
+  static constexpr int radix = sort_tuning::radix;
+
+ public:
+  /// Look-back counts have 30 bits, so a pass over more rows than that takes several launches.
+  static constexpr i64 max_launch_tiles = BinLookBack::max_total / Pass::tile_size;
+
+  /// If it `seeks_ties`, long keys may be sorted by their leading digits, and the ties settled afterwards.
+  GpuRadixSort(Workspace<Exec>& workspace, const SortJob<Order, Value>& job, bool seeks_ties,
+               i64 launch_tiles = max_launch_tiles)
+      : exec_(workspace.exec()),
+        job_{job.order, job.n, {job.rows.keys, job.argsort ? Strided<Value>{} : job.rows.values}, {}, job.argsort, {}},
+        launch_rows_(launch_tiles * Pass::tile_size),
+        launches_(ceil_div(job.n, launch_rows_)),
+        table_words_(BinLookBack::table_words(ceil_div(min(job.n, launch_rows_), Pass::tile_size))),
+        presort_check_teams_(
+            striding_teams<FindDisorder<Order>>(exec_, job.n, sort_tuning::count_least_keys_per_thread)),
+        most_ranges_(Job::may_leave_ties && seeks_ties ? ceil_div(job.n, Job::range_rows) : 0) {
+    BlockLayout layout;
+    const auto totals = layout.add<u64>(digits * radix);
+    const auto tickets = layout.add<u32>(launches_ * digits);
+    const auto table = layout.add<u32>(table_words_);
+    counter_words_ = static_cast<i64>(layout.bytes() / sizeof(u64));
+    const auto starts = layout.add<u64>((launches_ + 1) * digits * radix);
+    const auto disorder = layout.add<u32>(presort_check_teams_);
+    const auto plan = layout.add<RadixPlan<Key, Value>>(1);
+    const auto ranges = layout.add<RowRange>(2 * most_ranges_);
+    const auto keys = layout.add<Key>(job.n);
+    const auto more_keys = layout.add<Key>(job.argsort && digits > 2 ? job.n : 0);
+    const auto values = layout.add<Value>(has_values<Value> ? job.n : 0);
+
+    void* const block = workspace.acquire(layout.bytes());
+    totals_ = totals.in(block);
+    tickets_ = tickets.in(block);
+    table_ = table.in(block);
+    starts_ = starts.in(block);
+    disorder_ = disorder.in(block);
+    ranges_ = ranges.in(block);
+    job_.plan = plan.in(block);
+    job_.buffers = {{job.argsort ? Strided<Key>{more_keys.in(block)} : job.rows.keys, job.rows.values},
+                    {{keys.in(block)}, {values.in(block)}}};
+  }
+
+  void run() const {
+    make_plan();
+    for (int pass = 0; pass < digits; ++pass) {
+      scatter(pass);
+    }
+    using Finish = FinishPasses<Order, Value>;
+    launch_gpu(exec_, "tessel::sort::settle", striding_teams<Finish>(exec_, job_.n, reads_in_flight),
+               Finish{job_, ranges_});
+    if constexpr (Job::may_leave_ties) {
+      RowRange* const hard = ranges_ + most_ranges_;
+      launch_gpu_over(exec_, "tessel::sort::ties", most_ranges_, FixUpTies<Order, Value>{job_, ranges_, hard});
+      launch_gpu_over(exec_, "tessel::sort::finish", most_ranges_,
+                      SortRanges<Order, Value>{job_.order, job_.buffers, hard, &job_.plan->merged_ranges, 0});
+    }
+  }
+
+ private:
+  void make_plan() const {
+    const Strided<const Key> keys = job_.input.keys.read_only();
+    launch_gpu(exec_, "tessel::sort::survey", presort_check_teams_,
+               FindDisorder<Order>{job_.order, keys, job_.n, disorder_, totals_, counter_words_});
+    launch_gpu(
+        exec_, "tessel::sort::count", max(presort_check_teams_, teams_for_32_bit_counts(job_.n)),
+        DigitHistogram<Order>{job_.order, keys, job_.n, totals_, disorder_, static_cast<int>(presort_check_teams_)});
+    launch_gpu(exec_, "tessel::sort::plan", digits + 1,
+               PlanPasses<Order, Value>{job_, totals_, starts_, most_ranges_ > 0});
+  }
+
+  void scatter(int pass) const {
+    for (i64 launch = 0; launch < launches_; ++launch) {
+      if (launches_ > 1) {  // a look-back table is left ready only for the next round over the same tiles
+        gpu_for_each(exec_, "tessel::sort::clear", table_words_ / 2, Zero<u64>{{reinterpret_cast<u64*>(table_)}});
+      }
+      const i64 first = launch * launch_rows_;
+      const i64 rows = min(launch_rows_, job_.n - first);
+      launch_gpu(exec_, "tessel::sort::scatter", ceil_div(rows, Pass::tile_size),
+                 Pass{job_.order, &job_.plan->descriptors[pass], pass, first, static_cast<u32>(rows),
+                      starts_ + launch * digits * radix, tickets_ + launch * digits + pass, table_});
+    }
+  }
+
+  const Exec& exec_;
+  Job job_;
+  i64 launch_rows_;
+  i64 launches_;  // for each round
+  i64 table_words_;
+  i64 presort_check_teams_;
+  i64 most_ranges_;
+  i64 counter_words_ = 0;  // totals, tickets and table, which lie together
+  u64* totals_ = nullptr;
+  u32* tickets_ = nullptr;
+  u32* table_ = nullptr;
+  u64* starts_ = nullptr;  // by launch, place and digit
+  u32* disorder_ = nullptr;
+  RowRange* ranges_ = nullptr;
+};
+
+template <class Order, class Value, class Exec>
+i64 most_rows_in_short_tiles(const Exec& exec) {
+  using Pass = OnesweepPass<Order, Value, sort_tuning::Tiles::short_tiles>;
+  constexpr std::size_t row_bytes = sizeof(typename Order::Bits) + (has_values<Value> ? sizeof(Value) : 0);
+  return resident_teams<Pass>(exec) * Pass::tile_size / sort_tuning::short_tiles_headroom(row_bytes);
+}
+
+template <class Exec, class Order, class Value>
+void gpu_radix_sort(Workspace<Exec>& workspace, const SortJob<Order, Value>& job) {
+  using Small = SingleTeamSort<Order, Value>;
+  const auto run = [&](const auto& sort) {
+    if (!job.only_reserve) {
+      sort.run();
+    }
+  };
+  const bool seeks_ties = job.n >= i64{device_of(workspace.exec()).sms} * sort_tuning::least_rows_per_sm_for_ties;
+  if (job.n <= Small::capacity) {
+    launch_gpu(workspace.exec(), "tessel::sort::small", job.only_reserve ? 0 : 1,
+               Small{job.order, job.rows, static_cast<int>(job.n), job.argsort});
+  } else if (job.n <= most_rows_in_short_tiles<Order, Value>(workspace.exec())) {
+    run(GpuRadixSort<Exec, Order, Value, sort_tuning::Tiles::short_tiles>(workspace, job, seeks_ties));
+  } else {
+    run(GpuRadixSort<Exec, Order, Value>(workspace, job, seeks_ties));
+  }
+}
+
+}  // namespace tessel::detail

@@ -1,0 +1,143 @@
+// Sizes for the sorts. None of them changes a result. The wide ones were measured on an H100, the narrow on Zen 3.
+#pragma once
+
+#include <cstddef>
+#include <tessel/detail/core/bits.hpp>
+
+namespace tessel::detail::sort_tuning {
+
+/// The wide sort takes a byte a pass.
+inline constexpr int radix = 256;
+
+struct PassShape {
+  /// Keys that a thread holds in registers. Larger tiles write longer runs, so fewer partial lines.
+  int items;
+  /// The tile passes through scratch in this many parts, which lets it be larger than scratch.
+  int slices;
+  /// Sets the register limit: 64 a thread with four teams, 128 with two.
+  int teams_per_sm;
+  /// Earlier tiles whose counts are fetched together.
+  int look_back_window;
+};
+
+/// Long tiles move many rows fastest. Too few of them would leave most of the device idle.
+enum class Tiles { short_tiles, long_tiles };
+
+/// `value_bytes` is 0 for keys alone.
+constexpr PassShape pass_shape(std::size_t key_bytes, std::size_t value_bytes, Tiles tiles) {
+  if (tiles == Tiles::short_tiles) {
+    return {value_bytes > 0 && key_bytes < 8 && value_bytes < 8 ? 20 : 12, 1, 4, 8};
+  }
+  if (key_bytes == 8 || value_bytes == 8) {
+    return {value_bytes > 0 ? 36 : 40, 2, 2, 2};
+  }
+  // One-byte keys take the larger tile to keep the look-back table small beside them.
+  if (value_bytes > 0 || key_bytes == 1) {
+    return {60, 2, 2, 2};
+  }
+  return {40, 1, 4, 2};
+}
+
+/// A longer run of one digit is written by the whole team, so that skewed keys do not leave it to one warp.
+inline constexpr int long_run = 256;
+/// Runs that a warp has under way at once.
+inline constexpr int runs_in_flight = 4;
+
+/// The counting pass fills a multiprocessor with two teams, and so adds few tables to the totals.
+inline constexpr int count_threads = 1024;
+inline constexpr int count_teams_per_sm = 2;
+inline constexpr int count_loads_in_flight = 2;
+/// Below this, clearing and summing a team's table costs more than the keys it would count.
+inline constexpr int count_least_keys_per_thread = 16;
+
+/// One team sorts few rows in one launch, holding them all in its registers.
+inline constexpr int small_threads = 1024;
+/// Scratch takes 16 bits of 23 rows for each thread; wider rows are limited by a thread's 64 registers.
+constexpr int small_items(std::size_t row_words) { return row_words == 1 ? 23 : static_cast<int>(30 / row_words); }
+
+/// Short tiles are taken if the device holds them all at once; for narrow keys alone, if it holds twice as many.
+constexpr int short_tiles_headroom(std::size_t row_bytes) { return row_bytes <= 4 ? 2 : 1; }
+
+/// With fewer rows than this for each SM, looking for digits to leave out costs more than their passes.
+inline constexpr int least_rows_per_sm_for_ties = 6144;
+/// 64-bit keys are sorted by their leading digits alone if a key should then tie with few others, and a sample shows no
+/// great many. Beyond the first number, settling ties costs more than another pass.
+inline constexpr float max_expected_ties = 2;
+inline constexpr int max_sampled_ties = 64;
+/// A stretch that is sorted to settle those ties leaves this much of a tile for its last run of them.
+inline constexpr int tie_slack = 128;
+/// In a run of ties up to this long, each key counts those that it must pass. Longer runs are merged.
+inline constexpr int max_counted_ties = 32;
+
+/// The merge sort of a tile. A thread has an odd number of items, so that threads start in different banks.
+inline constexpr int merge_threads = 256;
+constexpr int merge_items(std::size_t item_bytes) {
+  if (item_bytes <= 12) {
+    return item_bytes <= 8 ? 15 : 11;
+  }
+  return item_bytes <= 20 ? 7 : 5;
+}
+/// Wider keys spill from the 64 registers that four teams leave a thread.
+constexpr int merge_teams_per_sm(std::size_t key_bytes) { return key_bytes <= 4 ? 4 : 3; }
+
+/// Larger keys stay in place while their positions are sorted.
+inline constexpr std::size_t max_moved_key_bytes = 32;
+/// A quicksort splits a piece into 2^depth buckets. With fewer than 8, a frequent key might not get one of its own.
+inline constexpr int min_split_depth = 3;
+inline constexpr int max_split_depth = 8;
+/// Keys drawn for each bucket: this many, or as many as a tile holds, but at least the second number.
+inline constexpr int samples_per_bucket = 15;
+inline constexpr int least_samples_per_bucket = 10;
+/// A split aims at this many buckets to a tile, so that few turn out larger than one.
+inline constexpr int buckets_per_tile = 3;
+/// A split cuts all rows into about this many shares for each resident team, which is few enough to sum quickly.
+inline constexpr int split_shares_per_team = 2;
+/// Rows that a thread moves at a time in a split. Their tile takes 30 KiB of scratch at most.
+constexpr int split_items(std::size_t widest_bytes) {
+  return static_cast<int>(min<std::size_t>(120 / widest_bytes, 15));
+}
+/// A team takes short segments until it has up to this many tiles of them. Its last tile is half empty.
+inline constexpr int segment_tiles_per_team = 16;
+
+namespace cpu {
+
+/// Up to this many rows, insertion beats clearing a table of counts.
+inline constexpr int insertion_rows = 32;
+/// A piece is finished in scratch if it has at most this many bytes: two copies of it fit a 512 KiB L2 cache.
+inline constexpr int cached_bytes = 192 * 1024;
+/// A split aims at pieces of this size, which leaves room for uneven ones.
+inline constexpr int bucket_bytes = 64 * 1024;
+/// More buckets than 2^11 overflow the TLB in a split, and the L1 cache in a pass through scratch.
+inline constexpr int max_digit_bits = 11;
+/// A split takes at least this many bits, so that keys spread over many magnitudes need few levels.
+inline constexpr int min_split_bits = 4;
+/// A split gathers this many bytes of a bucket's rows before it writes them out. Twice as many take twice as long.
+inline constexpr int burst_bytes = 512;
+/// Output larger than this would not stay in a last-level cache, and is written past it.
+inline constexpr i64 streamed_above_bytes = i64{16} << 20;
+/// Keys read to guess which bits vary.
+inline constexpr int sample_size = 64;
+/// A team is worth waking for this many rows.
+inline constexpr i64 least_rows_per_team = 16384;
+/// A share of a split ends by writing a partial burst to every bucket, which is negligible at this size.
+inline constexpr i64 rows_per_extra_share = i64{1} << 20;
+inline constexpr int max_shares_per_team = 8;
+/// All teams split a piece together if it is more than this fraction of one team's share, so none is left to finish
+/// last.
+inline constexpr int buckets_per_team = 4;
+/// Segments are cut into this many shares for each team, since their costs differ.
+inline constexpr int segment_shares_per_team = 16;
+
+/// The quicksort merges a piece in scratch if it has at most this many bytes, and a split aims at a quarter of that.
+inline constexpr int merged_bytes = 128 * 1024;
+/// The merge sort ends its recursion at this many rows.
+inline constexpr int merge_leaf_rows = 5;
+/// Keys drawn for each bucket. They must fit the scratch of the merge sort.
+inline constexpr int samples_per_bucket = 8;
+/// Keys that go down the tree of splitters together, so that their loads overlap.
+inline constexpr int keys_in_flight = 8;
+/// A piece that is still large after so many splits is merged instead, which bounds the work on any input.
+inline constexpr int max_splits = 8;
+
+}  // namespace cpu
+}  // namespace tessel::detail::sort_tuning

@@ -1,0 +1,36 @@
+// Checks a sparse matrix's row offsets and columns on the device, before a call's other kernels index with them.
+#pragma once
+
+#include <tessel/detail/core/views.hpp>
+#include <tessel/detail/team/validate.hpp>
+
+namespace tessel::detail {
+
+/// Entries that belong to no row may hold anything.
+struct ColumnIsInRange {
+  AnyIntegers starts;
+  AnyIntegers columns;
+  i64 rows;
+  i64 cols;
+
+  TESSEL_FUNCTION bool operator()(i64 k) const {
+    return k < starts[0] || k >= starts[rows] || (columns[k] >= 0 && columns[k] < cols);
+  }
+};
+
+/// Returns a word that later kernels of the call may read: if it is not zero, the next wait reports the matrix.
+template <class Exec, class Crs>
+const int* validate_matrix(Workspace<Exec>& workspace, const Crs& a) {
+  static_assert(can_reach<Exec, decltype(Crs::values)>, "tessel: the execution space cannot access the matrix");
+  const AnyIntegers starts = any_integers(a.graph.row_map);
+  const i64 offsets = length(a.graph.row_map);
+  const i64 entries = min(length(a.values), length(a.graph.entries));
+  const int* const error_flag =
+      validate_integers(workspace, starts, offsets, {0, entries, true}, DataFault::bad_sparse_matrix);
+  validate_more(workspace, "tessel::validate::columns", offsets > 0 ? entries : 0,
+                ColumnIsInRange{starts, any_integers(a.graph.entries), offsets - 1, a.numCols()},
+                DataFault::bad_sparse_matrix);
+  return error_flag;
+}
+
+}  // namespace tessel::detail

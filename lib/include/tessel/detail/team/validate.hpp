@@ -1,0 +1,66 @@
+// Looks over a call's offsets or indices on the device, before the call's other kernels trust them.
+#pragma once
+
+#include <tessel/detail/backend/report_fault.hpp>
+#include <tessel/detail/core/any_integers.hpp>
+#include <tessel/detail/team/for_each.hpp>
+
+namespace tessel::detail {
+
+/// What the integers must be: each in [least, most], and in ascending order if that is asked.
+struct IntegerLimits {
+  i64 least;
+  i64 most;
+  bool ascending;
+};
+
+struct IsWithinLimits {
+  AnyIntegers integers;
+  IntegerLimits limits;
+
+  TESSEL_FUNCTION bool operator()(i64 i) const {
+    const i64 value = integers[i];
+    return value >= limits.least && value <= limits.most && !(limits.ascending && i > 0 && integers.descends_at(i));
+  }
+};
+
+template <class IsValid>
+struct Validate {
+  IsValid is_valid;
+  DataFault fault;
+  FaultRecord* faults;
+  int* error_flag;
+
+  TESSEL_FUNCTION bool read(i64 i) const { return is_valid(i); }
+  TESSEL_FUNCTION void write(i64 /*i*/, bool valid) const {
+    if (!valid) {
+      report_fault(faults, fault);
+      store_relaxed(error_flag, 1);
+    }
+  }
+};
+
+/// `validate`, but the flag is not cleared first: for a second test, or a call that does not read the flag.
+template <class Exec, class IsValid>
+void validate_more(Workspace<Exec>& workspace, const char* label, i64 n, const IsValid& is_valid, DataFault fault) {
+  for_each_index(workspace, label, n,
+                 Validate<IsValid>{is_valid, fault, workspace.fault_record(), workspace.error_flag()});
+}
+
+/// Reports `fault` unless is_valid(i) for each i in [0, n). Returns the error flag, which later kernels of the call
+/// read: if it is not zero, they must do nothing.
+template <class Exec, class IsValid>
+const int* validate(Workspace<Exec>& workspace, const char* label, i64 n, const IsValid& is_valid, DataFault fault) {
+  int* const error_flag = workspace.error_flag();
+  for_each_index(workspace, "tessel::validate::clear", 1, Zero<int>{{error_flag}});
+  validate_more(workspace, label, n, is_valid, fault);
+  return error_flag;
+}
+
+template <class Exec>
+const int* validate_integers(Workspace<Exec>& workspace, const AnyIntegers& integers, i64 n,
+                             const IntegerLimits& limits, DataFault fault) {
+  return validate(workspace, "tessel::validate::integers", n, IsWithinLimits{integers, limits}, fault);
+}
+
+}  // namespace tessel::detail

@@ -1,0 +1,314 @@
+// A long or periodic tridiagonal system, by elimination with partial pivoting in another order of the unknowns.
+//
+// The rows are cut into parts. All but the pair of unknowns at each edge occur in one part alone, so they are
+// eliminated there, with every row that holds them as a candidate pivot. Each part leaves a link: two equations between
+// the pairs at its two edges. Neighbouring links are joined in the same way, until one is left, whose two edges are the
+// same pair, (x[n - 1], x[0]). The unknowns are then found from the top down, by doing each elimination again.
+//
+// If it is `Checked`, on the way up the elimination is done on Dual numbers wherever a pivot could be rounding noise;
+// see sensitivity.hpp.
+#pragma once
+
+#include <tessel/detail/backend/intrinsics.hpp>
+#include <tessel/detail/tridiagonal/links.hpp>
+
+namespace tessel::detail {
+
+/// Where the links of every level, and the pairs, lie in the workspace.
+template <class T, bool Checked>
+struct PartitionedJob {
+  static constexpr int part_rows = tridiagonal_tuning::part_rows;
+  static constexpr int joined = tridiagonal_tuning::parts_joined;
+
+  // A link's words are its entries. If it is Checked there follow a flag, and if that is not zero the changes of its
+  // eight coefficients.
+  static constexpr int flag_word = Link<T>::entries;
+  static constexpr int link_words = flag_word + (Checked ? 9 : 0);
+
+  TridiagonalJob<T> job;
+  T* workspace;
+
+  struct Level {
+    int links;
+    int span;   // in parts
+    i64 start;  // in an item's words; the pairs come first
+
+    TESSEL_FUNCTION constexpr Level above() const {
+      return {(links + joined - 1) / joined, span * joined, start + i64{link_words} * links};
+    }
+  };
+
+  TESSEL_FUNCTION static constexpr Level bottom(i64 n) {
+    const auto parts = static_cast<int>(ceil_div(n, part_rows));
+    return {parts, 1, 2 * i64{parts}};
+  }
+
+  TESSEL_FUNCTION static constexpr i64 workspace_of_item(i64 n) {
+    Level level = bottom(n);
+    while (level.links > 1) {
+      level = level.above();
+    }
+    return level.start + link_words;
+  }
+
+  /// One link of one item. Threads with neighbouring numbers get neighbouring words.
+  class Place {
+   public:
+    TESSEL_FUNCTION Place(const PartitionedJob& all, i64 number, int links)
+        : items_(all.job.items()),
+          interleave_(all.job.items_interleave()),
+          item_(items_ == 1   ? 0
+                : interleave_ ? number % items_
+                              : number / links),
+          index_(static_cast<int>(items_ == 1   ? number
+                                  : interleave_ ? number / items_
+                                                : number % links)),
+          parts_(bottom(all.job.n()).links),
+          workspace_(all.workspace) {}
+
+    TESSEL_FUNCTION i64 item() const { return item_; }
+    TESSEL_FUNCTION int index() const { return index_; }
+
+    TESSEL_FUNCTION bool is_perturbed(const Level& level, int index) const {
+      return Checked && !is_zero(link_word(level, flag_word, index));
+    }
+
+    template <class Number>
+    TESSEL_FUNCTION Link<Number> load(Level level, int index) const {
+      if constexpr (is_dual<Number>) {
+        optimisation_barrier(level.links);  // or each word's offset is kept in registers from one link to the next
+      }
+      Link<Number> link;
+      TESSEL_UNROLL_IN_LIB_TOO
+      for (int w = 0; w < Link<T>::entries; ++w) {
+        if constexpr (is_dual<Number>) {
+          const bool changes = w % 5 < 4 && is_perturbed(level, index);
+          link.rows[w / 5][w % 5] = {link_word(level, w, index),
+                                     changes ? link_word(level, change_word(w), index) : T{}};
+        } else {
+          link.rows[w / 5][w % 5] = link_word(level, w, index);
+        }
+      }
+      return link;
+    }
+
+    template <class Number>
+    TESSEL_FUNCTION void store(Level level, const Link<Number>& link) const {
+      if constexpr (is_dual<Number>) {
+        optimisation_barrier(level.links);  // or the offsets are worked out before the elimination, and kept through it
+      }
+      if constexpr (Checked) {
+        link_word(level, flag_word, index_) = T(is_dual<Number> ? 1 : 0);
+      }
+      TESSEL_UNROLL_IN_LIB_TOO
+      for (int w = 0; w < Link<T>::entries; ++w) {
+        if constexpr (is_dual<Number>) {
+          link_word(level, w, index_) = link.rows[w / 5][w % 5].value;
+          if (w % 5 < 4) {
+            link_word(level, change_word(w), index_) = link.rows[w / 5][w % 5].change;
+          }
+        } else {
+          link_word(level, w, index_) = link.rows[w / 5][w % 5];
+        }
+      }
+    }
+
+    /// One of the pair at the left edge of a part. Past the last comes the first.
+    TESSEL_FUNCTION T& pair(i64 part, int which) const {
+      return word(i64{which} * parts_, parts_, part < parts_ ? static_cast<int>(part) : 0);
+    }
+
+   private:
+    TESSEL_FUNCTION static int change_word(int entry) { return flag_word + 1 + entry - entry / 5; }
+
+    TESSEL_FUNCTION T& link_word(const Level& level, int w, int index) const {
+      return word(level.start + i64{w} * level.links, level.links, index);
+    }
+
+    TESSEL_FUNCTION T& word(i64 start, int size, int index) const {
+      return workspace_[start * items_ + (interleave_ ? index * items_ + item_ : item_ * size + index)];
+    }
+
+    i64 items_;
+    bool interleave_;
+    i64 item_;
+    int index_;
+    int parts_;
+    T* workspace_;
+  };
+};
+
+/// On the way up, makes the link of each part. On the way down, gives it its unknowns.
+template <class T, bool Down, bool Checked>
+struct EliminateParts : PartitionedJob<T, Checked> {
+  using Base = PartitionedJob<T, Checked>;
+  static constexpr int part_rows = Base::part_rows;
+
+  TESSEL_FUNCTION void operator()(i64 number) const {
+    const auto level = Base::bottom(this->job.n());
+    const typename Base::Place place(*this, number, level.links);
+    const TridiagonalSystem<T> system = this->job[place.item()];
+    const Part part(place.index(), system.n);
+    const int first = part.first;
+    const int size = part.size;
+    T rows[part_rows][4];
+    system.load(first, first + size, rows);
+
+    const auto held_row = [&](int i, T(&row)[4]) { copy_row(rows[i], row); };
+    if constexpr (Down) {
+      T pivot_rows[part_rows][6] = {};
+      eliminate_part<T>(held_row, size, [&](int i, const T(&row)[6]) { copy_row(row, pivot_rows[i]); });
+      substitute(place, system.b.from(first), size, pivot_rows);
+    } else if (!Checked || this->job.status.data == nullptr || all_dominant(rows)) {
+      make_link<T>(place, level, held_row, size);
+    } else {
+      // Each row is loaded again when it is needed: there are no registers to hold them all beside a front of Duals.
+      const auto perturbed_row = [&](int i, Dual<T>(&perturbed)[4]) {
+        T row[4];
+        system.load(first + i, row);
+        perturb_row(row, tridiagonal_tuning::perturbation(system.n), perturbed);
+      };
+      make_link<Dual<T>>(place, level, perturbed_row, size);
+    }
+  }
+
+ private:
+  TESSEL_FUNCTION static bool all_dominant(const T (&rows)[part_rows][4]) {
+    int dominant = 0;
+    TESSEL_UNROLL
+    for (int i = 0; i < part_rows; ++i) {
+      dominant += is_dominant(rows[i]) ? 1 : 0;
+    }
+    return dominant == part_rows;
+  }
+
+  template <class Number, class GetRow>
+  TESSEL_FUNCTION void make_link(const typename Base::Place& place, const typename Base::Level& level,
+                                 const GetRow& get_row, int size) const {
+    bool usable = true;
+    place.store(level, eliminate_part<Number>(get_row, size, [&](int /*i*/, const Number(&row)[6]) {
+                  usable = usable && is_usable_pivot(row[0]);
+                }));
+    this->job.report(place.item(), usable ? 0 : 1);
+  }
+
+  TESSEL_FUNCTION void substitute(const typename Base::Place& place, Strided<T> b, int size,
+                                  const T (&pivot_rows)[part_rows][6]) const {
+    const int part = place.index();
+    T x[5] = {T{}, place.pair(part + 1, 0), place.pair(part + 1, 1), place.pair(part, 0), place.pair(part, 1)};
+    bool finite = all_finite(x[4]);
+    b[0] = x[4];
+    TESSEL_UNROLL
+    for (int i = part_rows - 1; i > 0; --i) {
+      if (i < size) {
+        b[i] = x[1];
+        finite = finite && all_finite(x[1]);
+        if (i > 1) {
+          const T solved = solve_row(pivot_rows[i], 0, x);
+          x[2] = x[1];
+          x[1] = solved;
+        }
+      }
+    }
+    this->job.report(place.item(), finite ? 0 : this->job.n() + 1);
+  }
+};
+
+/// On the way up, joins a few links into one of the level above. On the way down, finds the pairs between them.
+template <class T, bool Down, bool Checked>
+struct JoinLinks : PartitionedJob<T, Checked> {
+  using Base = PartitionedJob<T, Checked>;
+  static constexpr int joined = Base::joined;
+
+  typename Base::Level below;
+
+  TESSEL_FUNCTION void operator()(i64 number) const {
+    const auto level = below.above();
+    const typename Base::Place place(*this, number, level.links);
+    const int first = place.index() * joined;
+    const int size = min(int{joined}, below.links - first);
+    if constexpr (Down) {
+      T pivot_rows[joined][2][7] = {};
+      eliminate<T>(place, first, size, [&](int i, int k, const T(&row)[7]) { copy_row(row, pivot_rows[i][k]); });
+      substitute(place, first, size, pivot_rows);
+    } else if (any_perturbed(place, first, size)) {
+      make_link<Dual<T>>(place, first, size);
+    } else {
+      make_link<T>(place, first, size);
+    }
+  }
+
+ private:
+  TESSEL_FUNCTION bool any_perturbed(const typename Base::Place& place, int first, int size) const {
+    int perturbed = 0;
+    TESSEL_UNROLL
+    for (int i = 0; i < joined; ++i) {
+      perturbed += place.is_perturbed(below, first + min(i, size - 1)) ? 1 : 0;
+    }
+    return perturbed > 0;
+  }
+
+  /// Calls visit(i, k, row) with the two pivot rows of each step.
+  template <class Number, class Visit>
+  TESSEL_FUNCTION Link<Number> eliminate(const typename Base::Place& place, int first, int size,
+                                         const Visit& visit) const {
+    Link<Number> link = place.template load<Number>(below, first);
+    TESSEL_UNROLL_BY(is_dual<Number> ? 1 : joined)
+    for (int i = 1; i < joined; ++i) {
+      if (i < size) {
+        const Link<Number> next = place.template load<Number>(below, first + i);
+        join_link(link, next, [&](int k, const Number(&row)[7]) { visit(i, k, row); });
+      }
+    }
+    return link;
+  }
+
+  template <class Number>
+  TESSEL_FUNCTION void make_link(const typename Base::Place& place, int first, int size) const {
+    bool usable = true;
+    place.store(below.above(), eliminate<Number>(place, first, size, [&](int /*i*/, int k, const Number(&row)[7]) {
+                  usable = usable && is_usable_pivot(row[k]);
+                }));
+    this->job.report(place.item(), usable ? 0 : 1);
+  }
+
+  TESSEL_FUNCTION void substitute(const typename Base::Place& place, i64 first, int size,
+                                  const T (&pivot_rows)[joined][2][7]) const {
+    const i64 left = first * below.span;
+    const i64 right = (first + size) * below.span;
+    T x[6] = {T{}, T{}, place.pair(right, 0), place.pair(right, 1), place.pair(left, 0), place.pair(left, 1)};
+    TESSEL_UNROLL
+    for (int i = joined - 1; i > 0; --i) {
+      if (i < size) {
+        x[1] = solve_row(pivot_rows[i][1], 1, x);
+        x[0] = solve_row(pivot_rows[i][0], 0, x);
+        x[2] = x[0];
+        x[3] = x[1];
+        place.pair((first + i) * below.span, 0) = x[0];
+        place.pair((first + i) * below.span, 1) = x[1];
+      }
+    }
+  }
+};
+
+/// Solves the last link.
+template <class T, bool Checked>
+struct CloseRing : PartitionedJob<T, Checked> {
+  typename PartitionedJob<T, Checked>::Level top;
+
+  TESSEL_FUNCTION void operator()(i64 item) const {
+    const typename PartitionedJob<T, Checked>::Place place(*this, item, 1);
+    const Link<Dual<T>> link = place.template load<Dual<T>>(top, 0);
+    const Front<Dual<T>, 2, 3> front = closed_ring(link);
+    T x[2] = {};
+    TESSEL_UNROLL
+    for (int k = 1; k >= 0; --k) {
+      const T row[3] = {front.rows[k][0].value, front.rows[k][1].value, front.rows[k][2].value};
+      x[k] = solve_row(row, k, x);
+      place.pair(0, k) = x[k];
+    }
+    this->job.report(item, is_usable_pivot(front.rows[0][0]) && is_usable_pivot(front.rows[1][1]) ? 0 : 1);
+  }
+};
+
+}  // namespace tessel::detail

@@ -1,0 +1,106 @@
+// The phases of each tridiagonal call, for whoever runs them: a wide space, a narrow one, or a crew in a user's kernel.
+//
+// run(label, count, step) calls step(i) for each i in [0, count), and is done before the next phase starts.
+#pragma once
+
+#include <tessel/detail/team/steps.hpp>
+#include <tessel/detail/tridiagonal/in_order.hpp>
+#include <tessel/detail/tridiagonal/partitioned.hpp>
+
+namespace tessel::detail {
+
+/// In elements.
+template <class T, bool Checked = true>
+TESSEL_FUNCTION constexpr i64 tridiagonal_workspace_of_item(i64 n, bool periodic) {
+  return is_partitioned(n, periodic) ? PartitionedJob<T, Checked>::workspace_of_item(n)
+                                     : SolveInOrder<T>::workspace_of_item(n);
+}
+
+TESSEL_MAY_CALL_HOST
+template <class Run, class T, bool Checked>
+TESSEL_FUNCTION void run_partitioned(const Run& run, const PartitionedJob<T, Checked>& all) {
+  const i64 items = all.job.items();
+  const auto bottom = all.bottom(all.job.n());
+  run("tessel::tridiagonal::parts", items * bottom.links, EliminateParts<T, false, Checked>{all});
+  auto level = bottom;
+  int height = 0;
+  for (; level.links > 1; level = level.above(), ++height) {
+    run("tessel::tridiagonal::join", items * level.above().links, JoinLinks<T, false, Checked>{all, level});
+  }
+  run("tessel::tridiagonal::ring", items, CloseRing<T, Checked>{all, level});
+  if (all.job.b.cols == 0) {
+    return;
+  }
+  while (height-- > 0) {
+    level = bottom;
+    for (int step = 0; step < height; ++step) {
+      level = level.above();
+    }
+    run("tessel::tridiagonal::pairs", items * level.above().links, JoinLinks<T, true, Checked>{all, level});
+  }
+  run("tessel::tridiagonal::unknowns", items * bottom.links, EliminateParts<T, true, Checked>{all});
+}
+
+/// For a system that is not partitioned. `workspace` has tridiagonal_workspace_of_item for each item.
+TESSEL_MAY_CALL_HOST
+template <class Run, class T>
+TESSEL_FUNCTION void run_in_order(const Run& run, const TridiagonalJob<T>& job, T* workspace) {
+  if (job.status.data != nullptr && (job.sides() > 1 || job.n() == 0)) {
+    run("tessel::tridiagonal::status", job.count, Zero<int>{job.status});
+  }
+  if (job.n() > 0) {
+    run("tessel::tridiagonal::solve", job.items(), SolveInOrder<T>{job, workspace, Run::interleaves});
+  }
+}
+
+/// Keeps a partitioned matrix as it is: its factors would take twice the memory, and longer to read than to make. One
+/// whose status is not 0 is kept as NaN, since its pivots may be finite and would give what looks like a solution.
+template <class T>
+struct KeepDiagonals {
+  TridiagonalJob<T> job;
+  Matrices<T> kept;
+
+  TESSEL_FUNCTION void operator()(i64 number) const {
+    const i64 system = kept.interleaved() ? number % job.count : number / kept.rows;
+    const auto i = static_cast<int>(kept.interleaved() ? number / job.count : number % kept.rows);
+    T row[4];
+    job[system].load(i, row);
+    const bool usable = job.status[system] == 0;
+    for (int j = 0; j < 3; ++j) {
+      kept[system](i, j) = usable ? row[j] : nan_of<T>();
+    }
+  }
+};
+
+/// Everything that a tridiagonal call can ask of a space. With factors, it makes them if the job has no b.
+template <class T>
+struct TridiagonalCall {
+  TridiagonalJob<T> job;
+  T* workspace;
+  StoredFactors<T> factors = {};
+
+  template <class Run>
+  void operator()(const Run& run) const {
+    if (is_partitioned(job.n(), job.periodic)) {
+      if (job.status.data != nullptr) {
+        run("tessel::tridiagonal::status", job.count, Zero<int>{job.status});
+      }
+      run_partitioned(run, PartitionedJob<T, true>{job, workspace});
+      if (factors.entries.data != nullptr && job.b.cols == 0) {
+        run("tessel::tridiagonal::keep", job.count * job.n(), KeepDiagonals<T>{job, factors.entries});
+      }
+    } else if (factors.entries.data == nullptr) {
+      run_in_order(run, job, workspace);
+    } else if (job.b.cols == 0) {
+      run("tessel::tridiagonal::factor", job.count, FactorInOrder<T>{job, factors});
+    } else {
+      run("tessel::tridiagonal::substitute", job.items(), SolveWithFactors<T>{job, factors});
+    }
+  }
+};
+
+/// Compiled in lib/src for float, double and their std::complex.
+template <class T>
+void cpu_tridiagonal(CpuTeams& teams, const TridiagonalCall<T>& call);
+
+}  // namespace tessel::detail

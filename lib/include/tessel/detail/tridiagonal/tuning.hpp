@@ -1,0 +1,37 @@
+// Sizes for the tridiagonal solvers.
+#pragma once
+
+#include <tessel/detail/core/compiler.hpp>
+
+namespace tessel::detail::tridiagonal_tuning {
+
+// These three define the result.
+
+/// A longer system is partitioned. One thread of a GPU takes about 0.3 ms for this many rows.
+inline constexpr int longest_in_order = 1024;
+/// Rows in a part, and parts that are joined at a time. A thread holds their pivot rows in its registers.
+inline constexpr int part_rows = 8;
+inline constexpr int parts_joined = 4;
+
+// These three define the status of a partitioned system; see sensitivity.hpp.
+
+/// The diagonal's relative change, in epsilons; a power of two. It must exceed the rounding errors of the entries and
+/// of the elimination, which average out less in a short system. With 2, (-1, 2, -1) passes up to 4,096 rows in float.
+TESSEL_FUNCTION constexpr int perturbation(int n) { return n <= 64 ? 8 : 2; }
+/// The lower diagonal's, as a share of that. It finds a singular ring whose diagonal is zero. It is no simple fraction,
+/// lest the two changes cancel for some common stencil.
+inline constexpr double lower_perturbation = -0.618;
+/// A diagonal entry dominates if it is this many times the rest of its row. A null vector then decays within about two
+/// parts, so the rows that are perturbed hold much of it.
+inline constexpr double dominance = 1 + 0x1p-8;
+
+/// Rows that a thread loads together. Elimination in order keeps its state once for so many, and does them again on the
+/// way back, which moves a third less memory than storing U.
+template <class T>
+inline constexpr int chunk_rows = sizeof(T) <= 8 ? 8 : 4;
+
+/// Three teams leave a thread 168 registers, and complex double would spill up to 850 bytes.
+template <class T>
+inline constexpr int teams_per_sm = sizeof(T) <= 8 ? 3 : 2;
+
+}  // namespace tessel::detail::tridiagonal_tuning

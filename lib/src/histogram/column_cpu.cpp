@@ -1,0 +1,105 @@
+// The narrow histogram of one column: each team counts its share into a table in scratch, and adds that to the output.
+#include <tessel/detail/histogram/job.hpp>
+#include <tessel/detail/histogram/tuning.hpp>
+#include <tessel/detail/team/vector_load.hpp>
+#include <type_traits>
+
+#include "histogram/clear_counts.hpp"
+#include "histogram/count_uniform.hpp"
+
+namespace tessel::detail {
+namespace {
+
+/// As on a wide space, one-byte samples are counted by value and the bin rule is applied to the totals.
+template <class Sample>
+constexpr bool counted_by_value = sizeof(Sample) == 1;
+
+/// Calls count(values, size) on batches of convert(sample).
+template <class Sample, class Convert, class Count>
+void count_converted(Strided<const Sample> samples, i64 n, const Convert& convert, const Count& count) {
+  decltype(convert(Sample{})) values[histogram_tuning::cpu::batch];
+  for (i64 done = 0; done < n; done += histogram_tuning::cpu::batch) {
+    const i64 size = min<i64>(histogram_tuning::cpu::batch, n - done);
+    for (i64 i = 0; i < size; ++i) {
+      values[i] = convert(samples[done + i]);
+    }
+    count(values, size);
+  }
+}
+
+template <class Sample, class Rule>
+void count_slots(const Rule& rule, Strided<const Sample> samples, i64 n, const SlotTable& table) {
+  const auto count_as_slots = [&](const auto* slots, i64 size) { table.add_all(slots, size); };
+  if constexpr (counted_by_value<Sample>) {
+    count_converted(
+        samples, n, [](Sample sample) { return static_cast<u8>(sample); }, count_as_slots);
+  } else if constexpr (std::is_same_v<Rule, IntegerRule>) {
+    count_converted(
+        samples, n, [rule](Sample sample) { return rule.slot(sample); }, count_as_slots);
+  } else {
+    const auto count_reals = [&](const auto* reals, i64 size) { simd::count_uniform(rule, reals, size, table); };
+    if constexpr (is_real<Sample>) {
+      if (samples.stride == 1) {
+        count_reals(samples.data, n);
+        return;
+      }
+    }
+    count_converted(
+        samples, n, [](Sample sample) { return static_cast<double>(sample); }, count_reals);
+  }
+}
+
+template <class Sample, class Rule>
+i64 bin_of_slot(const Rule& rule, i64 slot) {
+  if constexpr (counted_by_value<Sample>) {
+    return rule.index(static_cast<Sample>(slot));
+  } else if constexpr (std::is_same_v<Rule, IntegerRule>) {
+    return slot < rule.count ? slot : no_bin;
+  } else {
+    return slot == 0 ? no_bin : min(slot, rule.count) - 1;
+  }
+}
+
+template <class Sample, class Rule>
+void count_in_scratch(const HistogramJob<Sample, Rule>& job, Share share, i64 slots, void* scratch) {
+  const SlotTable table(static_cast<u32*>(scratch), slots);
+  count_slots(job.rule, job.samples.from(share.begin), share.size, table);
+  for (i64 slot = 0; slot < slots; ++slot) {
+    job.counts.add(bin_of_slot<Sample>(job.rule, slot), table.total(slot));
+  }
+}
+
+}  // namespace
+
+template <class Sample, class Rule>
+void cpu_histogram(CpuTeams& teams, const HistogramJob<Sample, Rule>& job) {
+  namespace tuning = histogram_tuning::cpu;
+  const i64 slots = counted_by_value<Sample> ? 256 : job.rule.count + 2;
+  // A team is worth its table only if it has a sample for every few bins.
+  const int worthwhile =
+      teams.teams_for(job.n, max(tuning::least_samples_per_team, slots / tuning::max_bins_per_sample));
+  const auto sharing = static_cast<int>(max<i64>(worthwhile, teams_for_32_bit_counts(job.n)));
+  const std::size_t scratch_bytes = SlotTable::words(slots) * sizeof(u32);
+  if (!job.accumulate) {
+    clear_counts(teams, job.counts, scratch_bytes);
+  }
+  teams.run("tessel::histogram::count", sharing, scratch_bytes,
+            [&](int team, void* scratch) { count_in_scratch(job, Share(job.n, team, sharing), slots, scratch); });
+}
+
+#define TESSEL_INSTANTIATE(Integer)                                                  \
+  template void cpu_histogram(CpuTeams&, const HistogramJob<Integer, UniformRule>&); \
+  template void cpu_histogram(CpuTeams&, const HistogramJob<Integer, IntegerRule>&);
+TESSEL_INSTANTIATE(std::int8_t)
+TESSEL_INSTANTIATE(std::int16_t)
+TESSEL_INSTANTIATE(std::int32_t)
+TESSEL_INSTANTIATE(i64)
+TESSEL_INSTANTIATE(u8)
+TESSEL_INSTANTIATE(u16)
+TESSEL_INSTANTIATE(u32)
+TESSEL_INSTANTIATE(u64)
+#undef TESSEL_INSTANTIATE
+template void cpu_histogram(CpuTeams&, const HistogramJob<float, UniformRule>&);
+template void cpu_histogram(CpuTeams&, const HistogramJob<double, UniformRule>&);
+
+}  // namespace tessel::detail

@@ -1,0 +1,16 @@
+// The inner loops of the narrow histogram. highway.cpp defines them with run-time SIMD dispatch; in a build without
+// Highway, portable.cpp does. Both give the bits of the loops in plain.hpp.
+#pragma once
+
+#include <tessel/detail/histogram/bin_rules.hpp>
+
+#include "histogram/slot_table.hpp"
+
+namespace tessel::detail::simd {
+
+/// Counts each sample in a table of rule.count + 2 slots. Slot 0 is no bin, and slot b + 1 is bin b. The last bin's
+/// samples may also go to the slot after its own.
+void count_uniform(const UniformRule& rule, const float* samples, i64 size, const SlotTable& table);
+void count_uniform(const UniformRule& rule, const double* samples, i64 size, const SlotTable& table);
+
+}  // namespace tessel::detail::simd

@@ -1,0 +1,121 @@
+// The narrow histogram of Points, with or without weights.
+#include <algorithm>
+#include <iterator>
+#include <tessel/detail/backend/intrinsics.hpp>
+#include <tessel/detail/histogram/job.hpp>
+#include <tessel/detail/histogram/tuning.hpp>
+#include <tessel/detail/team/vector_load.hpp>
+
+#include "histogram/add_batch.hpp"
+#include "histogram/clear_counts.hpp"
+#include "histogram/point_batches.hpp"
+
+namespace tessel::detail {
+namespace {
+
+void count_points_in_scratch(const PointsJob& job, const Share& share, u32* table) {
+  const i64 size = job.counts.table.size;
+  std::fill_n(table, size + 1, 0);
+  for_each_batch(job.points, share, [&](const RowBatch& /*rows*/, const i64(&bins)[points_batch]) {
+    for (const i64 bin : bins) {
+      ++table[min<u64>(bin, size)];  // a negative bin is a large word
+    }
+  });
+  for (i64 bin = 0; bin < size; ++bin) {
+    job.counts.add(bin, table[bin]);
+  }
+}
+
+/// A bin goes to the output only when another takes its place in a small cache. Its line has been fetched by then.
+void count_points_in_output(const PointsJob& job, const Share& share) {
+  struct Entry {
+    i64 bin = no_bin;
+    i64 amount = 0;
+  };
+  Entry cache[histogram_tuning::cpu::cached_bins];
+  const Counts counts = job.counts;
+  for_each_batch(job.points, share, [&](const RowBatch& /*rows*/, const i64(&bins)[points_batch]) {
+    for (const i64 bin : bins) {
+      if (bin >= 0) {
+        __builtin_prefetch(counts.table.element_bytes == 8 ? static_cast<void*>(&counts.table.at<u64>(bin))
+                                                           : &counts.table.at<u32>(bin));
+      }
+    }
+    for (const i64 bin : bins) {
+      if (bin < 0) {
+        continue;
+      }
+      Entry& entry = cache[multiply_high(bin * 0x9E3779B97F4A7C15U, std::size(cache))];
+      if (entry.bin != bin) {
+        counts.add(entry.bin, entry.amount);
+        entry = {bin, 0};
+      }
+      ++entry.amount;
+    }
+  });
+  for (const Entry& entry : cache) {
+    counts.add(entry.bin, entry.amount);
+  }
+}
+
+template <bool Atomic>
+void add_share(const WeightedJob& job, const Share& share, const ExactTable sums) {
+  double weights[points_batch];
+  const i64 columns = job.columns;
+  for_each_batch(job.points, share, [&](const RowBatch& rows, const i64(&bins)[points_batch]) {
+    for (i64 column = 0; column < columns; ++column) {
+      read_batch(job.weights.shifted(column * job.column_bytes), rows, weights);
+      add_batch<Atomic>(sums, columns, column, bins, weights);
+    }
+  });
+}
+
+}  // namespace
+
+void cpu_histogram(CpuTeams& teams, const PointsJob& job) {
+  const i64 n = job.points.n;
+  const i64 samples = n * job.points.channels;
+  const auto sharing = static_cast<int>(max<i64>(
+      teams.teams_for(samples, histogram_tuning::cpu::least_samples_per_team), teams_for_32_bit_counts(samples)));
+  const i64 bins = job.counts.table.size;
+  const bool in_scratch = bins <= histogram_tuning::cpu::max_private_bins &&
+                          bins / histogram_tuning::cpu::max_bins_per_sample <= samples / sharing;
+  const std::size_t scratch_bytes = in_scratch ? (bins + 1) * sizeof(u32) : 0;
+  if (!job.accumulate) {
+    clear_counts(teams, job.counts, scratch_bytes);
+  }
+  teams.run("tessel::histogram::count", sharing, scratch_bytes, [&](int team, void* scratch) {
+    if (in_scratch) {
+      count_points_in_scratch(job, Share(n, team, sharing), static_cast<u32*>(scratch));
+    } else {
+      count_points_in_output(job, Share(n, team, sharing));
+    }
+  });
+}
+
+void cpu_weighted_histogram(CpuTeams& teams, const WeightedJob& job) {
+  const i64 n = job.points.n;
+  const int sharing = teams.teams_for(n * job.columns, histogram_tuning::cpu::least_samples_per_team);
+  const i64 words = job.sums.size * ExactTable::sum_words;
+  const bool in_scratch =
+      job.sums.size <= histogram_tuning::cpu::max_private_sums &&
+      job.sums.size * histogram_tuning::cpu::least_samples_per_private_sum <= n * job.columns / sharing;
+  teams.run("tessel::histogram::add_weights", sharing, in_scratch ? words * sizeof(u64) : 0,
+            [&](int team, void* scratch) {
+              const Share share(n, team, sharing);
+              if (!in_scratch) {
+                add_share<true>(job, share, job.sums);
+                return;
+              }
+              const ExactTable own{static_cast<u64*>(scratch), job.sums.size};
+              std::fill_n(own.words, words, 0);
+              add_share<false>(job, share, own);
+              for (i64 sum = 0; sum < own.size; ++sum) {
+                for (int word = 0; word < ExactTable::sum_words; ++word) {
+                  job.sums.at(sum).add_word(word, own.words[sum * ExactTable::sum_words + word]);
+                }
+              }
+            });
+}
+
+}  // namespace tessel::detail

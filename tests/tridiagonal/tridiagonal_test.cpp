@@ -1,0 +1,367 @@
+#include <iterator>
+#include <tessel/tridiagonal.hpp>
+
+#include "banded/bands.hpp"
+#include "support/events.hpp"
+#include "support/spaces.hpp"
+
+namespace tessel::test {
+namespace {
+
+constexpr int longest_in_order = detail::tridiagonal_tuning::longest_in_order;
+
+template <class T>
+struct Outcome {
+  Batch<T> solutions;
+  std::vector<int> status;
+};
+
+/// Solves from the diagonals, and requires the same from stored factors; or NaN, if their status is not 0.
+template <class Exec, class T>
+Outcome<T> solve_both_ways(Context<Exec>& context, const Batch<T>& diagonals, const Batch<T>& right, bool periodic,
+                           Storage storage = Storage::columns) {
+  const StoredDiagonals<T, Exec> a{Stored<T, Exec>(diagonals, storage)};
+  const Stored<T, Exec> b(right, storage);
+  const auto status = unset_ints<Exec>(right.size());
+  tridiagonal_solve(context, a.batch(0), a.batch(1), a.batch(2), b.matrices(), status.scalars(), {periodic});
+  Outcome<T> outcome{b.values(), {}};
+
+  TridiagonalFactors<T, Exec> factors;
+  const Stored<T, Exec> again(right, storage);
+  const auto factor_status = unset_ints<Exec>(right.size());
+  tridiagonal_factor(context, a.batch(0), a.batch(1), a.batch(2), factors, factor_status.scalars(), {periodic});
+  tridiagonal_solve(context, factors, again.matrices());
+  EXPECT_TRUE(a.all.holds(diagonals));
+
+  std::vector<int> of_pivots;
+  for (const Dense<int>& one : status.values()) {
+    outcome.status.push_back(one(0, 0));
+    of_pivots.push_back(one(0, 0) > right[0].rows ? 0 : one(0, 0));
+  }
+  EXPECT_TRUE(factor_status.holds(statuses(of_pivots)));
+  Batch<T> expected = outcome.solutions;
+  for (std::size_t s = 0; s < expected.size(); ++s) {
+    std::fill_n(expected[s].entries.begin(), of_pivots[s] != 0 ? expected[s].entries.size() : 0, detail::nan_of<T>());
+  }
+  EXPECT_TRUE(again.holds(expected));
+  return outcome;
+}
+
+/// Every third system has a zero main diagonal, and unless they are periodic none may read its corners.
+template <class T>
+Batch<T> random_diagonals(int count, int n, bool periodic = false) {
+  return batch_of<T>(count, [&](int s) {
+    Dense<T> a = random_matrix<T>(n, 3, n + s);
+    for (int i = 0; i < n && s % 3 == 1; ++i) {
+      a(i, 1) = i == 0 && n % 2 == 1 ? a(i, 1) : T{};
+    }
+    if (!periodic && n > 0) {
+      a(0, 0) = a(n - 1, 2) = T(std::numeric_limits<RealOf<T>>::quiet_NaN());
+    }
+    return a;
+  });
+}
+
+template <class T>
+Batch<T> random_sides(std::size_t count, int n, int sides) {
+  return batch_of<T>(static_cast<int>(count), [&](int s) { return random_matrix<T>(n, sides, 3 + s); });
+}
+
+template <class Exec, class T>
+void check_in_order(Context<Exec>& context, const Batch<T>& diagonals, int sides, Storage storage) {
+  const int n = diagonals[0].rows;
+  SCOPED_TRACE(testing::Message() << diagonals.size() << " of order " << n << ", storage "
+                                  << static_cast<int>(storage));
+  const Batch<T> right = random_sides<T>(diagonals.size(), n, sides);
+  const Outcome<T> got = solve_both_ways(context, diagonals, right, false, storage);
+  for (std::size_t s = 0; s < diagonals.size(); ++s) {
+    const Factors<T> dense = plain_factor(expanded(diagonals[s]));
+    const Dense<T> solution = plain_solve(dense, right[s]);
+    EXPECT_EQ(got.status[s], solve_status(dense, solution));
+    EXPECT_TRUE(got.status[s] != 0 || got.solutions[s].entries == solution.entries) << "system " << s;
+  }
+}
+
+TESSEL_SUITE(Tridiagonal);
+
+TYPED_TEST(Tridiagonal, EqualsTheDenseSolve) {
+  for (const int n : {0, 1, 2, 3, 7, 8, 9, 16, 17, 25, 40}) {
+    for (const Storage storage : storages) {
+      check_in_order(this->context(), random_diagonals<double>(n == 9 ? 150 : 4, n),
+                     (n + static_cast<int>(storage)) % 3, storage);
+    }
+    check_in_order(this->context(), random_diagonals<float>(2, n), 1, Storage::rows);
+    check_in_order(this->context(), random_diagonals<float>(19, n), 1, Storage::interleaved);
+    check_in_order(this->context(), random_diagonals<Complex>(2, n), 2, Storage::interleaved);
+  }
+  check_in_order(this->context(), random_diagonals<double>(1, 300), 5, Storage::rows);
+}
+
+TYPED_TEST(Tridiagonal, ASingularSystemDoesNotDisturbTheOthers) {
+  Batch<double> diagonals = random_diagonals<double>(4, 30);
+  diagonals[0](20, 1) = diagonals[0](19, 2) = diagonals[0](21, 0) = 0;
+  diagonals[2](9, 1) = std::numeric_limits<double>::infinity();
+  EXPECT_EQ(plain_factor(expanded(diagonals[0])).status, 21);
+  check_in_order(this->context(), diagonals, 1, Storage::interleaved);
+  check_in_order(this->context(), diagonals, 3, Storage::rows);
+}
+
+// Enough systems for a CPU to take them in the lanes of its vectors, with some left over.
+TYPED_TEST(Tridiagonal, TiesZerosAndNonFiniteEntries) {
+  using Limits = std::numeric_limits<double>;
+  const double odd[] = {
+      0.0, -0.0, 1, -1, 1e-300, Limits::denorm_min(), Limits::max(), Limits::infinity(), Limits::quiet_NaN()};
+  for (const int n : {1, 2, 11}) {
+    Batch<double> diagonals = random_diagonals<double>(99, n);
+    for (int s = 0; s < 99; ++s) {
+      Random random(n, s);
+      for (double& entry : diagonals[s].entries) {
+        entry = random.below(8) < 1U + s % 4 ? odd[random.below(s % 2 == 0 ? 4 : std::size(odd))] : entry;
+      }
+    }
+    const Batch<double> right = random_sides<double>(99, n, 1);
+    const Outcome<double> got = solve_both_ways(this->context(), diagonals, right, false, Storage::interleaved);
+    Context<Kokkos::Serial> serial;
+    for (int s = 0; s < 99; ++s) {
+      const Outcome<double> alone =
+          solve_both_ways(serial, Batch<double>{diagonals[s]}, Batch<double>{right[s]}, false);
+      EXPECT_EQ(got.status[s], alone.status[0]) << "system " << s << " of order " << n;
+      EXPECT_TRUE(got.status[s] != 0 || same_bits(got.solutions[s].entries, alone.solutions[0].entries))
+          << "system " << s << " of order " << n;
+    }
+  }
+}
+
+/// |b - A x| / (|A| |x| + |b|) in the infinity norm, over epsilon.
+template <class T>
+long double backward_error(const Dense<T>& a, const Dense<T>& x, const Dense<T>& b, bool periodic) {
+  using Wide = std::complex<long double>;
+  const int n = a.rows;
+  long double residual = 0;
+  long double norms[3] = {};
+  for (int k = 0; k < n * b.cols; ++k) {
+    const int i = k % n;
+    Wide error = standard(b(i, k / n));
+    long double row = 0;
+    for (int j = i - 1; j <= i + 1; ++j) {
+      if (periodic || (j >= 0 && j < n)) {
+        error -= Wide(standard(a(i, j - i + 1))) * Wide(standard(x((j + n) % n, k / n)));
+        row += plain_size(a(i, j - i + 1));
+      }
+    }
+    residual = std::isnan(residual) || std::abs(error) <= residual ? residual : std::abs(error);
+    norms[0] = std::max(norms[0], row);
+    norms[1] = std::max<long double>(norms[1], plain_size(x.entries[k]));
+    norms[2] = std::max<long double>(norms[2], plain_size(b.entries[k]));
+  }
+  return residual / (norms[0] * norms[1] + norms[2]) / std::numeric_limits<RealOf<T>>::epsilon();
+}
+
+template <class Exec, class T>
+void check_partitioned(Context<Exec>& context, const Batch<T>& diagonals, bool periodic, int sides, Storage storage) {
+  const int n = diagonals[0].rows;
+  SCOPED_TRACE(testing::Message() << diagonals.size() << " of order " << n << ", storage "
+                                  << static_cast<int>(storage));
+  const Batch<T> right = random_sides<T>(diagonals.size(), n, sides);
+  const Outcome<T> got = solve_both_ways(context, diagonals, right, periodic, storage);
+  Context<Kokkos::Serial> serial;
+  for (std::size_t s = 0; s < diagonals.size(); ++s) {
+    EXPECT_EQ(got.status[s], 0) << "system " << s;
+    EXPECT_LT(backward_error(diagonals[s], got.solutions[s], right[s], periodic), 30) << "system " << s;
+    const Outcome<T> alone = solve_both_ways(serial, Batch<T>{diagonals[s]}, Batch<T>{right[s]}, periodic);
+    EXPECT_TRUE(got.solutions[s].entries == alone.solutions[0].entries) << "system " << s;
+  }
+}
+
+/// Entries of magnitude 1 beside the diagonal keep a long system from being singular to working precision.
+template <class T>
+Batch<T> waves(int count, int n) {
+  Batch<T> all = random_diagonals<T>(count, n);
+  for (Dense<T>& a : all) {
+    for (int i = 1; i < n; ++i) {
+      a(i, 0) = a(i - 1, 2) = T(plain_size(a(i, 0)) > 0.5 ? 1 : -1);
+    }
+  }
+  return all;
+}
+
+TYPED_TEST(Tridiagonal, LongSystemsAreBackwardStable) {
+  for (const int n : {longest_in_order, longest_in_order + 1, longest_in_order + 2, 2048,
+                      small_inputs<TypeParam>() ? 3007 : 200007}) {
+    check_partitioned(this->context(), waves<double>(2, n), false, 1 + n % 2, storages[n % 4]);
+    check_partitioned(this->context(), random_diagonals<double>(1, n), false, 1, Storage::columns);
+  }
+  check_partitioned(this->context(), waves<float>(2, 1500), false, 2, Storage::interleaved);
+  check_partitioned(this->context(), waves<Complex>(2, 1500), false, 1, Storage::rows);
+}
+
+TYPED_TEST(Tridiagonal, PeriodicSystemsAreBackwardStable) {
+  for (const int n : {1, 2, 3, 7, 8, 9, 10, 17, 32, 33, 41, 130, 1100}) {
+    check_partitioned(this->context(), random_diagonals<double>(n < 200 ? 3 : 1, n, true), true, 1 + n % 3,
+                      storages[n % 4]);
+    check_partitioned(this->context(), random_diagonals<Complex>(1, n, true), true, 1, Storage::columns);
+  }
+}
+
+/// A cyclic shift has a zero in every place but one in each row, so no part can be solved by itself.
+TYPED_TEST(Tridiagonal, PivotsCrossTheEdgesOfParts) {
+  constexpr int n = 2001;
+  for (const int which : {0, 2}) {
+    Dense<double> shift{n, 3};
+    const Dense<double> right = random_matrix<double>(n, 1);
+    Dense<double> expected = right;
+    for (int i = 0; i < n; ++i) {
+      shift(i, which) = 2;
+      expected((i + which - 1 + n) % n, 0) = right(i, 0) / 2;
+    }
+    const auto got = solve_both_ways(this->context(), Batch<double>{shift}, Batch<double>{right}, true);
+    EXPECT_EQ(got.status[0], 0);
+    EXPECT_EQ(got.solutions[0].entries, expected.entries);
+    EXPECT_NE(solve_both_ways(this->context(), Batch<double>{shift}, Batch<double>{right}, false).status[0], 0);
+  }
+}
+
+TYPED_TEST(Tridiagonal, ALongSystemsFailureIsNoSuccess) {
+  constexpr int n = 1200;
+  for (const int place : {0, 7, 8, 35, 512, n - 1}) {
+    Batch<double> diagonals = waves<double>(3, n);
+    Batch<double> right = random_sides<double>(3, n, 2);
+    diagonals[0](place, 0) = diagonals[0](place, 1) = diagonals[0](place, 2) = 0;
+    right[2](place, 1) = std::numeric_limits<double>::quiet_NaN();
+    const std::vector<int> status = solve_both_ways(this->context(), diagonals, right, false).status;
+    EXPECT_TRUE(status[0] != 0 && status[1] == 0 && status[2] != 0) << place;
+  }
+}
+
+template <class Exec, class T>
+std::vector<int> statuses_of(Context<Exec>& context, const Batch<T>& diagonals, bool periodic) {
+  const int n = diagonals[0].rows;
+  const Batch<T> right(diagonals.size(), {n, 1, std::vector<T>(n, T(1))});
+  return solve_both_ways(context, diagonals, right, periodic, storages[n % 4]).status;
+}
+
+/// A batch of every kind of diffusion, by turns with no way out and with one.
+template <class T, class Exec>
+void check_diffusions(Context<Exec>& context, int n, bool periodic) {
+  const int count = 2 * static_cast<int>(media.size());
+  const Batch<T> all = batch_of<T>(count, [&](int s) { return diffusion<T>(n, periodic, media[s / 2], s % 2 == 0); });
+  const std::vector<int> status = statuses_of(context, all, periodic);
+  for (int s = 0; s < count; ++s) {
+    EXPECT_EQ(status[s] != 0, s % 2 == 0) << "system " << s << " of order " << n << ", " << sizeof(T) << " bytes";
+  }
+}
+
+TYPED_TEST(Tridiagonal, ASingularPartitionedSystemIsNoSuccess) {
+  for (const int n : {2, 3, 8, 9, 37, 100, longest_in_order + 1}) {
+    for (const bool periodic : {false, true}) {
+      if (detail::is_partitioned(n, periodic)) {
+        check_diffusions<double>(this->context(), n, periodic);
+        check_diffusions<float>(this->context(), n, periodic);
+        check_diffusions<Complex>(this->context(), n, periodic);
+      }
+    }
+  }
+  check_diffusions<double>(this->context(), small_inputs<TypeParam>() ? 2051 : 40003, false);
+}
+
+TYPED_TEST(Tridiagonal, ASingularStretchOrRingIsFoundWhereverItLies) {
+  constexpr int n = 1300;
+  Batch<double> all;
+  for (const auto& [first, rows] : {std::pair(1, 5), {6, 4}, {20, 300}, {n - 70, 70}}) {
+    Dense<double> a = waves<double>(1, n)[0];
+    const Dense<double> stretch = diffusion<double>(rows, false, Medium::varying, true);
+    for (int i = 0; i < n; ++i) {
+      for (int j = 0; j < 3; ++j) {
+        a(i, j) = i >= first && i < first + rows ? stretch(i - first, j) : j == 1 ? 3 : a(i, j);
+      }
+    }
+    all.push_back(a);
+  }
+  for (const int status : statuses_of(this->context(), all, false)) {
+    EXPECT_NE(status, 0);
+  }
+
+  Dense<double> skew = random_matrix<double>(41, 3);  // and of odd order
+  for (int i = 0; i < skew.rows; ++i) {
+    skew(i, 1) = 0;
+    skew((i + 1) % skew.rows, 0) = -skew(i, 2);
+  }
+  EXPECT_NE(statuses_of(this->context(), Batch<double>{skew}, true)[0], 0);
+}
+
+template <class T, class Exec>
+void check_poisson(Context<Exec>& context, int n, double tolerance) {
+  const auto filled = [&](T value) { return upload<Exec>(std::vector<T>(n, value)); };
+  const auto beside = filled(-1);
+  const auto b = filled(1);
+  const auto status = unset_ints<Exec>(1);
+  const auto diagonal = filled(2);
+  tridiagonal_solve(context, beside, diagonal, beside, b, status.scalar());
+  context.wait();
+  EXPECT_TRUE(status.holds(statuses({0}))) << n;
+  EXPECT_NEAR(download(b)[n / 2] / (0.25 * n * (0.5 * n + 1)), 1, tolerance) << n;
+}
+
+TYPED_TEST(Tridiagonal, AnIllConditionedSystemIsStillSolved) {
+  check_poisson<float>(this->context(), 4096, 0.05);
+  check_poisson<double>(this->context(), small_inputs<TypeParam>() ? 1 << 12 : 1 << 24, 1e-3);
+}
+
+TYPED_TEST(Tridiagonal, ACopyOfFactorsOutlivesAChangeOfShape) {
+  const StoredDiagonals<double, TypeParam> a{Stored<double, TypeParam>(waves<double>(1, 1100))};
+  const StoredDiagonals<double, TypeParam> ring{Stored<double, TypeParam>(random_diagonals<double>(1, 1100, true))};
+  const Stored<double, TypeParam> before(random_sides<double>(1, 1100, 1));
+  const Stored<double, TypeParam> after(before.values());
+  const auto status = unset_ints<TypeParam>(1);
+  TridiagonalFactors<double, TypeParam> factors;
+  tridiagonal_factor(this->exec(), a.one(0), a.one(1), a.one(2), factors, status.scalar());
+  const auto copy = factors;
+  tridiagonal_solve(this->exec(), copy, before.column());
+  tridiagonal_factor(this->exec(), ring.one(0), ring.one(1), ring.one(2), factors, status.scalar(), {true});
+  tridiagonal_solve(this->exec(), copy, after.column());
+  EXPECT_TRUE(after.holds(before.values()));
+}
+
+TYPED_TEST(Tridiagonal, OneSystemWithFactorsThatAreReused) {
+  const StoredDiagonals<double, TypeParam> a{Stored<double, TypeParam>({{2, 3, {0, 2, 4, 5, 1, 0}}})};
+  const Stored<double, TypeParam> b({{2, 1, {6, 12}}});
+  const auto status = unset_ints<TypeParam>(1);
+  tridiagonal_solve(this->exec(), a.one(0), a.one(1), a.one(2), b.column(), status.scalar());
+  EXPECT_TRUE(b.holds({{2, 1, {1, 2}}}));
+  EXPECT_TRUE(status.holds(statuses({0})));
+
+  auto& context = this->context();
+  TridiagonalFactors<double, TypeParam> factors;
+  const auto factor = [&] { tridiagonal_factor(context, a.one(0), a.one(1), a.one(2), factors, status.scalar()); };
+  factor();
+  EXPECT_EQ(events_of(factor).allocations.size(), 0U);
+  const Stored<double, TypeParam> sides({{2, 2, {6, 12, 4, 2}}});
+  tridiagonal_solve(context, factors, sides.matrix());
+  EXPECT_TRUE(sides.holds({{2, 2, {1, 2, 1, 0}}}));
+  EXPECT_EQ(factors.order(), 2);
+}
+
+TYPED_TEST(Tridiagonal, BadArgumentsChangeNothing) {
+  const StoredDiagonals<double, TypeParam> a{Stored<double, TypeParam>(random_diagonals<double>(2, 4))};
+  const Batch<double> right = random_sides<double>(3, 3, 1);
+  const Stored<double, TypeParam> b(right);
+  const auto status = unset_ints<TypeParam>(2);
+  const auto& on = this->exec();
+  EXPECT_TRUE(throws("b has 3 rows but diagonal has 4",
+                     [&] { tridiagonal_solve(on, a.one(0), a.one(1), a.one(2), b.column(), status.scalar()); }));
+  EXPECT_TRUE(throws("lower has 3 rows but diagonal has 4",
+                     [&] { tridiagonal_solve(on, b.column(), a.one(1), a.one(2), a.one(0), status.scalar()); }));
+  EXPECT_TRUE(throws("upper and b overlap",
+                     [&] { tridiagonal_solve(on, a.one(0), a.one(1), a.one(2), a.one(2), status.scalar()); }));
+  TridiagonalFactors<double, TypeParam> factors;
+  EXPECT_TRUE(throws("b has 3 rows but the factorisation has 0", [&] { tridiagonal_solve(on, factors, b.column()); }));
+  tridiagonal_factor(on, a.batch(0), a.batch(1), a.batch(2), factors, status.scalars());
+  EXPECT_TRUE(throws("b is for 3 systems but the factorisation is for 2",
+                     [&] { tridiagonal_solve(on, factors, b.columns()); }));
+  EXPECT_TRUE(
+      throws("b has rank 1 but the factors are of a batch", [&] { tridiagonal_solve(on, factors, b.column()); }));
+  EXPECT_TRUE(b.holds(right));
+}
+
+}  // namespace
+}  // namespace tessel::test
