@@ -63,31 +63,31 @@ void add_sort_cases(CaseList<Exec>& list) {
 }
 
 /// What sort_by_key does with rows enough to take tiles of this size. That is millions, and depends on the device.
-template <detail::sort_tuning::Tiles Size, class Exec, class Key, class Value>
+template <detail::sort::tuning::Tiles Size, class Exec, class Key, class Value>
 void sort_in_tiles(Context<Exec>& context, const Vector<Key, Exec>& keys, Value* values) {
-  using KeyOrder = detail::OrderOf<Key>;
-  const detail::SortJob<KeyOrder, Value> job{
+  using KeyOrder = detail::sort::OrderOf<Key>;
+  const detail::sort::SortJob<KeyOrder, Value> job{
       KeyOrder::template of<Key>(false), detail::length(keys), {detail::strided<detail::BitsOf<Key>>(keys), {values}}};
   auto workspace = detail::ContextAccess::workspace(context);
   if constexpr (detail::is_gpu<Exec>) {
-    detail::GpuRadixSort<Exec, KeyOrder, Value, Size>(workspace, job, /*seeks_ties=*/true).run();
+    detail::sort::GpuRadixSort<Exec, KeyOrder, Value, Size>(workspace, job, /*seeks_ties=*/true).run();
   } else {
-    detail::run_sort<false>(workspace, job);
+    detail::sort::run_sort<false>(workspace, job);
   }
 }
 
 /// One team, short tiles and long tiles. A Value of NoValue stands for keys alone.
 template <class Key, class Value, class Exec>
 void add_radix_shapes(CaseList<Exec>& list, const std::string& name) {
-  using detail::sort_tuning::Tiles;
+  using detail::sort::tuning::Tiles;
   Context<Exec>* const on = &list.context();
   const auto add = [&](const char* shape, std::size_t n, const auto& call) {
     const auto keys = list.template integers<Key>(n, std::uint64_t{1} << (8 * sizeof(Key) - 1));
-    const auto values = list.template integers<std::uint32_t>(detail::has_values<Value> ? n : 0, 1U << 31);
+    const auto values = list.template integers<std::uint32_t>(detail::sort::has_values<Value> ? n : 0, 1U << 31);
     list.add(name + shape, [=] { call(keys, values); });
   };
   add(".one_team", 2003, [on](const auto& keys, [[maybe_unused]] const auto& values) {
-    if constexpr (detail::has_values<Value>) {
+    if constexpr (detail::sort::has_values<Value>) {
       sort_by_key(*on, keys, values);
     } else {
       sort(*on, keys);
@@ -105,8 +105,8 @@ void add_radix_shapes(CaseList<Exec>& list, const std::string& name) {
 /// The radix sort's teams have a shape for each of these widths.
 template <class Exec>
 void add_radix_shape_cases(CaseList<Exec>& list) {
-  add_radix_shapes<int, detail::NoValue>(list, "sort.i32");
-  add_radix_shapes<std::int64_t, detail::NoValue>(list, "sort.i64");
+  add_radix_shapes<int, detail::sort::NoValue>(list, "sort.i32");
+  add_radix_shapes<std::int64_t, detail::sort::NoValue>(list, "sort.i64");
   add_radix_shapes<int, std::uint32_t>(list, "sort_by_key.i32");
   add_radix_shapes<double, std::uint32_t>(list, "sort_by_key.f64");
 }

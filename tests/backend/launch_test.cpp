@@ -183,9 +183,9 @@ TYPED_TEST(CudaLaunches, ReferenceAdmitsWhatKokkosDoes) {
 TYPED_TEST(CudaLaunches, TensorCoresAreUsedWhereTheyAreFast) {
   as_each_device<TypeParam>([](const TypeParam& exec, const Device& device) {
     const auto value = [](auto mma) { return decltype(mma)::value; };
-    const bool built = detail::wants_tensor_cores && detail::DeviceTraits<TypeParam>::built_for.fp64_mma;
-    EXPECT_EQ(detail::with_tensor_cores<double>(exec, value), built && device.fp64_mma);
-    EXPECT_FALSE(detail::with_tensor_cores<float>(exec, value));
+    const bool built = detail::lu::wants_tensor_cores && detail::DeviceTraits<TypeParam>::built_for.fp64_mma;
+    EXPECT_EQ(detail::lu::with_tensor_cores<double>(exec, value), built && device.fp64_mma);
+    EXPECT_FALSE(detail::lu::with_tensor_cores<float>(exec, value));
   });
 }
 

@@ -56,7 +56,7 @@ TYPED_TEST(Banded, EqualsPlainElimination) {
 }
 
 TYPED_TEST(Banded, ACrowdOfSystemsWithSomeSingular) {
-  Batch<double> input = random_bands<double>(detail::banded_tuning::many_systems + 3, 9, 4, 3);
+  Batch<double> input = random_bands<double>(detail::banded::tuning::many_systems + 3, 9, 4, 3);
   for (int i = 0; i < 9; ++i) {
     input[7](i, 4) = 0;
     input[8](i, i) = 0;

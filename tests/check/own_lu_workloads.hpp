@@ -64,10 +64,11 @@ void blocked(const Reference& exec, Outputs& out) {
   const auto pivots = matrices<int>(1, Cols);
   const auto status = matrices<int>(1, 1);
   detail::Workspace<Reference> workspace(exec);
-  detail::gpu_solve(workspace,
-                    detail::FactorJob<double>{
-                        1, detail::matrices<double, 1>(a), detail::matrices<int, 1>(pivots), {status.data()}, true},
-                    {}, {Block, 0});
+  detail::lu::gpu_solve(
+      workspace,
+      detail::lu::FactorJob<double>{
+          1, detail::lu::matrices<double, 1>(a), detail::lu::matrices<int, 1>(pivots), {status.data()}, true},
+      {}, {Block, 0});
   out.add("a", a);
 }
 
@@ -183,12 +184,13 @@ inline void block_jacobi(const Reference& exec, Outputs& out) {
   const auto z = one_each<double>(6);
   detail::Workspace<Reference> workspace(exec);
   const auto errors = one_each<double>(6);
-  const auto rows = detail::sparse_rows(a);
+  const auto rows = detail::sparse::sparse_rows(a);
   const auto norms = detail::strided<const double>(z);
   detail::for_each_index(workspace, "tessel::sparse::norms", 6,
-                         detail::RowNorms<double>{rows, 1, detail::strided<double>(z)});
-  detail::for_each_index(workspace, "tessel::sparse::errors", 6,
-                         detail::RowErrors<double>{rows, norms, norms, norms, true, detail::strided<double>(errors)});
+                         detail::sparse::RowNorms<double>{rows, 1, detail::strided<double>(z)});
+  detail::for_each_index(
+      workspace, "tessel::sparse::errors", 6,
+      detail::sparse::RowErrors<double>{rows, norms, norms, norms, true, detail::strided<double>(errors)});
   out.add("errors", errors);
   BlockJacobi(exec, a, 4).apply(exec, z, z);
   out.add("z", z);

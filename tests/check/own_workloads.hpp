@@ -57,13 +57,13 @@ inline void sort_in_short_tiles(const Reference& exec, Outputs& out) {
 inline void sort_pairs(const Reference& exec, Outputs& out) {
   const auto keys = drawn<std::int8_t*>(256, 16000);
   const auto values = drawn<int*>(1000, 16000);
-  using ByteOrder = detail::OrderOf<std::int8_t>;
+  using ByteOrder = detail::sort::OrderOf<std::int8_t>;
   detail::Workspace<Reference> workspace(exec);
-  const detail::SortJob<ByteOrder, detail::u32> job{
+  const detail::sort::SortJob<ByteOrder, detail::u32> job{
       ByteOrder::of<std::int8_t>(false),
       16000,
       {detail::strided<detail::u8>(keys), detail::strided<detail::u32>(values)}};
-  detail::GpuRadixSort(workspace, job, /*seeks_ties=*/false, 1).run();
+  detail::sort::GpuRadixSort(workspace, job, /*seeks_ties=*/false, 1).run();
   out.add("keys", keys);
   out.add("values", values);
 }
@@ -133,8 +133,9 @@ inline void count_near_the_limit(const Reference& exec, Outputs& out) {
   const Kokkos::View<int*, Kokkos::HostSpace> counts("counts", 600);
   counts(7) = INT32_MAX;
   detail::Workspace<Reference> workspace(exec);
-  out.add("tight", *detail::find_tight_counts(workspace, detail::counts_in(workspace, detail::table_of(counts), true),
-                                              detail::histogram_tuning::least_samples_to_find_tight_counts));
+  out.add("tight", *detail::histogram::find_tight_counts(
+                       workspace, detail::histogram::counts_in(workspace, detail::histogram::table_of(counts), true),
+                       detail::histogram::tuning::least_samples_to_find_tight_counts));
 }
 
 inline void count_channels(const Reference& exec, Outputs& out) {
@@ -155,9 +156,11 @@ void add_weights(const Reference& exec, Outputs& out) {
   const auto rounded = unwritten<double*>("sums", Bins);
   const UniformBins bins = find_bins(exec, samples, Bins);
   weighted_histogram(exec, samples, weights, bins, sums);
-  const detail::WeightedJob job{detail::points_of<Reference>("", samples, bins), detail::first_column(weights), 1, 0,
-                                detail::SumsAccess::table(twice)};
-  detail::launch_gpu(exec, "chunks", 2, detail::AddWeights{job, detail::WindowLayout::for_sums(Bins), 750});
+  const detail::histogram::WeightedJob job{detail::histogram::points_of<Reference>("", samples, bins),
+                                           detail::histogram::first_column(weights), 1, 0,
+                                           detail::histogram::SumsAccess::table(twice)};
+  detail::launch_gpu(exec, "chunks", 2,
+                     detail::histogram::AddWeights{job, detail::histogram::WindowLayout::for_sums(Bins), 750});
   twice.merge(exec, sums);
   twice.round(exec, rounded);
   out.add("sums", rounded);
@@ -174,32 +177,32 @@ inline void work_between_exchanges(const Reference& exec, Outputs& out) {
   using detail::any_integers;
   const int n = 300;
   detail::Workspace<Reference> workspace(exec);
-  detail::ranks::DeviceOn<Reference> device(workspace);
+  detail::mpi::DeviceOn<Reference> device(workspace);
   const auto draws = unwritten<std::int64_t*>("draws", 2 * n);
   const auto scores = unwritten<float*>("scores", 2 * n);
   const auto winners = unwritten<int*>("winners", n);
   const auto fitness = drawn<float*>(1000, 50);
-  detail::ranks::SelectorOn<Reference, float> selector(workspace, {detail::tournament_rule({}, 50), true, false},
-                                                       any_integers(winners));
+  detail::mpi::SelectorOn<Reference, float> selector(
+      workspace, {detail::select::tournament_rule(TournamentOptions(), 50), true, false}, any_integers(winners));
   selector.draw(0, n, draws.data());
   const detail::RowArray from = detail::row_array(fitness);
   const detail::RowArray to = detail::row_array(scores);
-  detail::Slabs(from, to, INT64_MAX).for_each(2 * n, any_integers(draws), nullptr, [&](const auto& slab) {
+  detail::permute::Slabs(from, to, INT64_MAX).for_each(2 * n, any_integers(draws), nullptr, [&](const auto& slab) {
     device.run(slab);
   });
   selector.decide(0, n, scores.data());
 
   const auto keys = unwritten<std::uint32_t*>("keys", n);
-  const auto probes = unwritten<detail::ranks::Probe*>("probes", 1);
+  const auto probes = unwritten<detail::mpi::Probe*>("probes", 1);
   probes(0) = {20, 0, n};
-  device.run(detail::ranks::MoveIntegers{{}, {}, 0, any_integers(draws), {}}, n);
-  device.run(detail::ranks::FindRank{any_integers(draws), nullptr, 40, keys.data()}, n);
-  detail::ranks::SorterOn<Reference, detail::IntegerOrder<detail::u32>, false>(workspace, {})
+  device.run(detail::mpi::MoveIntegers{{}, {}, 0, any_integers(draws), {}}, n);
+  device.run(detail::mpi::FindRank{any_integers(draws), nullptr, 40, keys.data()}, n);
+  detail::mpi::SorterOn<Reference, detail::sort::IntegerOrder<detail::u32>, false>(workspace, {})
       .answer(keys.data(), probes.data(), draws.data(), 1);
-  const detail::ranks::StoreCounts store{reinterpret_cast<const detail::u64*>(draws.data()), detail::table_of(winners),
-                                         true};
-  detail::ranks::check_counts(workspace, store);
-  detail::ranks::store_counts(workspace, store);
+  const detail::mpi::StoreCounts store{reinterpret_cast<const detail::u64*>(draws.data()),
+                                       detail::histogram::table_of(winners), true};
+  detail::mpi::check_counts(workspace, store);
+  detail::mpi::store_counts(workspace, store);
   out.add("winners", winners);
 }
 

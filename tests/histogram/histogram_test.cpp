@@ -14,7 +14,7 @@ namespace {
 TESSEL_SUITE(Histogram);
 
 TYPED_TEST(Histogram, EqualsASearchOfTheEdges) {
-  namespace tuning = detail::histogram_tuning;
+  namespace tuning = detail::histogram::tuning;
   std::vector<std::int64_t> sizes{1, 2, 49, 256, 1000, 4096, 100003};
   for (const std::int64_t slots : {tuning::table_words / 32, tuning::table_words / 2, tuning::table_words}) {
     sizes.insert(sizes.end(), {slots - 1, slots});

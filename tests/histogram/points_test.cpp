@@ -21,7 +21,7 @@ std::vector<double> uneven_edges(int count) {
 TESSEL_SUITE(Points);
 
 TYPED_TEST(Points, TablesOnBothSidesOfEachStrategyWithFrequentBins) {
-  namespace tuning = detail::histogram_tuning;
+  namespace tuning = detail::histogram::tuning;
   constexpr std::int64_t slice = 2 * tuning::table_words;
   std::mt19937_64 random(1);
   for (const std::int64_t count : {slice - 1, slice, slice + 1, tuning::max_slices * slice,

@@ -81,7 +81,7 @@ namespace {
 TESSEL_SUITE(Weighted);
 
 TYPED_TEST(Weighted, EachBinIsItsExactSumRoundedOnce) {
-  constexpr int window_sums = detail::histogram_tuning::table_words / detail::histogram_tuning::least_window_words;
+  constexpr int window_sums = detail::histogram::tuning::table_words / detail::histogram::tuning::least_window_words;
   const std::size_t n = small_inputs<TypeParam>() ? 40000 : 150000;
   std::size_t turn = 0;
   for (const int count : {1, 23, 256, window_sums, window_sums + 1, 50000}) {

@@ -43,7 +43,7 @@ RealOf<T> plain_condition(const Dense<T>& a, double norm) {
   Factors<T> factors = plain_factor(a);
   std::iota(factors.pivots.entries.begin(), factors.pivots.entries.end(), 0);
   Dense<T> x{a.rows, 1};
-  return detail::estimate_condition(a.rows, norm, factors.status != 0, x.entries.data(), [&](bool transposed) {
+  return detail::lu::estimate_condition(a.rows, norm, factors.status != 0, x.entries.data(), [&](bool transposed) {
     std::copy_n(plain_solve(factors, x, transposed).entries.begin(), a.rows, x.entries.begin());
   });
 }

@@ -128,11 +128,11 @@ TYPED_TEST(GpuLu, SmallBlocksLookAhead) {
     const Stored<double, TypeParam> a(input);
     const auto pivots = unset_ints<TypeParam>(2, std::min(rows, cols));
     const auto status = unset_ints<TypeParam>(2);
-    const detail::FactorJob<double> job{2, detail::matrices<double, 1>(a.matrices()),
-                                        detail::matrices<int, 1>(pivots.columns()),
-                                        detail::strided<int>(status.scalars()), true};
+    const detail::lu::FactorJob<double> job{2, detail::lu::matrices<double, 1>(a.matrices()),
+                                            detail::lu::matrices<int, 1>(pivots.columns()),
+                                            detail::strided<int>(status.scalars()), true};
     auto workspace = detail::ContextAccess::workspace(this->context());
-    detail::gpu_solve(workspace, job, {}, {64, 0, 96, 150});
+    detail::lu::gpu_solve(workspace, job, {}, {64, 0, 96, 150});
     EXPECT_TRUE(a.holds({plain_factor(input[0]).lu, plain_factor(input[1]).lu})) << rows << " x " << cols;
     EXPECT_TRUE(status.holds(statuses({0, 0})));
   }
@@ -166,7 +166,7 @@ TYPED_TEST(StressLu, ALargeMatrix) {
 TESSEL_SUITE_ON(CpuLu, CpuSpaces);
 
 TYPED_TEST(CpuLu, DeepPanels) {
-  const int n = detail::lu_tuning::cpu::least_order_for_deep_panels + 7;
+  const int n = detail::lu::tuning::cpu::least_order_for_deep_panels + 7;
   const Batch<float> input = random_batch<float>(1, n, n);
   const Stored<float, TypeParam> a(input);
   const auto pivots = unset_ints<TypeParam>(1, n);

@@ -49,9 +49,9 @@ TYPED_TEST(MpiSelect, ManyDrawsGoInBatches) {
   }
   TournamentOptions options;
   options.size = 5;
-  expect_winners(this->context(), 30000, Split::even, 2 * detail::ranks::tuning::draws_per_batch / 5 + 3, Split::ragged,
+  expect_winners(this->context(), 30000, Split::even, 2 * detail::mpi::tuning::draws_per_batch / 5 + 3, Split::ragged,
                  options);
-  options.size = detail::ranks::tuning::draws_per_batch + 1;
+  options.size = detail::mpi::tuning::draws_per_batch + 1;
   expect_winners(this->context(), 30000, Split::ragged, 2, Split::on_last, options);
 }
 

@@ -65,7 +65,7 @@ TESSEL_SUITE(Tasks);
 
 // A chain; trees that a team's stack holds, just holds and does not hold; and one task with thousands of children.
 TYPED_TEST(Tasks, EachRunsOnceAfterItsParentAndSeesItsWrites) {
-  constexpr int room = detail::TaskStack<Branch>::room;
+  constexpr int room = detail::queue::TaskStack<Branch>::room;
   for (const int fanout : {1, 2, 5, room, room + 1, 3000}) {
     for (const int team_size : {0, 1, 7}) {
       const int nodes = small_inputs<TypeParam>() || fanout == 1 ? 1000 : 8000;

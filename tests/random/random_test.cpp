@@ -237,16 +237,16 @@ TEST(RandomOnHost, NormalsFollowTheBell) {
 
 TEST(RandomOnHost, TheExtremeWordsGiveFiniteNormals) {
   const double farthest = std::sqrt(126 * std::log(2));
-  EXPECT_NEAR(detail::standard_normal<float>({{0, 0, 0, 0}}), farthest, 1e-5);
-  EXPECT_NEAR(detail::standard_normal<double>({{0, 0, 0, 1U << 31}}), -farthest, 1e-14);
-  EXPECT_NEAR(detail::standard_normal<float>({{0, 0, 0, 1U << 30}}), 0, 1e-18);
-  EXPECT_EQ(detail::standard_normal<float>({{~0U, ~0U, ~0U, ~0U}}), 0);
-  EXPECT_EQ(detail::standard_normal<double>({{~0U, ~0U, ~0U, ~0U}}), 0);
+  EXPECT_NEAR(detail::random::standard_normal<float>({{0, 0, 0, 0}}), farthest, 1e-5);
+  EXPECT_NEAR(detail::random::standard_normal<double>({{0, 0, 0, 1U << 31}}), -farthest, 1e-14);
+  EXPECT_NEAR(detail::random::standard_normal<float>({{0, 0, 0, 1U << 30}}), 0, 1e-18);
+  EXPECT_EQ(detail::random::standard_normal<float>({{~0U, ~0U, ~0U, ~0U}}), 0);
+  EXPECT_EQ(detail::random::standard_normal<double>({{~0U, ~0U, ~0U, ~0U}}), 0);
 }
 
 TEST(RandomOnHost, UniformNeverReachesOne) {
-  EXPECT_LT(detail::unit_fraction<float>(~std::uint64_t{0}), 1.0F);
-  EXPECT_LT(detail::unit_fraction<double>(~std::uint64_t{0}), 1.0);
+  EXPECT_LT(detail::random::unit_fraction<float>(~std::uint64_t{0}), 1.0F);
+  EXPECT_LT(detail::random::unit_fraction<double>(~std::uint64_t{0}), 1.0);
 }
 
 }  // namespace

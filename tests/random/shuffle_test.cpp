@@ -65,8 +65,8 @@ TYPED_TEST(Shuffles, BadArgumentsChangeNothing) {
   EXPECT_EQ(download(bytes), std::vector<std::int8_t>(129));
 }
 
-detail::KeyedPermutation nth_permutation(std::int64_t n, int number) {
-  return {n, detail::philox_block(1, n, number, 0)};
+detail::random::KeyedPermutation nth_permutation(std::int64_t n, int number) {
+  return {n, detail::random::philox_block(1, n, number, 0)};
 }
 
 TEST(ShufflesOnHost, AllOrdersOfFiveAreEquallyLikely) {

@@ -29,8 +29,8 @@ std::int64_t plain_below(const TournamentOptions& options, std::uint64_t stream,
 
 /// Without replacement, this shuffles a real deck.
 std::vector<std::int64_t> plain_draws(const TournamentOptions& options, std::uint64_t stream, std::int64_t population) {
-  const detail::KeyedPermutation order(
-      population, detail::philox_block(options.seed ^ 0x656E7472616E7473, stream, options.generation, 0));
+  const detail::random::KeyedPermutation order(
+      population, detail::random::philox_block(options.seed ^ 0x656E7472616E7473, stream, options.generation, 0));
   std::map<std::int64_t, std::int64_t> deck;
   const auto card = [&](std::int64_t place) -> std::int64_t& { return deck.emplace(place, place).first->second; };
   std::vector<std::int64_t> draws;
@@ -100,7 +100,7 @@ TYPED_TEST(Tournament, FoundingCaseAnySizeAndGreediness) {
 }
 
 TYPED_TEST(Tournament, TiesNansGoalsAndStrides) {
-  constexpr std::size_t staged = detail::select_tuning::staged_bytes / sizeof(float);
+  constexpr std::size_t staged = detail::select::tuning::staged_bytes / sizeof(float);
   std::mt19937 random(4);
   std::uint32_t generation = 0;
   for (const std::size_t population : {std::size_t{1}, staged, staged + 1, std::size_t{70001}}) {
@@ -275,8 +275,9 @@ TEST(TournamentOnHost, SimdDrawsAreThePlainOnes) {
   for (const std::int64_t population : {std::int64_t{4294901761}, std::int64_t{1} << 32, std::int64_t{3} << 61}) {
     for (const std::uint64_t first_index : {std::uint64_t{0}, has_a_rejection - 5}) {
       const TournamentOptions options{2, 1, 0, 0, Goal::maximize, true, first_index};
-      detail::DrawBatch batch{};
-      detail::draw_batch(detail::tournament_rule(options, population), 0, 99, 0, {&individual, 0}, batch);
+      detail::select::DrawBatch batch{};
+      detail::select::draw_batch(detail::select::tournament_rule(options, population), 0, 99, 0, {&individual, 0},
+                                 batch);
       for (int i = 0; i < 99; ++i) {
         EXPECT_EQ((std::vector{batch.first[i], batch.second[i]}), plain_draws(options, first_index + i, population));
       }

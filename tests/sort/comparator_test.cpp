@@ -9,8 +9,8 @@ namespace tessel::test {
 namespace {
 
 using Pair = Item<2>;
-using PairOrder = detail::ComparatorOrder<Pair, ByRank>;
-constexpr std::size_t gpu_tile = detail::TileSort<PairOrder, detail::NoValue>::capacity;
+using PairOrder = detail::sort::ComparatorOrder<Pair, ByRank>;
+constexpr std::size_t gpu_tile = detail::sort::TileSort<PairOrder, detail::sort::NoValue>::capacity;
 
 template <int Words, class Exec>
 void check_items(Context<Exec>& context, const std::vector<int>& ranks, Order order, std::size_t stride = 1) {
@@ -52,7 +52,7 @@ std::vector<int> aimed_at_the_splitters(std::size_t n) {
   std::vector<int> ranks = make_keys<int>(n, Pattern::random);
   std::transform(ranks.begin(), ranks.end(), ranks.begin(), [](int rank) { return (rank & 0xfffff) + 10000; });
   for (std::size_t i = 0; i < std::min<std::size_t>(n / 50, gpu_tile); ++i) {
-    ranks[detail::drawn_position(i, static_cast<detail::i64>(n))] = static_cast<int>(i);
+    ranks[detail::sort::drawn_position(i, static_cast<detail::i64>(n))] = static_cast<int>(i);
   }
   return ranks;
 }
@@ -72,8 +72,8 @@ TYPED_TEST(ComparatorSort, EveryPattern) {
 }
 
 TYPED_TEST(ComparatorSort, SizesOnBothSidesOfEachThreshold) {
-  namespace cpu = detail::sort_tuning::cpu;
-  const std::size_t tagged_tile = detail::TileSort<PairOrder, std::uint32_t>::capacity;
+  namespace cpu = detail::sort::tuning::cpu;
+  const std::size_t tagged_tile = detail::sort::TileSort<PairOrder, std::uint32_t>::capacity;
   std::vector<std::size_t> thresholds{1, cpu::merge_leaf_rows, 15, 480, tagged_tile, gpu_tile};
   if (!small_inputs<TypeParam>()) {
     thresholds.insert(thresholds.end(), {8 * gpu_tile / 3, cpu::merged_bytes / 12, cpu::merged_bytes / 8,

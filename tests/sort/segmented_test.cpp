@@ -8,7 +8,8 @@ namespace tessel::test {
 namespace {
 
 using Sizes = std::vector<std::size_t>;
-constexpr std::size_t segment_tile = detail::SortShortSegments<detail::OrderOf<int>, std::uint32_t>::Tile::capacity;
+constexpr std::size_t segment_tile =
+    detail::sort::SortShortSegments<detail::sort::OrderOf<int>, std::uint32_t>::Tile::capacity;
 
 /// The segments start at row 3.
 Sizes offsets_of(const Sizes& lengths) {
@@ -89,7 +90,7 @@ TYPED_TEST(SegmentedSort, AnyMixOfLengths) {
 }
 
 TYPED_TEST(SegmentedSort, LengthsOnBothSidesOfEachThreshold) {
-  namespace cpu = detail::sort_tuning::cpu;
+  namespace cpu = detail::sort::tuning::cpu;
   Sizes thresholds{2, 16, 31, cpu::insertion_rows, 61, 121, 481, segment_tile / 2, segment_tile};
   if (!small_inputs<TypeParam>()) {
     thresholds.insert(thresholds.end(), {cpu::cached_bytes / 8, 2 * cpu::least_rows_per_team, segment_tile / 3 * 256});

@@ -114,9 +114,10 @@ auto itself_if_gpu([[maybe_unused]] const Exec& exec) {
 /// The largest size in the wide sort's short tiles, and the least in its long ones.
 template <class Key, class Value, class Exec>
 void check_both_tiles(Context<Exec>& context) {
-  using KeyOrder = detail::OrderOf<Key>;
-  const auto keys = detail::most_rows_in_short_tiles<KeyOrder, detail::NoValue>(itself_if_gpu(context.space()));
-  const auto pairs = detail::most_rows_in_short_tiles<KeyOrder, Value>(itself_if_gpu(context.space()));
+  using KeyOrder = detail::sort::OrderOf<Key>;
+  const auto keys =
+      detail::sort::most_rows_in_short_tiles<KeyOrder, detail::sort::NoValue>(itself_if_gpu(context.space()));
+  const auto pairs = detail::sort::most_rows_in_short_tiles<KeyOrder, Value>(itself_if_gpu(context.space()));
   for (const auto& [more, pattern] : {std::pair{0, Pattern::random}, {1, Pattern::random}, {1, Pattern::sparse_bits}}) {
     const bool plain = pattern == Pattern::random;
     const Order order = plain ? Order::descending : Order::ascending;
@@ -143,15 +144,16 @@ TYPED_TEST(Sort, BothTilesOfEightByteKeys) {
 }
 
 TYPED_TEST(Sort, SizesOnBothSidesOfEachThreshold) {
-  namespace cpu = detail::sort_tuning::cpu;
-  const std::size_t key_tile = detail::OnesweepPass<detail::OrderOf<int>, detail::NoValue>::tile_size;
-  const std::size_t pair_tile = detail::OnesweepPass<detail::OrderOf<int>, u32>::tile_size;
-  std::vector<std::size_t> thresholds{1,
-                                      cpu::insertion_rows,
-                                      detail::sort_tuning::small_threads,
-                                      detail::SingleTeamSort<detail::OrderOf<int>, u32>::capacity,
-                                      detail::SingleTeamSort<detail::OrderOf<int>, detail::NoValue>::capacity,
-                                      3 * key_tile};
+  namespace cpu = detail::sort::tuning::cpu;
+  const std::size_t key_tile = detail::sort::OnesweepPass<detail::sort::OrderOf<int>, detail::sort::NoValue>::tile_size;
+  const std::size_t pair_tile = detail::sort::OnesweepPass<detail::sort::OrderOf<int>, u32>::tile_size;
+  std::vector<std::size_t> thresholds{
+      1,
+      cpu::insertion_rows,
+      detail::sort::tuning::small_threads,
+      detail::sort::SingleTeamSort<detail::sort::OrderOf<int>, u32>::capacity,
+      detail::sort::SingleTeamSort<detail::sort::OrderOf<int>, detail::sort::NoValue>::capacity,
+      3 * key_tile};
   if (!small_inputs<TypeParam>()) {
     thresholds.insert(thresholds.end(), {3 * pair_tile / 2, 2 * pair_tile, 2048, cpu::cached_bytes / 8,
                                          cpu::cached_bytes / 4, 2 * cpu::least_rows_per_team, 100 * key_tile});
@@ -218,7 +220,7 @@ TYPED_TEST(Sort, ValuesOfAnyType) {
 
 TEST(SortOnHost, OutputThatIsStreamedPastTheCache) {
   Context context{Kokkos::DefaultHostExecutionSpace()};
-  const std::size_t bytes = detail::sort_tuning::cpu::streamed_above_bytes;
+  const std::size_t bytes = detail::sort::tuning::cpu::streamed_above_bytes;
   check_sort(context, make_keys<int>(bytes / 4 + 5, Pattern::random), Order::ascending, {3, 1});
   check_pairs<i64>(context, make_keys<u16>(bytes / 10 + 5, Pattern::random), Order::descending, {1, 1});
 }
@@ -315,17 +317,17 @@ TYPED_TEST(GpuRadixSort, FewKeysTakeOneLaunch) {
 
 // A pass over 2^30 rows or more takes several launches. Here a launch is limited to two tiles instead.
 TYPED_TEST(GpuRadixSort, APassInSeveralLaunches) {
-  using Order32 = detail::OrderOf<int>;
-  const std::size_t n = 5 * detail::OnesweepPass<Order32, u32>::tile_size - 17;
+  using Order32 = detail::sort::OrderOf<int>;
+  const std::size_t n = 5 * detail::sort::OnesweepPass<Order32, u32>::tile_size - 17;
   const auto input = make_keys<int>(n, Pattern::random);
   const auto keys = upload<TypeParam>(input);
   const auto values = upload<TypeParam>(counting<u32>(n));
-  const detail::SortJob<Order32, u32> job{
+  const detail::sort::SortJob<Order32, u32> job{
       Order32::of<int>(false), n, {detail::strided<u32>(keys), detail::strided<u32>(values)}, false};
   this->context().reserve(std::size_t{1} << 20);
   auto workspace = detail::ContextAccess::workspace(this->context());
-  detail::GpuRadixSort<TypeParam, Order32, u32>(workspace, job,
-                                                /*seeks_ties=*/false, 2)
+  detail::sort::GpuRadixSort<TypeParam, Order32, u32>(workspace, job,
+                                                      /*seeks_ties=*/false, 2)
       .run();
   const auto expected = stable_order(input, Order::ascending);
   EXPECT_TRUE(same_bits(download(keys), permuted(input, expected)));

@@ -23,7 +23,7 @@ inline int run_tests(int argc, char** argv) {
     } else if (argument == "--small") {
       small_inputs_everywhere = true;
     } else if (argument.rfind(limits_flag, 0) == 0) {
-      const detail::Device& device = *detail::find_device("test", argument.substr(limits_flag.size()));
+      const detail::Device& device = *detail::reference::find_device("test", argument.substr(limits_flag.size()));
       reference_options().device = device.name;
       reference_options().lanes = device.lanes;
 #ifdef KOKKOS_ENABLE_CUDA

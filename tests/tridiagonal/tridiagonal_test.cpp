@@ -8,7 +8,7 @@
 namespace tessel::test {
 namespace {
 
-constexpr int longest_in_order = detail::tridiagonal_tuning::longest_in_order;
+constexpr int longest_in_order = detail::tridiagonal::tuning::longest_in_order;
 
 template <class T>
 struct Outcome {
@@ -254,7 +254,7 @@ void check_diffusions(Context<Exec>& context, int n, bool periodic) {
 TYPED_TEST(Tridiagonal, ASingularPartitionedSystemIsNoSuccess) {
   for (const int n : {2, 3, 8, 9, 37, 100, longest_in_order + 1}) {
     for (const bool periodic : {false, true}) {
-      if (detail::is_partitioned(n, periodic)) {
+      if (detail::tridiagonal::is_partitioned(n, periodic)) {
         check_diffusions<double>(this->context(), n, periodic);
         check_diffusions<float>(this->context(), n, periodic);
         check_diffusions<Complex>(this->context(), n, periodic);

@@ -78,7 +78,7 @@ int examine(std::size_t kernel, const Suites& suites, const std::vector<std::str
 }  // namespace
 
 int run_doctor(const Common& common, const std::string& device, int repeats) {
-  const detail::Device* const limits = detail::find_device("doctor", device);
+  const detail::Device* const limits = detail::reference::find_device("doctor", device);
   if (limits != nullptr && !common.space.empty() && strcasecmp(common.space.c_str(), "Reference") != 0) {
     throw std::invalid_argument("--device: only --space Reference can take a device's limits, not " + common.space);
   }

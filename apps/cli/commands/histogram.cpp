@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <iostream>
 #include <limits>
-#include <tessel/detail/histogram/bin_rules.hpp>
+#include <tessel/bins.hpp>
 
 #include "cli/commands/commands.hpp"
 #include "cli/commands/verify.hpp"

@@ -188,7 +188,7 @@ std::string failure(const StoredMatrix& form, const Outcome& outcome) {
   if (status == 0 || status > form.n) {
     return "the matrix is singular to working precision: its condition estimate is " + two_digits(1 / outcome.rcond);
   }
-  const bool placed = form.form != Form::tridiagonal || form.n <= detail::tridiagonal_tuning::longest_in_order;
+  const bool placed = form.form != Form::tridiagonal || form.n <= detail::tridiagonal::tuning::longest_in_order;
   return "the matrix is singular: " +
          (placed ? "pivot " + std::to_string(status) + " of " + std::to_string(form.n) : "a pivot") +
          " is zero or not finite";

@@ -82,7 +82,7 @@ double band_condition(const Exec& exec, const StoredMatrix& a, const StoredMatri
   const std::size_t count = a.n * (a.complex ? 2 : 1);
   bool solvable = true;
   const double estimate =
-      detail::estimate_condition(static_cast<int>(a.n), norm, /*singular=*/false, x.data(), [&](bool transpose) {
+      detail::lu::estimate_condition(static_cast<int>(a.n), norm, /*singular=*/false, x.data(), [&](bool transpose) {
         const Solution solution = (transpose ? turned : plain).solved(std::vector<double>(parts, parts + count), 1);
         std::copy(solution.x.begin(), solution.x.end(), parts);
         solvable = solvable && solution.status == 0;

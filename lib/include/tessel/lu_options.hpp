@@ -1,5 +1,7 @@
-// Options of the dense and banded calls. They are public through tessel/lu.hpp and tessel/banded.hpp.
+// Options of the dense and banded calls.
 #pragma once
+
+#include <tessel/detail/lu/job.hpp>
 
 namespace tessel {
 
@@ -16,7 +18,7 @@ struct LuSolveOptions {
   Transpose transpose = Transpose::none;
 };
 
-/// What a `team::` or `thread::` form returns, with nothing written, if its arguments do not fit together.
-inline constexpr int bad_arguments = -1;
+/// What a `team::` or `thread::` form returns, with nothing written, if its arguments do not fit together: -1.
+inline constexpr int bad_arguments = detail::lu::bad_arguments;
 
 }  // namespace tessel

@@ -19,7 +19,7 @@ template <class Real>
 TESSEL_FUNCTION Real log(Real x) {
   static_assert(detail::is_real<Real>, "tessel::log takes float or double");
   if constexpr (detail::is_real<Real>) {
-    return detail::portable_log(x);
+    return detail::math::portable_log(x);
   } else {
     return x;
   }
@@ -30,18 +30,25 @@ template <class Real>
 TESSEL_FUNCTION Real exp(Real x) {
   static_assert(detail::is_real<Real>, "tessel::exp takes float or double");
   if constexpr (detail::is_real<Real>) {
-    return detail::portable_exp(x);
+    return detail::math::portable_exp(x);
   } else {
     return x;
   }
 }
+
+template <class Real>
+struct SinCos {
+  Real sin;
+  Real cos;
+};
 
 /// The `sin` and `cos` of x radians, each with an error below 1 ulp however large x is. Both are NaN at infinity.
 template <class Real>
 TESSEL_FUNCTION SinCos<Real> sincos(Real x) {
   static_assert(detail::is_real<Real>, "tessel::sincos takes float or double");
   if constexpr (detail::is_real<Real>) {
-    return detail::portable_sincos(x);
+    const auto both = detail::math::portable_sincos(x);
+    return {both.sin, both.cos};
   } else {
     return {x, x};
   }

@@ -13,7 +13,8 @@ using PhiloxKey = Kokkos::Array<std::uint32_t, 2>;
 
 /// The Philox4x32-10 function.
 TESSEL_FUNCTION PhiloxCounter philox(const PhiloxCounter& counter, const PhiloxKey& key) {
-  const detail::PhiloxBlock x = detail::philox_rounds(counter[0], counter[1], counter[2], counter[3], key[0], key[1]);
+  const detail::random::PhiloxBlock x =
+      detail::random::philox_rounds(counter[0], counter[1], counter[2], counter[3], key[0], key[1]);
   return {{x.word[0], x.word[1], x.word[2], x.word[3]}};
 }
 
@@ -34,7 +35,7 @@ class Random {
   /// An integer in [0, n), with no bias; 0 if n is 0. One draw, and another each time one is rejected, which has a
   /// probability below n / 2^64.
   TESSEL_FUNCTION std::uint64_t below(std::uint64_t n) {
-    return detail::unbiased_below(n, [&] { return bits(); });
+    return detail::random::unbiased_below(n, [&] { return bits(); });
   }
 
   /// An integer from `least` to `most`, both included, with no bias. They may span all of the type, and come in either
@@ -42,23 +43,23 @@ class Random {
   template <class Integer>
   TESSEL_FUNCTION Integer between(Integer least, Integer most) {
     static_assert(detail::is_integer<Integer>, "tessel::Random::between takes integers");
-    return static_cast<Integer>(detail::unbiased_between(static_cast<std::uint64_t>(detail::min(least, most)),
-                                                         static_cast<std::uint64_t>(detail::max(least, most)),
-                                                         [&] { return bits(); }));
+    return static_cast<Integer>(detail::random::unbiased_between(static_cast<std::uint64_t>(detail::min(least, most)),
+                                                                 static_cast<std::uint64_t>(detail::max(least, most)),
+                                                                 [&] { return bits(); }));
   }
 
   /// A float or double in [0, 1), from the top 24 or 53 bits of one draw.
   template <class Real = double>
   TESSEL_FUNCTION Real uniform() {
     static_assert(detail::is_real<Real>, "tessel::Random::uniform gives float or double");
-    return detail::unit_fraction<Real>(bits());
+    return detail::random::unit_fraction<Real>(bits());
   }
 
   /// A float or double from the normal distribution of mean 0 and deviation 1. One draw.
   template <class Real = double>
   TESSEL_FUNCTION Real normal() {
     static_assert(detail::is_real<Real>, "tessel::Random::normal gives float or double");
-    return detail::standard_normal<Real>(draw());
+    return detail::random::standard_normal<Real>(draw());
   }
 
   /// Passes over that many draws, at no cost.
@@ -71,10 +72,10 @@ class Random {
  private:
   /// The counter has no room for the position's high half. Scrambled into that of the stream, it leads far from any
   /// nearby stream. In the key or another word it would cost work that a compiler now moves out of a loop of draws.
-  TESSEL_FUNCTION detail::PhiloxBlock draw() {
-    const std::uint32_t lap = static_cast<std::uint32_t>(position_ >> 32) * detail::philox_key_step0;
-    return detail::philox_block(seed_, stream_ ^ std::uint64_t{lap} << 32, step_,
-                                static_cast<std::uint32_t>(position_++));
+  TESSEL_FUNCTION detail::random::PhiloxBlock draw() {
+    const std::uint32_t lap = static_cast<std::uint32_t>(position_ >> 32) * detail::random::philox_key_step0;
+    return detail::random::philox_block(seed_, stream_ ^ std::uint64_t{lap} << 32, step_,
+                                        static_cast<std::uint32_t>(position_++));
   }
 
   std::uint64_t seed_;

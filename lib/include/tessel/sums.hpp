@@ -5,29 +5,11 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <string>
+#include <tessel/bins.hpp>
 #include <tessel/context.hpp>
-#include <tessel/detail/histogram/arguments.hpp>
-#include <tessel/detail/histogram/dispatch.hpp>
+#include <tessel/detail/histogram/sum_calls.hpp>
 
 namespace tessel {
-namespace detail {
-
-struct SumsAccess {
-  template <class Sums>
-  static ExactTable table(const Sums& sums) {
-    return sums.table();
-  }
-};
-
-/// Points with no coordinates are all in one bin.
-template <class Values>
-WeightedJob summing_job(const Values& values) {
-  Points points;
-  points.n = length(values);
-  return {points, first_column(values), 1, 0, {}};
-}
-
-}  // namespace detail
 
 /// A table of exact sums, in the memory of `Space`. Like a View, a copy refers to the same table, and a kernel captures
 /// it by value. A sum takes 352 bytes, and holds any finite doubles; infinities and NaN act as in IEEE addition.
@@ -41,11 +23,11 @@ class ExactSums {
   /// `size` sums of zero, cleared on the instance or Context `on`. Throws std::invalid_argument if it is negative.
   template <class On>
   ExactSums(On&& on, std::int64_t size) : size_(size) {
-    if (size < 0 || size >= PTRDIFF_MAX / (detail::ExactTable::sum_words * 8)) {
+    if (size < 0 || size >= PTRDIFF_MAX / (detail::histogram::ExactTable::sum_words * 8)) {
       detail::throw_invalid("ExactSums", "there cannot be ", size, " sums");
     }
     words_ = Words(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("tessel::sums")),
-                   size * detail::ExactTable::sum_words + 1);
+                   size * detail::histogram::ExactTable::sum_words + 1);
     clear(on);
   }
 
@@ -74,61 +56,35 @@ class ExactSums {
 
   template <class On>
   void clear(On&& on) const {
-    auto&& workspace = workspace_on(on);
-    detail::clear_sums(workspace, table());
+    const detail::ProfilingRegion region("tessel::ExactSums::clear");
+    auto&& workspace = detail::histogram::workspace_for_table<memory_space>(on);
+    detail::histogram::clear_sums(workspace, table());
   }
 
   /// Adds each sum of another table to this one's. Throws std::invalid_argument if it is this one, or of another size.
   template <class On, class OtherSpace>
   void merge(On&& on, const ExactSums<OtherSpace>& other) const {
-    static_assert(Kokkos::SpaceAccessibility<detail::SpaceOf<On>, typename OtherSpace::memory_space>::accessible,
-                  "tessel::ExactSums::merge: the execution space cannot access the other table");
-    const detail::ExactTable from = detail::SumsAccess::table(other);
-    if (from.size != size_ || (size_ > 0 && from.words == words_.data())) {
-      detail::throw_invalid("ExactSums::merge", "it takes another table of ", size_, " sums");
-    }
-    auto&& workspace = workspace_on(on);
-    detail::report_stray_weights(workspace, table());
-    detail::report_stray_weights(workspace, from);
-    detail::merge_sums(workspace, from, table());
-    detail::report_faults_unless_context<On>(workspace);
+    const detail::ProfilingRegion region("tessel::ExactSums::merge");
+    detail::histogram::merge_tables<memory_space, typename OtherSpace::memory_space>(
+        on, detail::histogram::SumsAccess::table(other), table());
   }
 
   /// Rounds each sum once into a View of float or double, of rank 0 to 4, whose last index runs fastest through the
   /// bins. Throws std::invalid_argument if it has another number of elements.
   template <class On, class Values>
   void round(On&& on, const Values& values) const {
-    using Traits = detail::ViewTraits<Values>;
-    constexpr bool fits =
-        Traits::writable && Traits::rank <= detail::Table::max_rank && detail::is_real<typename Traits::Element>;
-    static_assert(fits, "tessel::ExactSums::round takes a writable View of float or double, of rank 0 to 4");
-    static_assert(detail::can_reach<detail::SpaceOf<On>, Values>,
-                  "tessel::ExactSums::round: the execution space cannot access the View");
-    if constexpr (fits) {
-      const detail::Table output = detail::table_of(values);
-      if (output.size != size_) {
-        detail::throw_invalid("ExactSums::round", "the View has ", output.size, " elements but there are ", size_,
-                              " sums");
-      }
-      auto&& workspace = workspace_on(on);
-      detail::round_sums(workspace, table(), output, false);
-      detail::report_faults_unless_context<On>(workspace);
-    }
+    const detail::ProfilingRegion region("tessel::ExactSums::round");
+    detail::histogram::round_table<memory_space>(on, table(), values);
   }
 
  private:
-  friend struct detail::SumsAccess;
+  friend struct detail::histogram::SumsAccess;
   using Words = Kokkos::View<detail::u64*, memory_space>;
 
-  TESSEL_FUNCTION detail::ExactTable table() const { return {words_.data(), size_, words_.data() != nullptr}; }
-  TESSEL_FUNCTION bool has(std::int64_t bin) const { return bin >= 0 && bin < size_; }
-
-  template <class On>
-  static decltype(auto) workspace_on(On& on) {
-    static_assert(Kokkos::SpaceAccessibility<detail::SpaceOf<On>, memory_space>::accessible,
-                  "tessel::ExactSums: the execution space cannot access the table");
-    return detail::workspace_of(on);
+  TESSEL_FUNCTION detail::histogram::ExactTable table() const {
+    return {words_.data(), size_, words_.data() != nullptr};
   }
+  TESSEL_FUNCTION bool has(std::int64_t bin) const { return bin >= 0 && bin < size_; }
 
   Words words_;
   std::int64_t size_ = 0;
@@ -140,38 +96,15 @@ ExactSums(On&&, std::int64_t) -> ExactSums<detail::SpaceOf<On>>;
 /// Sets `total`, a rank-0 View of float or double, to the exact sum of `values`, rounded once.
 template <class On, class Values, class Total>
 void sum(On&& on, const Values& values, const Total& total) {
-  constexpr bool values_fit = detail::is_input<Values, 1> && detail::is_real<detail::ElementOf<Values>>;
-  constexpr bool total_fits = detail::is_output<Total, 0> && detail::is_real<detail::ElementOf<Total>>;
-  static_assert(values_fit, "tessel::sum: values must be a rank-1 View of float or double");
-  static_assert(total_fits || !values_fit, "tessel::sum: total must be a writable rank-0 View of float or double");
-  static_assert(detail::can_reach<detail::SpaceOf<On>, Values, Total>,
-                "tessel::sum: the execution space cannot access values or total");
-  if constexpr (values_fit && total_fits) {
-    auto&& workspace = detail::workspace_of(on);
-    detail::add_weights_and_round(workspace, detail::summing_job(values), detail::table_of(total), false);
-  }
+  const detail::ProfilingRegion region("tessel::sum");
+  detail::histogram::exact_sum(on, values, total);
 }
 
 /// Waits, and returns that sum in the type of the values.
 template <class On, class Values>
 [[nodiscard]] detail::ElementOf<Values> sum(On&& on, const Values& values) {
-  using Real = detail::ElementOf<Values>;
-  auto&& workspace = detail::workspace_of(on);
-  using Workspace = std::remove_reference_t<decltype(workspace)>;
-  constexpr bool fits = detail::is_input<Values, 1> && detail::is_real<Real>;
-  static_assert(fits, "tessel::sum: values must be a rank-1 View of float or double");
-  static_assert(detail::can_reach<detail::SpaceOf<On>, Values>,
-                "tessel::sum: the execution space cannot access values");
-  Real total{};
-  if constexpr (fits) {
-    const typename Workspace::Hold held(workspace, sizeof total);
-    workspace.acquire(detail::ExactTable::sum_words * sizeof(detail::u64));
-    const Kokkos::View<Real, typename detail::SpaceOf<On>::memory_space> result(static_cast<Real*>(held.data()));
-    detail::add_weights_and_round(workspace, detail::summing_job(values), detail::table_of(result), false);
-    Kokkos::deep_copy(workspace.exec(), Kokkos::View<Real, Kokkos::HostSpace>(&total), result);
-    workspace.wait();
-  }
-  return total;
+  const detail::ProfilingRegion region("tessel::sum");
+  return detail::histogram::exact_sum(on, values);
 }
 
 }  // namespace tessel

@@ -1,8 +1,9 @@
-// A domain of 1 to 3 dimensions, cut into tiles. Public through tessel/queue.hpp.
+// A domain of 1 to 3 dimensions, cut into tiles.
 #pragma once
 
 #include <cstdint>
 #include <tessel/detail/core/views.hpp>
+#include <tessel/detail/queue/tile_grid.hpp>
 #include <type_traits>
 
 namespace tessel {
@@ -29,35 +30,6 @@ struct Tile {
   TESSEL_FUNCTION std::int64_t cells() const { return rows() * cols() * layers(); }
 };
 
-namespace detail {
-
-/// A place in three dimensions, or their extents.
-struct Place3 {
-  i64 row;
-  i64 col;
-  i64 layer;
-
-  /// With the slowest dimension of the walk first; and back again.
-  TESSEL_FUNCTION Place3 along(Walk walk) const { return walk == Walk::last_fastest ? *this : Place3{layer, col, row}; }
-
-  /// The place that a walk over these extents reaches after `step` steps. Index holds their product.
-  template <class Index>
-  TESSEL_FUNCTION Place3 reached(Index step, Walk walk) const {
-    const Place3 extents = along(walk);
-    const auto fast = static_cast<Index>(extents.layer);
-    const auto middle = static_cast<Index>(extents.col);
-    // In fewer than three dimensions, one division or both are needless.
-    const Index line = fast == 1 ? step : step / fast;
-    const Index plane = line < middle ? 0 : line / middle;
-    return Place3{plane, line - plane * middle, step - line * fast}.along(walk);
-  }
-};
-
-template <class... Types>
-using IfIntegers = std::enable_if_t<(is_integer<Types> && ...)>;
-
-}  // namespace detail
-
 /// A domain in tiles of one shape. The tiles on its far edges are clipped.
 ///
 /// The constructors take any integer types, so that a View's extents need no cast: first the domain's extents, then as
@@ -72,7 +44,7 @@ struct Tiling {
   /// The order in which tiles are handed out, and in which for_each_cell goes through one.
   Walk walk = Walk::last_fastest;
 
-  template <class A, class B, class = detail::IfIntegers<A, B>>
+  template <class A, class B, class = detail::queue::IfIntegers<A, B>>
   TESSEL_FUNCTION Tiling(A domain_rows, B rows_in_tile) : Tiling(domain_rows, 1, 1, rows_in_tile, 1, 1) {}
 
   template <class A, class B, class C, class D>
@@ -99,37 +71,8 @@ struct Tiling {
   TESSEL_FUNCTION Tile tile(std::int64_t step) const;
 };
 
-namespace detail {
-
-/// A Tiling with the number of its tiles in each dimension, which take a division each.
-struct TileGrid {
-  Tiling tiling;
-  Place3 tiles;
-
-  TESSEL_FUNCTION explicit TileGrid(const Tiling& of)
-      : tiling(of),
-        tiles{ceil_div(of.rows, of.tile_rows), ceil_div(of.cols, of.tile_cols), ceil_div(of.layers, of.tile_layers)} {}
-
-  TESSEL_FUNCTION i64 count() const { return tiles.layer == 0 ? 0 : tiles.row * tiles.col * tiles.layer; }
-
-  TESSEL_FUNCTION Tile tile(i64 step) const {
-    const Place3 at = tiles.reached(step, tiling.walk);
-    const Place3 corner{at.row * tiling.tile_rows, at.col * tiling.tile_cols, at.layer * tiling.tile_layers};
-    return {(at.row * tiles.col + at.col) * tiles.layer + at.layer,
-            corner.row,
-            corner.row + min(tiling.tile_rows, tiling.rows - corner.row),
-            corner.col,
-            corner.col + min(tiling.tile_cols, tiling.cols - corner.col),
-            corner.layer,
-            corner.layer + min(tiling.tile_layers, tiling.layers - corner.layer),
-            tiling.walk};
-  }
-};
-
-}  // namespace detail
-
-TESSEL_FUNCTION std::int64_t Tiling::count() const { return detail::TileGrid(*this).count(); }
-TESSEL_FUNCTION Tile Tiling::tile(std::int64_t step) const { return detail::TileGrid(*this).tile(step); }
+TESSEL_FUNCTION std::int64_t Tiling::count() const { return detail::queue::TileGrid<Tiling>(*this).count(); }
+TESSEL_FUNCTION Tile Tiling::tile(std::int64_t step) const { return detail::queue::TileGrid<Tiling>(*this).tile(step); }
 
 /// The extents of a View of rank 1 to 3, in tiles of the given extents, walked in the order of its memory.
 template <class View, class... Extents>
@@ -155,32 +98,7 @@ Tiling tiling_of(const View& view, Extents... tile_extents) {
 /// each. Neighbouring threads take neighbours along the walk. There is no barrier at the end.
 template <class Member, class Visit>
 TESSEL_FUNCTION void for_each_cell(const Member& member, const Tile& tile, const Visit& visit) {
-  const detail::Place3 extents{tile.rows(), tile.cols(), tile.layers()};
-  const auto visit_at = [&](const detail::Place3& at) {
-    if constexpr (std::is_invocable_v<const Visit&, std::int64_t, std::int64_t, std::int64_t>) {
-      visit(tile.row_begin + at.row, tile.col_begin + at.col, tile.layer_begin + at.layer);
-    } else if constexpr (std::is_invocable_v<const Visit&, std::int64_t, std::int64_t>) {
-      visit(tile.row_begin + at.row, tile.col_begin + at.col);
-    } else {
-      visit(tile.row_begin + at.row);
-    }
-  };
-  if (TESSEL_DEVICE_PASS || member.team_size() > 1) {
-    const std::int64_t cells = tile.cells();
-    for (std::int64_t i = member.team_rank(); i < cells; i += member.team_size()) {
-      visit_at(cells <= UINT32_MAX ? extents.reached(static_cast<std::uint32_t>(i), tile.walk)
-                                   : extents.reached(i, tile.walk));
-    }
-    return;
-  }
-  const detail::Place3 ends = extents.along(tile.walk);  // a lone thread needs no division
-  for (std::int64_t slow = 0; slow < ends.row; ++slow) {
-    for (std::int64_t middle = 0; middle < ends.col; ++middle) {
-      for (std::int64_t fast = 0; fast < ends.layer; ++fast) {
-        visit_at(detail::Place3{slow, middle, fast}.along(tile.walk));
-      }
-    }
-  }
+  detail::queue::visit_cells(member, tile, visit);
 }
 
 }  // namespace tessel

@@ -4,32 +4,34 @@
 #include "lu/each_scalar.hpp"
 #include "lu/share_items.hpp"
 
-namespace tessel::detail {
+namespace tessel::detail::banded {
 
 template <class T>
-void cpu_banded_factor(CpuTeams& teams, const FactorJob<T>& job) {
+void cpu_banded_factor(CpuTeams& teams, const lu::FactorJob<T>& job) {
   const i64 width = job.band.lower + job.band.upper + 1;
-  share_items(teams, "tessel::banded::factor", job.count, job.a.rows * width, 0, [&](i64 system, void* /*scratch*/) {
-    job.status[system] =
-        eliminate_band(SingleThread(), job.a[system], job.pivots[system].column(0), job.pivoting, job.band);
-  });
+  lu::share_items(
+      teams, "tessel::banded::factor", job.count, job.a.rows * width, 0, [&](i64 system, void* /*scratch*/) {
+        job.status[system] =
+            eliminate_band(SingleThread(), job.a[system], job.pivots[system].column(0), job.pivoting, job.band);
+      });
 }
 
 template <class T>
-void cpu_banded_substitute(CpuTeams& teams, const SubstituteJob<T>& job) {
+void cpu_banded_substitute(CpuTeams& teams, const lu::SubstituteJob<T>& job) {
   const i64 width = job.band.lower + job.band.upper + 1;
-  share_items(teams, "tessel::banded::substitute", job.failed() ? 0 : job.count * job.b.cols, job.a.rows * width, 0,
-              [&](i64 item, void* /*scratch*/) {
-                const i64 system = item / job.b.cols;
-                substitute_band(SingleThread(), job.a[system], job.pivots[system].column(0),
-                                job.b[system].block(0, static_cast<int>(item % job.b.cols), job.b.rows, 1), job.band);
-              });
+  lu::share_items(teams, "tessel::banded::substitute", job.failed() ? 0 : job.count * job.b.cols, job.a.rows * width, 0,
+                  [&](i64 item, void* /*scratch*/) {
+                    const i64 system = item / job.b.cols;
+                    substitute_band(SingleThread(), job.a[system], job.pivots[system].column(0),
+                                    job.b[system].block(0, static_cast<int>(item % job.b.cols), job.b.rows, 1),
+                                    job.band);
+                  });
 }
 
-#define TESSEL_INSTANTIATE(T)                                      \
-  template void cpu_banded_factor(CpuTeams&, const FactorJob<T>&); \
-  template void cpu_banded_substitute(CpuTeams&, const SubstituteJob<T>&);
+#define TESSEL_INSTANTIATE(T)                                          \
+  template void cpu_banded_factor(CpuTeams&, const lu::FactorJob<T>&); \
+  template void cpu_banded_substitute(CpuTeams&, const lu::SubstituteJob<T>&);
 TESSEL_FOR_EACH_SCALAR(TESSEL_INSTANTIATE)
 #undef TESSEL_INSTANTIATE
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::banded

@@ -2,7 +2,7 @@
 #include <cstring>
 #include <tessel/detail/check/driver.hpp>
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 
 ArrayShape ArrayShape::packed() const {
   ArrayShape shape = *this;
@@ -45,4 +45,4 @@ void rearrange(const char* from, const ArrayShape& from_shape, char* to, const A
   }
 }
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

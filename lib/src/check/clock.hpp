@@ -5,7 +5,7 @@
 #include <tessel/detail/core/bits.hpp>
 #include <utility>
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 
 /// A map from keys to times, as an immutable Patricia tree (Okasaki and Gill 1998). A lock that a million threads take
 /// in turn has a million entries, so a merge must skip the subtrees that both sides share.
@@ -92,4 +92,4 @@ class Clock {
   Tree root_;
 };
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

@@ -8,7 +8,7 @@
 #include <sstream>
 #include <tessel/detail/core/bits.hpp>
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 namespace {
 
 template <class T>
@@ -127,4 +127,4 @@ std::optional<Difference> compare(const std::vector<Output>& actual, const std::
   return std::nullopt;
 }
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

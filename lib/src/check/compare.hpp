@@ -6,7 +6,7 @@
 #include <tessel/detail/check/driver.hpp>
 #include <vector>
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 
 /// The first difference.
 struct Difference {
@@ -21,4 +21,4 @@ struct Difference {
 
 std::optional<Difference> compare(const std::vector<Output>& actual, const std::vector<Output>& expected);
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

@@ -13,7 +13,7 @@
 #include "check/compare.hpp"
 #include "check/session.hpp"
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 namespace {
 
 void require_valid(const CheckOptions& options) {
@@ -23,9 +23,10 @@ void require_valid(const CheckOptions& options) {
   if (!(options.timeout_seconds > 0)) {
     throw_invalid("check", "timeout_seconds is ", options.timeout_seconds, " but must be above 0");
   }
-  const auto is_bad = [](int size) { return size < 1 || size > fibers::max_team_fibers; };
+  const auto is_bad = [](int size) { return size < 1 || size > reference::fibers::max_team_fibers; };
   if (options.team_sizes.empty() || std::any_of(options.team_sizes.begin(), options.team_sizes.end(), is_bad)) {
-    throw_invalid("check", "team_sizes must hold at least one size, each from 1 to ", fibers::max_team_fibers);
+    throw_invalid("check", "team_sizes must hold at least one size, each from 1 to ",
+                  reference::fibers::max_team_fibers);
   }
 }
 
@@ -51,7 +52,7 @@ class Check {
  public:
   explicit Check(const Plan& plan)
       : plan_(plan),
-        device_(find_device("check", plan.options.device)),
+        device_(reference::find_device("check", plan.options.device)),
         first_seed_(first_seed(plan.options)),
         session_(plan) {
     report_.name = plan.name;
@@ -192,4 +193,4 @@ Report run(const Plan& plan) {
   return Check(plan).run();
 }
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

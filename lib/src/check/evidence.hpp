@@ -14,7 +14,7 @@
 #include "check/shadow.hpp"
 #include "check/sites.hpp"
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 
 struct Suspect {
   std::string thread;
@@ -64,4 +64,4 @@ struct Notebook {
   }
 };
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

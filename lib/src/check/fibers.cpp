@@ -2,13 +2,14 @@
 #include <stdexcept>
 #include <string>
 #include <tessel/check/options.hpp>
+#include <tessel/detail/reference/devices.hpp>
 #include <tessel/detail/reference/fibers.hpp>
 
 #include "check/session.hpp"
 #include "check/watching.hpp"
 #include "reference/launch.hpp"
 
-namespace tessel::detail {
+namespace tessel::detail::reference {
 
 ReferenceOptions& ambient_reference_options() {
   static thread_local ReferenceOptions options;
@@ -19,7 +20,7 @@ namespace fibers {
 namespace {
 
 bool ran_in_check(const Work& work) {
-  checker::Session* const session = checker::Session::current();
+  check::Session* const session = check::Session::current();
   return session != nullptr && session->run_if_watched(work);
 }
 
@@ -48,19 +49,19 @@ void run(const Box& box, std::uint64_t seed, const Kernel& kernel) {
 }
 
 int own_slot() {
-  const checker::Unwatched unwatched;
+  const check::Unwatched unwatched;
   return Launch::current() != nullptr ? Launch::current()->running() : 0;
 }
 
 void meet(Group group, int line, void* value, Combine combine, const void* argument) {
-  checker::watching = nullptr;
+  check::watching = nullptr;
   Launch::current()->meet({group, line, __builtin_return_address(0)}, value, combine, argument);
 }
 
 void yield() {
-  checker::watching = nullptr;
+  check::watching = nullptr;
   Launch::current()->poll();
 }
 
 }  // namespace fibers
-}  // namespace tessel::detail
+}  // namespace tessel::detail::reference

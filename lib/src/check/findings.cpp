@@ -9,7 +9,7 @@
 
 #include "check/symbols.hpp"
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 namespace {
 
 using Stack = std::vector<SourceLine>;  // innermost first
@@ -207,4 +207,4 @@ std::vector<Finding> findings_in(const Notebook& notebook, u64 seed) {
   return findings;
 }
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

@@ -6,8 +6,8 @@
 
 #include "check/evidence.hpp"
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 
 std::vector<Finding> findings_in(const Notebook& notebook, u64 seed);
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

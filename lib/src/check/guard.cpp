@@ -11,7 +11,7 @@
 #include "check/watcher.hpp"
 #include "check/watching.hpp"
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 namespace {
 
 /// Time is counted in ticks of the watchdog, so that a stop in a debugger does not count.
@@ -96,7 +96,7 @@ void Guard::keep_watch() {
 
 void Guard::on_signal(int signal, siginfo_t* info, void* /*context*/) {
   Guard& guard = *standing_guard;
-  const fibers::Launch* const launch = fibers::Launch::current();
+  const reference::fibers::Launch* const launch = reference::fibers::Launch::current();
   if (signal == SIGVTALRM) {
     // The checker's own code is not stopped halfway. The watchdog goes on sending this until the kernel's is.
     if (watching != nullptr && guard.stall_ != Stall::none) {
@@ -129,4 +129,4 @@ void Guard::say_last_words(const char* cause) const {
   }
 }
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

@@ -13,7 +13,7 @@
 #include <thread>
 #include <vector>
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 
 class Watcher;
 
@@ -72,4 +72,4 @@ class Guard {
   std::thread watchdog_;
 };
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

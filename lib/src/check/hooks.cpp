@@ -6,7 +6,7 @@
 #include "check/watcher.hpp"
 #include "check/watching.hpp"
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 namespace {
 
 using u128 = __uint128_t;
@@ -173,4 +173,4 @@ void __tsan_ignore_thread_end() {}
 // NOLINTEND(bugprone-macro-parentheses)
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 namespace {
 
 const char* verb(Access access) {
@@ -12,7 +12,7 @@ const char* verb(Access access) {
 
 }  // namespace
 
-std::string thread_name(const fibers::Work& work, u32 agent) {
+std::string thread_name(const reference::fibers::Work& work, u32 agent) {
   if (work.box != nullptr) {
     std::string indices;
     for (int dimension = 0; dimension < work.box->rank; ++dimension) {
@@ -25,7 +25,7 @@ std::string thread_name(const fibers::Work& work, u32 agent) {
          (work.shape.lanes > 1 ? ", lane " + std::to_string(rank % work.shape.lanes) : "");
 }
 
-MemoryCheck::MemoryCheck(Notebook& notebook, const fibers::Launch& launch, const Ordering& ordering)
+MemoryCheck::MemoryCheck(Notebook& notebook, const reference::fibers::Launch& launch, const Ordering& ordering)
     : notebook_(notebook), work_(launch.work()), ordering_(ordering), shadow_(ordering), scratch_(work_.rooms()) {
   for (int room = 0; room < work_.rooms() && work_.box == nullptr; ++room) {
     for (const int level : {0, 1}) {
@@ -33,8 +33,8 @@ MemoryCheck::MemoryCheck(Notebook& notebook, const fibers::Launch& launch, const
       region->label = "level-" + std::to_string(level) + " scratch";
       region->begin = address_of(launch.scratch(room, level));
       region->end = region->rounded_end = region->begin + work_.shape.scratch_bytes[level];
-      region->low = region->begin - fibers::Launch::scratch_margin;
-      region->high = region->end + fibers::Launch::scratch_margin;
+      region->low = region->begin - reference::fibers::Launch::scratch_margin;
+      region->high = region->end + reference::fibers::Launch::scratch_margin;
       region->room = room;
       scratch_[room].levels.push_back(region);
       notebook.regions.add(region);
@@ -176,4 +176,4 @@ void MemoryCheck::note_race(const Ordering::Thread& thread, const Touch& touch, 
   notebook_.add(std::move(evidence));
 }
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

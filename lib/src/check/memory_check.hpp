@@ -11,7 +11,7 @@
 #include "check/shadow.hpp"
 #include "reference/launch.hpp"
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 
 struct Touch {
   Address address = 0;
@@ -23,13 +23,13 @@ struct Touch {
 };
 
 /// "team 3, thread 17", or "iteration (2, 5)".
-std::string thread_name(const fibers::Work& work, u32 agent);
+std::string thread_name(const reference::fibers::Work& work, u32 agent);
 
 class MemoryCheck {
  public:
   enum class Verdict { known_line, new_line, out_of_bounds };
 
-  MemoryCheck(Notebook& notebook, const fibers::Launch& launch, const Ordering& ordering);
+  MemoryCheck(Notebook& notebook, const reference::fibers::Launch& launch, const Ordering& ordering);
   MemoryCheck(const MemoryCheck&) = delete;
   MemoryCheck& operator=(const MemoryCheck&) = delete;
   ~MemoryCheck();
@@ -55,10 +55,10 @@ class MemoryCheck {
                  Address address);
 
   Notebook& notebook_;
-  const fibers::Work& work_;
+  const reference::fibers::Work& work_;
   const Ordering& ordering_;
   Shadow shadow_;
   std::vector<Scratch> scratch_;
 };
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

@@ -8,7 +8,7 @@
 
 #include "check/clock.hpp"
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 
 /// Who made an access, when, and from which site. Agents number the fibers of the whole league. Time 0 means no access.
 struct Stamp {
@@ -61,11 +61,11 @@ class Ordering {
     return a.agent / lanes_ != b.agent / lanes_ ? 1 : 0;
   }
 
-  void meet(fibers::Group group, int first, int count) {
+  void meet(reference::fibers::Group group, int first, int count) {
     ++now_;
     Thread* const begin = &threads_[first];
     for (Thread* thread = begin; thread != begin + count; ++thread) {
-      (group == fibers::Group::team ? thread->team_met : thread->lanes_met) = now_;
+      (group == reference::fibers::Group::team ? thread->team_met : thread->lanes_met) = now_;
     }
     if (!published_) {
       return;
@@ -125,4 +125,4 @@ class Ordering {
   std::unordered_map<std::uintptr_t, Clock> flags_;
 };
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

@@ -8,7 +8,7 @@
 
 #include "reference/launch.hpp"
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 namespace {
 
 /// What the allocator says of a block that has no margin. Older Kokkos aligns a block itself, and keeps malloc's
@@ -24,7 +24,7 @@ Block measured_block(Address block) {
 }  // namespace
 
 Poison::Poison(u64 seed) {
-  fibers::Dice dice(seed * 0x9E3779B97F4A7C15U);
+  reference::fibers::Dice dice(seed * 0x9E3779B97F4A7C15U);
   for (std::size_t i = 0; i < bytes_.size(); ++i) {
     const u64 least = i % 4 == 3 ? 0xC8 : 0x80;  // a float's sign and exponent
     bytes_[i] = static_cast<char>(least + dice.below(0xFF - least));
@@ -130,4 +130,4 @@ u64 Regions::forbidden_bytes(Address line) const {
   return mask;
 }
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

@@ -12,7 +12,7 @@
 #include <tessel/detail/core/bits.hpp>
 #include <vector>
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 
 using Address = std::uintptr_t;
 
@@ -102,4 +102,4 @@ class Regions {
   std::vector<Address> unconfirmed_;
 };
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

@@ -10,13 +10,14 @@
 #include <sstream>
 #include <stdexcept>
 #include <tessel/detail/core/error.hpp>
+#include <tessel/detail/reference/devices.hpp>
 
 #include "check/findings.hpp"
 #include "check/unseen_writes.hpp"
 #include "check/watcher.hpp"
 #include "check/watching.hpp"
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 namespace {
 
 thread_local Session* current_session = nullptr;
@@ -53,7 +54,7 @@ Session::Session(const Plan& plan) : plan_(plan) {
 }
 
 Session::~Session() {
-  ambient_reference_options() = {};
+  reference::ambient_reference_options() = {};
   current_session = nullptr;
   a_session_exists = false;
 }
@@ -63,7 +64,7 @@ Session* Session::current() { return current_session; }
 bool Session::exists() { return a_session_exists; }
 
 ReferenceRun Session::run_on_reference(const ReferenceOptions& options, u64 poison_seed) {
-  ambient_reference_options() = options;
+  reference::ambient_reference_options() = options;
   seed_ = options.seed;
   notebook_.poison = Poison(poison_seed);
   notebook_.kernel.clear();
@@ -83,7 +84,7 @@ ReferenceRun Session::run_on_reference(const ReferenceOptions& options, u64 pois
 }
 
 std::vector<Output> Session::run_on(const RealSpace& space, double timeout_seconds) {
-  ambient_reference_options() = {};
+  reference::ambient_reference_options() = {};
   real_space_ = &space;
   notebook_.kernel.clear();
   update_last_words();
@@ -102,7 +103,7 @@ bool Session::may_be_chance() const {
 
 void Session::allocated(const char* label, Address block, std::size_t bytes, std::size_t header_bytes) {
   // Kokkos's own blocks have no header.
-  if (!is_on_real_space() && fibers::Launch::current() == nullptr && !starts_with(label, "Kokkos::") &&
+  if (!is_on_real_space() && reference::fibers::Launch::current() == nullptr && !starts_with(label, "Kokkos::") &&
       !starts_with(label, "[unlabeled]")) {
     const Region* const view = notebook_.regions.add_view(label, block, bytes, header_bytes, notebook_.poison);
     newest_view_ = view != nullptr ? view->begin : 0;
@@ -136,7 +137,7 @@ void Session::kernel_ends() {
   }
 }
 
-bool Session::run_if_watched(const fibers::Work& work) {
+bool Session::run_if_watched(const reference::fibers::Work& work) {
   const Unwatched unwatched;
   kernel_was_here_ = true;
   // Kokkos's kernels that construct, fill and copy Views are host code here: they may copy what was never written.
@@ -152,8 +153,8 @@ bool Session::run_if_watched(const fibers::Work& work) {
   return true;
 }
 
-void Session::watch(const fibers::Work& work) {
-  fibers::Launch launch(work);
+void Session::watch(const reference::fibers::Work& work) {
+  reference::fibers::Launch launch(work);
   notebook_.regions.drop_impostors();
   // Reading every View twice is worth it once for each kernel.
   std::optional<UnseenWrites> unseen;
@@ -224,19 +225,19 @@ void note_allocation(const char* label, const void* block, std::size_t bytes, st
 }
 
 void note_deallocation(const void* block) {
-  if (current_session != nullptr && fibers::Launch::current() == nullptr) {
+  if (current_session != nullptr && reference::fibers::Launch::current() == nullptr) {
     current_session->regions().remove(address_of(block));
   }
 }
 
 void note_kernel_begin(const char* label) {
-  if (current_session != nullptr && fibers::Launch::current() == nullptr) {
+  if (current_session != nullptr && reference::fibers::Launch::current() == nullptr) {
     current_session->kernel_begins(label);
   }
 }
 
 void note_kernel_end() {
-  if (current_session != nullptr && fibers::Launch::current() == nullptr) {
+  if (current_session != nullptr && reference::fibers::Launch::current() == nullptr) {
     current_session->kernel_ends();
   }
 }
@@ -261,4 +262,4 @@ void note_exact_size(const void* data, std::size_t bytes) {
 
 bool is_on_real_space() { return current_session != nullptr && current_session->is_on_real_space(); }
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

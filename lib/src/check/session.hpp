@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <exception>
 #include <string>
+#include <tessel/check/options.hpp>
+#include <tessel/check/report.hpp>
 #include <tessel/detail/check/driver.hpp>
 #include <vector>
 
@@ -11,7 +13,7 @@
 #include "check/guard.hpp"
 #include "reference/launch.hpp"
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 
 /// Leaves the body when a launch has been stopped, or a real space cannot run it. They are no std::exception, so that
 /// the body does not take them for errors of its own.
@@ -53,10 +55,10 @@ class Session {
   void kernel_begins(const char* label);
   void kernel_ends();
   /// Returns false, having done nothing, if the launch is not one to watch.
-  bool run_if_watched(const fibers::Work& work);
+  bool run_if_watched(const reference::fibers::Work& work);
 
  private:
-  void watch(const fibers::Work& work);
+  void watch(const reference::fibers::Work& work);
   void update_last_words();
 
   const Plan& plan_;
@@ -69,4 +71,4 @@ class Session {
   Address newest_view_ = 0;
 };
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

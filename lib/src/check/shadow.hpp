@@ -10,7 +10,7 @@
 #include "check/ordering.hpp"
 #include "check/regions.hpp"
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 
 enum class Access { write, read, atomic_write, atomic_read };
 
@@ -134,4 +134,4 @@ class Shadow {
   std::vector<Recent> recent_ = std::vector<Recent>(4096);
 };
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 
 /// A site is a return address together with the site of its function's caller, so it stands for a whole call stack
 /// within a kernel. Site 0 is the launch.
@@ -36,4 +36,4 @@ class Sites {
   std::vector<u32> recent_ = std::vector<u32>(16384);
 };
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

@@ -7,7 +7,7 @@
 
 #include "check/regions.hpp"
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 
 /// A store is announced before it is made, so whether it changed anything shows only later.
 class PendingStore {
@@ -61,4 +61,4 @@ class StallMeter {
   PendingStore store_;
 };
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

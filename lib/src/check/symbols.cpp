@@ -16,7 +16,7 @@
 
 #include "check/regions.hpp"
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 namespace {
 
 std::map<const void*, std::vector<SourceLine>>& known_lines() {
@@ -124,4 +124,4 @@ const std::vector<SourceLine>& source_lines(const void* code) {
   return known_lines()[code];
 }
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 
 /// With no debug information the line is 0, and the file is a binary and an offset.
 struct SourceLine {
@@ -21,4 +21,4 @@ void prepare_source_lines(const std::vector<const void*>& codes);
 /// The line of a return address's call, and those of the calls that it was inlined through, innermost first.
 const std::vector<SourceLine>& source_lines(const void* code);
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

@@ -8,7 +8,7 @@
 
 #include "check/regions.hpp"
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 
 /// A digest of each line of each View, from before a launch.
 class UnseenWrites {
@@ -55,4 +55,4 @@ class UnseenWrites {
   std::vector<std::pair<std::shared_ptr<Region>, std::vector<u32>>> views_;
 };
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

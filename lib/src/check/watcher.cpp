@@ -5,7 +5,7 @@
 
 #include "check/watching.hpp"
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 namespace {
 
 /// A thread runs for this many plain accesses before others have a turn.
@@ -14,11 +14,11 @@ constexpr u32 quantum = 1U << 16;
 /// had to give way at once would lose every round.
 constexpr int patience = 4;
 
-bool contains(fibers::Bytes bytes, Address address) { return address - address_of(bytes.data) < bytes.size; }
+bool contains(reference::fibers::Bytes bytes, Address address) { return address - address_of(bytes.data) < bytes.size; }
 
 }  // namespace
 
-Watcher::Watcher(Notebook& notebook, fibers::Launch& launch, Pulse& pulse)
+Watcher::Watcher(Notebook& notebook, reference::fibers::Launch& launch, Pulse& pulse)
     : notebook_(notebook),
       launch_(launch),
       work_(launch.work()),
@@ -224,7 +224,7 @@ void Watcher::ends() {
 
 void Watcher::polls() { spend(StallMeter::poll); }
 
-void Watcher::waits(const fibers::WaitingPlace& place, int first_waiting) {
+void Watcher::waits(const reference::fibers::WaitingPlace& place, int first_waiting) {
   spend(StallMeter::meeting);
   thread_->state = State::waiting;
   thread_->waiting_place = place;
@@ -249,7 +249,7 @@ void Watcher::waits(const fibers::WaitingPlace& place, int first_waiting) {
   }
 }
 
-void Watcher::met(fibers::Group group, int first, int count) {
+void Watcher::met(reference::fibers::Group group, int first, int count) {
   ordering_.meet(group, first, count);
   for (int slot = first; slot < first + count; ++slot) {
     threads_[slot].state = State::running;
@@ -326,7 +326,8 @@ Suspect Watcher::waiter(const Thread& thread) const {
   if (thread.state == State::ended) {
     return {name, "has left the kernel", 0};
   }
-  return {name, thread.waiting_place.group == fibers::Group::team ? "waits for its team" : "waits for its lanes",
+  return {name,
+          thread.waiting_place.group == reference::fibers::Group::team ? "waits for its team" : "waits for its lanes",
           thread.waiting_site};
 }
 
@@ -334,12 +335,12 @@ Suspect Watcher::waiter(const Thread& thread) const {
 bool Watcher::note_abandoned_meeting() {
   for (int slot = 0; slot < static_cast<int>(threads_.size()); ++slot) {
     const Thread& thread = threads_[slot];
-    const bool for_team = thread.waiting_place.group == fibers::Group::team;
+    const bool for_team = thread.waiting_place.group == reference::fibers::Group::team;
     const int count = for_team ? work_.team_size() : work_.shape.lanes;
     for (int i = 0; i < count && thread.state == State::waiting; ++i) {
       const Thread& other = threads_[slot / count * count + i];
       if (other.state == State::ended ||
-          (!for_team && other.state == State::waiting && other.waiting_place.group == fibers::Group::team)) {
+          (!for_team && other.state == State::waiting && other.waiting_place.group == reference::fibers::Group::team)) {
         notebook_.add({Fault::divergent_barrier,
                        {waiter(thread), waiter(other)},
                        "All must come to a barrier or collective if one does."});
@@ -350,4 +351,4 @@ bool Watcher::note_abandoned_meeting() {
   return false;
 }
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

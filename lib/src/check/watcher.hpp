@@ -13,7 +13,7 @@
 #include "check/stall_meter.hpp"
 #include "reference/launch.hpp"
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 
 enum class AtomicKind { load, store, exchange, update, compare_and_swap };
 
@@ -23,9 +23,9 @@ struct Atomic {
   bool releases;
 };
 
-class Watcher final : public fibers::Observer {
+class Watcher final : public reference::fibers::Observer {
  public:
-  Watcher(Notebook& notebook, fibers::Launch& launch, Pulse& pulse);
+  Watcher(Notebook& notebook, reference::fibers::Launch& launch, Pulse& pulse);
 
   /// Returns whether all threads have ended.
   bool run();
@@ -64,12 +64,12 @@ class Watcher final : public fibers::Observer {
   };
 
   struct Thread {
-    fibers::Bytes stack;
+    reference::fibers::Bytes stack;
     Ordering::Thread* order = nullptr;
     State state = State::running;
     u32 context = 0;  // the site of the current call
     u32 waiting_site = 0;
-    fibers::WaitingPlace waiting_place{};
+    reference::fibers::WaitingPlace waiting_place{};
     int fruitless_atomics = 0;
     u32 loads = 0;
     u32 loads_at_fence = 0;
@@ -80,8 +80,8 @@ class Watcher final : public fibers::Observer {
   void enters(int slot) override;
   void ends() override;
   void polls() override;
-  void waits(const fibers::WaitingPlace& place, int first_waiting) override;
-  void met(fibers::Group group, int first, int count) override;
+  void waits(const reference::fibers::WaitingPlace& place, int first_waiting) override;
+  void met(reference::fibers::Group group, int first, int count) override;
 
   [[nodiscard]] bool is_private(Address address, bool write) const;
   void spend(StallMeter::Cost cost);
@@ -97,13 +97,13 @@ class Watcher final : public fibers::Observer {
   bool note_abandoned_meeting();
 
   Notebook& notebook_;
-  fibers::Launch& launch_;
-  const fibers::Work& work_;
+  reference::fibers::Launch& launch_;
+  const reference::fibers::Work& work_;
   Pulse& pulse_;
   Ordering ordering_;
   MemoryCheck memory_;
   StallMeter stall_;
-  fibers::Dice dice_;
+  reference::fibers::Dice dice_;
   std::vector<Thread> threads_;
   Thread* thread_ = nullptr;
   u32 accesses_ = 0;
@@ -123,4 +123,4 @@ class Watcher final : public fibers::Observer {
   Latest latest_poll_;
 };
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

@@ -1,7 +1,7 @@
 // The switch that the compiler's callbacks test.
 #pragma once
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 
 class Watcher;
 
@@ -23,4 +23,4 @@ class Unwatched {
   Watcher* watcher_;
 };
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

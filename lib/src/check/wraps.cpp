@@ -8,7 +8,7 @@
 #include "check/watcher.hpp"
 #include "check/watching.hpp"
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 namespace {
 
 inline void on_copy(void* to, const void* from, std::size_t bytes, const void* code) {
@@ -102,14 +102,14 @@ void __wrap__ZN6Kokkos4Impl25unlock_address_host_spaceEPv(void* address) {
 }  // extern "C"
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check
 
 // Weak, so that a program's own replacement wins. Like the standard one, it calls the form that throws.
 // NOLINTNEXTLINE(cert-dcl54-cpp,misc-new-delete-overloads): the standard delete matches it
 __attribute__((weak)) void* operator new(std::size_t bytes, std::align_val_t alignment,
                                          const std::nothrow_t& /*tag*/) noexcept {
   try {
-    return tessel::detail::checker::allocate_with_margin(
+    return tessel::detail::check::allocate_with_margin(
         bytes, [alignment](std::size_t all) { return operator new(all, alignment); });
   } catch (...) {
     return nullptr;

@@ -4,7 +4,7 @@
 
 #include <tessel/detail/histogram/superaccumulator.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::histogram {
 
 /// Weight i adds low[i] to the table's word first[i], and high[i] to the next. A row in no bin adds zeros.
 template <int N>
@@ -78,4 +78,4 @@ void add_batch(const ExactTable sums, i64 columns, i64 column, const i64 (&bins)
   }
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::histogram

@@ -3,9 +3,9 @@
 #include <tessel/detail/core/kernel_scope.hpp>
 #include <tessel/detail/histogram/sample_range.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::histogram {
 
-UniformBins bins_around(const SampleRange& range, i64 count) {
+UniformRule bins_around(const SampleRange& range, i64 count) {
   if (range.empty()) {
     return {count, 0, 1};
   }
@@ -15,8 +15,8 @@ UniformBins bins_around(const SampleRange& range, i64 count) {
     double margin = least == greatest ? 0.5 : 0;
     for (;;) {
       // Adding zero makes -0 into +0.
-      const UniformBins bins(count, std::max(least - margin + 0.0, -DBL_MAX), std::min(greatest + margin, DBL_MAX));
-      if (BinsAccess::rule(bins).usable) {
+      const UniformRule bins(count, std::max(least - margin + 0.0, -DBL_MAX), std::min(greatest + margin, DBL_MAX));
+      if (bins.usable) {
         return bins;
       }
       margin = std::max(2 * margin, DBL_TRUE_MIN);
@@ -24,4 +24,4 @@ UniformBins bins_around(const SampleRange& range, i64 count) {
   });
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::histogram

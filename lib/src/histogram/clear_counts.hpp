@@ -5,11 +5,11 @@
 #include <tessel/detail/histogram/job.hpp>
 #include <tessel/detail/histogram/tuning.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::histogram {
 
 /// It asks for the next launch's scratch, so that a failed allocation comes before anything is written.
 inline void clear_counts(const CpuTeams& teams, const Counts& counts, std::size_t scratch_bytes) {
-  const int sharing = teams.teams_for(counts.table.size, histogram_tuning::cpu::least_samples_per_team);
+  const int sharing = teams.teams_for(counts.table.size, tuning::cpu::least_samples_per_team);
   teams.run("tessel::histogram::clear", sharing, scratch_bytes, [&](int team, void* /*scratch*/) {
     const ClearCounts clear{counts.table};
     const Share share(counts.table.size, team, sharing);
@@ -19,4 +19,4 @@ inline void clear_counts(const CpuTeams& teams, const Counts& counts, std::size_
   });
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::histogram

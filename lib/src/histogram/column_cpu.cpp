@@ -7,7 +7,7 @@
 #include "histogram/clear_counts.hpp"
 #include "histogram/count_uniform.hpp"
 
-namespace tessel::detail {
+namespace tessel::detail::histogram {
 namespace {
 
 /// As on a wide space, one-byte samples are counted by value and the bin rule is applied to the totals.
@@ -17,9 +17,9 @@ constexpr bool counted_by_value = sizeof(Sample) == 1;
 /// Calls count(values, size) on batches of convert(sample).
 template <class Sample, class Convert, class Count>
 void count_converted(Strided<const Sample> samples, i64 n, const Convert& convert, const Count& count) {
-  decltype(convert(Sample{})) values[histogram_tuning::cpu::batch];
-  for (i64 done = 0; done < n; done += histogram_tuning::cpu::batch) {
-    const i64 size = min<i64>(histogram_tuning::cpu::batch, n - done);
+  decltype(convert(Sample{})) values[tuning::cpu::batch];
+  for (i64 done = 0; done < n; done += tuning::cpu::batch) {
+    const i64 size = min<i64>(tuning::cpu::batch, n - done);
     for (i64 i = 0; i < size; ++i) {
       values[i] = convert(samples[done + i]);
     }
@@ -37,7 +37,7 @@ void count_slots(const Rule& rule, Strided<const Sample> samples, i64 n, const S
     count_converted(
         samples, n, [rule](Sample sample) { return rule.slot(sample); }, count_as_slots);
   } else {
-    const auto count_reals = [&](const auto* reals, i64 size) { simd::count_uniform(rule, reals, size, table); };
+    const auto count_reals = [&](const auto* reals, i64 size) { count_uniform(rule, reals, size, table); };
     if constexpr (is_real<Sample>) {
       if (samples.stride == 1) {
         count_reals(samples.data, n);
@@ -73,7 +73,7 @@ void count_in_scratch(const HistogramJob<Sample, Rule>& job, Share share, i64 sl
 
 template <class Sample, class Rule>
 void cpu_histogram(CpuTeams& teams, const HistogramJob<Sample, Rule>& job) {
-  namespace tuning = histogram_tuning::cpu;
+  namespace tuning = tuning::cpu;
   const i64 slots = counted_by_value<Sample> ? 256 : job.rule.count + 2;
   // A team is worth its table only if it has a sample for every few bins.
   const int worthwhile =
@@ -102,4 +102,4 @@ TESSEL_INSTANTIATE(u64)
 template void cpu_histogram(CpuTeams&, const HistogramJob<float, UniformRule>&);
 template void cpu_histogram(CpuTeams&, const HistogramJob<double, UniformRule>&);
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::histogram

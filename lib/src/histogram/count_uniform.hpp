@@ -6,11 +6,11 @@
 
 #include "histogram/slot_table.hpp"
 
-namespace tessel::detail::simd {
+namespace tessel::detail::histogram {
 
 /// Counts each sample in a table of rule.count + 2 slots. Slot 0 is no bin, and slot b + 1 is bin b. The last bin's
 /// samples may also go to the slot after its own.
 void count_uniform(const UniformRule& rule, const float* samples, i64 size, const SlotTable& table);
 void count_uniform(const UniformRule& rule, const double* samples, i64 size, const SlotTable& table);
 
-}  // namespace tessel::detail::simd
+}  // namespace tessel::detail::histogram

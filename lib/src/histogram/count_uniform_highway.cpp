@@ -11,7 +11,7 @@
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();
-namespace tessel::detail::simd::HWY_NAMESPACE {
+namespace tessel::detail::histogram::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -57,7 +57,7 @@ void vector_count_uniform(const UniformRule rule, const Real* samples, i64 size,
     }
     for (i64 i = stretch; i < whole; i += step) {
       u64* const slots = ring + static_cast<u64>(i) % stretch;
-      __builtin_prefetch(samples + min(i + histogram_tuning::cpu::prefetch_samples, size));
+      __builtin_prefetch(samples + min(i + tuning::cpu::prefetch_samples, size));
       table.add_group(slots);
       table.add_group(slots + SlotTable::group);
       find_step(i, slots);
@@ -85,11 +85,11 @@ void count_doubles(const UniformRule& rule, const double* samples, i64 size, con
   vector_count_uniform(rule, samples, size, table);
 }
 
-}  // namespace tessel::detail::simd::HWY_NAMESPACE
+}  // namespace tessel::detail::histogram::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace tessel::detail::simd {
+namespace tessel::detail::histogram {
 
 HWY_EXPORT(count_floats);
 HWY_EXPORT(count_doubles);
@@ -102,5 +102,5 @@ void count_uniform(const UniformRule& rule, const double* samples, i64 size, con
   HWY_DYNAMIC_DISPATCH(count_doubles)(rule, samples, size, table);
 }
 
-}  // namespace tessel::detail::simd
+}  // namespace tessel::detail::histogram
 #endif

@@ -2,7 +2,7 @@
 #include "histogram/count_uniform.hpp"
 #include "histogram/count_uniform_scalar.hpp"
 
-namespace tessel::detail::simd {
+namespace tessel::detail::histogram {
 
 void count_uniform(const UniformRule& rule, const float* samples, i64 size, const SlotTable& table) {
   plain_count_uniform(rule, samples, size, table);
@@ -12,4 +12,4 @@ void count_uniform(const UniformRule& rule, const double* samples, i64 size, con
   plain_count_uniform(rule, samples, size, table);
 }
 
-}  // namespace tessel::detail::simd
+}  // namespace tessel::detail::histogram

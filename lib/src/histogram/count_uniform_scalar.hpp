@@ -5,7 +5,7 @@
 
 #include "histogram/count_uniform.hpp"
 
-namespace tessel::detail::simd {
+namespace tessel::detail::histogram {
 
 template <class Real>
 void plain_count_uniform(const UniformRule rule, const Real* samples, i64 size, const SlotTable table) {
@@ -23,4 +23,4 @@ void plain_count_uniform(const UniformRule rule, const Real* samples, i64 size, 
   }
 }
 
-}  // namespace tessel::detail::simd
+}  // namespace tessel::detail::histogram

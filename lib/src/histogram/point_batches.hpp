@@ -9,9 +9,9 @@
 
 #include "backend/fma_target.hpp"
 
-namespace tessel::detail {
+namespace tessel::detail::histogram {
 
-inline constexpr int points_batch = histogram_tuning::cpu::points_batch;
+inline constexpr int points_batch = tuning::cpu::points_batch;
 
 template <class Real>
 void read_whole_batch(const char* first, i64 stride_bytes, double (&reals)[points_batch]) {
@@ -91,4 +91,4 @@ void for_each_batch(const Points& points, const Share& share, const Visit& visit
   });
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::histogram

@@ -10,7 +10,7 @@
 #include "histogram/clear_counts.hpp"
 #include "histogram/point_batches.hpp"
 
-namespace tessel::detail {
+namespace tessel::detail::histogram {
 namespace {
 
 void count_points_in_scratch(const PointsJob& job, const Share& share, u32* table) {
@@ -32,7 +32,7 @@ void count_points_in_output(const PointsJob& job, const Share& share) {
     i64 bin = no_bin;
     i64 amount = 0;
   };
-  Entry cache[histogram_tuning::cpu::cached_bins];
+  Entry cache[tuning::cpu::cached_bins];
   const Counts counts = job.counts;
   for_each_batch(job.points, share, [&](const RowBatch& /*rows*/, const i64(&bins)[points_batch]) {
     for (const i64 bin : bins) {
@@ -75,11 +75,11 @@ void add_share(const WeightedJob& job, const Share& share, const ExactTable sums
 void cpu_histogram(CpuTeams& teams, const PointsJob& job) {
   const i64 n = job.points.n;
   const i64 samples = n * job.points.channels;
-  const auto sharing = static_cast<int>(max<i64>(
-      teams.teams_for(samples, histogram_tuning::cpu::least_samples_per_team), teams_for_32_bit_counts(samples)));
+  const auto sharing = static_cast<int>(
+      max<i64>(teams.teams_for(samples, tuning::cpu::least_samples_per_team), teams_for_32_bit_counts(samples)));
   const i64 bins = job.counts.table.size;
-  const bool in_scratch = bins <= histogram_tuning::cpu::max_private_bins &&
-                          bins / histogram_tuning::cpu::max_bins_per_sample <= samples / sharing;
+  const bool in_scratch =
+      bins <= tuning::cpu::max_private_bins && bins / tuning::cpu::max_bins_per_sample <= samples / sharing;
   const std::size_t scratch_bytes = in_scratch ? (bins + 1) * sizeof(u32) : 0;
   if (!job.accumulate) {
     clear_counts(teams, job.counts, scratch_bytes);
@@ -95,11 +95,10 @@ void cpu_histogram(CpuTeams& teams, const PointsJob& job) {
 
 void cpu_weighted_histogram(CpuTeams& teams, const WeightedJob& job) {
   const i64 n = job.points.n;
-  const int sharing = teams.teams_for(n * job.columns, histogram_tuning::cpu::least_samples_per_team);
+  const int sharing = teams.teams_for(n * job.columns, tuning::cpu::least_samples_per_team);
   const i64 words = job.sums.size * ExactTable::sum_words;
-  const bool in_scratch =
-      job.sums.size <= histogram_tuning::cpu::max_private_sums &&
-      job.sums.size * histogram_tuning::cpu::least_samples_per_private_sum <= n * job.columns / sharing;
+  const bool in_scratch = job.sums.size <= tuning::cpu::max_private_sums &&
+                          job.sums.size * tuning::cpu::least_samples_per_private_sum <= n * job.columns / sharing;
   teams.run("tessel::histogram::add_weights", sharing, in_scratch ? words * sizeof(u64) : 0,
             [&](int team, void* scratch) {
               const Share share(n, team, sharing);
@@ -118,4 +117,4 @@ void cpu_weighted_histogram(CpuTeams& teams, const WeightedJob& job) {
             });
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::histogram

@@ -5,7 +5,7 @@
 #include <tessel/detail/core/bits.hpp>
 #include <tessel/detail/histogram/tuning.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::histogram {
 
 /// Consecutive samples go to different copies of a small table, so that equal ones do not wait for each other's store.
 class SlotTable {
@@ -59,7 +59,7 @@ class SlotTable {
  private:
   static int copies_for(i64 slots) {
     int copies = group;
-    while (copies > 1 && copies * slots > histogram_tuning::cpu::max_copied_words) {
+    while (copies > 1 && copies * slots > tuning::cpu::max_copied_words) {
       copies /= 2;
     }
     return copies;
@@ -69,4 +69,4 @@ class SlotTable {
   u32* copy_[group] = {};
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::histogram

@@ -6,13 +6,13 @@
 
 #include "backend/fma_target.hpp"
 
-namespace tessel::detail {
+namespace tessel::detail::lu {
 
 /// Calls visit(item, scratch) for each item, where one costs about `work` multiplications.
 template <class Visit>
 void share_items(const CpuTeams& teams, const char* label, i64 items, i64 work, std::size_t scratch_bytes,
                  const Visit& visit) {
-  const i64 at_a_time = lu_tuning::cpu::grain(work);
+  const i64 at_a_time = tuning::cpu::grain(work);
   if (items > 0) {
     teams.share(label, ceil_div(items, at_a_time), scratch_bytes, [&](i64 share, void* scratch) {
       simd::with_fma([&] {
@@ -24,4 +24,4 @@ void share_items(const CpuTeams& teams, const char* label, i64 items, i64 work, 
   }
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::lu

@@ -3,7 +3,7 @@
 
 #include <tessel/detail/mpi/device.hpp>
 
-namespace tessel::detail::ranks {
+namespace tessel::detail::mpi {
 
 /// All buffers are taken first. Then the Device holds `bytes()`, the sorts reserve, and `bind` fixes the addresses.
 class Arena {
@@ -47,4 +47,4 @@ inline void number_rows(Device& device, const AnyIntegers& numbers, i64 n) {
   device.run(MoveIntegers{{}, {}, 0, numbers, {}}, n);
 }
 
-}  // namespace tessel::detail::ranks
+}  // namespace tessel::detail::mpi

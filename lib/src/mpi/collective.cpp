@@ -3,7 +3,7 @@
 
 #include "mpi/network.hpp"
 
-namespace tessel::detail::ranks {
+namespace tessel::detail::mpi {
 
 void Collective::agree() {
   // One maximum finds the lowest rank that failed, with bad data first, and the largest and the least of each digest.
@@ -42,4 +42,4 @@ void Collective::raise_from(int rank) {
   throw std::runtime_error(message);
 }
 
-}  // namespace tessel::detail::ranks
+}  // namespace tessel::detail::mpi

@@ -6,7 +6,7 @@
 #include "mpi/network.hpp"
 
 namespace tessel {
-namespace detail::ranks {
+namespace detail::mpi {
 namespace {
 
 void require_usable(MPI_Comm comm) {
@@ -39,6 +39,8 @@ std::vector<i64> checked_starts(Collective call, i64 rows) {
 
 }  // namespace
 
+Network& CommunicatorAccess::network(tessel::mpi::Communicator& comm) { return comm.network(); }
+
 std::vector<i64> starts_of(Network& network, i64 rows) {
   std::vector<i64> starts = network.collect(rows);
   starts.insert(starts.begin(), 0);
@@ -46,21 +48,21 @@ std::vector<i64> starts_of(Network& network, i64 rows) {
   return starts;
 }
 
-}  // namespace detail::ranks
+}  // namespace detail::mpi
 
 namespace mpi {
 
 Communicator::Communicator(MPI_Comm comm, const CommunicatorOptions& options) {
-  detail::ranks::require_usable(comm);
-  network_ = std::make_unique<detail::ranks::Network>(comm, options);
-  detail::ranks::Collective call(*network_, "mpi::Communicator");
+  detail::mpi::require_usable(comm);
+  network_ = std::make_unique<detail::mpi::Network>(comm, options);
+  detail::mpi::Collective call(*network_, "mpi::Communicator");
   call.attempt([&] {
     if (options.max_message_bytes < 1 || options.max_message_bytes > INT_MAX) {
       detail::throw_invalid(call.function(), "max_message_bytes is ", options.max_message_bytes,
                             " but must be from 1 to ", INT_MAX);
     }
   });
-  call.require_same("max_message_bytes", detail::ranks::Digest().add(options.max_message_bytes));
+  call.require_same("max_message_bytes", detail::mpi::Digest().add(options.max_message_bytes));
   call.agree();
 }
 
@@ -68,7 +70,7 @@ Communicator::Communicator(Communicator&& other) noexcept = default;
 Communicator& Communicator::operator=(Communicator&& other) noexcept = default;
 Communicator::~Communicator() = default;
 
-detail::ranks::Network& Communicator::network() const {
+detail::mpi::Network& Communicator::network() const {
   if (network_ == nullptr) {
     detail::throw_invalid("mpi::Communicator", "it has been moved from");
   }
@@ -81,12 +83,12 @@ std::size_t Communicator::bytes() const { return network().staging().bytes(); }
 void Communicator::release() { network().staging() = {}; }
 
 Share held_share(Communicator& comm, std::int64_t rows) {
-  const std::vector<std::int64_t> starts = detail::ranks::checked_starts({comm, "mpi::held_share"}, rows);
+  const std::vector<std::int64_t> starts = detail::mpi::checked_starts({comm, "mpi::held_share"}, rows);
   return {starts[comm.rank()], rows, starts.back()};
 }
 
 Share even_share(Communicator& comm, std::int64_t rows) {
-  const std::int64_t total = detail::ranks::checked_starts({comm, "mpi::even_share"}, rows).back();
+  const std::int64_t total = detail::mpi::checked_starts({comm, "mpi::even_share"}, rows).back();
   const detail::Share share(total, comm.rank(), comm.size());
   return {share.begin, share.size, total};
 }

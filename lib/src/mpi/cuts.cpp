@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace tessel::detail::ranks {
+namespace tessel::detail::mpi {
 namespace {
 
 /// The keys whose ordinals start with the bits found so far lie at [begin, end) in sorted order.
@@ -84,4 +84,4 @@ std::vector<i64> find_cuts(const Network& network, int key_bits, i64 rows, i64 t
   return cuts;
 }
 
-}  // namespace tessel::detail::ranks
+}  // namespace tessel::detail::mpi

@@ -3,7 +3,7 @@
 #include <tessel/detail/core/error.hpp>
 #include <tessel/detail/mpi/tuning.hpp>
 
-namespace tessel::detail::ranks {
+namespace tessel::detail::mpi {
 namespace {
 
 constexpr int index_bytes = sizeof(i64);
@@ -98,4 +98,4 @@ void gather_across(Collective& call, Device& device, Sorter& rank_sorter, const 
   device.fence();
 }
 
-}  // namespace tessel::detail::ranks
+}  // namespace tessel::detail::mpi

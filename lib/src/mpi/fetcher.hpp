@@ -4,7 +4,7 @@
 #include "mpi/records.hpp"
 #include "mpi/router.hpp"
 
-namespace tessel::detail::ranks {
+namespace tessel::detail::mpi {
 
 /// An owner whose rows are popular serves them in several rounds, so no rank holds much more than the mean.
 class Fetcher {
@@ -35,4 +35,4 @@ class Fetcher {
   Arena::Buffer replies_;
 };
 
-}  // namespace tessel::detail::ranks
+}  // namespace tessel::detail::mpi

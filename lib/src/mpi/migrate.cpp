@@ -2,7 +2,7 @@
 #include "mpi/records.hpp"
 #include "mpi/router.hpp"
 
-namespace tessel::detail::ranks {
+namespace tessel::detail::mpi {
 
 i64 migrate_across(Collective& call, Device& device, Sorter& rank_sorter, const NamedIntegers& ranks,
                    const Payload* payload) {
@@ -45,4 +45,4 @@ i64 migrate_across(Collective& call, Device& device, Sorter& rank_sorter, const 
   return arrivals;
 }
 
-}  // namespace tessel::detail::ranks
+}  // namespace tessel::detail::mpi

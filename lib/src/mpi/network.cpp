@@ -8,7 +8,7 @@
 #include <string>
 #include <tessel/detail/histogram/superaccumulator.hpp>
 
-namespace tessel::detail::ranks {
+namespace tessel::detail::mpi {
 namespace {
 
 /// MPI returns an error only if the caller's communicator asks for that; by default it ends the job.
@@ -24,13 +24,13 @@ void require_success(int code) {
 /// Exact, so MPI may combine the ranks in any order. Its buffers need not be aligned.
 // NOLINTNEXTLINE(readability-non-const-parameter): MPI's signature
 void add_exact_sums(void* from, void* to, int* count, MPI_Datatype* /*type*/) {
-  std::array<u64, ExactTable::sum_words> addend;
-  std::array<u64, ExactTable::sum_words> total;
+  std::array<u64, histogram::ExactTable::sum_words> addend;
+  std::array<u64, histogram::ExactTable::sum_words> total;
   for (std::size_t offset = 0; offset < *count * sizeof total; offset += sizeof total) {
     std::memcpy(addend.data(), static_cast<const char*>(from) + offset, sizeof total);
     std::memcpy(total.data(), static_cast<const char*>(to) + offset, sizeof total);
-    for (int word = 0; word < ExactTable::sum_words; ++word) {
-      ExactSum<false>(total.data()).add_word(word, addend[word]);
+    for (int word = 0; word < histogram::ExactTable::sum_words; ++word) {
+      histogram::ExactSum<false>(total.data()).add_word(word, addend[word]);
     }
     std::memcpy(static_cast<char*>(to) + offset, total.data(), sizeof total);
   }
@@ -85,11 +85,11 @@ void Staging::reserve(std::size_t bytes) {
   }
 }
 
-Network::Network(MPI_Comm comm, const mpi::CommunicatorOptions& options) : options_(options) {
+Network::Network(MPI_Comm comm, const tessel::mpi::CommunicatorOptions& options) : options_(options) {
   require_success(MPI_Comm_dup(comm, &comm_));
   require_success(MPI_Comm_rank(comm_, &rank_));
   require_success(MPI_Comm_size(comm_, &size_));
-  require_success(MPI_Type_contiguous(ExactTable::sum_words, MPI_UINT64_T, &exact_sum_));
+  require_success(MPI_Type_contiguous(histogram::ExactTable::sum_words, MPI_UINT64_T, &exact_sum_));
   require_success(MPI_Type_commit(&exact_sum_));
   require_success(MPI_Op_create(add_exact_sums, /*commute=*/1, &add_exact_sums_));
 }
@@ -202,4 +202,4 @@ void Network::exchange_with_others(i64 row_bytes, const char* from, const Parts&
   require_success(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE));
 }
 
-}  // namespace tessel::detail::ranks
+}  // namespace tessel::detail::mpi

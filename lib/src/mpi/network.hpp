@@ -6,9 +6,10 @@
 #include <cstddef>
 #include <memory>
 #include <tessel/detail/mpi/jobs.hpp>
+#include <tessel/mpi/communicator.hpp>
 #include <vector>
 
-namespace tessel::detail::ranks {
+namespace tessel::detail::mpi {
 
 /// Where each rank's rows lie in a buffer: rank r has [begins[r], begins[r] + counts[r]).
 struct Parts {
@@ -37,7 +38,7 @@ class Staging {
 
 class Network {
  public:
-  Network(MPI_Comm comm, const mpi::CommunicatorOptions& options);
+  Network(MPI_Comm comm, const tessel::mpi::CommunicatorOptions& options);
   Network(const Network&) = delete;
   Network& operator=(const Network&) = delete;
   ~Network();
@@ -67,7 +68,7 @@ class Network {
   [[nodiscard]] bool stages(const Device& device) const { return device.is_gpu() && !options_.gpu_aware && size_ > 1; }
   void exchange_with_others(i64 row_bytes, const char* from, const Parts& sent, char* to, const Parts& received) const;
 
-  mpi::CommunicatorOptions options_;
+  tessel::mpi::CommunicatorOptions options_;
   MPI_Comm comm_ = MPI_COMM_NULL;
   MPI_Datatype exact_sum_ = MPI_DATATYPE_NULL;
   MPI_Op add_exact_sums_ = MPI_OP_NULL;
@@ -76,4 +77,4 @@ class Network {
   Staging staging_;
 };
 
-}  // namespace tessel::detail::ranks
+}  // namespace tessel::detail::mpi

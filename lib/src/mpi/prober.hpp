@@ -5,7 +5,7 @@
 
 #include "mpi/arena.hpp"
 
-namespace tessel::detail::ranks {
+namespace tessel::detail::mpi {
 
 class Prober {
  public:
@@ -26,4 +26,4 @@ class Prober {
   Arena::Buffer answers_;
 };
 
-}  // namespace tessel::detail::ranks
+}  // namespace tessel::detail::mpi

@@ -2,7 +2,7 @@
 
 #include <tessel/detail/core/error.hpp>
 
-namespace tessel::detail::ranks {
+namespace tessel::detail::mpi {
 namespace {
 
 i64 row_bytes(const RowArray& array) {
@@ -32,8 +32,8 @@ void move_rows(Device& device, const RowArray& from, const RowArray& to, i64 n, 
     device.copy(to.data, from.data, n * row_bytes(from));
     return;
   }
-  Slabs(from, to, INT64_MAX).for_each(n, order, nullptr, [&](Slab slab) {
-    slab.leg = order.data != nullptr ? Slab::Leg::only : Slab::Leg::copy;
+  permute::Slabs(from, to, INT64_MAX).for_each(n, order, nullptr, [&](permute::Slab slab) {
+    slab.leg = order.data != nullptr ? permute::Slab::Leg::only : permute::Slab::Leg::copy;
     device.run(slab);
   });
 }
@@ -98,4 +98,4 @@ i64 fewest_rows(const std::vector<NamedRows>& arrays) {
   return rows;
 }
 
-}  // namespace tessel::detail::ranks
+}  // namespace tessel::detail::mpi

@@ -4,7 +4,7 @@
 #include <tessel/detail/mpi/jobs.hpp>
 #include <vector>
 
-namespace tessel::detail::ranks {
+namespace tessel::detail::mpi {
 
 /// The layout depends on the rows' types and shapes alone, so it is the same on every rank. An `order` with no data
 /// stands for 0, 1, 2, ...
@@ -35,4 +35,4 @@ void require_rows(const char* function, const std::vector<NamedRows>& arrays, i6
 /// INT64_MAX if there are no arrays.
 i64 fewest_rows(const std::vector<NamedRows>& arrays);
 
-}  // namespace tessel::detail::ranks
+}  // namespace tessel::detail::mpi

@@ -3,7 +3,7 @@
 #include <tessel/detail/core/error.hpp>
 #include <utility>
 
-namespace tessel::detail::ranks {
+namespace tessel::detail::mpi {
 namespace {
 
 /// Copies one of the device's integers to `word`, and returns it as a sequence of one.
@@ -52,4 +52,4 @@ void Router::reject_row(const char* function, Device& device, const NamedInteger
                 " but there are ", starts_.empty() ? ranks_ : starts_.back(), starts_.empty() ? " ranks" : " rows");
 }
 
-}  // namespace tessel::detail::ranks
+}  // namespace tessel::detail::mpi

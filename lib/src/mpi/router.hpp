@@ -6,7 +6,7 @@
 #include "mpi/network.hpp"
 #include "mpi/prober.hpp"
 
-namespace tessel::detail::ranks {
+namespace tessel::detail::mpi {
 
 class Router {
  public:
@@ -33,4 +33,4 @@ class Router {
   Prober prober_;
 };
 
-}  // namespace tessel::detail::ranks
+}  // namespace tessel::detail::mpi

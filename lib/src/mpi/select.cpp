@@ -4,7 +4,7 @@
 
 #include "mpi/fetcher.hpp"
 
-namespace tessel::detail::ranks {
+namespace tessel::detail::mpi {
 
 void select_across(Collective& call, Device& device, Sorter& rank_sorter, Selector& selector, const RowArray& fitness,
                    const std::vector<i64>& individuals, const std::vector<i64>& tournaments) {
@@ -45,4 +45,4 @@ void select_across(Collective& call, Device& device, Sorter& rank_sorter, Select
   call.agree();
 }
 
-}  // namespace tessel::detail::ranks
+}  // namespace tessel::detail::mpi

@@ -7,7 +7,7 @@
 #include "mpi/prober.hpp"
 #include "mpi/records.hpp"
 
-namespace tessel::detail::ranks {
+namespace tessel::detail::mpi {
 namespace {
 
 class GlobalSort {
@@ -100,7 +100,8 @@ class GlobalSort {
 
 }  // namespace
 
-mpi::Share sort_across(Collective& call, Device& device, Sorter& sorter, const Payload& keys, const Payload& values) {
+tessel::mpi::Share sort_across(Collective& call, Device& device, Sorter& sorter, const Payload& keys,
+                               const Payload& values) {
   call.agree();
   Network& network = call.network();
   const i64 held = fewest_rows(keys.sources);
@@ -120,4 +121,4 @@ mpi::Share sort_across(Collective& call, Device& device, Sorter& sorter, const P
   return {share.begin, share.size, total};
 }
 
-}  // namespace tessel::detail::ranks
+}  // namespace tessel::detail::mpi

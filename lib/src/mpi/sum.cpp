@@ -4,10 +4,12 @@
 
 #include "mpi/network.hpp"
 
-namespace tessel::detail::ranks {
+namespace tessel::detail::mpi {
 namespace {
 
-i64 bytes_of(Summand kind) { return i64{sizeof(u64)} * (kind == Summand::exact_sum ? ExactTable::sum_words : 1); }
+i64 bytes_of(Summand kind) {
+  return i64{sizeof(u64)} * (kind == Summand::exact_sum ? histogram::ExactTable::sum_words : 1);
+}
 
 }  // namespace
 
@@ -33,4 +35,4 @@ void sum_across(Network& network, Device& device, Summand kind, void* elements, 
   }
 }
 
-}  // namespace tessel::detail::ranks
+}  // namespace tessel::detail::mpi

@@ -1,7 +1,7 @@
 // Moves a slab of rows by index, on a narrow space.
 #include <tessel/detail/permute/slabs.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::permute {
 namespace {
 
 /// The indices of a batch are read first, so that the loads of its rows can all be under way together.
@@ -48,4 +48,4 @@ void cpu_gather(const CpuTeams& teams, const char* label, const Slab& slab) {
   });
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::permute

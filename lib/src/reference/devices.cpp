@@ -4,7 +4,7 @@
 #include <tessel/detail/core/error.hpp>
 #include <tessel/detail/reference/devices.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::reference {
 
 const Device* find_device(const char* function, std::string_view name) {
   if (name.empty()) {
@@ -21,4 +21,4 @@ const Device* find_device(const char* function, std::string_view name) {
   throw_invalid(function, "device is \"", name, "\" but must be one of ", known);
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::reference

@@ -9,7 +9,7 @@
 
 #include "reference/stack_pool.hpp"
 
-namespace tessel::detail::fibers {
+namespace tessel::detail::reference::fibers {
 namespace {
 
 /// What scratch holds when a team starts, outside a check: not zero, and a NaN as a float or a double.
@@ -235,4 +235,4 @@ int Launch::take_next() {
 
 void Launch::suspend() { scheduler_ = std::move(scheduler_).resume(); }
 
-}  // namespace tessel::detail::fibers
+}  // namespace tessel::detail::reference::fibers

@@ -12,7 +12,7 @@
 
 #include "reference/mapping.hpp"
 
-namespace tessel::detail::fibers {
+namespace tessel::detail::reference::fibers {
 
 /// A league of teams. A loop is one too: a team of one thread for each iteration.
 struct Work {
@@ -146,4 +146,4 @@ class Launch {
   std::vector<Fiber> fibers_;  // last, so that waiting fibers unwind while the rest still exists
 };
 
-}  // namespace tessel::detail::fibers
+}  // namespace tessel::detail::reference::fibers

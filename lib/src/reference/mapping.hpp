@@ -7,7 +7,7 @@
 #include <memory>
 #include <new>
 
-namespace tessel::detail::fibers {
+namespace tessel::detail::reference::fibers {
 
 struct Unmap {
   std::size_t bytes = 0;
@@ -24,4 +24,4 @@ inline Mapping map_pages(std::size_t bytes) {
   return {start, Unmap{bytes}};
 }
 
-}  // namespace tessel::detail::fibers
+}  // namespace tessel::detail::reference::fibers

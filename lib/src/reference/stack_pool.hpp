@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <vector>
 
-namespace tessel::detail::fibers {
+namespace tessel::detail::reference::fibers {
 
 class StackPool {
  public:
@@ -45,4 +45,4 @@ class StackPool {
   std::vector<boost::context::stack_context> stacks_;
 };
 
-}  // namespace tessel::detail::fibers
+}  // namespace tessel::detail::reference::fibers

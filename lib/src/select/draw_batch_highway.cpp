@@ -10,7 +10,7 @@
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();
-namespace tessel::detail::draws::HWY_NAMESPACE {
+namespace tessel::detail::select::draws::HWY_NAMESPACE {
 
 // RISC-V's vectors have no size, so they cannot be members.
 #if HWY_TARGET != HWY_SCALAR && !HWY_HAVE_SCALABLE
@@ -33,8 +33,8 @@ struct Blocks {
 };
 
 HWY_INLINE Blocks philox_round(const Blocks& in, Words key0, Words key1) {
-  const Words first = product(in.x0, hn::Set(Tag(), philox_multiplier0));
-  const Words second = product(in.x2, hn::Set(Tag(), philox_multiplier1));
+  const Words first = product(in.x0, hn::Set(Tag(), random::philox_multiplier0));
+  const Words second = product(in.x2, hn::Set(Tag(), random::philox_multiplier1));
   return {hn::Xor(hn::ShiftRight<32>(second), hn::Xor(in.x1, key0)), second,
           hn::Xor(hn::ShiftRight<32>(first), hn::Xor(in.x3, key1)), first};
 }
@@ -65,11 +65,11 @@ bool try_batch(const TournamentRule& rule, i64 begin, int count, int pair, Strid
   constexpr int step = chain_count * lanes;
   static_assert(DrawBatch::room % step == 0);
   const Tag d;
-  const u64 key = rule.seed ^ key_purpose::tournament_draws;
+  const u64 key = rule.seed ^ random::key_purpose::tournament_draws;
   Words keys[rounds][2];
   for (u32 round = 0; round < rounds; ++round) {
-    keys[round][0] = hn::Set(d, static_cast<u32>(key) + round * philox_key_step0);
-    keys[round][1] = hn::Set(d, static_cast<u32>(key >> 32) + round * philox_key_step1);
+    keys[round][0] = hn::Set(d, static_cast<u32>(key) + round * random::philox_key_step0);
+    keys[round][1] = hn::Set(d, static_cast<u32>(key >> 32) + round * random::philox_key_step1);
   }
   const Words limit = hn::Set(d, static_cast<u64>(rule.population));
   const Words block = hn::Set(d, static_cast<u64>(pair));
@@ -109,18 +109,18 @@ bool try_batch(const TournamentRule& /*rule*/, i64 /*begin*/, int /*count*/, int
 
 #endif
 
-}  // namespace tessel::detail::draws::HWY_NAMESPACE
+}  // namespace tessel::detail::select::draws::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace tessel::detail::draws {
+namespace tessel::detail::select::draws {
 
 HWY_EXPORT(try_batch);
 
-}  // namespace tessel::detail::draws
+}  // namespace tessel::detail::select::draws
 
-void tessel::detail::draw_batch(const TournamentRule& rule, i64 begin, int count, int pair, Strided<const char> fitness,
-                                DrawBatch& batch) {
+void tessel::detail::select::draw_batch(const TournamentRule& rule, i64 begin, int count, int pair,
+                                        Strided<const char> fitness, DrawBatch& batch) {
   using namespace draws;
   if (!HWY_DYNAMIC_DISPATCH(try_batch)(rule, begin, count, pair, fitness, batch)) {
     plain_draw_batch(rule, begin, count, pair, fitness, batch);

@@ -5,7 +5,7 @@
 #include "lu/share_items.hpp"
 #include "tridiagonal/interleaved_batch.hpp"
 
-namespace tessel::detail {
+namespace tessel::detail::tridiagonal {
 namespace {
 
 template <class T>
@@ -54,8 +54,8 @@ class CpuPhases {
   template <class Visit>
   void share(const char* label, i64 count, const Visit& visit) const {
     constexpr i64 work_of_a_row = 16;
-    share_items(teams_, label, count, ceil_div(job_.items() * job_.n(), max<i64>(count, 1)) * work_of_a_row,
-                groups_ > 0 ? Interleaved::scratch_bytes(job_.n()) : 0, visit);
+    lu::share_items(teams_, label, count, ceil_div(job_.items() * job_.n(), max<i64>(count, 1)) * work_of_a_row,
+                    groups_ > 0 ? Interleaved::scratch_bytes(job_.n()) : 0, visit);
   }
 
   const CpuTeams& teams_;
@@ -74,4 +74,4 @@ void cpu_tridiagonal(CpuTeams& teams, const TridiagonalCall<T>& call) {
 TESSEL_FOR_EACH_SCALAR(TESSEL_INSTANTIATE)
 #undef TESSEL_INSTANTIATE
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::tridiagonal

@@ -7,7 +7,7 @@
 
 #include "backend/vector_loop.hpp"
 
-namespace tessel::detail {
+namespace tessel::detail::tridiagonal {
 
 template <class T>
 class InterleavedSystems {
@@ -206,4 +206,4 @@ class InterleavedSystems {
   Word status_[lanes] = {};
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::tridiagonal

@@ -36,10 +36,4 @@ struct CheckOptions {
   std::string device = {};
 };
 
-namespace detail {
-
-/// What `Reference()` takes: the defaults, or within a check those of the run.
-ReferenceOptions& ambient_reference_options();
-
-}  // namespace detail
 }  // namespace tessel

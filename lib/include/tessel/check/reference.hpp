@@ -1,10 +1,9 @@
-// The Reference execution space, and what Kokkos needs to know about a space from outside its tree.
+// The Reference execution space. Include tessel/check.hpp, which adds the policies and loops that run on it.
 #pragma once
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <ostream>
 #include <string>
 #include <tessel/check/options.hpp>
@@ -28,14 +27,14 @@ class Reference {
   using scratch_memory_space = Kokkos::ScratchMemorySpace<Reference>;
 
   /// Threads times vector lanes.
-  static constexpr int max_team_fibers = detail::fibers::max_team_fibers;
+  static constexpr int max_team_fibers = detail::reference::fibers::max_team_fibers;
   /// How many teams are under way at once.
-  static constexpr int resident_teams = detail::fibers::resident_teams;
+  static constexpr int resident_teams = detail::reference::fibers::resident_teams;
 
   /// Within tessel::check, the instance has the options of the run.
-  Reference() : Reference(detail::ambient_reference_options()) {}
+  Reference() : Reference(detail::reference::ambient_reference_options()) {}
   explicit Reference(const ReferenceOptions& options)
-      : options_(options), named_(detail::find_device("Reference", options.device)) {
+      : options_(options), named_(detail::reference::find_device("Reference", options.device)) {
     if (options.lanes != 32 && options.lanes != 64) {
       detail::throw_invalid("Reference", "lanes is ", options.lanes, " but must be 32 or 64");
     }
@@ -70,7 +69,7 @@ class Reference {
   static int impl_max_hardware_threads() { return concurrency(); }
   TESSEL_FUNCTION static int impl_hardware_thread_id() {
     int slot = 0;
-    TESSEL_HOST_ONLY(slot = detail::fibers::own_slot());
+    TESSEL_HOST_ONLY(slot = detail::reference::fibers::own_slot());
     return slot;
   }
 
@@ -80,41 +79,4 @@ class Reference {
   const detail::Device* named_;
 };
 
-/// Reference is launched as a program built for an H100 would be, whose bounds ask the most of any other device.
-template <>
-struct detail::DeviceTraits<Reference> {
-  static constexpr Device built_for = [] {
-    Device device = devices::h100;
-    device.fp64_mma = false;
-    return device;
-  }();
-
-  /// With so few SMs, a short input reaches the shapes that a GPU takes for a long one.
-  static Device of(const Reference& exec) {
-    Device device = exec.named_ != nullptr ? *exec.named_ : built_for;
-    device.sms = 2;
-    device.lanes = exec.options_.lanes;
-    return device;
-  }
-};
-
 }  // namespace tessel
-
-template <>
-struct Kokkos::Tools::Experimental::DeviceTypeTraits<tessel::Reference> {
-  static constexpr DeviceType id = DeviceType::Unknown;
-  static int device_id(const tessel::Reference& /*exec*/) { return 0; }
-};
-
-template <>
-struct Kokkos::Impl::MemorySpaceAccess<Kokkos::HostSpace, tessel::Reference::scratch_memory_space> {
-  enum : bool { assignable = false, accessible = true, deepcopy = false };
-};
-
-// Kokkos compiles its own host copy for its own spaces only.
-template <>
-struct Kokkos::Impl::DeepCopy<Kokkos::HostSpace, Kokkos::HostSpace, tessel::Reference> {
-  DeepCopy(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
-  DeepCopy(const tessel::Reference& /*exec*/, void* to, const void* from, std::size_t bytes)
-      : DeepCopy(to, from, bytes) {}
-};

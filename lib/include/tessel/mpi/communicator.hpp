@@ -1,4 +1,4 @@
-// The ranks that a call spans. It is public through tessel/mpi.hpp, and needs no Kokkos.
+// The ranks that a call spans. This header needs no Kokkos.
 #pragma once
 
 #include <mpi.h>
@@ -8,10 +8,10 @@
 #include <memory>
 
 namespace tessel {
-namespace detail::ranks {
+namespace detail::mpi {
 class Network;
 struct CommunicatorAccess;
-}  // namespace detail::ranks
+}  // namespace detail::mpi
 
 namespace mpi {
 
@@ -44,10 +44,10 @@ class Communicator {
   void release();
 
  private:
-  friend struct detail::ranks::CommunicatorAccess;
-  [[nodiscard]] detail::ranks::Network& network() const;
+  friend struct detail::mpi::CommunicatorAccess;
+  [[nodiscard]] detail::mpi::Network& network() const;
 
-  std::unique_ptr<detail::ranks::Network> network_;
+  std::unique_ptr<detail::mpi::Network> network_;
 };
 
 /// A rank's part of rows that are numbered through all ranks in turn: [first, first + count) of `total`.
@@ -65,9 +65,5 @@ struct Share {
 [[nodiscard]] Share even_share(Communicator& comm, std::int64_t rows);
 
 }  // namespace mpi
-
-struct detail::ranks::CommunicatorAccess {
-  static Network& network(mpi::Communicator& comm) { return comm.network(); }
-};
 
 }  // namespace tessel

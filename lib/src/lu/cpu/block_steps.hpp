@@ -8,7 +8,7 @@
 #include "backend/fma_target.hpp"
 #include "lu/cpu/gemm.hpp"
 
-namespace tessel::detail {
+namespace tessel::detail::lu {
 
 /// For any layouts.
 template <class T>
@@ -57,7 +57,7 @@ void solve_triangle(const Matrix<const T>& l, const Matrix<T>& b, bool unit) {  
   const int top = (l.rows / 2 + least - 1) / least * least;
   const int bottom = l.rows - top;
   solve_triangle(l.block(0, 0, top, top), b.block(0, 0, top, b.cols), unit);
-  simd::subtract_product(b.block(top, 0, bottom, b.cols), l.block(top, 0, bottom, top),
+  gemm::subtract_product(b.block(top, 0, bottom, b.cols), l.block(top, 0, bottom, top),
                          b.read_only().block(0, 0, top, b.cols));
   solve_triangle(l.block(top, top, bottom, bottom), b.block(top, 0, bottom, b.cols), unit);
 }
@@ -84,7 +84,7 @@ class PanelEliminator {
     const Matrix<const T> done = a_.read_only();
     eliminate(begin, middle);
     solve_triangle(done.block(begin, begin, left, left), a_.block(begin, middle, left, right), true);
-    simd::subtract_product(a_.block(middle, middle, a_.rows - middle, right),
+    gemm::subtract_product(a_.block(middle, middle, a_.rows - middle, right),
                            done.block(middle, begin, a_.rows - middle, left), done.block(begin, middle, left, right));
     eliminate(middle, end);
   }
@@ -135,7 +135,7 @@ class PackedPanel {
  public:
   /// For a panel of at most rows x width.
   static i64 elements(int rows, int width) {
-    return i64{spread_stride<T>(width)} * width + (i64{rows} + lu_tuning::cpu::cached_rows) * width;
+    return i64{spread_stride<T>(width)} * width + (i64{rows} + tuning::cpu::cached_rows) * width;
   }
 
   PackedPanel() = default;
@@ -145,7 +145,7 @@ class PackedPanel {
         rows_below_(panel.rows - panel.cols),
         unit_(unit) {
     copy_block(panel.block(0, 0, panel.cols, panel.cols), triangle_);
-    const int band = simd::band_rows<T>();
+    const int band = gemm::band_rows<T>();
     for (int top = 0; top < rows_below_; top += band) {
       T* const to = bands_ + i64{top} * panel.cols;
       const int rows = min(band, rows_below_ - top);
@@ -158,14 +158,14 @@ class PackedPanel {
   }
 
   struct Scratch {
-    static constexpr int strip = lu_tuning::cpu::strip;
-    alignas(64) T u[lu_tuning::cpu::deep_panel * spread_stride<T>(strip)];  // by rows
-    T c[spread_stride<T>(lu_tuning::cpu::cached_rows) * strip];
+    static constexpr int strip = tuning::cpu::strip;
+    alignas(64) T u[tuning::cpu::deep_panel * spread_stride<T>(strip)];  // by rows
+    T c[spread_stride<T>(tuning::cpu::cached_rows) * strip];
   };
 
   /// Solves the top rows of a strip, which has the panel's rows, and updates the rest.
   void apply(const Matrix<T>& strip, Scratch& scratch) const {
-    constexpr int cached_rows = lu_tuning::cpu::cached_rows;
+    constexpr int cached_rows = tuning::cpu::cached_rows;
     const int width = triangle_.cols;
     const Matrix<T> u{scratch.u, width, strip.cols, spread_stride<T>(Scratch::strip), 1};
     copy_block(strip.read_only().block(0, 0, width, strip.cols), u);
@@ -176,11 +176,11 @@ class PackedPanel {
       const Matrix<T> c = strip.block(width + top, 0, min(cached_rows, rows_below_ - top), strip.cols);
       const T* const bands = bands_ + i64{top} * width;
       if (c.row_stride == 1) {
-        simd::subtract_packed(c, bands, u.read_only());
+        gemm::subtract_packed(c, bands, u.read_only());
       } else {
         const Matrix<T> staged = column_major_matrix<T>(scratch.c, c.rows, c.cols, spread_stride<T>(cached_rows));
         copy_block(c.read_only(), staged);
-        simd::subtract_packed(staged, bands, u.read_only());
+        gemm::subtract_packed(staged, bands, u.read_only());
         copy_block(staged.read_only(), c);
       }
     }
@@ -193,4 +193,4 @@ class PackedPanel {
   bool unit_ = true;
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::lu

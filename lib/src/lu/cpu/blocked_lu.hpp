@@ -3,11 +3,11 @@
 
 #include "lu/cpu/block_steps.hpp"
 
-namespace tessel::detail {
+namespace tessel::detail::lu {
 
 template <class T>
 class CpuBlockedLu {
-  static constexpr int strip = lu_tuning::cpu::strip;
+  static constexpr int strip = tuning::cpu::strip;
 
  public:
   using Scratch = typename PackedPanel<T>::Scratch;
@@ -86,9 +86,8 @@ class CpuBlockedLu {
 
  private:
   static int panel_width(const Matrix<const T>& a) {
-    namespace tuning = lu_tuning::cpu;
     const int steps = min(a.rows, a.cols);
-    return min(steps, steps >= tuning::least_order_for_deep_panels ? tuning::deep_panel : tuning::panel);
+    return min(steps, steps >= tuning::cpu::least_order_for_deep_panels ? tuning::cpu::deep_panel : tuning::cpu::panel);
   }
 
   static i64 packed_elements(const Matrix<const T>& a) {
@@ -130,4 +129,4 @@ class CpuBlockedLu {
   std::size_t scratch_bytes_;
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::lu

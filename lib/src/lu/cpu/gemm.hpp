@@ -9,13 +9,13 @@
 
 #include "backend/fma_target.hpp"
 
-namespace tessel::detail::simd {
+namespace tessel::detail::lu::gemm {
 
 inline constexpr int plain_band_rows = 24;
 
 template <class T>
 void plain_subtract_product(const Matrix<T>& c, const Matrix<const T>& l, const Matrix<const T>& u) {
-  with_fma([=] {
+  simd::with_fma([=] {
     const bool by_columns = c.row_stride == 1;
     for (int line = 0; line < (by_columns ? c.cols : c.rows); ++line) {
       for (int k = 0; k < l.cols; ++k) {
@@ -89,4 +89,4 @@ void subtract_packed(const Matrix<T>& c, const T* bands, const Matrix<const T>& 
   products<T>().subtract_packed(c, bands, u);
 }
 
-}  // namespace tessel::detail::simd
+}  // namespace tessel::detail::lu::gemm

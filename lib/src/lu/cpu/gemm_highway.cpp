@@ -10,7 +10,7 @@
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();
-namespace tessel::detail::simd::HWY_NAMESPACE {
+namespace tessel::detail::lu::gemm::HWY_NAMESPACE {
 
 // Without a fused instruction Highway's NegMulAdd rounds twice. Vectors of unknown size cannot form an array.
 #if HWY_NATIVE_FMA && HWY_HAVE_FLOAT64 && !HWY_HAVE_SCALABLE
@@ -132,11 +132,11 @@ constexpr Products<T> own_products = plain_products<T>;
 Products<float> products_of_floats() { return own_products<float>; }
 Products<double> products_of_doubles() { return own_products<double>; }
 
-}  // namespace tessel::detail::simd::HWY_NAMESPACE
+}  // namespace tessel::detail::lu::gemm::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace tessel::detail::simd {
+namespace tessel::detail::lu::gemm {
 
 HWY_EXPORT(products_of_floats);
 HWY_EXPORT(products_of_doubles);
@@ -144,5 +144,5 @@ HWY_EXPORT(products_of_doubles);
 Products<float> best_products(float /*tag*/) { return HWY_DYNAMIC_DISPATCH(products_of_floats)(); }
 Products<double> best_products(double /*tag*/) { return HWY_DYNAMIC_DISPATCH(products_of_doubles)(); }
 
-}  // namespace tessel::detail::simd
+}  // namespace tessel::detail::lu::gemm
 #endif

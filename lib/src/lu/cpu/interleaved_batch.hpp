@@ -6,12 +6,12 @@
 
 #include "backend/vector_loop.hpp"
 
-namespace tessel::detail {
+namespace tessel::detail::lu {
 
 template <class T>
 class InterleavedLu {
  public:
-  static constexpr int order = lu_tuning::cpu::small_order;
+  static constexpr int order = tuning::cpu::small_order;
   static constexpr int lanes = 64 / sizeof(T);
 
   /// Factors the first `lanes` matrices. If as many more follow, they are brought into the cache meanwhile.
@@ -139,4 +139,4 @@ class InterleavedLu {
   int cols_;
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::lu

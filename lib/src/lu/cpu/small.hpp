@@ -4,14 +4,14 @@
 #include <tessel/detail/lu/job.hpp>
 #include <tessel/detail/lu/tuning.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::lu {
 
 /// Rows stay where they are loaded. A vector may reach into columns that are finished, so the factors are gathered
 /// apart.
 template <class T>
 class SmallEliminator {
  public:
-  static constexpr int order = lu_tuning::cpu::small_order;
+  static constexpr int order = tuning::cpu::small_order;
 
   /// Returns the status.
   int factor(const Matrix<T>& a, Strided<int> pivots, bool pivoting) {
@@ -81,4 +81,4 @@ class SmallEliminator {
   int origin_[order];
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::lu

@@ -9,7 +9,7 @@
 #include "lu/each_scalar.hpp"
 #include "lu/share_items.hpp"
 
-namespace tessel::detail {
+namespace tessel::detail::lu {
 namespace {
 
 /// A team that is already running, for code that would otherwise launch several.
@@ -68,7 +68,7 @@ void substitute_by_columns(const Matrix<const T>& a, Strided<const int> pivots, 
 
 template <class T>
 bool is_small_matrix(const Matrix<T>& a) {
-  return max(a.rows, a.cols) <= lu_tuning::cpu::small_order;
+  return max(a.rows, a.cols) <= tuning::cpu::small_order;
 }
 
 template <class T>
@@ -147,7 +147,7 @@ void for_large_systems(CpuTeams& teams, i64 count, const Matrix<const T>& a, con
 template <class T>
 void cpu_substitute(CpuTeams& teams, const SubstituteJob<T>& job) {
   // A rejected call still launches, so that it allocates all that a real one does.
-  if (is_small_matrix(job.a) || job.b.cols < lu_tuning::cpu::least_rhs_to_pack) {
+  if (is_small_matrix(job.a) || job.b.cols < tuning::cpu::least_rhs_to_pack) {
     share_items(teams, "tessel::lu::substitute", job.count * job.b.cols, i64{job.a.rows} * job.a.rows, 0,
                 [&](i64 item, void* /*scratch*/) {
                   const i64 system = item / job.b.cols;
@@ -177,7 +177,7 @@ void cpu_solve(CpuTeams& teams, const FactorJob<T>& job, const Matrices<T>& b) {
         const Strided<int> pivots = job.pivots.data != nullptr ? job.pivots[system].column(0) : own_pivots;
         const Matrix<const T> factors = job.a[system].read_only();
         const int status = blocked.factor(job.a[system], pivots, job.pivoting);
-        if (b.cols >= lu_tuning::cpu::least_rhs_to_pack) {
+        if (b.cols >= tuning::cpu::least_rhs_to_pack) {
           blocked.substitute(factors, pivots.read_only(), b[system], false);
         } else {
           simd::with_fma([&] { substitute_by_columns(factors, pivots.read_only(), b[system], false); });
@@ -208,4 +208,4 @@ void cpu_condition(CpuTeams& teams, const ConditionJob<T>& job) {
 TESSEL_FOR_EACH_SCALAR(TESSEL_INSTANTIATE)
 #undef TESSEL_INSTANTIATE
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::lu

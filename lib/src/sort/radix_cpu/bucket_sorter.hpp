@@ -9,7 +9,7 @@
 #include "sort/radix_cpu/msd_partition.hpp"
 #include "sort/radix_cpu/rows.hpp"
 
-namespace tessel::detail {
+namespace tessel::detail::sort {
 
 /// Splits a piece by its leading bits until the parts fit the cache, then sorts each in scratch by its next bits, least
 /// significant first. Each row goes through main memory about twice, whatever the width of its key.
@@ -17,12 +17,12 @@ template <class Order, class Value>
 class BucketSorter {
   using Key = typename Order::Bits;
   using Table = Rows<Key, Value>;
-  static constexpr int max_bins = 1 << sort_tuning::cpu::max_digit_bits;
+  static constexpr int max_bins = 1 << tuning::cpu::max_digit_bits;
   /// More passes would mostly order bits that tell no two rows of a cached piece apart.
   static constexpr int max_passes = 2;
 
  public:
-  static constexpr i64 cached_rows = sort_tuning::cpu::cached_bytes / row_bytes<Key, Value>;
+  static constexpr i64 cached_rows = tuning::cpu::cached_bytes / row_bytes<Key, Value>;
 
   /// A piece that is split is not in scratch, so the two uses share it.
   union Scratch {
@@ -39,7 +39,7 @@ class BucketSorter {
 
   /// Leaves the piece sorted, at home.
   void sort(const Bucket& bucket) const {  // NOLINT(misc-no-recursion): each level uses up key bits
-    if (bucket.size <= sort_tuning::cpu::insertion_rows) {
+    if (bucket.size <= tuning::cpu::insertion_rows) {
       buffers_.copy_to_primary(bucket);
       insertion_sort(buffers_.primary_of(bucket), bucket.size);
     } else if (bucket.size <= cached_rows) {
@@ -93,7 +93,7 @@ class BucketSorter {
     }
 
     // A table of counts is worth clearing and summing only if it is not much longer than the piece.
-    const int widest = std::min(sort_tuning::cpu::max_digit_bits, bit_length(static_cast<u64>(size)));
+    const int widest = std::min(tuning::cpu::max_digit_bits, bit_length(static_cast<u64>(size)));
     const int sorted_bits = std::min(varying, max_passes * widest);
     const int rest = varying - sorted_bits;
     const Digit low{rest, sorted_bits > widest ? sorted_bits / 2 : 0};
@@ -165,4 +165,4 @@ class BucketSorter {
   Scratch& scratch_;
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sort

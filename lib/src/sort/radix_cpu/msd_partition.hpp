@@ -8,7 +8,7 @@
 
 #include "sort/radix_cpu/rows.hpp"
 
-namespace tessel::detail {
+namespace tessel::detail::sort {
 
 inline int bit_length(u64 x) { return x == 0 ? 0 : 64 - __builtin_clzll(x); }
 
@@ -37,9 +37,9 @@ inline void counts_to_starts(BinTable* tables, int shares, Digit digit) {
 template <class Order, class Value>
 class MsdPartition {
   using Key = typename Order::Bits;
-  static constexpr int max_bins = 1 << sort_tuning::cpu::max_digit_bits;
+  static constexpr int max_bins = 1 << tuning::cpu::max_digit_bits;
   // A power of two of rows, and at least a cache line of the keys and of the values.
-  static constexpr int burst = max<int>(sort_tuning::cpu::burst_bytes >> ceil_log2(row_bytes<Key, Value>),
+  static constexpr int burst = max<int>(tuning::cpu::burst_bytes >> ceil_log2(row_bytes<Key, Value>),
                                         64 / (has_values<Value> ? min(sizeof(Key), sizeof(Value)) : sizeof(Key)));
   static constexpr int ring = 2 * burst;
 
@@ -61,8 +61,8 @@ class MsdPartition {
   Digit find_digit(const CountAll& count_all) const {
     const Key first = order_.ordinal(from_.keys[0]);
     Key sampled = 0;
-    for (int i = 1; i <= sort_tuning::cpu::sample_size; ++i) {
-      sampled |= order_.ordinal(from_.keys[(size_ - 1) / sort_tuning::cpu::sample_size * i]) ^ first;
+    for (int i = 1; i <= tuning::cpu::sample_size; ++i) {
+      sampled |= order_.ordinal(from_.keys[(size_ - 1) / tuning::cpu::sample_size * i]) ^ first;
     }
     const Key differing = count_all(leading_digit(sampled));
     if (bit_length(differing) != bit_length(sampled)) {
@@ -128,9 +128,8 @@ class MsdPartition {
 
  private:
   [[nodiscard]] Digit leading_digit(Key differing) const {
-    const i64 pieces = ceil_div(size_ * row_bytes<Key, Value>, sort_tuning::cpu::bucket_bytes);
-    const int wanted =
-        std::clamp(bit_length(pieces - 1), sort_tuning::cpu::min_split_bits, sort_tuning::cpu::max_digit_bits);
+    const i64 pieces = ceil_div(size_ * row_bytes<Key, Value>, tuning::cpu::bucket_bytes);
+    const int wanted = std::clamp(bit_length(pieces - 1), tuning::cpu::min_split_bits, tuning::cpu::max_digit_bits);
     const int bits = std::min(wanted, bit_length(differing));
     return {bit_length(differing) - bits, bits};
   }
@@ -141,4 +140,4 @@ class MsdPartition {
   i64 size_;
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sort

@@ -9,7 +9,7 @@
 #include "sort/radix_cpu/msd_partition.hpp"
 #include "sort/radix_cpu/rows.hpp"
 
-namespace tessel::detail {
+namespace tessel::detail::sort {
 namespace {
 
 template <class Order, class Value>
@@ -24,8 +24,7 @@ class CpuRadixSort {
       : teams_(teams), job_(job), buffers_{job.rows, job.rows, copy_for<Key, Value>(job.n)} {
     const int sharing = teams_for(job.n);
     const i64 alternate_rows = job.n > Sorter::cached_rows ? job.n : 0;
-    max_serial_rows_ =
-        sharing == 1 ? job.n : max(Sorter::cached_rows, job.n / sharing / sort_tuning::cpu::buckets_per_team);
+    max_serial_rows_ = sharing == 1 ? job.n : max(Sorter::cached_rows, job.n / sharing / tuning::cpu::buckets_per_team);
 
     BlockLayout layout;
     const auto key_copy = layout.add<Key>(job.argsort ? job.n : 0);
@@ -61,13 +60,13 @@ class CpuRadixSort {
   }
 
  private:
-  [[nodiscard]] int teams_for(i64 rows) const { return teams_.teams_for(rows, sort_tuning::cpu::least_rows_per_team); }
+  [[nodiscard]] int teams_for(i64 rows) const { return teams_.teams_for(rows, tuning::cpu::least_rows_per_team); }
 
   /// Large pieces are cut into more shares than there are teams, so that a slow core holds up no other.
   [[nodiscard]] int shares_for(i64 rows) const {
     const int teams = teams_for(rows);
-    return teams * static_cast<int>(std::clamp<i64>(rows / teams / sort_tuning::cpu::rows_per_extra_share, 1,
-                                                    sort_tuning::cpu::max_shares_per_team));
+    return teams * static_cast<int>(std::clamp<i64>(rows / teams / tuning::cpu::rows_per_extra_share, 1,
+                                                    tuning::cpu::max_shares_per_team));
   }
 
   /// Calls body(index, share, scratch) for each share of so many rows.
@@ -157,4 +156,4 @@ TESSEL_INSTANTIATE(FloatOrder<u32>)
 TESSEL_INSTANTIATE(FloatOrder<u64>)
 #undef TESSEL_INSTANTIATE
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sort

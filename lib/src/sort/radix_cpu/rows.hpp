@@ -8,7 +8,7 @@
 
 #include "backend/stream_copy.hpp"
 
-namespace tessel::detail {
+namespace tessel::detail::sort {
 
 template <class Key, class Value>
 inline constexpr i64 row_bytes = sizeof(Key) + (has_values<Value> ? sizeof(Value) : 0);
@@ -79,11 +79,11 @@ void copy_rows(const Rows<Key, Value>& from, const Rows<Key, Value>& to, i64 n, 
 /// How to write output of this many rows in all.
 template <class Key, class Value>
 Copy copy_for(i64 rows) {
-  return rows * row_bytes<Key, Value> > sort_tuning::cpu::streamed_above_bytes ? Copy::streamed : Copy::cached;
+  return rows * row_bytes<Key, Value> > tuning::cpu::streamed_above_bytes ? Copy::streamed : Copy::cached;
 }
 
 /// A number for each bucket of a split: its count, then its next row, and at last its end.
-using BinTable = std::array<i64, 1 << sort_tuning::cpu::max_digit_bits>;
+using BinTable = std::array<i64, 1 << tuning::cpu::max_digit_bits>;
 
 /// Rows that belong in [begin, begin + size) of the result, but are not sorted yet.
 struct Bucket {
@@ -121,4 +121,4 @@ struct Buffers {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sort

@@ -6,11 +6,11 @@
 #include <tessel/detail/banded/unblocked.hpp>
 #include <tessel/detail/team/group.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::banded {
 
 template <class T>
 struct FactorBand {
-  FactorJob<T> job;
+  lu::FactorJob<T> job;
 
   template <class Group>
   TESSEL_FUNCTION void operator()(const Group& team, i64 system) const {
@@ -22,7 +22,7 @@ struct FactorBand {
 /// An item is one right-hand side of one system.
 template <class T>
 struct SubstituteBand {
-  SubstituteJob<T> job;
+  lu::SubstituteJob<T> job;
 
   template <class Group>
   TESSEL_FUNCTION void operator()(const Group& team, i64 item) const {
@@ -57,21 +57,21 @@ struct BandedItems {
 template <class Exec, class Work>
 void launch_banded(const Exec& exec, const char* label, const Work& work, i64 items, i64 work_of_a_step) {
   const bool single_thread =
-      work_of_a_step <= i64{banded_tuning::band_work_for_one_thread} * (items >= banded_tuning::many_systems ? 16 : 1);
+      work_of_a_step <= i64{tuning::band_work_for_one_thread} * (items >= tuning::many_systems ? 16 : 1);
   launch_gpu(exec, label, single_thread ? ceil_div(items, BandedItems<Work>::threads) : items,
              BandedItems<Work>{work, items, single_thread});
 }
 
 template <class Exec, class T>
-void gpu_banded_factor(const Exec& exec, const FactorJob<T>& job) {
+void gpu_banded_factor(const Exec& exec, const lu::FactorJob<T>& job) {
   launch_banded(exec, "tessel::banded::factor", FactorBand<T>{job}, job.count,
                 i64{job.band.lower} * (job.band.lower + job.band.upper));
 }
 
 template <class Exec, class T>
-void gpu_banded_substitute(const Exec& exec, const SubstituteJob<T>& job) {
+void gpu_banded_substitute(const Exec& exec, const lu::SubstituteJob<T>& job) {
   launch_banded(exec, "tessel::banded::substitute", SubstituteBand<T>{job}, job.count * job.b.cols,
                 job.band.lower + job.band.upper);
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::banded

@@ -5,11 +5,16 @@
 #include <cstdint>
 #include <functional>
 #include <string>
-#include <tessel/check/options.hpp>
-#include <tessel/check/report.hpp>
 #include <vector>
 
-namespace tessel::detail::checker {
+namespace tessel {
+
+struct CheckOptions;
+struct Report;
+
+}  // namespace tessel
+
+namespace tessel::detail::check {
 
 /// How a View's elements lie in its memory. Strides count elements.
 struct ArrayShape {
@@ -48,7 +53,7 @@ struct RealSpace {
 
 struct Plan {
   std::string name;
-  CheckOptions options;
+  const CheckOptions& options;
   /// Runs the body on Reference(), whose options are those of the run.
   std::function<std::vector<Output>()> on_reference;
   /// Serial first, if it is there.
@@ -75,4 +80,4 @@ std::string note_shape(const void* data, const ArrayShape& shape);
 void note_exact_size(const void* data, std::size_t bytes);
 bool is_on_real_space();
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <tessel/detail/check/driver.hpp>
 
-namespace tessel::detail::checker {
+namespace tessel::detail::check {
 
 /// Listens for as long as it lives. A tool that was loaded before goes on getting its calls.
 class KokkosEvents {
@@ -85,4 +85,4 @@ constexpr const char* atomics_blind_spot() {
 #endif
 }
 
-}  // namespace tessel::detail::checker
+}  // namespace tessel::detail::check

@@ -1,4 +1,4 @@
-// How data enters and leaves the body of a check: tessel::mirror and tessel::Outputs.
+// Copies Views of any layout and memory space into and out of the body of a check.
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -11,8 +11,7 @@
 #include <utility>
 #include <vector>
 
-namespace tessel {
-namespace detail::checker {
+namespace tessel::detail::check {
 
 template <class View>
 ArrayShape shape_of(const View& view) {
@@ -65,17 +64,18 @@ struct ScalarOf<Kokkos::complex<T>> {
 template <class T>
 inline constexpr bool copies_as_bytes = std::is_trivially_copyable_v<typename ScalarOf<T>::Type>;
 
-struct OutputsAccess;
+struct OutputsAccess {
+  template <class Outputs>
+  static std::vector<Output> take(Outputs& outputs) {
+    return std::move(outputs.outputs_);
+  }
+};
 
-}  // namespace detail::checker
-
-/// A fresh copy of `view` in the memory of `exec`, with the same label, extents and layout. A strided View's copy has
-/// no gaps, and the layout of `exec`.
 template <class Exec, class View>
-auto mirror(const Exec& exec, const View& view) {
+auto mirror_view(const Exec& exec, const View& view) {
   static_assert(Kokkos::is_execution_space<Exec>::value && Kokkos::is_view<View>::value,
                 "tessel::mirror takes an execution space instance and a View");
-  static_assert(detail::checker::copies_as_bytes<typename View::non_const_value_type>,
+  static_assert(copies_as_bytes<typename View::non_const_value_type>,
                 "tessel::mirror: the View's elements must be trivially copyable");
   using Given = typename View::array_layout;
   using Layout = std::conditional_t<std::is_same_v<Given, Kokkos::LayoutStride>, typename Exec::array_layout, Given>;
@@ -87,63 +87,45 @@ auto mirror(const Exec& exec, const View& view) {
   }
   const std::string label = view.label().empty() ? "mirror" : view.label();
   Copy copy(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label), layout);
-  const auto shape = detail::checker::shape_of(copy);
-  const std::vector<char> elements = detail::checker::elements_of(view, shape);
-  detail::checker::copy_bytes<typename Exec::memory_space, Kokkos::HostSpace>(copy.data(), elements.data(),
-                                                                              elements.size());
-  detail::checker::note_shape(copy.data(), shape);
-  detail::checker::note_exact_size(copy.data(), elements.size());
+  const auto shape = shape_of(copy);
+  const std::vector<char> elements = elements_of(view, shape);
+  copy_bytes<typename Exec::memory_space, Kokkos::HostSpace>(copy.data(), elements.data(), elements.size());
+  note_shape(copy.data(), shape);
+  note_exact_size(copy.data(), elements.size());
   return copy;
 }
 
-/// Collects the results of one run of a check's body, which the check compares between runs and spaces.
-class Outputs {
- public:
-  /// Copies a View of any rank, layout and memory space, or a single value, as it is once queued work has ended.
-  ///
-  /// Elements compare by index and bit for bit, except that all NaNs are equal. With a tolerance, numbers a and b agree
-  /// if |a - b| <= tolerance * max(1, |a|, |b|).
-  template <class Result>
-  void add(const std::string& name, const Result& result, double tolerance = 0) {
-    if constexpr (Kokkos::is_view<Result>::value) {
-      const auto shape = detail::checker::shape_of(result);
-      auto& output = start<typename Result::non_const_value_type>(name, tolerance);
-      output.shape = shape.packed();
-      output.bytes = detail::checker::elements_of(result, output.shape);
-      output.writer = detail::checker::note_shape(result.data(), shape);
-    } else {
-      auto& output = start<Result>(name, tolerance);
-      const auto* const bytes = reinterpret_cast<const char*>(&result);
-      output.shape.element_bytes = sizeof result;
-      output.bytes.assign(bytes, bytes + sizeof result);
-    }
+template <class Element>
+Output empty_output(const std::string& name, double tolerance) {
+  using Part = typename ScalarOf<Element>::Type;
+  static_assert(copies_as_bytes<Element> && !std::is_pointer_v<Element>,
+                "tessel::Outputs::add takes a trivially copyable value, or a View of them");
+  constexpr Scalar integer = std::is_signed_v<Part> ? Scalar::signed_integer : Scalar::unsigned_integer;
+  constexpr Scalar not_real = std::is_integral_v<Part> && sizeof(Part) <= 8 ? integer : Scalar::other;
+  constexpr Scalar scalar = std::is_floating_point_v<Part> ? Scalar::real : not_real;
+  if (!(tolerance >= 0) || (tolerance > 0 && scalar == Scalar::other)) {
+    throw_invalid("Outputs::add", "\"", name, "\" has the tolerance ", tolerance,
+                  ", which must not be negative, and needs elements that are numbers");
   }
+  return {name, {}, {}, scalar, sizeof(Part), tolerance, {}};
+}
 
- private:
-  friend struct detail::checker::OutputsAccess;
-
-  template <class Element>
-  detail::checker::Output& start(const std::string& name, double tolerance) {
-    using detail::checker::Scalar;
-    using Part = typename detail::checker::ScalarOf<Element>::Type;
-    static_assert(detail::checker::copies_as_bytes<Element> && !std::is_pointer_v<Element>,
-                  "tessel::Outputs::add takes a trivially copyable value, or a View of them");
-    constexpr Scalar integer = std::is_signed_v<Part> ? Scalar::signed_integer : Scalar::unsigned_integer;
-    constexpr Scalar not_real = std::is_integral_v<Part> && sizeof(Part) <= 8 ? integer : Scalar::other;
-    constexpr Scalar scalar = std::is_floating_point_v<Part> ? Scalar::real : not_real;
-    if (!(tolerance >= 0) || (tolerance > 0 && scalar == Scalar::other)) {
-      detail::throw_invalid("Outputs::add", "\"", name, "\" has the tolerance ", tolerance,
-                            ", which must not be negative, and needs elements that are numbers");
-    }
-    outputs_.push_back({name, {}, {}, scalar, sizeof(Part), tolerance, {}});
-    return outputs_.back();
+template <class Result>
+Output output_of(const std::string& name, const Result& result, double tolerance) {
+  if constexpr (Kokkos::is_view<Result>::value) {
+    const auto shape = shape_of(result);
+    Output output = empty_output<typename Result::non_const_value_type>(name, tolerance);
+    output.shape = shape.packed();
+    output.bytes = elements_of(result, output.shape);
+    output.writer = note_shape(result.data(), shape);
+    return output;
+  } else {
+    Output output = empty_output<Result>(name, tolerance);
+    const auto* const bytes = reinterpret_cast<const char*>(&result);
+    output.shape.element_bytes = sizeof result;
+    output.bytes.assign(bytes, bytes + sizeof result);
+    return output;
   }
+}
 
-  std::vector<detail::checker::Output> outputs_;
-};
-
-struct detail::checker::OutputsAccess {
-  static std::vector<Output> take(Outputs& outputs) { return std::move(outputs.outputs_); }
-};
-
-}  // namespace tessel
+}  // namespace tessel::detail::check

@@ -38,6 +38,9 @@ inline constexpr bool is_input = ViewTraits<View>::rank == Rank;
 template <class View, int Rank>
 inline constexpr bool is_output = is_input<View, Rank>&& ViewTraits<View>::writable;
 
+template <class View>
+inline constexpr bool holds_integers = is_input<View, 1>&& is_integer<ElementOf<View>>;
+
 /// Whether kernels on Exec can use the memory of all these Views. Other types pass, to fail a plainer check.
 template <class Exec, class... Views>
 inline constexpr bool can_reach = ((ViewTraits<Views>::rank < 0 || ViewTraits<Views>::template reachable<Exec>)&&...);

@@ -1,15 +1,24 @@
 // Checks the samples, bins and tables of a histogram call, and reduces them to Points and Tables.
 #pragma once
 
-#include <tessel/bins.hpp>
-#include <tessel/bundle.hpp>
+#include <tessel/detail/core/bundled_views.hpp>
 #include <tessel/detail/core/views.hpp>
+#include <tessel/detail/core/workspace.hpp>
 #include <tessel/detail/histogram/job.hpp>
 #include <tuple>
 #include <type_traits>
 #include <vector>
 
-namespace tessel::detail {
+namespace tessel {
+
+class UniformBins;
+class IntegerBins;
+template <class Space>
+class EdgeBins;
+
+}  // namespace tessel
+
+namespace tessel::detail::histogram {
 
 /// What a call's bins are: one kind, or a tuple of one to three.
 template <class Bins>
@@ -192,4 +201,9 @@ Table table_of(const View& view) {
   return table;
 }
 
-}  // namespace tessel::detail
+template <class Exec>
+Counts counts_in(Workspace<Exec>& workspace, const Table& table, bool accumulate) {
+  return {table, accumulate ? workspace.fault_record() : nullptr};
+}
+
+}  // namespace tessel::detail::histogram

@@ -5,7 +5,7 @@
 #include <tessel/detail/histogram/exact_tables.hpp>
 #include <tessel/detail/histogram/gpu/histogram.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::histogram {
 
 template <class Exec, class Job>
 void run_histogram(Workspace<Exec>& workspace, const Job& job) {
@@ -21,9 +21,9 @@ void run_histogram(Workspace<Exec>& workspace, const Job& job) {
 template <class Exec, class Sample, class Rule>
 void run_column_histogram(Workspace<Exec>& workspace, const PointsJob& job, Strided<const Sample> samples,
                           const Rule& rule) {
-  constexpr i64 most_bins = is_gpu<Exec> ? i64{UINT32_MAX} - 1 : histogram_tuning::cpu::max_private_bins;
+  constexpr i64 most_bins = is_gpu<Exec> ? i64{UINT32_MAX} - 1 : tuning::cpu::max_private_bins;
   bool fits = rule.has_slots() && rule.count <= most_bins &&
-              (is_gpu<Exec> || rule.count / histogram_tuning::cpu::max_bins_per_sample <= job.points.n);
+              (is_gpu<Exec> || rule.count / tuning::cpu::max_bins_per_sample <= job.points.n);
   if constexpr (takes_short_rule<Sample, Rule>) {
     fits = fits && ShortRule::serves(rule);
   }
@@ -76,4 +76,4 @@ void add_weights_and_round(Workspace<Exec>& workspace, WeightedJob job, const Ta
   round_sums(workspace, job.sums, output, accumulate);
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::histogram

@@ -6,7 +6,7 @@
 #include <tessel/detail/histogram/table.hpp>
 #include <tessel/detail/team/for_each.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::histogram {
 
 struct MergeSums {
   const u64* from;
@@ -83,4 +83,4 @@ void round_sums(Workspace<Exec>& workspace, const ExactTable& sums, const Table&
                  RoundSums{sums, output, accumulate, strays});
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::histogram

@@ -11,7 +11,7 @@
 #include <tessel/detail/histogram/superaccumulator.hpp>
 #include <tessel/detail/histogram/table.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::histogram {
 
 /// The output. Its width is a run-time value, which halves the number of kernels.
 struct Counts {
@@ -82,4 +82,4 @@ void cpu_histogram(CpuTeams& teams, const HistogramJob<Sample, Rule>& job);
 void cpu_histogram(CpuTeams& teams, const PointsJob& job);
 void cpu_weighted_histogram(CpuTeams& teams, const WeightedJob& job);
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::histogram

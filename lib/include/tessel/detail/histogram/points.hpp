@@ -5,7 +5,7 @@
 #include <tessel/detail/core/any_numbers.hpp>
 #include <tessel/detail/histogram/bin_rules.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::histogram {
 
 /// Why a sample is in no bin. Of a point's coordinates, the lowest of these counts.
 inline constexpr i64 is_above = -1;
@@ -127,4 +127,4 @@ struct Points {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::histogram

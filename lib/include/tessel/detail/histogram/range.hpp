@@ -9,12 +9,12 @@
 #include <tessel/detail/team/vector_load.hpp>
 #include <vector>
 
-namespace tessel::detail {
+namespace tessel::detail::histogram {
 
 template <class Sample>
 struct FindRange {
-  static constexpr int threads = histogram_tuning::threads;
-  static constexpr int teams_per_sm = histogram_tuning::teams_per_sm;
+  static constexpr int threads = tuning::threads;
+  static constexpr int teams_per_sm = tuning::teams_per_sm;
   using Scratch = SampleRange;
 
   Strided<const Sample> samples;
@@ -44,7 +44,7 @@ SampleRange find_range(Workspace<Exec>& workspace, Strided<const Sample> samples
   if constexpr (is_gpu<Exec>) {
     using Kernel = FindRange<Sample>;
     const Exec& exec = workspace.exec();
-    const i64 teams = max<i64>(1, striding_teams<Kernel>(exec, n, histogram_tuning::least_samples_per_thread));
+    const i64 teams = max<i64>(1, striding_teams<Kernel>(exec, n, tuning::least_samples_per_thread));
     ranges.resize(teams);
     const std::size_t bytes = teams * sizeof(SampleRange);
     void* const on_device = workspace.acquire(bytes);
@@ -53,7 +53,7 @@ SampleRange find_range(Workspace<Exec>& workspace, Strided<const Sample> samples
                       Kokkos::View<const char*, typename Exec::memory_space>(static_cast<char*>(on_device), bytes));
   } else {
     const CpuTeamsOn<Exec> teams(workspace);
-    const int sharing = teams.teams_for(n, histogram_tuning::cpu::least_samples_per_team);
+    const int sharing = teams.teams_for(n, tuning::cpu::least_samples_per_team);
     ranges.resize(sharing);
     teams.run("tessel::histogram::range", sharing, 0, [&](int team, void* /*scratch*/) {
       const Share share(n, team, sharing);
@@ -72,4 +72,4 @@ SampleRange find_range(Workspace<Exec>& workspace, Strided<const Sample> samples
   return whole;
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::histogram

@@ -4,7 +4,7 @@
 #include <tessel/detail/backend/atomics.hpp>
 #include <tessel/detail/histogram/bin_rules.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::histogram {
 
 struct SampleRange {
   static constexpr u64 sign = u64{1} << 63;
@@ -42,6 +42,6 @@ struct SampleRange {
 };
 
 /// What find_bins gives. Compiled in lib/src.
-UniformBins bins_around(const SampleRange& range, i64 count);
+UniformRule bins_around(const SampleRange& range, i64 count);
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::histogram

@@ -6,7 +6,7 @@
 #include <tessel/detail/backend/intrinsics.hpp>
 #include <tessel/detail/core/bits.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::histogram {
 
 /// A finite double is `digits` times 2^(position - 1074), with its sign.
 struct SplitDouble {
@@ -170,4 +170,4 @@ struct ExactTable {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::histogram

@@ -3,7 +3,7 @@
 
 #include <tessel/detail/core/bits.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::histogram {
 
 struct Table {
   static constexpr int max_rank = 4;
@@ -58,4 +58,4 @@ struct Table {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::histogram

@@ -3,7 +3,7 @@
 
 #include <tessel/detail/core/bits.hpp>
 
-namespace tessel::detail::histogram_tuning {
+namespace tessel::detail::histogram::tuning {
 
 /// One large team on each multiprocessor: there are few tables to clear and to add to the output.
 inline constexpr int threads = 1024;
@@ -62,4 +62,4 @@ inline constexpr i64 max_private_sums = 47000;
 inline constexpr i64 least_samples_per_private_sum = 8;
 
 }  // namespace cpu
-}  // namespace tessel::detail::histogram_tuning
+}  // namespace tessel::detail::histogram::tuning

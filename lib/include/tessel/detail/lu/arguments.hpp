@@ -10,7 +10,7 @@
 #include <tessel/detail/team/validate.hpp>
 #include <type_traits>
 
-namespace tessel::detail {
+namespace tessel::detail::lu {
 
 template <class T>
 inline constexpr bool is_scalar = is_real<T>;
@@ -162,36 +162,6 @@ class SystemArguments {
   mutable int taken_count_ = 0;
 };
 
-/// Asserts what both forms of lu_condition ask of the factors and the norm, and returns whether it holds.
-template <class Exec, class A, class Norm>
-constexpr bool condition_inputs_fit() {
-  using Traits = SystemTraits<A, 2>;
-  constexpr bool norm_fits =
-      Traits::template reads<Norm, 0, RealOf<ElementOf<A>>> || (Traits::batched == 0 && is_number<Norm>);
-  static_assert(Traits::readable,
-                "tessel::lu_condition: a must be a View of float, double or Kokkos::complex, of rank 2 or 3");
-  static_assert(norm_fits || !Traits::readable,
-                "tessel::lu_condition: norm must be a View of a's real type, of two ranks less than a, or for one "
-                "matrix a number");
-  static_assert(can_reach<Exec, A, Norm>, "tessel::lu_condition: the execution space cannot access a or norm");
-  return Traits::readable && norm_fits;
-}
-
-/// All but the results.
-template <class T, int Batched, class A, class Norm>
-ConditionJob<T> condition_job(const SystemArguments<Batched>& arguments, const A& a, const Norm& norm) {
-  const auto factors = arguments.template take_square<const T>("a", a);
-  if constexpr (is_number<Norm>) {
-    const auto value = static_cast<double>(norm);
-    if (!is_nan(value) && value < 0) {
-      throw_invalid("lu_condition", "norm is ", value, ", but may not be negative");
-    }
-    return {1, factors, {}, value, {}};
-  } else {
-    return {arguments.count(), factors, arguments.template take_each<const RealOf<T>>("norm", norm), 0, {}};
-  }
-}
-
 /// Calls visit(system, i, j) for an entry of a batch, which is numbered in the order of memory.
 template <class T, class Visit>
 TESSEL_FUNCTION auto visit_entry(const Matrices<T>& a, i64 count, i64 number, const Visit& visit) {
@@ -222,4 +192,4 @@ const int* validate_pivots(Workspace<Exec>& workspace, i64 count, const Matrices
                   DataFault::pivot_out_of_range);
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::lu

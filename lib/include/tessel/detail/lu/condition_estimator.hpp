@@ -15,7 +15,7 @@
 #include <tessel/detail/backend/scalars.hpp>
 #include <tessel/detail/core/strided.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::lu {
 
 /// Works by reverse communication; estimate_condition shows how. Sums are in double precision, in the order of x.
 template <class T>
@@ -145,4 +145,4 @@ RealOf<T> estimate_condition(int n, double norm, bool singular, T* x, const Solv
   return estimator.reciprocal_condition();
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::lu

@@ -6,7 +6,7 @@
 #include <tessel/detail/lu/gpu/condition.hpp>
 #include <tessel/detail/lu/gpu/solve.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::lu {
 
 /// Factors, and solves for b if that has columns.
 template <class Exec, class T>
@@ -74,4 +74,4 @@ Real wait_for(Workspace<Exec>& workspace, const Real* result) {
   return value;
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::lu

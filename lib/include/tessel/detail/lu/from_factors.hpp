@@ -5,7 +5,7 @@
 #include <tessel/detail/lu/arguments.hpp>
 #include <tessel/detail/math/log_exp.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::lu {
 
 template <class T>
 struct Unpack {
@@ -94,7 +94,7 @@ struct LogDeterminant {
     constexpr double log_of_two = 0x1.62e42fefa39efp-1;
     const double size = rounded_root(fused(product.re, product.re, rounded_product(product.im, product.im)));
     log_magnitude[system] =
-        static_cast<Real>(fused(static_cast<double>(product.exponent), log_of_two, portable_log(size)));
+        static_cast<Real>(fused(static_cast<double>(product.exponent), log_of_two, math::portable_log(size)));
     if (is_zero(size)) {
       sign[system] = T{};
     } else if constexpr (is_real<T>) {
@@ -105,4 +105,4 @@ struct LogDeterminant {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::lu

@@ -1,19 +1,12 @@
-// The dense calls within a user's kernel. They are public through tessel/lu.hpp.
-//
-// A `team::` form is called by every thread and lane of the team, after a barrier if other threads wrote its input. It
-// ends with a barrier, and gives all the status. A `thread::` form gives the same bits from one thread. Neither needs
-// workspace. The Views are of one system, in any memory that the kernel can reach. On the host they keep
-// subnormal numbers, even if the calling thread flushes them to zero.
+// The dense calls within a user's kernel: the arguments are checked, and a group runs the unblocked LU.
 #pragma once
 
 #include <tessel/detail/core/kernel_scope.hpp>
 #include <tessel/detail/lu/arguments.hpp>
 #include <tessel/detail/lu/unblocked.hpp>
 #include <tessel/detail/team/group.hpp>
-#include <tessel/lu_options.hpp>
 
-namespace tessel {
-namespace detail {
+namespace tessel::detail::lu {
 
 /// Whether there is a pivot for each of n rows, and each is one of them.
 template <class Pivots>
@@ -33,7 +26,7 @@ TESSEL_FUNCTION int reject_arguments(const Group& group) {
 }
 
 template <class Group, class A, class Pivots>
-TESSEL_FUNCTION int factor_by(const Group& group, const A& a_view, const Pivots& pivots, const LuOptions& options) {
+TESSEL_FUNCTION int factor_by(const Group& group, const A& a_view, const Pivots& pivots, bool pivoting) {
   using Traits = SystemTraits<A, 2>;
   static_assert(Traits::writable && Traits::batched == 0 && Traits::template writes<Pivots, 1, int>,
                 "tessel::lu_factor in a kernel takes a writable matrix of float, double or Kokkos::complex, and a "
@@ -42,8 +35,7 @@ TESSEL_FUNCTION int factor_by(const Group& group, const A& a_view, const Pivots&
   if (static_cast<int>(pivots.extent(0)) != min(a.rows, a.cols)) {
     return reject_arguments(group);
   }
-  return with_subnormals(
-      [&] { return eliminate(group, a, matrices<int, 0>(pivots).column(0), options.pivoting == Pivoting::partial); });
+  return with_subnormals([&] { return eliminate(group, a, matrices<int, 0>(pivots).column(0), pivoting); });
 }
 
 template <class Group, class T>
@@ -56,7 +48,7 @@ TESSEL_FUNCTION void conjugate_if(const Group& team, bool wanted, const Matrix<T
 
 template <class Group, class A, class Pivots, class B>
 TESSEL_FUNCTION int substitute_by(const Group& group, const A& a_view, const Pivots& pivots, const B& b_view,
-                                  const LuSolveOptions& options) {
+                                  Transposition how) {
   using Traits = SystemTraits<A, 2>;
   using T = ElementOf<A>;
   static_assert(
@@ -68,17 +60,16 @@ TESSEL_FUNCTION int substitute_by(const Group& group, const A& a_view, const Piv
   if (a.rows != a.cols || b.rows != a.rows || !pivots_are_rows(pivots, a.rows)) {
     return reject_arguments(group);
   }
-  const bool transposed = options.transpose != Transpose::none;
   return with_subnormals([&] {
-    conjugate_if(group, options.transpose == Transpose::conjugate, b);
-    substitute(group, transposed ? a.transposed() : a, matrices<const int, 0>(pivots).column(0), b, transposed);
-    conjugate_if(group, options.transpose == Transpose::conjugate, b);
+    conjugate_if(group, how.conjugated, b);
+    substitute(group, how.transposed ? a.transposed() : a, matrices<const int, 0>(pivots).column(0), b, how.transposed);
+    conjugate_if(group, how.conjugated, b);
     return 0;
   });
 }
 
 template <class Group, class A, class B>
-TESSEL_FUNCTION int solve_by(const Group& team, const A& a_view, const B& b_view, const LuOptions& options) {
+TESSEL_FUNCTION int solve_by(const Group& team, const A& a_view, const B& b_view, bool pivoting) {
   using Traits = SystemTraits<A, 2>;
   using T = ElementOf<A>;
   static_assert(Traits::writable && Traits::batched == 0 && Traits::template solves<B>,
@@ -90,7 +81,7 @@ TESSEL_FUNCTION int solve_by(const Group& team, const A& a_view, const B& b_view
     return reject_arguments(team);
   }
   const int status = with_subnormals([&] {
-    const int of_pivots = eliminate(team, a, {}, options.pivoting == Pivoting::partial, {}, b);
+    const int of_pivots = eliminate(team, a, {}, pivoting, {}, b);
     solve_triangles(team, a.read_only(), b, false);
     return of_pivots;
   });
@@ -99,47 +90,4 @@ TESSEL_FUNCTION int solve_by(const Group& team, const A& a_view, const B& b_view
   return status == 0 && !finite ? a.rows + 1 : status;
 }
 
-}  // namespace detail
-
-namespace team {
-
-/// tessel::lu_factor. Returns the status, or bad_arguments.
-template <class Member, class A, class Pivots>
-TESSEL_FUNCTION int lu_factor(const Member& member, const A& a, const Pivots& pivots, const LuOptions& options = {}) {
-  return detail::factor_by(detail::UserTeamGroup<Member>{member}, a, pivots, options);
-}
-
-/// tessel::lu_solve. Returns 0, or bad_arguments.
-template <class Member, class A, class Pivots, class B>
-TESSEL_FUNCTION int lu_solve(const Member& member, const A& a, const Pivots& pivots, const B& b,
-                             const LuSolveOptions& options = {}) {
-  return detail::substitute_by(detail::UserTeamGroup<Member>{member}, a, pivots, b, options);
-}
-
-/// tessel::solve. Returns the status, or bad_arguments.
-template <class Member, class A, class B>
-TESSEL_FUNCTION int solve(const Member& member, const A& a, const B& b, const LuOptions& options = {}) {
-  return detail::solve_by(detail::UserTeamGroup<Member>{member}, a, b, options);
-}
-
-}  // namespace team
-
-namespace thread {
-
-template <class A, class Pivots>
-TESSEL_FUNCTION int lu_factor(const A& a, const Pivots& pivots, const LuOptions& options = {}) {
-  return detail::factor_by(detail::SingleThread(), a, pivots, options);
-}
-
-template <class A, class Pivots, class B>
-TESSEL_FUNCTION int lu_solve(const A& a, const Pivots& pivots, const B& b, const LuSolveOptions& options = {}) {
-  return detail::substitute_by(detail::SingleThread(), a, pivots, b, options);
-}
-
-template <class A, class B>
-TESSEL_FUNCTION int solve(const A& a, const B& b, const LuOptions& options = {}) {
-  return detail::solve_by(detail::SingleThread(), a, b, options);
-}
-
-}  // namespace thread
-}  // namespace tessel
+}  // namespace tessel::detail::lu

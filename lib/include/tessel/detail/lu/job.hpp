@@ -6,7 +6,7 @@
 #include <tessel/detail/backend/scalars.hpp>
 #include <tessel/detail/core/strided.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::lu {
 
 template <class T>
 TESSEL_FUNCTION bool is_usable_pivot(const T& pivot) {
@@ -53,6 +53,15 @@ struct Band {
   int upper = whole;
 
   TESSEL_FUNCTION bool dense() const { return lower == whole; }
+};
+
+/// tessel::bad_arguments
+inline constexpr int bad_arguments = -1;
+
+/// Which matrix a solve with the factors of A is for.
+struct Transposition {
+  bool transposed;
+  bool conjugated;
 };
 
 template <class T>
@@ -121,4 +130,4 @@ void cpu_substitute(CpuTeams& teams, const SubstituteJob<T>& job);
 /// Factors, and solves for b if that has columns. If the job has no pivots, they are kept in scratch or workspace.
 template <class T>
 void cpu_solve(CpuTeams& teams, const FactorJob<T>& job, const Matrices<T>& b);
-}  // namespace tessel::detail
+}  // namespace tessel::detail::lu

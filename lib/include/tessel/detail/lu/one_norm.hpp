@@ -8,7 +8,7 @@
 #include <tessel/detail/team/for_each.hpp>
 #include <tessel/detail/team/single_thread.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::lu {
 
 /// An item is `Strip` columns of one matrix. It leaves the bits of their largest sum.
 template <class T, int Strip>
@@ -53,7 +53,7 @@ struct LargestSum {
 template <class Exec, class T>
 const RealOf<T>* run_one_norm(Workspace<Exec>& workspace, i64 count, const Matrices<const T>& a,
                               Strided<RealOf<T>> norms) {
-  constexpr int strip = is_gpu<Exec> ? 1 : lu_tuning::cpu::columns_summed_together;
+  constexpr int strip = is_gpu<Exec> ? 1 : tuning::cpu::columns_summed_together;
   const auto strips = static_cast<int>(ceil_div(a.cols, strip));
   BlockLayout layout;
   const auto sums = layout.add<u64>(count * strips);
@@ -61,12 +61,12 @@ const RealOf<T>* run_one_norm(Workspace<Exec>& workspace, i64 count, const Matri
   void* const block = workspace.acquire(layout.bytes());
   norms.data = norms.data != nullptr ? norms.data : result.in(block);
   const Matrices<u64> largest{{sums.in(block), strips, 1, a.interleaved() ? count : 1}, a.interleaved() ? 1 : strips};
-  using Loop = lu_tuning::ItemLoop<>;
+  using Loop = tuning::ItemLoop<>;
   for_each_index<Loop>(workspace, "tessel::lu::column_sums", count * strips, SumColumns<T, strip>{count, a, largest},
-                       lu_tuning::cpu::grain(i64{a.rows} * strip));
+                       tuning::cpu::grain(i64{a.rows} * strip));
   for_each_index<Loop>(workspace, "tessel::lu::norm", count, LargestSum<RealOf<T>>{largest.read_only(), norms},
-                       lu_tuning::cpu::grain(strips));
+                       tuning::cpu::grain(strips));
   return norms.data;
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::lu

@@ -5,7 +5,7 @@
 #include <tessel/detail/core/bits.hpp>
 #include <tessel/detail/team/loop_shape.hpp>
 
-namespace tessel::detail::lu_tuning {
+namespace tessel::detail::lu::tuning {
 
 /// A matrix of at most this order is factored in one launch, with a row in each thread's registers.
 template <class T>
@@ -58,4 +58,4 @@ constexpr i64 grain(i64 work) { return ceil_div(i64{1} << 16, max<i64>(work, 1))
 inline constexpr int columns_summed_together = 8;
 
 }  // namespace cpu
-}  // namespace tessel::detail::lu_tuning
+}  // namespace tessel::detail::lu::tuning

@@ -6,7 +6,7 @@
 #include <tessel/detail/lu/job.hpp>
 #include <tessel/detail/team/single_thread.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::lu {
 
 /// Exchanges two rows within columns [begin, end).
 template <class Group, class T>
@@ -117,4 +117,4 @@ TESSEL_FUNCTION bool all_finite_in(const Matrix<T>& b) {
   return finite;
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::lu

@@ -3,7 +3,7 @@
 
 #include <tessel/detail/math/series.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::math {
 
 /// log 2 in two parts. The first is short, so that its product with any exponent is exact.
 template <class Real>
@@ -100,4 +100,4 @@ TESSEL_FUNCTION Real portable_exp(Real x) {
   return times_power_of_two(sum + (lost + (rest - tail)), k);
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::math

@@ -5,7 +5,7 @@
 #include <tessel/detail/backend/arithmetic.hpp>
 #include <tessel/detail/core/real_format.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::math {
 
 /// Exact up to 22.
 TESSEL_FUNCTION constexpr double factorial(int n) {
@@ -27,4 +27,4 @@ TESSEL_FUNCTION Rounded<Real> sum_series([[maybe_unused]] Rounded<Real> x) {
   }
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::math

@@ -4,15 +4,13 @@
 #include <tessel/detail/backend/intrinsics.hpp>
 #include <tessel/detail/math/series.hpp>
 
-namespace tessel {
+namespace tessel::detail::math {
 
 template <class Real>
-struct SinCos {
+struct SineAndCosine {
   Real sin;
   Real cos;
 };
-
-namespace detail {
 
 /// (sin(r) - r) / r^3, in powers of r^2.
 struct SineSeries {
@@ -33,7 +31,7 @@ struct ReducedAngle {
 };
 
 template <class Real>
-TESSEL_FUNCTION SinCos<Real> sincos_of(const ReducedAngle<Real>& angle) {
+TESSEL_FUNCTION SineAndCosine<Real> sincos_of(const ReducedAngle<Real>& angle) {
   constexpr int terms = sizeof(Real) == 4 ? 4 : 8;
   using Number = Rounded<Real>;
   const Number r = angle.head;
@@ -99,7 +97,7 @@ TESSEL_FUNCTION ReducedAngle<Real> reduced_angle(Real x) {
 }
 
 template <class Real>
-TESSEL_FUNCTION SinCos<Real> portable_sincos(Real x) {
+TESSEL_FUNCTION SineAndCosine<Real> portable_sincos(Real x) {
   if (!is_finite(x)) {
     return {not_a_number<Real>(), not_a_number<Real>()};
   }
@@ -107,10 +105,9 @@ TESSEL_FUNCTION SinCos<Real> portable_sincos(Real x) {
     return {x, 1};  // the calling thread may flush a subnormal number to zero
   }
   const auto size = bit_cast<Real>(magnitude_bits(x));
-  const SinCos<Real> result =
+  const SineAndCosine<Real> result =
       sincos_of(size <= static_cast<Real>(0.785) ? ReducedAngle<Real>{0, size, 0} : reduced_angle(size));
   return {negated_if(has_minus_sign(x), result.sin), result.cos};
 }
 
-}  // namespace detail
-}  // namespace tessel
+}  // namespace tessel::detail::math

@@ -2,10 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <tessel/detail/core/bundled_views.hpp>
+#include <tessel/detail/core/call.hpp>
 #include <tessel/detail/mpi/jobs.hpp>
-#include <tessel/permute.hpp>
 
-namespace tessel::detail::ranks {
+namespace tessel::detail::mpi {
 
 template <class Rows>
 inline constexpr bool is_rows = is_bundle<Rows> || ViewTraits<Rows>::rank >= 1;
@@ -23,9 +24,7 @@ inline void require_none_shared(const char* function, const BundledViews& some, 
 
 /// Throws unless each source has a target that Exec can write, with rows like its own. All ranks must have such rows.
 template <class Exec>
-Payload payload_of(Collective& call, const char* what, const Bundle& source, const Bundle& target) {
-  const BundledViews& sources = BundleAccess::views(source);
-  const BundledViews& targets = BundleAccess::views(target);
+Payload payload_of(Collective& call, const char* what, const BundledViews& sources, const BundledViews& targets) {
   const char* const function = call.function();
   require_reachable<Exec>(function, sources);
   require_reachable<Exec>(function, targets);
@@ -66,4 +65,4 @@ constexpr bool routed_rows_fit() {
   return integers_fit && rows_fit;
 }
 
-}  // namespace tessel::detail::ranks
+}  // namespace tessel::detail::mpi

@@ -7,9 +7,21 @@
 #include <stdexcept>
 #include <string>
 #include <tessel/detail/core/bits.hpp>
-#include <tessel/mpi/communicator.hpp>
 
-namespace tessel::detail::ranks {
+namespace tessel::mpi {
+
+class Communicator;
+struct Share;
+
+}  // namespace tessel::mpi
+
+namespace tessel::detail::mpi {
+
+class Network;
+
+struct CommunicatorAccess {
+  static Network& network(tessel::mpi::Communicator& comm);
+};
 
 /// A 64-bit FNV-1a hash, for telling whether ranks were given the same thing.
 class Digest {
@@ -40,7 +52,8 @@ class Collective {
  public:
   /// `function` is the call's name after "tessel::".
   Collective(Network& network, const char* function) : network_(network), function_(function) {}
-  Collective(mpi::Communicator& comm, const char* function) : Collective(CommunicatorAccess::network(comm), function) {}
+  Collective(tessel::mpi::Communicator& comm, const char* function)
+      : Collective(CommunicatorAccess::network(comm), function) {}
 
   [[nodiscard]] Network& network() const { return network_; }
   [[nodiscard]] const char* function() const { return function_; }
@@ -101,4 +114,4 @@ class Collective {
   std::size_t shared_count_ = 0;
 };
 
-}  // namespace tessel::detail::ranks
+}  // namespace tessel::detail::mpi

@@ -5,7 +5,7 @@
 #include <tessel/detail/mpi/steps.hpp>
 #include <tessel/detail/permute/slabs.hpp>
 
-namespace tessel::detail::ranks {
+namespace tessel::detail::mpi {
 
 /// Work is queued in order. Pointers are to the space's memory unless they say otherwise.
 class Device {
@@ -29,7 +29,7 @@ class Device {
   virtual void download(void* to_host, const void* from, i64 bytes) = 0;
   virtual void fence() = 0;
 
-  virtual void run(const Slab& slab) = 0;
+  virtual void run(const permute::Slab& slab) = 0;
   virtual void run(const FindRank& step, i64 n) = 0;
   virtual void run(const MoveIntegers& step, i64 n) = 0;
 };
@@ -62,4 +62,4 @@ class Selector {
   virtual void decide(i64 first, i64 count, const void* scores) = 0;
 };
 
-}  // namespace tessel::detail::ranks
+}  // namespace tessel::detail::mpi

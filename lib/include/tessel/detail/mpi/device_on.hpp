@@ -8,7 +8,7 @@
 #include <tessel/detail/mpi/tuning.hpp>
 #include <tessel/detail/sort/dispatch.hpp>
 
-namespace tessel::detail::ranks {
+namespace tessel::detail::mpi {
 
 template <class Exec>
 class DeviceOn final : public Device {
@@ -34,7 +34,7 @@ class DeviceOn final : public Device {
   }
   void fence() override { workspace_.exec().fence(); }
 
-  void run(const Slab& slab) override { gather_slab(workspace_, "tessel::mpi::pack", slab); }
+  void run(const permute::Slab& slab) override { permute::gather_slab(workspace_, "tessel::mpi::pack", slab); }
   void run(const FindRank& step, i64 n) override { for_each_index(workspace_, "tessel::mpi::route", n, step); }
   void run(const MoveIntegers& step, i64 n) override { for_each_index(workspace_, "tessel::mpi::number", n, step); }
 
@@ -80,7 +80,7 @@ class SorterOn final : public Sorter {
     if constexpr (WithValues) {
       value_bytes == 4 ? sort_with<u32>(keys, values, n) : sort_with<u64>(keys, values, n);
     } else {
-      sort_with<NoValue>(keys, values, n);
+      sort_with<sort::NoValue>(keys, values, n);
     }
   }
 
@@ -95,8 +95,8 @@ class SorterOn final : public Sorter {
   template <class Value>
   void sort_with(void* keys, void* values, i64 n) {
     if (n > 1) {
-      const Rows<Key, Value> rows{{static_cast<Key*>(keys)}, {static_cast<Value*>(values)}};
-      run_sort<false>(workspace_, SortJob<Order, Value>{order_, n, rows, false, keys == nullptr});
+      const sort::Rows<Key, Value> rows{{static_cast<Key*>(keys)}, {static_cast<Value*>(values)}};
+      sort::run_sort<false>(workspace_, sort::SortJob<Order, Value>{order_, n, rows, false, keys == nullptr});
     }
   }
 
@@ -106,6 +106,6 @@ class SorterOn final : public Sorter {
 
 /// Sorts rows by the ranks that they go to.
 template <class Exec>
-using RankSorter = SorterOn<Exec, IntegerOrder<u32>, true>;
+using RankSorter = SorterOn<Exec, sort::IntegerOrder<u32>, true>;
 
-}  // namespace tessel::detail::ranks
+}  // namespace tessel::detail::mpi

@@ -9,7 +9,7 @@
 #include <tessel/detail/mpi/device.hpp>
 #include <vector>
 
-namespace tessel::detail::ranks {
+namespace tessel::detail::mpi {
 
 struct NamedRows {
   RowArray array;
@@ -30,7 +30,8 @@ struct NamedIntegers {
 };
 
 /// `keys` has one array on each side.
-mpi::Share sort_across(Collective& call, Device& device, Sorter& sorter, const Payload& keys, const Payload& values);
+tessel::mpi::Share sort_across(Collective& call, Device& device, Sorter& sorter, const Payload& keys,
+                               const Payload& values);
 
 /// Returns how many rows come to this rank. With a null cargo, it only counts.
 i64 migrate_across(Collective& call, Device& device, Sorter& rank_sorter, const NamedIntegers& ranks,
@@ -44,7 +45,7 @@ void select_across(Collective& call, Device& device, Sorter& rank_sorter, Select
                    const std::vector<i64>& individuals, const std::vector<i64>& tournaments);
 
 /// Has the call reject ranks whose bins differ. It belongs in an attempt.
-void require_same_bins(Collective& call, Device& device, const Points& points);
+void require_same_bins(Collective& call, Device& device, const histogram::Points& points);
 
 enum class Summand { count, exact_sum };
 /// Replaces each of `n` contiguous elements by its sum over the ranks. It does not `agree`.
@@ -55,4 +56,4 @@ void reserve_sum(Network& network, const Device& device, Summand kind, i64 n);
 /// The first row of each rank, and then the total.
 std::vector<i64> starts_of(Network& network, i64 rows);
 
-}  // namespace tessel::detail::ranks
+}  // namespace tessel::detail::mpi

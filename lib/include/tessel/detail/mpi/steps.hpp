@@ -3,7 +3,7 @@
 
 #include <tessel/detail/core/any_integers.hpp>
 
-namespace tessel::detail::ranks {
+namespace tessel::detail::mpi {
 
 /// Gives row i the key of the rank that it goes to. With `starts`, a target is a global row, and the
 /// rank is its owner. A target that is out of range gets the key `ranks`.
@@ -78,4 +78,4 @@ struct AnswerProbe {
   TESSEL_FUNCTION void write(i64 i, i64 answer) const { answers[i] = answer; }
 };
 
-}  // namespace tessel::detail::ranks
+}  // namespace tessel::detail::mpi

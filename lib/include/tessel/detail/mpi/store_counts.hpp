@@ -4,11 +4,11 @@
 #include <tessel/detail/histogram/table.hpp>
 #include <tessel/detail/team/validate.hpp>
 
-namespace tessel::detail::ranks {
+namespace tessel::detail::mpi {
 
 struct StoreCounts {
   const u64* totals;
-  Table output;
+  histogram::Table output;
   bool accumulate;
 
   TESSEL_FUNCTION u64 read(i64 i) const { return totals[i]; }
@@ -40,4 +40,4 @@ void store_counts(Workspace<Exec>& workspace, const StoreCounts& store) {
   for_each_index(workspace, "tessel::mpi::store", store.output.size, store);
 }
 
-}  // namespace tessel::detail::ranks
+}  // namespace tessel::detail::mpi

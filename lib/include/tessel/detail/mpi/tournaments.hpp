@@ -6,16 +6,17 @@
 #include <tessel/detail/select/tournament.hpp>
 #include <tessel/detail/team/for_each.hpp>
 
-namespace tessel::detail::ranks {
+namespace tessel::detail::mpi {
 
 struct Tournaments {
-  TournamentRule rule;
+  select::TournamentRule rule;
   bool replacement;
   bool minimize;
 
   template <class Comparator>
   TESSEL_FUNCTION i64 winner(const Comparator& comparator, i64 i) const {
-    return replacement ? winner_with_replacement(rule, comparator, i) : winner_without_replacement(rule, comparator, i);
+    return replacement ? select::winner_with_replacement(rule, comparator, i)
+                       : select::winner_without_replacement(rule, comparator, i);
   }
 };
 
@@ -53,7 +54,7 @@ struct FindWinner {
   const Number* scores;
   AnyIntegers winners;
 
-  struct Comparator : NumberComparator<Number> {
+  struct Comparator : select::NumberComparator<Number> {
     i64& next;
 
     TESSEL_FUNCTION Number score(i64 /*index*/) const { return this->fitness[next++]; }
@@ -88,4 +89,4 @@ class SelectorOn final : public Selector {
   AnyIntegers winners_;
 };
 
-}  // namespace tessel::detail::ranks
+}  // namespace tessel::detail::mpi

@@ -3,7 +3,7 @@
 
 #include <tessel/detail/core/bits.hpp>
 
-namespace tessel::detail::ranks::tuning {
+namespace tessel::detail::mpi::tuning {
 
 /// A round of the search for the sort's cuts settles this many bits of each. More would save rounds, but at 1,000 ranks
 /// a round already sums 120 KB.
@@ -23,4 +23,4 @@ inline constexpr i64 reduced_bytes = i64{4} << 20;
 /// Fewer do not pay for waking a thread.
 inline constexpr i64 least_copied_bytes_per_team = i64{1} << 18;
 
-}  // namespace tessel::detail::ranks::tuning
+}  // namespace tessel::detail::mpi::tuning

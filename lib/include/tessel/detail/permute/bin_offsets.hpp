@@ -3,7 +3,7 @@
 
 #include <tessel/detail/core/any_integers.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::permute {
 
 /// offsets[k] is the first place whose key is at least k.
 struct FindBinOffset {
@@ -27,4 +27,4 @@ struct FindBinOffset {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::permute

@@ -8,7 +8,7 @@
 #include <tessel/detail/team/for_each.hpp>
 #include <utility>
 
-namespace tessel::detail {
+namespace tessel::detail::permute {
 
 /// Word t of a slab, in the order of the target's memory.
 template <class Word>
@@ -97,4 +97,4 @@ void permute_rows(Workspace<Exec>& workspace, const RowArray& array, i64 rows, c
   });
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::permute

@@ -7,7 +7,7 @@
 #include <tessel/detail/core/any_integers.hpp>
 #include <tessel/detail/core/row_array.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::permute {
 
 /// Word (i, j) is at data + i * row_stride + j * col_stride.
 struct WordGrid {
@@ -162,4 +162,4 @@ class Slabs {
   Axis axes_[RowArray::max_rank];  // the longest first
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::permute

@@ -8,7 +8,7 @@
 #include <tessel/detail/backend/launch_members.hpp>
 #include <tessel/detail/queue/tuning.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::queue {
 
 /// What the caller asks for. 0 teams means as many as fit.
 struct LaunchConfig {
@@ -62,4 +62,4 @@ class PersistentTeams {
   int count_;
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::queue

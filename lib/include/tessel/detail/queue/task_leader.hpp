@@ -6,7 +6,7 @@
 #include <tessel/detail/core/strided.hpp>
 #include <tessel/detail/queue/task_stack.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::queue {
 
 template <class Task>
 struct TaskJob {
@@ -79,7 +79,7 @@ class TaskLeader {
       stack_.top = stack_.bottom;
       copy_task(stack_.current, spill[--spill.size]);
     }
-    const int gift = spill.size > 0 ? min(gift_from(static_cast<int>(spill.size)), queue_tuning::most_kept_tasks) : 0;
+    const int gift = spill.size > 0 ? min(gift_from(static_cast<int>(spill.size)), tuning::most_kept_tasks) : 0;
     const bool running = gift == 0 || give(gift, [&](Task& task, int i) { copy_task(task, spill[i]); });
     spill.oldest = spill.place_of(gift);
     spill.size -= gift;
@@ -140,7 +140,7 @@ class TaskLeader {
   TESSEL_FUNCTION int gift_from(int spare) {
     const auto crowding = [&] { return spare > crowded_above_ ? spare - static_cast<int>(Stack::room / 2) : 0; };
     const u32 now = device_ticks();
-    if (has_device_ticks && !saw_need_ && now - last_look_ < queue_tuning::look_interval) {
+    if (has_device_ticks && !saw_need_ && now - last_look_ < tuning::look_interval) {
       return crowding();
     }
     const int stock = job_.ring.stock();
@@ -169,4 +169,4 @@ class TaskLeader {
   u32 usual_waiting_ = most_kept();
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::queue

@@ -10,7 +10,14 @@
 #include <tessel/detail/queue/task_leader.hpp>
 #include <tessel/detail/team/for_each.hpp>
 
-namespace tessel::detail {
+namespace tessel {
+
+template <class Task, class ExecutionSpace>
+class Spawner;
+
+}  // namespace tessel
+
+namespace tessel::detail::queue {
 
 template <class Exec, class Task, class Body>
 struct TaskQueue {
@@ -18,7 +25,7 @@ struct TaskQueue {
   using Stack = TaskStack<Task>;
   /// Scratch starts on a multiple of 8.
   static constexpr std::size_t stack_bytes = sizeof(Stack) + alignof(Stack) - 8;
-  static_assert(stack_bytes <= queue_tuning::own_scratch_bytes);
+  static_assert(stack_bytes <= tuning::own_scratch_bytes);
 
   TaskJob<Task> job;
   Body body;
@@ -74,12 +81,12 @@ void run_task_queue(Workspace<Exec>& workspace, const std::string& label, Stride
   Queue queue{{first_tasks, static_cast<u64>(count), {}, 0, nullptr, 0}, body};
   config.scratch_bytes += Queue::stack_bytes;
   if (config.most_threads == 0) {
-    config.most_threads = is_gpu<Exec> ? queue_tuning::default_task_threads : 1;
+    config.most_threads = is_gpu<Exec> ? tuning::default_task_threads : 1;
   }
   const PersistentTeams<Exec> teams(workspace.exec(), config, queue);
   lay_out_tasks(workspace, queue.job, capacity, teams.count());
-  queue.job.wanted_stock = static_cast<int>(ceil_div(teams.at_once() - 1, queue_tuning::teams_per_stocked_task));
+  queue.job.wanted_stock = static_cast<int>(ceil_div(teams.at_once() - 1, tuning::teams_per_stocked_task));
   teams.launch(label, queue);
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::queue

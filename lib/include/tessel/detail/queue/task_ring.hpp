@@ -5,7 +5,7 @@
 #include <tessel/detail/backend/member_team.hpp>
 #include <tessel/detail/backend/report_fault.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::queue {
 
 /// All start as zero. Each has a cache line to itself.
 struct RingCounters {
@@ -163,4 +163,4 @@ struct TaskRing {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::queue

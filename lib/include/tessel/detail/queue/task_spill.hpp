@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <tessel/detail/core/bits.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::queue {
 
 /// A piece at a time, because a GPU compiler would hold all of a large task in registers, at the cost of the user's
 /// body.
@@ -39,4 +39,4 @@ struct TaskSpill {
   TESSEL_FUNCTION Task& operator[](u32 i) const { return places[place_of(i)]; }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::queue

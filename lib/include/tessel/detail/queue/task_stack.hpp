@@ -8,15 +8,14 @@
 #include <tessel/detail/queue/task_spill.hpp>
 #include <tessel/detail/queue/tuning.hpp>
 
-namespace tessel {
-namespace detail {
+namespace tessel::detail::queue {
 
 inline constexpr std::size_t max_task_bytes = 256;
 
 /// A power of two, so that places can wrap at 2^32.
 constexpr u32 kept_tasks(std::size_t task_bytes) {
-  u32 room = queue_tuning::most_kept_tasks;
-  while (room > 1 && room * task_bytes > queue_tuning::most_kept_bytes) {
+  u32 room = tuning::most_kept_tasks;
+  while (room > 1 && room * task_bytes > tuning::most_kept_bytes) {
     room /= 2;
   }
   return room;
@@ -39,53 +38,30 @@ struct alignas(alignof(Task) > 8 ? alignof(Task) : 8) TaskStack {
   Task kept[room];
 };
 
-template <class Exec, class Task, class Body>
-struct TaskQueue;
-
-}  // namespace detail
-
-/// The `spawn` that run_tasks gives a body. It is valid until the body returns.
-template <class Task, class ExecutionSpace = Kokkos::DefaultExecutionSpace>
-class Spawner {
- public:
-  /// Adds a task, which starts after all threads of the team have left this body. Any thread may call it, any number of
-  /// times; a call by every thread adds a task for each.
-  TESSEL_FUNCTION void operator()(const Task& task) const {
-    const detail::u32 place = detail::add_relaxed(&stack_.top, 1U);
-    const detail::u32 waiting = place - stack_.bottom;
-    if (waiting >= static_cast<detail::u32>(ring_.capacity)) {
-      ring_.overflow();
-    } else if (waiting < Stack::room) {
-      stack_.kept[place % Stack::room] = task;
-    } else if (!ring_.half_full(ring_.stock()) || !spilled(task)) {
-      ring_.put(
-          team_, 1, [&](Task& place_in_ring, int /*i*/) { place_in_ring = task; }, team_.index(), stack_.next_epoch);
-    }
+/// Leaves a gap for the tasks in scratch, which are older. The leader moves them there after the body.
+template <class Task>
+TESSEL_FUNCTION bool try_spill(TaskStack<Task>& stack, const Task& task) {
+  TaskSpill<Task>& spill = stack.spill;
+  const u32 place = spill.size + TaskStack<Task>::room + add_relaxed(&spill.arrivals, 1U);
+  if (place < spill.room) {
+    spill[place] = task;
   }
+  return place < spill.room;
+}
 
- private:
-  using Team = detail::MemberTeam<ExecutionSpace>;
-  using Stack = detail::TaskStack<Task>;
-  using Ring = detail::TaskRing<Task>;
-
-  template <class Exec, class AnyTask, class Body>
-  friend struct detail::TaskQueue;
-
-  TESSEL_FUNCTION Spawner(const Team& team, Stack& stack, const Ring& ring) : team_(team), stack_(stack), ring_(ring) {}
-
-  /// Leaves a gap for the tasks in scratch, which are older. The leader moves them there after the body.
-  TESSEL_FUNCTION bool spilled(const Task& task) const {
-    detail::TaskSpill<Task>& spill = stack_.spill;
-    const detail::u32 place = spill.size + Stack::room + detail::add_relaxed(&spill.arrivals, 1U);
-    if (place < spill.room) {
-      spill[place] = task;
-    }
-    return place < spill.room;
+/// By any thread of a team whose body is running.
+template <class Team, class Task>
+TESSEL_FUNCTION void push_task(const Team& team, TaskStack<Task>& stack, const TaskRing<Task>& ring, const Task& task) {
+  const u32 place = add_relaxed(&stack.top, 1U);
+  const u32 waiting = place - stack.bottom;
+  if (waiting >= static_cast<u32>(ring.capacity)) {
+    ring.overflow();
+  } else if (waiting < TaskStack<Task>::room) {
+    stack.kept[place % TaskStack<Task>::room] = task;
+  } else if (!ring.half_full(ring.stock()) || !try_spill(stack, task)) {
+    ring.put(
+        team, 1, [&](Task& place_in_ring, int /*i*/) { place_in_ring = task; }, team.index(), stack.next_epoch);
   }
+}
 
-  const Team& team_;
-  Stack& stack_;
-  const Ring& ring_;
-};
-
-}  // namespace tessel
+}  // namespace tessel::detail::queue

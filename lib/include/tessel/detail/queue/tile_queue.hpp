@@ -8,21 +8,22 @@
 #include <tessel/detail/backend/member_team.hpp>
 #include <tessel/detail/core/workspace.hpp>
 #include <tessel/detail/queue/persistent_teams.hpp>
+#include <tessel/detail/queue/tile_grid.hpp>
 #include <tessel/detail/queue/tuning.hpp>
 #include <tessel/detail/team/for_each.hpp>
-#include <tessel/tiling.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::queue {
 
-template <class Exec, class Body>
+template <class Exec, class Tiling, class Body>
 struct TileQueue {
   using Member = typename Kokkos::TeamPolicy<Exec>::member_type;
+  using Tile = typename TileGrid<Tiling>::Tile;
   /// The leader works out the next tile while others may still read this one. An index of -1 ends the team.
   struct Scratch {
     Tile tiles[2];
   };
 
-  TileGrid grid;
+  TileGrid<Tiling> grid;
   i64 tiles;
   u64* ticket;
   Body body;
@@ -46,26 +47,25 @@ struct TileQueue {
   }
 };
 
-template <class Exec>
+template <class Exec, class Tiling>
 int default_team_size([[maybe_unused]] const Exec& exec, [[maybe_unused]] const Tiling& tiling) {
   if constexpr (is_gpu<Exec>) {
     const int lanes = device_of(exec).lanes;
-    return static_cast<int>(ceil_div(min<i64>(tiling.tile(0).cells(), queue_tuning::max_default_threads), lanes)) *
-           lanes;
+    return static_cast<int>(ceil_div(min<i64>(tiling.tile(0).cells(), tuning::max_default_threads), lanes)) * lanes;
   } else {
     return 1;
   }
 }
 
 /// A team size of 0 means the default.
-template <class Exec, class Body>
+template <class Exec, class Tiling, class Body>
 void run_tile_queue(Workspace<Exec>& workspace, const std::string& label, const Tiling& tiling, const Body& body,
                     LaunchConfig config) {
   const Exec& exec = workspace.exec();
   u64 host_ticket = 0;  // serves where the kernel ends before this function does
   u64* const ticket = launches_block<Exec> ? &host_ticket : static_cast<u64*>(workspace.acquire(sizeof(u64)));
-  using Queue = TileQueue<Exec, Body>;
-  const Queue queue{TileGrid(tiling), tiling.count(), ticket, body};
+  using Queue = TileQueue<Exec, Tiling, Body>;
+  const Queue queue{TileGrid<Tiling>(tiling), tiling.count(), ticket, body};
   config.scratch_bytes += sizeof(typename Queue::Scratch);
   config.most_threads = config.most_threads > 0 ? config.most_threads : default_team_size(exec, tiling);
   const PersistentTeams<Exec> teams(exec, config, queue);
@@ -79,4 +79,4 @@ void run_tile_queue(Workspace<Exec>& workspace, const std::string& label, const 
   teams.launch(label, queue, queue.tiles);
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::queue

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-namespace tessel::detail::queue_tuning {
+namespace tessel::detail::queue::tuning {
 
 /// The default team on a wide space has a thread for each cell of a tile, up to this. Larger teams wait longer for
 /// their slowest thread.
@@ -23,4 +23,4 @@ inline constexpr int teams_per_stocked_task = 8;
 /// cycles, that doubles the time of small tasks on an H100.
 inline constexpr unsigned look_interval = 32768;
 
-}  // namespace tessel::detail::queue_tuning
+}  // namespace tessel::detail::queue::tuning

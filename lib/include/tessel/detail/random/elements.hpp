@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <tessel/detail/core/views.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::random {
 
 class Elements {
  public:
@@ -73,4 +73,4 @@ class Elements {
   i64 count_ = 1;
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::random

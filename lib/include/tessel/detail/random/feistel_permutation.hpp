@@ -4,7 +4,7 @@
 #include <tessel/detail/backend/intrinsics.hpp>
 #include <tessel/detail/random/philox.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::random {
 
 /// A Feistel cipher on the fewest bits that hold n, keyed by a Philox block. An index is enciphered again until it
 /// lands below n (cycle walking: Black and Rogaway, 2002). Results depend on every constant here for ever.
@@ -60,4 +60,4 @@ class KeyedPermutation {
   int double_rounds_;
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::random

@@ -6,7 +6,7 @@
 #include <tessel/detail/random/feistel_permutation.hpp>
 #include <tessel/detail/random/normal.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::random {
 
 struct FillStreams {
   u64 key;
@@ -74,4 +74,4 @@ struct FillPermutation {
   TESSEL_FUNCTION void operator()(i64 i) const { indices.set(i, permutation(i)); }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::random

@@ -5,15 +5,15 @@
 #include <tessel/detail/math/sincos.hpp>
 #include <tessel/detail/random/philox.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::random {
 
 /// Box and Muller's sqrt(-2 log u) cos(2 pi v). It never rejects, so it takes a known number of draws and the lanes of
 /// a warp stay together. A small u keeps all its bits, so even a float's tails reach 9.3 deviations.
 template <class Real>
 TESSEL_FUNCTION Real standard_normal(const PhiloxBlock& block) {
   const auto odd = static_cast<Real>(static_cast<i64>(block.first_half() >> 1 | 1));  // u * 2^63
-  const Real radius = rounded_root(rounded_product(Real{-2}, log_of_normal(odd, -63)));
-  return rounded_product(radius, sincos_of(angle_of_turn<Real>(block.second_half(), 0)).cos);
+  const Real radius = rounded_root(rounded_product(Real{-2}, math::log_of_normal(odd, -63)));
+  return rounded_product(radius, math::sincos_of(math::angle_of_turn<Real>(block.second_half(), 0)).cos);
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::random

@@ -4,7 +4,7 @@
 #include <tessel/detail/backend/intrinsics.hpp>
 #include <tessel/detail/core/bits.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::random {
 
 struct PhiloxBlock {
   u32 word[4];
@@ -78,4 +78,4 @@ inline constexpr u64 fill = 0x66696C6C76696577;              // "fillview"
 inline constexpr u64 shuffle = 0x73687566666C6531;           // "shuffle1"
 }  // namespace key_purpose
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::random

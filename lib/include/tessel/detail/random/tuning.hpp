@@ -4,7 +4,7 @@
 #include <tessel/detail/core/bits.hpp>
 #include <tessel/detail/team/loop_shape.hpp>
 
-namespace tessel::detail::random_tuning {
+namespace tessel::detail::random::tuning {
 
 /// Philox and what is made of its words need 64 registers a thread.
 using DrawLoop = LoopShape<256, 4, true>;
@@ -16,4 +16,4 @@ inline constexpr i64 least_draws_per_team = 4096;
 
 }  // namespace cpu
 
-}  // namespace tessel::detail::random_tuning
+}  // namespace tessel::detail::random::tuning

@@ -6,7 +6,7 @@
 #include <memory>
 #include <tessel/detail/reference/fibers.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::reference {
 
 /// `count` values, each set by the joiner's init.
 template <class Join>
@@ -36,4 +36,4 @@ class Accumulators {
   std::unique_ptr<Element[]> elements_;
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::reference

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <tessel/check/reference.hpp>
+#include <tessel/detail/reference/traits.hpp>
 
 // Declared here, so that this header need not include ScatterView's.
 namespace Kokkos::Experimental {
@@ -30,7 +30,7 @@ struct DefaultContribution<tessel::Reference, Duplication> {
 
 }  // namespace Kokkos::Impl::Experimental
 
-namespace tessel::detail {
+namespace tessel::detail::reference {
 
 /// Tokens are locks, so that a check sees each holder come after the one before.
 class ReferenceTokens {
@@ -61,17 +61,17 @@ class ReferenceTokens {
   Kokkos::View<int*, Kokkos::HostSpace> locks_;
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::reference
 
 namespace Kokkos::Experimental {
 
 template <>
-class UniqueToken<tessel::Reference, UniqueTokenScope::Global> : public tessel::detail::ReferenceTokens {
+class UniqueToken<tessel::Reference, UniqueTokenScope::Global> : public tessel::detail::reference::ReferenceTokens {
   using ReferenceTokens::ReferenceTokens;
 };
 
 template <>
-class UniqueToken<tessel::Reference, UniqueTokenScope::Instance> : public tessel::detail::ReferenceTokens {
+class UniqueToken<tessel::Reference, UniqueTokenScope::Instance> : public tessel::detail::reference::ReferenceTokens {
   using ReferenceTokens::ReferenceTokens;
 };
 

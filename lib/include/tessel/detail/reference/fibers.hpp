@@ -16,7 +16,7 @@
 // compiler from merging two of them.
 #define TESSEL_CALLERS_LINE int line = __builtin_LINE()
 
-namespace tessel::detail::fibers {
+namespace tessel::detail::reference::fibers {
 
 /// Threads times vector lanes.
 inline constexpr int max_team_fibers = 1024;
@@ -108,4 +108,4 @@ void exchange_in(Group group, int line, Value& value, const Function& combine) {
   meet(group, line, &value, call, &combine);
 }
 
-}  // namespace tessel::detail::fibers
+}  // namespace tessel::detail::reference::fibers

@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace tessel::detail {
+namespace tessel::detail::reference {
 
 /// A source that defines none of the three, and so sums.
 struct NoOperations {};
@@ -116,4 +116,4 @@ using ScanValue = typename Kokkos::Impl::FunctorAnalysis<Kokkos::Impl::FunctorPa
 #endif
                                                          >::value_type;
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::reference

@@ -25,9 +25,9 @@ struct CooperativeLaunch<Reference> {
 };
 
 template <>
-struct NestedLoop<ReferenceMember> {
+struct NestedLoop<reference::ReferenceMember> {
   template <class Visit>
-  TESSEL_FUNCTION static void run(const ReferenceMember& member, int count, const Visit& visit) {
+  TESSEL_FUNCTION static void run(const reference::ReferenceMember& member, int count, const Visit& visit) {
     for (i64 i = member.team_rank() * member.lanes() + member.lane(); i < count;
          i += member.team_size() * member.lanes()) {
       visit(static_cast<int>(i));
@@ -37,7 +37,7 @@ struct NestedLoop<ReferenceMember> {
 
 template <>
 struct Lanes<Reference> {
-  using Member = ReferenceMember;
+  using Member = reference::ReferenceMember;
   using Mask = u64;
   static constexpr bool gpu = true;
 
@@ -55,43 +55,46 @@ struct Lanes<Reference> {
       int from;
       T received;
     } slot{value, from, value};
-    TESSEL_HOST_ONLY(fibers::exchange_in(fibers::Group::lanes, __LINE__, slot, [](const auto& at, int count) {
-      for (int i = 0; i < count; ++i) {
-        at(i).received = at(at(i).from).sent;
-      }
-    }));
+    TESSEL_HOST_ONLY(
+        reference::fibers::exchange_in(reference::fibers::Group::lanes, __LINE__, slot, [](const auto& at, int count) {
+          for (int i = 0; i < count; ++i) {
+            at(i).received = at(at(i).from).sent;
+          }
+        }));
     return slot.received;
   }
 
   TESSEL_FUNCTION static u32 reduce_max(const Member& /*member*/, u32 word) {
-    TESSEL_HOST_ONLY(fibers::exchange_in(fibers::Group::lanes, __LINE__, word, [](const auto& at, int count) {
-      u32 most = 0;
-      for (int i = 0; i < count; ++i) {
-        most = max(most, at(i));
-      }
-      for (int i = 0; i < count; ++i) {
-        at(i) = most;
-      }
-    }));
+    TESSEL_HOST_ONLY(
+        reference::fibers::exchange_in(reference::fibers::Group::lanes, __LINE__, word, [](const auto& at, int count) {
+          u32 most = 0;
+          for (int i = 0; i < count; ++i) {
+            most = max(most, at(i));
+          }
+          for (int i = 0; i < count; ++i) {
+            at(i) = most;
+          }
+        }));
     return word;
   }
 
   TESSEL_FUNCTION static void sync(const Member& member) { member.sync_lanes(__LINE__); }
   TESSEL_FUNCTION static void barrier(const Member& member) { member.team_barrier(); }
-  TESSEL_FUNCTION static void pause(const Member& /*member*/) { TESSEL_HOST_ONLY(fibers::yield()); }
+  TESSEL_FUNCTION static void pause(const Member& /*member*/) { TESSEL_HOST_ONLY(reference::fibers::yield()); }
 
  private:
   TESSEL_FUNCTION static Mask ballot(bool set) {
     Mask slot = set ? 1 : 0;
-    TESSEL_HOST_ONLY(fibers::exchange_in(fibers::Group::lanes, __LINE__, slot, [](const auto& at, int count) {
-      Mask lanes = 0;
-      for (int i = 0; i < count; ++i) {
-        lanes |= at(i) << i;
-      }
-      for (int i = 0; i < count; ++i) {
-        at(i) = lanes;
-      }
-    }));
+    TESSEL_HOST_ONLY(
+        reference::fibers::exchange_in(reference::fibers::Group::lanes, __LINE__, slot, [](const auto& at, int count) {
+          Mask lanes = 0;
+          for (int i = 0; i < count; ++i) {
+            lanes |= at(i) << i;
+          }
+          for (int i = 0; i < count; ++i) {
+            at(i) = lanes;
+          }
+        }));
     return slot;
   }
 };

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <tessel/check/reference.hpp>
 #include <tessel/detail/reference/fibers.hpp>
 #include <tessel/detail/reference/joiner.hpp>
+#include <tessel/detail/reference/traits.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::reference {
 
 class ReferenceMember {
  public:
@@ -129,4 +129,4 @@ class ReferenceMember {
   scratch_memory_space scratch_;
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::reference

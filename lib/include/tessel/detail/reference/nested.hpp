@@ -6,7 +6,7 @@
 #include <tessel/detail/reference/member.hpp>
 #include <type_traits>
 
-namespace tessel::detail {
+namespace tessel::detail::reference {
 
 /// Who shares a nested loop: the threads of a team, the lanes of a thread, or all lanes of a team.
 enum class Sharers { threads, lanes, all };
@@ -101,75 +101,78 @@ TESSEL_FUNCTION auto reference_range(const ReferenceGroup& among, Begin begin, E
 /// Stands between a count and the caller's line, so that (begin, end) cannot be taken for the two.
 struct CountOnly {};
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::reference
 
 // NOLINTBEGIN(readability-identifier-naming): these overload Kokkos's names
 namespace Kokkos {
 
-#define TESSEL_DEFINE_RANGE(Name, sharers)                                                                     \
-  template <class Begin, class End>                                                                            \
-  TESSEL_FUNCTION auto Name(const tessel::detail::ReferenceMember& member, Begin begin, End end,               \
-                            TESSEL_CALLERS_LINE) {                                                             \
-    return tessel::detail::reference_range({member, tessel::detail::Sharers::sharers, line}, begin, end);      \
-  }                                                                                                            \
-  template <class Count>                                                                                       \
-  TESSEL_FUNCTION auto Name(const tessel::detail::ReferenceMember& member, Count count,                        \
-                            tessel::detail::CountOnly /*unused*/ = {}, TESSEL_CALLERS_LINE) {                  \
-    return tessel::detail::reference_range({member, tessel::detail::Sharers::sharers, line}, Count{0}, count); \
+#define TESSEL_DEFINE_RANGE(Name, sharers)                                                                         \
+  template <class Begin, class End>                                                                                \
+  TESSEL_FUNCTION auto Name(const tessel::detail::reference::ReferenceMember& member, Begin begin, End end,        \
+                            TESSEL_CALLERS_LINE) {                                                                 \
+    return tessel::detail::reference::reference_range({member, tessel::detail::reference::Sharers::sharers, line}, \
+                                                      begin, end);                                                 \
+  }                                                                                                                \
+  template <class Count>                                                                                           \
+  TESSEL_FUNCTION auto Name(const tessel::detail::reference::ReferenceMember& member, Count count,                 \
+                            tessel::detail::reference::CountOnly /*unused*/ = {}, TESSEL_CALLERS_LINE) {           \
+    return tessel::detail::reference::reference_range({member, tessel::detail::reference::Sharers::sharers, line}, \
+                                                      Count{0}, count);                                            \
   }
 TESSEL_DEFINE_RANGE(TeamThreadRange, threads)
 TESSEL_DEFINE_RANGE(ThreadVectorRange, lanes)
 TESSEL_DEFINE_RANGE(TeamVectorRange, all)
 #undef TESSEL_DEFINE_RANGE
 
-TESSEL_FUNCTION tessel::detail::ReferenceGroup PerTeam(const tessel::detail::ReferenceMember& member,
-                                                       TESSEL_CALLERS_LINE) {
-  return {member, tessel::detail::Sharers::all, line};
+TESSEL_FUNCTION tessel::detail::reference::ReferenceGroup PerTeam(
+    const tessel::detail::reference::ReferenceMember& member, TESSEL_CALLERS_LINE) {
+  return {member, tessel::detail::reference::Sharers::all, line};
 }
 
-TESSEL_FUNCTION tessel::detail::ReferenceGroup PerThread(const tessel::detail::ReferenceMember& member,
-                                                         TESSEL_CALLERS_LINE) {
-  return {member, tessel::detail::Sharers::lanes, line};
+TESSEL_FUNCTION tessel::detail::reference::ReferenceGroup PerThread(
+    const tessel::detail::reference::ReferenceMember& member, TESSEL_CALLERS_LINE) {
+  return {member, tessel::detail::reference::Sharers::lanes, line};
 }
 
 template <class Index, class Body>
-TESSEL_FUNCTION void parallel_for(const tessel::detail::ReferenceRange<Index>& range, const Body& body) {
+TESSEL_FUNCTION void parallel_for(const tessel::detail::reference::ReferenceRange<Index>& range, const Body& body) {
   range.run_own_part(body);
   range.among.finish();
 }
 
 /// `result` is a reducer, or a value for the body's own join, which by default is a sum.
 template <class Index, class Body, class Result>
-TESSEL_FUNCTION void parallel_reduce(const tessel::detail::ReferenceRange<Index>& range, const Body& body,
+TESSEL_FUNCTION void parallel_reduce(const tessel::detail::reference::ReferenceRange<Index>& range, const Body& body,
                                      Result&& result) {
   using Plain = std::decay_t<Result>;
   if constexpr (is_reducer<Plain>::value) {
-    result.reference() = range.reduce(body, tessel::detail::Joiner<Plain, typename Plain::value_type>{result});
+    result.reference() =
+        range.reduce(body, tessel::detail::reference::Joiner<Plain, typename Plain::value_type>{result});
   } else {
-    result = range.reduce(body, tessel::detail::Joiner<Body, Plain>{body});
+    result = range.reduce(body, tessel::detail::reference::Joiner<Body, Plain>{body});
   }
 }
 
 /// `total` is a reducer, or a value that takes the sum.
 template <class Index, class Body, class Total>
-TESSEL_FUNCTION void parallel_scan(const tessel::detail::ReferenceRange<Index>& range, const Body& body,
+TESSEL_FUNCTION void parallel_scan(const tessel::detail::reference::ReferenceRange<Index>& range, const Body& body,
                                    Total&& total) {
   using Plain = std::decay_t<Total>;
   if constexpr (is_reducer<Plain>::value) {
-    total.reference() = range.scan(body, tessel::detail::Joiner<Plain, typename Plain::value_type>{total});
+    total.reference() = range.scan(body, tessel::detail::reference::Joiner<Plain, typename Plain::value_type>{total});
   } else {
-    total = range.scan(body, tessel::detail::Joiner<Body, Plain>{body});
+    total = range.scan(body, tessel::detail::reference::Joiner<Body, Plain>{body});
   }
 }
 
 template <class Index, class Body>
-TESSEL_FUNCTION void parallel_scan(const tessel::detail::ReferenceRange<Index>& range, const Body& body) {
-  range.scan(body, tessel::detail::Joiner<Body, tessel::detail::ScanValue<void, Body>>{body});
+TESSEL_FUNCTION void parallel_scan(const tessel::detail::reference::ReferenceRange<Index>& range, const Body& body) {
+  range.scan(body, tessel::detail::reference::Joiner<Body, tessel::detail::reference::ScanValue<void, Body>>{body});
 }
 
 TESSEL_MAY_CALL_HOST
 template <class Body>
-TESSEL_FUNCTION void single(const tessel::detail::ReferenceGroup& among, const Body& body) {
+TESSEL_FUNCTION void single(const tessel::detail::reference::ReferenceGroup& among, const Body& body) {
   if (among.fiber() == 0) {
     body();
   }
@@ -178,11 +181,11 @@ TESSEL_FUNCTION void single(const tessel::detail::ReferenceGroup& among, const B
 
 TESSEL_MAY_CALL_HOST
 template <class Body, class T>
-TESSEL_FUNCTION void single(const tessel::detail::ReferenceGroup& among, const Body& body, T& value) {
+TESSEL_FUNCTION void single(const tessel::detail::reference::ReferenceGroup& among, const Body& body, T& value) {
   if (among.fiber() == 0) {
     body(value);
   }
-  value = tessel::detail::ReferenceMember::broadcast(among.group(), among.line, value, 0);
+  value = tessel::detail::reference::ReferenceMember::broadcast(among.group(), among.line, value, 0);
 }
 
 }  // namespace Kokkos

@@ -13,8 +13,8 @@ class ParallelFor<Functor, Policy, tessel::Reference> {
   ParallelFor(Functor functor, Policy policy) : functor_(std::move(functor)), policy_(std::move(policy)) {}
 
   void execute() const {
-    tessel::detail::run_work_items(policy_, functor_, {}, [this](const auto& /*place*/, auto&... item) {
-      tessel::detail::call_with_tag<typename Policy::work_tag>(functor_, item...);
+    tessel::detail::reference::run_work_items(policy_, functor_, {}, [this](const auto& /*place*/, auto&... item) {
+      tessel::detail::reference::call_with_tag<typename Policy::work_tag>(functor_, item...);
     });
   }
 

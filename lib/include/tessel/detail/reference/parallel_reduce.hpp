@@ -8,7 +8,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace tessel::detail {
+namespace tessel::detail::reference {
 
 /// As on a GPU, each fiber adds to a value of its own, and those are joined at the end. `result` may be null.
 template <class Policy, class Functor, class Join>
@@ -30,7 +30,7 @@ void reduce_work_items(const Policy& policy, const Functor& functor, const Join&
   }
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::reference
 
 namespace Kokkos::Impl {
 
@@ -44,7 +44,7 @@ class ParallelReduce<FunctorAndReducer, Policy, tessel::Reference> {
       : both_(std::move(both)), policy_(std::move(policy)), result_(result.data()) {}
 
   void execute() const {
-    tessel::detail::reduce_work_items(policy_, both_.get_functor(), both_.get_reducer(), result_);
+    tessel::detail::reference::reduce_work_items(policy_, both_.get_functor(), both_.get_reducer(), result_);
   }
 
  private:
@@ -72,7 +72,7 @@ class ParallelReduce<Functor, Policy, Reducer, tessel::Reference> {
       : functor_(std::move(functor)), policy_(std::move(policy)), reducer_(reducer), result_(reducer.view().data()) {}
 
   void execute() const {
-    using tessel::detail::Joiner;
+    using tessel::detail::reference::Joiner;
     if constexpr (by_functor) {
       reduce_work_items(policy_, functor_, Joiner<Functor, Value, typename Policy::work_tag>{functor_}, result_);
     } else {

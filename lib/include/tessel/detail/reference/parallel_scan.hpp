@@ -8,7 +8,7 @@
 #include <tessel/detail/reference/work_items.hpp>
 #include <utility>
 
-namespace tessel::detail {
+namespace tessel::detail::reference {
 
 /// As on a GPU, one launch asks each iteration for its part, and a second gives each the sum of those before it.
 template <class Functor, class Policy, class Value>
@@ -49,21 +49,22 @@ class ReferenceScan {
   Value* total_;
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::reference
 
 namespace Kokkos::Impl {
 
 template <class Functor, class Policy>
 class ParallelScan<Functor, Policy, tessel::Reference>
-    : public tessel::detail::ReferenceScan<Functor, Policy, tessel::detail::ScanValue<Policy, Functor>> {
+    : public tessel::detail::reference::ReferenceScan<Functor, Policy,
+                                                      tessel::detail::reference::ScanValue<Policy, Functor>> {
  public:
   ParallelScan(const Functor& functor, const Policy& policy) : ParallelScan::ReferenceScan(functor, policy) {}
 };
 
 template <class Functor, class Policy, class Total>
 class ParallelScanWithTotal<Functor, Policy, Total, tessel::Reference>
-    : public tessel::detail::ReferenceScan<Functor, Policy, Total> {
-  using Base = tessel::detail::ReferenceScan<Functor, Policy, Total>;
+    : public tessel::detail::reference::ReferenceScan<Functor, Policy, Total> {
+  using Base = tessel::detail::reference::ReferenceScan<Functor, Policy, Total>;
 
  public:
   ParallelScanWithTotal(const Functor& functor, const Policy& policy, Total& total) : Base(functor, policy, &total) {}

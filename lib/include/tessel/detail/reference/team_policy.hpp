@@ -4,11 +4,11 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstddef>
-#include <tessel/check/reference.hpp>
 #include <tessel/detail/reference/member.hpp>
+#include <tessel/detail/reference/traits.hpp>
 #include <type_traits>
 
-namespace tessel::detail {
+namespace tessel::detail::reference {
 
 /// All that a team policy holds, whatever its properties.
 struct TeamRequest {
@@ -88,18 +88,18 @@ struct TeamRequest {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::reference
 
 namespace Kokkos::Impl {
 
 template <class... Properties>
 class TeamPolicyInternal<tessel::Reference, Properties...> : public PolicyTraits<Properties...> {
-  using Request = tessel::detail::TeamRequest;
+  using Request = tessel::detail::reference::TeamRequest;
 
  public:
   using traits = PolicyTraits<Properties...>;
   using execution_space = tessel::Reference;
-  using member_type = tessel::detail::ReferenceMember;
+  using member_type = tessel::detail::reference::ReferenceMember;
 
   /// `threads` and `lanes` are numbers or Kokkos::AUTO. As on a GPU, a vector is at most a warp.
   template <class Threads, class VectorLanes = int>

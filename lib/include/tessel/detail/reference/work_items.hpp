@@ -8,7 +8,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace tessel::detail {
+namespace tessel::detail::reference {
 
 /// How a policy's work is laid out: `layout` gives its fibers::Shape or fibers::Box, and `with_item` calls `visit` with
 /// the arguments that a functor takes at one place.
@@ -93,4 +93,4 @@ void run_work_items(const Policy& policy, const Functor& functor, fibers::Bytes 
   fibers::run(layout, policy.space().options().seed, {body, &at_place, {&functor, sizeof functor}, accumulators});
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::reference

@@ -6,7 +6,7 @@
 
 #include <tessel/detail/core/strided.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::select {
 
 template <class Number>
 struct NumberComparator {
@@ -62,4 +62,4 @@ struct Leader {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::select

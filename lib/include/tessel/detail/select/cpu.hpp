@@ -4,7 +4,7 @@
 #include <tessel/detail/backend/cpu_teams.hpp>
 #include <tessel/detail/select/draw_batch.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::select {
 
 /// Tournaments in a team's scratch, which advance together, a pair of draws at a time.
 template <class Comparator>
@@ -66,7 +66,7 @@ class TournamentBatch {
 template <class Comparator>
 void cpu_select(const CpuTeams& teams, const SelectJob<Comparator>& job) {
   using Batch = TournamentBatch<Comparator>;
-  const i64 least_per_team = select_tuning::cpu::grain(job.rule.size);
+  const i64 least_per_team = tuning::cpu::grain(job.rule.size);
   const int sharing = teams.teams_for(job.count, least_per_team);
   teams.run("tessel::select::tournament", sharing, sizeof(Batch), [&](int team, void* scratch) {
     const Share share(job.count, team, sharing);
@@ -77,4 +77,4 @@ void cpu_select(const CpuTeams& teams, const SelectJob<Comparator>& job) {
   });
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::select

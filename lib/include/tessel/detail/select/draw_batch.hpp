@@ -4,11 +4,11 @@
 #include <tessel/detail/select/tournament.hpp>
 #include <tessel/detail/select/tuning.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::select {
 
 /// A pair of draws for each of a batch of tournaments.
 struct DrawBatch {
-  static constexpr int room = select_tuning::cpu::batch;
+  static constexpr int room = tuning::cpu::batch;
   i64 first[room];
   i64 second[room];
 };
@@ -30,4 +30,4 @@ inline void plain_draw_batch(const TournamentRule rule, i64 begin, int count, in
   }
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::select

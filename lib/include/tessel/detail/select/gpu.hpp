@@ -5,15 +5,14 @@
 #include <tessel/detail/select/tournament.hpp>
 #include <tessel/detail/select/tuning.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::select {
 
 template <class Comparator>
 struct GpuSelect {
-  static constexpr int threads = select_tuning::threads;
+  static constexpr int threads = tuning::threads;
   static constexpr int teams_per_sm =
-      Comparator::by_number ? select_tuning::teams_per_sm : select_tuning::teams_per_sm_with_comparator;
-  static constexpr int staged =
-      Comparator::by_number ? select_tuning::staged_bytes / sizeof(typename Comparator::Score) : 1;
+      Comparator::by_number ? tuning::teams_per_sm : tuning::teams_per_sm_with_comparator;
+  static constexpr int staged = Comparator::by_number ? tuning::staged_bytes / sizeof(typename Comparator::Score) : 1;
   struct Scratch {
     typename Comparator::Score fitness[staged];
   };
@@ -44,4 +43,4 @@ void gpu_select(const Exec& exec, const SelectJob<Comparator>& job) {
   launch_gpu(exec, "tessel::select::tournament", striding_teams<Kernel>(exec, job.count), Kernel{job});
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::select

@@ -6,7 +6,7 @@
 #include <tessel/detail/random/philox.hpp>
 #include <tessel/detail/select/comparators.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::select {
 
 /// Tournament i reads stream first_index + i, at step `generation`. Word d is half d % 2 of block d / 2, made an index
 /// by unbiased_below; in the rare case that this rejects it, the block is taken again under the next key. So a word
@@ -22,8 +22,8 @@ struct TournamentRule {
   int size;
   double greediness;
 
-  TESSEL_FUNCTION PhiloxBlock block(u64 key, i64 i, int number) const {
-    return philox_block(key, first_index + static_cast<u64>(i), generation, number);
+  TESSEL_FUNCTION random::PhiloxBlock block(u64 key, i64 i, int number) const {
+    return random::philox_block(key, first_index + static_cast<u64>(i), generation, number);
   }
 
   /// Whether the best draw wins, rather than the first.
@@ -31,7 +31,8 @@ struct TournamentRule {
     if (greediness >= 1 || greediness <= 0) {
       return greediness >= 1;
     }
-    return unit_fraction<double>(block(seed ^ key_purpose::tournament_greed, i, 0).first_half()) < greediness;
+    return random::unit_fraction<double>(block(seed ^ random::key_purpose::tournament_greed, i, 0).first_half()) <
+           greediness;
   }
 
   struct Pair {
@@ -41,12 +42,12 @@ struct TournamentRule {
 
   /// Words 2 * pair and 2 * pair + 1 of tournament i, as integers below the two limits.
   TESSEL_FUNCTION Pair pair_below(i64 i, int pair, Pair limits) const {
-    const u64 key = seed ^ key_purpose::tournament_draws;
-    const PhiloxBlock usual = block(key, i, pair);
+    const u64 key = seed ^ random::key_purpose::tournament_draws;
+    const random::PhiloxBlock usual = block(key, i, pair);
     const auto index = [&](bool second, i64 limit) {
       u64 attempt = 0;
-      return static_cast<i64>(unbiased_below(limit, [&] {
-        const PhiloxBlock words = attempt == 0 ? usual : block(key + attempt, i, pair);
+      return static_cast<i64>(random::unbiased_below(limit, [&] {
+        const random::PhiloxBlock words = attempt == 0 ? usual : block(key + attempt, i, pair);
         ++attempt;
         return second ? words.second_half() : words.first_half();
       }));
@@ -121,8 +122,9 @@ template <class Comparator>
 TESSEL_FUNCTION i64 winner_without_replacement(const TournamentRule& rule, const Comparator& comparator, i64 i) {
   const int size = rule.is_greedy(i) ? rule.size : 1;
   if (rule.size > TournamentRule::most_swaps) {  // following swaps back takes size^2 steps
-    return best_draw(comparator, size,
-                     KeyedPermutation(rule.population, rule.block(rule.seed ^ key_purpose::tournament_order, i, 0)));
+    return best_draw(
+        comparator, size,
+        random::KeyedPermutation(rule.population, rule.block(rule.seed ^ random::key_purpose::tournament_order, i, 0)));
   }
   DistinctDraws draws;
   return best_draw(comparator, size, [&](int d) { return draws.draw(rule, i, d); });
@@ -146,4 +148,4 @@ struct SelectDistinct {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::select

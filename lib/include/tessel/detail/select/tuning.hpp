@@ -3,7 +3,7 @@
 
 #include <tessel/detail/random/tuning.hpp>
 
-namespace tessel::detail::select_tuning {
+namespace tessel::detail::select::tuning {
 
 inline constexpr int threads = 256;
 inline constexpr int teams_per_sm = 8;
@@ -19,8 +19,8 @@ namespace cpu {
 inline constexpr int batch = 128;
 
 /// How many tournaments of this size a team is worth waking for.
-constexpr i64 grain(int size) { return ceil_div(random_tuning::cpu::least_draws_per_team, size); }
+constexpr i64 grain(int size) { return ceil_div(random::tuning::cpu::least_draws_per_team, size); }
 
 }  // namespace cpu
 
-}  // namespace tessel::detail::select_tuning
+}  // namespace tessel::detail::select::tuning

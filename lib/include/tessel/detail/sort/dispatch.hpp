@@ -12,13 +12,13 @@
 #include <tessel/detail/sort/sample_gpu/sample_sort.hpp>
 #include <type_traits>
 
-namespace tessel::detail {
+namespace tessel::detail::sort {
 
 /// Stands for the comparator of a sort that has none, and for the values of one that has none.
 struct Absent {};
 
 template <class Key>
-inline constexpr bool moves_as_key = sizeof(Key) <= sort_tuning::max_moved_key_bytes&& std::alignment_of_v<Key> <= 16;
+inline constexpr bool moves_as_key = sizeof(Key) <= tuning::max_moved_key_bytes&& std::alignment_of_v<Key> <= 16;
 template <class Value>
 inline constexpr bool is_word_sized = sizeof(Value) == 1 || sizeof(Value) == 2 || sizeof(Value) == 4 ||
                                       sizeof(Value) == 8;
@@ -156,13 +156,13 @@ class SortCall {
     const typename Workspace<Exec>::Hold held(workspace_, n_ * sizeof(Number));
     sort_numbers(Strided<Number>{}, true);
     for (const RowArray& array : arrays) {
-      workspace_.acquire(permute_bytes(array, n_, slab_bytes));
+      workspace_.acquire(permute::permute_bytes(array, n_, slab_bytes));
     }
     const Strided<Number> numbers{static_cast<Number*>(held.data())};
     number(numbers);
     sort_numbers(numbers, false);
     for (const RowArray& array : arrays) {
-      permute_rows(workspace_, array, n_, {numbers.data, 1, sizeof(Number), false}, nullptr, slab_bytes);
+      permute::permute_rows(workspace_, array, n_, {numbers.data, 1, sizeof(Number), false}, nullptr, slab_bytes);
     }
   }
 
@@ -173,4 +173,4 @@ class SortCall {
   Segments segments_;
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sort

@@ -6,7 +6,7 @@
 #include <tessel/detail/core/strided.hpp>
 #include <tessel/detail/sort/key_order.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::sort {
 
 /// The value type of a sort of keys alone.
 enum class NoValue : u8 {};
@@ -78,4 +78,4 @@ struct SortJob {
 template <class Order, class Value>
 void cpu_radix_sort(CpuTeams& teams, const SortJob<Order, Value>& job);
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sort

@@ -8,7 +8,7 @@
 #include <tessel/detail/core/bits.hpp>
 #include <tessel/detail/core/strided.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::sort {
 
 /// Integers of one width, signed or not, in either direction.
 template <class KeyBits>
@@ -98,4 +98,4 @@ struct PositionOrder {
 template <class Key>
 using OrderOf = std::conditional_t<is_real<Key>, FloatOrder<BitsOf<Key>>, IntegerOrder<BitsOf<Key>>>;
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sort

@@ -5,7 +5,7 @@
 #include <tessel/detail/core/bits.hpp>
 #include <tessel/detail/sort/tuning.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::sort {
 
 /// The i-th of a sequence of positions in [0, size) that no ordinary pattern follows. It changes no result.
 TESSEL_FUNCTION i64 drawn_position(u64 i, i64 size) {
@@ -17,7 +17,7 @@ TESSEL_FUNCTION i64 drawn_position(u64 i, i64 size) {
 
 /// The depth of a split that makes buckets of about `bucket_rows`, or as near as `max_depth` allows.
 TESSEL_FUNCTION int split_depth(i64 size, i64 bucket_rows, int max_depth) {
-  return max(+sort_tuning::min_split_depth, min(ceil_log2(ceil_div(size, bucket_rows)), max_depth));
+  return max(+tuning::min_split_depth, min(ceil_log2(ceil_div(size, bucket_rows)), max_depth));
 }
 
 /// The 2^depth - 1 splitters of a piece are a search tree: node 1 is the root, and node t has 2t and 2t + 1 under it.
@@ -37,4 +37,4 @@ TESSEL_FUNCTION bool is_equal_bucket(int b, int depth, const EqualsNext& equals_
   return b >= 1 && b <= (1 << depth) - 2 && equals_next(b - 1) && (b == 1 || !equals_next(b - 2));
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sort

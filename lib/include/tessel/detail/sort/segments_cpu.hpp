@@ -5,7 +5,7 @@
 #include <tessel/detail/sort/job.hpp>
 #include <tessel/detail/sort/tuning.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::sort {
 
 /// The first of [0, count) for which `reached` holds, or count.
 template <class Reached>
@@ -32,8 +32,8 @@ void for_each_segment(CpuTeams& teams, const Segments& segments, i64 max_serial_
   }
   const i64 least_work = segments.work_before(0);
   const i64 work = segments.work_before(segments.count) - least_work;
-  const int sharing = teams.teams_for(work, sort_tuning::cpu::least_rows_per_team);
-  const int shares = sharing == 1 ? 1 : sharing * sort_tuning::cpu::segment_shares_per_team;
+  const int sharing = teams.teams_for(work, tuning::cpu::least_rows_per_team);
+  const int shares = sharing == 1 ? 1 : sharing * tuning::cpu::segment_shares_per_team;
   const auto first_with_work = [&](i64 before) {
     return first_that(segments.count, [&](i64 s) { return segments.work_before(s) - least_work >= before; });
   };
@@ -60,4 +60,4 @@ void for_each_segment(CpuTeams& teams, const Segments& segments, i64 max_serial_
   }
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sort

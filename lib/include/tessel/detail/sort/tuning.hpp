@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <tessel/detail/core/bits.hpp>
 
-namespace tessel::detail::sort_tuning {
+namespace tessel::detail::sort::tuning {
 
 /// The wide sort takes a byte a pass.
 inline constexpr int radix = 256;
@@ -140,4 +140,4 @@ inline constexpr int keys_in_flight = 8;
 inline constexpr int max_splits = 8;
 
 }  // namespace cpu
-}  // namespace tessel::detail::sort_tuning
+}  // namespace tessel::detail::sort::tuning

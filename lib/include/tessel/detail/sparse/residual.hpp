@@ -9,7 +9,7 @@
 #include <tessel/detail/sparse/row_errors.hpp>
 #include <tessel/detail/sparse/validate.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::sparse {
 
 template <class Exec, class Crs>
 class Residual {
@@ -111,4 +111,4 @@ class Residual {
   bool x_is_finite_ = true;
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sparse

@@ -5,7 +5,7 @@
 #include <limits>
 #include <tessel/detail/sparse/rows.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::sparse {
 
 /// The sum of the magnitudes in each row, times `scale`.
 template <class T>
@@ -51,4 +51,4 @@ struct RowErrors {
   TESSEL_FUNCTION void write(i64 row, double error) const { errors[row] = static_cast<RealOf<T>>(error); }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sparse

@@ -3,7 +3,7 @@
 
 #include <tessel/detail/lu/arguments.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::sparse {
 
 template <class T>
 struct SparseRows {
@@ -25,8 +25,8 @@ using EntryOf = ElementOf<decltype(Crs::values)>;
 
 template <class Crs>
 SparseRows<EntryOf<Crs>> sparse_rows(const Crs& a) {
-  static_assert(is_scalar<EntryOf<Crs>>, "tessel: the matrix must hold float, double or Kokkos::complex");
+  static_assert(lu::is_scalar<EntryOf<Crs>>, "tessel: the matrix must hold float, double or Kokkos::complex");
   return {any_integers(a.graph.row_map), any_integers(a.graph.entries), strided<const EntryOf<Crs>>(a.values)};
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sparse

@@ -4,7 +4,7 @@
 #include <tessel/detail/core/views.hpp>
 #include <tessel/detail/team/validate.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::sparse {
 
 /// Entries that belong to no row may hold anything.
 struct ColumnIsInRange {
@@ -33,4 +33,4 @@ const int* validate_matrix(Workspace<Exec>& workspace, const Crs& a) {
   return error_flag;
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sparse

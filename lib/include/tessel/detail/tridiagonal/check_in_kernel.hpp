@@ -5,7 +5,7 @@
 
 #include <tessel/detail/tridiagonal/phases.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::tridiagonal {
 
 /// Sets the status if any row is not dominant.
 template <class T>
@@ -66,7 +66,7 @@ struct JoinParts : PartitionedJob<T, true> {
     }
     const auto perturbed_row = [&](int i, Dual<T>(&perturbed)[4]) {
       system.load(part.first + i, row);
-      perturb_row(row, dominant ? 0 : tridiagonal_tuning::perturbation(system.n), perturbed);
+      perturb_row(row, dominant ? 0 : tuning::perturbation(system.n), perturbed);
     };
     return eliminate_part<Dual<T>>(perturbed_row, part.size,
                                    [&](int /*i*/, const Dual<T>(&pivots)[6]) { note(pivots[0]); });
@@ -97,4 +97,4 @@ TESSEL_FUNCTION void check_and_solve(const Run& run, const TridiagonalJob<T>& jo
   run_partitioned(run, PartitionedJob<T, false>{job, workspace});
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::tridiagonal

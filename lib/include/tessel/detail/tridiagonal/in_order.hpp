@@ -3,7 +3,7 @@
 
 #include <tessel/detail/tridiagonal/job.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::tridiagonal {
 
 /// The row that waits for its pivot, by its two entries and its right-hand side.
 template <class T>
@@ -71,7 +71,7 @@ TESSEL_FUNCTION void for_chunk(int chunk, int n, const Visit& visit) {
 
 template <class T>
 struct SolveInOrder {
-  static constexpr int chunk_rows = tridiagonal_tuning::chunk_rows<T>;
+  static constexpr int chunk_rows = tuning::chunk_rows<T>;
 
   TridiagonalJob<T> job;
   T* workspace;
@@ -104,11 +104,11 @@ struct SolveInOrder {
           waiting.start(rows[0], system.periodic);
         } else {
           waiting.advance(rows[slot]);
-          status = status_after(status, i - 1, rows[slot][0]);
+          status = lu::status_after(status, i - 1, rows[slot][0]);
         }
       });
       if (visit == last) {
-        status = status_after(status, n - 1, waiting.entries[0]);
+        status = lu::status_after(status, n - 1, waiting.entries[0]);
         x[1] = quotient(waiting.entries[2], waiting.entries[0]);
       }
       if (visit >= last && system.b.data != nullptr) {
@@ -147,7 +147,7 @@ struct FactorInOrder {
   StoredFactors<T> factors;
 
   TESSEL_FUNCTION void operator()(i64 item) const {
-    constexpr int chunk_rows = tridiagonal_tuning::chunk_rows<T>;
+    constexpr int chunk_rows = tuning::chunk_rows<T>;
     const TridiagonalSystem<T> system = job[item];
     const Matrix<T> entries = factors.entries[item];
     WaitingRow<T> waiting{};
@@ -161,7 +161,7 @@ struct FactorInOrder {
           return;
         }
         const auto step = waiting.advance(rows[slot]);
-        status = status_after(status, i - 1, rows[slot][0]);
+        status = lu::status_after(status, i - 1, rows[slot][0]);
         rows[slot][3] = step.multiplier;
         factors.moved[item](i, 0) = step.moved ? 1 : 0;
         TESSEL_UNROLL
@@ -170,7 +170,7 @@ struct FactorInOrder {
         }
       });
     }
-    status = status_after(status, system.n - 1, waiting.entries[0]);
+    status = lu::status_after(status, system.n - 1, waiting.entries[0]);
     entries(0, 0) = status == 0 ? waiting.entries[0] : nan_of<T>();
     job.status[item] = status;
   }
@@ -183,7 +183,7 @@ struct SolveWithFactors {
   StoredFactors<T> factors;
 
   TESSEL_FUNCTION void operator()(i64 item) const {
-    constexpr int chunk_rows = tridiagonal_tuning::chunk_rows<T>;
+    constexpr int chunk_rows = tuning::chunk_rows<T>;
     const int n = job.b.rows;
     const int chunks = SolveInOrder<T>::chunks(n);
     const Strided<T> b = job.side_of(item);
@@ -224,7 +224,7 @@ struct SolveWithFactors {
   /// All but row 0.
   template <bool Backward = false, class Visit>
   TESSEL_FUNCTION static void for_later_rows(int chunk, int n, const Visit& visit) {
-    for_chunk<tridiagonal_tuning::chunk_rows<T>, Backward>(chunk, n, [&](int slot, int i) {
+    for_chunk<tuning::chunk_rows<T>, Backward>(chunk, n, [&](int slot, int i) {
       if (i > 0) {
         visit(slot, i);
       }
@@ -232,4 +232,4 @@ struct SolveWithFactors {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::tridiagonal

@@ -5,10 +5,17 @@
 #include <tessel/detail/lu/job.hpp>
 #include <tessel/detail/tridiagonal/tuning.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::tridiagonal {
+
+// sensitivity.hpp overloads these for its dual numbers.
+using detail::minus_product;
+using detail::pivot_magnitude;
+using detail::plus;
+using lu::is_usable_pivot;
+using lu::multiplier;
 
 TESSEL_FUNCTION constexpr bool is_partitioned(i64 n, bool periodic) {
-  return n > tridiagonal_tuning::longest_in_order || (periodic && n > 1);
+  return n > tuning::longest_in_order || (periodic && n > 1);
 }
 
 /// One matrix with one right-hand side.
@@ -156,4 +163,4 @@ TESSEL_FUNCTION void copy_row(const T (&from)[Cols], T (&to)[Cols]) {
   }
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::tridiagonal

@@ -4,7 +4,7 @@
 #include <tessel/detail/tridiagonal/job.hpp>
 #include <tessel/detail/tridiagonal/sensitivity.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::tridiagonal {
 
 /// Each row has the coefficients of the right pair, those of the left pair, and the right-hand side.
 template <class Number>
@@ -19,17 +19,14 @@ struct Part {
   int size;
 
   TESSEL_FUNCTION Part(int index, int n)
-      : first(min(index * tridiagonal_tuning::part_rows, n - 2)),
-        size((n - index * tridiagonal_tuning::part_rows > tridiagonal_tuning::part_rows
-                  ? min(first + tridiagonal_tuning::part_rows, n - 2)
-                  : n) -
-             first) {}
+      : first(min(index * tuning::part_rows, n - 2)),
+        size((n - index * tuning::part_rows > tuning::part_rows ? min(first + tuning::part_rows, n - 2) : n) - first) {}
 };
 
 /// get_row(i, row) gives the part's rows. Calls visit(i, row) with the pivot row of each step.
 template <class Number, class GetRow, class Visit>
 TESSEL_FUNCTION Link<Number> eliminate_part(const GetRow& get_row, int size, const Visit& visit) {
-  constexpr int part_rows = tridiagonal_tuning::part_rows;
+  constexpr int part_rows = tuning::part_rows;
   const Number zero{};
   Number top[4];
   Number next[4];
@@ -88,4 +85,4 @@ TESSEL_FUNCTION Front<Number, 2, 3> closed_ring(const Link<Number>& link) {
   return front;
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::tridiagonal

@@ -12,13 +12,13 @@
 #include <tessel/detail/backend/intrinsics.hpp>
 #include <tessel/detail/tridiagonal/links.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::tridiagonal {
 
 /// Where the links of every level, and the pairs, lie in the workspace.
 template <class T, bool Checked>
 struct PartitionedJob {
-  static constexpr int part_rows = tridiagonal_tuning::part_rows;
-  static constexpr int joined = tridiagonal_tuning::parts_joined;
+  static constexpr int part_rows = tuning::part_rows;
+  static constexpr int joined = tuning::parts_joined;
 
   // A link's words are its entries. If it is Checked there follow a flag, and if that is not zero the changes of its
   // eight coefficients.
@@ -166,7 +166,7 @@ struct EliminateParts : PartitionedJob<T, Checked> {
       const auto perturbed_row = [&](int i, Dual<T>(&perturbed)[4]) {
         T row[4];
         system.load(first + i, row);
-        perturb_row(row, tridiagonal_tuning::perturbation(system.n), perturbed);
+        perturb_row(row, tuning::perturbation(system.n), perturbed);
       };
       make_link<Dual<T>>(place, level, perturbed_row, size);
     }
@@ -311,4 +311,4 @@ struct CloseRing : PartitionedJob<T, Checked> {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::tridiagonal

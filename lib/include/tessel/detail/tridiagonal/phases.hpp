@@ -7,7 +7,7 @@
 #include <tessel/detail/tridiagonal/in_order.hpp>
 #include <tessel/detail/tridiagonal/partitioned.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::tridiagonal {
 
 /// In elements.
 template <class T, bool Checked = true>
@@ -103,4 +103,4 @@ struct TridiagonalCall {
 template <class T>
 void cpu_tridiagonal(CpuTeams& teams, const TridiagonalCall<T>& call);
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::tridiagonal

@@ -10,10 +10,10 @@
 // take the plain elimination. The values are the same either way.
 #pragma once
 
-#include <tessel/detail/lu/job.hpp>
+#include <tessel/detail/tridiagonal/job.hpp>
 #include <tessel/detail/tridiagonal/tuning.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::tridiagonal {
 
 template <class T>
 struct Dual {
@@ -59,7 +59,7 @@ TESSEL_FUNCTION void perturb_row(const T (&row)[4], int epsilons, Dual<T> (&pert
   using Real = RealOf<T>;
   constexpr Real epsilon = sizeof(Real) == 4 ? 0x1p-23 : 0x1p-52;
   const Real step = epsilon * static_cast<Real>(epsilons);
-  perturbed[0] = {row[0], scaled(row[0], step * static_cast<Real>(tridiagonal_tuning::lower_perturbation))};
+  perturbed[0] = {row[0], scaled(row[0], step * static_cast<Real>(tuning::lower_perturbation))};
   perturbed[1] = {row[1], scaled(row[1], step)};
   perturbed[2] = {row[2], T{}};
   perturbed[3] = {row[3], T{}};
@@ -70,8 +70,7 @@ template <class T>
 TESSEL_FUNCTION bool is_dominant(const T (&row)[4]) {
   using Real = RealOf<T>;
   const Real others = rounded_sum(sum_of_parts(row[0]), sum_of_parts(row[2]));
-  return magnitude_bits(rounded_product(others, static_cast<Real>(tridiagonal_tuning::dominance))) <=
-         largest_part_bits(row[1]);
+  return magnitude_bits(rounded_product(others, static_cast<Real>(tuning::dominance))) <= largest_part_bits(row[1]);
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::tridiagonal

@@ -3,7 +3,7 @@
 
 #include <tessel/detail/core/compiler.hpp>
 
-namespace tessel::detail::tridiagonal_tuning {
+namespace tessel::detail::tridiagonal::tuning {
 
 // These three define the result.
 
@@ -34,4 +34,4 @@ inline constexpr int chunk_rows = sizeof(T) <= 8 ? 8 : 4;
 template <class T>
 inline constexpr int teams_per_sm = sizeof(T) <= 8 ? 3 : 2;
 
-}  // namespace tessel::detail::tridiagonal_tuning
+}  // namespace tessel::detail::tridiagonal::tuning

@@ -5,15 +5,15 @@
 #include <tessel/detail/histogram/tuning.hpp>
 #include <tessel/detail/team/vector_load.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::histogram {
 
 /// The job's samples are all the bytes, contiguous and aligned for packets. The number of teams is a multiple of that
 /// of the channels, so all of a thread's packets start at the same channel. Bytes are counted by value, as in
 /// CountInScratch.
 template <class Sample, class Rule>
 struct CountChannels {
-  static constexpr int threads = histogram_tuning::threads;
-  static constexpr int teams_per_sm = histogram_tuning::teams_per_sm;
+  static constexpr int threads = tuning::threads;
+  static constexpr int teams_per_sm = tuning::teams_per_sm;
   static constexpr int max_channels = 4;
   static constexpr int copies = 8;
   static constexpr int in_flight = 4;
@@ -74,4 +74,4 @@ struct CountChannels {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::histogram

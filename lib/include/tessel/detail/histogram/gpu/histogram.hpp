@@ -7,17 +7,17 @@
 #include <tessel/detail/histogram/gpu/weighted.hpp>
 #include <tessel/detail/team/for_each.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::histogram {
 
 template <class Kernel, class Exec>
 i64 counting_teams(const Exec& exec, i64 rows) {
-  return striding_teams<Kernel>(exec, rows, histogram_tuning::least_samples_per_thread);
+  return striding_teams<Kernel>(exec, rows, tuning::least_samples_per_thread);
 }
 
 /// Chunks of equal size, the same number for each team, and no larger than the tuning allows.
 inline i64 chunk_rows_for(i64 rows, i64 teams) {
   constexpr i64 aligned = 64;  // so that all chunks of a column start as its first does
-  const i64 turns = ceil_div(rows, teams * histogram_tuning::chunk_rows);
+  const i64 turns = ceil_div(rows, teams * tuning::chunk_rows);
   return ceil_div(rows, teams * turns * aligned) * aligned;
 }
 
@@ -34,7 +34,7 @@ void count_in_slices(const Exec& exec, const Source& source, const Counts& count
 /// any count is near its limit. Returns CountInOutput::tight.
 template <class Exec>
 const int* find_tight_counts(Workspace<Exec>& workspace, const Counts& counts, i64 n) {
-  if (counts.faults == nullptr || n < max(counts.table.size, histogram_tuning::least_samples_to_find_tight_counts)) {
+  if (counts.faults == nullptr || n < max(counts.table.size, tuning::least_samples_to_find_tight_counts)) {
     return nullptr;
   }
   int* const flag = workspace.error_flag();
@@ -48,8 +48,7 @@ template <class Exec, class Source>
 void count_many_bins(Workspace<Exec>& workspace, const Source& source, const Counts& counts, int max_slices) {
   const Exec& exec = workspace.exec();
   const i64 slices = ceil_div(counts.table.size, CountInSlices<Source>::max_slice_bins);
-  if (slices == 1 ||
-      (slices <= max_slices && source.n / histogram_tuning::least_samples_per_sliced_bin >= counts.table.size)) {
+  if (slices == 1 || (slices <= max_slices && source.n / tuning::least_samples_per_sliced_bin >= counts.table.size)) {
     count_in_slices(exec, source, counts);
   } else {
     const i64 teams = counting_teams<CountInOutput<Source>>(exec, source.n);
@@ -71,8 +70,7 @@ bool start_counts(Workspace<Exec>& workspace, const Counts& counts, bool accumul
 template <class Exec>
 void gpu_histogram(Workspace<Exec>& workspace, const PointsJob& job) {
   if (start_counts(workspace, job.counts, job.accumulate, job.points.n)) {
-    count_many_bins(workspace, PointSource{job.points, job.points.n}, job.counts,
-                    histogram_tuning::max_slices_for_points);
+    count_many_bins(workspace, PointSource{job.points, job.points.n}, job.counts, tuning::max_slices_for_points);
   }
 }
 
@@ -89,10 +87,10 @@ void gpu_histogram(Workspace<Exec>& workspace, const HistogramJob<Sample, Rule>&
                max(counting_teams<InScratch>(exec, job.n), teams_for_32_bit_counts(job.n)), InScratch{job, copies});
   } else if constexpr (takes_short_rule<Sample, Rule>) {  // NOLINT(bugprone-branch-clone): both may be discarded
     count_many_bins(workspace, SampleSource<Sample, ShortRule>{job.samples, job.n, {static_cast<int>(job.rule.first)}},
-                    job.counts, histogram_tuning::max_slices);
+                    job.counts, tuning::max_slices);
   } else if constexpr (!InScratch::by_value) {
     count_many_bins(workspace, SampleSource<Sample, Rule>{job.samples, job.n, job.rule}, job.counts,
-                    histogram_tuning::max_slices);
+                    tuning::max_slices);
   }
 }
 
@@ -113,4 +111,4 @@ void gpu_weighted_histogram(const Exec& exec, const WeightedJob& job) {
              AddWeights{job, WindowLayout::for_sums(job.sums.size), chunk_rows_for(job.points.n, teams)});
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::histogram

@@ -9,7 +9,7 @@
 #include <tessel/detail/histogram/tuning.hpp>
 #include <tessel/detail/team/vector_load.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::histogram {
 
 /// One column whose rule has slots.
 template <class Sample, class Rule>
@@ -45,7 +45,7 @@ struct PointSource {
 
   template <class Team, class Visit>
   TESSEL_FUNCTION void for_each(const Team& team, i64 first, i64 rows, const Visit& visit) const {
-    constexpr int batch = histogram_tuning::points_in_flight;
+    constexpr int batch = tuning::points_in_flight;
     for (i64 row = i64{team.index()} * Team::threads * batch + team.rank(); row < rows;
          row += team.launch_size() * batch) {
       for (i64 channel = 0; channel < points.channels; ++channel) {
@@ -93,12 +93,12 @@ class RunCounter {
 /// same time, so most find them in the cache.
 template <class Source>
 struct CountInSlices {
-  static constexpr int threads = histogram_tuning::threads;
-  static constexpr int teams_per_sm = histogram_tuning::teams_per_sm;
-  static constexpr int max_slice_bins = 2 * histogram_tuning::table_words;
+  static constexpr int threads = tuning::threads;
+  static constexpr int teams_per_sm = tuning::teams_per_sm;
+  static constexpr int max_slice_bins = 2 * tuning::table_words;
 
   struct Scratch {
-    u32 pairs[histogram_tuning::table_words];
+    u32 pairs[tuning::table_words];
   };
 
   Source source;
@@ -194,9 +194,9 @@ struct FindTightCounts {
 /// Any number of bins: atomics on the output, behind a cache.
 template <class Source>
 struct CountInOutput {
-  static constexpr int threads = histogram_tuning::threads;
-  static constexpr int teams_per_sm = histogram_tuning::teams_per_sm;
-  static constexpr u32 slots = histogram_tuning::table_words / (BinCache::words_per_slot + 1);
+  static constexpr int threads = tuning::threads;
+  static constexpr int teams_per_sm = tuning::teams_per_sm;
+  static constexpr u32 slots = tuning::table_words / (BinCache::words_per_slot + 1);
 
   struct Scratch {
     u32 owners[BinCache::words_per_slot * slots];
@@ -240,4 +240,4 @@ struct CountInOutput {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::histogram

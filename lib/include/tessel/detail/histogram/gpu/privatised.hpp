@@ -5,18 +5,18 @@
 #include <tessel/detail/histogram/tuning.hpp>
 #include <tessel/detail/team/vector_load.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::histogram {
 
 /// Counts in scratch, in interleaved copies of the table: a lane's copy decides its bank. One-byte samples are counted
 /// by value, and the bin rule is applied to the 256 totals.
 template <class Sample, class Rule>
 struct CountInScratch {
-  static constexpr int threads = histogram_tuning::threads;
-  static constexpr int teams_per_sm = histogram_tuning::teams_per_sm;
+  static constexpr int threads = tuning::threads;
+  static constexpr int teams_per_sm = tuning::teams_per_sm;
   static constexpr bool by_value = sizeof(Sample) == 1;
 
   struct Scratch {
-    u32 table[histogram_tuning::table_words];
+    u32 table[tuning::table_words];
   };
 
   HistogramJob<Sample, Rule> job;
@@ -27,8 +27,8 @@ struct CountInScratch {
 
   /// How many copies fit, or 0 if the table is too large.
   static int copies_for(const Rule& rule) {
-    int fitting = histogram_tuning::max_copies;
-    while (fitting * slots(rule) > histogram_tuning::table_words) {
+    int fitting = tuning::max_copies;
+    while (fitting * slots(rule) > tuning::table_words) {
       fitting /= 2;
     }
     return fitting;
@@ -36,7 +36,7 @@ struct CountInScratch {
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
-    const int spacing = by_value ? histogram_tuning::max_copies : copies;
+    const int spacing = by_value ? tuning::max_copies : copies;
     const int words = static_cast<int>(slots(job.rule)) * spacing;
     for (int i = team.rank(); i < words; i += threads) {
       scratch.table[i] = 0;
@@ -44,7 +44,7 @@ struct CountInScratch {
     team.barrier();  // the table is zero before anything is added
 
     u32* const own_copy = scratch.table + (team.lane() & (spacing - 1));
-    for_each_vectorised<histogram_tuning::loads_in_flight>(team, job.samples, job.n, [&](Sample sample) {
+    for_each_vectorised<tuning::loads_in_flight>(team, job.samples, job.n, [&](Sample sample) {
       if constexpr (by_value) {
         add_relaxed(own_copy + static_cast<u8>(sample) * spacing, 1U);
       } else {
@@ -64,4 +64,4 @@ struct CountInScratch {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::histogram

@@ -3,7 +3,7 @@
 
 #include <tessel/detail/histogram/gpu/many_bins.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::histogram {
 
 /// How a team's scratch is shared out: word w of copy c of a slot is at (slot * words + w) * copies + c.
 struct WindowLayout {
@@ -14,7 +14,6 @@ struct WindowLayout {
   int copies;
 
   static WindowLayout for_sums(i64 sums) {
-    namespace tuning = histogram_tuning;
     if (sums * tuning::least_window_words > tuning::table_words) {
       return {true, tuning::table_words / (tuning::least_window_words + BinCache::words_per_slot),
               tuning::least_window_words, 1};
@@ -33,12 +32,12 @@ struct WindowLayout {
 /// Weights seldom spread over many binades. For each chunk of rows, a team keeps in scratch only a window of each exact
 /// sum, below the largest weight that it samples there. A weight that does not fit goes to the whole sum instead.
 struct AddWeights {
-  static constexpr int threads = histogram_tuning::threads;
-  static constexpr int teams_per_sm = histogram_tuning::teams_per_sm;
-  static constexpr int batch = histogram_tuning::points_in_flight;
+  static constexpr int threads = tuning::threads;
+  static constexpr int teams_per_sm = tuning::teams_per_sm;
+  static constexpr int batch = tuning::points_in_flight;
 
   struct Scratch {
-    u32 table[histogram_tuning::table_words];
+    u32 table[tuning::table_words];
     u32 top_position;
   };
 
@@ -81,7 +80,7 @@ struct AddWeights {
     team.barrier();  // all is clear before it is added to
     max_relaxed(&scratch.top_position, is_finite(sampled[0]) ? SplitDouble(sampled[0]).position : 0);
     team.barrier();  // all agree on the window
-    return max(0, static_cast<int>(scratch.top_position) + 53 + histogram_tuning::window_margin - window_bits());
+    return max(0, static_cast<int>(scratch.top_position) + 53 + tuning::window_margin - window_bits());
   }
 
   template <class Team>
@@ -154,4 +153,4 @@ struct AddWeights {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::histogram

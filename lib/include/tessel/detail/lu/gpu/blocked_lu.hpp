@@ -10,7 +10,7 @@
 #include <tessel/detail/lu/gpu/trsm.hpp>
 #include <tessel/detail/team/for_each.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::lu {
 
 /// Solves with rows and columns [first, end) of a lower triangle, in the same rows of b. `start` is the first launch,
 /// with the exchanges that come before.
@@ -18,8 +18,8 @@ template <class Exec, class T>
 void trsm_block(const Exec& exec, SwapAndTrsm<T> start, const Matrices<const T>& a, int first, int end) {
   const int first_col = start.triangle.first_col;
   const Matrices<T> b = start.b.block(0, first_col, start.b.rows, start.b.cols - first_col);
-  for (int top = first; top < end; top += lu_tuning::panel<T>) {
-    const int size = min(lu_tuning::panel<T>, end - top);
+  for (int top = first; top < end; top += tuning::panel<T>) {
+    const int size = min(tuning::panel<T>, end - top);
     start.triangle.l = a.block(top, top, size, size);
     start.triangle.top = top;
     launch_trsm(exec, start);
@@ -34,14 +34,14 @@ template <class Exec, class T>
 class BlockedLu {
   template <class Mma>
   using Tall = FactorTallPanels<T, Mma::value>;
-  static constexpr int panel = lu_tuning::panel<T>;
+  static constexpr int panel = tuning::panel<T>;
 
  public:
-  BlockedLu(const Exec& exec, const FactorJob<T>& job, const lu_tuning::Blocking& blocking)
+  BlockedLu(const Exec& exec, const FactorJob<T>& job, const tuning::Blocking& blocking)
       : exec_(exec),
         job_(job),
         blocking_(blocking),
-        most_teams_(job.a.rows > lu_tuning::panel_rows ? tall_teams_held(exec) : 0) {}
+        most_teams_(job.a.rows > tuning::panel_rows ? tall_teams_held(exec) : 0) {}
 
   /// The words that `run` needs: a ticket for each panel, and the mail.
   [[nodiscard]] i64 words() const {
@@ -71,7 +71,7 @@ class BlockedLu {
 
   [[nodiscard]] i64 tickets() const { return ceil_div(ceil_div(job_.steps(), panel), 16) * 16; }  // whole lines
   [[nodiscard]] int teams_for(int first) const {
-    return static_cast<int>(ceil_div(job_.a.rows - first, lu_tuning::panel_rows));
+    return static_cast<int>(ceil_div(job_.a.rows - first, tuning::panel_rows));
   }
   [[nodiscard]] bool is_tall(int first) const { return teams_for(first) > 1 && teams_for(first) <= most_teams_; }
   [[nodiscard]] Matrices<T> columns(int begin, int end) const {
@@ -106,12 +106,12 @@ class BlockedLu {
     const char* const label = "tessel::lu::panel";
     if (is_tall(panels.first)) {
       factor_tall_panel(label, panels, look_ahead);
-    } else if (panels.rows() > lu_tuning::panel_rows) {
+    } else if (panels.rows() > tuning::panel_rows) {
       launch_gpu(exec_, label, job_.count, FactorPanelsInPlace<T>{panels});
-    } else if (panels.rows() > lu_tuning::short_panel_rows) {
-      launch_gpu(exec_, label, job_.count, FactorPanels<T, lu_tuning::panel_rows>{panels});
+    } else if (panels.rows() > tuning::short_panel_rows) {
+      launch_gpu(exec_, label, job_.count, FactorPanels<T, tuning::panel_rows>{panels});
     } else {
-      launch_gpu(exec_, label, job_.count, FactorPanels<T, lu_tuning::short_panel_rows>{panels});
+      launch_gpu(exec_, label, job_.count, FactorPanels<T, tuning::short_panel_rows>{panels});
     }
   }
 
@@ -158,11 +158,11 @@ class BlockedLu {
 
   const Exec& exec_;
   FactorJob<T> job_;
-  lu_tuning::Blocking blocking_;
+  tuning::Blocking blocking_;
   int most_teams_;
   u64* memory_ = nullptr;
   u32 rounds_ = 0;
   LookAheadUpdate<T> look_ahead_;
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::lu

@@ -8,7 +8,7 @@
 #include <tessel/detail/lu/gpu/solve.hpp>
 #include <tessel/detail/team/for_each.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::lu {
 
 /// Marks each round as idle, and makes pivots that swap no rows.
 struct StartRounds {
@@ -69,8 +69,8 @@ const RealOf<T>* gpu_condition(Workspace<Exec>& workspace, ConditionJob<T> job) 
   const Matrices<const int> no_swaps{{pivots.in(block), n, 1, 1, n}, 0};
   for_each_index(workspace, "tessel::lu::rounds", solves + n, StartRounds{solves, idle.in(block), pivots.in(block)});
   for (int round = 0; round <= solves; ++round) {
-    gpu_for_each<lu_tuning::ItemLoop<>>(workspace.exec(), "tessel::lu::condition", job.count,
-                                        AdvanceEstimators<T>{job, estimators.in(block), x, idle.in(block), round});
+    gpu_for_each<tuning::ItemLoop<>>(workspace.exec(), "tessel::lu::condition", job.count,
+                                     AdvanceEstimators<T>{job, estimators.in(block), x, idle.in(block), round});
     if (round < solves) {
       const bool transposed = Estimator::is_transposed(round);
       const Matrices<const T> a = transposed ? job.a.transposed() : job.a;
@@ -81,4 +81,4 @@ const RealOf<T>* gpu_condition(Workspace<Exec>& workspace, ConditionJob<T> job) 
   return job.results.data;
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::lu

@@ -6,7 +6,7 @@
 #include <tessel/detail/lu/gpu/mma_fragment.hpp>
 #include <type_traits>
 
-namespace tessel::detail {
+namespace tessel::detail::lu {
 
 #ifdef TESSEL_NO_TENSOR_CORES
 inline constexpr bool wants_tensor_cores = false;
@@ -114,4 +114,4 @@ struct GemmTile {
   };
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::lu

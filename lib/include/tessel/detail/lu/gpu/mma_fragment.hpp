@@ -7,7 +7,7 @@
 #include <tessel/detail/backend/scalars.hpp>
 #include <tessel/detail/core/strided.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::lu {
 
 /// A few columns of a tile's part of l, and as many rows of its part of u.
 template <class T>
@@ -150,4 +150,4 @@ class MmaFragment {
   T u_[cols];
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::lu

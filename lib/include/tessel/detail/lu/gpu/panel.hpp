@@ -8,7 +8,7 @@
 #include <tessel/detail/team/exchange.hpp>
 #include <tessel/detail/team/group.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::lu {
 
 /// Columns [first, first + width) of each matrix, from row `first` down.
 template <class T>
@@ -33,7 +33,7 @@ struct Panels {
 template <class T>
 struct PivotExchange {
   static constexpr int header_slots = 4;  // merit and place
-  static constexpr int row_slots = lu_tuning::panel<T> * sizeof(T) / 4;
+  static constexpr int row_slots = tuning::panel<T> * sizeof(T) / 4;
   static constexpr int slots_per_team = 2 * (header_slots + row_slots);
 
   u64* slots = nullptr;
@@ -49,7 +49,7 @@ struct PivotExchange {
 /// One team's rows of a panel.
 template <class T, int Threads, bool Shared>
 struct PanelPart {
-  static constexpr int width = lu_tuning::panel<T>;
+  static constexpr int width = tuning::panel<T>;
   using Magnitude = BitsOf<RealOf<T>>;
   using Word __attribute__((may_alias)) = u32;
 
@@ -183,7 +183,7 @@ template <class T, int Threads>
 struct FactorPanels {
   using Part = PanelPart<T, Threads, false>;
   static constexpr int threads = Threads;
-  static constexpr int teams_per_sm = lu_tuning::panel_rows / Threads;
+  static constexpr int teams_per_sm = tuning::panel_rows / Threads;
   using Scratch = typename Part::Scratch;
 
   Panels<T> panels;
@@ -197,7 +197,7 @@ struct FactorPanels {
 /// A team for each panel that has more rows than the device has resident threads. It stays in global memory.
 template <class T>
 struct FactorPanelsInPlace {
-  static constexpr int threads = lu_tuning::panel_rows;
+  static constexpr int threads = tuning::panel_rows;
   static constexpr int teams_per_sm = 1;
   using Scratch = TeamArgmax<u64, threads>;
 
@@ -217,4 +217,4 @@ struct FactorPanelsInPlace {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::lu

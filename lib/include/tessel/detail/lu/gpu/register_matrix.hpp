@@ -3,7 +3,7 @@
 
 #include <tessel/detail/lu/job.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::lu {
 
 /// Every loop runs to `Order` and tests its index, since registers cannot be indexed at run time.
 template <class T, int Order>
@@ -97,4 +97,4 @@ class RegisterMatrix {
   int cols_;
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::lu

@@ -8,7 +8,7 @@
 #include <tessel/detail/team/argmax.hpp>
 #include <type_traits>
 
-namespace tessel::detail {
+namespace tessel::detail::lu {
 
 /// How many entries of a sliding row a step handles. Of those, `Sure` are known to exist.
 template <int Width, int Sure>
@@ -92,4 +92,4 @@ struct RegisterRow {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::lu

@@ -5,7 +5,7 @@
 #include <tessel/detail/core/strided.hpp>
 #include <tessel/detail/lu/tuning.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::lu {
 
 /// Steps [first, end) of a factorisation's row exchanges.
 struct RowSwaps {
@@ -37,7 +37,7 @@ TESSEL_FUNCTION void for_share(u32 rank, bool by_columns, const Visit& visit) {
 
 template <class T, int Threads>
 struct SwapRows {
-  static constexpr int order = lu_tuning::panel<T>;
+  static constexpr int order = tuning::panel<T>;
   static constexpr int strip = 32;
 
   struct Scratch {
@@ -121,4 +121,4 @@ struct SwapRows {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::lu

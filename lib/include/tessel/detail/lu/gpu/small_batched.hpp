@@ -6,7 +6,7 @@
 #include <tessel/detail/lu/gpu/register_row.hpp>
 #include <tessel/detail/lu/tuning.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::lu {
 
 /// What one launch does with its matrices. Factors are solved with only if b has columns.
 template <class T>
@@ -22,7 +22,7 @@ struct SmallJob {
 template <class T, int Order>
 struct SmallSystems {
   static constexpr int threads = Order * Order * sizeof(T) > 8192 ? 64 : 128;
-  static constexpr bool single_thread = Order == lu_tuning::tiny_order;
+  static constexpr bool single_thread = Order == tuning::tiny_order;
   static constexpr int groups = threads / Order;
   /// The smallest matrices are taken in several rounds, so that a thread has 128 bytes under way.
   static constexpr int rounds = max<int>(single_thread ? Order : 1, 128 / (Order * sizeof(T)));
@@ -299,9 +299,9 @@ struct SmallSystems {
   }
 };
 
-template <int Order = lu_tuning::tiny_order, class Exec, class T>
+template <int Order = tuning::tiny_order, class Exec, class T>
 void launch_small(const Exec& exec, const SmallJob<T>& job) {
-  if constexpr (Order < lu_tuning::small_order<T>) {
+  if constexpr (Order < tuning::small_order<T>) {
     if (max(job.systems.a.rows, job.systems.a.cols) > Order) {
       launch_small<2 * Order>(exec, job);
       return;
@@ -311,4 +311,4 @@ void launch_small(const Exec& exec, const SmallJob<T>& job) {
   launch_gpu(exec, "tessel::lu::small", kernel.teams(), kernel);
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::lu

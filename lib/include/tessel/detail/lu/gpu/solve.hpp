@@ -6,18 +6,18 @@
 #include <tessel/detail/lu/gpu/blocked_lu.hpp>
 #include <tessel/detail/lu/gpu/small_batched.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::lu {
 
 template <class T>
 bool is_small(i64 count, const Matrix<T>& a, int sides = 0) {
-  return max(a.rows, a.cols) <= lu_tuning::small_order<std::remove_const_t<T>> &&
-         sides <= max<i64>(count, lu_tuning::small_right_hand_sides);
+  return max(a.rows, a.cols) <= tuning::small_order<std::remove_const_t<T>> &&
+         sides <= max<i64>(count, tuning::small_right_hand_sides);
 }
 
 template <class Exec, class T>
 void gpu_trsm(const Exec& exec, SwapAndTrsm<T> rows, const Matrices<const T>& a) {
   for (int first = 0, end = 0; first < a.rows; first = end) {
-    end = min(first + lu_tuning::Blocking().block, a.rows);
+    end = min(first + tuning::Blocking().block, a.rows);
     trsm_block(exec, rows, a, first, end);
     launch_update(exec, update_below(rows.count, a, rows.b, first, end, a.rows), rows.error_flag);
     rows.swaps = {};
@@ -47,7 +47,7 @@ void gpu_substitute(const Exec& exec, const SubstituteJob<T>& job) {
 /// Factors, and solves for b if that has columns. If the job has no pivots, they are kept in scratch or workspace.
 template <class Exec, class T>
 void gpu_solve(Workspace<Exec>& workspace, FactorJob<T> job, const Matrices<T>& b,
-               const lu_tuning::Blocking& blocking = {}) {
+               const tuning::Blocking& blocking = {}) {
   const Exec& exec = workspace.exec();
   if (is_small(job.count, job.a, b.cols)) {
     launch_small(exec, SmallJob<T>{job, b});
@@ -67,4 +67,4 @@ void gpu_solve(Workspace<Exec>& workspace, FactorJob<T> job, const Matrices<T>& 
   }
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::lu

@@ -6,7 +6,7 @@
 #include <tessel/detail/lu/gpu/panel.hpp>
 #include <tessel/detail/lu/gpu/row_swaps.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::lu {
 
 template <class T>
 struct TrailingUpdate {
@@ -23,7 +23,7 @@ struct TrailingUpdate {
 
   template <bool Mma, class Team>
   TESSEL_FUNCTION void run_tile(const Team& team, typename Step::Scratch& scratch, int number) const {
-    constexpr int swizzle_rows = lu_tuning::swizzle_tile_rows;
+    constexpr int swizzle_rows = tuning::swizzle_tile_rows;
     const int system = number % static_cast<int>(count);
     const int tile = number / static_cast<int>(count);
     const int first_row = tile / tile_cols() / swizzle_rows * swizzle_rows;
@@ -89,7 +89,7 @@ struct Portion {
 /// exchanges in the columns on its left, and its update of those far to the right.
 template <class T>
 struct LookAheadUpdate {
-  using Swapper = SwapRows<T, lu_tuning::panel_rows>;
+  using Swapper = SwapRows<T, tuning::panel_rows>;
 
   Swapper swapper = {};
   TrailingUpdate<T> update = {};
@@ -107,7 +107,7 @@ struct LookAheadUpdate {
 /// items of the backlog.
 template <class T, bool Mma>
 struct FactorTallPanels {
-  static constexpr int threads = lu_tuning::panel_rows;
+  static constexpr int threads = tuning::panel_rows;
   static constexpr int teams_per_sm = 1;
   static_assert(threads == GemmTile<T>::threads);
   using Part = PanelPart<T, threads, true>;
@@ -151,4 +151,4 @@ struct FactorTallPanels {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::lu

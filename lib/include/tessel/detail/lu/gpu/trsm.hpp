@@ -5,7 +5,7 @@
 #include <tessel/detail/lu/gpu/register_row.hpp>
 #include <tessel/detail/lu/gpu/row_swaps.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::lu {
 
 /// Solves with the lower triangle `l` in rows [top, top + l.rows) of the columns from `first_col` on.
 template <class T>
@@ -22,7 +22,7 @@ template <class T>
 struct SwapAndTrsm {
   static constexpr int threads = 128;
   static constexpr int teams_per_sm = 4;
-  static constexpr int order = lu_tuning::panel<T>;
+  static constexpr int order = tuning::panel<T>;
   using Swapper = SwapRows<T, threads>;
   static constexpr int strip = Swapper::strip;
 
@@ -117,4 +117,4 @@ void launch_trsm(const Exec& exec, const SwapAndTrsm<T>& kernel) {
   launch_gpu(exec, "tessel::lu::rows", kernel.teams(), kernel);
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::lu

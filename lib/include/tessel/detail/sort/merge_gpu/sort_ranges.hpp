@@ -4,7 +4,7 @@
 #include <tessel/detail/backend/launch_gpu.hpp>
 #include <tessel/detail/sort/merge_gpu/tile_sort.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::sort {
 
 /// Rows that belong in [begin, begin + size) of the result. Nearly all stretches fit a tile.
 struct RowRange {
@@ -112,4 +112,4 @@ struct SortRanges {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sort

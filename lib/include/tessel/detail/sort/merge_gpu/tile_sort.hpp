@@ -7,7 +7,7 @@
 #include <tessel/detail/sort/tuning.hpp>
 #include <tessel/detail/team/striped.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::sort {
 
 /// What an item holds beside its key's ordinal: nothing, its first position, or that and the number of its segment.
 enum class Tags { none, positions, segments };
@@ -39,9 +39,9 @@ template <class Order, class Value, Tags TagKind = tags_for_rows<Order, Value>>
 struct TileSort {
   using Key = typename Order::Key;
   static constexpr bool tagged = TagKind != Tags::none;
-  static constexpr int threads = sort_tuning::merge_threads;
-  static constexpr int items = sort_tuning::merge_items(sizeof(Key) + (tagged ? sizeof(u32) : 0));
-  static constexpr int teams_per_sm = sort_tuning::merge_teams_per_sm(sizeof(Key));
+  static constexpr int threads = tuning::merge_threads;
+  static constexpr int items = tuning::merge_items(sizeof(Key) + (tagged ? sizeof(u32) : 0));
+  static constexpr int teams_per_sm = tuning::merge_teams_per_sm(sizeof(Key));
   static constexpr int capacity = threads * items;
 
   struct Scratch {
@@ -270,4 +270,4 @@ struct TileSort {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sort

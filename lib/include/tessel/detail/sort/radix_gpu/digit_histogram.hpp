@@ -6,14 +6,14 @@
 #include <tessel/detail/sort/tuning.hpp>
 #include <tessel/detail/team/vector_load.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::sort {
 
 /// Zeroes the sort's counters, and has each team say whether it found two keys out of order. A thread stops at the
 /// first that it finds, so on most input this reads next to nothing.
 template <class Order>
 struct FindDisorder {
-  static constexpr int threads = sort_tuning::count_threads;
-  static constexpr int teams_per_sm = sort_tuning::count_teams_per_sm;
+  static constexpr int threads = tuning::count_threads;
+  static constexpr int teams_per_sm = tuning::count_teams_per_sm;
   static constexpr int in_flight = 4;
   struct Scratch {
     u32 found;
@@ -58,9 +58,9 @@ struct FindDisorder {
 template <class Order>
 struct DigitHistogram {
   using Key = typename Order::Bits;
-  static constexpr int threads = sort_tuning::count_threads;
-  static constexpr int teams_per_sm = sort_tuning::count_teams_per_sm;
-  static constexpr int radix = sort_tuning::radix;
+  static constexpr int threads = tuning::count_threads;
+  static constexpr int teams_per_sm = tuning::count_teams_per_sm;
+  static constexpr int radix = tuning::radix;
   static constexpr int digits = sizeof(Key);
   static constexpr int banks = 32;
 
@@ -90,7 +90,7 @@ struct DigitHistogram {
     team.barrier();  // the table is zero before anything is added
 
     const int own_column = team.lane() % banks;
-    for_each_vectorised<sort_tuning::count_loads_in_flight>(team, keys, n, [&](Key key) {
+    for_each_vectorised<tuning::count_loads_in_flight>(team, keys, n, [&](Key key) {
       TESSEL_UNROLL
       for (int step = 0; step < digits; ++step) {
         const int column = own_column ^ step;
@@ -113,4 +113,4 @@ struct DigitHistogram {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sort

@@ -9,7 +9,7 @@
 #include <tessel/detail/team/rank.hpp>
 #include <tessel/detail/team/scan.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::sort {
 
 /// What one pass does. It is planned on the device, once the digits have been counted.
 template <class Key, class Value>
@@ -23,13 +23,12 @@ struct PassDescriptor {
 
 /// A team holds a tile in registers. Warp w has the w-th part of it, with consecutive keys in consecutive lanes, so
 /// (warp, item, lane) is the input order. Thread d also does the bookkeeping of digit d.
-template <class Order, class Value, sort_tuning::Tiles Size = sort_tuning::Tiles::long_tiles>
+template <class Order, class Value, tuning::Tiles Size = tuning::Tiles::long_tiles>
 struct OnesweepPass {
   using Key = typename Order::Bits;
   static constexpr bool with_values = has_values<Value>;
-  static constexpr sort_tuning::PassShape shape =
-      sort_tuning::pass_shape(sizeof(Key), with_values ? sizeof(Value) : 0, Size);
-  static constexpr int radix = sort_tuning::radix;
+  static constexpr tuning::PassShape shape = tuning::pass_shape(sizeof(Key), with_values ? sizeof(Value) : 0, Size);
+  static constexpr int radix = tuning::radix;
   static constexpr int threads = radix;
   static constexpr int teams_per_sm = shape.teams_per_sm;
   static constexpr int items = shape.items;
@@ -265,4 +264,4 @@ struct OnesweepPass {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sort

@@ -7,7 +7,7 @@
 #include <tessel/detail/sort/sampling.hpp>
 #include <tessel/detail/team/scan.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::sort {
 
 template <class Key, class Value>
 struct RadixPlan {
@@ -28,7 +28,7 @@ struct RadixJob {
   using Key = typename Order::Bits;
   /// Narrower keys have too few digits for leaving some out to pay.
   static constexpr bool may_leave_ties = sizeof(Key) == 8;
-  static constexpr int range_rows = TileSort<Order, Value>::capacity - sort_tuning::tie_slack;
+  static constexpr int range_rows = TileSort<Order, Value>::capacity - tuning::tie_slack;
 
   Order order;
   i64 n;
@@ -45,7 +45,7 @@ struct PlanPasses {
   using Key = typename Order::Bits;
   using Job = RadixJob<Order, Value>;
   using Sample = TileSort<Order, NoValue, Tags::none>;
-  static constexpr int threads = sort_tuning::radix;
+  static constexpr int threads = tuning::radix;
   static constexpr int teams_per_sm = 1;
   static constexpr int digits = sizeof(Key);
   static constexpr float certain = 1 << 30;
@@ -137,11 +137,11 @@ struct PlanPasses {
   /// The counts say how many ties a key has if its digits are independent. The sample is coarser, but assumes nothing.
   /// Settling ties costs more than one pass, so it must save two.
   TESSEL_FUNCTION int lowest_digit_needed(const Scratch& scratch, u32 varying) const {
-    const i64 allowed = i64{sort_tuning::max_sampled_ties} * Sample::capacity * Sample::capacity / 2 / job.n;
+    const i64 allowed = i64{tuning::max_sampled_ties} * Sample::capacity * Sample::capacity / 2 / job.n;
     auto ties = static_cast<float>(job.n);
     for (int digit = digits - 1; popcount(varying & ((1U << digit) - 1)) >= 2; --digit) {
       ties *= static_cast<float>(scratch.tie_chance[digit]) / certain;
-      if (ties <= sort_tuning::max_expected_ties && scratch.tied_pairs[digit] <= allowed) {
+      if (ties <= tuning::max_expected_ties && scratch.tied_pairs[digit] <= allowed) {
         return digit;
       }
     }
@@ -177,4 +177,4 @@ struct PlanPasses {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sort

@@ -14,16 +14,16 @@
 #include <tessel/detail/sort/radix_gpu/tie_fixup.hpp>
 #include <tessel/detail/team/for_each.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::sort {
 
-template <class Exec, class Order, class Value, sort_tuning::Tiles Size = sort_tuning::Tiles::long_tiles>
+template <class Exec, class Order, class Value, tuning::Tiles Size = tuning::Tiles::long_tiles>
 class GpuRadixSort {
   using Key = typename Order::Bits;
   using Pass = OnesweepPass<Order, Value, Size>;
   using BinLookBack = typename Pass::BinLookBack;
   using Job = RadixJob<Order, Value>;
   static constexpr int digits = sizeof(Key);
-  static constexpr int radix = sort_tuning::radix;
+  static constexpr int radix = tuning::radix;
 
  public:
   /// Look-back counts have 30 bits, so a pass over more rows than that takes several launches.
@@ -37,8 +37,7 @@ class GpuRadixSort {
         launch_rows_(launch_tiles * Pass::tile_size),
         launches_(ceil_div(job.n, launch_rows_)),
         table_words_(BinLookBack::table_words(ceil_div(min(job.n, launch_rows_), Pass::tile_size))),
-        presort_check_teams_(
-            striding_teams<FindDisorder<Order>>(exec_, job.n, sort_tuning::count_least_keys_per_thread)),
+        presort_check_teams_(striding_teams<FindDisorder<Order>>(exec_, job.n, tuning::count_least_keys_per_thread)),
         most_ranges_(Job::may_leave_ties && seeks_ties ? ceil_div(job.n, Job::range_rows) : 0) {
     BlockLayout layout;
     const auto totals = layout.add<u64>(digits * radix);
@@ -124,9 +123,9 @@ class GpuRadixSort {
 
 template <class Order, class Value, class Exec>
 i64 most_rows_in_short_tiles(const Exec& exec) {
-  using Pass = OnesweepPass<Order, Value, sort_tuning::Tiles::short_tiles>;
+  using Pass = OnesweepPass<Order, Value, tuning::Tiles::short_tiles>;
   constexpr std::size_t row_bytes = sizeof(typename Order::Bits) + (has_values<Value> ? sizeof(Value) : 0);
-  return resident_teams<Pass>(exec) * Pass::tile_size / sort_tuning::short_tiles_headroom(row_bytes);
+  return resident_teams<Pass>(exec) * Pass::tile_size / tuning::short_tiles_headroom(row_bytes);
 }
 
 template <class Exec, class Order, class Value>
@@ -137,15 +136,15 @@ void gpu_radix_sort(Workspace<Exec>& workspace, const SortJob<Order, Value>& job
       sort.run();
     }
   };
-  const bool seeks_ties = job.n >= i64{device_of(workspace.exec()).sms} * sort_tuning::least_rows_per_sm_for_ties;
+  const bool seeks_ties = job.n >= i64{device_of(workspace.exec()).sms} * tuning::least_rows_per_sm_for_ties;
   if (job.n <= Small::capacity) {
     launch_gpu(workspace.exec(), "tessel::sort::small", job.only_reserve ? 0 : 1,
                Small{job.order, job.rows, static_cast<int>(job.n), job.argsort});
   } else if (job.n <= most_rows_in_short_tiles<Order, Value>(workspace.exec())) {
-    run(GpuRadixSort<Exec, Order, Value, sort_tuning::Tiles::short_tiles>(workspace, job, seeks_ties));
+    run(GpuRadixSort<Exec, Order, Value, tuning::Tiles::short_tiles>(workspace, job, seeks_ties));
   } else {
     run(GpuRadixSort<Exec, Order, Value>(workspace, job, seeks_ties));
   }
 }
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sort

@@ -7,15 +7,15 @@
 #include <tessel/detail/sort/tuning.hpp>
 #include <tessel/detail/team/rank.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::sort {
 
 template <class Order, class Value>
 struct SingleTeamSort {
   using Key = typename Order::Bits;
-  static constexpr int threads = sort_tuning::small_threads;
+  static constexpr int threads = tuning::small_threads;
   static constexpr int teams_per_sm = 1;
   static constexpr int digits = sizeof(Key);
-  static constexpr int items = sort_tuning::small_items((sizeof(Key) + 3) / 4 + (value_bytes<Value> + 3) / 4);
+  static constexpr int items = tuning::small_items((sizeof(Key) + 3) / 4 + (value_bytes<Value> + 3) / 4);
   static constexpr int capacity = threads * items;
 
   struct Scratch {
@@ -149,4 +149,4 @@ struct SingleTeamSort {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sort

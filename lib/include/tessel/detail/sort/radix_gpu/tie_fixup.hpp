@@ -6,7 +6,7 @@
 #include <tessel/detail/team/for_each.hpp>
 #include <tessel/detail/team/striped.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::sort {
 
 /// Cuts the rows into stretches between runs of ties, or brings them home, or numbers the rows of an
 /// argsort whose keys were in order.
@@ -112,7 +112,7 @@ struct FixUpTies {
     team.barrier();  // all rows are read before any is written, and their ordinals are staged
 
     // Looking half as far from every position that is a multiple of that finds any longer run.
-    constexpr int step = sort_tuning::max_counted_ties / 2;
+    constexpr int step = tuning::max_counted_ties / 2;
     for (int i = team.rank() * step; i + step < count; i += threads * step) {
       if ((scratch.ordinals[i] ^ scratch.ordinals[i + step]) < tie_limit) {
         store_relaxed(&scratch.has_long_run, 1U);
@@ -145,11 +145,11 @@ struct FixUpTies {
       const Key earlier = i >= distance ? ordinals[i - distance] : 0;
       const Key later = i + distance < count ? ordinals[i + distance] : ~Key{0};
       position += (later < own ? 1 : 0) - (own < earlier ? 1 : 0);
-      if (((earlier ^ own) >= tie_limit && (later ^ own) >= tie_limit) || distance == sort_tuning::max_counted_ties) {
+      if (((earlier ^ own) >= tie_limit && (later ^ own) >= tie_limit) || distance == tuning::max_counted_ties) {
         return position;
       }
     }
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sort

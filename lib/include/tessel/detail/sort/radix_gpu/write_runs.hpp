@@ -9,12 +9,12 @@
 #include <tessel/detail/core/strided.hpp>
 #include <tessel/detail/sort/tuning.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::sort {
 
 /// Where each digit's keys lie in a sorted tile of `Tile` keys, which is staged in `Slices` parts. Lives in scratch.
 template <int Tile, int Slices>
 class RunTable {
-  static constexpr int radix = sort_tuning::radix;
+  static constexpr int radix = tuning::radix;
   static constexpr int slice_size = Tile / Slices;
 
  public:
@@ -24,7 +24,7 @@ class RunTable {
   /// Thread `bin` gives its run. Positions from `valid` on are padding.
   TESSEL_FUNCTION void record(int bin, int begin, int count, int valid) {
     const Run run{static_cast<u16>(begin), static_cast<u16>(min(count, valid - begin))};
-    bool for_team = count > sort_tuning::long_run;
+    bool for_team = count > tuning::long_run;
     TESSEL_UNROLL
     for (int slice = 1; slice < Slices; ++slice) {
       if (begin <= slice * slice_size && slice * slice_size < begin + count) {
@@ -46,7 +46,7 @@ class RunTable {
     const int last = slice == Slices - 1 ? radix - 1 : first_bin_[slice + 1];
     const int turns = Slices == 1 ? radix / team.warps() : (last - first - team.warp() + team.warps()) / team.warps();
     if (stride == 1) {
-      TESSEL_UNROLL_BY(sort_tuning::runs_in_flight)
+      TESSEL_UNROLL_BY(tuning::runs_in_flight)
       for (int turn = 0; turn < turns; ++turn) {
         const int bin = first + team.warp() + turn * team.warps();
         const Run run = warp_runs_[bin];
@@ -130,9 +130,9 @@ class RunTable {
   }
 
   Run warp_runs_[radix];
-  TeamRun team_runs_[Tile / sort_tuning::long_run + Slices];
+  TeamRun team_runs_[Tile / tuning::long_run + Slices];
   u32 team_run_count_;
   int first_bin_[Slices + 1];
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sort

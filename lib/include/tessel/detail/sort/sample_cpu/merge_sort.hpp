@@ -5,7 +5,7 @@
 #include <tessel/detail/sort/job.hpp>
 #include <tessel/detail/sort/tuning.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::sort {
 
 template <class Key, class Value>
 struct PackedRow {
@@ -34,7 +34,7 @@ class CpuMergeSort {
 
  public:
   using Row = PackedRow<Key, Value>;
-  static constexpr int capacity = sort_tuning::cpu::merged_bytes / sizeof(Row);
+  static constexpr int capacity = tuning::cpu::merged_bytes / sizeof(Row);
 
   struct Scratch {
     Row rows[2][capacity];
@@ -86,7 +86,7 @@ class CpuMergeSort {
 
   /// Both arrays hold the rows. Sorts `to`, and spoils `from`.
   void sort_into(Row* from, Row* to, int count) const {  // NOLINT(misc-no-recursion): halves the count
-    if (count <= sort_tuning::cpu::merge_leaf_rows) {
+    if (count <= tuning::cpu::merge_leaf_rows) {
       for (int phase = 0; phase < count; ++phase) {
         for (int i = phase % 2; i + 1 < count; i += 2) {
           const int exchanged = goes_before(to[i + 1], to[i]) ? 1 : 0;
@@ -145,4 +145,4 @@ class CpuMergeSort {
   Scratch& scratch_;
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sort

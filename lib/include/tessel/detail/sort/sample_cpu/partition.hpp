@@ -7,9 +7,9 @@
 #include <tessel/detail/sort/sampling.hpp>
 #include <utility>
 
-namespace tessel::detail {
+namespace tessel::detail::sort {
 
-inline constexpr int max_split_buckets = 1 << sort_tuning::max_split_depth;
+inline constexpr int max_split_buckets = 1 << tuning::max_split_depth;
 
 /// Where one share's rows of each bucket go.
 struct ShareCells {
@@ -21,7 +21,7 @@ template <class Order, class Value>
 class CpuPartition {
   using Key = typename Order::Key;
   using Merge = CpuMergeSort<Order, Value>;
-  static_assert(max_split_buckets * sort_tuning::cpu::samples_per_bucket <= Merge::capacity);
+  static_assert(max_split_buckets * tuning::cpu::samples_per_bucket <= Merge::capacity);
 
  public:
   CpuPartition(const Order& order, const Rows<Key, Value>& from, const Rows<Key, Value>& to, i64 size)
@@ -29,13 +29,13 @@ class CpuPartition {
         from_(from),
         to_(to),
         size_(size),
-        depth_(split_depth(size, Merge::capacity / 4, sort_tuning::max_split_depth)) {}
+        depth_(split_depth(size, Merge::capacity / 4, tuning::max_split_depth)) {}
 
   [[nodiscard]] int buckets() const { return 1 << depth_; }
   [[nodiscard]] bool is_equal(int bucket) const { return bucket > 0 && equal_node_[bucket - 1] != 0; }
 
   void choose_splitters(void* scratch) {
-    constexpr int spacing = sort_tuning::cpu::samples_per_bucket;
+    constexpr int spacing = tuning::cpu::samples_per_bucket;
     const auto* const sample = Merge(order_, scratch).sort_in_scratch(spacing << depth_, [&](int i) {
       return Merge::Row::at(from_, drawn_position(i, size_));
     });
@@ -96,7 +96,7 @@ class CpuPartition {
   /// Calls visit(row, bucket) for each row of the share, in order.
   template <class Visit>
   void classify(const Share& share, const Visit& visit) const {
-    constexpr int batch = sort_tuning::cpu::keys_in_flight;
+    constexpr int batch = tuning::cpu::keys_in_flight;
     i64 row = share.begin;
     for (; row + batch <= share.begin + share.size; row += batch) {
       classify_batch(row, visit, std::make_integer_sequence<int, batch>());
@@ -133,4 +133,4 @@ class CpuPartition {
   u8 equal_node_[max_split_buckets] = {};
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sort

@@ -6,7 +6,7 @@
 #include <tessel/detail/sort/sample_cpu/partition.hpp>
 #include <tessel/detail/sort/segments_cpu.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::sort {
 
 template <class Order, class Value>
 class CpuSampleSort {
@@ -20,7 +20,7 @@ class CpuSampleSort {
       : teams_(teams), job_(job), buffers_{job.rows, {}}, max_serial_rows_(job.n) {
     const int sharing = teams_for(job.n);
     if (sharing > 1) {
-      max_serial_rows_ = max<i64>(Merge::capacity, job.n / sharing / sort_tuning::cpu::buckets_per_team);
+      max_serial_rows_ = max<i64>(Merge::capacity, job.n / sharing / tuning::cpu::buckets_per_team);
     }
     const i64 alternate_rows = job.n > Merge::capacity ? job.n : 0;
     BlockLayout layout;
@@ -57,7 +57,7 @@ class CpuSampleSort {
     bool equal = false;
   };
 
-  [[nodiscard]] int teams_for(i64 rows) const { return teams_.teams_for(rows, sort_tuning::cpu::least_rows_per_team); }
+  [[nodiscard]] int teams_for(i64 rows) const { return teams_.teams_for(rows, tuning::cpu::least_rows_per_team); }
 
   [[nodiscard]] Split split_of(const Bucket& bucket) const {
     return {job_.order, buffers_[bucket.level].from(bucket.begin), buffers_[bucket.level + 1].from(bucket.begin),
@@ -79,7 +79,7 @@ class CpuSampleSort {
   void sort_serial(const Bucket& bucket, void* scratch) const {  // NOLINT(misc-no-recursion): max_splits bounds it
     if (bucket.equal) {
       copy_to_primary(bucket.level, bucket.begin, bucket.size);
-    } else if (bucket.size <= Merge::capacity || bucket.level >= sort_tuning::cpu::max_splits) {
+    } else if (bucket.size <= Merge::capacity || bucket.level >= tuning::cpu::max_splits) {
       Merge(job_.order, scratch).sort(buffers_, bucket.level, bucket.begin, bucket.size);
     } else {
       split_serial(bucket, scratch);
@@ -120,7 +120,7 @@ class CpuSampleSort {
 
     const ShareCells first = cells_[0];  // copied, because the splits below reuse the cells
     const auto needs_all = [&](const Bucket& child) {
-      return child.size > max_serial_rows_ && child.level < sort_tuning::cpu::max_splits;
+      return child.size > max_serial_rows_ && child.level < tuning::cpu::max_splits;
     };
     teams_.share("tessel::sort::finish", split.buckets(), scratch_bytes, [&](i64 child, void* scratch) {
       if (const Bucket own = part(bucket, split, first, static_cast<int>(child)); !needs_all(own)) {
@@ -141,4 +141,4 @@ class CpuSampleSort {
   ShareCells* cells_ = nullptr;
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sort

@@ -5,14 +5,14 @@
 #include <tessel/detail/sort/sample_gpu/work_list.hpp>
 #include <tessel/detail/team/scan.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::sort {
 
 /// What the kernels of one level share. The tables are reused by each level.
 template <class Order, class Value>
 struct SplitLevel {
   using Key = typename Order::Key;
-  static constexpr int threads = sort_tuning::merge_threads;
-  static_assert(threads == 1 << sort_tuning::max_split_depth, "a thread keeps the books of each bucket");
+  static constexpr int threads = tuning::merge_threads;
+  static_assert(threads == 1 << tuning::max_split_depth, "a thread keeps the books of each bucket");
 
   Order order;
   DoubleBuffer<Key, Value> buffers;
@@ -48,7 +48,7 @@ struct SplitLevel {
 template <class Order>
 class SplitterTree {
   using Key = typename Order::Key;
-  static constexpr int max_buckets = 1 << sort_tuning::max_split_depth;
+  static constexpr int max_buckets = 1 << tuning::max_split_depth;
 
  public:
   /// A barrier must come before and after.
@@ -98,7 +98,7 @@ struct ChooseSplitters {
   static constexpr int threads = Sample::threads;
   static constexpr int teams_per_sm = Sample::teams_per_sm;
   static constexpr int max_depth =
-      min(sort_tuning::max_split_depth, ceil_log2(Sample::capacity / sort_tuning::least_samples_per_bucket + 1) - 1);
+      min(tuning::max_split_depth, ceil_log2(Sample::capacity / tuning::least_samples_per_bucket + 1) - 1);
 
   SplitLevel<Order, Value> state;
 
@@ -110,7 +110,7 @@ struct ChooseSplitters {
         state.parent_of_share[parent.first_share + share] = index;
       }
       const auto keys = state.buffers[state.level].keys.from(parent.begin);
-      const int spacing = min(+sort_tuning::samples_per_bucket, Sample::capacity >> parent.depth);
+      const int spacing = min(+tuning::samples_per_bucket, Sample::capacity >> parent.depth);
       Sample::sort(team, scratch, state.order, spacing << parent.depth,
                    [&](int i) { return keys[drawn_position(i, parent.size)]; });
 
@@ -131,7 +131,7 @@ struct CountBuckets {
   using Key = typename Order::Key;
   static constexpr int threads = SplitLevel<Order, Value>::threads;
   static constexpr int teams_per_sm = 4;
-  static constexpr int items = min(8, sort_tuning::split_items(sizeof(Key)));
+  static constexpr int items = min(8, tuning::split_items(sizeof(Key)));
 
   struct Scratch {
     SplitterTree<Order> tree;
@@ -248,4 +248,4 @@ struct ScanBuckets {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sort

@@ -11,7 +11,7 @@
 #include <tessel/detail/sort/sample_gpu/short_segments.hpp>
 #include <tessel/detail/team/for_each.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::sort {
 
 template <class Exec, class Order, class Value, bool Segmented>
 class GpuSampleSort {
@@ -20,7 +20,7 @@ class GpuSampleSort {
   using Short = SortShortSegments<Order, Value>;
   static constexpr int tile_rows = Finish::Tile::capacity;
   static constexpr int max_depth = ChooseSplitters<Order, Value>::max_depth;
-  static constexpr int bucket_rows = tile_rows / sort_tuning::buckets_per_tile;
+  static constexpr int bucket_rows = tile_rows / tuning::buckets_per_tile;
 
  public:
   GpuSampleSort(Workspace<Exec>& workspace, const SortJob<Order, Value>& job)
@@ -31,13 +31,12 @@ class GpuSampleSort {
     constexpr int moved_rows = ScatterToBuckets<Order, Value>::tile_rows;
     const int levels =
         static_cast<int>(job.n <= tile_rows ? 0 : ceil_div(ceil_log2(ceil_div(job.n, bucket_rows)), max_depth));
-    const i64 shares =
-        sort_tuning::split_shares_per_team * resident_teams<CountBuckets<Order, Value>>(workspace.exec());
+    const i64 shares = tuning::split_shares_per_team * resident_teams<CountBuckets<Order, Value>>(workspace.exec());
     const i64 share_rows = ceil_div(max<i64>(job.n / shares, tile_rows), moved_rows) * moved_rows;
     // A piece has more rows than a tile, and at most 8 buckets for each tile. Any two stretches in a row of one piece
     // overfill a tile, and so does any segment that becomes one.
     const i64 parents = job.n / tile_rows;
-    const i64 buckets = ceil_div(job.n << sort_tuning::min_split_depth, tile_rows);
+    const i64 buckets = ceil_div(job.n << tuning::min_split_depth, tile_rows);
     const i64 cells = buckets + (job.n / share_rows << max_depth);
     most_shares_ = parents + job.n / share_rows;
     most_ranges_ = (4 * levels + 1) * ceil_div(job.n, tile_rows) + job.n / Short::Tile::capacity;
@@ -96,7 +95,7 @@ class GpuSampleSort {
     const i64 work = job_.n + job_.segments->count;
     // A whole number of teams for each that is resident, so that the device is as full at the end as at the start.
     const i64 resident = resident_teams<Short>(exec);
-    const i64 turns = ceil_div(work, resident * sort_tuning::segment_tiles_per_team * Short::Tile::capacity);
+    const i64 turns = ceil_div(work, resident * tuning::segment_tiles_per_team * Short::Tile::capacity);
     const i64 work_per_team = max<i64>(Short::Tile::capacity, ceil_div(work, turns * resident));
     launch_gpu(exec, "tessel::sort::segments", ceil_div(work, work_per_team),
                Short{job_.order, job_.rows, *job_.segments, state_.work_list, work_per_team});
@@ -109,4 +108,4 @@ class GpuSampleSort {
   i64 most_ranges_ = 1;
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sort

@@ -4,7 +4,7 @@
 #include <tessel/detail/sort/sample_gpu/classify.hpp>
 #include <tessel/detail/team/rank.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::sort {
 
 /// A team takes a share a tile at a time: orders the tile by bucket in scratch, and appends each part to its cell.
 template <class Order, class Value>
@@ -13,7 +13,7 @@ struct ScatterToBuckets {
   using Share = typename SplitLevel<Order, Value>::Share;
   static constexpr int threads = SplitLevel<Order, Value>::threads;
   static constexpr int teams_per_sm = 3;
-  static constexpr int items = sort_tuning::split_items(max(sizeof(Key), sizeof(Value)));
+  static constexpr int items = tuning::split_items(max(sizeof(Key), sizeof(Value)));
   static constexpr int tile_rows = threads * items;
 
   struct Scratch {
@@ -147,4 +147,4 @@ struct ScatterToBuckets {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sort

@@ -5,7 +5,7 @@
 #include <tessel/detail/sort/sample_gpu/work_list.hpp>
 #include <tessel/detail/team/scan.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::sort {
 
 /// A team has an equal part of the rows and segments together. It fills a tile with as many whole segments as fit, and
 /// sorts them all at once.
@@ -116,4 +116,4 @@ struct SortShortSegments {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sort

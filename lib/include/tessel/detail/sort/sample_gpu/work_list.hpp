@@ -5,7 +5,7 @@
 #include <tessel/detail/sort/merge_gpu/sort_ranges.hpp>
 #include <tessel/detail/sort/sampling.hpp>
 
-namespace tessel::detail {
+namespace tessel::detail::sort {
 
 /// More rows than a tile holds. At level l they are on side l % 2. A piece is cut into shares, one team's work each,
 /// and has a cell for each share and bucket.
@@ -48,7 +48,7 @@ struct WorkList {
       return;
     }
     LevelCounts& count = counts[level];
-    const int depth = split_depth(size, tile_rows / sort_tuning::buckets_per_tile, max_depth);
+    const int depth = split_depth(size, tile_rows / tuning::buckets_per_tile, max_depth);
     const u32 shares = shares_of(size);
     parent(level, add_relaxed(&count.parents, 1U)) = {begin,
                                                       size,
@@ -86,4 +86,4 @@ struct StartWorkList {
   }
 };
 
-}  // namespace tessel::detail
+}  // namespace tessel::detail::sort

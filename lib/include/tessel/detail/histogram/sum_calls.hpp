@@ -1,0 +1,104 @@
+// The calls of tessel/sums.hpp. A sum is a weighted histogram with one bin.
+#pragma once
+
+#include <tessel/detail/core/call.hpp>
+#include <tessel/detail/histogram/arguments.hpp>
+#include <tessel/detail/histogram/dispatch.hpp>
+
+namespace tessel {
+
+template <class Space>
+class ExactSums;
+
+}  // namespace tessel
+
+namespace tessel::detail::histogram {
+
+struct SumsAccess {
+  template <class Sums>
+  static ExactTable table(const Sums& sums) {
+    return sums.table();
+  }
+};
+
+/// Points with no coordinates are all in one bin.
+template <class Values>
+WeightedJob summing_job(const Values& values) {
+  Points points;
+  points.n = length(values);
+  return {points, first_column(values), 1, 0, {}};
+}
+
+template <class MemorySpace, class On>
+decltype(auto) workspace_for_table(On& on) {
+  static_assert(Kokkos::SpaceAccessibility<SpaceOf<On>, MemorySpace>::accessible,
+                "tessel::ExactSums: the execution space cannot access the table");
+  return workspace_of(on);
+}
+
+template <class MemorySpace, class OtherMemorySpace, class On>
+void merge_tables(On& on, const ExactTable& from, const ExactTable& sums) {
+  static_assert(Kokkos::SpaceAccessibility<SpaceOf<On>, OtherMemorySpace>::accessible,
+                "tessel::ExactSums::merge: the execution space cannot access the other table");
+  if (from.size != sums.size || (sums.size > 0 && from.words == sums.words)) {
+    throw_invalid("ExactSums::merge", "it takes another table of ", sums.size, " sums");
+  }
+  auto&& workspace = workspace_for_table<MemorySpace>(on);
+  report_stray_weights(workspace, sums);
+  report_stray_weights(workspace, from);
+  merge_sums(workspace, from, sums);
+  report_faults_unless_context<On>(workspace);
+}
+
+template <class MemorySpace, class On, class Values>
+void round_table(On& on, const ExactTable& sums, const Values& values) {
+  using Traits = ViewTraits<Values>;
+  constexpr bool fits = Traits::writable && Traits::rank <= Table::max_rank && is_real<typename Traits::Element>;
+  static_assert(fits, "tessel::ExactSums::round takes a writable View of float or double, of rank 0 to 4");
+  static_assert(can_reach<SpaceOf<On>, Values>, "tessel::ExactSums::round: the execution space cannot access the View");
+  if constexpr (fits) {
+    const Table output = table_of(values);
+    if (output.size != sums.size) {
+      throw_invalid("ExactSums::round", "the View has ", output.size, " elements but there are ", sums.size, " sums");
+    }
+    auto&& workspace = workspace_for_table<MemorySpace>(on);
+    round_sums(workspace, sums, output, false);
+    report_faults_unless_context<On>(workspace);
+  }
+}
+
+template <class On, class Values, class Total>
+void exact_sum(On& on, const Values& values, const Total& total) {
+  constexpr bool values_fit = is_input<Values, 1> && is_real<ElementOf<Values>>;
+  constexpr bool total_fits = is_output<Total, 0> && is_real<ElementOf<Total>>;
+  static_assert(values_fit, "tessel::sum: values must be a rank-1 View of float or double");
+  static_assert(total_fits || !values_fit, "tessel::sum: total must be a writable rank-0 View of float or double");
+  static_assert(can_reach<SpaceOf<On>, Values, Total>,
+                "tessel::sum: the execution space cannot access values or total");
+  if constexpr (values_fit && total_fits) {
+    auto&& workspace = workspace_of(on);
+    add_weights_and_round(workspace, summing_job(values), table_of(total), false);
+  }
+}
+
+template <class On, class Values>
+ElementOf<Values> exact_sum(On& on, const Values& values) {
+  using Real = ElementOf<Values>;
+  auto&& workspace = workspace_of(on);
+  using Workspace = std::remove_reference_t<decltype(workspace)>;
+  constexpr bool fits = is_input<Values, 1> && is_real<Real>;
+  static_assert(fits, "tessel::sum: values must be a rank-1 View of float or double");
+  static_assert(can_reach<SpaceOf<On>, Values>, "tessel::sum: the execution space cannot access values");
+  Real total{};
+  if constexpr (fits) {
+    const typename Workspace::Hold held(workspace, sizeof total);
+    workspace.acquire(ExactTable::sum_words * sizeof(u64));
+    const Kokkos::View<Real, typename SpaceOf<On>::memory_space> result(static_cast<Real*>(held.data()));
+    add_weights_and_round(workspace, summing_job(values), table_of(result), false);
+    Kokkos::deep_copy(workspace.exec(), Kokkos::View<Real, Kokkos::HostSpace>(&total), result);
+    workspace.wait();
+  }
+  return total;
+}
+
+}  // namespace tessel::detail::histogram

@@ -1,0 +1,138 @@
+// The calls of tessel/permute.hpp: each checks its arguments, validates the indices on the device, and moves the rows.
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <tessel/detail/core/bundled_views.hpp>
+#include <tessel/detail/core/call.hpp>
+#include <tessel/detail/permute/bin_offsets.hpp>
+#include <tessel/detail/permute/gather.hpp>
+#include <tessel/detail/team/validate.hpp>
+
+namespace tessel::detail::permute {
+
+/// Throws unless each View can take a row for each index, and shares no memory with another or with the indices.
+template <class Indices>
+void require_targets(const char* function, const BundledViews& targets, const char* name, const Indices& indices) {
+  for (const BundledView& view : targets) {
+    if (!view.writable) {
+      throw_invalid(function, "the View \"", view.label, "\" is const");
+    }
+    if (view.array.extents[0] < length(indices)) {
+      throw_invalid(function, "the View \"", view.label, "\" has ", view.array.extents[0], " rows but ", name, " has ",
+                    length(indices));
+    }
+    if (view.memory.overlaps(footprint(indices))) {
+      throw_invalid(function, name, " and the View \"", view.label, "\" overlap");
+    }
+    for (const BundledView& other : targets) {
+      if (&other < &view && view.memory.overlaps(other.memory)) {
+        throw_invalid(function, "the Views \"", other.label, "\" and \"", view.label, "\" overlap");
+      }
+    }
+  }
+}
+
+inline void require_matching(const BundledViews& sources, const BundledViews& targets) {
+  if (sources.size() != targets.size()) {
+    throw_invalid("gather", "source has ", sources.size(), " Views but destination has ", targets.size());
+  }
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    const RowArray& from = sources[i].array;
+    const RowArray& to = targets[i].array;
+    if (*sources[i].element != *targets[i].element || from.rank != to.rank ||
+        !std::equal(from.extents + 1, from.extents + from.rank, to.extents + 1)) {
+      throw_invalid("gather", "the rows of \"", sources[i].label, "\" and of \"", targets[i].label,
+                    "\" differ in type or shape");
+    }
+    for (const BundledView& target : targets) {
+      if (sources[i].memory.overlaps(target.memory)) {
+        throw_invalid("gather", "the source \"", sources[i].label, "\" and the destination \"", target.label,
+                      "\" overlap");
+      }
+    }
+  }
+}
+
+template <class On, class Permutation, class Rows>
+void in_place(On& on, const Permutation& permutation, const Rows& rows) {
+  constexpr bool fit = holds_integers<Permutation>;
+  static_assert(fit, "tessel::permute: permutation must be a rank-1 View of integers");
+  static_assert(can_reach<SpaceOf<On>, Permutation, Rows>,
+                "tessel::permute: the execution space cannot access the Views");
+  if constexpr (fit) {
+    const BundledViews& views = views_of(rows);
+    const i64 fewest_rows = require_reachable<SpaceOf<On>>("permute", views);
+    const i64 n = length(permutation);
+    require_targets("permute", views, "permutation", permutation);
+    if (n == 0 || views.empty()) {
+      return;
+    }
+    auto&& workspace = workspace_of(on);
+    for (const BundledView& view : views) {
+      workspace.acquire(permute_bytes(view.array, n, INT64_MAX));
+    }
+    const AnyIntegers indices = any_integers(permutation);
+    const int* const error_flag =
+        validate_integers(workspace, indices, n, {0, fewest_rows - 1, false}, DataFault::bad_permutation);
+    for (const BundledView& view : views) {
+      permute_rows(workspace, view.array, n, indices, error_flag, INT64_MAX);
+    }
+    report_faults_unless_context<On>(workspace);
+  }
+}
+
+template <class On, class Indices, class Source, class Destination>
+void gather_views(On& on, const Indices& indices, const Source& source, const Destination& destination) {
+  constexpr bool fit = holds_integers<Indices>;
+  static_assert(fit, "tessel::gather: indices must be a rank-1 View of integers");
+  static_assert(can_reach<SpaceOf<On>, Indices, Source, Destination>,
+                "tessel::gather: the execution space cannot access the Views");
+  if constexpr (fit) {
+    const BundledViews& sources = views_of(source);
+    const BundledViews& targets = views_of(destination);
+    const i64 fewest_rows = require_reachable<SpaceOf<On>>("gather", sources);
+    const i64 n = length(indices);
+    require_reachable<SpaceOf<On>>("gather", targets);
+    require_matching(sources, targets);
+    require_targets("gather", targets, "indices", indices);
+    if (n == 0 || sources.empty()) {
+      return;
+    }
+    auto&& workspace = workspace_of(on);
+    const AnyIntegers rows = any_integers(indices);
+    const int* const error_flag =
+        validate_integers(workspace, rows, n, {0, fewest_rows - 1, false}, DataFault::bad_indices);
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      gather_rows(workspace, sources[i].array, targets[i].array, n, rows, error_flag);
+    }
+    report_faults_unless_context<On>(workspace);
+  }
+}
+
+template <class On, class Keys, class Offsets>
+void find_bin_offsets(On& on, const Keys& sorted_keys, const Offsets& offsets) {
+  constexpr bool keys_fit = holds_integers<Keys>;
+  constexpr bool offsets_fit = holds_integers<Offsets> && is_output<Offsets, 1>;
+  static_assert(keys_fit, "tessel::bin_offsets: sorted_keys must be a rank-1 View of integers");
+  static_assert(offsets_fit, "tessel::bin_offsets: offsets must be a writable rank-1 View of integers");
+  static_assert(can_reach<SpaceOf<On>, Keys, Offsets>,
+                "tessel::bin_offsets: the execution space cannot access sorted_keys or offsets");
+  if constexpr (keys_fit && offsets_fit) {
+    const i64 n = length(sorted_keys);
+    constexpr auto largest = static_cast<u64>(std::numeric_limits<ElementOf<Offsets>>::max());
+    if (static_cast<u64>(n) > largest) {
+      throw_invalid("bin_offsets", "sorted_keys has ", n, " elements but the type of offsets counts up to ", largest);
+    }
+    require_disjoint("bin_offsets", "sorted_keys", sorted_keys, "offsets", offsets);
+    auto&& workspace = workspace_of(on);
+    const AnyIntegers keys = any_integers(sorted_keys);
+    const int* const error_flag =
+        validate_integers(workspace, keys, n, {INT64_MIN, INT64_MAX, true}, DataFault::unsorted_keys);
+    for_each_index(workspace, "tessel::permute::bin_offsets", length(offsets),
+                   FindBinOffset{keys, n, any_integers(offsets), error_flag});
+    report_faults_unless_context<On>(workspace);
+  }
+}
+
+}  // namespace tessel::detail::permute

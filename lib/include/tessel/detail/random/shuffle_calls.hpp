@@ -1,0 +1,78 @@
+// The calls of tessel/shuffle.hpp, whose ShuffleOptions is the `Options` here.
+#pragma once
+
+#include <tessel/detail/core/bundled_views.hpp>
+#include <tessel/detail/core/call.hpp>
+#include <tessel/detail/permute/gather.hpp>
+#include <tessel/detail/random/fill_steps.hpp>
+#include <tessel/detail/random/tuning.hpp>
+
+namespace tessel::detail::random {
+
+template <class Exec, class Options>
+void write_permutation(Workspace<Exec>& workspace, const AnyIntegers& indices, i64 n, const Options& options) {
+  if (n > 0) {
+    const PhiloxBlock key = philox_block(options.seed ^ key_purpose::shuffle, static_cast<u64>(n), options.step, 0);
+    for_each_index<tuning::DrawLoop>(workspace, "tessel::random::permutation", n,
+                                     FillPermutation{indices, KeyedPermutation(n, key)},
+                                     tuning::cpu::least_draws_per_team);
+  }
+}
+
+/// Throws unless the Views can be written, have equally many rows, and share no memory.
+inline void require_shuffleable(const BundledViews& views) {
+  for (const BundledView& view : views) {
+    if (!view.writable) {
+      throw_invalid("shuffle", "the View \"", view.label, "\" is const");
+    }
+    if (view.array.extents[0] != views[0].array.extents[0]) {
+      throw_invalid("shuffle", "the View \"", view.label, "\" has ", view.array.extents[0], " rows but \"",
+                    views[0].label, "\" has ", views[0].array.extents[0]);
+    }
+    for (const BundledView& other : views) {
+      if (&other < &view && view.memory.overlaps(other.memory)) {
+        throw_invalid("shuffle", "the Views \"", other.label, "\" and \"", view.label, "\" overlap");
+      }
+    }
+  }
+}
+
+template <class On, class Permutation, class Options>
+void fill_permutation(On& on, const Permutation& permutation, const Options& options) {
+  using Index = ElementOf<Permutation>;
+  constexpr bool fits = is_output<Permutation, 1> && is_integer<Index>;
+  static_assert(fits, "tessel::random_permutation takes a writable rank-1 View of integers");
+  static_assert(can_reach<SpaceOf<On>, Permutation>,
+                "tessel::random_permutation: the execution space cannot access the View");
+  if constexpr (fits) {
+    const i64 n = length(permutation);
+    require_indexable<Index>("random_permutation", "permutation", "permutation", n);
+    auto&& workspace = workspace_of(on);
+    write_permutation(workspace, any_integers(permutation), n, options);
+  }
+}
+
+template <class On, class Rows, class Options>
+void shuffle_rows(On& on, const Rows& rows, const Options& options) {
+  using Exec = SpaceOf<On>;
+  static_assert(can_reach<Exec, Rows>, "tessel::shuffle: the execution space cannot access the View");
+  const BundledViews& views = views_of(rows);
+  const i64 n = require_reachable<Exec>("shuffle", views);
+  require_shuffleable(views);
+  if (views.empty() || n < 2) {
+    return;
+  }
+  auto&& workspace = workspace_of(on);
+  const int index_bytes = n <= INT32_MAX ? 4 : 8;
+  const typename Workspace<Exec>::Hold held(workspace, static_cast<std::size_t>(n) * index_bytes);
+  for (const BundledView& view : views) {
+    workspace.acquire(permute::permute_bytes(view.array, n, INT64_MAX));
+  }
+  const AnyIntegers indices{held.data(), 1, index_bytes};
+  write_permutation(workspace, indices, n, options);
+  for (const BundledView& view : views) {
+    permute::permute_rows(workspace, view.array, n, indices, nullptr, INT64_MAX);
+  }
+}
+
+}  // namespace tessel::detail::random

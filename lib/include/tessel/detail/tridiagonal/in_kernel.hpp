@@ -1,0 +1,66 @@
+// The tridiagonal solve within a user's kernel: a group runs the phases, with a barrier after each.
+#pragma once
+
+#include <tessel/detail/lu/in_kernel.hpp>
+#include <tessel/detail/tridiagonal/check_in_kernel.hpp>
+
+namespace tessel::detail::tridiagonal {
+
+template <class Group>
+struct GroupPhases {
+  static constexpr bool interleaves = true;
+  const Group& team;
+
+  template <class Step>
+  TESSEL_FUNCTION void operator()(const char* /*label*/, i64 count, const Step& step) const {
+    team.each(static_cast<int>(count), [&](int i) { step(i); });
+    team.barrier();  // the next phase reads what other threads wrote in this one
+  }
+};
+
+/// The first element of the workspace holds a team's status.
+template <class T>
+TESSEL_FUNCTION constexpr i64 group_workspace(i64 n, i64 sides, bool periodic) {
+  return 1 + max<i64>(sides, 1) * tridiagonal_workspace_of_item<T, false>(n, periodic);
+}
+
+template <class Group, class Lower, class Diagonal, class Upper, class B, class Work>
+TESSEL_FUNCTION int solve_tridiagonal_by(const Group& team, const Lower& lower, const Diagonal& diagonal,
+                                         const Upper& upper, const B& b, const Work& workspace, bool periodic) {
+  using Traits = lu::SystemTraits<Diagonal, 1>;
+  using T = ElementOf<Diagonal>;
+  static_assert(Traits::readable && Traits::batched == 0 && Traits::template reads<Lower, 1, T> &&
+                    Traits::template reads<Upper, 1, T> && Traits::template solves<B> &&
+                    Traits::template writes<Work, 1, T>,
+                "tessel::tridiagonal_solve in a kernel takes Views of one type, which is float, double or "
+                "Kokkos::complex: three diagonals, a writable b of rank 1 or 2, and a writable workspace of rank 1");
+  constexpr bool single_thread = std::is_same_v<Group, SingleThread>;
+  int own_status = 0;
+  const TridiagonalJob<T> job{1,
+                              lu::matrices<const T, 0>(lower),
+                              lu::matrices<const T, 0>(diagonal),
+                              lu::matrices<const T, 0>(upper),
+                              lu::matrices<T, 0>(b),
+                              {single_thread ? &own_status : reinterpret_cast<int*>(workspace.data())},
+                              periodic,
+                              single_thread};
+  const int n = job.n();
+  if (job.lower.rows != n || job.upper.rows != n || job.b.rows != n || !workspace.span_is_contiguous() ||
+      static_cast<i64>(workspace.extent(0)) < group_workspace<T>(n, job.b.cols, periodic)) {
+    return lu::reject_arguments(team);
+  }
+  compiler_barrier();  // the status is an int, in memory that the caller uses as T
+  const int status = with_subnormals([&] {
+    if (is_partitioned(n, periodic)) {
+      check_and_solve(GroupPhases<Group>{team}, job, workspace.data() + 1);
+    } else {
+      run_in_order(GroupPhases<Group>{team}, job, workspace.data() + 1);
+    }
+    return job.status[0];
+  });
+  compiler_barrier();
+  team.barrier();  // all have the status before the workspace is used again
+  return status;
+}
+
+}  // namespace tessel::detail::tridiagonal
