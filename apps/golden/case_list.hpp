@@ -34,7 +34,7 @@ struct HashBytes {
   }
 };
 
-/// Arrays that are made belong to the golden case that is added next. Their values depend on their seed alone.
+/// Arrays that are made belong to the case that is added next. Their values depend on their seed alone.
 template <class Exec>
 class CaseList {
  public:
@@ -101,7 +101,7 @@ class CaseList {
     Vector<unsigned char, Exec> start;
   };
 
-  /// The stream does not depend on other golden cases, so that a new golden case changes no digest.
+  /// The stream does not depend on other cases, so that a new one changes no digest.
   template <class T, class Draw>
   Vector<T, Exec> drawn(std::size_t size, const Draw& draw) {
     Random random(size, arrays_.size());

@@ -7,7 +7,8 @@
 
 namespace tessel::app {
 
-/// Trials of every kernel, on a Context that must outlive them. golden cases.cpp compiles this once for each space.
+/// Golden cases of every kernel, on a Context that must outlive them. golden_cases.cpp compiles this once for each
+/// space.
 template <class Exec>
 std::vector<GoldenCase> make_golden_cases(Context<Exec>& context);
 

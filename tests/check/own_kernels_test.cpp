@@ -1,4 +1,4 @@
-// Tessel's wide kernels under check: each is clean, and needs each of its barriers.
+// Tessel's GPU kernels under check: each is clean, and needs each of its barriers.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

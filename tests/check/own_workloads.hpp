@@ -1,4 +1,4 @@
-// Small calls that between them reach every wide kernel, and every path on which one of its barriers matters.
+// Small calls that between them reach every GPU kernel, and every path on which one of its barriers matters.
 #pragma once
 
 #include <cstdint>

@@ -216,7 +216,7 @@ TYPED_TEST(Lu, TiesZerosAndNonFiniteEntries) {
     std::transform(a.entries.begin(), a.entries.end(), a.entries.begin(), [](double x) { return x * 0x1p-1030; });
     all.push_back(a);
     check_lu(this->context(), all);
-    if (!small_inputs<TypeParam>()) {  // enough for the narrow kernel to take them abreast
+    if (!small_inputs<TypeParam>()) {  // enough for the CPU to take them as an interleaved batch
       check_lu(this->context(), batch_of<double>(19, [&](int s) { return all[s % all.size()]; }));
     }
   }

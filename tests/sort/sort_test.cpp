@@ -71,7 +71,7 @@ void check_patterns(Context<Exec>& context, std::size_t n) {
 
 TESSEL_SUITE(Sort);
 
-/// More than one team can sort alone; and elsewhere, more than the narrow sort's cache.
+/// More than one team can sort alone; and elsewhere, more than the CPU sort's cache.
 template <class Exec>
 std::size_t pattern_size() {
   return small_inputs<Exec>() ? 23601 : 200003;
@@ -101,7 +101,7 @@ TYPED_TEST(Sort, PairsOfEveryWidth) {
   check_patterns<double, double>(this->context(), n);
 }
 
-/// A narrow space has no tiles, and takes Reference's sizes.
+/// A CPU has no tiles, and takes Reference's sizes.
 template <class Exec>
 auto itself_if_gpu([[maybe_unused]] const Exec& exec) {
   if constexpr (detail::is_gpu<Exec>) {
@@ -111,7 +111,7 @@ auto itself_if_gpu([[maybe_unused]] const Exec& exec) {
   }
 }
 
-/// The largest size in the wide sort's short tiles, and the least in its long ones.
+/// The largest size in the GPU sort's short tiles, and the least in its long ones.
 template <class Key, class Value, class Exec>
 void check_both_tiles(Context<Exec>& context) {
   using KeyOrder = detail::sort::OrderOf<Key>;
@@ -184,7 +184,7 @@ TYPED_TEST(Sort, KeysThatVaryInSomeDigitsOrInNone) {
   }
 }
 
-// On a wide space, the passes leave out these keys' low digits. Runs of every length then tie on the others.
+// On a GPU, the passes leave out these keys' low digits. Runs of every length then tie on the others.
 TYPED_TEST(Sort, WideKeysWithRunsThatShareTheirLeadingDigits) {
   const std::size_t n = detail::is_gpu<TypeParam> && !small_inputs<TypeParam>() ? 3000000 : 30000;
   const auto draws = make_keys<u64>(n, Pattern::random, 3);

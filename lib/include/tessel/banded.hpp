@@ -1,7 +1,7 @@
 // LU factorisation with pivoting, and solves, for banded matrices in LAPACK's storage.
 //
 // `band` has n columns and at least 2 lower_width + upper_width + 1 rows, with A(i, j) at
-// band(lower_width + upper_width + i - j, j). Its first lower_width rows need not be set: row exchanges fill them. With
+// band(lower_width + upper_width + i - j, j). Its first lower_width rows need not be set: row swaps fill them. With
 // rank 3 it is a batch, and every other View has the system's number as its first index too. Types, pivots and statuses
 // are those of tessel/lu.hpp, and so is the arithmetic, within the band.
 #pragma once

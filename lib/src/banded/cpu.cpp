@@ -1,5 +1,5 @@
+// Banded systems on a CPU: a thread for each system, or for each right-hand side.
 #include <tessel/detail/banded/unblocked.hpp>
-// Banded systems on a narrow space: a thread for each system, or for each right-hand side.
 
 #include "lu/each_scalar.hpp"
 #include "lu/share_items.hpp"

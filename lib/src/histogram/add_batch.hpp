@@ -1,4 +1,4 @@
-// Adds a batch of weights to exact sums on a narrow space. They are cut into limbs first, in a loop without branches
+// Adds a batch of weights to exact sums on a CPU. They are cut into limbs first, in a loop without branches
 // that the compiler makes vectors of.
 #pragma once
 

@@ -1,3 +1,4 @@
+// Even bins that cover a range, as find_bins gives them.
 #include <algorithm>
 #include <cfloat>
 #include <tessel/detail/core/kernel_scope.hpp>

@@ -1,4 +1,4 @@
-// Zeroes a narrow histogram's output.
+// Zeroes a histogram's output, on a CPU.
 #pragma once
 
 #include <cstddef>

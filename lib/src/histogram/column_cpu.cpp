@@ -1,4 +1,5 @@
-// The narrow histogram of one column: each team counts its share into a table in scratch, and adds that to the output.
+// The CPU's privatised histogram of one column: each thread counts its share into a table in scratch, and adds that to
+// the output.
 #include <tessel/detail/histogram/job.hpp>
 #include <tessel/detail/histogram/tuning.hpp>
 #include <tessel/detail/team/vector_load.hpp>
@@ -10,7 +11,7 @@
 namespace tessel::detail::histogram {
 namespace {
 
-/// As on a wide space, one-byte samples are counted by value and the bin rule is applied to the totals.
+/// As on a GPU, one-byte samples are counted by value and the bin rule is applied to the totals.
 template <class Sample>
 constexpr bool counted_by_value = sizeof(Sample) == 1;
 

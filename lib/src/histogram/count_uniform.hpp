@@ -1,5 +1,5 @@
-// The inner loops of the narrow histogram. highway.cpp defines them with run-time SIMD dispatch; in a build without
-// Highway, portable.cpp does. Both give the bits of the loops in plain.hpp.
+// The inner loops of the CPU's histogram. count_uniform_highway.cpp defines them with run-time SIMD dispatch; in a
+// build without Highway, count_uniform_portable.cpp does. Both give the bits of count_uniform_scalar.hpp.
 #pragma once
 
 #include <tessel/detail/histogram/bin_rules.hpp>

@@ -1,4 +1,4 @@
-// kernels.hpp on Highway, which compiles this file once for each instruction set and picks one at run time.
+// count_uniform on Highway, which compiles this file once for each instruction set and picks one at run time.
 #include "histogram/count_uniform.hpp"
 #include "histogram/count_uniform_scalar.hpp"
 
@@ -37,7 +37,7 @@ HWY_INLINE void find_slots(Tag d, const UniformRule& rule, const Real* samples, 
   hn::StoreU(hn::IfThenElseZero(hn::RebindMask(words, hn::Le(x, hn::Set(d, rule.high))), slot), words, slots);
 }
 
-/// Finds the slots of one stretch while it counts those of the stretch before. The two use different execution units,
+/// Finds the slots of one batch while it counts those of the batch before. The two use different execution units,
 /// so together they take little longer than either.
 template <class Real>
 void vector_count_uniform(const UniformRule rule, const Real* samples, i64 size, const SlotTable table) {

@@ -1,4 +1,4 @@
-// kernels.hpp and products.hpp in a build without Highway.
+// count_uniform in a build without Highway.
 #include "histogram/count_uniform.hpp"
 #include "histogram/count_uniform_scalar.hpp"
 

@@ -1,4 +1,4 @@
-// The loops of kernels.hpp, one element at a time.
+// The loops of count_uniform.hpp, one element at a time.
 #pragma once
 
 #include <tessel/detail/backend/arithmetic.hpp>

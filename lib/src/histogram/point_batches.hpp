@@ -1,4 +1,4 @@
-// Bins Points on a narrow space, a batch at a time. Even bins have loops here that the compiler makes vectors of; they
+// Bins Points on a CPU, a batch at a time. Even bins have loops here that the compiler makes vectors of; they
 // give the bins of Points::place, which serves the rest.
 #pragma once
 

@@ -1,4 +1,4 @@
-// The narrow histogram of Points, with or without weights.
+// The CPU's histogram of Points, with or without weights.
 #include <algorithm>
 #include <iterator>
 #include <tessel/detail/backend/intrinsics.hpp>

@@ -1,4 +1,4 @@
-// A narrow team's private histogram.
+// One CPU thread's private histogram.
 #pragma once
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// The element types for which the narrow solvers are compiled.
+// The element types for which the CPU's solvers are compiled.
 #pragma once
 
 #include <complex>

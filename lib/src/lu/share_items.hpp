@@ -1,4 +1,4 @@
-// Shares many small, independent items among narrow teams.
+// Shares many small, independent items among a CPU's threads.
 #pragma once
 
 #include <tessel/detail/backend/cpu_teams.hpp>

@@ -9,14 +9,14 @@ namespace tessel::detail::mpi {
 /// An owner whose rows are popular serves them in several rounds, so no rank holds much more than the mean.
 class Fetcher {
  public:
-  /// `starts` places the cargo's sources. This rank makes `requests` of the `all_requests`.
+  /// `starts` places the payload's sources. This rank makes `requests` of the `all_requests`.
   Fetcher(Arena& arena, Network& network, const Payload& payload, const std::vector<i64>& starts, i64 requests,
           i64 all_requests);
 
   /// Between the Device's `hold` and the Arena's `bind`.
   void reserve(const Device& device, Sorter& rank_sorter) const;
 
-  /// Collective, and starts with an `agree`. Fills the cargo's targets.
+  /// Collective, and starts with an `agree`. Fills the payload's targets.
   void fetch(Collective& call, Device& device, Sorter& rank_sorter, const NamedIntegers& indices) const;
 
  private:

@@ -1,5 +1,11 @@
-// Each rank sorts its rows, cuts them into a run for each rank, exchanges the runs, and sorts what it got. The runs
-// arrive in order of rank and both sorts are stable, so the whole is.
+// A distributed sort with exact splitting, in the manner of histogram sort (Kale and Krishnan, 1993).
+//
+//   1. Each rank sorts its rows.
+//   2. A search over the keys' bits finds where to cut them into a run for each rank (cuts.cpp).
+//   3. One all-to-all exchanges the runs.
+//   4. Each rank sorts what it got. The runs arrive in order of rank and both sorts are stable, so the whole is.
+//
+// Unlike there, the search goes on until every rank's share is exactly even, and divides equal keys by rank.
 #include <algorithm>
 #include <optional>
 

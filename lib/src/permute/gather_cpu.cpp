@@ -1,4 +1,4 @@
-// Moves a slab of rows by index, on a narrow space.
+// Moves a slab of rows by index, on a CPU.
 #include <tessel/detail/permute/slabs.hpp>
 
 namespace tessel::detail::permute {

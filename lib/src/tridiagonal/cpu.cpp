@@ -1,4 +1,4 @@
-// The phases of a tridiagonal call on a narrow space.
+// The phases of a tridiagonal call on a CPU.
 #include <tessel/detail/tridiagonal/phases.hpp>
 
 #include "lu/each_scalar.hpp"

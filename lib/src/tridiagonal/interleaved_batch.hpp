@@ -1,5 +1,5 @@
-// One thread eliminates several tridiagonal systems at once, each in one lane of its vectors. They pass through
-// scratch, so the layout matters only to the copies.
+// An interleaved batch: one thread eliminates several tridiagonal systems at once, each in one SIMD lane. They pass
+// through scratch, so the layout matters only to the copies.
 #pragma once
 
 #include <cstring>

@@ -1,5 +1,5 @@
-// Steps of the blocked narrow LU, for one thread. Each gives the bits of plain elimination, because every entry still
-// takes its updates in ascending k.
+// The steps of the CPU's blocked LU, each for one thread: row swaps, a recursive TRSM, the recursive panel, and the
+// trailing update of a strip from a packed panel.
 #pragma once
 
 #include <tessel/detail/lu/tuning.hpp>
@@ -35,7 +35,7 @@ void copy_block(Matrix<const T> from, Matrix<T> to) {
   }
 }
 
-/// Applies steps [first, end) of the row exchanges, walking along whichever lines are contiguous.
+/// Applies steps [first, end) of the row swaps, walking along whichever lines are contiguous.
 template <class T>
 void swap_in_block(const Matrix<T>& a, Strided<const int> pivots, int first, int end) {
   const int unroll = a.column_major() ? 4 : a.cols;

@@ -1,4 +1,12 @@
-// One large system, by all the teams that are given.
+// Right-looking blocked LU with partial pivoting and a look-ahead of one panel, as LAPACK's getrf, for one large
+// system.
+//
+//   1. One thread factors a panel recursively, as getrf2, and packs it for the GEMM (block_steps.hpp).
+//   2. All threads take strips of the columns on its right, for the row swaps, the TRSM and the trailing update.
+//      The thread that takes the next panel's strip goes on to step 1, while the others are still at work.
+//   3. At the end, the columns on the left get their row swaps.
+//
+// Unlike in LAPACK, each entry takes its updates in ascending k, which keeps the bits of unblocked elimination.
 #pragma once
 
 #include "lu/cpu/block_steps.hpp"
@@ -22,8 +30,7 @@ class CpuBlockedLu {
   CpuBlockedLu(const CpuTeams& teams, T* workspace, std::size_t scratch_bytes)
       : teams_(teams), workspace_(workspace), scratch_bytes_(scratch_bytes) {}
 
-  /// Teams update strips of columns. The one that takes the next panel's goes on to eliminate it, while the others are
-  /// still at work. Returns the status.
+  /// Returns the status.
   [[nodiscard]] int factor(const Matrix<T>& a, Strided<int> pivots, bool pivoting) const {
     const int width = panel_width(a.read_only());
     const int steps = min(a.rows, a.cols);
@@ -62,8 +69,8 @@ class CpuBlockedLu {
         }
       });
     }
-    // Each panel's columns get all later exchanges at once, while they are in the cache.
-    share("tessel::lu::rows", (steps - 1) / width, [&](int item, Scratch& /*scratch*/) {
+    // Each panel's columns get all later row swaps at once, while they are in the cache.
+    share("tessel::lu::row_swaps", (steps - 1) / width, [&](int item, Scratch& /*scratch*/) {
       swap_in_block(a.block(0, item * width, a.rows, width), pivots.read_only(), (item + 1) * width, steps);
     });
     return status;

@@ -1,7 +1,7 @@
-// The matrix products of the narrow LU. Each does c(i, j) = minus_product(c(i, j), l(i, k), u(k, j)) for k ascending.
+// The GEMM of the CPU's LU. Each product does c(i, j) = minus_product(c(i, j), l(i, k), u(k, j)) for k ascending.
 //
-// For float and double, lu/highway.cpp defines them with run-time SIMD dispatch; in a build without Highway,
-// portable.cpp does, with the plain loops that complex numbers always take.
+// For float and double, gemm_highway.cpp defines them with run-time SIMD dispatch; in a build without Highway,
+// gemm_portable.cpp does, with the plain loops that complex numbers always take.
 #pragma once
 
 #include <tessel/detail/backend/scalars.hpp>

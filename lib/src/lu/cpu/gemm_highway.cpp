@@ -1,4 +1,5 @@
-// simd/products.hpp on Highway, which compiles this file once for each instruction set and picks one at run time.
+// The GEMM's micro-kernels on Highway, which compiles this file once for each instruction set and picks one at run
+// time.
 #include "lu/cpu/gemm.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -17,7 +18,7 @@ namespace tessel::detail::lu::gemm::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// The sums of a patch take 12 of AVX2's 16 registers.
+// The accumulators of a register tile take 12 of AVX2's 16 registers.
 constexpr int patch_vectors = 3;
 constexpr int patch_cols = 4;
 

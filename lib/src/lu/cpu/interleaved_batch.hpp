@@ -1,4 +1,5 @@
-// One thread eliminates several small real matrices at once, each in one lane of its vectors.
+// Batched LU in an interleaved (compact) layout: one thread factors several small real matrices at once, each in one
+// SIMD lane. They are copied to that layout in scratch, and back.
 #pragma once
 
 #include <tessel/detail/lu/job.hpp>

@@ -1,4 +1,4 @@
-// The dense calls on a narrow space. If there are enough systems, each team takes whole ones; otherwise all share each.
+// The dense calls on a CPU. If there are enough systems, each thread takes whole ones; otherwise all share each.
 #include <stdexcept>
 #include <tessel/detail/core/block_layout.hpp>
 #include <tessel/detail/lu/condition_estimator.hpp>
@@ -146,7 +146,7 @@ void for_large_systems(CpuTeams& teams, i64 count, const Matrix<const T>& a, con
 
 template <class T>
 void cpu_substitute(CpuTeams& teams, const SubstituteJob<T>& job) {
-  // A rejected call still launches, so that it allocates all that a real one does.
+  // A call whose error flag is set still launches, so that it allocates all that a real one does.
   if (is_small_matrix(job.a) || job.b.cols < tuning::cpu::least_rhs_to_pack) {
     share_items(teams, "tessel::lu::substitute", job.count * job.b.cols, i64{job.a.rows} * job.a.rows, 0,
                 [&](i64 item, void* /*scratch*/) {

@@ -1,4 +1,4 @@
-// Sorts one piece of a narrow sort on one thread.
+// Sorts one bucket of the CPU's radix sort on one thread.
 #pragma once
 
 #include <algorithm>
@@ -11,20 +11,20 @@
 
 namespace tessel::detail::sort {
 
-/// Splits a piece by its leading bits until the parts fit the cache, then sorts each in scratch by its next bits, least
-/// significant first. Each row goes through main memory about twice, whatever the width of its key.
+/// Splits a bucket by its leading bits until the parts fit the cache, then sorts each in scratch by its next bits,
+/// least significant first. Each row goes through main memory about twice, whatever the width of its key.
 template <class Order, class Value>
 class BucketSorter {
   using Key = typename Order::Bits;
   using Table = Rows<Key, Value>;
   static constexpr int max_bins = 1 << tuning::cpu::max_digit_bits;
-  /// More passes would mostly order bits that tell no two rows of a cached piece apart.
+  /// More passes would mostly order bits that tell no two rows of a cached bucket apart.
   static constexpr int max_passes = 2;
 
  public:
   static constexpr i64 cached_rows = tuning::cpu::cached_bytes / row_bytes<Key, Value>;
 
-  /// A piece that is split is not in scratch, so the two uses share it.
+  /// A bucket that is split is not in scratch, so the two uses share it.
   union Scratch {
     struct {
       Key keys[2][cached_rows];
@@ -37,7 +37,7 @@ class BucketSorter {
   BucketSorter(Order order, const Buffers<Key, Value>& buffers, void* scratch)
       : order_(order), buffers_(buffers), scratch_(*static_cast<Scratch*>(scratch)) {}
 
-  /// Leaves the piece sorted, at home.
+  /// Leaves the bucket sorted, in the primary buffer.
   void sort(const Bucket& bucket) const {  // NOLINT(misc-no-recursion): each level uses up key bits
     if (bucket.size <= tuning::cpu::insertion_rows) {
       buffers_.copy_to_primary(bucket);
@@ -92,7 +92,7 @@ class BucketSorter {
       return;
     }
 
-    // A table of counts is worth clearing and summing only if it is not much longer than the piece.
+    // A table of counts is worth clearing and summing only if it is not much longer than the bucket.
     const int widest = std::min(tuning::cpu::max_digit_bits, bit_length(static_cast<u64>(size)));
     const int sorted_bits = std::min(varying, max_passes * widest);
     const int rest = varying - sorted_bits;
@@ -122,7 +122,7 @@ class BucketSorter {
     return differing;
   }
 
-  /// A counting sort by one digit, from one side of scratch to the other.
+  /// A counting sort by one digit, from one buffer in scratch to the other.
   void scatter_in_scratch(int buffer, int size, Digit digit) const {
     const Order order = order_;
     const Table from = cached_table(buffer);
@@ -144,7 +144,8 @@ class BucketSorter {
         [=](const auto& placed) { set_row(to, placed.second, placed.first); });
   }
 
-  /// The piece is at home and sorted by all but its last `rest` bits. Sorts each run of rows that agree on the others.
+  /// The bucket is in the primary buffer, and sorted by all but its last `rest` bits. Sorts each run of rows that agree
+  /// on the others.
   void sort_ties(const Bucket& bucket, int rest) const {  // NOLINT(misc-no-recursion)
     const Order order = order_;
     const Strided<Key> keys = buffers_.primary_of(bucket).keys;

@@ -1,4 +1,4 @@
-// A stable split of a piece by the leading bits on which its keys differ. One thread or many may run it.
+// A stable partition of a bucket by the leading bits on which its keys differ. One thread or many may run it.
 #pragma once
 
 #include <algorithm>
@@ -24,7 +24,7 @@ struct Digit {
   }
 };
 
-/// Turns the counts of consecutive shares of a piece into the row at which each share's part of each bucket starts.
+/// Turns the counts of consecutive shares of a bucket into the row at which each share's part of each bin starts.
 inline void counts_to_starts(BinTable* tables, int shares, Digit digit) {
   i64 start = 0;
   for (int bin = 0; bin < digit.bins(); ++bin) {
@@ -44,8 +44,8 @@ class MsdPartition {
   static constexpr int ring = 2 * burst;
 
  public:
-  /// Rows wait here until their bucket has a burst of them. Written one by one, buckets of equal size would evict each
-  /// other from the same cache sets. A bucket has a ring of two bursts, because rows get their slots a few ahead.
+  /// Rows wait here until their bin has a burst of them. Written one by one, bins of equal size would evict each
+  /// other from the same cache sets. A bin has a ring of two bursts, because rows get their slots a few ahead.
   struct Scratch {
     Key keys[max_bins * ring];
     Value values[has_values<Value> ? max_bins * ring : 1];
@@ -55,7 +55,7 @@ class MsdPartition {
   MsdPartition(Order order, const Buffers<Key, Value>& buffers, const Bucket& bucket)
       : order_(order), from_(buffers.source_of(bucket)), to_(buffers.target_of(bucket)), size_(bucket.size) {}
 
-  /// Finds the digit to split by, which has no bits if all keys tie. `count_all(digit)` must count the whole piece and
+  /// Finds the digit to split by, which has no bits if all keys tie. `count_all(digit)` must count the whole bucket and
   /// return its differing bits; it is called last with the digit found, and seldom twice.
   template <class CountAll>
   Digit find_digit(const CountAll& count_all) const {
@@ -71,7 +71,7 @@ class MsdPartition {
     return leading_digit(differing);
   }
 
-  /// Counts rows [begin, begin + size) by digit, and returns the bits in which they differ from the piece's first.
+  /// Counts rows [begin, begin + size) by digit, and returns the bits in which they differ from the bucket's first.
   Key count(Digit digit, i64 begin, i64 size, BinTable& counts) const {
     const Order order = order_;
     const Strided<Key> keys = from_.keys.from(begin);
@@ -87,12 +87,12 @@ class MsdPartition {
     return differing;
   }
 
-  /// Moves rows [begin, begin + size) to their buckets, and advances `cursors` past them.
+  /// Moves rows [begin, begin + size) to their bins, and advances `cursors` past them.
   void scatter(Digit digit, i64 begin, i64 size, BinTable& cursors, Scratch& scratch) const {
     const Order order = order_;
     const Rows<Key, Value> from = from_.from(begin);
     const Rows<Key, Value> waiting{{scratch.keys}, {scratch.values}};
-    // Bursts end on aligned addresses of the output, so all but a bucket's first and last are whole cache lines.
+    // Bursts end on aligned addresses of the output, so all but a bin's first and last are whole cache lines.
     const auto phase_of = [this](i64 row) -> u32 {
       return (reinterpret_cast<std::uintptr_t>(to_.keys.data) / sizeof(Key) + row) % burst;
     };

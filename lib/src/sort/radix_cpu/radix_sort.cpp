@@ -1,4 +1,12 @@
-// The narrow radix sort: all teams split the large pieces together, then each takes small pieces and finishes them.
+// A most-significant-digit radix sort with software write-combining, after Wassenberg and Sanders (2011).
+//
+//   1. All threads together partition each large bucket by its leading digit (msd_partition.hpp).
+//   2. Each thread then takes small buckets, and partitions them until they fit the cache.
+//   3. There, at most two least-significant-digit passes sort a bucket, and what still ties is sorted again
+//      (bucket_sorter.hpp).
+//
+// Where it departs: a digit starts at the highest bit on which the bucket's keys differ and is as long as the bucket's
+// size calls for, and bins are counted first, so that they need no reserved address space.
 #include <algorithm>
 #include <tessel/detail/core/block_layout.hpp>
 #include <tessel/detail/sort/job.hpp>
@@ -62,7 +70,7 @@ class CpuRadixSort {
  private:
   [[nodiscard]] int teams_for(i64 rows) const { return teams_.teams_for(rows, tuning::cpu::least_rows_per_team); }
 
-  /// Large pieces are cut into more shares than there are teams, so that a slow core holds up no other.
+  /// Large buckets are cut into more shares than there are teams, so that a slow core holds up no other.
   [[nodiscard]] int shares_for(i64 rows) const {
     const int teams = teams_for(rows);
     return teams * static_cast<int>(std::clamp<i64>(rows / teams / tuning::cpu::rows_per_extra_share, 1,
@@ -128,7 +136,7 @@ class CpuRadixSort {
   CpuTeams& teams_;
   const SortJob<Order, Value>& job_;
   Buffers<Key, Value> buffers_;
-  i64 max_serial_rows_ = 0;     // a larger piece is split by all teams
+  i64 max_serial_rows_ = 0;     // a larger bucket is split by all teams
   BinTable* tables_ = nullptr;  // one for each share
 };
 

@@ -1,4 +1,4 @@
-// Moves rows (a key, and its value if there is one) for the narrow sort.
+// Moves rows (a key, and its value if there is one) for the CPU's radix sort.
 #pragma once
 
 #include <array>
@@ -82,17 +82,17 @@ Copy copy_for(i64 rows) {
   return rows * row_bytes<Key, Value> > tuning::cpu::streamed_above_bytes ? Copy::streamed : Copy::cached;
 }
 
-/// A number for each bucket of a split: its count, then its next row, and at last its end.
+/// A number for each bin of a partition: its count, then its next row, and at last its end.
 using BinTable = std::array<i64, 1 << tuning::cpu::max_digit_bits>;
 
 /// Rows that belong in [begin, begin + size) of the result, but are not sorted yet.
 struct Bucket {
   i64 begin;
   i64 size;
-  /// Whether they are in the caller's arrays, or at the same place in the spare ones.
+  /// Whether they are in the caller's arrays, or at the same place in the alternate ones.
   bool in_primary;
 
-  /// One bucket of this piece after a split, which moved it to the other arrays.
+  /// One bin of this bucket after a partition, which moved it to the other arrays.
   [[nodiscard]] Bucket part(const BinTable& ends, int bin) const {
     const i64 first = bin == 0 ? 0 : ends[bin - 1];
     return {begin + first, ends[bin] - first, !in_primary};
@@ -103,7 +103,7 @@ template <class Key, class Value>
 struct Buffers {
   Rows<Key, Value> primary;
   Rows<Key, Value> alternate;
-  /// How finished pieces are written.
+  /// How finished buckets are written.
   Copy final_copy;
 
   [[nodiscard]] Rows<Key, Value> primary_of(const Bucket& bucket) const { return primary.from(bucket.begin); }

@@ -1,4 +1,4 @@
-// How compiled host code launches narrow kernels, without knowing Kokkos or the execution space.
+// How compiled host code launches CPU kernels, without knowing Kokkos or the execution space.
 #pragma once
 
 #include <cstddef>

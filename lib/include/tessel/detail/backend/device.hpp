@@ -1,4 +1,4 @@
-// The description of a GPU that sizes every launch, and the launch bounds that follow from it.
+// The limits of a GPU, which size every launch, and the occupancy and launch bounds that follow from them.
 #pragma once
 
 #include <cstddef>
@@ -41,7 +41,7 @@ inline constexpr Device smallest = t4;
 
 }  // namespace devices
 
-/// A wide space specialises this with
+/// A GPU space specialises this with
 ///
 ///   built_for    a constant Device, for which registers are shared out; the program may run on another
 ///   of(exec)     the Device that the instance runs on

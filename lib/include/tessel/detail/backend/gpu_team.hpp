@@ -1,4 +1,4 @@
-// What a thread of a wide kernel knows about its team.
+// What a thread of a GPU kernel knows about its team.
 #pragma once
 
 #include <Kokkos_Core.hpp>

@@ -1,4 +1,4 @@
-// The trait that says whether a space runs the wide kernels, and how its lanes talk to each other.
+// The trait that says whether a space runs the GPU kernels, and its warp-level primitives.
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -10,18 +10,18 @@ namespace tessel::detail {
 /// Scratch that has a row for each warp is sized for this width.
 inline constexpr int min_lanes = 32;
 
-/// A space is narrow unless it specialises this. A wide space gives its DeviceTraits, and:
+/// A space runs the CPU kernels unless it specialises this. A GPU space gives its DeviceTraits, and:
 ///
 ///   Mask                         an unsigned type with a bit for each lane
 ///   width(member), lane(member)  lanes in a warp, which is 32 or 64, and the caller's lane
 ///   match_any(member, byte)      the lanes that passed the same byte as the caller; starts with a sync
 ///   shuffle(member, value, from) the value that lane `from` passed
-///   largest(member, word)        the largest u32 that a lane passed
+///   reduce_max(member, word)     the largest u32 that a lane passed
 ///   sync(member)                 orders the memory accesses of a warp's lanes
 ///   barrier(member)              the same for the whole team
 ///   pause(member)                lets other teams run while the caller polls
 ///
-/// All lanes of a warp call match_any, shuffle, largest and sync together.
+/// All lanes of a warp call match_any, shuffle, reduce_max and sync together.
 template <class Exec>
 struct Lanes {
   static constexpr bool gpu = false;

@@ -1,5 +1,5 @@
-// Launches a wide kernel whose teams are all resident at once, so that they may wait for each other. A GPU promises
-// that only for a cooperative launch, which Kokkos does not offer.
+// A cooperative launch, which Kokkos does not offer: all the kernel's teams are resident at once, so that they may wait
+// for each other.
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -10,7 +10,7 @@
 
 namespace tessel::detail {
 
-/// A wide space specialises this with
+/// A GPU space specialises this with
 ///
 ///   most_teams(exec)                        how many teams the whole device surely holds
 ///   try_launch(exec, label, teams, kernel)  false, with nothing launched, if the instance cannot hold them

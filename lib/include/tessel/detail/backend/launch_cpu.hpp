@@ -1,4 +1,4 @@
-// CpuTeams on a Kokkos host space: one instantiation serves every narrow kernel. Its teams have one thread and their
+// CpuTeams on a Kokkos host space: one instantiation serves every CPU kernel. Its teams have one thread and their
 // own scratch, so they are the iterations of a RangePolicy, which every Kokkos lets any host thread launch.
 #pragma once
 

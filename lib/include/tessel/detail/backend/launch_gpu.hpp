@@ -1,6 +1,6 @@
-// Launches a wide kernel.
+// Launches a GPU kernel, by a TeamPolicy.
 //
-// A wide kernel is a struct with its arguments as members, and
+// A GPU kernel is a struct with its arguments as members, and
 //   static constexpr int threads, teams_per_sm;     // the team's size, and how many should share an SM if they fit
 //   struct Scratch;                                 // laid over level-0 scratch; may hold anything on entry
 //   template <class Team> void operator()(const Team&, Scratch&) const;
@@ -22,7 +22,7 @@ struct GpuLaunch {
   static constexpr std::size_t alignment = 16;
   static constexpr std::size_t scratch_bytes = sizeof(Scratch) + alignment;
   static constexpr TeamFootprint footprint = TeamFootprint::of(Kernel::threads / min_lanes, min_lanes, scratch_bytes);
-  static_assert(admits(devices::smallest, {}, footprint), "a wide kernel must fit every GPU");
+  static_assert(admits(devices::smallest, {}, footprint), "one team of a kernel must fit every GPU");
 
   Kernel kernel;
 

@@ -35,7 +35,7 @@ class MemberTeam {
   TESSEL_FUNCTION bool leads() const { return member_.team_rank() == 0; }
   TESSEL_FUNCTION void barrier() const { member_.team_barrier(); }
 
-  /// Leaves the core and the memory system to others, after `polls` that found nothing.
+  /// Leaves the processor and the memory system to others, after `polls` that found nothing.
   TESSEL_FUNCTION void rest([[maybe_unused]] u32 polls) const {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
     __nanosleep(polls < 16 ? 50 : 400);

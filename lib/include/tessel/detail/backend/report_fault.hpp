@@ -1,4 +1,4 @@
-// How a kernel reports bad data.
+// How a kernel reports bad data, or stops at a bad argument.
 #pragma once
 
 #include <tessel/detail/backend/atomics.hpp>

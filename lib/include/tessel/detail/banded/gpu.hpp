@@ -1,4 +1,4 @@
-// Banded systems on a wide space: a thread for each if they are narrow or many, and otherwise a team.
+// Banded systems on a GPU: a thread for each if they have few diagonals or are many, and otherwise a team.
 #pragma once
 
 #include <tessel/detail/backend/launch_gpu.hpp>

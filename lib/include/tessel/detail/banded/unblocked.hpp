@@ -1,11 +1,12 @@
-//
+// Unblocked banded LU with partial pivoting, and its solve, as LAPACK's gbtf2 and gbtrs. They are the steps of
+// lu/unblocked.hpp, held within the band, after the diagonals that row swaps will fill have been zeroed.
 #pragma once
 
 #include <tessel/detail/lu/unblocked.hpp>
 
 namespace tessel::detail::banded {
 
-/// Zeroes the diagonals of a band that row exchanges will fill, and then eliminates.
+/// Zeroes the diagonals of a band that row swaps will fill, and then eliminates.
 template <class Group, class T>
 TESSEL_FUNCTION int eliminate_band(const Group& team, const Matrix<T>& a, Strided<int> pivots, bool pivoting,
                                    const lu::Band& band) {

@@ -69,7 +69,7 @@ class WorkspaceState {
   Exec exec_;
   Kokkos::View<char*, Device> block_;
   std::size_t held_ = 0;
-  /// A FaultRecord, and then the refusal word.
+  /// A FaultRecord, and then the error flag.
   Words words_;
   bool may_have_fault_ = false;
   /// A call may be made of others, or run a user's function that makes one.

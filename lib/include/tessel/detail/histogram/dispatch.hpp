@@ -1,4 +1,4 @@
-// Sends a histogram's job to the wide or the narrow kernels.
+// Sends a histogram's job to the GPU's or the CPU's kernels.
 #pragma once
 
 #include <tessel/detail/backend/launch_cpu.hpp>
@@ -34,7 +34,7 @@ void run_column_histogram(Workspace<Exec>& workspace, const PointsJob& job, Stri
   }
 }
 
-/// On a wide space, so have the channels of bytes that lie as an image's do.
+/// On a GPU, so have the channels of bytes that lie as an image's do.
 template <class Exec, class Sample, class Rule>
 void run_channel_histogram(Workspace<Exec>& workspace, const PointsJob& job, [[maybe_unused]] const Sample* samples,
                            [[maybe_unused]] const Rule& rule) {

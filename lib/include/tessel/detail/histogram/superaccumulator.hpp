@@ -1,5 +1,5 @@
-// Exact sums of doubles, as long fixed-point numbers (after Kulisch). Integer addition does not depend on its order, so
-// neither does the sum.
+// Exact sums of doubles in a superaccumulator, Kulisch's long fixed-point number. Integer addition does not depend on
+// its order, so neither does the sum. A weight is split over two limbs and added; rounding propagates the carries once.
 #pragma once
 
 #include <tessel/detail/backend/atomics.hpp>

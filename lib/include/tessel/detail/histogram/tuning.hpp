@@ -1,11 +1,11 @@
-// Sizes for the histogram. None of them changes a result. The wide ones were measured on an H100, the narrow on Zen 3.
+// Sizes for the histogram. None of them changes a result. They were measured on an H100, and those in `cpu` on Zen 3.
 #pragma once
 
 #include <tessel/detail/core/bits.hpp>
 
 namespace tessel::detail::histogram::tuning {
 
-/// One large team on each multiprocessor: there are few tables to clear and to add to the output.
+/// One large team on each SM: there are few tables to clear and to add to the output.
 inline constexpr int threads = 1024;
 inline constexpr int teams_per_sm = 1;
 /// 16-byte loads that a thread keeps under way, in half of its 64 registers. With fewer, memory is not kept busy.

@@ -1,4 +1,4 @@
-// Hands a checked dense call to the wide or the narrow kernels.
+// Hands a checked dense call to the GPU's or the CPU's kernels.
 #pragma once
 
 #include <tessel/detail/backend/launch_cpu.hpp>

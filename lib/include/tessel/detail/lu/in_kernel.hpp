@@ -18,7 +18,7 @@ TESSEL_FUNCTION bool pivots_are_rows(const Pivots& pivots, int n) {
   return good;
 }
 
-/// A refusal ends with a barrier too.
+/// A call with bad arguments ends with a barrier too.
 template <class Group>
 TESSEL_FUNCTION int reject_arguments(const Group& group) {
   (group.barrier)();

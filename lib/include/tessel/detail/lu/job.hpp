@@ -1,4 +1,4 @@
-// A dense or banded call, reduced to its element type. The wide and the narrow kernels share these.
+// A dense or banded call, reduced to its element type. The GPU and CPU kernels share these.
 #pragma once
 
 #include <tessel/detail/backend/atomics.hpp>
@@ -37,7 +37,7 @@ TESSEL_FUNCTION void report_not_finite(int* status, int n) {
   }
 }
 
-/// The row whose content ends in `row` after steps [first, end) of the exchanges.
+/// The row whose content ends in `row` after steps [first, end) of the row swaps.
 TESSEL_FUNCTION int source_of(int row, Strided<const int> pivots, int first, int end) {
   for (int k = end - 1; k >= first; --k) {
     const int other = pivots[k];
@@ -90,7 +90,7 @@ struct SubstituteJob {
   Strided<int> status = {};
   /// If not null, and not zero there, the pivots are bad and nothing may be done.
   const int* error_flag = nullptr;
-  /// Whether `a` is the transpose of the factors. Its upper triangle then has the unit diagonal, and rows are exchanged
+  /// Whether `a` is the transpose of the factors. Its upper triangle then has the unit diagonal, and rows are swapped
   /// last.
   bool transposed = false;
   Band band = {};

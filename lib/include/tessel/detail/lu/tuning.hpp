@@ -1,5 +1,4 @@
-// Sizes for the dense and banded LU. None of them changes a result. The wide ones were measured on an H100, the narrow
-// on Zen 3.
+// Sizes for the dense LU. None of them changes a result. They were measured on an H100, and those in `cpu` on Zen 3.
 #pragma once
 
 #include <tessel/detail/core/bits.hpp>
@@ -18,7 +17,7 @@ inline constexpr int small_right_hand_sides = 16;
 /// Columns that are eliminated together: a row of them takes half of a thread's 128 registers.
 template <class T>
 inline constexpr int panel = sizeof(T) <= 8 ? 32 : 16;
-/// A panel has a thread for each row. Short ones, as in a batch, take small teams so that several share a core.
+/// A panel has a thread for each row. Short ones, as in a batch, take small teams so that several share an SM.
 inline constexpr int short_panel_rows = 128;
 inline constexpr int panel_rows = 512;
 

@@ -1,4 +1,8 @@
-// Plain elimination and substitution, dense or banded, by any crew. Every faster kernel gives these bits.
+// Unblocked right-looking LU with partial pivoting, and substitution, as LAPACK's getf2 and getrs, by any group of
+// threads (team/single_thread.hpp). This defines the result: every faster kernel gives these bits.
+//
+// Each step finds the pivot, swaps two rows, divides the column, and makes a rank-1 update. Unlike getf2, it divides by
+// the pivot and does not multiply by its reciprocal.
 //
 // A barrier must come before each function, and each ends with one after its last access.
 #pragma once
@@ -8,7 +12,7 @@
 
 namespace tessel::detail::lu {
 
-/// Exchanges two rows within columns [begin, end).
+/// Swaps two rows within columns [begin, end).
 template <class Group, class T>
 TESSEL_FUNCTION void swap_rows(const Group& team, const Matrix<T>& a, int row, int other, int begin, int end) {
   team.each(row == other ? 0 : end - begin,
@@ -32,7 +36,7 @@ TESSEL_FUNCTION void apply_step(const Group& team, const Matrix<const T>& a, con
   }
 }
 
-/// Factors `a`, and gives every thread the status. The rows of `b`, which may be empty, are exchanged with a's, and
+/// Factors `a`, and gives every thread the status. The rows of `b`, which may be empty, are swapped with a's, and
 /// `pivots` may be null. In a band, as in LAPACK, multipliers stay in the row in which they were made.
 template <class Group, class T>
 TESSEL_FUNCTION int eliminate(const Group& team, const Matrix<T>& a, Strided<int> pivots, bool pivoting,
@@ -62,7 +66,7 @@ TESSEL_FUNCTION int eliminate(const Group& team, const Matrix<T>& a, Strided<int
 }
 
 /// Solves with the lower triangle of `a`, which has `width` diagonals below the main one. If `pivots` is not null, each
-/// step starts with its exchange.
+/// step starts with its row swap.
 template <class Group, class T>
 TESSEL_FUNCTION void solve_lower(const Group& team, const Matrix<const T>& a, const Matrix<T>& b, bool unit,
                                  int width = Band::whole, Strided<const int> pivots = {}) {
@@ -78,7 +82,7 @@ TESSEL_FUNCTION void solve_lower(const Group& team, const Matrix<const T>& a, co
   }
 }
 
-/// Applies all exchanges to the rows of b, or undoes them.
+/// Applies all swaps to the rows of b, or undoes them.
 template <class Group, class T>
 TESSEL_FUNCTION void permute_rows(const Group& team, Strided<const int> pivots, const Matrix<T>& b, bool undo) {
   team.each(b.cols, [&](int j) {

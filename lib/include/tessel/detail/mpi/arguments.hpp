@@ -1,4 +1,4 @@
-// Checks the Views of a call that moves rows between ranks, and reduces them to a Cargo.
+// Checks the Views of a call that moves rows between ranks, and reduces them to a Payload.
 #pragma once
 
 #include <algorithm>

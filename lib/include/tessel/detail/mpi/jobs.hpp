@@ -33,7 +33,7 @@ struct NamedIntegers {
 tessel::mpi::Share sort_across(Collective& call, Device& device, Sorter& sorter, const Payload& keys,
                                const Payload& values);
 
-/// Returns how many rows come to this rank. With a null cargo, it only counts.
+/// Returns how many rows come to this rank. With a null payload, it only counts.
 i64 migrate_across(Collective& call, Device& device, Sorter& rank_sorter, const NamedIntegers& ranks,
                    const Payload* payload);
 

@@ -1,4 +1,4 @@
-// The small kernels between two exchanges. Each is a step of tile/map.hpp.
+// The small kernels between two exchanges. Each is a step of team/for_each.hpp.
 #pragma once
 
 #include <tessel/detail/core/any_integers.hpp>

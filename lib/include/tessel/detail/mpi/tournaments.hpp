@@ -1,4 +1,4 @@
-// Tournaments whose draws are on other ranks. A batch is played twice by the rules of random/tournament.hpp: once to
+// Tournaments whose draws are on other ranks. A batch is played twice by the rules of select/tournament.hpp: once to
 // note what it draws, and once, when that fitness has been fetched, to find the winners.
 #pragma once
 

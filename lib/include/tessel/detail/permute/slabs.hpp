@@ -1,4 +1,4 @@
-// A View of any type and rank, reduced to rows of bytes, and cut into slabs that one kernel can move.
+// Cuts the rows of a gather into slabs: 2-D grids of words of one size, which one kernel can move.
 #pragma once
 
 #include <algorithm>
@@ -36,7 +36,7 @@ struct Slab {
   AnyIntegers indices;
   /// If not null, nothing is moved unless it points to zero.
   const int* error_flag;
-  /// A permutation goes `out` to spare memory and `back`. Both legs skip the rows that it leaves in place, and the way
+  /// A permutation goes `out` to the workspace and `back`. Both legs skip the rows that it leaves in place, and the way
   /// back uses the indices for that alone. A `copy` has no indices.
   enum class Leg { only, out, back, copy } leg = Leg::only;
 

@@ -1,4 +1,5 @@
-// Sizes and launches the teams that run a user's body until a queue is empty.
+// Sizes and launches the persistent teams that run a user's body until a queue is empty: as many as the occupancy
+// allows.
 #pragma once
 
 #include <Kokkos_Core.hpp>

@@ -1,4 +1,12 @@
-// Resident teams that run tasks, and the tasks that those spawn, until none is left.
+// A task scheduler on persistent threads (Gupta, Stuart and Owens, 2012): teams stay resident, and run tasks and the
+// tasks that those spawn until none is left.
+//
+//   1. One thread of a team takes the next task (task_leader.hpp): the newest of the team's own stack in scratch
+//      (task_stack.hpp), or else one from the ring that all teams share (task_ring.hpp).
+//   2. The whole team runs the body, which may push tasks on the stack. A full stack spills (task_spill.hpp).
+//   3. While the ring is short of tasks, the leader donates the team's oldest.
+//
+// It is work donation, and not work stealing: no team reads another's stack, so stacks can stay in scratch.
 #pragma once
 
 #include <Kokkos_Core.hpp>

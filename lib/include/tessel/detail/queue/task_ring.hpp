@@ -1,4 +1,6 @@
-// The tasks that teams hand to each other: a ring in global memory, with a ticket for each side.
+// The task ring: a bounded multi-producer, multi-consumer queue in global memory, through which teams hand each other
+// tasks. Each slot has a sequence number, its turn, as in Vyukov's bounded queue. Unlike there, producers and consumers
+// take tickets by fetch-and-add and then wait for their slot, so there is no compare-and-swap loop to contend in.
 #pragma once
 
 #include <tessel/detail/backend/atomics.hpp>

@@ -1,4 +1,5 @@
-// Resident teams that take tiles from one counter until none is left.
+// Dynamic scheduling on persistent threads: teams stay resident, and take tiles from one atomic counter until none is
+// left.
 #pragma once
 
 #include <Kokkos_Core.hpp>

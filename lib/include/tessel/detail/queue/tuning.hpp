@@ -5,10 +5,10 @@
 
 namespace tessel::detail::queue::tuning {
 
-/// The default team on a wide space has a thread for each cell of a tile, up to this. Larger teams wait longer for
+/// The default team on a GPU has a thread for each cell of a tile, up to this. Larger teams wait longer for
 /// their slowest thread.
 inline constexpr int max_default_threads = 128;
-/// The default team for tasks on a wide space, whose size Tessel cannot see.
+/// The default team for tasks on a GPU, whose size Tessel cannot see.
 inline constexpr int default_task_threads = 128;
 
 /// A team keeps up to this many of the tasks that it spawns, in up to this many bytes of scratch.

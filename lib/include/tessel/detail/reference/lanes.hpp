@@ -1,4 +1,5 @@
-// Makes Reference a wide space. Its warp width is that of the instance, so one instantiation serves 32 and 64 lanes.
+// Makes Reference run the GPU kernels. Its warp width is that of the instance, so one instantiation serves 32 and 64
+// lanes.
 #pragma once
 
 #include <tessel/detail/backend/lanes.hpp>

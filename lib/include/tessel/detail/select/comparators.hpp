@@ -1,7 +1,7 @@
-// Who is the better of two individuals: by a number, or by a comparator.
+// Which is the better of two individuals: by a number, or by the user's function.
 //
-// A judge has `score(index)`, which is all that a tournament keeps of an individual, and `beats(challenger, leader)`
-// on two scores, which is false for a tie.
+// A comparator has `score(index)`, which is all that a tournament keeps of an individual, and `beats(challenger,
+// leader)` on two scores, which is false for a tie.
 #pragma once
 
 #include <tessel/detail/core/strided.hpp>

@@ -1,4 +1,4 @@
-// Tournaments with replacement on a narrow space. It carries indices, and copies no individual.
+// Tournaments with replacement on a CPU. It carries indices, and copies no individual.
 #pragma once
 
 #include <tessel/detail/backend/cpu_teams.hpp>

@@ -1,4 +1,4 @@
-// Tournaments with replacement on a wide space: a thread for each. It carries indices, and copies no individual.
+// Tournaments with replacement on a GPU: a thread for each. It carries indices, and copies no individual.
 #pragma once
 
 #include <tessel/detail/backend/launch_gpu.hpp>

@@ -1,4 +1,6 @@
-// What a tournament draws and who wins it. The wide and the narrow kernel share this.
+// Tournament selection (Goldberg and Deb, 1991): draw a few individuals at random, and take the best. The GPU and CPU
+// kernels share this definition of the draws and the winner. The draws are counter-based, so a tournament needs no
+// generator's state, and any thread or rank can hold any tournament.
 #pragma once
 
 #include <tessel/detail/core/any_integers.hpp>

@@ -1,4 +1,9 @@
-// Reduces a sort of any Views to the jobs that the kernels take.
+// Reduces a sort of any Views to a job, and chooses its algorithm:
+//
+//                    GPU           CPU
+//   numbers          radix_gpu/    lib/src/sort/radix_cpu/
+//   their segments   sample_gpu/   lib/src/sort/radix_cpu/
+//   a comparator     sample_gpu/   sample_cpu/
 //
 // Kernels move keys of up to 32 bytes, and values of 1, 2, 4 or 8. Anything else stays in place while row numbers are
 // sorted, and is permuted afterwards.

@@ -34,17 +34,18 @@ struct Rows {
   }
 };
 
-/// The caller's rows, and as many spare ones in the workspace. Each step moves rows from one side to the other.
+/// The caller's rows, which are the primary buffer, and as many in the workspace. Each step moves rows from one to the
+/// other.
 template <class Key, class Value>
 struct DoubleBuffer {
   Rows<Key, Value> primary;
   Rows<Key, Value> alternate;
 
-  /// Side 0 is home.
+  /// Even numbers are the primary.
   TESSEL_FUNCTION Rows<Key, Value> operator[](int buffer) const { return buffer % 2 == 0 ? primary : alternate; }
 };
 
-/// The segments of a sort, which have been vetted unless `*error_flag` says otherwise.
+/// The segments of a sort, whose offsets are valid unless `*error_flag` is set.
 struct Segments {
   AnyIntegers offsets;
   i64 count = 0;

@@ -1,4 +1,4 @@
-// The orders of keys, which the wide and the narrow sorts share. Keys are moved as bits and never altered.
+// The orders of keys, which all the sorts share. Keys are moved as bits and never altered.
 //
 // In every order, key a goes before b if before(ordinal(a), ordinal(b)). If it is `invertible`, key_of undoes ordinal.
 // If it is `trusted`, it is surely a strict weak order. The orders of numbers also have digits, for the radix sorts.
@@ -31,7 +31,7 @@ struct IntegerOrder {
   /// A key that no other sorts after.
   TESSEL_FUNCTION Bits last_key() const { return static_cast<Bits>(~flip); }
 
-  /// Byte `digit` of the ordinal is `bucket(key, place) ^ bucket_flip(place)`. The wide sort groups keys by bucket and
+  /// Byte `digit` of the ordinal is `bucket(key, digit) ^ bucket_flip(digit)`. The GPU's sort groups keys by bucket and
   /// applies the flip to the groups, so sign and direction cost it nothing for each key.
   TESSEL_FUNCTION u32 bucket(Bits key, int digit) const { return byte_of(key, digit); }
   TESSEL_FUNCTION u32 bucket_flip(int digit) const { return byte_of(flip, digit); }
@@ -66,7 +66,7 @@ struct FloatOrder {
   TESSEL_FUNCTION u32 bucket_flip(int /*digit*/) const { return 0; }
 };
 
-/// The user's comparator. Only wide kernels call `before`, so that one for the host alone can serve a host space.
+/// The user's comparator. Only GPU kernels call `before`, so that one for the host alone can serve a host space.
 template <class AnyKey, class Compare>
 struct ComparatorOrder {
   using Key = AnyKey;

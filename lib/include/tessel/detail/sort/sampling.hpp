@@ -1,4 +1,4 @@
-// How the sorts draw keys, and how the quicksorts use them as splitters.
+// How the sorts sample keys, and how the sample sorts arrange their splitters.
 #pragma once
 
 #include <tessel/detail/backend/intrinsics.hpp>
@@ -20,7 +20,7 @@ TESSEL_FUNCTION int split_depth(i64 size, i64 bucket_rows, int max_depth) {
   return max(+tuning::min_split_depth, min(ceil_log2(ceil_div(size, bucket_rows)), max_depth));
 }
 
-/// The 2^depth - 1 splitters of a piece are a search tree: node 1 is the root, and node t has 2t and 2t + 1 under it.
+/// The 2^depth - 1 splitters of one split are a search tree: node 1 is the root, and node t has 2t and 2t + 1 under it.
 /// Bucket b has the keys after splitter b - 1 and up to splitter b. This is the node of splitter b.
 TESSEL_FUNCTION int splitter_node(int b, int depth) {
   int node = (1 << depth) + b + 1;

@@ -1,4 +1,4 @@
-// Shares the segments of a narrow sort among its teams.
+// Shares the segments of a sort among a CPU's threads.
 #pragma once
 
 #include <cstddef>
@@ -22,8 +22,8 @@ i64 first_that(i64 count, const Reached& reached) {
   return low;
 }
 
-/// One team calls alone(begin, size, scratch) for each segment of at most `max_serial_rows` rows. Then the caller's
-/// thread calls together(begin, size) for each of the others.
+/// One team calls serial(begin, size, scratch) for each segment of at most `max_serial_rows` rows. Then the caller's
+/// thread calls parallel(begin, size) for each of the others.
 template <class Serial, class Parallel>
 void for_each_segment(CpuTeams& teams, const Segments& segments, i64 max_serial_rows, std::size_t scratch_bytes,
                       const Serial& serial, const Parallel& parallel) {

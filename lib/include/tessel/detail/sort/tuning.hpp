@@ -1,4 +1,4 @@
-// Sizes for the sorts. None of them changes a result. The wide ones were measured on an H100, the narrow on Zen 3.
+// Sizes for the sorts. None of them changes a result. They were measured on an H100, and those in `cpu` on Zen 3.
 #pragma once
 
 #include <cstddef>
@@ -6,7 +6,7 @@
 
 namespace tessel::detail::sort::tuning {
 
-/// The wide sort takes a byte a pass.
+/// The bins of a Onesweep pass, whose digit is a byte.
 inline constexpr int radix = 256;
 
 struct PassShape {
@@ -38,12 +38,12 @@ constexpr PassShape pass_shape(std::size_t key_bytes, std::size_t value_bytes, T
   return {40, 1, 4, 2};
 }
 
-/// A longer run of one digit is written by the whole team, so that skewed keys do not leave it to one warp.
+/// A longer run of one bin is written by the whole team, so that skewed keys do not leave it to one warp.
 inline constexpr int long_run = 256;
 /// Runs that a warp has under way at once.
 inline constexpr int runs_in_flight = 4;
 
-/// The counting pass fills a multiprocessor with two teams, and so adds few tables to the totals.
+/// The counting pass fills an SM with two teams, and so adds few tables to the totals.
 inline constexpr int count_threads = 1024;
 inline constexpr int count_teams_per_sm = 2;
 inline constexpr int count_loads_in_flight = 2;
@@ -55,16 +55,17 @@ inline constexpr int small_threads = 1024;
 /// Scratch takes 16 bits of 23 rows for each thread; wider rows are limited by a thread's 64 registers.
 constexpr int small_items(std::size_t row_words) { return row_words == 1 ? 23 : static_cast<int>(30 / row_words); }
 
-/// Short tiles are taken if the device holds them all at once; for narrow keys alone, if it holds twice as many.
+/// Short tiles are taken if the device holds them all at once; for keys of up to 4 bytes with no values, if it holds
+/// twice as many.
 constexpr int short_tiles_headroom(std::size_t row_bytes) { return row_bytes <= 4 ? 2 : 1; }
 
 /// With fewer rows than this for each SM, looking for digits to leave out costs more than their passes.
 inline constexpr int least_rows_per_sm_for_ties = 6144;
 /// 64-bit keys are sorted by their leading digits alone if a key should then tie with few others, and a sample shows no
-/// great many. Beyond the first number, settling ties costs more than another pass.
+/// great many. Beyond the first number, the tie fix-up costs more than another pass.
 inline constexpr float max_expected_ties = 2;
 inline constexpr int max_sampled_ties = 64;
-/// A stretch that is sorted to settle those ties leaves this much of a tile for its last run of them.
+/// A range of the tie fix-up leaves this much of a tile for its last run of ties.
 inline constexpr int tie_slack = 128;
 /// In a run of ties up to this long, each key counts those that it must pass. Longer runs are merged.
 inline constexpr int max_counted_ties = 32;
@@ -82,7 +83,7 @@ constexpr int merge_teams_per_sm(std::size_t key_bytes) { return key_bytes <= 4 
 
 /// Larger keys stay in place while their positions are sorted.
 inline constexpr std::size_t max_moved_key_bytes = 32;
-/// A quicksort splits a piece into 2^depth buckets. With fewer than 8, a frequent key might not get one of its own.
+/// A sample sort splits a bucket into 2^depth buckets. With fewer than 8, a frequent key might not get one of its own.
 inline constexpr int min_split_depth = 3;
 inline constexpr int max_split_depth = 8;
 /// Keys drawn for each bucket: this many, or as many as a tile holds, but at least the second number.
@@ -103,15 +104,15 @@ namespace cpu {
 
 /// Up to this many rows, insertion beats clearing a table of counts.
 inline constexpr int insertion_rows = 32;
-/// A piece is finished in scratch if it has at most this many bytes: two copies of it fit a 512 KiB L2 cache.
+/// A bucket is finished in scratch if it has at most this many bytes: two copies of it fit a 512 KiB L2 cache.
 inline constexpr int cached_bytes = 192 * 1024;
-/// A split aims at pieces of this size, which leaves room for uneven ones.
+/// A split aims at buckets of this size, which leaves room for uneven ones.
 inline constexpr int bucket_bytes = 64 * 1024;
-/// More buckets than 2^11 overflow the TLB in a split, and the L1 cache in a pass through scratch.
+/// More bins than 2^11 overflow the TLB in a split, and the L1 cache in a pass through scratch.
 inline constexpr int max_digit_bits = 11;
 /// A split takes at least this many bits, so that keys spread over many magnitudes need few levels.
 inline constexpr int min_split_bits = 4;
-/// A split gathers this many bytes of a bucket's rows before it writes them out. Twice as many take twice as long.
+/// A split gathers this many bytes of a bin's rows before it writes them out. Twice as many take twice as long.
 inline constexpr int burst_bytes = 512;
 /// Output larger than this would not stay in a last-level cache, and is written past it.
 inline constexpr i64 streamed_above_bytes = i64{16} << 20;
@@ -119,16 +120,16 @@ inline constexpr i64 streamed_above_bytes = i64{16} << 20;
 inline constexpr int sample_size = 64;
 /// A team is worth waking for this many rows.
 inline constexpr i64 least_rows_per_team = 16384;
-/// A share of a split ends by writing a partial burst to every bucket, which is negligible at this size.
+/// A share of a split ends by writing a partial burst to every bin, which is negligible at this size.
 inline constexpr i64 rows_per_extra_share = i64{1} << 20;
 inline constexpr int max_shares_per_team = 8;
-/// All teams split a piece together if it is more than this fraction of one team's share, so none is left to finish
+/// All teams split a bucket together if it is more than this fraction of one team's share, so none is left to finish
 /// last.
 inline constexpr int buckets_per_team = 4;
 /// Segments are cut into this many shares for each team, since their costs differ.
 inline constexpr int segment_shares_per_team = 16;
 
-/// The quicksort merges a piece in scratch if it has at most this many bytes, and a split aims at a quarter of that.
+/// The sample sort merges a bucket in scratch if it has at most this many bytes, and a split aims at a quarter of that.
 inline constexpr int merged_bytes = 128 * 1024;
 /// The merge sort ends its recursion at this many rows.
 inline constexpr int merge_leaf_rows = 5;
@@ -136,7 +137,7 @@ inline constexpr int merge_leaf_rows = 5;
 inline constexpr int samples_per_bucket = 8;
 /// Keys that go down the tree of splitters together, so that their loads overlap.
 inline constexpr int keys_in_flight = 8;
-/// A piece that is still large after so many splits is merged instead, which bounds the work on any input.
+/// A bucket that is still large after so many splits is merged instead, which bounds the work on any input.
 inline constexpr int max_splits = 8;
 
 }  // namespace cpu

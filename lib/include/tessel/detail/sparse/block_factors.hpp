@@ -1,4 +1,5 @@
-//
+// Block Jacobi as batches of dense LU. Blocks of like size are padded to one order and share a batch. `refactor`
+// extracts them and calls getrf; `apply` gathers the right-hand sides, calls getrs, and scatters the solutions.
 #pragma once
 
 #include <map>

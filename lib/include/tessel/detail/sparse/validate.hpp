@@ -18,7 +18,8 @@ struct ColumnIsInRange {
   }
 };
 
-/// Returns a word that later kernels of the call may read: if it is not zero, the next wait reports the matrix.
+/// Returns the error flag, which later kernels of the call may read: if it is not zero, the next wait reports the
+/// matrix.
 template <class Exec, class Crs>
 const int* validate_matrix(Workspace<Exec>& workspace, const Crs& a) {
   static_assert(can_reach<Exec, decltype(Crs::values)>, "tessel: the execution space cannot access the matrix");

@@ -1,11 +1,11 @@
-// Finds, among lanes or in a wide team, the candidate of largest merit, and of those the one with the least place.
+// Argmax across a warp or a team, for pivoting: the candidate of largest magnitude, and of those the least index.
 #pragma once
 
 #include <tessel/detail/backend/lanes.hpp>
 
 namespace tessel::detail {
 
-/// Merit is u32 or u64. The default loses to any other.
+/// Magnitude is u32 or u64. The default loses to any other.
 template <class Magnitude>
 struct Candidate {
   Magnitude magnitude = 0;
@@ -33,8 +33,8 @@ TESSEL_FUNCTION Candidate<Magnitude> warp_argmax(const Team& team, const Candida
   return {best, ~team.template reduce_max<Group>(own.magnitude == best ? ~own.index : 0)};
 }
 
-/// The place alone, when all places are below `Indices`. One reduction of a merit's leading bits with the place nearly
-/// always settles it, which saves a group that is narrower than a warp most of its shuffles.
+/// The index alone, when all are below `Indices`. One reduction of a magnitude's leading bits with the index nearly
+/// always decides it, which saves a group that is narrower than a warp most of its shuffles.
 template <int Group, u32 Indices, class Team, class Magnitude>
 TESSEL_FUNCTION u32 warp_argmax_index(const Team& team, const Candidate<Magnitude>& own) {
   if (Group < team.lanes()) {

@@ -1,5 +1,6 @@
-// Words that teams of one launch pass to each other. Each carries the number of its round, so it needs no flag and no
-// fence, and arrives in one trip to memory. The memory must start as zeros, and rounds start at 1.
+// An exchange of words between the teams of one cooperative launch, through global memory. Each word is tagged with its
+// round, so it needs no flag and no fence, and arrives in one trip to memory. The memory must start as zeros, and
+// rounds start at 1.
 #pragma once
 
 #include <tessel/detail/backend/atomics.hpp>

@@ -1,4 +1,4 @@
-// The crews of several threads. tile/alone.hpp says what a crew does.
+// The groups of several threads. single_thread.hpp says what a group does.
 #pragma once
 
 #include <Kokkos_Core.hpp>

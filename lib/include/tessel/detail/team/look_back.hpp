@@ -1,4 +1,8 @@
-// A prefix sum across the teams of one launch, in a single pass (decoupled look-back, Merrill and Garland 2016).
+// Decoupled look-back (Merrill and Garland, 2016): a prefix sum across the teams of one launch, in a single pass.
+//
+// A tile publishes its aggregate, sums those of the tiles before it until it finds an inclusive prefix, and publishes
+// its own. Unlike in the paper, one thread looks back for each column, a few tiles at a time, and tags alternate
+// between rounds so that the table needs no clearing.
 #pragma once
 
 #include <tessel/detail/backend/atomics.hpp>
@@ -9,7 +13,7 @@ namespace tessel::detail {
 /// One column of a table with a row of `Columns` words for each tile. Tile numbers must come from a ticket, so that a
 /// tile waits only for tiles that have started.
 ///
-/// A word holds a 2-bit tag and a 30-bit count, so it needs no fence. A launch leaves every word tagged as a total of
+/// A word holds a 2-bit tag and a 30-bit count, so it needs no fence. A launch leaves every word tagged as a prefix of
 /// its own `round`, which the next round reads as empty: the table is zeroed once for all rounds over the same tiles.
 template <int Columns, int Window>
 class LookBack {

@@ -1,5 +1,5 @@
-// Stable ranks of a tile's items by a byte each. Warp w has the w-th part of the tile, with consecutive items in
-// consecutive lanes.
+// Stable ranking of a tile's items by an 8-bit digit, by warp-wide matching, as in CUB's BlockRadixRankMatch. Items are
+// warp-striped: warp w has the w-th part of the tile, with consecutive items in consecutive lanes.
 #pragma once
 
 #include <tessel/detail/backend/intrinsics.hpp>

@@ -1,4 +1,4 @@
-// Prefix sums across a warp and across a wide team.
+// Prefix sums across a warp, by shuffles, and across a team, from the warps' totals.
 #pragma once
 
 #include <tessel/detail/backend/lanes.hpp>

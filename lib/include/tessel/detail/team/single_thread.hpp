@@ -1,10 +1,10 @@
-// A crew is whoever runs a loop nest together: one thread, a user's team, or a wide team (tile/crew.hpp). Code that is
-// written for a crew gives the same bits on all of them. Every thread of a crew calls each of these:
+// A group is whoever runs a loop nest together: one thread, a user's team, or one of Tessel's GPU teams (group.hpp).
+// Code that is written for a group gives the same bits on all of them. Every thread of a group calls each of these:
 //
-//   each(count, visit)                  visit(i) once for each i, in any order
-//   each(rows, cols, by_columns, visit) visit(i, j) likewise, with i fastest if by_columns
-//   argmax(begin, end, merit)    the first i whose merit(i), an unsigned integer, is largest
-//   barrier()                           orders the accesses before it and those after
+//   each(count, visit)                   visit(i) once for each i, in any order
+//   each(rows, cols, by_columns, visit)  visit(i, j) likewise, with i fastest if by_columns
+//   argmax(begin, end, magnitude)        the first i whose magnitude(i), an unsigned integer, is largest
+//   barrier()                            orders the accesses before it and those after
 #pragma once
 
 #include <tessel/detail/core/bits.hpp>

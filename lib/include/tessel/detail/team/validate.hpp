@@ -1,4 +1,4 @@
-// Looks over a call's offsets or indices on the device, before the call's other kernels trust them.
+// Validates a call's offsets, indices or pivots on the device, before the call's other kernels trust them.
 #pragma once
 
 #include <tessel/detail/backend/report_fault.hpp>

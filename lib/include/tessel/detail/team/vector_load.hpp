@@ -1,4 +1,4 @@
-// Reads a whole sequence once, at memory speed, in no particular order.
+// Reads a whole sequence once with 16-byte loads, in a grid-stride loop and in no particular order.
 #pragma once
 
 #include <cstdint>
@@ -76,7 +76,7 @@ TESSEL_FUNCTION void for_each_vectorised(const Team& team, Strided<const T> in, 
   }
 }
 
-/// The fewest teams with which no team of a sweep visits 2^32 elements, so that 32-bit counters are enough.
+/// The fewest teams with which no team of that loop visits 2^32 elements, so that 32-bit counters are enough.
 constexpr i64 teams_for_32_bit_counts(i64 n) { return ceil_div(n, i64{1} << 31); }
 
 }  // namespace tessel::detail

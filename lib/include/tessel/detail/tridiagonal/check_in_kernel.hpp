@@ -73,7 +73,7 @@ struct JoinParts : PartitionedJob<T, true> {
   }
 };
 
-/// Solves one partitioned system. The phases of a crew have no labels.
+/// Solves one partitioned system. The phases of a group have no labels.
 template <class Run, class T>
 TESSEL_FUNCTION void check_and_solve(const Run& run, const TridiagonalJob<T>& job, T* workspace) {
   TridiagonalJob<T> matrix = job;

@@ -1,4 +1,8 @@
-// Plain elimination of a tridiagonal system by one thread: in one go, or with stored factors.
+// The Thomas algorithm with partial pivoting, as LAPACK's gtsv, gttrf and gttrs, by one thread for each system.
+//
+// A forward sweep eliminates, and a backward one substitutes. Unlike gtsv it leaves the diagonals as they are, and
+// stores no U: the forward sweep keeps a checkpoint for each chunk of rows, from which the backward one eliminates the
+// chunk again.
 #pragma once
 
 #include <tessel/detail/tridiagonal/job.hpp>

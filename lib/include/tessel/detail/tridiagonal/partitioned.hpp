@@ -1,9 +1,13 @@
-// A long or periodic tridiagonal system, by elimination with partial pivoting in another order of the unknowns.
+// A long or periodic tridiagonal system, by a partitioned elimination that pivots. It is the bidiagonal cyclic
+// reduction that Arbenz, Cleary, Dongarra and Hegland describe for ScaLAPACK's banded solver, with a thread for a part.
 //
-// The rows are cut into parts. All but the pair of unknowns at each edge occur in one part alone, so they are
-// eliminated there, with every row that holds them as a candidate pivot. Each part leaves a link: two equations between
-// the pairs at its two edges. Neighbouring links are joined in the same way, until one is left, whose two edges are the
-// same pair, (x[n - 1], x[0]). The unknowns are then found from the top down, by doing each elimination again.
+//   1. EliminateParts. The rows are cut into parts. All but the pair of unknowns at each edge occur in one part alone,
+//      and are eliminated there. Each part leaves a link: two equations between the pairs at its two edges.
+//   2. JoinLinks. Neighbouring links are joined in the same way, level by level, until one is left.
+//   3. CloseRing. Its two edges are the same pair, (x[n - 1], x[0]), which it solves for.
+//   4. Steps 2 and 1 run downwards, and find the other unknowns by doing each elimination again.
+//
+// Unlike in SPIKE, every row that holds an unknown is a candidate pivot, so a part may be singular by itself.
 //
 // If it is `Checked`, on the way up the elimination is done on Dual numbers wherever a pivot could be rounding noise;
 // see sensitivity.hpp.

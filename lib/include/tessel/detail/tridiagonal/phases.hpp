@@ -1,4 +1,4 @@
-// The phases of each tridiagonal call, for whoever runs them: a wide space, a narrow one, or a crew in a user's kernel.
+// The phases of each tridiagonal call, for whoever runs them: a GPU, a CPU, or a group in a user's kernel.
 //
 // run(label, count, step) calls step(i) for each i in [0, count), and is done before the next phase starts.
 #pragma once

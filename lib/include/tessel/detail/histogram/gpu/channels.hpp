@@ -1,4 +1,4 @@
-// The wide histogram of an image's interleaved channels of bytes.
+// The privatised histogram of an image's interleaved channels of bytes.
 #pragma once
 
 #include <tessel/detail/histogram/job.hpp>

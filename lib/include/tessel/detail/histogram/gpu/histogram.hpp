@@ -1,4 +1,10 @@
-// Chooses and launches the wide histogram's kernels.
+// Chooses and launches the GPU's histogram kernels. All privatise bins in scratch, as CUB's DeviceHistogram does, and
+// add them to the output with atomics at the end.
+//
+//   privatised.hpp  The table fits scratch: several copies of it, against bank conflicts.
+//   channels.hpp    The same, for an image's interleaved channels.
+//   many_bins.hpp   It does not fit: a slice of it for each team, or a cache of frequent bins before global atomics.
+//   weighted.hpp    Exact sums of weights: a window of each superaccumulator.
 #pragma once
 
 #include <tessel/detail/histogram/gpu/channels.hpp>

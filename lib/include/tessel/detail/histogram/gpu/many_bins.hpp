@@ -1,4 +1,4 @@
-// The wide histogram with more bins than scratch has words, or of Points.
+// The GPU's histogram with more bins than scratch has words, or of Points.
 //
 // A source has `n` rows, and for_each(team, first, rows, visit), by which the teams of a launch together call
 // visit(bin) for each sample of those rows. A bin is unsigned, and past the last for a sample that has none.

@@ -1,4 +1,5 @@
-// The wide histogram of one column whose table fits scratch.
+// The privatised histogram of one column whose table fits scratch: clear, count with scratch atomics, add to the
+// output.
 #pragma once
 
 #include <tessel/detail/histogram/job.hpp>

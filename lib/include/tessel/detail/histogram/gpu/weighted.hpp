@@ -1,4 +1,5 @@
-// The wide weighted histogram.
+// The GPU's weighted histogram, in exact sums. For each chunk of rows a team samples the weights' exponents, adds the
+// weights to fixed-point windows in scratch by integer atomics, and adds those windows to the superaccumulators.
 #pragma once
 
 #include <tessel/detail/histogram/gpu/many_bins.hpp>

@@ -1,8 +1,16 @@
-// The blocked LU on a wide space.
+// Right-looking blocked LU with partial pivoting, as LAPACK's getrf, with two levels of blocking and look-ahead.
 //
-// Each panel takes three launches, which reach only to the end of its block of columns: the panel, its rows of U, and
-// its update. The columns to the right then get the whole block's rows of U and update. The next block's part of that
-// update is done at once. The rest, and the exchanges on the left, are done within the launches of that block's panels.
+// For each panel of a block of columns, up to the end of that block:
+//   1. panel.hpp            Factors the panel (getf2).
+//   2. trsm.hpp             Applies its row swaps (laswp), and solves for its rows of U (trsm).
+//   3. trailing_update.hpp  Subtracts L U from the rows below (gemm).
+// Then the columns to the right get steps 2 and 3 for the whole block at once.
+//
+// Look-ahead: only the next block's part of that update is launched at once. The rest, and the row swaps on the left,
+// are done by the spare teams of that block's panel launches, so one stream is enough.
+//
+// Unlike in LAPACK, each entry takes its updates one fma at a time, in ascending k. So the result has the bits of
+// unblocked elimination, whatever the block sizes.
 #pragma once
 
 #include <tessel/detail/backend/launch_cooperative.hpp>
@@ -12,8 +20,8 @@
 
 namespace tessel::detail::lu {
 
-/// Solves with rows and columns [first, end) of a lower triangle, in the same rows of b. `start` is the first launch,
-/// with the exchanges that come before.
+/// TRSM with rows and columns [first, end) of a lower triangle, in the same rows of b. `start` is the first launch,
+/// with the row swaps that come before.
 template <class Exec, class T>
 void trsm_block(const Exec& exec, SwapAndTrsm<T> start, const Matrices<const T>& a, int first, int end) {
   const int first_col = start.triangle.first_col;
@@ -43,7 +51,7 @@ class BlockedLu {
         blocking_(blocking),
         most_teams_(job.a.rows > tuning::panel_rows ? tall_teams_held(exec) : 0) {}
 
-  /// The words that `run` needs: a ticket for each panel, and the mail.
+  /// The words that `run` needs: a ticket for each panel, and the PivotExchange.
   [[nodiscard]] i64 words() const {
     return most_teams_ == 0 ? 0 : tickets() + i64{most_teams_} * PivotExchange<T>::slots_per_team;
   }
@@ -135,7 +143,7 @@ class BlockedLu {
     }
   }
 
-  /// Gives the columns outside a block its exchanges, and those on the right their rows of U and their update.
+  /// Gives the columns outside a block its row swaps, and those on the right their rows of U and their update.
   void finish_block(int first, int end, int cols_end) {
     const Matrices<const T> a = job_.a.read_only();
     const RowSwaps swaps{job_.pivots.read_only(), first, end};

@@ -1,4 +1,7 @@
-// One tile of c -= l u, by a wide team, which passes l and u through scratch a stage at a time.
+// One tile of the GEMM c -= l u, by one team: the usual main loop, double-buffered in scratch.
+//
+// While a stage of l and u is multiplied from scratch (mma_fragment.hpp), the next is stored to the other buffer, and
+// the one after is loaded into registers. Unlike in a BLAS, the accumulators start from c, and k is never split.
 #pragma once
 
 #include <tessel/detail/backend/device.hpp>
@@ -14,7 +17,7 @@ inline constexpr bool wants_tensor_cores = false;
 inline constexpr bool wants_tensor_cores = true;
 #endif
 
-/// Returns launch(mma), where `mma` is std::true_type if matrix steps on T should use the instance's tensor cores. A
+/// Returns launch(mma), where `mma` is std::true_type if GEMM tiles of T should use the instance's tensor cores. A
 /// program that is built for a device that has them may run on one where they are slow.
 template <class T, class Exec, class Launch>
 auto with_tensor_cores([[maybe_unused]] const Exec& exec, const Launch& launch) {
@@ -38,7 +41,7 @@ struct GemmTile {
     Stage stages[2];
   };
 
-  /// c is at most rows x cols. The team must meet at a barrier before it uses the scratch again.
+  /// c is at most rows x cols. The team must pass a barrier before it uses the scratch again.
   template <bool Mma, class Team>
   TESSEL_FUNCTION static void subtract_product(const Team& team, Scratch& scratch, const Matrix<T>& c,
                                                const Matrix<const T>& l, const Matrix<const T>& u) {

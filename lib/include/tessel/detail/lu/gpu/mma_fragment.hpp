@@ -1,5 +1,5 @@
-// One thread's entries of a tile of c -= l u, and how they take a stage of l and u from scratch. Each entry takes
-// minus_product for k ascending, which is what plain elimination does.
+// One thread's fragment of a GEMM tile's accumulators, and its products with a stage of l and u in scratch: on the FP64
+// tensor cores, or by fma. Either way each entry takes minus_product for k ascending, as in unblocked elimination.
 #pragma once
 
 #include <tessel/detail/backend/cuda/mma.hpp>
@@ -23,10 +23,10 @@ struct GemmStage {
   TESSEL_FUNCTION const T& u_at(int k, int j) const { return u[k * (cols + 4) + j]; }
 };
 
-/// Each 32 of 512 threads take a patch of the tile, and hold its entries as the tensor cores want them: thread 4 g + t
+/// Each 32 of 512 threads take a warp tile of it, and hold its entries as the tensor cores want them: thread 4 g + t
 /// has rows g + 8 a, and columns 8 b + 2 t and the next.
 ///
-/// A team calls `start` on the first stage. For each stage it then calls `take`, meets at a barrier after which the
+/// A team calls `start` on the first stage. For each stage it then calls `take`, passes a barrier after which the
 /// next stage is complete, and calls `move_on` with that one.
 template <class T, bool Mma>
 class MmaFragment {
@@ -59,7 +59,7 @@ class MmaFragment {
     }
   }
 
-  /// Tensor cores do the upper half of the patch here, and take the whole depth.
+  /// Tensor cores do the upper half of the warp tile here, and take the whole depth.
   TESSEL_FUNCTION void take(const Stage& stage, [[maybe_unused]] int columns_left) {
     if constexpr (on_tensor_cores) {
       read_l(stage, 1);
@@ -103,7 +103,7 @@ class MmaFragment {
     int g;
     int t;
     int row;  // this thread's first
-    int col;  // the patch's first
+    int col;  // the warp tile's first
 
     TESSEL_FUNCTION explicit Place(u32 rank)
         : g(rank % 32 / 4), t(rank % 4), row(rank / 32 % 4 * 32 + g), col(rank / 128 * (Stage::cols / 4)) {}

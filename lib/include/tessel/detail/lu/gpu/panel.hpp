@@ -1,5 +1,9 @@
-// The panel of a blocked LU, with a row in each thread's registers. A tall one takes several teams, which agree on each
-// pivot by mail.
+// The panel factorisation of the blocked LU (LAPACK's getf2), with a row in each thread's registers.
+//
+// For each column, an argmax across the team finds the pivot, its thread copies the pivot row to scratch, and all rows
+// subtract their multiple of it. A panel with more rows than a team has threads takes several teams of a cooperative
+// launch. Each then publishes its best candidate and that row in global memory, reads the other teams' candidates, and
+// fetches the winner's row. That takes the place of a grid-wide barrier.
 #pragma once
 
 #include <tessel/detail/lu/gpu/register_row.hpp>
@@ -28,11 +32,11 @@ struct Panels {
   }
 };
 
-/// Where the teams of one panel post their candidates: a box for each team and parity of the round. No team can be two
-/// rounds ahead of another, since it needs that one's candidate for the round between.
+/// Where the teams of one panel publish their candidates: slots for each team and parity of the round. No team can be
+/// two rounds ahead of another, since it needs that one's candidate for the round between.
 template <class T>
 struct PivotExchange {
-  static constexpr int header_slots = 4;  // merit and place
+  static constexpr int header_slots = 4;  // magnitude and index
   static constexpr int row_slots = tuning::panel<T> * sizeof(T) / 4;
   static constexpr int slots_per_team = 2 * (header_slots + row_slots);
 
@@ -91,7 +95,7 @@ struct PanelPart {
   }
 
  private:
-  /// As RegisterRow::eliminate needs them. A place is a position.
+  /// As RegisterRow::eliminate needs them. A candidate's index is its row's position.
   template <class Team>
   struct Rows {
     const Team& team;

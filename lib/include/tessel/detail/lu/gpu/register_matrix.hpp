@@ -1,4 +1,4 @@
-// Plain elimination and substitution of a tiny matrix, all in one thread's registers.
+// Unblocked elimination and substitution of a tiny matrix, all in one thread's registers.
 #pragma once
 
 #include <tessel/detail/lu/job.hpp>

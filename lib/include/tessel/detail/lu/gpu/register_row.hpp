@@ -1,7 +1,7 @@
 // Elimination with a row in each thread's registers.
 //
 // Registers cannot be indexed at run time, so a row slides left by one at each step, and its current entry is always
-// the first. Rows are never exchanged: each knows the position that it would have.
+// the first. Rows are never swapped: each knows the position that it would have.
 #pragma once
 
 #include <tessel/detail/lu/job.hpp>
@@ -59,8 +59,8 @@ struct RegisterRow {
 
   /// Eliminates `steps` of `cols` columns, and returns the status. All threads of the team call it. `rows` gives
   ///
-  ///   index_of(position), position_of(place)  a candidate's place, which grows with its position
-  ///   agree(k, own, offer)                    the winner, once offer(to) has copied its row to pivot_row
+  ///   index_of(position), position_of(index)  a candidate's index, which grows with its position
+  ///   select_pivot(k, own, offer)             the winner, once offer(to) has copied its row to pivot_row
   ///   pivot_row(k, winner)                    that row, from the pivot on
   ///   keep(k, multiplier)
   template <class Rows>

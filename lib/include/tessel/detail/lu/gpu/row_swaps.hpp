@@ -1,4 +1,4 @@
-// Row exchanges on a wide space, by a team for each strip of columns.
+// Row swaps, as LAPACK's laswp, by a team for each strip of columns.
 #pragma once
 
 #include <tessel/detail/backend/intrinsics.hpp>
@@ -7,7 +7,7 @@
 
 namespace tessel::detail::lu {
 
-/// Steps [first, end) of a factorisation's row exchanges.
+/// Steps [first, end) of a factorisation's row swaps.
 struct RowSwaps {
   Matrices<const int> pivots = {};
   int first = 0;
@@ -72,7 +72,7 @@ struct SwapRows {
   }
 
  private:
-  /// Turns `size` exchanges, each of which would wait for the one before, into moves that are independent.
+  /// Turns `size` swaps, each of which would wait for the one before, into moves that are independent.
   template <class Team>
   TESSEL_FUNCTION void plan_moves(const Team& team, Scratch& scratch, int system, int first, int size) const {
     const int rank = team.rank();

@@ -1,4 +1,11 @@
-// Small systems, several to a team: staged in scratch, and eliminated with a row in each thread's registers.
+// Batched getrf, getrs and gesv for small matrices, in one launch with several matrices to a team.
+//
+//   1. The team stages its matrices in scratch, with coalesced loads in any layout.
+//   2. A group of threads factors each, with a row in each thread's registers (register_row.hpp). One thread takes the
+//      whole of a tiny matrix (register_matrix.hpp).
+//   3. The group solves for each right-hand side, and the team stores the rows in their pivoted order.
+//
+// Unlike in LAPACK's getf2, pivoting is implicit: no row moves before the last step.
 #pragma once
 
 #include <tessel/detail/backend/launch_gpu.hpp>
@@ -201,7 +208,8 @@ struct SmallSystems {
     i64 round_step_;
   };
 
-  /// The threads of one matrix, as RegisterRow::eliminate needs them. A place is a position and an origin.
+  /// The threads of one matrix, as RegisterRow::eliminate needs them. A candidate's index has its row's position and
+  /// origin.
   template <class Team>
   struct Group {
     const Team& team;

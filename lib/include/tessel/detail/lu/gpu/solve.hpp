@@ -1,4 +1,5 @@
-// The dense calls on a wide space: one launch for small systems, and otherwise blocked.
+// Chooses the GPU's kernels for getrf, getrs and gesv: one launch for small systems, and otherwise the blocked LU and a
+// blocked TRSM, in which trsm.hpp solves the diagonal blocks and GEMM tiles update the rows below.
 #pragma once
 
 #include <tessel/detail/core/block_layout.hpp>

@@ -1,4 +1,5 @@
-// The update c -= l u of a blocked LU: alone, or in the launch of a later panel, whose waiting it hides.
+// The trailing update of the blocked LU, the GEMM c -= l u, with a team for each tile of c (gemm_tile.hpp). It has a
+// launch of its own, or as look-ahead it shares that of a later panel, whose latency it hides.
 #pragma once
 
 #include <tessel/detail/backend/launch_gpu.hpp>
@@ -85,8 +86,8 @@ struct Portion {
   }
 };
 
-/// What one block of columns leaves for the launches of the next block's panels, which do not depend on it: its
-/// exchanges in the columns on its left, and its update of those far to the right.
+/// What one block of columns leaves for the launches of the next block's panels, which do not depend on it: its row
+/// swaps in the columns on its left, and its update of those far to the right.
 template <class T>
 struct LookAheadUpdate {
   using Swapper = SwapRows<T, tuning::panel_rows>;
@@ -103,8 +104,8 @@ struct LookAheadUpdate {
   TESSEL_FUNCTION u32 items() const { return strips.count + tiles.count; }
 };
 
-/// The first teams share the panels, and must be launched together. The others, and those too when they are done, take
-/// items of the backlog.
+/// The first teams share the panels, and need a cooperative launch. The others, and those too when they are done, take
+/// items of the look-ahead update.
 template <class T, bool Mma>
 struct FactorTallPanels {
   static constexpr int threads = tuning::panel_rows;
@@ -140,7 +141,7 @@ struct FactorTallPanels {
       if (item >= look_ahead.items()) {
         return;
       }
-      // Either way the team meets again before the next ticket is drawn.
+      // Either way the team passes a barrier before the next ticket is drawn.
       if (item < look_ahead.strips.count) {
         look_ahead.swapper.run_strip(team, scratch.moves, static_cast<int>(look_ahead.strips.begin + item));
       } else {

@@ -1,4 +1,5 @@
-// Exchanges rows, and solves with a triangle of one panel's order, on strips of columns.
+// TRSM with a triangle of one panel's order, fused with the row swaps that come before it. A team takes a strip of
+// columns, stages both in scratch, and solves each column in one thread's registers.
 #pragma once
 
 #include <tessel/detail/backend/launch_gpu.hpp>
@@ -114,7 +115,7 @@ struct SwapAndTrsm {
 
 template <class Exec, class T>
 void launch_trsm(const Exec& exec, const SwapAndTrsm<T>& kernel) {
-  launch_gpu(exec, "tessel::lu::rows", kernel.teams(), kernel);
+  launch_gpu(exec, "tessel::lu::trsm", kernel.teams(), kernel);
 }
 
 }  // namespace tessel::detail::lu

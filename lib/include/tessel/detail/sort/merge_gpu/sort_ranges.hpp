@@ -1,4 +1,4 @@
-// The last kernel of a wide sort: each team takes stretches of rows, and leaves them sorted at home.
+// The last kernel of a GPU sort: each team merge-sorts ranges of rows, and leaves them in the primary buffer.
 #pragma once
 
 #include <tessel/detail/backend/launch_gpu.hpp>
@@ -6,7 +6,7 @@
 
 namespace tessel::detail::sort {
 
-/// Rows that belong in [begin, begin + size) of the result. Nearly all stretches fit a tile.
+/// Rows that belong in [begin, begin + size) of the result. Nearly all ranges fit a tile.
 struct RowRange {
   i64 begin;
   i64 size_and_flags;
@@ -34,7 +34,7 @@ struct SortRanges {
 
   Order order;
   DoubleBuffer<Key, Value> buffers;
-  /// If null, the one stretch is the first `n` rows.
+  /// If null, the one range is the first `n` rows.
   const RowRange* ranges;
   const u32* count;
   i64 n;
@@ -47,8 +47,8 @@ struct SortRanges {
     }
   }
 
-  /// A long stretch is sorted by tiles, and those are merged from side to side. That is slow, but takes n log n steps
-  /// on any input.
+  /// A long range is sorted by tiles, and those are merged from one buffer to the other. That is slow, but takes n log
+  /// n steps on any input.
   template <class Team>
   TESSEL_FUNCTION void finish(const Team& team, Scratch& scratch, const RowRange& range) const {
     const i64 size = range.size();
@@ -86,7 +86,7 @@ struct SortRanges {
     const auto goes_before = [&](i64 later, i64 earlier) {
       return order.before(order.ordinal(from.keys[later]), order.ordinal(from.keys[earlier]));
     };
-    team.barrier();  // both runs are written, and the last merge has left scratch
+    team.barrier();  // both runs are written, and the previous merge is done with scratch
     const i64 part = ceil_div(end, threads);
     const i64 first = min(team.rank() * part, end);
     const i64 last = min(first + part, end);

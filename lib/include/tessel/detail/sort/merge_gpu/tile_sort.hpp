@@ -1,4 +1,11 @@
-// A stable merge sort of one tile by one team, in registers and scratch.
+// A stable block merge sort of one tile by one team, as CUB's BlockMergeSort.
+//
+//   1. Each thread sorts its own items in registers, by odd-even transposition.
+//   2. Runs double in each round. A thread finds its part of a merge by a search along the merge path (Green,
+//      McColl and Bader, 2012), and merges that serially from scratch.
+//
+// Where it departs: values follow their keys only at the end, by a tag; a tile may hold many segments; and no row is
+// lost if the comparator is no strict weak order.
 #pragma once
 
 #include <tessel/detail/backend/atomics.hpp>
@@ -186,7 +193,7 @@ struct TileSort {
            order.before(later.key.value, earlier.key.value);
   }
 
-  /// Exchanges of neighbours keep equal keys in order, and lose no item whatever the comparator says. Returns whether
+  /// Swaps of neighbours keep equal keys in order, and lose no item whatever the comparator says. Returns whether
   /// any was made. Bit i of `joined` says that items i and i + 1 exist, and are in one segment.
   TESSEL_FUNCTION static bool sort_own(const Order& order, Item (&own)[items], u32 joined) {
     int phases = 0;

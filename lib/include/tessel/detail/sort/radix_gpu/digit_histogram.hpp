@@ -1,4 +1,4 @@
-// The wide radix sort's first two kernels: look for keys out of order, then count every digit of every key.
+// The radix sort's first two kernels: a test for keys out of order, and the up-front histogram of all digits.
 #pragma once
 
 #include <tessel/detail/backend/atomics.hpp>
@@ -47,14 +47,14 @@ struct FindDisorder {
     if (found) {
       store_relaxed(&scratch.found, 1U);
     }
-    team.barrier();  // every thread has had its say
+    team.barrier();  // the flag is final before it is read
     if (team.rank() == 0) {
       disorder[team.index()] = scratch.found;
     }
   }
 };
 
-/// Adds to totals[place][bucket], for all places, in one read of the keys. Sorted keys are not counted.
+/// Adds to totals[digit][bucket], for all digits, in one read of the keys. Sorted keys are not counted.
 template <class Order>
 struct DigitHistogram {
   using Key = typename Order::Bits;
@@ -64,8 +64,8 @@ struct DigitHistogram {
   static constexpr int digits = sizeof(Key);
   static constexpr int banks = 32;
 
-  /// Column c counts place c % places. The lanes of a warp use different columns at each step, so no keys can make two
-  /// of them meet in a bank.
+  /// Column c counts digit c % digits. The lanes of a warp use different columns at each step, so no keys can cause a
+  /// bank conflict.
   struct Scratch {
     u32 counts[radix][banks];
   };

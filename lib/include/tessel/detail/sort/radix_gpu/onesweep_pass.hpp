@@ -1,4 +1,14 @@
-// One pass of the wide radix sort: a stable scatter by one byte, reading and writing each key once.
+// One pass of the Onesweep radix sort: a stable scatter by one 8-bit digit, which reads and writes each key once.
+//
+// A team takes a tile's number from a ticket, and then
+//   1. loads the tile's keys into registers, warp-striped;
+//   2. counts each warp's keys by bin, and publishes the tile's counts for the look-back;
+//   3. ranks the keys by warp-wide matching (team/rank.hpp), and stages them in scratch in sorted order;
+//   4. looks back over the earlier tiles for where each bin's run starts in the output (team/look_back.hpp);
+//   5. writes the runs out (write_runs.hpp), and then stages and writes the values.
+//
+// Unlike CUB's, a tile may be larger than scratch, and passes through it in slices. Longer runs make fewer partial
+// cache lines. A `bucket` is a bin before the order's sign and direction are applied; see key_order.hpp.
 #pragma once
 
 #include <tessel/detail/backend/intrinsics.hpp>
@@ -22,7 +32,7 @@ struct PassDescriptor {
 };
 
 /// A team holds a tile in registers. Warp w has the w-th part of it, with consecutive keys in consecutive lanes, so
-/// (warp, item, lane) is the input order. Thread d also does the bookkeeping of digit d.
+/// (warp, item, lane) is the input order. Thread b also does the bookkeeping of bin b.
 template <class Order, class Value, tuning::Tiles Size = tuning::Tiles::long_tiles>
 struct OnesweepPass {
   using Key = typename Order::Bits;
@@ -45,7 +55,7 @@ struct OnesweepPass {
       Value values[slice_size];
     };
     u16 cursors[threads / min_lanes][radix];  // the position of a warp's next key of a bucket
-    Key* key_targets[radix];                  // where each digit's run goes
+    Key* key_targets[radix];                  // where each bin's run goes
     Value* value_targets[with_values ? radix : 1];
     RunTable<tile_size, slices> runs;
     ScanScratch<u32, threads> scan;
@@ -70,7 +80,7 @@ struct OnesweepPass {
   /// The launch takes `count` rows from `first` on.
   i64 first;
   u32 count;
-  /// By place and digit, where the first row of this launch goes; then the same for the next, which this one writes.
+  /// By digit and bin, where the first row of this launch goes; then the same for the next, which this one writes.
   u64* starts;
   u32* ticket;
   u32* look_back_table;
@@ -153,7 +163,7 @@ struct OnesweepPass {
     }
   }
 
-  /// Returns how many of the tile's keys have this thread's digit.
+  /// Returns how many of the tile's keys are in this thread's bin.
   template <class Team>
   TESSEL_FUNCTION u32 count_bins(const Team& team, Scratch& scratch, const Key (&keys)[items]) const {
     const int digit = scratch.descriptor.digit;
@@ -179,7 +189,7 @@ struct OnesweepPass {
       scratch.cursors[warp][bucket] = static_cast<u16>(position);
       position += scratch.counts[warp][bucket];
     }
-    team.barrier();  // cursors are set before ranking, and counts are read before keys take their place
+    team.barrier();  // cursors are set before ranking, and counts are read before keys overwrite them
   }
 
   /// Finds each key's position in the sorted tile, and stages the keys of the first slice.

@@ -1,4 +1,4 @@
-// Decides on the device which passes the wide radix sort needs.
+// Turns the digit histograms into each bin's first output row, and decides on the device which digits need a pass.
 #pragma once
 
 #include <tessel/detail/backend/intrinsics.hpp>
@@ -13,9 +13,9 @@ template <class Key, class Value>
 struct RadixPlan {
   PassDescriptor<Key, Value> descriptors[sizeof(Key)];
   int passes;
-  /// The side on which the passes leave the rows.
+  /// The buffer in which the passes leave the rows.
   int buffer;
-  /// The passes ignore this many low bits of the ordinals. If any, `ranges` are then sorted to settle the ties.
+  /// The passes ignore this many low bits of the ordinals. If any, `ranges` are then sorted to fix up the ties.
   int tie_bits;
   u32 ranges;
   /// How many of those have a long run of ties, and are left for a merge sort.
@@ -38,7 +38,7 @@ struct RadixJob {
   RadixPlan<Key, Value>* plan;
 };
 
-/// Team p turns totals[p][bucket] into starts[p][digit]: how many keys have a smaller digit at place p. One more team
+/// Team p turns totals[p][bucket] into starts[p][bin]: how many keys are in a lower bin of digit p. One more team
 /// makes the plan.
 template <class Order, class Value>
 struct PlanPasses {
@@ -55,8 +55,8 @@ struct PlanPasses {
     std::conditional_t<Job::may_leave_ties, typename Sample::Scratch, NoScratch> sample;
     ScanScratch<u64, threads> scan;
     u32 varies[digits];
-    u32 tie_chance[digits];  // that two keys agree at a place, out of `certain`
-    u32 tied_pairs[digits];  // of the sample, by the lowest place that is compared
+    u32 tie_chance[digits];  // that two keys agree on a digit, out of `certain`
+    u32 tied_pairs[digits];  // of the sample, by the lowest digit that is compared
   };
 
   Job job;
@@ -86,7 +86,7 @@ struct PlanPasses {
     }
   }
 
-  /// A bit for each place at which keys differ.
+  /// A bit for each digit on which keys differ.
   template <class Team>
   TESSEL_FUNCTION u32 find_varying(const Team& team, Scratch& scratch) const {
     if (team.rank() < digits) {
@@ -135,7 +135,7 @@ struct PlanPasses {
   }
 
   /// The counts say how many ties a key has if its digits are independent. The sample is coarser, but assumes nothing.
-  /// Settling ties costs more than one pass, so it must save two.
+  /// The tie fix-up costs more than one pass, so it must save two.
   TESSEL_FUNCTION int lowest_digit_needed(const Scratch& scratch, u32 varying) const {
     const i64 allowed = i64{tuning::max_sampled_ties} * Sample::capacity * Sample::capacity / 2 / job.n;
     auto ties = static_cast<float>(job.n);
@@ -151,7 +151,7 @@ struct PlanPasses {
   TESSEL_FUNCTION void write_plan(u32 sorted_digits, int tie_bits) const {
     RadixPlan<Key, Value>& plan = *job.plan;
     const int passes = popcount(sorted_digits);
-    // An argsort's input is on neither side, so it can start on the one that makes it end at home.
+    // An argsort's input is in neither buffer, so it can start with the one that makes it end in the primary.
     int buffer = job.argsort ? passes % 2 : 0;
     Rows<Key, Value> in = job.input;
     int pass = 0;

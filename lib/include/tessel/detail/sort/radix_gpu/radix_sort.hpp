@@ -1,7 +1,15 @@
-// The wide radix sort: count once, then one scatter for each byte of the key that matters, least significant first.
+// Onesweep, a least-significant-digit radix sort (Adinets and Merrill, 2022), as in CUB's DeviceRadixSort. A digit is a
+// byte of the key, and its 256 values are the bins.
 //
-// The host never learns what the keys are like. It queues every kernel that could be needed, and those that the plan
-// leaves out end at once.
+//   1. digit_histogram.hpp  Tests whether the keys are sorted. If not, counts the bins of all digits in one read.
+//   2. plan_passes.hpp      Scans those counts, and decides which digits need a pass.
+//   3. onesweep_pass.hpp    One launch a digit ranks and scatters the keys, with decoupled look-back between tiles.
+//   4. tie_fixup.hpp        Orders keys that tie on the sorted digits, or copies back from the alternate buffer.
+//
+// Where it departs from the paper: a digit on which all keys agree gets no pass; 64-bit keys may be sorted by their
+// leading digits alone, which is why there is a step 4; and rows that fit one team's registers take single_team.hpp.
+// The plan is made on the device, so the host never waits. It queues every kernel that could be needed, and those that
+// the plan leaves out return at once.
 #pragma once
 
 #include <tessel/detail/core/block_layout.hpp>
@@ -29,7 +37,7 @@ class GpuRadixSort {
   /// Look-back counts have 30 bits, so a pass over more rows than that takes several launches.
   static constexpr i64 max_launch_tiles = BinLookBack::max_total / Pass::tile_size;
 
-  /// If it `seeks_ties`, long keys may be sorted by their leading digits, and the ties settled afterwards.
+  /// If it `seeks_ties`, long keys may be sorted by their leading digits, and the ties fixed up afterwards.
   GpuRadixSort(Workspace<Exec>& workspace, const SortJob<Order, Value>& job, bool seeks_ties,
                i64 launch_tiles = max_launch_tiles)
       : exec_(workspace.exec()),
@@ -70,11 +78,11 @@ class GpuRadixSort {
       scatter(pass);
     }
     using Finish = FinishPasses<Order, Value>;
-    launch_gpu(exec_, "tessel::sort::settle", striding_teams<Finish>(exec_, job_.n, reads_in_flight),
+    launch_gpu(exec_, "tessel::sort::finish_passes", striding_teams<Finish>(exec_, job_.n, reads_in_flight),
                Finish{job_, ranges_});
     if constexpr (Job::may_leave_ties) {
       RowRange* const hard = ranges_ + most_ranges_;
-      launch_gpu_over(exec_, "tessel::sort::ties", most_ranges_, FixUpTies<Order, Value>{job_, ranges_, hard});
+      launch_gpu_over(exec_, "tessel::sort::tie_fixup", most_ranges_, FixUpTies<Order, Value>{job_, ranges_, hard});
       launch_gpu_over(exec_, "tessel::sort::finish", most_ranges_,
                       SortRanges<Order, Value>{job_.order, job_.buffers, hard, &job_.plan->merged_ranges, 0});
     }
@@ -83,7 +91,7 @@ class GpuRadixSort {
  private:
   void make_plan() const {
     const Strided<const Key> keys = job_.input.keys.read_only();
-    launch_gpu(exec_, "tessel::sort::survey", presort_check_teams_,
+    launch_gpu(exec_, "tessel::sort::check_order", presort_check_teams_,
                FindDisorder<Order>{job_.order, keys, job_.n, disorder_, totals_, counter_words_});
     launch_gpu(
         exec_, "tessel::sort::count", max(presort_check_teams_, teams_for_32_bit_counts(job_.n)),
@@ -94,12 +102,12 @@ class GpuRadixSort {
 
   void scatter(int pass) const {
     for (i64 launch = 0; launch < launches_; ++launch) {
-      if (launches_ > 1) {  // a look-back table is left ready only for the next round over the same tiles
+      if (launches_ > 1) {  // a look-back table is left ready only for the next pass over the same tiles
         gpu_for_each(exec_, "tessel::sort::clear", table_words_ / 2, Zero<u64>{{reinterpret_cast<u64*>(table_)}});
       }
       const i64 first = launch * launch_rows_;
       const i64 rows = min(launch_rows_, job_.n - first);
-      launch_gpu(exec_, "tessel::sort::scatter", ceil_div(rows, Pass::tile_size),
+      launch_gpu(exec_, "tessel::sort::onesweep", ceil_div(rows, Pass::tile_size),
                  Pass{job_.order, &job_.plan->descriptors[pass], pass, first, static_cast<u32>(rows),
                       starts_ + launch * digits * radix, tickets_ + launch * digits + pass, table_});
     }
@@ -108,7 +116,7 @@ class GpuRadixSort {
   const Exec& exec_;
   Job job_;
   i64 launch_rows_;
-  i64 launches_;  // for each round
+  i64 launches_;  // for each pass
   i64 table_words_;
   i64 presort_check_teams_;
   i64 most_ranges_;
@@ -116,7 +124,7 @@ class GpuRadixSort {
   u64* totals_ = nullptr;
   u32* tickets_ = nullptr;
   u32* table_ = nullptr;
-  u64* starts_ = nullptr;  // by launch, place and digit
+  u64* starts_ = nullptr;  // by launch, digit and bin
   u32* disorder_ = nullptr;
   RowRange* ranges_ = nullptr;
 };

@@ -1,4 +1,5 @@
-// A whole radix sort in one launch of one team, for rows that fit its registers.
+// A whole least-significant-digit radix sort in one launch of one team, as CUB's BlockRadixSort, for rows that fit its
+// registers. For each digit on which keys differ, it ranks them (team/rank.hpp) and exchanges them through scratch.
 #pragma once
 
 #include <tessel/detail/backend/atomics.hpp>
@@ -123,7 +124,7 @@ struct SingleTeamSort {
     own.each([&](int i, int /*row*/) { positions.add(i, scratch.ranks.rank(team, bin(i))); });
     scratch.ranks.sum(team);
     own.each([&](int i, int /*row*/) { positions.add(i, scratch.ranks.start(team, bin(i))); });
-    team.barrier();  // the ranks are read before rows take their place
+    team.barrier();  // the ranks are read before rows overwrite them
     return positions;
   }
 

@@ -1,4 +1,6 @@
-// Does what the passes of the wide radix sort have left.
+// What follows the radix sort's passes. If they left out the low digits, keys that tie on the others now lie together,
+// nearly always in short runs. The rows are cut into ranges at the ends of runs, and a team sorts the runs of each by
+// counting. A range with a long run goes to the merge sort.
 #pragma once
 
 #include <tessel/detail/sort/merge_gpu/sort_ranges.hpp>
@@ -8,8 +10,8 @@
 
 namespace tessel::detail::sort {
 
-/// Cuts the rows into stretches between runs of ties, or brings them home, or numbers the rows of an
-/// argsort whose keys were in order.
+/// Does whichever the plan calls for: cuts the rows into ranges for the fix-up, copies them back from the alternate
+/// buffer, or numbers the rows of an argsort whose keys were in order.
 template <class Order, class Value>
 struct FinishPasses {
   using Key = typename Order::Bits;
@@ -62,7 +64,8 @@ struct FinishPasses {
   }
 };
 
-/// Sorts the short runs of ties in each stretch: a row moves by as many places as it has neighbours to pass.
+/// Sorts the short runs of ties in each range: a row moves by the number of its neighbours that are on the wrong side
+/// of it.
 template <class Order, class Value>
 struct FixUpTies {
   using Key = typename Order::Bits;
@@ -104,7 +107,7 @@ struct FixUpTies {
       Stepper<Value> value_source(team, from.values);
       for_striped<items>(team, count, [&](int item, int /*i*/) { values[item] = value_source.next(); });
     }
-    team.barrier();  // the last stretch has left scratch
+    team.barrier();  // the previous range has been read from scratch
     for_striped<items>(team, count, [&](int item, int i) { scratch.ordinals[i] = job.order.ordinal(keys[item]); });
     if (team.rank() == 0) {
       scratch.has_long_run = 0;

@@ -1,4 +1,4 @@
-// Writes a tile that is sorted in scratch to the output, one digit's run at a time.
+// The last step of a Onesweep pass: writes a tile that is sorted in scratch to the output, a warp for each bin's run.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,7 @@
 
 namespace tessel::detail::sort {
 
-/// Where each digit's keys lie in a sorted tile of `Tile` keys, which is staged in `Slices` parts. Lives in scratch.
+/// Where each bin's keys lie in a sorted tile of `Tile` keys, which is staged in `Slices` parts. Lives in scratch.
 template <int Tile, int Slices>
 class RunTable {
   static constexpr int radix = tuning::radix;
@@ -38,7 +38,7 @@ class RunTable {
     }
   }
 
-  /// Copies the staged slice out. Digit d's run goes to targets[d], with its elements `stride` apart.
+  /// Copies the staged slice out. Bin b's run goes to targets[b], with its elements `stride` apart.
   template <class Team, class T>
   TESSEL_FUNCTION void write(const Team& team, int slice, const T* staged, T* const* targets, i64 stride) const {
     const int low = slice * slice_size;

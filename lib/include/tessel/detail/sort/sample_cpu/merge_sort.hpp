@@ -1,4 +1,5 @@
-// A stable merge sort on one thread, with no branch that depends on a comparison.
+// The sample sort's base case: a stable top-down merge sort on one thread. Each merge works from both ends at once,
+// with no branch that depends on a comparison.
 #pragma once
 
 #include <algorithm>
@@ -55,8 +56,8 @@ class CpuMergeSort {
     return scratch_.rows[1];
   }
 
-  /// Leaves rows that are on `buffer` sorted at home. If they do not fit scratch, parts that do are merged from side to
-  /// side.
+  /// Sorts rows from `buffer` into the primary one. If they do not fit scratch, parts that do are merged from one
+  /// buffer to the other.
   void sort(const DoubleBuffer<Key, Value>& buffers, int buffer, i64 begin, i64 size) const {
     int merges = ceil_log2(ceil_div(size, capacity));
     for (i64 first = begin; first < begin + size; first += capacity) {

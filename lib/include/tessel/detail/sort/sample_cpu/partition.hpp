@@ -1,4 +1,5 @@
-// One stable many-way split of a piece, for the narrow quicksort. One thread or many may run it.
+// One stable partition of the CPU's sample sort: splitters from a sorted sample, a branchless descent of their search
+// tree to count the keys, and a second descent to scatter them. One thread or many may run it.
 #pragma once
 
 #include <algorithm>

@@ -1,5 +1,11 @@
-// The narrow quicksort, for comparators: all teams split the large pieces together, then each takes small pieces,
-// splits them until they fit the cache, and merges them there.
+// Super scalar sample sort (Sanders and Winkel, 2004), for comparators on a CPU.
+//
+//   1. All threads together partition each large bucket, up to 256 ways (partition.hpp).
+//   2. Each thread then takes small buckets, and partitions them until they fit the cache.
+//   3. A bucket that fits is merge-sorted there (merge_sort.hpp).
+//
+// Where it departs from the paper: it is stable; keys are classified twice, so that no array holds their buckets; keys
+// that equal a frequent splitter get a bucket of their own; and after too many levels it merges, which bounds the work.
 #pragma once
 
 #include <tessel/detail/core/block_layout.hpp>
@@ -49,7 +55,7 @@ class CpuSampleSort {
   }
 
  private:
-  /// Rows that have been split `level` times, and so are on that side. If they are `equal`, they are in order.
+  /// Rows that have been split `level` times, and so are in buffer level % 2. If they are `equal`, they are in order.
   struct Bucket {
     i64 begin;
     i64 size;
@@ -64,7 +70,7 @@ class CpuSampleSort {
             bucket.size};
   }
 
-  /// `first` has the cells of the piece's first share.
+  /// `first` has the cells of the bucket's first share.
   static Bucket part(const Bucket& bucket, const Split& split, const ShareCells& first, int child) {
     const i64 end = child + 1 < split.buckets() ? first.starts[child + 1] : bucket.size;
     return {bucket.begin + first.starts[child], end - first.starts[child], bucket.level + 1, split.is_equal(child)};
@@ -106,7 +112,7 @@ class CpuSampleSort {
                  [&](int team, void* /*scratch*/) { body(Share(bucket.size, team, shares), cells_[team]); });
     };
     if (bucket.equal) {
-      in_shares("tessel::sort::move", [&](const Share& share, ShareCells& /*cells*/) {
+      in_shares("tessel::sort::scatter", [&](const Share& share, ShareCells& /*cells*/) {
         copy_to_primary(bucket.level, bucket.begin + share.begin, share.size);
       });
       return;
@@ -116,7 +122,7 @@ class CpuSampleSort {
                [&](int /*team*/, void* scratch) { split.choose_splitters(scratch); });
     in_shares("tessel::sort::classify", [&](const Share& share, ShareCells& cells) { split.count(share, cells); });
     split.place(cells_, shares);
-    in_shares("tessel::sort::move", [&](const Share& share, ShareCells& cells) { split.move(share, cells); });
+    in_shares("tessel::sort::scatter", [&](const Share& share, ShareCells& cells) { split.move(share, cells); });
 
     const ShareCells first = cells_[0];  // copied, because the splits below reuse the cells
     const auto needs_all = [&](const Bucket& child) {
@@ -137,7 +143,7 @@ class CpuSampleSort {
   CpuTeams& teams_;
   const SortJob<Order, Value>& job_;
   DoubleBuffer<Key, Value> buffers_;
-  i64 max_serial_rows_;  // a larger piece is split by all teams
+  i64 max_serial_rows_;  // a larger bucket is split by all teams
   ShareCells* cells_ = nullptr;
 };
 

@@ -1,5 +1,5 @@
-// One level of the wide quicksort, which splits every large piece many ways: choose splitters, count each share's keys
-// by bucket, and place the buckets. wide_move.hpp then moves the rows.
+// The first three kernels of a level of the sample sort: choose each parent's splitters, count each share's keys by
+// bucket, and scan the counts. scatter.hpp then moves the rows.
 #pragma once
 
 #include <tessel/detail/sort/sample_gpu/work_list.hpp>
@@ -12,14 +12,14 @@ template <class Order, class Value>
 struct SplitLevel {
   using Key = typename Order::Key;
   static constexpr int threads = tuning::merge_threads;
-  static_assert(threads == 1 << tuning::max_split_depth, "a thread keeps the books of each bucket");
+  static_assert(threads == 1 << tuning::max_split_depth, "there is a thread for each bucket");
 
   Order order;
   DoubleBuffer<Key, Value> buffers;
   WorkList work_list;
   int level;
   u32* parent_of_share;
-  // By bucket. `splitters` has each piece's tree, whose node 0 is not used.
+  // By bucket. `splitters` has each parent's tree, whose node 0 is not used.
   Key* splitters;
   u8* equal_buckets;
   i64* bucket_starts;
@@ -44,7 +44,7 @@ struct SplitLevel {
   }
 };
 
-/// A piece's splitters in scratch.
+/// A parent's splitters in scratch.
 template <class Order>
 class SplitterTree {
   using Key = typename Order::Key;
@@ -172,7 +172,7 @@ struct CountBuckets {
   }
 };
 
-/// Sums a piece's cells, and puts its buckets on the agenda. Small ones that lie together and fit a tile go as one.
+/// Scans a parent's cells, and puts its buckets on the work list. Small neighbours that together fit a tile go as one.
 template <class Order, class Value>
 struct ScanBuckets {
   static constexpr int threads = SplitLevel<Order, Value>::threads;

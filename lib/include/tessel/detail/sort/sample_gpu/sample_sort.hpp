@@ -1,7 +1,15 @@
-// The wide quicksort, for comparators and for segments. It is stable, and splits each piece up to 256 ways.
+// GPU sample sort (Leischner, Osipov and Sanders, 2010), for comparators and for segments. Each level splits every
+// bucket that is larger than a tile, a `parent`, up to 256 ways:
 //
-// The host queues as many levels as one piece of all the rows would need. The kernels find their work on the agenda,
-// and end at once if there is none.
+//   1. classify.hpp  Sorts a sample to choose the splitters, counts keys by bucket, and scans the counts.
+//   2. scatter.hpp   Classifies the keys again, and moves the rows to the other buffer.
+//
+// merge_gpu/sort_ranges.hpp then sorts the small buckets. A segmented sort starts with short_segments.hpp, and its long
+// segments are the first parents.
+//
+// Where it departs from the paper: the scatter is stable; keys that equal a frequent splitter get a bucket that needs
+// no more sorting; and the work list stays on the device. The host queues as many levels as one parent of all the rows
+// would need, and a kernel that finds no work returns at once.
 #pragma once
 
 #include <tessel/detail/core/block_layout.hpp>
@@ -33,7 +41,7 @@ class GpuSampleSort {
         static_cast<int>(job.n <= tile_rows ? 0 : ceil_div(ceil_log2(ceil_div(job.n, bucket_rows)), max_depth));
     const i64 shares = tuning::split_shares_per_team * resident_teams<CountBuckets<Order, Value>>(workspace.exec());
     const i64 share_rows = ceil_div(max<i64>(job.n / shares, tile_rows), moved_rows) * moved_rows;
-    // A piece has more rows than a tile, and at most 8 buckets for each tile. Any two stretches in a row of one piece
+    // A parent has more rows than a tile, and at most 8 buckets for each tile. Any two consecutive ranges of one parent
     // overfill a tile, and so does any segment that becomes one.
     const i64 parents = job.n / tile_rows;
     const i64 buckets = ceil_div(job.n << tuning::min_split_depth, tile_rows);
@@ -82,8 +90,8 @@ class GpuSampleSort {
     for (state_.level = 0; state_.level < work_list.levels; ++state_.level) {
       launch_gpu_over(exec, "tessel::sort::splitters", work_list.max_parents, ChooseSplitters<Order, Value>{state_});
       launch_gpu_over(exec, "tessel::sort::classify", most_shares_, CountBuckets<Order, Value>{state_});
-      launch_gpu_over(exec, "tessel::sort::place", work_list.max_parents, ScanBuckets<Order, Value>{state_});
-      launch_gpu_over(exec, "tessel::sort::move", most_shares_, ScatterToBuckets<Order, Value>{state_});
+      launch_gpu_over(exec, "tessel::sort::scan", work_list.max_parents, ScanBuckets<Order, Value>{state_});
+      launch_gpu_over(exec, "tessel::sort::scatter", most_shares_, ScatterToBuckets<Order, Value>{state_});
     }
     launch_gpu_over(exec, "tessel::sort::finish", most_ranges_,
                     Finish{job_.order, state_.buffers, work_list.ranges, work_list.range_count, job_.n});

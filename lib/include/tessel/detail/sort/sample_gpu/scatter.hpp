@@ -1,4 +1,5 @@
-// Moves the rows of the wide quicksort's pieces to their buckets on the other side, keeping their order in each.
+// The last kernel of a level of the sample sort: a stable scatter of each parent's rows to its buckets, in the other
+// buffer.
 #pragma once
 
 #include <tessel/detail/sort/sample_gpu/classify.hpp>
@@ -50,7 +51,7 @@ struct ScatterToBuckets {
         fits = move_tile(team, scratch, share.parent.depth, state.buffers[state.level].from(share.begin + first),
                          static_cast<int>(min<i64>(share.size - first, tile_rows)), cell);
       }
-      team.barrier();  // all have read the flag, and their stores come before any that mend them
+      team.barrier();  // all have read the flag, and their stores come before any that overwrite them
       if (!fits) {
         fill_cells_blindly(team, share);
       }
@@ -106,7 +107,7 @@ struct ScatterToBuckets {
     }
     write(team, scratch, scratch.keys, to.keys, count);
     if constexpr (has_values<Value>) {
-      team.barrier();  // the keys are written out before values take their place
+      team.barrier();  // the keys are written out before values overwrite them
       each_item([&](int i) { scratch.values[places[i]] = values[i]; });
       team.barrier();  // the values are in order
       write(team, scratch, scratch.values, to.values, count);

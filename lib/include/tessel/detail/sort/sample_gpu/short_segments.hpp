@@ -1,4 +1,4 @@
-// The first kernel of a wide segmented sort: sorts the segments that fit a tile, and puts the others on the agenda.
+// The first kernel of a segmented sort: sorts the segments that fit a tile, and puts the others on the work list.
 #pragma once
 
 #include <tessel/detail/backend/intrinsics.hpp>

@@ -1,4 +1,4 @@
-// The work that the wide quicksort has left, kept on the device: pieces to split, by level, and stretches to finish.
+// The sample sort's work list, which stays on the device: large buckets to split, by level, and ranges to merge-sort.
 #pragma once
 
 #include <tessel/detail/backend/atomics.hpp>
@@ -7,8 +7,8 @@
 
 namespace tessel::detail::sort {
 
-/// More rows than a tile holds. At level l they are on side l % 2. A piece is cut into shares, one team's work each,
-/// and has a cell for each share and bucket.
+/// More rows than a tile holds. At level l they are in buffer l % 2. It is cut into shares, one team's work each, and
+/// its table of counts has a cell for each share and child bucket.
 struct LargeBucket {
   i64 begin;
   i64 size;
@@ -41,7 +41,7 @@ struct WorkList {
   TESSEL_FUNCTION LargeBucket& parent(int level, u32 index) const { return parents[level % 2 * max_parents + index]; }
   TESSEL_FUNCTION u32 shares_of(i64 size) const { return static_cast<u32>(ceil_div(size, share_rows)); }
 
-  /// Adds rows that are on the side of `level`. Past the last level, a team finishes them however many they are.
+  /// Adds rows that are in the buffer of `level`. Past the last level, a team finishes them however many they are.
   TESSEL_FUNCTION void add_unsorted(int level, i64 begin, i64 size) const {
     if (size <= tile_rows || level == levels) {
       ranges[add_relaxed(range_count, 1U)] = RowRange::of(begin, size, level);
@@ -58,7 +58,7 @@ struct WorkList {
                                                       depth};
   }
 
-  /// Adds rows that only have to be at home. Many teams share a long run of them.
+  /// Adds rows that are in order, and only have to reach the primary buffer. Many teams share a long run of them.
   TESSEL_FUNCTION void add_sorted(int level, i64 begin, i64 size) const {
     if (level % 2 == 1) {
       const i64 parts = ceil_div(size, share_rows);
