@@ -120,7 +120,7 @@ class CaseList {
     Kokkos::deep_copy(exec, total, on_host);
     std::uint64_t place = 0;
     for (const Kept& kept : arrays) {
-      Kokkos::parallel_for("golden case digest", Kokkos::RangePolicy<Exec>(exec, 0, HashBytes<Exec>::threads),
+      Kokkos::parallel_for("golden digest", Kokkos::RangePolicy<Exec>(exec, 0, HashBytes<Exec>::threads),
                            HashBytes<Exec>{kept.now, place, total});
       place += kept.now.size();
     }

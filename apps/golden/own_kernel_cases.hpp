@@ -71,7 +71,7 @@ struct SolveInThreads {
 template <class Exec, class Kernel>
 void add_own_kernel(CaseList<Exec>& list, const char* name, int threads, const Kernel& kernel) {
   list.add(name, [exec = list.context().space(), threads, kernel] {
-    Kokkos::parallel_for("tessel::golden case::own_kernel", Kokkos::RangePolicy<Exec>(exec, 0, threads), kernel);
+    Kokkos::parallel_for("tessel::golden::own_kernel", Kokkos::RangePolicy<Exec>(exec, 0, threads), kernel);
   });
 }
 

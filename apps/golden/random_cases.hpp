@@ -58,7 +58,7 @@ void add_random_cases(CaseList<Exec>& list) {
   }
   const ApplyFunctions<Exec> apply{list.template reals<double>(n)};
   list.add("log.exp.sincos", [=] {
-    Kokkos::parallel_for("tessel::golden case::functions", Kokkos::RangePolicy<Exec>(on->space(), 0, n), apply);
+    Kokkos::parallel_for("tessel::golden::functions", Kokkos::RangePolicy<Exec>(on->space(), 0, n), apply);
   });
 }
 

@@ -68,6 +68,7 @@ void sort_in_tiles(Context<Exec>& context, const Vector<Key, Exec>& keys, Value*
   using KeyOrder = detail::sort::OrderOf<Key>;
   const detail::sort::SortJob<KeyOrder, Value> job{
       KeyOrder::template of<Key>(false), detail::length(keys), {detail::strided<detail::BitsOf<Key>>(keys), {values}}};
+  const detail::ProfilingRegion region("tessel::sort_by_key");
   auto workspace = detail::ContextAccess::workspace(context);
   if constexpr (detail::is_gpu<Exec>) {
     detail::sort::GpuRadixSort<Exec, KeyOrder, Value, Size>(workspace, job, /*seeks_ties=*/true).run();

@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <tessel/block_jacobi.hpp>
 #include <tessel/check.hpp>
-#include <tessel/detail/sparse/row_errors.hpp>
+#include <tessel/detail/sparse/refinement.hpp>
 #include <tessel/tessel.hpp>
 
 #include "lu/in_kernel.hpp"
@@ -165,6 +165,7 @@ inline void in_a_kernel(const Reference& exec, Outputs& out) {
 
 /// What Tessel reads of a CrsMatrix: here a full 6 x 6.
 struct Crs {
+  using device_type = Kokkos::HostSpace;
   struct {
     Kokkos::View<int*, Kokkos::HostSpace> row_map{"row_map", 7};
     Kokkos::View<int*, Kokkos::HostSpace> entries{"entries", 36};
@@ -181,19 +182,12 @@ inline void block_jacobi(const Reference& exec, Outputs& out) {
     a.graph.entries(k) = k % 6;
     a.graph.row_map(k / 6 + 1) = k + 1;
   }
-  const auto z = one_each<double>(6);
-  detail::Workspace<Reference> workspace(exec);
-  const auto errors = one_each<double>(6);
-  const auto rows = detail::sparse::sparse_rows(a);
-  const auto norms = detail::strided<const double>(z);
-  detail::for_each_index(workspace, "tessel::sparse::norms", 6,
-                         detail::sparse::RowNorms<double>{rows, 1, detail::strided<double>(z)});
-  detail::for_each_index(
-      workspace, "tessel::sparse::errors", 6,
-      detail::sparse::RowErrors<double>{rows, norms, norms, norms, true, detail::strided<double>(errors)});
-  out.add("errors", errors);
-  BlockJacobi(exec, a, 4).apply(exec, z, z);
-  out.add("z", z);
+  const auto b = Kokkos::subview(matrices<double>(1, 6), 0, Kokkos::ALL, 0);
+  const BlockJacobi blocks(exec, a, 4);
+  const auto x = Kokkos::subview(matrices<double>(1, 6), 0, Kokkos::ALL, 0);
+  const auto solve = [&](const auto& r) { blocks.apply(exec, r, r); };
+  out.add("error", detail::sparse::refine_solution(exec, a, x, b, solve, 2, 0).backward_error);
+  out.add("x", x);
 }
 
 }  // namespace tessel::own::lu

@@ -57,6 +57,27 @@ TYPED_TEST(Calls, WhenWarmAreLabelledAndStayOnTheInstanceAndNeitherAllocateNorWa
   }
 }
 
+TYPED_TEST(Calls, LaunchTheirKernelsInProfilingRegions) {
+  for (const GoldenCase& golden : make_golden_cases(this->context())) {
+    SCOPED_TRACE(golden.name);
+    golden.reset();
+    const Events events = events_of(golden.call);
+    EXPECT_EQ(events.open_regions, 0);
+    for (const std::string& label : events.kernels_outside_regions) {
+      EXPECT_EQ(label.rfind("tessel::golden", 0), 0U) << label;  // the case's own kernel
+    }
+  }
+  this->context().wait();
+}
+
+TYPED_TEST(Calls, CloseTheirRegionWhenTheyThrow) {
+  const auto keys = app::upload<TypeParam>(std::vector<int>(3));
+  const Events events =
+      events_of([&] { EXPECT_THROW(sort_by_key(this->context(), keys, keys), std::invalid_argument); });
+  EXPECT_EQ(events.regions, std::vector<std::string>{"tessel::sort_by_key"});
+  EXPECT_EQ(events.open_regions, 0);
+}
+
 TYPED_TEST(Calls, LeaveTheDataWholeWhicheverAllocationFails) {
   Context<TypeParam>& context = this->context();
   int failures = 0;

@@ -1,9 +1,11 @@
 #include <functional>
 #include <numeric>
 #include <tessel/sparse.hpp>
+#include <tuple>
 
 #include "common/crs.hpp"
 #include "lu/stored.hpp"
+#include "support/events.hpp"
 #include "support/spaces.hpp"
 
 namespace tessel::test {
@@ -236,6 +238,57 @@ TYPED_TEST(Sparse, EachCallRejectsAColumnOrOffsetThatIsOutOfRange) {
   EXPECT_EQ(download(x), ones);
   blocks.apply(context, x, z);
   EXPECT_EQ(download(z), preconditioned);
+}
+
+TYPED_TEST(Sparse, EveryCallStaysOnItsInstanceAndOpensARegion) {
+  constexpr int n = 400;
+  const auto a = app::make_crs<MatrixSpace<TypeParam>>(random_sparse<double>(n, 900).second, n);
+  const auto b = upload<TypeParam>(random_matrix<double>(n, 1).entries);
+  const auto x = upload<TypeParam>(std::vector<double>(n));
+  Context context(two_instances(this->exec()).second);
+  Kokkos::fence();
+  const Events events = events_of([&] {
+    sort_rows(context, a);
+    const BlockJacobi blocks(context, a, 16);
+    EXPECT_EQ(refine(context, a, x, b, [&](const auto& r) { blocks.apply(context, r, r); }, {1}).steps, 1);
+    EXPECT_LT(backward_error(context, a, x, b), 0.1);
+  });
+  EXPECT_EQ(events.instances, events_of([&] { sort_rows(context, a); }).instances);
+  context.wait();
+  for (const std::string& label : events.kernels) {
+    EXPECT_EQ(label.rfind("tessel::", 0), 0U) << label;
+  }
+  EXPECT_EQ(events.regions,
+            (std::vector<std::string>{"tessel::sort_rows", "tessel::BlockJacobi::refactor", "tessel::refine",
+                                      "tessel::BlockJacobi::apply", "tessel::backward_error"}));
+}
+
+template <class T, class Exec>
+std::tuple<std::vector<T>, double, double> refined_and_measured(const Exec& exec) {
+  constexpr int n = 700;
+  const auto a = app::make_crs<MatrixSpace<Exec>>(random_sparse<T>(n, 90).second, n);
+  const auto b = upload<Exec>(random_matrix<T>(n, 1).entries);
+  const auto x = upload<Exec>(std::vector<T>(n));
+  const BlockJacobi blocks(exec, a, 8);
+  const Refinement result = refine(exec, a, x, b, [&](const auto& r) { blocks.apply(exec, r, r); }, {3});
+  EXPECT_EQ(result.steps, 3);
+  return {download(x), result.backward_error, backward_error(exec, a, x, b)};
+}
+
+TYPED_TEST(Sparse, RefinementHasSerialsBits) {
+  EXPECT_EQ(refined_and_measured<double>(this->exec()), refined_and_measured<double>(Kokkos::Serial()));
+  EXPECT_EQ(refined_and_measured<Complex>(this->exec()), refined_and_measured<Complex>(Kokkos::Serial()));
+}
+
+TYPED_TEST(Sparse, BackwardErrorsOfComplexAndOblongMatrices) {
+  const auto a = app::make_crs<MatrixSpace<TypeParam>, Complex>({{{0, Complex(3, 4)}, {1, Complex(0, 1)}}}, 3);
+  const auto x = upload<TypeParam>(std::vector<Complex>{{0, 1}, {2, 0}, {6, 8}});
+  const auto b = upload<TypeParam>(std::vector<Complex>{{0, 2}});
+  EXPECT_EQ(backward_error(this->context(), a, x, b), 5.0 / (6 * 10 + 2));  // A x is -4 + 5i
+  const auto tall = app::make_crs<MatrixSpace<TypeParam>, double>({{{0, 2}}, {}, {{0, -1}}}, 1);
+  EXPECT_EQ(backward_error(this->context(), tall, upload<TypeParam>(std::vector<double>{1}),
+                           upload<TypeParam>(std::vector<double>{2, 0, 6})),
+            7.0 / (2 + 6));
 }
 
 TYPED_TEST(Sparse, BadArgumentsAreRejected) {

@@ -16,6 +16,10 @@ struct Events {
   std::set<std::uint32_t> instances;
   std::vector<std::string> allocations;
   std::vector<std::string> fences;
+  /// The profiling regions that were opened, how many are still open, and the kernels that were launched in none.
+  std::vector<std::string> regions;
+  int open_regions = 0;
+  std::vector<std::string> kernels_outside_regions;
 };
 
 /// Removes the callbacks however a call ends.
@@ -30,6 +34,8 @@ struct Listening {
     tools::set_begin_parallel_scan_callback(nullptr);
     tools::set_begin_fence_callback(nullptr);
     tools::set_allocate_data_callback(nullptr);
+    tools::set_push_region_callback(nullptr);
+    tools::set_pop_region_callback(nullptr);
   }
 };
 
@@ -42,7 +48,15 @@ Events events_of(const Call& call) {
   const auto launched = [](const char* label, std::uint32_t instance, std::uint64_t*) {
     seen.kernels.emplace_back(label);
     seen.instances.insert(instance);
+    if (seen.open_regions == 0) {
+      seen.kernels_outside_regions.emplace_back(label);
+    }
   };
+  tools::set_push_region_callback([](const char* name) {
+    seen.regions.emplace_back(name);
+    ++seen.open_regions;
+  });
+  tools::set_pop_region_callback([] { --seen.open_regions; });
   tools::set_begin_parallel_for_callback(launched);
   tools::set_begin_parallel_reduce_callback(launched);
   tools::set_begin_parallel_scan_callback(launched);

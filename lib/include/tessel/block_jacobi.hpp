@@ -17,7 +17,7 @@ class BlockJacobi {
   /// The blocks have these numbers of rows, in order. Throws std::invalid_argument unless each is positive, and
   /// together they cover the matrix. It waits, and throws as refactor does.
   template <class On, class Crs>
-  BlockJacobi(On&& on, const Crs& a, const std::vector<int>& block_sizes) : blocks_(a.numRows(), block_sizes) {
+  BlockJacobi(On&& on, const Crs& a, const std::vector<int>& block_sizes) : blocks_(on, a.numRows(), block_sizes) {
     refactor(on, a);
   }
 

@@ -3,13 +3,13 @@
 // Each call that takes a matrix checks that its columns and row offsets, which count from 0, are in range. If not, it
 // writes nothing, and that is bad data: a std::runtime_error from the call if it waits, or else from the next wait.
 //
-// backward_error and refine use Kokkos Kernels' products and norms, which are outside the promise of the same bits.
-// They wait, allocate their vectors, and run those on the default instance of the matrix's execution space.
+// backward_error and refine wait, and refine allocates three vectors.
 #pragma once
 
 #include <KokkosSparse_CrsMatrix.hpp>
 #include <tessel/block_jacobi.hpp>
 #include <tessel/detail/sparse/calls.hpp>
+#include <tessel/detail/sparse/refinement.hpp>
 #include <tessel/sort.hpp>
 
 namespace tessel {

@@ -2,6 +2,7 @@
 // extracts them and calls getrf; `apply` gathers the right-hand sides, calls getrs, and scatters the solutions.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <tessel/detail/core/call.hpp>
@@ -27,7 +28,12 @@ inline std::vector<int> even_sizes(i64 rows, int size) {
 template <class T, class MemorySpace>
 class BlockFactors {
  public:
-  BlockFactors(i64 rows, const std::vector<int>& block_sizes) : rows_(rows) { lay_out(block_sizes); }
+  /// It waits.
+  template <class On>
+  BlockFactors(On& on, i64 rows, const std::vector<int>& block_sizes) : rows_(rows) {
+    auto&& workspace = workspace_on(on);
+    lay_out(workspace.exec(), block_sizes);
+  }
 
   template <class On, class Crs>
   void refactor(On& on, const Crs& a) const {
@@ -83,19 +89,21 @@ class BlockFactors {
   using Array = Kokkos::View<Element*, MemorySpace>;
 
   template <class On>
-  static decltype(auto) workspace_on(On& on) {
+  static Workspace<SpaceOf<On>> workspace_on(On& on) {
     static_assert(Kokkos::SpaceAccessibility<SpaceOf<On>, MemorySpace>::accessible,
                   "tessel::BlockJacobi: the execution space cannot access it");
     return workspace_of(on);
   }
 
-  template <class Element>
-  static Array<Element> allocate(i64 size) {
-    return Array<Element>(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("tessel::preconditioner")), size);
+  template <class Element, class Exec>
+  static Array<Element> allocate(const Exec& exec, i64 size) {
+    return Array<Element>(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string("tessel::preconditioner")),
+                          size);
   }
 
   /// Blocks share a batch if they share a kernel: up to each power of two, and from 64 on, to each multiple of 32.
-  void lay_out(const std::vector<int>& sizes) {
+  template <class Exec>
+  void lay_out(const Exec& exec, const std::vector<int>& sizes) {
     std::map<i64, std::vector<DiagonalBlock>> by_class;
     i64 row = 0;
     for (std::size_t number = 0; number < sizes.size(); row += sizes[number++]) {
@@ -124,11 +132,16 @@ class BlockFactors {
       entries += batch.rows() * batch.order;
     }
     const auto count = static_cast<i64>(blocks.size());
-    blocks_ = allocate<DiagonalBlock>(count);
-    numbers_ = allocate<T>(entries + padded_rows);
-    integers_ = allocate<int>(padded_rows + count);
-    status_ = allocate<int>(count);
-    Kokkos::deep_copy(blocks_, Kokkos::View<const DiagonalBlock*, Kokkos::HostSpace>(blocks.data(), count));
+    blocks_ = allocate<DiagonalBlock>(exec, count);
+    numbers_ = allocate<T>(exec, entries + padded_rows);
+    integers_ = allocate<int>(exec, padded_rows + count);
+    status_ = allocate<int>(exec, count);
+    if constexpr (Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible) {
+      std::copy(blocks.begin(), blocks.end(), blocks_.data());  // Kokkos would do this on its default host space
+    } else {
+      Kokkos::deep_copy(exec, blocks_, Kokkos::View<const DiagonalBlock*, Kokkos::HostSpace>(blocks.data(), count));
+      exec.fence();
+    }
     hand_out_memory();
   }
 

@@ -1,5 +1,5 @@
-// Steps for for_each_index that measure a sparse matrix, or a solution, row by row. Each writes a vector of the
-// matrix's type, for Kokkos Kernels to take its norm.
+// Steps of team/maxima.hpp that measure a sparse matrix, or a solution, a row to a thread. A row's terms are summed in
+// the order of storage, so every space gets the same bits.
 #pragma once
 
 #include <limits>
@@ -7,48 +7,84 @@
 
 namespace tessel::detail::sparse {
 
+/// Raises a maximum to the bits of |x|. NaN is largest.
+TESSEL_FUNCTION void raise_to(u64& maximum, double x) { maximum = max(maximum, pivot_magnitude(x)); }
+
 /// The sum of the magnitudes in each row, times `scale`.
 template <class T>
 struct RowNorms {
   SparseRows<T> rows;
-  double scale;
-  Strided<T> norms;
+  RealOf<T> scale;
 
-  TESSEL_FUNCTION double read(i64 row) const {
+  TESSEL_FUNCTION void operator()(i64 row, u64 (&maxima)[1]) const {
     double sum = 0;
-    rows.for_row(row,
-                 [&](i64 /*column*/, const T& value) { sum += modulus(scaled(value, static_cast<RealOf<T>>(scale))); });
-    return sum;
+    rows.for_row(row, [&](i64 /*column*/, const T& value) { sum = rounded_sum(sum, modulus(scaled(value, scale))); });
+    raise_to(maxima[0], sum);
   }
-  TESSEL_FUNCTION void write(i64 row, double sum) const { norms[row] = static_cast<RealOf<T>>(sum); }
 };
 
-/// The componentwise backward error of Oettli and Prager, |r| / (|A| |x| + |b|) in each row, as LAPACK's gerfs has it.
+/// sum + a x, with each step rounded: an fma is a library call on a host that was not compiled for it.
+template <class T>
+TESSEL_FUNCTION T plus_product(const T& sum, const T& a, const T& x) {
+  if constexpr (is_real<T>) {
+    return rounded_sum(sum, rounded_product(a, x));
+  } else {
+    const Rounded<RealOf<T>> re = a.real();
+    const Rounded<RealOf<T>> im = a.imag();
+    return plus(sum, T((re * x.real() - im * x.imag()).value, (re * x.imag() + im * x.real()).value));
+  }
+}
+
+/// What RowErrors finds. `componentwise` is the backward error of Oettli and Prager, the largest |r| / (|A| |x| + |b|)
+/// of any row, as LAPACK's gerfs has it. `per_term` divides each row's by the root of its number of terms, with which
+/// the residual's own rounding error grows.
+enum Measure { x_norm, b_norm, residual_norm, componentwise, per_term, measures };
+
+/// An index is a row, a column or both. If `residual` is null, only the three norms are found.
 template <class T>
 struct RowErrors {
   static constexpr double least = std::numeric_limits<RealOf<T>>::min();
   static constexpr double most = std::numeric_limits<double>::max();
 
   SparseRows<T> rows;
+  i64 row_count;
+  i64 col_count;
   Strided<const T> x;
   Strided<const T> b;
-  Strided<const T> residual;
-  /// Whether to divide by the root of the row's number of terms, with which the residual's own rounding error grows.
-  bool per_term;
-  Strided<T> errors;
+  Strided<T> residual;
 
-  TESSEL_FUNCTION double read(i64 row) const {
-    double size = modulus(b[row]);
-    double terms = 1;
-    rows.for_row(row, [&](i64 column, const T& value) {
-      size += modulus(value) * modulus(x[column]);
-      terms += 1;
-    });
-    // Below the normal numbers rounding errors stop shrinking; and a size that overflows must not excuse a residual.
-    const double error = modulus(residual[row]) / (is_finite(size) ? max(size, +least) : +most);
-    return per_term ? error / rounded_root(terms) : error;
+  TESSEL_FUNCTION void operator()(i64 i, u64 (&maxima)[measures]) const {
+    if (i < col_count) {
+      raise_to(maxima[x_norm], modulus(x[i]));
+    }
+    if (i < row_count) {
+      residual.data != nullptr ? measure_row<true>(i, maxima) : measure_row<false>(i, maxima);
+    }
   }
-  TESSEL_FUNCTION void write(i64 row, double error) const { errors[row] = static_cast<RealOf<T>>(error); }
+
+ private:
+  template <bool Componentwise>
+  TESSEL_FUNCTION void measure_row(i64 row, u64 (&maxima)[measures]) const {
+    T product{};
+    double size = modulus(b[row]);
+    raise_to(maxima[b_norm], size);
+    rows.for_row(row, [&](i64 column, const T& value) {
+      product = plus_product(product, value, x[column]);
+      if constexpr (Componentwise) {
+        size = plus_product(size, modulus(value), modulus(x[column]));
+      }
+    });
+    const T r = plus(b[row], -product);
+    raise_to(maxima[residual_norm], modulus(r));
+    if constexpr (Componentwise) {
+      residual[row] = r;
+      // Below the normal numbers rounding errors stop shrinking; and a size that overflows must not excuse a residual.
+      const double error = rounded_quotient(modulus(r), is_finite(size) ? max(size, +least) : +most);
+      const auto terms = static_cast<double>(rows.starts[row + 1] - rows.starts[row] + 1);
+      raise_to(maxima[componentwise], error);
+      raise_to(maxima[per_term], rounded_quotient(error, rounded_root(terms)));
+    }
+  }
 };
 
 }  // namespace tessel::detail::sparse

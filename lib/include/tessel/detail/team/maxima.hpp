@@ -1,0 +1,69 @@
+// A reduction by maximum of a few unsigned words over the indices [0, n), on a GPU or a CPU. A maximum does not depend
+// on its order. Kokkos's own reductions keep partial results where another host thread's launch would overwrite them.
+//
+// step(i, maxima) raises any of the words of `maxima`, which start as zeros.
+#pragma once
+
+#include <array>
+#include <tessel/detail/team/argmax.hpp>
+#include <tessel/detail/team/for_each.hpp>
+
+namespace tessel::detail {
+
+template <int Words, class Step>
+struct FindMaxima {
+  static constexpr int threads = 256;
+  static constexpr int teams_per_sm = 4;
+  using Scratch = NoScratch;
+
+  Step step;
+  i64 n;
+  u64* maxima;
+
+  template <class Team>
+  TESSEL_FUNCTION void operator()(const Team& team, Scratch& /*scratch*/) const {
+    u64 own[Words] = {};
+    for_each_in_launch(team, n, [&](i64 i) { step(i, own); });
+    TESSEL_UNROLL
+    for (int word = 0; word < Words; ++word) {
+      const u64 of_warp = warp_argmax<64>(team, Candidate<u64>{own[word], 0}).magnitude;
+      if (team.lane() == 0) {
+        max_relaxed(maxima + word, of_warp);
+      }
+    }
+  }
+};
+
+/// It waits. `cpu_grain` is as in for_each_index.
+template <int Words, class Exec, class Step>
+std::array<u64, Words> find_maxima(Workspace<Exec>& workspace, const char* label, i64 n, const Step& step,
+                                   [[maybe_unused]] i64 cpu_grain) {
+  std::array<u64, Words> maxima{};
+  if constexpr (is_gpu<Exec>) {
+    using Kernel = FindMaxima<Words, Step>;
+    const Exec& exec = workspace.exec();
+    auto* const on_device = static_cast<u64*>(workspace.acquire(sizeof maxima));
+    gpu_for_each(exec, label, Words, Zero<u64>{{on_device}});
+    launch_gpu(exec, label, striding_teams<Kernel>(exec, n), Kernel{step, n, on_device});
+    Kokkos::deep_copy(exec, Kokkos::View<u64*, Kokkos::HostSpace>(maxima.data(), Words),
+                      Kokkos::View<const u64*, Kokkos::Device<Exec, typename Exec::memory_space>>(on_device, Words));
+  } else {
+    const CpuTeamsOn<Exec> teams(workspace);
+    const int sharing = teams.teams_for(n, cpu_grain);
+    teams.run(label, sharing, 0, [&](int team, void* /*scratch*/) {
+      const Share share(n, team, sharing);
+      const Step own_step = step;
+      u64 own[Words] = {};
+      for (i64 i = share.begin; i < share.begin + share.size; ++i) {
+        own_step(i, own);
+      }
+      for (int word = 0; word < Words; ++word) {
+        max_relaxed(&maxima[word], own[word]);
+      }
+    });
+  }
+  workspace.wait();
+  return maxima;
+}
+
+}  // namespace tessel::detail
