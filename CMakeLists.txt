@@ -1,5 +1,11 @@
 cmake_minimum_required(VERSION 3.22)
-project(Tessel VERSION 0.1.0 DESCRIPTION "Tile-parallel kernels for Kokkos" LANGUAGES CXX)
+
+set(version_header "${CMAKE_CURRENT_LIST_DIR}/lib/include/tessel/version.hpp")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${version_header}")
+file(STRINGS "${version_header}" version_parts REGEX "^#define TESSEL_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version_parts "${version_parts}")
+list(JOIN version_parts . version)
+project(Tessel VERSION ${version} DESCRIPTION "Tile-parallel kernels for Kokkos" LANGUAGES CXX)
 
 option(TESSEL_BUILD_CHECK "Build the checker and the Reference space (needs Boost.Context)" ${PROJECT_IS_TOP_LEVEL})
 option(TESSEL_BUILD_APPS "Build the tessel command (needs CLI11, ICU, libpng and zlib) and the examples" ${PROJECT_IS_TOP_LEVEL})

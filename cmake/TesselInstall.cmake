@@ -52,7 +52,11 @@ if(TESSEL_BUNDLED_KOKKOS)
 endif()
 
 configure_package_config_file(cmake/TesselConfig.cmake.in TesselConfig.cmake INSTALL_DESTINATION "${package_dir}")
-write_basic_package_version_file(TesselConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+if(PROJECT_VERSION_MAJOR EQUAL 0)
+  write_basic_package_version_file(TesselConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+else()
+  write_basic_package_version_file(TesselConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+endif()
 install(FILES "${PROJECT_BINARY_DIR}/TesselConfig.cmake" "${PROJECT_BINARY_DIR}/TesselConfigVersion.cmake"
   DESTINATION "${package_dir}")
 

@@ -6,6 +6,13 @@ function(tessel_host_library target name)
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
 endfunction()
 
+# Sets `variable` to the sources in these folders of src/.
+function(tessel_sources_in variable)
+  list(TRANSFORM ARGN REPLACE ".+" "src/\\0/*.cpp")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" ${ARGN})
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
 # A target for users: the headers, and what they need.
 function(tessel_public_library name)
   add_library(tessel_${name}_headers INTERFACE)
@@ -17,41 +24,43 @@ function(tessel_public_library name)
   target_link_libraries(tessel_${name}_headers INTERFACE ${ARGN})
 endfunction()
 
-tessel_host_library(tessel_cpu cpu
-  src/core/footprint.cpp src/core/host_scratch.cpp src/core/kernel_scope.cpp
-  src/banded/cpu.cpp src/histogram/bins_around.cpp src/histogram/column_cpu.cpp src/histogram/points_cpu.cpp
-  src/lu/cpu/solve.cpp src/permute/gather_cpu.cpp src/sort/radix_cpu/radix_sort.cpp src/tridiagonal/cpu.cpp)
-# Results must not depend on contraction, and the sorts read floats as integers.
-target_compile_options(tessel_cpu PRIVATE -ffp-contract=off -fno-strict-aliasing)
-target_compile_definitions(tessel_cpu PRIVATE TESSEL_HAS_STRICT_FLAGS)
-
 if(TESSEL_USE_HIGHWAY)
   find_package(hwy 1.0 QUIET CONFIG)
 endif()
-set(simd_sources src/histogram/count_uniform src/lu/cpu/gemm src/select/draw_batch)
+# A SIMD kernel has two sources, NAME_highway.cpp and NAME_portable.cpp, of which one is built.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "^src/(check|reference|mpi)/")
+set(highway_sources ${sources})
+list(FILTER highway_sources INCLUDE REGEX "_highway[.]cpp$")
 if(TESSEL_USE_HIGHWAY AND hwy_FOUND)
-  list(TRANSFORM simd_sources APPEND _highway.cpp)
-  target_link_libraries(tessel_cpu PRIVATE hwy::hwy)
-  set_source_files_properties(${simd_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  list(FILTER sources EXCLUDE REGEX "_portable[.]cpp$")
+  set_source_files_properties(${highway_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set(simd_library hwy::hwy)
   set(TESSEL_HAS_HIGHWAY ON PARENT_SCOPE)
   message(STATUS "Tessel: host SIMD from Highway ${hwy_VERSION}")
 else()
-  list(TRANSFORM simd_sources APPEND _portable.cpp)
+  list(REMOVE_ITEM sources ${highway_sources})
+  set(simd_library "")
   set(TESSEL_HAS_HIGHWAY OFF PARENT_SCOPE)
   message(STATUS "Tessel: no Highway, so the host kernels use plain loops")
 endif()
-target_sources(tessel_cpu PRIVATE ${simd_sources})
+tessel_host_library(tessel_cpu cpu ${sources})
+target_link_libraries(tessel_cpu PRIVATE ${simd_library})
+# Results must not depend on contraction, and the sorts read floats as integers.
+target_compile_options(tessel_cpu PRIVATE -ffp-contract=off -fno-strict-aliasing)
+target_compile_definitions(tessel_cpu PRIVATE TESSEL_HAS_STRICT_FLAGS)
 tessel_public_library(tessel tessel_cpu Kokkos::kokkos)
 
 if(TESSEL_BUILD_CHECK)
   find_package(Boost 1.71 REQUIRED CONFIG COMPONENTS context)
   find_package(Threads REQUIRED)
-  set(sources arrays compare driver fibers findings guard memory_check regions report session symbols watcher)
-  list(TRANSFORM sources REPLACE ".+" "src/check/\\0.cpp")
-  tessel_host_library(tessel_fibers fibers ${sources} src/reference/devices.cpp src/reference/launch.cpp)
+  tessel_sources_in(sources check reference)
+  set(hook_sources src/check/hooks.cpp src/check/wraps.cpp)
+  list(REMOVE_ITEM sources ${hook_sources})
+  tessel_host_library(tessel_fibers fibers ${sources})
   target_link_libraries(tessel_fibers PRIVATE Boost::context Threads::Threads ${CMAKE_DL_LIBS})
   # Apart, because it replaces an operator new, which a program that only uses Reference should keep.
-  tessel_host_library(tessel_hooks hooks src/check/hooks.cpp src/check/wraps.cpp)
+  tessel_host_library(tessel_hooks hooks ${hook_sources})
   target_link_libraries(tessel_hooks PRIVATE tessel_fibers Boost::context INTERFACE $<LINK_ONLY:Kokkos::kokkos>)
   foreach(target tessel_fibers tessel_hooks)
     # The checker is slow without optimisation, and must not be instrumented itself. GCC 12 warns falsely when C++20 adds
@@ -77,8 +86,7 @@ if(TESSEL_BUILD_SPARSE)
 endif()
 
 if(TESSEL_BUILD_MPI)
-  set(sources bins collective communicator cuts fetcher migrate network records router select sort sum)
-  list(TRANSFORM sources REPLACE ".+" "src/mpi/\\0.cpp")
+  tessel_sources_in(sources mpi)
   tessel_host_library(tessel_ranks ranks ${sources})
   target_link_libraries(tessel_ranks PRIVATE MPI::MPI_CXX)
   target_compile_definitions(tessel_ranks PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)  # a user may not link those bindings

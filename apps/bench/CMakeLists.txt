@@ -35,9 +35,8 @@ add_library(tessel_bench_host OBJECT main.cpp baselines_host.cpp)
 tessel_host_target(tessel_bench_host)
 target_link_libraries(tessel_bench_host PRIVATE tessel_bench_baselines benchmark::benchmark CLI11::CLI11)
 
-add_executable(tessel-bench
-  histogram_rows.cpp lu_rows.cpp queue_rows.cpp baselines_cub_sorts.cpp baselines_cuda.cpp baselines_cuda_solvers.cpp
-  runtime.cpp select_rows.cpp sort_rows.cpp tridiagonal_rows.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *_rows.cpp baselines_cu*.cpp)
+add_executable(tessel-bench runtime.cpp ${sources})
 tessel_own_target(tessel-bench)
 target_link_libraries(tessel-bench PRIVATE tessel_bench_host tessel_bench_baselines Tessel::tessel)
 

@@ -19,7 +19,7 @@ namespace {
 /// A row's contest while it runs, and its times afterwards.
 class Measurement {
  public:
-  Measurement(Row row, int rounds, bool alone) : row_(std::move(row)), rounds_(rounds), alone_(alone) {}
+  Measurement(Row row, int rounds, bool tessel_only) : row_(std::move(row)), rounds_(rounds), alone_(tessel_only) {}
 
   /// One of Google Benchmark's repetitions: a round in which each contender runs once. Tessel's time is the
   /// benchmark's, and the baselines' are its counters.
@@ -158,33 +158,37 @@ std::vector<Row> rows_at(const std::vector<double>& scales) {
 int run(int argc, char** argv) {
   std::vector<double> scales{1};
   bool sweep = false;
-  bool alone = false;
+  bool tessel_only = false;
   std::string family;
   std::string space;
   int rounds = 9;
   CLI::App app(
       "Times Tessel beside each baseline that this build found. Also takes --benchmark_* and --kokkos-* flags.",
       "tessel-bench");
-  app.add_option("--family", family, "Run one family alone; core is the headline rows of sort and histogram")
-      ->check(CLI::IsMember({"core", "sort", "histogram", "lu", "select", "queue"}));
+  app.add_option("--family", family, "Run one family alone, such as sort or lu; core is the headline rows");
   app.add_option("--space", space, "Run on one space alone");
   app.add_option("--rounds", rounds, "Timed runs of each contender")->check(CLI::Range(5, 1000))->capture_default_str();
   CLI::Option* const scale = app.add_option("--scale", scales, "Multiply the number of elements by each of these")
                                  ->check(CLI::Range(1e-7, 1.9));
   app.add_flag("--sweep", sweep, "Scale by each power of a third, from 2^28 elements down to under 100")
       ->excludes(scale);
-  app.add_flag("--no-rivals", alone, "Time Tessel alone");
+  app.add_flag("--no-rivals", tessel_only, "Time Tessel alone, with no baseline");
   CLI11_PARSE(app, argc, argv);
 
   while (sweep && std::ldexp(scales.back(), 28) >= 100) {
     scales.push_back(scales.back() / 3);
   }
   std::vector<Measurement> measurements;
+  std::set<std::string> families{"core"};
   for (const Row& row : rows_at(scales)) {
+    families.insert(row.family);
     if ((family.empty() || family == row.family || (family == "core" && row.core)) &&
         (space.empty() || strcasecmp(space.c_str(), row.space.c_str()) == 0)) {
-      measurements.emplace_back(row, rounds, alone);
+      measurements.emplace_back(row, rounds, tessel_only);
     }
+  }
+  if (!family.empty() && families.count(family) == 0) {
+    throw std::invalid_argument("--family: " + CLI::IsMember(families)(family));
   }
   if (measurements.empty()) {
     throw std::invalid_argument("this build times nothing on '" + space + "'");

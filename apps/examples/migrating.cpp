@@ -46,6 +46,45 @@ void instead_of_dgesv(tessel::Context<>& ctx, int n, double* a_data, int lda, do
   ctx.wait();
 }
 
+/// The factors of A = (0 5; -4 0), and then A^T x = b.
+bool instead_of_transposed_dgetrs(tessel::Context<>& ctx) {
+  const auto entries = on_device<double>({0, -4, 5, 0});
+  const Kokkos::View<double**, Kokkos::LayoutLeft> a(entries.data(), 2, 2);
+  const Kokkos::View<int*> pivots("pivots", 2);
+  const auto b = on_device<double>({-8, 15});
+  const Kokkos::View<int> status("status");
+  tessel::lu_factor(ctx, a, pivots, status);
+  tessel::lu_solve(ctx, a, pivots, b, {tessel::Transpose::transpose});
+  return holds(b, {3, 2});
+}
+
+void instead_of_dgbsv(tessel::Context<>& ctx, int n, int kl, int ku, double* ab, int ldab, int* ipiv, double* b_data,
+                      int* info) {
+  const Kokkos::View<double**, Kokkos::LayoutLeft> band(ab, ldab, n);
+  const Kokkos::View<int*> pivots(ipiv, n);
+  const Kokkos::View<double*> b(b_data, n);
+  const Kokkos::View<int> status(info);
+  tessel::banded_factor(ctx, band, kl, ku, pivots, status);
+  tessel::banded_solve(ctx, band, kl, ku, pivots, b);
+}
+
+/// The matrix (2 1 0; 4 4 2; 0 2 4), in both forms.
+bool instead_of_dgbsv_and_dgtsv(tessel::Context<>& ctx) {
+  const auto band = on_device<double>({99, 99, 2, 4, 99, 1, 4, 2, 99, 2, 4, 99});
+  const auto pivots = on_device<int>({0, 0, 0});
+  const auto x = on_device<double>({4, 18, 16});
+  const auto info = on_device<int>({-1});
+  instead_of_dgbsv(ctx, 3, 1, 1, band.data(), 4, pivots.data(), x.data(), info.data());
+
+  const auto lower = on_device<double>({99, 4, 2});
+  const auto diagonal = on_device<double>({2, 4, 4});
+  const auto upper = on_device<double>({1, 2, 99});
+  const auto b = on_device<double>({4, 18, 16});
+  const Kokkos::View<int> status("status");
+  tessel::tridiagonal_solve(ctx, lower, diagonal, upper, b, status);
+  return holds(x, {1, 2, 3}) && holds(info, {0}) && holds(b, {1, 2, 3});
+}
+
 bool all_agree(tessel::Context<>& ctx) {
   const auto keys = on_device<int>({1, 3, 1, 2});
   const auto values = on_device<int>({0, 1, 2, 3});
@@ -54,7 +93,8 @@ bool all_agree(tessel::Context<>& ctx) {
   const auto b = on_device<double>({15, -8});
   const auto info = on_device<int>({-1});
   instead_of_dgesv(ctx, 2, a.data(), 3, b.data(), info.data());
-  return instead_of_bin_sort(ctx) && holds(values, {1, 3, 0, 2}) && holds(b, {2, 3}) && holds(info, {0});
+  return instead_of_bin_sort(ctx) && holds(values, {1, 3, 0, 2}) && holds(b, {2, 3}) && holds(info, {0}) &&
+         instead_of_transposed_dgetrs(ctx) && instead_of_dgbsv_and_dgtsv(ctx);
 }
 
 }  // namespace migrating

@@ -7,7 +7,7 @@
 #include <tessel/detail/sparse/refinement.hpp>
 #include <tessel/tessel.hpp>
 
-#include "lu/in_kernel.hpp"
+#include "lu/in_kernel/in_kernel.hpp"
 
 namespace tessel::own::lu {
 

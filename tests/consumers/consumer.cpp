@@ -9,6 +9,10 @@
 #include <tessel/tessel.hpp>
 #include <vector>
 
+#ifdef PACKAGE_VERSION
+static_assert(TESSEL_VERSION == PACKAGE_VERSION, "the macros and the CMake package give one version");
+#endif
+
 namespace consumer {
 
 template <class T>

@@ -20,6 +20,7 @@
 #include <tessel/detail/reference/parallel_for.hpp>
 #include <tessel/detail/reference/parallel_reduce.hpp>
 #include <tessel/detail/reference/parallel_scan.hpp>
+#include <tessel/version.hpp>
 #include <type_traits>
 
 namespace tessel {

@@ -7,6 +7,7 @@
 #include <tessel/detail/core/host_scratch.hpp>
 #include <tessel/detail/core/shared.hpp>
 #include <tessel/detail/core/workspace.hpp>
+#include <tessel/version.hpp>
 
 namespace tessel {
 

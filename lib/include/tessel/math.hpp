@@ -4,6 +4,7 @@
 #include <tessel/detail/backend/arithmetic.hpp>
 #include <tessel/detail/math/log_exp.hpp>
 #include <tessel/detail/math/sincos.hpp>
+#include <tessel/version.hpp>
 
 namespace tessel {
 

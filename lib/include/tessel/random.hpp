@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <tessel/detail/random/normal.hpp>
 #include <tessel/detail/random/philox.hpp>
+#include <tessel/version.hpp>
 
 namespace tessel {
 

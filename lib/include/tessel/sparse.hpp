@@ -3,10 +3,13 @@
 // Each call that takes a matrix checks that its columns and row offsets, which count from 0, are in range. If not, it
 // writes nothing, and that is bad data: a std::runtime_error from the call if it waits, or else from the next wait.
 //
-// backward_error and refine wait, and refine allocates three vectors.
+// backward_error and refine wait, and refine allocates three vectors. This header also brings Kokkos Kernels' spmv and
+// axpby, for the solver that goes around these calls.
 #pragma once
 
+#include <KokkosBlas1_axpby.hpp>
 #include <KokkosSparse_CrsMatrix.hpp>
+#include <KokkosSparse_spmv.hpp>
 #include <tessel/block_jacobi.hpp>
 #include <tessel/detail/sparse/calls.hpp>
 #include <tessel/detail/sparse/refinement.hpp>

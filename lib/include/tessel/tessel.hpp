@@ -15,3 +15,4 @@
 #include <tessel/sort.hpp>
 #include <tessel/sums.hpp>
 #include <tessel/tridiagonal.hpp>
+#include <tessel/version.hpp>

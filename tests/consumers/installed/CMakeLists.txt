@@ -1,9 +1,21 @@
 cmake_minimum_required(VERSION 3.22)
 project(Consumer LANGUAGES CXX)
 
+# An older series and a newer one are both incompatible.
+foreach(version 0.0 99)
+  find_package(Tessel ${version} QUIET)
+  if(Tessel_FOUND)
+    message(FATAL_ERROR "A request for Tessel ${version} found ${Tessel_VERSION}")
+  endif()
+endforeach()
+
 find_package(Tessel REQUIRED)  # finds Kokkos too
 add_executable(my_code ../consumer.cpp)
 target_link_libraries(my_code PRIVATE Tessel::tessel)
+
+find_package(Tessel ${Tessel_VERSION_MAJOR}.${Tessel_VERSION_MINOR} REQUIRED)
+math(EXPR package_version "${Tessel_VERSION_MAJOR} * 10000 + ${Tessel_VERSION_MINOR} * 100 + ${Tessel_VERSION_PATCH}")
+target_compile_definitions(my_code PRIVATE PACKAGE_VERSION=${package_version})
 
 if(Tessel_check_FOUND)
   add_executable(my_checks checked.cpp)

@@ -1,6 +1,6 @@
 // clang-format off
 #include "support/spaces.hpp"  // before the kernel, for Reference's nested ranges
-#include "lu/in_kernel.hpp"
+#include "lu/in_kernel/in_kernel.hpp"
 // clang-format on
 
 #include "banded/bands.hpp"
