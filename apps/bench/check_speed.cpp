@@ -62,8 +62,10 @@ bool time_check(int teams) {
   std::sort(rates.begin(), rates.end());
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
+  constexpr double target_rate = 100000;
+  const char* const speed = rates[tree_rounds / 2] < target_rate ? "short of 100,000" : "";
   std::printf("%8d %10.1f %18.0f %10.1f %s\n", teams, teams * (tree_threads + 1.0) * sizeof(int) / (1 << 20),
-              rates[tree_rounds / 2], static_cast<double>(usage.ru_maxrss) / 1024, right ? "" : "WRONG OUTPUT");
+              rates[tree_rounds / 2], static_cast<double>(usage.ru_maxrss) / 1024, right ? speed : "WRONG OUTPUT");
   return right;
 }
 

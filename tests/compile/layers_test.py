@@ -11,7 +11,7 @@ import sys
 import unittest
 from pathlib import Path
 
-ROOT = Path(sys.argv.pop(1))
+ROOT = Path(sys.argv.pop(1)).resolve()
 HEADERS = ROOT / "lib/include/tessel"
 DETAIL = HEADERS / "detail"
 SOURCES = ROOT / "lib/src"

@@ -1,4 +1,5 @@
-"""Checks that docs/api.md lists each name of the public headers, with its header, and no other.
+"""Checks that docs/api.md lists each name of the public headers, with its header, and no other; and that each
+call opens a profiling region of its own name.
 
 A name is what a header declares at namespace scope, which clang-format leaves unindented, or a macro.
 
@@ -30,6 +31,11 @@ def declared_in(header: Path) -> set[str]:
     return names
 
 
+def calls_without_a_region(header: Path) -> list[str]:
+    calls = re.findall(r"\b([a-z_]+)\(On&& on,?[^;]*?{\n\s*(.*)", header.read_text())
+    return [name for name, first in calls if not re.search(rf'ProfilingRegion region\("tessel::(\w+::)?{name}"', first)]
+
+
 def listed_in(page: Path) -> set[tuple[str, str]]:
     rows = re.findall(r"^\| (.+?) \| `(\S+\.hpp)` \| \S", page.read_text(), re.MULTILINE)
     return {(name, header) for names, header in rows for name in re.findall(r"`(\S+)`", names)}
@@ -45,8 +51,11 @@ def main(root: Path) -> int:
         print(f"docs/api.md lacks {name}, of {header}")
     for name, header in sorted(listed - declared):
         print(f"docs/api.md lists {name}, which {header} does not declare")
+    unprofiled = [name for header in public for name in calls_without_a_region(folder / header)]
+    for name in unprofiled:
+        print(f"{name} does not start with its profiling region")
     print(f"{len(declared)} public names")
-    return 0 if declared == listed and len(declared) >= LEAST_NAMES else 1
+    return 0 if declared == listed and not unprofiled and len(declared) >= LEAST_NAMES else 1
 
 
 if __name__ == "__main__":

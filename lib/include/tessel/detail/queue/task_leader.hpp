@@ -54,12 +54,12 @@ class TaskLeader {
       }
     }
     take_kept(bottom + waiting - 1);
-    const int gift = waiting > 1 ? gift_from(static_cast<int>(waiting - 1)) : 0;
-    if (gift == 0) {
+    const int donation = waiting > 1 ? donation_from(static_cast<int>(waiting - 1)) : 0;
+    if (donation == 0) {
       return true;
     }
-    stack_.bottom = bottom + gift;
-    return give(gift, [&](Task& task, int i) { task = stack_.kept[(bottom + i) % Stack::room]; });
+    stack_.bottom = bottom + donation;
+    return donate(donation, [&](Task& task, int i) { task = stack_.kept[(bottom + i) % Stack::room]; });
   }
 
  private:
@@ -79,17 +79,17 @@ class TaskLeader {
       stack_.top = stack_.bottom;
       copy_task(stack_.current, spill[--spill.size]);
     }
-    const int gift = spill.size > 0 ? min(gift_from(static_cast<int>(spill.size)), tuning::most_kept_tasks) : 0;
-    const bool running = gift == 0 || give(gift, [&](Task& task, int i) { copy_task(task, spill[i]); });
-    spill.oldest = spill.place_of(gift);
-    spill.size -= gift;
+    const int donation = spill.size > 0 ? min(donation_from(static_cast<int>(spill.size)), tuning::most_kept_tasks) : 0;
+    const bool running = donation == 0 || donate(donation, [&](Task& task, int i) { copy_task(task, spill[i]); });
+    spill.oldest = spill.place_of(donation);
+    spill.size -= donation;
     usual_waiting_ = spill.size > 0 ? 0 : most_kept();
     return running;
   }
 
   /// Returns false if the run has stopped.
   template <class SetTask>
-  TESSEL_FUNCTION bool give(int count, const SetTask& set_task) {
+  TESSEL_FUNCTION bool donate(int count, const SetTask& set_task) {
     const int stock = job_.ring.put(team_, count, set_task);
     note_stock(stock);
     return stock != TaskRing<Task>::halted;
@@ -137,7 +137,7 @@ class TaskLeader {
   }
 
   /// How many of its `spare` tasks the team should put in the ring.
-  TESSEL_FUNCTION int gift_from(int spare) {
+  TESSEL_FUNCTION int donation_from(int spare) {
     const auto crowding = [&] { return spare > crowded_above_ ? spare - static_cast<int>(Stack::room / 2) : 0; };
     const u32 now = device_ticks();
     if (has_device_ticks && !saw_need_ && now - last_look_ < tuning::look_interval) {

@@ -35,7 +35,7 @@ struct RingCounters {
 /// Every wait is for the holder of a ticket, who has started. A put waits only for a slot that was claimed a lap ago.
 template <class Task>
 struct TaskRing {
-  /// Slots beyond the capacity: more than a warp's lanes or a team's gift, so that those never wait for each other.
+  /// Slots beyond the capacity: more than a warp's lanes or a team's donation, so that those never wait for each other.
   static constexpr int slack = 1024;
   static constexpr int halted = INT32_MIN;
 

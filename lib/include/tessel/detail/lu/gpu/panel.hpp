@@ -115,7 +115,7 @@ struct PanelPart {
       const PivotCandidate<T> best = scratch.search.find(team, own);
       const bool has_any = best.index != PivotCandidate<T>().index;
       if (Shared) {
-        post_candidate(k, best);
+        publish_candidate(k, best);
       }
       if (has_any && best.index == own.index) {
         offer(Shared ? scratch.offered : scratch.u[k]);
@@ -140,7 +140,7 @@ struct PanelPart {
 
     TESSEL_FUNCTION u32 round(int k) const { return exchange.rounds_before + k + 1; }
 
-    TESSEL_FUNCTION void post_candidate(int k, const PivotCandidate<T>& best) const {
+    TESSEL_FUNCTION void publish_candidate(int k, const PivotCandidate<T>& best) const {
       if (const int i = team.rank(); i < 3) {
         if (k == 0) {
           Kokkos::memory_fence();  // this team has read its rows before another, at the end, overwrites one
@@ -162,7 +162,7 @@ struct PanelPart {
         sender = best.index == header[2] ? other : sender;
       }
       if (k == 0) {
-        Kokkos::memory_fence();  // the other half of post_candidate's
+        Kokkos::memory_fence();  // the other half of publish_candidate's
       }
       const u32 winner = warp_argmax<64>(team, best).index;
       sender = team.template reduce_max<64>(best.index == winner ? sender : 0);

@@ -59,7 +59,7 @@ class CpuPartition {
   }
 
   /// Sets the starts of consecutive shares from their counts.
-  void place(ShareCells* cells, int shares) const {
+  void scan(ShareCells* cells, int shares) const {
     i64 start = 0;
     for (int bucket = 0; bucket < buckets(); ++bucket) {
       for (int share = 0; share < shares; ++share) {
@@ -68,7 +68,7 @@ class CpuPartition {
     }
   }
 
-  void move(const Share& share, const ShareCells& cells) const {
+  void scatter(const Share& share, const ShareCells& cells) const {
     const Rows<Key, Value> from = from_;
     const Rows<Key, Value> to = to_;
     std::array<i64, max_split_buckets> filled{};

@@ -98,8 +98,8 @@ class CpuSampleSort {
     ShareCells cells;
     split.choose_splitters(scratch);
     split.count(all, cells);
-    split.place(&cells, 1);
-    split.move(all, cells);
+    split.scan(&cells, 1);
+    split.scatter(all, cells);
     for (int child = 0; child < split.buckets(); ++child) {
       sort_serial(part(bucket, split, cells, child), scratch);
     }
@@ -121,8 +121,8 @@ class CpuSampleSort {
     teams_.run("tessel::sort::splitters", 1, scratch_bytes,
                [&](int /*team*/, void* scratch) { split.choose_splitters(scratch); });
     in_shares("tessel::sort::classify", [&](const Share& share, ShareCells& cells) { split.count(share, cells); });
-    split.place(cells_, shares);
-    in_shares("tessel::sort::scatter", [&](const Share& share, ShareCells& cells) { split.move(share, cells); });
+    split.scan(cells_, shares);
+    in_shares("tessel::sort::scatter", [&](const Share& share, ShareCells& cells) { split.scatter(share, cells); });
 
     const ShareCells first = cells_[0];  // copied, because the splits below reuse the cells
     const auto needs_all = [&](const Bucket& child) {
