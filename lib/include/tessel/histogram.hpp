@@ -1,4 +1,5 @@
-// Histograms with the counts of numpy.histogram, and with exact weights. The kinds of bins are in tessel/bins.hpp.
+// Histograms with the counts of numpy.histogram, and with exact weights. The kinds of bins are in tessel/bins.hpp and
+// edge_bins.hpp.
 //
 // `bins` is a UniformBins, an EdgeBins, or for integer samples an IntegerBins. For points in 2 or 3 dimensions it is a
 // std::tuple of those, and `samples` is an n x 2 or n x 3 View, or a Bundle of columns.
@@ -9,6 +10,7 @@
 #include <tessel/bundle.hpp>
 #include <tessel/context.hpp>
 #include <tessel/detail/histogram/calls.hpp>
+#include <tessel/edge_bins.hpp>
 #include <tessel/sums.hpp>
 
 namespace tessel {

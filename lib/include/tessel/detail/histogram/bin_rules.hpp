@@ -1,4 +1,4 @@
-// The rules that put a sample in a bin, behind the classes of tessel/bins.hpp. They need no Kokkos.
+// The rules that put a sample in a bin, behind the classes of tessel/bins.hpp and edge_bins.hpp. They need no Kokkos.
 #pragma once
 
 #include <cfloat>
