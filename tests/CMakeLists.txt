@@ -143,7 +143,7 @@ if(TESSEL_BUILD_APPS)
   set_tests_properties(genetic PROPERTIES PASS_REGULAR_EXPRESSION
     "^(fitness 1.002013093283537e-05 at -0.000138 [^\n]*\n)+$")
   tessel_add_ctest(tasks apps 600 tasks)
-  set_tests_properties(tasks PROPERTIES PASS_REGULAR_EXPRESSION "100 of 100 sample-sorts.*\n242356 pixels")
+  set_tests_properties(tasks PROPERTIES PASS_REGULAR_EXPRESSION "100 of 100 quicksorts.*\n242356 pixels")
   tessel_add_ctest(find-faults "apps;check" 600 find-faults)
   tessel_add_ctest(particles apps 600 particles)
   set_tests_properties(particles PROPERTIES PASS_REGULAR_EXPRESSION "allocations after the first step: 0")

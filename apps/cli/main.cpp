@@ -194,7 +194,7 @@ class Program {
   void add_solve() {
     CLI::App& command =
         add_filter("solve", "Solve A x = B, real or complex, and print its condition and backward error", "A",
-                   [this] { return run_solve(common_, solve_); });
+                   [this] { return run_factor_and_solve(common_, solve_); });
     command.add_option("B", solve_.right_hand_sides,
                        "The right-hand sides, to which --column, --header and --skip apply (default: A times ones)");
     add_layout(command, solve_.matrix, "A");

@@ -71,7 +71,7 @@ void sort_in_tiles(Context<Exec>& context, const Vector<Key, Exec>& keys, Value*
   const detail::ProfilingRegion region("tessel::sort_by_key");
   auto workspace = detail::ContextAccess::workspace(context);
   if constexpr (detail::is_gpu<Exec>) {
-    detail::sort::GpuRadixSort<Exec, KeyOrder, Value, Size>(workspace, job, /*seeks_ties=*/true).run();
+    detail::sort::GpuRadixSort<Exec, KeyOrder, Value, Size>(workspace, job, /*may_skip_low_digits=*/true).run();
   } else {
     detail::sort::run_sort<false>(workspace, job);
   }

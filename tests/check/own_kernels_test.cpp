@@ -82,7 +82,8 @@ TEST(OwnKernels, TheWorkloadsReachEveryKernelAndBarrierInTheHeaders) {
     std::ifstream file(entry.is_regular_file() ? entry.path() : "");
     std::string text;
     for (int line = 1; std::getline(file, text); ++line) {
-      if (std::smatch found; std::regex_search(text, found, label)) {
+      if (std::smatch found;
+          text.find("ProfilingRegion") == std::string::npos && std::regex_search(text, found, label)) {
         labels_in_headers.insert(found[1]);
         EXPECT_THAT(survey().kernels, testing::Contains(found[1].str())) << entry.path() << ':' << line;
       } else if (std::regex_search(text, meeting)) {

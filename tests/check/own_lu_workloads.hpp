@@ -64,7 +64,7 @@ void blocked(const Reference& exec, Outputs& out) {
   const auto pivots = matrices<int>(1, Cols);
   const auto status = matrices<int>(1, 1);
   detail::Workspace<Reference> workspace(exec);
-  detail::lu::gpu_solve(
+  detail::lu::gpu_factor_and_solve(
       workspace,
       detail::lu::FactorJob<double>{
           1, detail::lu::matrices<double, 1>(a), detail::lu::matrices<int, 1>(pivots), {status.data()}, true},

@@ -63,7 +63,7 @@ inline void sort_pairs(const Reference& exec, Outputs& out) {
       ByteOrder::of<std::int8_t>(false),
       16000,
       {detail::strided<detail::u8>(keys), detail::strided<detail::u32>(values)}};
-  detail::sort::GpuRadixSort(workspace, job, /*seeks_ties=*/false, 1).run();
+  detail::sort::GpuRadixSort(workspace, job, /*may_skip_low_digits=*/false, 1).run();
   out.add("keys", keys);
   out.add("values", values);
 }

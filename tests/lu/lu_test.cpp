@@ -132,7 +132,7 @@ TYPED_TEST(GpuLu, SmallBlocksLookAhead) {
                                             detail::lu::matrices<int, 1>(pivots.columns()),
                                             detail::strided<int>(status.scalars()), true};
     auto workspace = detail::ContextAccess::workspace(this->context());
-    detail::lu::gpu_solve(workspace, job, {}, {64, 0, 96, 150});
+    detail::lu::gpu_factor_and_solve(workspace, job, {}, {64, 0, 96, 150});
     EXPECT_TRUE(a.holds({plain_factor(input[0]).lu, plain_factor(input[1]).lu})) << rows << " x " << cols;
     EXPECT_TRUE(status.holds(statuses({0, 0})));
   }

@@ -327,7 +327,7 @@ TYPED_TEST(GpuRadixSort, APassInSeveralLaunches) {
   this->context().reserve(std::size_t{1} << 20);
   auto workspace = detail::ContextAccess::workspace(this->context());
   detail::sort::GpuRadixSort<TypeParam, Order32, u32>(workspace, job,
-                                                      /*seeks_ties=*/false, 2)
+                                                      /*may_skip_low_digits=*/false, 2)
       .run();
   const auto expected = stable_order(input, Order::ascending);
   EXPECT_TRUE(same_bits(download(keys), permuted(input, expected)));

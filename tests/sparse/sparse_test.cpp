@@ -1,5 +1,6 @@
 #include <functional>
 #include <numeric>
+#include <optional>
 #include <tessel/sparse.hpp>
 #include <tuple>
 
@@ -103,6 +104,16 @@ TYPED_TEST(Sparse, BackwardErrors) {
   EXPECT_EQ(error({1, 3}), 2.0 / (5 * 3 + 4));
   EXPECT_TRUE(std::isnan(error({std::numeric_limits<double>::quiet_NaN(), 2})));
   EXPECT_TRUE(throws("x has 1 elements and b has 2, but the matrix is 2 x 2", [&] { error({1}); }));
+}
+
+TYPED_TEST(Sparse, ANanInTheSystemGivesAQuietNan) {
+  const auto a = app::make_crs<MatrixSpace<TypeParam>, double>({{{0, 4}}, {{1, std::nan("")}}}, 2);
+  const auto x = upload<TypeParam>(std::vector<double>{1, 1});
+  const Refinement result = refine(this->context(), a, x, x, [](const auto& /*r*/) {});
+  constexpr std::uint64_t quiet_nan = 0x7ff8000000000000;
+  EXPECT_EQ(detail::bit_cast<std::uint64_t>(result.backward_error) & quiet_nan, quiet_nan);
+  EXPECT_TRUE(result.steps == 0 && !result.converged);
+  EXPECT_TRUE(std::isnan(backward_error(this->context(), a, x, x)));
 }
 
 TYPED_TEST(Sparse, ANormThatOverflowsExcusesNoResidual) {
@@ -246,11 +257,12 @@ TYPED_TEST(Sparse, EveryCallStaysOnItsInstanceAndOpensARegion) {
   const auto b = upload<TypeParam>(random_matrix<double>(n, 1).entries);
   const auto x = upload<TypeParam>(std::vector<double>(n));
   Context context(two_instances(this->exec()).second);
+  std::optional<BlockJacobi<double, TypeParam>> blocks;  // Kokkos 3 launches an empty loop when it frees them
   Kokkos::fence();
   const Events events = events_of([&] {
     sort_rows(context, a);
-    const BlockJacobi blocks(context, a, 16);
-    EXPECT_EQ(refine(context, a, x, b, [&](const auto& r) { blocks.apply(context, r, r); }, {1}).steps, 1);
+    blocks.emplace(context, a, 16);
+    EXPECT_EQ(refine(context, a, x, b, [&](const auto& r) { blocks->apply(context, r, r); }, {1}).steps, 1);
     EXPECT_LT(backward_error(context, a, x, b), 0.1);
   });
   EXPECT_EQ(events.instances, events_of([&] { sort_rows(context, a); }).instances);

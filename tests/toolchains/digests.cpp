@@ -7,6 +7,7 @@
 #include "golden/make_cases.hpp"
 #include "golden/pinned.hpp"
 #include "pinned_condition.hpp"
+#include "pinned_refinement.hpp"
 
 #ifndef TESSEL_SPACE
 #define TESSEL_SPACE Kokkos::DefaultExecutionSpace
@@ -32,9 +33,10 @@ std::vector<tessel::app::GoldenCase> possible_cases(tessel::Context<Exec>& conte
 }
 
 template <class Exec>
-bool has_pinned_conditions([[maybe_unused]] tessel::Context<Exec>& context) {
+bool has_pinned_estimates([[maybe_unused]] tessel::Context<Exec>& context) {
   if constexpr (runs_calls<Exec>) {
-    return tessel::test::condition_estimates(context) == tessel::test::pinned_condition_estimates;
+    return tessel::test::condition_estimates(context) == tessel::test::pinned_condition_estimates &&
+           tessel::test::refinement_is_as_pinned(context);
   } else {
     return true;
   }
@@ -64,9 +66,9 @@ int main(int argc, char** argv) {
   }
   std::cout << passed << " of " << passed + failed << " digests on " << TESSEL_SPACE::name()
             << " are the pinned ones\n";
-  if (!has_pinned_conditions(context)) {
+  if (!has_pinned_estimates(context)) {
     ++failed;
-    std::cout << "not the pinned estimates: lu_condition\n";
+    std::cout << "not the pinned estimates: lu_condition or refine\n";
   }
   return failed == 0 && passed > 0 ? 0 : 1;
 }

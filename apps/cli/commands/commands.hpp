@@ -54,7 +54,7 @@ int run_demo(const Common& common, const std::string& folder);
 int run_doctor(const Common& common, const std::string& device, int repeats);
 int run_sort(const Common& common, bool descending, bool indices);
 int run_histogram(const Common& common, const HistogramFlags& flags);
-int run_solve(const Common& common, const SolveFlags& flags);
+int run_factor_and_solve(const Common& common, const SolveFlags& flags);
 int run_select(const Common& common, const Selection& selection);
 int run_mandelbrot(const Common& common, const Picture& picture);
 

@@ -196,7 +196,7 @@ std::string failure(const StoredMatrix& form, const Outcome& outcome) {
 
 }  // namespace
 
-int run_solve(const Common& common, const SolveFlags& flags) {
+int run_factor_and_solve(const Common& common, const SolveFlags& flags) {
   check_output(common.output);
   const Problem problem = read_problem(common, flags);
   const StoredMatrix& form = problem.form;

@@ -50,9 +50,10 @@ template <class On, class Crs, class X, class B>
 }
 
 /// Iterative refinement of `x`. solve(r) must overwrite the contiguous View r with an approximation of A^-1 r, by work
-/// on `on`: an LU in lower precision, say, or a BlockJacobi. It stops at the tolerance, at max_steps, or at a
-/// correction that lowers neither the componentwise nor the normwise backward error, which it drops. Throws
-/// std::invalid_argument if the shapes do not agree.
+/// on `on`: an LU in lower precision, say, or a BlockJacobi. It must fence any work that it gives another instance,
+/// such as Kokkos Kernels' default one. It stops at the tolerance, at max_steps, or at a correction that lowers neither
+/// the componentwise nor the normwise backward error, which it drops. Throws std::invalid_argument if the shapes do not
+/// agree.
 template <class On, class Crs, class X, class B, class Solve>
 Refinement refine(On&& on, const Crs& a, const X& x, const B& b, const Solve& solve,
                   const RefineOptions& options = {}) {

@@ -50,7 +50,7 @@ class CpuPhases {
     });
   }
 
-  /// Every launch asks for the same scratch, so that Kokkos allocates it before anything is written.
+  /// Every launch asks for the same scratch, so that it is allocated before anything is written.
   template <class Visit>
   void share(const char* label, i64 count, const Visit& visit) const {
     constexpr i64 work_of_a_row = 16;

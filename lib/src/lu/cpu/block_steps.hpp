@@ -24,9 +24,9 @@ void copy_block(Matrix<const T> from, Matrix<T> to) {
     return;
   }
   // Few lines of `from` are open at a time, since at a stride of a power of two they all share one set of the cache.
-  constexpr int unroll = 8;
-  for (int top = 0; top < to.rows; top += unroll) {
-    const int bottom = min(top + unroll, to.rows);
+  constexpr int block_rows = 8;
+  for (int top = 0; top < to.rows; top += block_rows) {
+    const int bottom = min(top + block_rows, to.rows);
     for (int j = 0; j < to.cols; ++j) {
       for (int i = top; i < bottom; ++i) {
         to(i, j) = from(i, j);
@@ -38,10 +38,10 @@ void copy_block(Matrix<const T> from, Matrix<T> to) {
 /// Applies steps [first, end) of the row swaps, walking along whichever lines are contiguous.
 template <class T>
 void swap_in_block(const Matrix<T>& a, Strided<const int> pivots, int first, int end) {
-  const int unroll = a.column_major() ? 4 : a.cols;
-  for (int begin = 0; begin < a.cols; begin += unroll) {
+  const int block_cols = a.column_major() ? 4 : a.cols;
+  for (int begin = 0; begin < a.cols; begin += block_cols) {
     for (int k = first; k < end; ++k) {
-      swap_rows(SingleThread(), a, k, pivots[k], begin, min(begin + unroll, a.cols));
+      swap_rows(SingleThread(), a, k, pivots[k], begin, min(begin + block_cols, a.cols));
     }
   }
 }

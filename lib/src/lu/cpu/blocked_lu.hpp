@@ -26,7 +26,7 @@ class CpuBlockedLu {
     return i64{spread_stride<T>(a.rows)} * width + 2 * packed_elements(a);
   }
 
-  /// Every launch asks for `scratch_bytes`, so that Kokkos allocates scratch once, before anything is written.
+  /// Every launch asks for `scratch_bytes`, so that scratch is allocated once, before anything is written.
   CpuBlockedLu(const CpuTeams& teams, T* workspace, std::size_t scratch_bytes)
       : teams_(teams), workspace_(workspace), scratch_bytes_(scratch_bytes) {}
 

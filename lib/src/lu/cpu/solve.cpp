@@ -31,9 +31,9 @@ class OneTeam final : public CpuTeams {
 /// solve_lower for one column, walking the triangle along whichever lines are contiguous.
 template <class T>
 void solve_column(const Matrix<const T>& l, Strided<T> x, bool unit) {
-  constexpr int unroll = 8;
-  for (int begin = 0; begin < l.rows; begin += unroll) {
-    const int end = min(begin + unroll, l.rows);
+  constexpr int block_rows = 8;
+  for (int begin = 0; begin < l.rows; begin += block_rows) {
+    const int end = min(begin + block_rows, l.rows);
     const auto subtract = [&](int top, int bottom, int first, int last) {
       for (int k = first; k < last; ++k) {
         const T unknown = x[k];
@@ -117,7 +117,7 @@ void solve_small(const CpuTeams& teams, const FactorJob<T>& job, const Matrices<
       });
 }
 
-/// Calls solve(blocked, system, spare_pivots) for each of the large systems.
+/// Calls solve(blocked, system, own_pivots) for each of the large systems.
 template <class T, class Solve>
 void for_large_systems(CpuTeams& teams, i64 count, const Matrix<const T>& a, const Solve& solve) {
   constexpr std::size_t scratch_bytes = sizeof(typename CpuBlockedLu<T>::Scratch);
@@ -167,7 +167,7 @@ void cpu_substitute(CpuTeams& teams, const SubstituteJob<T>& job) {
 }
 
 template <class T>
-void cpu_solve(CpuTeams& teams, const FactorJob<T>& job, const Matrices<T>& b) {
+void cpu_factor_and_solve(CpuTeams& teams, const FactorJob<T>& job, const Matrices<T>& b) {
   if (is_small_matrix(job.a)) {
     solve_small(teams, job, b);
     return;
@@ -204,7 +204,7 @@ void cpu_condition(CpuTeams& teams, const ConditionJob<T>& job) {
 #define TESSEL_INSTANTIATE(T)                                       \
   template void cpu_condition(CpuTeams&, const ConditionJob<T>&);   \
   template void cpu_substitute(CpuTeams&, const SubstituteJob<T>&); \
-  template void cpu_solve(CpuTeams&, const FactorJob<T>&, const Matrices<T>&);
+  template void cpu_factor_and_solve(CpuTeams&, const FactorJob<T>&, const Matrices<T>&);
 TESSEL_FOR_EACH_SCALAR(TESSEL_INSTANTIATE)
 #undef TESSEL_INSTANTIATE
 

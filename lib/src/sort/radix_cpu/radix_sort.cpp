@@ -24,7 +24,7 @@ template <class Order, class Value>
 class CpuRadixSort {
   using Key = typename Order::Bits;
   using Sorter = BucketSorter<Order, Value>;
-  // One size for every launch, so that Kokkos allocates scratch once.
+  // One size for every launch, so that scratch is allocated once.
   static constexpr std::size_t scratch_bytes = sizeof(typename Sorter::Scratch);
 
  public:

@@ -39,7 +39,8 @@ void launch_cooperative(const Exec& exec, const char* label, int teams, const Ke
 
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
 
-// In the unit of either backend, 1 leaves a thread all the registers that a lone team can have.
+// A minimum of 1 (blocks an SM on CUDA, waves a SIMD on HIP) leaves a thread all the registers that a lone team can
+// have.
 template <class Kernel>
 __global__ __launch_bounds__(Kernel::threads, 1) void cooperative_kernel(const Kernel kernel) {
   using Team = GpuTeam<Gpu, Kernel::threads>;

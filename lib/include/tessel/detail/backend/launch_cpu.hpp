@@ -14,14 +14,14 @@ namespace tessel::detail {
 
 /// Whether Exec's parallel_for is known to return only when the kernel has ended.
 template <class Exec>
-inline constexpr bool launches_block = false;
+inline constexpr bool launch_is_synchronous = false;
 #ifdef KOKKOS_ENABLE_SERIAL
 template <>
-inline constexpr bool launches_block<Kokkos::Serial> = true;
+inline constexpr bool launch_is_synchronous<Kokkos::Serial> = true;
 #endif
 #ifdef KOKKOS_ENABLE_OPENMP
 template <>
-inline constexpr bool launches_block<Kokkos::OpenMP> = true;
+inline constexpr bool launch_is_synchronous<Kokkos::OpenMP> = true;
 #endif
 
 template <class Exec>
@@ -56,7 +56,7 @@ class CpuTeamsOn final : public CpuTeams {
     const int workers = min(teams, concurrency());
     Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec>(workspace_.exec(), 0, workers, Kokkos::ChunkSize(1)),
                          Worker{body, scratch, teams, workers});
-    if constexpr (!launches_block<Exec>) {
+    if constexpr (!launch_is_synchronous<Exec>) {
       workspace_.exec().fence();
     }
   }

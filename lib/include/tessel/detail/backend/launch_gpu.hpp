@@ -83,8 +83,8 @@ i64 striding_teams(const Exec& exec, i64 items, i64 least_items_per_thread = 1) 
 /// teams for each that is resident, the device evens out the load, and an empty list still costs little.
 template <class Exec, class Kernel>
 void launch_gpu_over(const Exec& exec, const char* label, i64 most_items, const Kernel& kernel) {
-  constexpr int turns = 6;
-  launch_gpu(exec, label, min(min(most_items, most_list_teams<Exec>), turns * resident_teams<Kernel>(exec)), kernel);
+  constexpr int waves = 6;
+  launch_gpu(exec, label, min(min(most_items, most_list_teams<Exec>), waves * resident_teams<Kernel>(exec)), kernel);
 }
 
 }  // namespace tessel::detail

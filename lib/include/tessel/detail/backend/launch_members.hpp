@@ -36,7 +36,7 @@ void launch_members(const std::string& label, const Policy& policy, const Kernel
   // Kokkos 3 gives all host threads the same team data on Serial. On OpenMP it has none but for the thread that started
   // it, and takes any other to be "in parallel".
   using Exec = typename Policy::execution_space;
-  if constexpr (launches_block<Exec>) {
+  if constexpr (launch_is_synchronous<Exec>) {
     if (policy.team_size() == 1 && (Exec::concurrency() == 1 || Exec::in_parallel())) {
       Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec>(0, 1), [&](int /*i*/) { run_league_here(policy, kernel); });
       return;

@@ -192,4 +192,9 @@ TESSEL_FUNCTION BitsOf<RealOf<T>> pivot_magnitude(const T& x) {
   }
 }
 
+/// The double that has this pivot_magnitude. That of NaN is the bits of a signalling one, so this gives a quiet one.
+TESSEL_FUNCTION double from_pivot_magnitude(u64 bits) {
+  return bits > FloatFormat<u64>::infinity ? not_a_number<double>() : bit_cast<double>(bits);
+}
+
 }  // namespace tessel::detail

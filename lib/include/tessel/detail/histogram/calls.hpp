@@ -41,7 +41,7 @@ template <class Exec, class Samples, class Bins, class Counts>
 PointsJob counting_job(const char* name, const Samples& samples, const Bins& bins, const Counts& counts,
                        const OutliersOutput& outliers, bool accumulate) {
   const PointsJob job{points_of<Exec>(name, samples, bins), {table_of(counts)}, accumulate};
-  if (channel_rank < Samples, Bins >> 0) {
+  if constexpr (channel_rank<Samples, Bins> != 0) {
     require_extent(name, "counts", counts, 0, job.points.channels, "channels");
   }
   for (int d = 0; d < BinsTraits<Bins>::dimensions; ++d) {

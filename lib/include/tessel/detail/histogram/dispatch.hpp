@@ -34,7 +34,7 @@ void run_column_histogram(Workspace<Exec>& workspace, const PointsJob& job, Stri
   }
 }
 
-/// On a GPU, so have the channels of bytes that lie as an image's do.
+/// On a GPU, interleaved one-byte channels, as in an image, have a kernel of their own too.
 template <class Exec, class Sample, class Rule>
 void run_channel_histogram(Workspace<Exec>& workspace, const PointsJob& job, [[maybe_unused]] const Sample* samples,
                            [[maybe_unused]] const Rule& rule) {

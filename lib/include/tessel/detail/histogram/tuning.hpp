@@ -47,7 +47,7 @@ inline constexpr int batch = 1024;
 inline constexpr int prefetch_samples = 512;
 /// A table is replicated only while the copies about fit the L1 cache.
 inline constexpr i64 max_copied_words = 8256;
-/// The largest table that a team keeps in scratch: 16 MiB, within Kokkos's limit.
+/// The largest table that a team keeps in scratch: 16 MiB.
 inline constexpr i64 max_private_bins = i64{1} << 22;
 /// A private table pays only if a team has a sample for every few of its bins.
 inline constexpr i64 max_bins_per_sample = 8;

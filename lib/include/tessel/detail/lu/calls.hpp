@@ -59,7 +59,7 @@ void getrf(On& on, const A& a, const Pivots& pivots, const Status& status, bool 
                            arguments.template take_each<int>("status", status), pivoting};
     arguments.require_disjoint();
     auto&& workspace = workspace_of(on);
-    run_solve(workspace, job);
+    run_factor_and_solve(workspace, job);
   }
 }
 
@@ -126,7 +126,7 @@ void gesv(On& on, const A& a, const B& b, const Status& status, bool pivoting) {
         arguments.count(), matrices, {}, arguments.template take_each<int>("status", status), pivoting};
     arguments.require_disjoint();
     auto&& workspace = workspace_of(on);
-    run_solve(workspace, job, sides);
+    run_factor_and_solve(workspace, job, sides);
   }
 }
 

@@ -10,14 +10,14 @@ namespace tessel::detail::lu {
 
 /// Factors, and solves for b if that has columns.
 template <class Exec, class T>
-void run_solve(Workspace<Exec>& workspace, const FactorJob<T>& job, const Matrices<T>& b = {}) {
+void run_factor_and_solve(Workspace<Exec>& workspace, const FactorJob<T>& job, const Matrices<T>& b = {}) {
   if (job.count == 0 || job.steps() == 0) {
     for_each_index(workspace, "tessel::lu::status", job.count, Zero<int>{job.status});
   } else if constexpr (is_gpu<Exec>) {
-    gpu_solve(workspace, job, b);
+    gpu_factor_and_solve(workspace, job, b);
   } else {
     CpuTeamsOn<Exec> teams(workspace);
-    cpu_solve(teams, job, b);
+    cpu_factor_and_solve(teams, job, b);
   }
 }
 

@@ -129,5 +129,5 @@ template <class T>
 void cpu_substitute(CpuTeams& teams, const SubstituteJob<T>& job);
 /// Factors, and solves for b if that has columns. If the job has no pivots, they are kept in scratch or workspace.
 template <class T>
-void cpu_solve(CpuTeams& teams, const FactorJob<T>& job, const Matrices<T>& b);
+void cpu_factor_and_solve(CpuTeams& teams, const FactorJob<T>& job, const Matrices<T>& b);
 }  // namespace tessel::detail::lu

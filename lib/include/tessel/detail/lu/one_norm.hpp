@@ -45,7 +45,7 @@ struct LargestSum {
     for (int i = 0; i < sums.rows; ++i) {
       bits = max(bits, sums[system](i, 0));
     }
-    norms[system] = static_cast<Real>(bit_cast<double>(bits));
+    norms[system] = static_cast<Real>(from_pivot_magnitude(bits));
   }
 };
 

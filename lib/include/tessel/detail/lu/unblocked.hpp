@@ -1,5 +1,5 @@
 // Unblocked right-looking LU with partial pivoting, and substitution, as LAPACK's getf2 and getrs, by any group of
-// threads (team/single_thread.hpp). This defines the result: every faster kernel gives these bits.
+// threads (the interface is in team/single_thread.hpp). This defines the result: every faster kernel gives these bits.
 //
 // Each step finds the pivot, swaps two rows, divides the column, and makes a rank-1 update. Unlike getf2, it divides by
 // the pivot and does not multiply by its reciprocal.
@@ -26,7 +26,7 @@ TESSEL_FUNCTION void subtract_outer_product(const Group& team, const Matrix<T>& 
   team.each(c.rows, c.cols, c.column_major(), [&](int i, int j) { c(i, j) = minus_product(c(i, j), l[i], u[j]); });
 }
 
-/// Rows (k, end) of columns [begin, cols_end) of `b` lose their multiples of row k, by column k of `a`.
+/// b[k+1:end, begin:cols_end] -= a[k+1:end, k] b[k, begin:cols_end]
 template <class Group, class T>
 TESSEL_FUNCTION void apply_step(const Group& team, const Matrix<const T>& a, const Matrix<T>& b, int k, int end,
                                 int begin, int cols_end) {

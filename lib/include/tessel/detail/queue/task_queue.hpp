@@ -3,7 +3,8 @@
 //
 //   1. One thread of a team takes the next task (task_leader.hpp): the newest of the team's own stack in scratch
 //      (task_stack.hpp), or else one from the ring that all teams share (task_ring.hpp).
-//   2. The whole team runs the body, which may push tasks on the stack. A full stack spills (task_spill.hpp).
+//   2. The whole team runs the body, which may push tasks on the stack. If that is full they go to the ring, or
+//      once the ring is half full to the team's spill in global memory (task_spill.hpp).
 //   3. While the ring is short of tasks, the leader donates the team's oldest.
 //
 // It is work donation, and not work stealing: no team reads another's stack, so stacks can stay in scratch.

@@ -23,7 +23,8 @@ struct RingCounters {
   Line<u64> puts;
   /// Signed: the tasks in the ring that no team has a ticket for, or minus the teams that wait for one.
   Line<u32> stock;
-  /// Tasks put in, less those of either kind that have ended together with all the descendants that their team kept.
+  /// Tasks put in the ring, less those finished, first tasks included. A task is finished when the descendants that its
+  /// team kept are too.
   Line<u64> unfinished;
   /// Set when all is done, or the ring has overflowed. It ends every wait.
   Line<u32> stop;
@@ -55,7 +56,8 @@ struct TaskRing {
 
   TESSEL_FUNCTION bool stopped() const { return load_relaxed(&counters->stop.word) != 0; }
   TESSEL_FUNCTION int stock() const { return static_cast<int>(load_relaxed(&counters->stock.word)); }
-  /// From this stock on, teams keep what their scratch cannot. The other half is for those whose spill is full too.
+  /// Once the ring is half full, tasks that overflow a stack go to the team's spill. The other half is for teams whose
+  /// spill is full too.
   TESSEL_FUNCTION bool half_full(int with_stock) const { return with_stock >= capacity / 2; }
 
   TESSEL_FUNCTION void overflow() const {

@@ -64,7 +64,7 @@ void run_tile_queue(Workspace<Exec>& workspace, const std::string& label, const 
                     LaunchConfig config) {
   const Exec& exec = workspace.exec();
   u64 host_ticket = 0;  // serves where the kernel ends before this function does
-  u64* const ticket = launches_block<Exec> ? &host_ticket : static_cast<u64*>(workspace.acquire(sizeof(u64)));
+  u64* const ticket = launch_is_synchronous<Exec> ? &host_ticket : static_cast<u64*>(workspace.acquire(sizeof(u64)));
   using Queue = TileQueue<Exec, Tiling, Body>;
   const Queue queue{TileGrid<Tiling>(tiling), tiling.count(), ticket, body};
   config.scratch_bytes += sizeof(typename Queue::Scratch);
@@ -73,7 +73,7 @@ void run_tile_queue(Workspace<Exec>& workspace, const std::string& label, const 
 
   if constexpr (is_gpu<Exec>) {
     gpu_for_each(exec, "tessel::queue::clear", 1, Zero<u64>{{ticket}});
-  } else if constexpr (!launches_block<Exec>) {
+  } else if constexpr (!launch_is_synchronous<Exec>) {
     exec.fence();
     *ticket = 0;
   }

@@ -22,15 +22,15 @@ template <class On, class Keys, class Compare, bool Written = true>
 constexpr bool keys_fit() {
   using Key = ElementOf<Keys>;
   constexpr bool is_view = Written ? is_output<Keys, 1> : is_input<Keys, 1>;
-  constexpr bool by_value = std::is_same_v<Compare, Absent>;
+  constexpr bool no_comparator = std::is_same_v<Compare, Absent>;
   constexpr bool has_order =
-      by_value ? is_number<Key>
-               : std::is_trivially_copyable_v<Key> && std::is_invocable_v<const Compare&, const Key&, const Key&>;
+      no_comparator ? is_number<Key>
+                    : std::is_trivially_copyable_v<Key> && std::is_invocable_v<const Compare&, const Key&, const Key&>;
   static_assert(is_view || !Written, "tessel::sort: keys must be a writable rank-1 View");
   static_assert(is_view || Written, "tessel::argsort: keys must be a rank-1 View");
-  static_assert(!is_view || has_order || !by_value,
+  static_assert(!is_view || has_order || !no_comparator,
                 "tessel::sort: keys must be integers, float or double, unless a comparator is given");
-  static_assert(!is_view || has_order || by_value,
+  static_assert(!is_view || has_order || no_comparator,
                 "tessel::sort: the comparator must take two keys as a const call, and keys must be trivially copyable");
   static_assert(can_reach<SpaceOf<On>, Keys>, "tessel::sort: the execution space cannot access keys");
   return is_view && has_order;

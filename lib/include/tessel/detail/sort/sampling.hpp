@@ -30,7 +30,7 @@ TESSEL_FUNCTION int splitter_node(int b, int depth) {
   return node / 2;
 }
 
-/// If splitters b - 1 and b are equal, no key lies between them. The first such bucket of a row takes the keys that
+/// If splitters b - 1 and b are equal, no key lies between them. The first of several such buckets takes the keys that
 /// equal them instead, and needs no more sorting. `equals_next(s)` says whether splitter s equals s + 1.
 template <class EqualsNext>
 TESSEL_FUNCTION bool is_equal_bucket(int b, int depth, const EqualsNext& equals_next) {

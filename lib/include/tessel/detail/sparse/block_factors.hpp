@@ -28,7 +28,7 @@ inline std::vector<int> even_sizes(i64 rows, int size) {
 template <class T, class MemorySpace>
 class BlockFactors {
  public:
-  /// It waits.
+  /// On a GPU it fences the instance.
   template <class On>
   BlockFactors(On& on, i64 rows, const std::vector<int>& block_sizes) : rows_(rows) {
     auto&& workspace = workspace_on(on);
@@ -48,7 +48,7 @@ class BlockFactors {
     workspace.wait();
     for (const BlockBatch<T>& batch : batches_) {
       for_each_index(workspace, "tessel::sparse::extract", batch.rows(), ExtractBlocks<T>{batch, sparse_rows(a)});
-      lu::run_solve(workspace, batch.template job<lu::ScalarOn<Exec, T>>());
+      lu::run_factor_and_solve(workspace, batch.template job<lu::ScalarOn<Exec, T>>());
       for_each_index(workspace, "tessel::sparse::status", batch.count,
                      SpreadStatus{batch.blocks, batch.status, status_.data()});
     }

@@ -1,5 +1,5 @@
-// The calls of tessel/sparse.hpp, but for refinement.hpp. They use only the arrays of a CrsMatrix, and no Kokkos
-// Kernels.
+// sort_rows and backward_error of tessel/sparse.hpp; refine is in refinement.hpp. They read a CrsMatrix's arrays, and
+// call nothing in Kokkos Kernels.
 #pragma once
 
 #include <tessel/detail/core/call.hpp>

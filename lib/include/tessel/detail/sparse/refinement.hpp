@@ -1,6 +1,6 @@
 // Iterative refinement, as LAPACK's gerfs: find the residual, solve for a correction, add it, and repeat until the
-// componentwise backward error is small. Unlike gerfs, it goes on while either kind of error falls at all, since the
-// user's solve may be rough; and it drops a correction that does not help.
+// componentwise backward error is small. Unlike gerfs, it bounds no forward error. Since the user's solve may be rough,
+// it goes on while the componentwise or the normwise error falls at all, and drops a correction that does not help.
 #pragma once
 
 #include <limits>
@@ -34,7 +34,7 @@ Outcome refine_solution(On& on, const Crs& a, const X& x, const B& b, const Solv
   if (a.numRows() != a.numCols()) {
     throw_invalid("refine", "the matrix is ", a.numRows(), " x ", a.numCols(), " but must be square");
   }
-  if (max_steps < 0 || !(given_tolerance >= 0)) {
+  if (max_steps < 0 || is_nan(given_tolerance) || given_tolerance < 0) {
     throw_invalid("refine", "max_steps is ", max_steps, " and tolerance is ", given_tolerance,
                   ", but neither may be negative or NaN");
   }
@@ -73,7 +73,7 @@ Outcome refine_solution(On& on, const Crs& a, const X& x, const B& b, const Solv
     kept = next;
   }
   workspace.wait();
-  return {steps, kept.componentwise, is_met(given_tolerance == 0 ? kept.per_term : kept.componentwise)};
+  return {steps, kept.componentwise, is_met(given_tolerance == 0 ? kept.per_root_of_terms : kept.componentwise)};
 }
 
 }  // namespace tessel::detail::sparse

@@ -8,11 +8,12 @@
 
 namespace tessel::detail::sparse {
 
-/// See Measure. All are NaN if x is not finite.
+/// `normwise` is |r| / (|A| |x| + |b|) in the infinity norm; for the others see Measure. All are NaN if x is not
+/// finite.
 struct BackwardErrors {
   double normwise;
   double componentwise;
-  double per_term;
+  double per_root_of_terms;
 };
 
 template <class Exec, class Crs>
@@ -47,12 +48,12 @@ class Residual {
     const auto maxima =
         find_maxima<measures>(workspace_, "tessel::sparse::errors", max<i64>(a_.numRows(), a_.numCols()),
                               RowErrors<T>{sparse_rows(a_), a_.numRows(), a_.numCols(), x, b, residual}, cpu_grain_);
-    const auto found = [&](Measure which) { return bit_cast<double>(maxima[which]); };
+    const auto found = [&](Measure which) { return from_pivot_magnitude(maxima[which]); };
     if (!is_finite(found(x_norm))) {
       return {not_a_number<double>(), not_a_number<double>(), not_a_number<double>()};
     }
     return {with_subnormals([&] { return normwise(found(residual_norm), found(x_norm), found(b_norm)); }),
-            found(componentwise), found(per_term)};
+            found(componentwise), found(per_root_of_terms)};
   }
 
  private:

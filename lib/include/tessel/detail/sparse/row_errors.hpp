@@ -36,9 +36,9 @@ TESSEL_FUNCTION T plus_product(const T& sum, const T& a, const T& x) {
 }
 
 /// What RowErrors finds. `componentwise` is the backward error of Oettli and Prager, the largest |r| / (|A| |x| + |b|)
-/// of any row, as LAPACK's gerfs has it. `per_term` divides each row's by the root of its number of terms, with which
-/// the residual's own rounding error grows.
-enum Measure { x_norm, b_norm, residual_norm, componentwise, per_term, measures };
+/// of any row, as LAPACK's gerfs has it. `per_root_of_terms` divides each row's by the root of its number of terms,
+/// with which the residual's own rounding error grows.
+enum Measure { x_norm, b_norm, residual_norm, componentwise, per_root_of_terms, measures };
 
 /// An index is a row, a column or both. If `residual` is null, only the three norms are found.
 template <class T>
@@ -82,7 +82,7 @@ struct RowErrors {
       const double error = rounded_quotient(modulus(r), is_finite(size) ? max(size, +least) : +most);
       const auto terms = static_cast<double>(rows.starts[row + 1] - rows.starts[row] + 1);
       raise_to(maxima[componentwise], error);
-      raise_to(maxima[per_term], rounded_quotient(error, rounded_root(terms)));
+      raise_to(maxima[per_root_of_terms], rounded_quotient(error, rounded_root(terms)));
     }
   }
 };

@@ -6,8 +6,8 @@
 // counts as zero. That ratio does not depend on the scaling; for a discrete diffusion it is about the condition number
 // times epsilon.
 //
-// A singular matrix has a row that is not diagonally dominant. So parts whose rows all are get no perturbation, and
-// take the plain elimination. The values are the same either way.
+// A singular matrix has a row that is not diagonally dominant. So a part whose rows are all dominant gets no
+// perturbation, and takes the plain elimination. The values are the same either way.
 #pragma once
 
 #include <tessel/detail/tridiagonal/job.hpp>

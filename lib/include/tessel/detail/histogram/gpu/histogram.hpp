@@ -1,5 +1,5 @@
-// Chooses and launches the GPU's histogram kernels. All privatise bins in scratch, as CUB's DeviceHistogram does, and
-// add them to the output with atomics at the end.
+// Chooses and launches the GPU's histogram kernels. They privatise as many bins in scratch as fit, as CUB's
+// DeviceHistogram does, and add them to the output with atomics.
 //
 //   privatised.hpp  The table fits scratch: several copies of it, against bank conflicts.
 //   channels.hpp    The same, for an image's interleaved channels.

@@ -6,8 +6,8 @@
 //   3. trailing_update.hpp  Subtracts L U from the rows below (gemm).
 // Then the columns to the right get steps 2 and 3 for the whole block at once.
 //
-// Look-ahead: only the next block's part of that update is launched at once. The rest, and the row swaps on the left,
-// are done by the spare teams of that block's panel launches, so one stream is enough.
+// Look-ahead: if the next block's panels take cooperative launches, only that block's part of the update is launched at
+// once. The spare teams of those launches do the rest, and the row swaps on the left, so one stream is enough.
 //
 // Unlike in LAPACK, each entry takes its updates one fma at a time, in ascending k. So the result has the bits of
 // unblocked elimination, whatever the block sizes.
@@ -100,20 +100,20 @@ class BlockedLu {
     const auto panels = static_cast<int>(ceil_div(end - first, panel));
     for (int top = first; top < end; top += panel) {
       const int next = min(top + panel, end);
-      factor_panel({job_, top, next - top}, look_ahead_.portion((top - first) / panel, panels));
+      factor_panel({job_, top, next - top}, deferred_.portion((top - first) / panel, panels));
       launch_trsm(exec_, SwapAndTrsm<T>{job_.count,
                                         columns(first, cols_end),
                                         {job_.pivots.read_only(), top, next, false, top - first, next - first},
                                         {a.block(top, top, next - top, next - top), top, next - first}});
       launch_update(exec_, update_below(job_.count, a, columns(next, cols_end), top, next, a.rows));
     }
-    look_ahead_ = {};
+    deferred_ = {};
   }
 
-  void factor_panel(const Panels<T>& panels, const LookAheadUpdate<T>& look_ahead) {
+  void factor_panel(const Panels<T>& panels, const DeferredUpdate<T>& deferred) {
     const char* const label = "tessel::lu::panel";
     if (is_tall(panels.first)) {
-      factor_tall_panel(label, panels, look_ahead);
+      factor_tall_panel(label, panels, deferred);
     } else if (panels.rows() > tuning::panel_rows) {
       launch_gpu(exec_, label, job_.count, FactorPanelsInPlace<T>{panels});
     } else if (panels.rows() > tuning::short_panel_rows) {
@@ -123,7 +123,7 @@ class BlockedLu {
     }
   }
 
-  void factor_tall_panel(const char* label, const Panels<T>& panels, const LookAheadUpdate<T>& look_ahead) {
+  void factor_tall_panel(const char* label, const Panels<T>& panels, const DeferredUpdate<T>& deferred) {
     const int teams = teams_for(panels.first);
     for (i64 done = 0, taken = 0; done < job_.count; done += taken) {
       taken = min<i64>(job_.count - done, most_teams_ / teams);
@@ -134,9 +134,9 @@ class BlockedLu {
       with_tensor_cores<T>(exec_, [&](auto mma) {
         const Tall<decltype(mma)> kernel{{job_.part(done, taken), panels.first, panels.width},
                                          {memory_ + tickets(), teams, rounds_},
-                                         done == 0 ? look_ahead : LookAheadUpdate<T>{},
+                                         done == 0 ? deferred : DeferredUpdate<T>{},
                                          memory_ + panels.first / panel};
-        const i64 useful_teams = taken * teams + kernel.look_ahead.items();
+        const i64 useful_teams = taken * teams + kernel.deferred.items();
         launch_cooperative(exec_, label, static_cast<int>(min<i64>(most_teams_, useful_teams)), kernel);
       });
       rounds_ += panel;
@@ -160,8 +160,8 @@ class BlockedLu {
     rows.swaps.skip_end = cols_end - urgent_begin;
     trsm_block(exec_, rows, a, first, end);
     launch_update(exec_, update_below(job_.count, a, columns(cols_end, urgent_end), first, end, a.rows));
-    look_ahead_ = {{job_.count, columns(0, urgent_begin), swaps},
-                   update_below(job_.count, a, columns(urgent_end, a.cols), first, end, a.rows)};
+    deferred_ = {{job_.count, columns(0, urgent_begin), swaps},
+                 update_below(job_.count, a, columns(urgent_end, a.cols), first, end, a.rows)};
   }
 
   const Exec& exec_;
@@ -170,7 +170,7 @@ class BlockedLu {
   int most_teams_;
   u64* memory_ = nullptr;
   u32 rounds_ = 0;
-  LookAheadUpdate<T> look_ahead_;
+  DeferredUpdate<T> deferred_;
 };
 
 }  // namespace tessel::detail::lu

@@ -23,8 +23,8 @@ struct GemmStage {
   TESSEL_FUNCTION const T& u_at(int k, int j) const { return u[k * (cols + 4) + j]; }
 };
 
-/// Each 32 of 512 threads take a warp tile of it, and hold its entries as the tensor cores want them: thread 4 g + t
-/// has rows g + 8 a, and columns 8 b + 2 t and the next.
+/// Each 32 of the 512 threads take one warp tile of c, and hold its entries as the tensor cores want them: thread 4 g +
+/// t has rows g + 8 a, and columns 8 b + 2 t and the next.
 ///
 /// A team calls `start` on the first stage. For each stage it then calls `take`, passes a barrier after which the
 /// next stage is complete, and calls `move_on` with that one.
@@ -65,7 +65,7 @@ class MmaFragment {
       read_l(stage, 1);
       TESSEL_UNROLL
       for (int b = 0; b < cols; b += 2) {
-        add_16_by_8(0, b);
+        subtract_16_by_8(0, b);
       }
     } else if (busy_) {
       TESSEL_UNROLL_BY(2)
@@ -89,7 +89,7 @@ class MmaFragment {
       read_l(next, 0);
       TESSEL_UNROLL
       for (int b = 0; b < cols; b += 2) {
-        add_16_by_8(1, b);
+        subtract_16_by_8(1, b);
         read_u(next, b);
       }
     }
@@ -139,7 +139,7 @@ class MmaFragment {
     u_[b + 1] = stage.u_at(place_.t + 4, place_.col + 4 * b + place_.g);
   }
 
-  TESSEL_FUNCTION void add_16_by_8(int half, int b) {
+  TESSEL_FUNCTION void subtract_16_by_8(int half, int b) {
     subtract_mma_16x8x8(&sums_[2 * half][b], &sums_[2 * half + 1][b], l_[half], &u_[b]);
   }
 

@@ -51,7 +51,7 @@ struct PivotExchange {
 };
 
 /// One team's rows of a panel.
-template <class T, int Threads, bool Shared>
+template <class T, int Threads, bool Cooperative>
 struct PanelPart {
   static constexpr int width = tuning::panel<T>;
   using Magnitude = BitsOf<RealOf<T>>;
@@ -114,17 +114,17 @@ struct PanelPart {
     TESSEL_FUNCTION u32 select_pivot(int k, const PivotCandidate<T>& own, const Offer& offer) const {
       const PivotCandidate<T> best = scratch.search.find(team, own);
       const bool has_any = best.index != PivotCandidate<T>().index;
-      if (Shared) {
+      if (Cooperative) {
         publish_candidate(k, best);
       }
       if (has_any && best.index == own.index) {
-        offer(Shared ? scratch.offered : scratch.u[k]);
-        if (!Shared) {
+        offer(Cooperative ? scratch.offered : scratch.u[k]);
+        if (!Cooperative) {
           scratch.pivots[k] = position_of(best.index);
         }
       }
       team.barrier();  // the winner's row is written before it is read
-      if constexpr (Shared) {
+      if constexpr (Cooperative) {
         const int words = (cols - k) * static_cast<int>(sizeof(T) / 4);
         if (team.warp() == 0) {
           fetch_winner(k, words);
@@ -198,7 +198,7 @@ struct FactorPanels {
   }
 };
 
-/// A team for each panel that has more rows than the device has resident threads. It stays in global memory.
+/// A team for each panel that is too tall for a cooperative launch, or where there is none. It stays in global memory.
 template <class T>
 struct FactorPanelsInPlace {
   static constexpr int threads = tuning::panel_rows;

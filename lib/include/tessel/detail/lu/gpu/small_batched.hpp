@@ -15,7 +15,7 @@
 
 namespace tessel::detail::lu {
 
-/// What one launch does with its matrices. Factors are solved with only if b has columns.
+/// What one launch does with its matrices. It solves only if b has columns.
 template <class T>
 struct SmallJob {
   FactorJob<T> systems;  // if `factored`, its matrices and pivots are only read, and its status is not used

@@ -47,8 +47,8 @@ void gpu_substitute(const Exec& exec, const SubstituteJob<T>& job) {
 
 /// Factors, and solves for b if that has columns. If the job has no pivots, they are kept in scratch or workspace.
 template <class Exec, class T>
-void gpu_solve(Workspace<Exec>& workspace, FactorJob<T> job, const Matrices<T>& b,
-               const tuning::Blocking& blocking = {}) {
+void gpu_factor_and_solve(Workspace<Exec>& workspace, FactorJob<T> job, const Matrices<T>& b,
+                          const tuning::Blocking& blocking = {}) {
   const Exec& exec = workspace.exec();
   if (is_small(job.count, job.a, b.cols)) {
     launch_small(exec, SmallJob<T>{job, b});

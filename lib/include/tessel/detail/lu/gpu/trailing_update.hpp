@@ -1,5 +1,7 @@
-// The trailing update of the blocked LU, the GEMM c -= l u, with a team for each tile of c (gemm_tile.hpp). It has a
-// launch of its own, or as look-ahead it shares that of a later panel, whose latency it hides.
+// The trailing update of the blocked LU, the GEMM c -= l u, with a team for each tile of c (gemm_tile.hpp).
+//
+// UpdateTiles runs it alone. The cooperative panel kernel, FactorTallPanels, is here too: for look-ahead, its spare
+// teams run the deferred part of the previous block's update, which hides the panel's latency.
 #pragma once
 
 #include <tessel/detail/backend/launch_gpu.hpp>
@@ -11,35 +13,35 @@ namespace tessel::detail::lu {
 
 template <class T>
 struct TrailingUpdate {
-  using Step = GemmTile<T>;
+  using Tile = GemmTile<T>;
 
   i64 count = 0;
   Matrices<T> c = {};
   Matrices<const T> l = {};
   Matrices<const T> u = {};
 
-  TESSEL_FUNCTION int tile_rows() const { return (c.rows + Step::rows - 1) / Step::rows; }
-  TESSEL_FUNCTION int tile_cols() const { return (c.cols + Step::cols - 1) / Step::cols; }
+  TESSEL_FUNCTION int tile_rows() const { return (c.rows + Tile::rows - 1) / Tile::rows; }
+  TESSEL_FUNCTION int tile_cols() const { return (c.cols + Tile::cols - 1) / Tile::cols; }
   [[nodiscard]] i64 tiles() const { return count * tile_rows() * tile_cols(); }
 
   template <bool Mma, class Team>
-  TESSEL_FUNCTION void run_tile(const Team& team, typename Step::Scratch& scratch, int number) const {
+  TESSEL_FUNCTION void run_tile(const Team& team, typename Tile::Scratch& scratch, int number) const {
     constexpr int swizzle_rows = tuning::swizzle_tile_rows;
     const int system = number % static_cast<int>(count);
     const int tile = number / static_cast<int>(count);
     const int first_row = tile / tile_cols() / swizzle_rows * swizzle_rows;
     const int within = tile - first_row * tile_cols();
     const int height = min(swizzle_rows, tile_rows() - first_row);
-    const int i = (first_row + within % height) * Step::rows;
-    const int j = within / height * Step::cols;
-    const int rows = min(int{Step::rows}, c.rows - i);
-    const int cols = min(int{Step::cols}, c.cols - j);
-    Step::template subtract_product<Mma>(team, scratch, c[system].block(i, j, rows, cols),
+    const int i = (first_row + within % height) * Tile::rows;
+    const int j = within / height * Tile::cols;
+    const int rows = min(int{Tile::rows}, c.rows - i);
+    const int cols = min(int{Tile::cols}, c.cols - j);
+    Tile::template subtract_product<Mma>(team, scratch, c[system].block(i, j, rows, cols),
                                          l[system].block(i, 0, rows, l.cols), u[system].block(0, j, u.rows, cols));
   }
 };
 
-/// Rows [end, bottom) of `b` lose the product of their columns [first, end) of `a` and b's own rows [first, end).
+/// b[end:bottom, :] -= a[end:bottom, first:end] b[first:end, :]
 template <class T>
 TrailingUpdate<T> update_below(i64 count, const Matrices<const T>& a, const Matrices<T>& b, int first, int end,
                                int bottom) {
@@ -86,10 +88,10 @@ struct Portion {
   }
 };
 
-/// What one block of columns leaves for the launches of the next block's panels, which do not depend on it: its row
-/// swaps in the columns on its left, and its update of those far to the right.
+/// The look-ahead update: what one block of columns leaves for the launches of the next block's panels, which do not
+/// depend on it: its row swaps in the columns on its left, and its update of those far to the right.
 template <class T>
-struct LookAheadUpdate {
+struct DeferredUpdate {
   using Swapper = SwapRows<T, tuning::panel_rows>;
 
   Swapper swapper = {};
@@ -98,14 +100,14 @@ struct LookAheadUpdate {
   Portion tiles = {};
 
   /// The same, for one of several launches.
-  [[nodiscard]] LookAheadUpdate portion(int part, int parts) const {
+  [[nodiscard]] DeferredUpdate portion(int part, int parts) const {
     return {swapper, update, Portion::of(swapper.strips(), part, parts), Portion::of(update.tiles(), part, parts)};
   }
   TESSEL_FUNCTION u32 items() const { return strips.count + tiles.count; }
 };
 
 /// The first teams share the panels, and need a cooperative launch. The others, and those too when they are done, take
-/// items of the look-ahead update.
+/// items of the deferred update.
 template <class T, bool Mma>
 struct FactorTallPanels {
   static constexpr int threads = tuning::panel_rows;
@@ -116,13 +118,13 @@ struct FactorTallPanels {
   struct Scratch {
     typename Part::Scratch panel;
     typename GemmTile<T>::Scratch update;
-    typename LookAheadUpdate<T>::Swapper::Scratch moves;
+    typename DeferredUpdate<T>::Swapper::Scratch moves;
     u32 ticket;
   };
 
   Panels<T> panels;
   PivotExchange<T> exchange;  // of the first panel
-  LookAheadUpdate<T> look_ahead;
+  DeferredUpdate<T> deferred;
   u64* ticket;
 
   template <class Team>
@@ -132,21 +134,21 @@ struct FactorTallPanels {
                                  exchange.rounds_before};
       Part::factor(team, scratch.panel, panels, system, team.index() % exchange.teams, own);
     }
-    while (look_ahead.items() > 0) {
+    while (deferred.items() > 0) {
       if (team.rank() == 0) {
         scratch.ticket = static_cast<u32>(add_relaxed(ticket, u64{1}));
       }
       team.barrier();  // the ticket is drawn before it is read
       const u32 item = scratch.ticket;
-      if (item >= look_ahead.items()) {
+      if (item >= deferred.items()) {
         return;
       }
       // Either way the team passes a barrier before the next ticket is drawn.
-      if (item < look_ahead.strips.count) {
-        look_ahead.swapper.run_strip(team, scratch.moves, static_cast<int>(look_ahead.strips.begin + item));
+      if (item < deferred.strips.count) {
+        deferred.swapper.run_strip(team, scratch.moves, static_cast<int>(deferred.strips.begin + item));
       } else {
-        look_ahead.update.template run_tile<Mma>(
-            team, scratch.update, static_cast<int>(look_ahead.tiles.begin + item - look_ahead.strips.count));
+        deferred.update.template run_tile<Mma>(team, scratch.update,
+                                               static_cast<int>(deferred.tiles.begin + item - deferred.strips.count));
       }
     }
   }

@@ -74,8 +74,8 @@ struct OnesweepPass {
   };
 
   Order order;
-  /// Which of the plan's passes this is.
   const PassDescriptor<Key, Value>* descriptor;
+  /// Which of the plan's passes this is.
   int pass;
   /// The launch takes `count` rows from `first` on.
   i64 first;

@@ -19,7 +19,7 @@ struct RadixPlan {
   int tie_bits;
   u32 ranges;
   /// How many of those have a long run of ties, and are left for a merge sort.
-  u32 merged_ranges;
+  u32 ranges_to_merge;
 };
 
 /// What the kernels of one radix sort share.
@@ -62,7 +62,7 @@ struct PlanPasses {
   Job job;
   const u64* totals;
   u64* starts;
-  bool tries_ties;
+  bool may_skip_low_digits;
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
@@ -74,7 +74,7 @@ struct PlanPasses {
     u32 sorted_digits = find_varying(team, scratch);
     int tie_bits = 0;
     if constexpr (Job::may_leave_ties) {
-      if (tries_ties && popcount(sorted_digits) > 2) {
+      if (may_skip_low_digits && popcount(sorted_digits) > 2) {
         count_tied_pairs(team, scratch);
         const int lowest = lowest_digit_needed(scratch, sorted_digits);
         sorted_digits = sorted_digits >> lowest << lowest;
@@ -170,7 +170,7 @@ struct PlanPasses {
       plan.descriptors[pass] = {-1, {}, {}};
     }
     plan.passes = passes;
-    plan.merged_ranges = 0;
+    plan.ranges_to_merge = 0;
     plan.buffer = buffer;
     plan.tie_bits = tie_bits;
     plan.ranges = tie_bits == 0 ? 0 : static_cast<u32>(ceil_div(job.n, Job::range_rows));

@@ -3,7 +3,7 @@
 //
 //   1. digit_histogram.hpp  Tests whether the keys are sorted. If not, counts the bins of all digits in one read.
 //   2. plan_passes.hpp      Scans those counts, and decides which digits need a pass.
-//   3. onesweep_pass.hpp    One launch a digit ranks and scatters the keys, with decoupled look-back between tiles.
+//   3. onesweep_pass.hpp    For each digit, one launch ranks and scatters the keys, with decoupled look-back.
 //   4. tie_fixup.hpp        Orders keys that tie on the sorted digits, or copies back from the alternate buffer.
 //
 // Where it departs from the paper: a digit on which all keys agree gets no pass; 64-bit keys may be sorted by their
@@ -37,8 +37,8 @@ class GpuRadixSort {
   /// Look-back counts have 30 bits, so a pass over more rows than that takes several launches.
   static constexpr i64 max_launch_tiles = BinLookBack::max_total / Pass::tile_size;
 
-  /// If it `seeks_ties`, long keys may be sorted by their leading digits, and the ties fixed up afterwards.
-  GpuRadixSort(Workspace<Exec>& workspace, const SortJob<Order, Value>& job, bool seeks_ties,
+  /// If it `may_skip_low_digits`, long keys can be sorted by their leading digits, and the ties fixed up afterwards.
+  GpuRadixSort(Workspace<Exec>& workspace, const SortJob<Order, Value>& job, bool may_skip_low_digits,
                i64 launch_tiles = max_launch_tiles)
       : exec_(workspace.exec()),
         job_{job.order, job.n, {job.rows.keys, job.argsort ? Strided<Value>{} : job.rows.values}, {}, job.argsort, {}},
@@ -46,7 +46,7 @@ class GpuRadixSort {
         launches_(ceil_div(job.n, launch_rows_)),
         table_words_(BinLookBack::table_words(ceil_div(min(job.n, launch_rows_), Pass::tile_size))),
         presort_check_teams_(striding_teams<FindDisorder<Order>>(exec_, job.n, tuning::count_least_keys_per_thread)),
-        most_ranges_(Job::may_leave_ties && seeks_ties ? ceil_div(job.n, Job::range_rows) : 0) {
+        most_ranges_(Job::may_leave_ties && may_skip_low_digits ? ceil_div(job.n, Job::range_rows) : 0) {
     BlockLayout layout;
     const auto totals = layout.add<u64>(digits * radix);
     const auto tickets = layout.add<u32>(launches_ * digits);
@@ -81,10 +81,12 @@ class GpuRadixSort {
     launch_gpu(exec_, "tessel::sort::finish_passes", striding_teams<Finish>(exec_, job_.n, reads_in_flight),
                Finish{job_, ranges_});
     if constexpr (Job::may_leave_ties) {
-      RowRange* const hard = ranges_ + most_ranges_;
-      launch_gpu_over(exec_, "tessel::sort::tie_fixup", most_ranges_, FixUpTies<Order, Value>{job_, ranges_, hard});
-      launch_gpu_over(exec_, "tessel::sort::finish", most_ranges_,
-                      SortRanges<Order, Value>{job_.order, job_.buffers, hard, &job_.plan->merged_ranges, 0});
+      RowRange* const ranges_to_merge = ranges_ + most_ranges_;
+      launch_gpu_over(exec_, "tessel::sort::tie_fixup", most_ranges_,
+                      FixUpTies<Order, Value>{job_, ranges_, ranges_to_merge});
+      launch_gpu_over(
+          exec_, "tessel::sort::finish", most_ranges_,
+          SortRanges<Order, Value>{job_.order, job_.buffers, ranges_to_merge, &job_.plan->ranges_to_merge, 0});
     }
   }
 
@@ -144,14 +146,14 @@ void gpu_radix_sort(Workspace<Exec>& workspace, const SortJob<Order, Value>& job
       sort.run();
     }
   };
-  const bool seeks_ties = job.n >= i64{device_of(workspace.exec()).sms} * tuning::least_rows_per_sm_for_ties;
+  const bool may_skip_low_digits = job.n >= i64{device_of(workspace.exec()).sms} * tuning::least_rows_per_sm_for_ties;
   if (job.n <= Small::capacity) {
     launch_gpu(workspace.exec(), "tessel::sort::small", job.only_reserve ? 0 : 1,
                Small{job.order, job.rows, static_cast<int>(job.n), job.argsort});
   } else if (job.n <= most_rows_in_short_tiles<Order, Value>(workspace.exec())) {
-    run(GpuRadixSort<Exec, Order, Value, tuning::Tiles::short_tiles>(workspace, job, seeks_ties));
+    run(GpuRadixSort<Exec, Order, Value, tuning::Tiles::short_tiles>(workspace, job, may_skip_low_digits));
   } else {
-    run(GpuRadixSort<Exec, Order, Value>(workspace, job, seeks_ties));
+    run(GpuRadixSort<Exec, Order, Value>(workspace, job, may_skip_low_digits));
   }
 }
 

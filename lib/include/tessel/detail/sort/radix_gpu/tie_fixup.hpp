@@ -81,14 +81,14 @@ struct FixUpTies {
 
   RadixJob<Order, Value> job;
   const RowRange* ranges;
-  RowRange* merged_ranges;
+  RowRange* ranges_to_merge;
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
     for (u32 i = team.index(); i < job.plan->ranges; i += team.count()) {
       const RowRange range = ranges[i];
       if ((range.size() > Tile::capacity || !fix_up(team, scratch, range)) && team.rank() == 0) {
-        merged_ranges[add_relaxed(&job.plan->merged_ranges, 1U)] = range;
+        ranges_to_merge[add_relaxed(&job.plan->ranges_to_merge, 1U)] = range;
       }
     }
   }
@@ -114,7 +114,7 @@ struct FixUpTies {
     }
     team.barrier();  // all rows are read before any is written, and their ordinals are staged
 
-    // Looking half as far from every position that is a multiple of that finds any longer run.
+    // Any run longer than max_counted_ties holds two consecutive multiples of half that, so only those are compared.
     constexpr int step = tuning::max_counted_ties / 2;
     for (int i = team.rank() * step; i + step < count; i += threads * step) {
       if ((scratch.ordinals[i] ^ scratch.ordinals[i + step]) < tie_limit) {

@@ -36,7 +36,7 @@ class CpuSampleSort {
     void* const block = teams.workspace(layout.bytes());
     buffers_.alternate = {{keys.in(block)}, {values.in(block)}};
     cells_ = cells.in(block);
-    if (job.only_reserve) {  // Kokkos allocates scratch at a launch, and that too must come before anything is written
+    if (job.only_reserve) {  // a launch allocates scratch, and that too must come before anything is written
       teams.run("tessel::sort::finish", 1, scratch_bytes, [](int /*team*/, void* /*scratch*/) {});
     }
   }
