@@ -163,6 +163,13 @@ inline void in_a_kernel(const Reference& exec, Outputs& out) {
   }
 }
 
+inline void empty_systems(const Reference& exec, Outputs& out) {
+  const auto status = one_each<int>(3);
+  lu_factor(exec, Kokkos::View<double***, Kokkos::HostSpace>("a", 3, 0, 0),
+            Kokkos::View<int**, Kokkos::HostSpace>("pivots", 3, 0), status);
+  out.add("status", status);
+}
+
 /// What Tessel reads of a CrsMatrix: here a full 6 x 6.
 struct Crs {
   using device_type = Kokkos::HostSpace;

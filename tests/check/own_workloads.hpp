@@ -235,6 +235,7 @@ inline const std::vector<Workload>& workloads() {
                                          {"blocked LU", lu::dense<1, 67>},
                                          {"panels with look-ahead", lu::blocked<610, 98, 32>},
                                          {"a panel in place", lu::blocked<2050, 2, 32>},
+                                         {"empty systems", lu::empty_systems},
                                          {"uses of factors", lu::from_factors},
                                          {"condition", lu::condition<6>},
                                          {"narrow band", lu::banded<1, 2>},
