@@ -6,5 +6,5 @@
 #define TESSEL_VERSION_MINOR 1
 #define TESSEL_VERSION_PATCH 0
 
-/// One number, as KOKKOS_VERSION is: 10203 for 1.2.3.
+/// All three parts in one number: 10203 for 1.2.3.
 #define TESSEL_VERSION (TESSEL_VERSION_MAJOR * 10000 + TESSEL_VERSION_MINOR * 100 + TESSEL_VERSION_PATCH)

@@ -1,5 +1,6 @@
-// The CPU's privatised histogram of one column: each thread counts its share into a table in scratch, and adds that to
-// the output.
+// The CPU's privatised histogram of one column, as an OpenMP array reduction would do it: each thread clears a table in
+// scratch, counts its share into that, and adds it to the output with atomics. Unlike there, a small table has several
+// copies (slot_table.hpp), and bins are found a vector at a time (count_uniform.hpp).
 #include <tessel/detail/histogram/job.hpp>
 #include <tessel/detail/histogram/tuning.hpp>
 #include <tessel/detail/team/vector_load.hpp>
