@@ -2,12 +2,11 @@
 #pragma once
 
 #include <stdexcept>
-#include <tessel/block_jacobi.hpp>
 #include <tessel/check.hpp>
-#include <tessel/detail/sparse/refinement.hpp>
 #include <tessel/tessel.hpp>
 
 #include "lu/in_kernel/in_kernel.hpp"
+#include "toolchains/pinned_refinement.hpp"
 
 namespace tessel::own::lu {
 
@@ -170,31 +169,11 @@ inline void empty_systems(const Reference& exec, Outputs& out) {
   out.add("status", status);
 }
 
-/// What Tessel reads of a CrsMatrix: here a full 6 x 6.
-struct Crs {
-  using device_type = Kokkos::HostSpace;
-  struct {
-    Kokkos::View<int*, Kokkos::HostSpace> row_map{"row_map", 7};
-    Kokkos::View<int*, Kokkos::HostSpace> entries{"entries", 36};
-  } graph;
-  Strided<double*> values = Kokkos::subview(matrices<double>(1, 36), 0, Kokkos::ALL, 0);
-
-  static int numRows() { return 6; }  // NOLINT(readability-identifier-naming): Kokkos Kernels' interface
-  static int numCols() { return 6; }  // NOLINT(readability-identifier-naming)
-};
-
 inline void block_jacobi(const Reference& exec, Outputs& out) {
-  const Crs a;
-  for (int k = 0; k < 36; ++k) {
-    a.graph.entries(k) = k % 6;
-    a.graph.row_map(k / 6 + 1) = k + 1;
-  }
-  const auto b = Kokkos::subview(matrices<double>(1, 6), 0, Kokkos::ALL, 0);
-  const BlockJacobi blocks(exec, a, 4);
-  const auto x = Kokkos::subview(matrices<double>(1, 6), 0, Kokkos::ALL, 0);
-  const auto solve = [&](const auto& r) { blocks.apply(exec, r, r); };
-  out.add("error", detail::sparse::refine_solution(exec, a, x, b, solve, 2, 0).backward_error);
-  out.add("x", x);
+  Context context(exec);
+  const test::Refined<double, Reference> refined = test::refine_fixed_system<double>(context);
+  out.add("errors", refined.errors);
+  out.add("x", refined.x);
 }
 
 }  // namespace tessel::own::lu

@@ -38,9 +38,16 @@ T random_scalar(Random& random) {
   }
 }
 
-/// The componentwise and the normwise error after two steps.
 template <class T, class Exec>
-std::array<double, 2> errors_after_refinement(Context<Exec>& context) {
+struct Refined {
+  app::Vector<T, Exec> x;
+  /// The componentwise and the normwise one.
+  std::array<double, 2> errors;
+};
+
+/// Takes two steps.
+template <class T, class Exec>
+Refined<T, Exec> refine_fixed_system(Context<Exec>& context) {
   using Crs = StandInCrs<T, Exec>;
   Random random(1);
   std::vector<int> starts{0};
@@ -63,13 +70,13 @@ std::array<double, 2> errors_after_refinement(Context<Exec>& context) {
   const double componentwise = detail::sparse::refine_solution(context, a, x, b, solve, 2, 0).backward_error;
   auto workspace = detail::workspace_of(context);
   const detail::sparse::Residual residual("", workspace, a, x, b);
-  return {componentwise, residual.measure(detail::strided<const T>(x), detail::strided<const T>(b), {}).normwise};
+  return {x, {componentwise, residual.measure(detail::strided<const T>(x), detail::strided<const T>(b), {}).normwise}};
 }
 
 template <class Exec>
 bool refinement_is_as_pinned(Context<Exec>& context) {
-  return errors_after_refinement<double>(context) == std::array{0x1.39660b7ce458bp-3, 0x1.4aec1651b52d7p-6} &&
-         errors_after_refinement<Kokkos::complex<double>>(context) ==
+  return refine_fixed_system<double>(context).errors == std::array{0x1.39660b7ce458bp-3, 0x1.4aec1651b52d7p-6} &&
+         refine_fixed_system<Kokkos::complex<double>>(context).errors ==
              std::array{0x1.09ed740cd96ap-3, 0x1.2840c8dba51dp-5};
 }
 

@@ -6,6 +6,21 @@
 
 namespace tessel::detail::mpi {
 
+/// What migrate and gather start with. Returns move(device, sorter, payload), which runs the compiled part.
+template <class On, class Source, class Destination, class Move>
+auto route_rows(Collective& call, On& on, const Source& source, const Destination& destination, const Move& move) {
+  using Exec = SpaceOf<On>;
+  Payload payload;
+  call.attempt([&] {
+    payload = payload_of<Exec>(call, "the type or shape of the rows", views_of(source), views_of(destination));
+  });
+  auto&& workspace = workspace_of(on);
+  call.take_faults(workspace);
+  DeviceOn<Exec> device(workspace);
+  RankSorter<Exec> sorter(workspace, {});
+  return move(device, sorter, payload);
+}
+
 template <class On, class Ranks>
 std::int64_t count_incoming(On& on, tessel::mpi::Communicator& comm, const Ranks& ranks) {
   using Exec = SpaceOf<On>;
@@ -24,18 +39,11 @@ std::int64_t count_incoming(On& on, tessel::mpi::Communicator& comm, const Ranks
 template <class On, class Ranks, class Source, class Destination>
 std::int64_t migrate_rows(On& on, tessel::mpi::Communicator& comm, const Ranks& ranks, const Source& source,
                           const Destination& destination) {
-  using Exec = SpaceOf<On>;
   if constexpr (routed_rows_fit<On, Ranks, Source, Destination>()) {
     Collective call(comm, "mpi::migrate");
-    Payload payload;
-    call.attempt([&] {
-      payload = payload_of<Exec>(call, "the type or shape of the rows", views_of(source), views_of(destination));
+    return route_rows(call, on, source, destination, [&](Device& device, Sorter& sorter, const Payload& payload) {
+      return migrate_across(call, device, sorter, {any_integers(ranks), length(ranks), "ranks"}, &payload);
     });
-    auto&& workspace = workspace_of(on);
-    call.take_faults(workspace);
-    DeviceOn<Exec> device(workspace);
-    RankSorter<Exec> sorter(workspace, {});
-    return migrate_across(call, device, sorter, {any_integers(ranks), length(ranks), "ranks"}, &payload);
   } else {
     return 0;
   }
@@ -44,18 +52,11 @@ std::int64_t migrate_rows(On& on, tessel::mpi::Communicator& comm, const Ranks& 
 template <class On, class Indices, class Source, class Destination>
 void fetch_rows(On& on, tessel::mpi::Communicator& comm, const Indices& indices, const Source& source,
                 const Destination& destination) {
-  using Exec = SpaceOf<On>;
   if constexpr (routed_rows_fit<On, Indices, Source, Destination>()) {
     Collective call(comm, "mpi::gather");
-    Payload payload;
-    call.attempt([&] {
-      payload = payload_of<Exec>(call, "the type or shape of the rows", views_of(source), views_of(destination));
+    route_rows(call, on, source, destination, [&](Device& device, Sorter& sorter, const Payload& payload) {
+      gather_across(call, device, sorter, {any_integers(indices), length(indices), "indices"}, payload);
     });
-    auto&& workspace = workspace_of(on);
-    call.take_faults(workspace);
-    DeviceOn<Exec> device(workspace);
-    RankSorter<Exec> sorter(workspace, {});
-    gather_across(call, device, sorter, {any_integers(indices), length(indices), "indices"}, payload);
   }
 }
 
