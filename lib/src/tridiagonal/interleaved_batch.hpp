@@ -1,6 +1,6 @@
 // The Thomas algorithm of tridiagonal/in_order.hpp on an interleaved batch: one thread solves several systems at once,
-// each in one SIMD lane. It copies them to scratch, sweeps forward and backward with no branch, and copies the solutions
-// out. So, unlike in cuSPARSE's gtsvInterleavedBatch, the caller's layout matters only to the copies.
+// each in one SIMD lane. It copies them to scratch, sweeps forward and backward with no branch, and copies the
+// solutions out. So, unlike in cuSPARSE's gtsvInterleavedBatch, the caller's layout matters only to the copies.
 #pragma once
 
 #include <cstring>

@@ -1,6 +1,7 @@
-// Batched LU in an interleaved layout, as in the compact routines of batched BLAS: one thread factors several small real
-// matrices at once, each in one SIMD lane. It copies them to that layout in scratch, runs the steps of lu/unblocked.hpp
-// on all lanes, and copies them back. Unlike in those routines, the caller's layout is free, and each lane pivots.
+// Batched LU in an interleaved layout, as in the compact routines of batched BLAS: one thread factors several small
+// real matrices at once, each in one SIMD lane. It copies them to that layout in scratch, runs the steps of
+// lu/unblocked.hpp on all lanes, and copies them back. Unlike in those routines, the caller's layout is free, and each
+// lane pivots.
 #pragma once
 
 #include <tessel/detail/lu/job.hpp>
