@@ -185,11 +185,8 @@ inline void work_between_exchanges(const Reference& exec, Outputs& out) {
   detail::mpi::SelectorOn<Reference, float> selector(
       workspace, {detail::select::tournament_rule(TournamentOptions(), 50), true, false}, any_integers(winners));
   selector.draw(0, n, draws.data());
-  const detail::RowArray from = detail::row_array(fitness);
-  const detail::RowArray to = detail::row_array(scores);
-  detail::permute::Slabs(from, to, INT64_MAX).for_each(2 * n, any_integers(draws), nullptr, [&](const auto& slab) {
-    device.run(slab);
-  });
+  device.run(detail::permute::slabs_of(detail::views_of(fitness), detail::views_of(scores)),
+             {2 * n, any_integers(draws)});
   selector.decide(0, n, scores.data());
 
   const auto keys = unwritten<std::uint32_t*>("keys", n);

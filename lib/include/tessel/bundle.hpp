@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <tessel/copy_as_bytes.hpp>
 #include <tessel/detail/core/bundled_views.hpp>
 
 namespace tessel {

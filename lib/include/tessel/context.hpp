@@ -3,6 +3,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
+#include <tessel/copy_as_bytes.hpp>
 #include <tessel/detail/core/call.hpp>
 #include <tessel/detail/core/host_scratch.hpp>
 #include <tessel/detail/core/shared.hpp>

@@ -1,13 +1,16 @@
 // Stable sorts: of numbers by their values, and of anything by a comparator; whole, or in segments.
 //
-// Numbers are 8- to 64-bit integers, float or double. -0 ties with +0, NaNs of either sign go last in both orders, and
-// every key keeps its bits. Views have rank 1 and any stride. `on` is an execution space instance or a Context.
+// Numbers are 8- to 64-bit integers, enums, float or double. -0 ties with +0, NaNs of either sign go last in both
+// orders, and every key keeps its bits. Keys have rank 1 and any stride. `on` is an execution space instance or a
+// Context.
 //
 // With a comparator, keys are of any trivially copyable type, and compare(a, b) says whether a goes before b. If it is
 // no strict weak order, the rows end in some order, and none is lost.
 #pragma once
 
+#include <tessel/bins.hpp>
 #include <tessel/context.hpp>
+#include <tessel/detail/sort/bin/calls.hpp>
 #include <tessel/detail/sort/calls.hpp>
 #include <tessel/permute.hpp>
 
@@ -34,8 +37,8 @@ void sort(On&& on, const Keys& keys, const Compare& compare, const SortOptions& 
   detail::sort::sort_whole(on, keys, detail::sort::Absent{}, Comparator(compare), options.order == Order::descending);
 }
 
-/// Sorts `keys` in place, and moves each of `values`, which are of any trivially copyable type, with its key.
-/// Throws std::invalid_argument if the two differ in length or overlap.
+/// Sorts `keys` in place, and moves each row of `values`, a View of any rank or a Bundle, with its key. `keys` may be
+/// one of the Bundle's Views. Throws std::invalid_argument if they differ in length, or overlap otherwise.
 template <class On, class Keys, class Values>
 void sort_by_key(On&& on, const Keys& keys, const Values& values, const SortOptions& options = {}) {
   const detail::ProfilingRegion region("tessel::sort_by_key");
@@ -98,6 +101,26 @@ void segmented_sort_by_key(On&& on, const Offsets& offsets, const Keys& keys, co
   const detail::ProfilingRegion region("tessel::segmented_sort_by_key");
   detail::sort::sort_segments("segmented_sort_by_key", on, offsets, keys, values, Comparator(compare),
                               options.order == Order::descending);
+}
+
+/// Copies the rows of `source`, a View or a Bundle, to `destination` in the order of their `cell`, stably. `offsets`
+/// has one element more than there are cells, and cell c gets the rows [offsets(c), offsets(c + 1)). Rows whose key is
+/// no_bin follow the last offset. `cell` may be one of the Views. It is fastest when most rows are in order already.
+///
+/// Throws std::invalid_argument if a source has other than one row for each key, a destination has fewer, or as gather
+/// does. Any other key that is not a cell is bad data, and nothing is written.
+template <class On, class Keys, class Offsets, class Source, class Destination>
+void bin_by_key(On&& on, const Keys& cell, const Offsets& offsets, const Source& source,
+                const Destination& destination) {
+  const detail::ProfilingRegion region("tessel::bin_by_key");
+  detail::sort::bin_rows(on, cell, offsets, source, destination, false);
+}
+
+/// The same in place. `cell` moves only if it is one of the Views.
+template <class On, class Keys, class Offsets, class Rows>
+void bin_by_key(On&& on, const Keys& cell, const Offsets& offsets, const Rows& rows) {
+  const detail::ProfilingRegion region("tessel::bin_by_key");
+  detail::sort::bin_rows(on, cell, offsets, rows, rows, true);
 }
 
 }  // namespace tessel

@@ -8,6 +8,8 @@
 #include <tessel/bins.hpp>
 #include <tessel/context.hpp>
 #include <tessel/detail/histogram/sum_calls.hpp>
+#include <tessel/detail/reduce/sum_calls.hpp>
+#include <utility>
 
 namespace tessel {
 
@@ -93,18 +95,56 @@ class ExactSums {
 template <class On>
 ExactSums(On&&, std::int64_t) -> ExactSums<detail::SpaceOf<On>>;
 
-/// Sets `total`, a rank-0 View of float or double, to the exact sum of `values`, rounded once.
+/// Sets `total`, a rank-0 View, to the exact sum of `values`, rounded once. `values` is a View of any rank, of
+/// integers, float, double or Kokkos::complex, and `total` holds the same kind of number, of any width. A sum of
+/// integers that `total` cannot hold is bad data.
 template <class On, class Values, class Total>
 void sum(On&& on, const Values& values, const Total& total) {
   const detail::ProfilingRegion region("tessel::sum");
-  detail::histogram::exact_sum(on, values, total);
+  detail::reduce::sum_view(on, values, total);
 }
 
 /// Waits, and returns that sum in the type of the values.
 template <class On, class Values>
 [[nodiscard]] detail::ElementOf<Values> sum(On&& on, const Values& values) {
   const detail::ProfilingRegion region("tessel::sum");
-  return detail::histogram::exact_sum(on, values);
+  return detail::reduce::sum_view(on, values, detail::Returned{});
+}
+
+/// Sets `total`, a rank-0 View, to the exact sum of the products conj(x) y, rounded once. Each product of two real
+/// numbers is first rounded to their type. Throws std::invalid_argument if x and y differ in an extent.
+template <class On, class X, class Y, class Total>
+void dot(On&& on, const X& x, const Y& y, const Total& total) {
+  const detail::ProfilingRegion region("tessel::dot");
+  detail::reduce::dot_views(on, x, y, total);
+}
+
+/// Waits, and returns that sum in the type of x.
+template <class On, class X, class Y>
+[[nodiscard]] detail::ElementOf<X> dot(On&& on, const X& x, const Y& y) {
+  const detail::ProfilingRegion region("tessel::dot");
+  return detail::reduce::dot_views(on, x, y, detail::Returned{});
+}
+
+/// What the body of parallel_sum adds its terms to. It cannot be read or copied.
+class Sum : public detail::reduce::Accumulator {
+ public:
+  TESSEL_FUNCTION Sum& operator+=(double term) {
+    add(term);
+    return *this;
+  }
+  TESSEL_FUNCTION Sum& operator-=(double term) { return *this += -term; }
+};
+
+/// Kokkos::parallel_reduce with exact sums: calls body(indices..., sums...) once for each index of `range`, and sets
+/// each result to the sum of what was added to its Sum, rounded once.
+///
+/// `range` is a count, a RangePolicy or an MDRangePolicy, whose instance is not used. There are 1 to 8 results. Each is
+/// a rank-0 View of float or double, or such a variable, for which the call waits.
+template <class On, class Range, class Body, class... Results>
+void parallel_sum(On&& on, const std::string& label, const Range& range, const Body& body, Results&&... results) {
+  const detail::ProfilingRegion region("tessel::parallel_sum");
+  detail::reduce::sum_loop<Sum>(on, label, range, body, std::forward<Results>(results)...);
 }
 
 }  // namespace tessel

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <tessel/banded.hpp>
+#include <tessel/compact.hpp>
 #include <tessel/context.hpp>
+#include <tessel/digest.hpp>
 #include <tessel/fill.hpp>
 #include <tessel/histogram.hpp>
 #include <tessel/lu.hpp>
@@ -10,6 +12,9 @@
 #include <tessel/permute.hpp>
 #include <tessel/queue.hpp>
 #include <tessel/random.hpp>
+#include <tessel/reduce.hpp>
+#include <tessel/scan.hpp>
+#include <tessel/scatter.hpp>
 #include <tessel/select.hpp>
 #include <tessel/shuffle.hpp>
 #include <tessel/sort.hpp>

@@ -24,7 +24,7 @@ struct TridiagonalOptions {
 /// shares its memory.
 template <class T, class Space = Kokkos::DefaultExecutionSpace>
 class TridiagonalFactors {
-  static_assert(detail::lu::is_scalar<T>, "tessel::TridiagonalFactors holds float, double or Kokkos::complex");
+  static_assert(detail::is_scalar<T>, "tessel::TridiagonalFactors holds float, double or Kokkos::complex");
 
  public:
   using memory_space = typename Space::memory_space;

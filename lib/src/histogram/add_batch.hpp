@@ -2,7 +2,7 @@
 // that the compiler makes vectors of.
 #pragma once
 
-#include <tessel/detail/histogram/superaccumulator.hpp>
+#include <tessel/detail/histogram/exact_table.hpp>
 
 namespace tessel::detail::histogram {
 

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <stdexcept>
 #include <string>
-#include <tessel/detail/histogram/superaccumulator.hpp>
+#include <tessel/detail/histogram/exact_table.hpp>
 
 namespace tessel::detail::mpi {
 namespace {

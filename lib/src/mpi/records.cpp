@@ -5,14 +5,6 @@
 namespace tessel::detail::mpi {
 namespace {
 
-i64 row_bytes(const RowArray& array) {
-  i64 bytes = array.element_bytes;
-  for (int d = 1; d < array.rank; ++d) {
-    bytes *= array.extents[d];
-  }
-  return bytes;
-}
-
 /// Whether the elements follow one another with the last index fastest.
 bool is_dense(const RowArray& array) {
   i64 stride = array.element_bytes;
@@ -25,17 +17,17 @@ bool is_dense(const RowArray& array) {
 }
 
 void move_rows(Device& device, const RowArray& from, const RowArray& to, i64 n, const AnyIntegers& order) {
-  if (n == 0 || row_bytes(from) == 0) {
+  if (n == 0 || from.row_bytes() == 0) {
     return;
   }
   if (order.data == nullptr && is_dense(from) && is_dense(to)) {
-    device.copy(to.data, from.data, n * row_bytes(from));
+    device.copy(to.data, from.data, n * from.row_bytes());
     return;
   }
-  permute::Slabs(from, to, INT64_MAX).for_each(n, order, nullptr, [&](permute::Slab slab) {
-    slab.leg = order.data != nullptr ? permute::Slab::Leg::only : permute::Slab::Leg::copy;
-    device.run(slab);
-  });
+  using Leg = permute::RowSources::Leg;
+  permute::Slabs slabs;
+  permute::append_slabs(slabs, from, to);
+  device.run(slabs, {n, order, nullptr, order.data != nullptr ? Leg::only : Leg::copy});
 }
 
 }  // namespace
@@ -48,7 +40,7 @@ Records::Records(const Payload& payload) : payload_(payload), offsets_(payload.s
     for (std::size_t i = 0; i < offsets_.size(); ++i) {
       if (const RowArray& array = payload.sources[i].array; word_of(array) == word) {
         offsets_[i] = bytes_;
-        bytes_ += row_bytes(array);
+        bytes_ += array.row_bytes();
         alignment = max(alignment, word);
       }
     }

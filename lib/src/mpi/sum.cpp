@@ -1,5 +1,5 @@
 // Adds a table over the ranks, a piece at a time. MPI adds on the host, whether or not it is GPU-aware.
-#include <tessel/detail/histogram/superaccumulator.hpp>
+#include <tessel/detail/histogram/exact_table.hpp>
 #include <tessel/detail/mpi/tuning.hpp>
 
 #include "mpi/network.hpp"

@@ -23,13 +23,29 @@ TESSEL_FUNCTION Real as_written(Real a, Real b, const Step& step) {
 template <class Real>
 TESSEL_FUNCTION Real rounded_sum(Real a, Real b) {
   TESSEL_STRICT_MATH
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(Real) == 4) {
+    return __fadd_rn(a, b);  // the operator would be fused with a user's product
+  } else {
+    return __dadd_rn(a, b);
+  }
+#else
   return as_written(a, b, [](Real x, Real y) { return x + y; });
+#endif
 }
 
 template <class Real>
 TESSEL_FUNCTION Real rounded_difference(Real a, Real b) {
   TESSEL_STRICT_MATH
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(Real) == 4) {
+    return __fsub_rn(a, b);  // the operator would be fused with a user's product
+  } else {
+    return __dsub_rn(a, b);
+  }
+#else
   return as_written(a, b, [](Real x, Real y) { return x - y; });
+#endif
 }
 
 /// a * b, rounded even if the result is then added to something.

@@ -40,11 +40,12 @@ TESSEL_FUNCTION void add_unread_relaxed(T* word, T amount) {
 #endif
 }
 
-/// Stores `value`, and returns what the word held.
-// NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes it
-TESSEL_FUNCTION u32 exchange_relaxed(u32* word, u32 value) {
+/// Stores `value`, and returns what the word held. T is u32 or u64.
+template <class T>
+TESSEL_FUNCTION T exchange_relaxed(T* word, std::common_type_t<T> value) {
 #ifdef __CUDA_ARCH__
-  return atomicExch(word, value);
+  using Native = std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>;
+  return atomicExch(reinterpret_cast<Native*>(word), static_cast<Native>(value));
 #elif defined(__HIP_DEVICE_COMPILE__)
   return TESSEL_RELAXED(exchange, word, value);
 #else

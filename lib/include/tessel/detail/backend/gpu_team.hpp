@@ -48,6 +48,9 @@ class GpuTeam {
     return Hardware::shuffle(member_, value, from_lane);
   }
 
+  /// The lanes of this warp whose flag is set.
+  TESSEL_FUNCTION Mask ballot(bool flag) const { return Hardware::ballot(member_, flag); }
+
   /// The largest word among the caller's aligned group of `Group` lanes, or in its warp if that is narrower.
   template <int Group>
   TESSEL_FUNCTION u32 reduce_max(u32 word) const {

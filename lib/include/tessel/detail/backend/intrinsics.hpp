@@ -23,6 +23,16 @@ TESSEL_FUNCTION int leading_zeros(u64 word) {
 #endif
 }
 
+/// For a mask that is not zero.
+template <class Mask>
+TESSEL_FUNCTION int trailing_zeros(Mask mask) {
+#ifdef __CUDA_ARCH__
+  return (sizeof(Mask) <= 4 ? __ffs(static_cast<int>(mask)) : __ffsll(static_cast<long long>(mask))) - 1;
+#else
+  return __builtin_ctzll(mask);
+#endif
+}
+
 /// Byte `index` of `word`, counted from the least significant.
 template <class Bits>
 TESSEL_FUNCTION u32 byte_of(Bits word, int index) {
@@ -51,6 +61,19 @@ TESSEL_FUNCTION void optimisation_barrier([[maybe_unused]] Word& word) {
   if constexpr (sizeof(Word) >= 4 && !std::is_pointer_v<Word>) {  // a pointer would lose its address space
     asm volatile("" : "+v"(word));
   }
+#endif
+}
+
+/// A GPU's clock cycles, modulo 2^32. For speed alone, or to do something now and then: no result may depend on it.
+TESSEL_FUNCTION u32 device_ticks() {
+#if defined(__CUDA_ARCH__)
+  u32 ticks;
+  asm volatile("mov.u32 %0, %%clock;" : "=r"(ticks));
+  return ticks;
+#elif TESSEL_DEVICE_PASS
+  return static_cast<u32>(__builtin_readcyclecounter());
+#else
+  return 0;
 #endif
 }
 

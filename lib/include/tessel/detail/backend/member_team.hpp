@@ -3,6 +3,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <tessel/detail/backend/atomics.hpp>
+#include <tessel/detail/backend/intrinsics.hpp>
 #include <tessel/detail/backend/lanes.hpp>
 #include <thread>
 
@@ -10,19 +11,6 @@ namespace tessel::detail {
 
 /// Whether device_ticks counts.
 inline constexpr bool has_device_ticks = TESSEL_DEVICE_PASS != 0;
-
-/// A GPU's clock cycles, modulo 2^32. For speed alone: no result may depend on it.
-TESSEL_FUNCTION u32 device_ticks() {
-#if defined(__CUDA_ARCH__)
-  u32 ticks;
-  asm volatile("mov.u32 %0, %%clock;" : "=r"(ticks));
-  return ticks;
-#elif TESSEL_DEVICE_PASS
-  return static_cast<u32>(__builtin_readcyclecounter());
-#else
-  return 0;
-#endif
-}
 
 template <class Exec>
 class MemberTeam {

@@ -27,6 +27,10 @@ inline constexpr bool is_integer = std::is_integral_v<T> && !std::is_same_v<T, b
 template <class T>
 inline constexpr bool is_number = is_real<T> || is_integer<T>;
 
+/// The integer type of an enum; any other type as it is.
+template <class T>
+using NumberOf = typename std::conditional_t<std::is_enum_v<T>, std::underlying_type<T>, std::enable_if<true, T>>::type;
+
 /// One name for each representation, so that `long` and `long long`, say, share their kernels.
 template <class T>
 using Canonical = std::conditional_t<is_real<T>, T,

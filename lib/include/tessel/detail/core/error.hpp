@@ -28,7 +28,12 @@ enum class DataFault : int {
   full_queue,
   count_overflow,
   stray_weight,
-  bad_sparse_matrix
+  bad_sparse_matrix,
+  bad_segment,
+  bad_cell,
+  short_output,
+  integer_overflow,
+  bad_deposit
 };
 
 /// What a workspace's kernels leave for the host's next wait. It starts as zeros.
@@ -67,6 +72,18 @@ inline const char* describe(DataFault fault) {
     case DataFault::bad_sparse_matrix:
       return "tessel: a sparse matrix has a column or a row offset that is out of range (both count from 0); nothing "
              "was written";
+    case DataFault::bad_segment:
+      return "tessel::segmented_reduce: offsets must ascend, and lie between 0 and the number of rows of values";
+    case DataFault::bad_cell:
+      return "tessel::bin_by_key: a key is neither a cell that offsets has nor no_bin; nothing was written";
+    case DataFault::short_output:
+      return "tessel::find_all, copy_if or reduce_by_key: an output is too short; it holds the first results, and "
+             "count is its length";
+    case DataFault::integer_overflow:
+      return "tessel: a sum, scan or reduction of integers overflows the type of its result";
+    case DataFault::bad_deposit:
+      return "tessel::ScatterSums: a weight was beyond the bound or not finite, an index was outside the grid, or a "
+             "sum overflowed";
     case DataFault::none:
       break;
   }

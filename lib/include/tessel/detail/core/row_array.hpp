@@ -13,6 +13,14 @@ struct RowArray {
   int rank = 1;
   i64 extents[max_rank] = {};
   i64 strides[max_rank] = {};
+
+  [[nodiscard]] i64 row_bytes() const {
+    i64 bytes = element_bytes;
+    for (int d = 1; d < rank; ++d) {
+      bytes *= extents[d];
+    }
+    return bytes;
+  }
 };
 
 }  // namespace tessel::detail

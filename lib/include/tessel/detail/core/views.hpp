@@ -11,10 +11,43 @@
 #include <tessel/detail/core/strided.hpp>
 #include <type_traits>
 
+namespace tessel {
+
+template <class T>
+struct copy_as_bytes;
+
+}  // namespace tessel
+
 namespace tessel::detail {
+
+template <class T>
+inline constexpr bool is_scalar = is_real<T>;
+template <class Real>
+inline constexpr bool is_scalar<Kokkos::complex<Real>> = is_real<Real>;
+
+/// Whether T says, by tessel::copy_as_bytes, that it may be moved as bytes.
+template <class T>
+inline constexpr bool moves_as_bytes = std::is_trivially_copyable_v<T> || copy_as_bytes<T>::value;
+
+template <class T, class = void>
+inline constexpr bool is_dual_view = false;
+template <class T>
+inline constexpr bool is_dual_view<T, std::void_t<typename T::t_dev, typename T::t_host>> = true;
+template <class T, class = void>
+inline constexpr bool is_offset_view = false;
+template <class T>
+inline constexpr bool is_offset_view<T, std::void_t<typename T::begins_type>> = true;
+template <class T, class = void>
+inline constexpr bool is_dyn_rank_view = false;
+template <class T>
+inline constexpr bool is_dyn_rank_view<T, std::void_t<typename T::drvtraits>> = true;
 
 template <class View, bool = Kokkos::is_view<View>::value>
 struct ViewTraits {
+  static_assert(!is_dual_view<View>, "tessel takes Views: of a DualView, pass view_device() or view_host()");
+  static_assert(!is_offset_view<View>, "tessel takes Views, whose indices start at 0: of an OffsetView, pass view()");
+  static_assert(!is_dyn_rank_view<View>,
+                "tessel takes Views: assign a DynRankView to a Kokkos::View of its rank, and pass that");
   static constexpr int rank = -1;
   static constexpr bool writable = false;
   using Element = char;
@@ -72,11 +105,22 @@ template <class View>
 RowArray row_array(const View& view) {
   using Element = ElementOf<View>;
   RowArray array{reinterpret_cast<char*>(const_cast<Element*>(view.data())), sizeof(Element), ViewTraits<View>::rank};
-  for (int d = 0; d < array.rank; ++d) {
-    array.extents[d] = length(view, d);
-    array.strides[d] = static_cast<i64>(view.stride(d) * sizeof(Element));
+  if constexpr (ViewTraits<View>::rank > 0) {
+    for (int d = 0; d < array.rank; ++d) {
+      array.extents[d] = length(view, d);
+      array.strides[d] = static_cast<i64>(view.stride(d) * sizeof(Element));
+    }
   }
   return array;
+}
+
+/// Throws unless Count, the element type of `counts`, can hold n, the length of `target`.
+template <class Count>
+void require_countable(const char* function, const char* counts, const char* target, i64 n) {
+  constexpr auto largest = static_cast<u64>(std::numeric_limits<Count>::max());
+  if (static_cast<u64>(n) > largest) {
+    throw_invalid(function, target, " has ", n, " elements but the type of ", counts, " counts up to ", largest);
+  }
 }
 
 /// Throws unless Index, the element type of `indices`, can hold every index of `target`, which has n elements.
@@ -89,9 +133,21 @@ void require_indexable(const char* function, const char* indices, const char* ta
   }
 }
 
+/// Throws if a rank-0 View has no element.
 template <class View>
-Footprint footprint(const View& view) {
-  Footprint memory(view.data(), sizeof(ElementOf<View>));
+void require_allocated(const char* function, const char* name, const View& view) {
+  if (view.data() == nullptr) {
+    throw_invalid(function, name, " is not allocated");
+  }
+}
+
+/// What is no View has no bytes.
+template <class View>
+Footprint footprint([[maybe_unused]] const View& view) {
+  Footprint memory;
+  if constexpr (ViewTraits<View>::rank >= 0) {
+    memory = {view.data(), sizeof(ElementOf<View>)};
+  }
   if constexpr (ViewTraits<View>::rank > 0) {
     for (int d = 0; d < ViewTraits<View>::rank; ++d) {
       memory.repeat(length(view, d), static_cast<i64>(view.stride(d) * sizeof(ElementOf<View>)));

@@ -21,6 +21,25 @@ namespace tessel::detail {
 template <class Exec>
 class Workspace;
 
+/// What a call that returns its results leaves for the host: 64 bits for each, or two such for a complex number.
+inline constexpr int max_results = 8;
+struct ResultSlots {
+  u64 words[max_results];
+};
+
+/// The few words that a workspace keeps in the device's memory from one call to the next. They start as zeros.
+struct WorkspaceWords {
+  static constexpr int most_zeroed = 360;
+
+  /// One copy fetches both.
+  struct Outcome {
+    FaultRecord faults;
+    ResultSlots results;
+  } outcome;
+  int flags[2];
+  u64 zeroed[most_zeroed];
+};
+
 /// What outlasts a call: the copies of a Context share one.
 template <class Exec>
 class WorkspaceState {
@@ -48,29 +67,36 @@ class WorkspaceState {
   friend class Workspace<Exec>;
   using Device = Kokkos::Device<Exec, typename Exec::memory_space>;
   using Words = Kokkos::View<int*, Device>;
-  static constexpr int record_words = sizeof(FaultRecord) / sizeof(int);
 
   /// Waits if any queued kernel could report a fault. It is then returned, and forgotten.
-  DataFault take_fault() {
-    if (!std::exchange(may_have_fault_, false)) {
-      return DataFault::none;
+  DataFault take_fault() { return may_have_fault_ ? take_outcome().faults.fault() : DataFault::none; }
+
+  /// Waits, and forgets the fault.
+  WorkspaceWords::Outcome take_outcome() {
+    may_have_fault_ = false;
+    const WorkspaceWords::Outcome outcome = read_outcome();
+    if (outcome.faults.fault() != DataFault::none) {
+      Kokkos::deep_copy(exec_, Words(words_.data(), sizeof(FaultRecord) / sizeof(int)), 0);
     }
-    const Words on_device(words_.data(), record_words);
-    int words[record_words] = {};
-    Kokkos::deep_copy(exec_, Kokkos::View<int*, Kokkos::HostSpace>(&words[0], record_words), on_device);
+    return outcome;
+  }
+
+  [[nodiscard]] WorkspaceWords::Outcome read_outcome() const {
+    constexpr int count = sizeof(WorkspaceWords::Outcome) / sizeof(int);
+    int words[count] = {};
+    Kokkos::deep_copy(exec_, Kokkos::View<int*, Kokkos::HostSpace>(&words[0], count), Words(words_.data(), count));
     exec_.fence();
-    const DataFault fault = bit_cast<FaultRecord>(words).fault();
-    if (fault != DataFault::none) {
-      Kokkos::deep_copy(exec_, on_device, 0);
-    }
-    return fault;
+    return bit_cast<WorkspaceWords::Outcome>(words);
   }
 
   Exec exec_;
   Kokkos::View<char*, Device> block_;
   std::size_t held_ = 0;
-  /// A FaultRecord, and then the error flag.
+  /// A WorkspaceWords.
   Words words_;
+  /// Which of the flags is in use. The other is zero.
+  int flag_ = 0;
+  bool zeroed_are_lent_ = false;
   bool may_have_fault_ = false;
   /// A call may be made of others, or run a user's function that makes one.
   std::recursive_mutex mutex_;
@@ -90,6 +116,9 @@ class Workspace {
 
   [[nodiscard]] const Exec& exec() const { return state_.exec_; }
   [[nodiscard]] std::size_t bytes() const { return state_.block_.extent(0); }
+
+  /// What `acquire` can give without growing.
+  [[nodiscard]] std::size_t available() const { return bytes() - std::min(bytes(), state_.held_); }
 
   /// At least `needed` bytes, which may hold anything. Valid until the next call to acquire, reserve or release.
   void* acquire(std::size_t needed) {
@@ -136,20 +165,50 @@ class Workspace {
 
   /// For a kernel that calls report_fault. Ask for it in each call: that is what makes the next wait look at it.
   FaultRecord* fault_record() {
-    auto* const record = reinterpret_cast<FaultRecord*>(words());
+    FaultRecord* const record = &words().outcome.faults;
     state_.may_have_fault_ = true;
     return record;
   }
 
   /// Where one call's kernels tell each other of bad data. It may hold anything when the call starts.
-  int* error_flag() { return words() + State::record_words; }
+  int* error_flag() { return &words().flags[state_.flag_]; }
+
+  /// Calls launch(flag, stale) with a flag that is zero, and that error_flag gives from then on. The kernel must zero
+  /// `stale`, which saves the next such call a launch.
+  template <class Launch>
+  int* with_fresh_flag(const Launch& launch) {
+    launch(&words().flags[1 - state_.flag_], error_flag());
+    state_.flag_ = 1 - state_.flag_;
+    return error_flag();
+  }
+
+  /// Calls launch(words) with WorkspaceWords::most_zeroed zeros, which the kernel must leave as zeros.
+  template <class Launch>
+  void with_zeroed_words(const Launch& launch) {
+    u64* const zeroed = &words().zeroed[0];
+    if (std::exchange(state_.zeroed_are_lent_, true)) {  // the last such kernel threw
+      Kokkos::deep_copy(exec(), typename State::Words(reinterpret_cast<int*>(zeroed), 2 * WorkspaceWords::most_zeroed),
+                        0);
+    }
+    launch(zeroed);
+    state_.zeroed_are_lent_ = false;
+  }
+
+  /// Where kernels put what wait_for_results returns.
+  ResultSlots* result_slots() { return &words().outcome.results; }
+
+  /// Waits and throws as wait() does, and returns the slots.
+  ResultSlots wait_for_results() {
+    const WorkspaceWords::Outcome outcome = state_.take_outcome();
+    throw_if(outcome.faults.fault());
+    return outcome.results;
+  }
+
+  /// Waits, and returns the slots, but leaves bad data for the user's own wait.
+  [[nodiscard]] ResultSlots peek_at_results() const { return state_.read_outcome().results; }
 
   /// Throws if a kernel has met bad data. It waits only if one could have.
-  void throw_fault() {
-    if (const DataFault fault = state_.take_fault(); fault != DataFault::none) {
-      throw std::runtime_error(describe(fault));
-    }
-  }
+  void throw_fault() { throw_if(state_.take_fault()); }
 
   /// How every call that waits for its result does so.
   void wait() { state_.may_have_fault_ ? throw_fault() : exec().fence(); }
@@ -157,12 +216,19 @@ class Workspace {
  private:
   using Block = decltype(State::block_);
 
-  int* words() {
+  static void throw_if(DataFault fault) {
+    if (fault != DataFault::none) {
+      throw std::runtime_error(describe(fault));
+    }
+  }
+
+  /// For their addresses alone.
+  WorkspaceWords& words() {
     if (state_.words_.data() == nullptr) {
-      state_.words_ = typename State::Words(allocation("tessel::context::fault"), State::record_words + 1);
+      state_.words_ = typename State::Words(allocation("tessel::context::fault"), sizeof(WorkspaceWords) / sizeof(int));
       Kokkos::deep_copy(exec(), state_.words_, 0);
     }
-    return state_.words_.data();
+    return *reinterpret_cast<WorkspaceWords*>(state_.words_.data());
   }
 
   /// Names the instance, so that with several GPUs the memory is on the instance's own.

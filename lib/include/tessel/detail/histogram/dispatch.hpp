@@ -2,8 +2,8 @@
 #pragma once
 
 #include <tessel/detail/backend/launch_cpu.hpp>
-#include <tessel/detail/histogram/exact_tables.hpp>
 #include <tessel/detail/histogram/gpu/histogram.hpp>
+#include <tessel/detail/histogram/table_steps.hpp>
 
 namespace tessel::detail::histogram {
 

@@ -7,8 +7,8 @@
 #include <tessel/detail/core/error.hpp>
 #include <tessel/detail/core/strided.hpp>
 #include <tessel/detail/histogram/bin_rules.hpp>
+#include <tessel/detail/histogram/exact_table.hpp>
 #include <tessel/detail/histogram/points.hpp>
-#include <tessel/detail/histogram/superaccumulator.hpp>
 #include <tessel/detail/histogram/table.hpp>
 
 namespace tessel::detail::histogram {

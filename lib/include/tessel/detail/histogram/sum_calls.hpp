@@ -1,4 +1,4 @@
-// The calls of tessel/sums.hpp. A sum is a weighted histogram with one bin.
+// The calls of ExactSums, in tessel/sums.hpp.
 #pragma once
 
 #include <tessel/detail/core/call.hpp>
@@ -65,40 +65,6 @@ void round_table(On& on, const ExactTable& sums, const Values& values) {
     round_sums(workspace, sums, output, false);
     report_faults_unless_context<On>(workspace);
   }
-}
-
-template <class On, class Values, class Total>
-void exact_sum(On& on, const Values& values, const Total& total) {
-  constexpr bool values_fit = is_input<Values, 1> && is_real<ElementOf<Values>>;
-  constexpr bool total_fits = is_output<Total, 0> && is_real<ElementOf<Total>>;
-  static_assert(values_fit, "tessel::sum: values must be a rank-1 View of float or double");
-  static_assert(total_fits || !values_fit, "tessel::sum: total must be a writable rank-0 View of float or double");
-  static_assert(can_reach<SpaceOf<On>, Values, Total>,
-                "tessel::sum: the execution space cannot access values or total");
-  if constexpr (values_fit && total_fits) {
-    auto&& workspace = workspace_of(on);
-    add_weights_and_round(workspace, summing_job(values), table_of(total), false);
-  }
-}
-
-template <class On, class Values>
-ElementOf<Values> exact_sum(On& on, const Values& values) {
-  using Real = ElementOf<Values>;
-  auto&& workspace = workspace_of(on);
-  using Workspace = std::remove_reference_t<decltype(workspace)>;
-  constexpr bool fits = is_input<Values, 1> && is_real<Real>;
-  static_assert(fits, "tessel::sum: values must be a rank-1 View of float or double");
-  static_assert(can_reach<SpaceOf<On>, Values>, "tessel::sum: the execution space cannot access values");
-  Real total{};
-  if constexpr (fits) {
-    const typename Workspace::Hold held(workspace, sizeof total);
-    workspace.acquire(ExactTable::sum_words * sizeof(u64));
-    const Kokkos::View<Real, typename SpaceOf<On>::memory_space> result(static_cast<Real*>(held.data()));
-    add_weights_and_round(workspace, summing_job(values), table_of(result), false);
-    Kokkos::deep_copy(workspace.exec(), Kokkos::View<Real, Kokkos::HostSpace>(&total), result);
-    workspace.wait();
-  }
-  return total;
 }
 
 }  // namespace tessel::detail::histogram

@@ -12,11 +12,6 @@
 
 namespace tessel::detail::lu {
 
-template <class T>
-inline constexpr bool is_scalar = is_real<T>;
-template <class Real>
-inline constexpr bool is_scalar<Kokkos::complex<Real>> = is_real<Real>;
-
 /// The type that a space's kernels take. The CPU's are compiled without Kokkos.
 template <class Exec, class T>
 using ScalarOn = std::conditional_t<is_gpu<Exec> || is_real<T>, T, std::complex<RealOf<T>>>;

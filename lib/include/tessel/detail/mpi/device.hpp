@@ -29,7 +29,7 @@ class Device {
   virtual void download(void* to_host, const void* from, i64 bytes) = 0;
   virtual void fence() = 0;
 
-  virtual void run(const permute::Slab& slab) = 0;
+  virtual void run(const permute::Slabs& slabs, const permute::RowSources& sources) = 0;
   virtual void run(const FindRank& step, i64 n) = 0;
   virtual void run(const MoveIntegers& step, i64 n) = 0;
 };

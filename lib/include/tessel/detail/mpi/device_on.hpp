@@ -34,7 +34,9 @@ class DeviceOn final : public Device {
   }
   void fence() override { workspace_.exec().fence(); }
 
-  void run(const permute::Slab& slab) override { permute::gather_slab(workspace_, "tessel::mpi::pack", slab); }
+  void run(const permute::Slabs& slabs, const permute::RowSources& sources) override {
+    permute::gather_slabs(workspace_, "tessel::mpi::pack", slabs, sources);
+  }
   void run(const FindRank& step, i64 n) override { for_each_index(workspace_, "tessel::mpi::route", n, step); }
   void run(const MoveIntegers& step, i64 n) override { for_each_index(workspace_, "tessel::mpi::number", n, step); }
 

@@ -1,8 +1,6 @@
 // The calls of tessel/permute.hpp: each checks its arguments, validates the indices on the device, and moves the rows.
 #pragma once
 
-#include <algorithm>
-#include <limits>
 #include <tessel/detail/core/bundled_views.hpp>
 #include <tessel/detail/core/call.hpp>
 #include <tessel/detail/permute/bin_offsets.hpp>
@@ -14,44 +12,9 @@ namespace tessel::detail::permute {
 /// Throws unless each View can take a row for each index, and shares no memory with another or with the indices.
 template <class Indices>
 void require_targets(const char* function, const BundledViews& targets, const char* name, const Indices& indices) {
-  for (const BundledView& view : targets) {
-    if (!view.writable) {
-      throw_invalid(function, "the View \"", view.label, "\" is const");
-    }
-    if (view.array.extents[0] < length(indices)) {
-      throw_invalid(function, "the View \"", view.label, "\" has ", view.array.extents[0], " rows but ", name, " has ",
-                    length(indices));
-    }
-    if (view.memory.overlaps(footprint(indices))) {
-      throw_invalid(function, name, " and the View \"", view.label, "\" overlap");
-    }
-    for (const BundledView& other : targets) {
-      if (&other < &view && view.memory.overlaps(other.memory)) {
-        throw_invalid(function, "the Views \"", other.label, "\" and \"", view.label, "\" overlap");
-      }
-    }
-  }
-}
-
-inline void require_matching(const BundledViews& sources, const BundledViews& targets) {
-  if (sources.size() != targets.size()) {
-    throw_invalid("gather", "source has ", sources.size(), " Views but destination has ", targets.size());
-  }
-  for (std::size_t i = 0; i < sources.size(); ++i) {
-    const RowArray& from = sources[i].array;
-    const RowArray& to = targets[i].array;
-    if (*sources[i].element != *targets[i].element || from.rank != to.rank ||
-        !std::equal(from.extents + 1, from.extents + from.rank, to.extents + 1)) {
-      throw_invalid("gather", "the rows of \"", sources[i].label, "\" and of \"", targets[i].label,
-                    "\" differ in type or shape");
-    }
-    for (const BundledView& target : targets) {
-      if (sources[i].memory.overlaps(target.memory)) {
-        throw_invalid("gather", "the source \"", sources[i].label, "\" and the destination \"", target.label,
-                      "\" overlap");
-      }
-    }
-  }
+  require_writable(function, targets);
+  require_rows(function, targets, name, length(indices), false);
+  require_apart(function, targets, name, footprint(indices));
 }
 
 template <class On, class Permutation, class Rows>
@@ -69,15 +32,12 @@ void in_place(On& on, const Permutation& permutation, const Rows& rows) {
       return;
     }
     auto&& workspace = workspace_of(on);
-    for (const BundledView& view : views) {
-      workspace.acquire(permute_bytes(view.array, n, INT64_MAX));
-    }
+    const Slabs slabs = slabs_of(views, views);
+    workspace.acquire(permute_bytes(slabs, n));
     const AnyIntegers indices = any_integers(permutation);
     const int* const error_flag =
         validate_integers(workspace, indices, n, {0, fewest_rows - 1, false}, DataFault::bad_permutation);
-    for (const BundledView& view : views) {
-      permute_rows(workspace, view.array, n, indices, error_flag, INT64_MAX);
-    }
+    permute_slabs(workspace, slabs, {n, indices, error_flag});
     report_faults_unless_context<On>(workspace);
   }
 }
@@ -94,7 +54,7 @@ void gather_views(On& on, const Indices& indices, const Source& source, const De
     const i64 fewest_rows = require_reachable<SpaceOf<On>>("gather", sources);
     const i64 n = length(indices);
     require_reachable<SpaceOf<On>>("gather", targets);
-    require_matching(sources, targets);
+    require_matching("gather", sources, targets);
     require_targets("gather", targets, "indices", indices);
     if (n == 0 || sources.empty()) {
       return;
@@ -103,9 +63,7 @@ void gather_views(On& on, const Indices& indices, const Source& source, const De
     const AnyIntegers rows = any_integers(indices);
     const int* const error_flag =
         validate_integers(workspace, rows, n, {0, fewest_rows - 1, false}, DataFault::bad_indices);
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-      gather_rows(workspace, sources[i].array, targets[i].array, n, rows, error_flag);
-    }
+    gather_slabs(workspace, "tessel::permute::gather", slabs_of(sources, targets), {n, rows, error_flag});
     report_faults_unless_context<On>(workspace);
   }
 }
@@ -120,10 +78,7 @@ void find_bin_offsets(On& on, const Keys& sorted_keys, const Offsets& offsets) {
                 "tessel::bin_offsets: the execution space cannot access sorted_keys or offsets");
   if constexpr (keys_fit && offsets_fit) {
     const i64 n = length(sorted_keys);
-    constexpr auto largest = static_cast<u64>(std::numeric_limits<ElementOf<Offsets>>::max());
-    if (static_cast<u64>(n) > largest) {
-      throw_invalid("bin_offsets", "sorted_keys has ", n, " elements but the type of offsets counts up to ", largest);
-    }
+    require_countable<ElementOf<Offsets>>("bin_offsets", "offsets", "sorted_keys", n);
     require_disjoint("bin_offsets", "sorted_keys", sorted_keys, "offsets", offsets);
     auto&& workspace = workspace_of(on);
     const AnyIntegers keys = any_integers(sorted_keys);

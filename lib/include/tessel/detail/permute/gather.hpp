@@ -1,100 +1,98 @@
-// Moves rows by index, from one array to another or within one.
+// Moves rows by index, from one set of arrays to another or within one.
 #pragma once
 
-#include <Kokkos_Core.hpp>
 #include <cstddef>
-#include <tessel/detail/core/views.hpp>
-#include <tessel/detail/permute/slabs.hpp>
+#include <tessel/detail/core/bundled_views.hpp>
+#include <tessel/detail/permute/move_tile.hpp>
 #include <tessel/detail/team/for_each.hpp>
-#include <utility>
 
 namespace tessel::detail::permute {
 
-/// Word t of a slab, in the order of the target's memory.
-template <class Word>
-struct GatherWord {
-  const Slab& slab;
-
-  struct Moved {
-    Word word;
-    Word* target;
-  };
-
-  TESSEL_FUNCTION Moved read(i64 t) const {
-    i64 i = t;
-    i64 j = 0;
-    if (slab.by_rows()) {
-      i = t / slab.cols;
-      j = t - i * slab.cols;
-    } else if (slab.cols > 1) {
-      j = t / slab.rows;
-      i = t - j * slab.rows;
-    }
-    const i64 source = slab.source(i);
-    return source < 0 ? Moved{} : Moved{slab.from.at<Word>(source, j), &slab.to.at<Word>(i, j)};
+inline Slabs slabs_of(const BundledViews& sources, const BundledViews& targets, const SlabLimits& limits = {}) {
+  Slabs slabs;
+  slabs.reserve(sources.size());
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    append_slabs(slabs, sources[i].array, targets[i].array, limits);
   }
+  return slabs;
+}
 
-  TESSEL_FUNCTION static void write(i64 /*t*/, const Moved& moved) {
-    if (moved.target != nullptr) {
-      *moved.target = moved.word;
-    }
-  }
-};
-
+/// A team takes one part of a tile's columns.
 struct GpuGather {
   static constexpr int threads = 256;
   static constexpr int teams_per_sm = 4;
+  static constexpr int tile_rows = threads * tuning::words_in_flight;
   using Scratch = NoScratch;
 
-  Slab slab;
+  SlabList list;
+  RowSources sources;
+  int tiles;
+  int parts;
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& /*scratch*/) const {
-    if (slab.error_flag == nullptr || *slab.error_flag == 0) {
-      slab.with_word(
-          [&](auto word) { for_each_in_launch(team, slab.rows * slab.cols, GatherWord<decltype(word)>{slab}); });
+    if (sources.are_valid()) {
+      const i64 first = i64{team.index() % tiles} * tile_rows;
+      const auto source = [&](int k) { return sources.source(first + k); };
+      const auto count = static_cast<int>(min<i64>(tile_rows, sources.rows - first));
+      TileMover<Team, decltype(source)>(team, source, count, first).move(list, team.index() / tiles, parts);
     }
   }
 };
 
 template <class Exec>
-void gather_slab(Workspace<Exec>& workspace, const char* label, const Slab& slab) {
+void gather_slabs(Workspace<Exec>& workspace, const char* label, const Slabs& slabs, const RowSources& sources) {
   if constexpr (is_gpu<Exec>) {
     const Exec& exec = workspace.exec();
-    launch_gpu(exec, label, striding_teams<GpuGather>(exec, slab.rows * slab.cols, reads_in_flight), GpuGather{slab});
+    const i64 tiles = ceil_div(sources.rows, GpuGather::tile_rows);
+    for (std::size_t first = 0; first < slabs.size() && tiles > 0; first += SlabList::capacity) {
+      const SlabList list(slabs, first);
+      const i64 parts = min(list.columns, ceil_div(tuning::waves * resident_teams<GpuGather>(exec), tiles));
+      launch_gpu(exec, label, tiles * parts,
+                 GpuGather{list, sources, static_cast<int>(tiles), static_cast<int>(parts)});
+    }
   } else {
-    cpu_gather(CpuTeamsOn<Exec>(workspace), label, slab);
+    cpu_gather(CpuTeamsOn<Exec>(workspace), label, slabs, sources);
   }
 }
 
-template <class Exec>
-void gather_rows(Workspace<Exec>& workspace, const RowArray& from, const RowArray& to, i64 rows,
-                 const AnyIntegers& indices, const int* error_flag) {
-  Slabs(from, to, INT64_MAX).for_each(rows, indices, error_flag, [&](const Slab& slab) {
-    gather_slab(workspace, "tessel::permute::gather", slab);
-  });
+inline i64 buffer_bytes(const Slab& slab, i64 rows) {
+  constexpr i64 alignment = sizeof(Word128);
+  return ceil_div(rows * slab.row_bytes(), alignment) * alignment;
 }
 
-/// The workspace that permute_rows takes.
-inline std::size_t permute_bytes(const RowArray& array, i64 rows, i64 max_row_bytes) {
-  return static_cast<std::size_t>(rows * Slabs(array, array, max_row_bytes).widest_row_bytes());
+/// The workspace for permute_slabs: the widest slab, or as many more as fit `spare_bytes`.
+inline std::size_t permute_bytes(const Slabs& slabs, i64 rows, i64 spare_bytes = tuning::spare_bytes) {
+  i64 widest = 0;
+  i64 all = 0;
+  for (const Slab& slab : slabs) {
+    widest = max(widest, buffer_bytes(slab, rows));
+    all += buffer_bytes(slab, rows);
+  }
+  return static_cast<std::size_t>(max(widest, min(all, spare_bytes)));
 }
 
-/// Gathers each slab into the workspace, and copies it back.
+/// Gathers as many slabs at a time as fit the workspace, which has at least permute_bytes, and copies them back.
 template <class Exec>
-void permute_rows(Workspace<Exec>& workspace, const RowArray& array, i64 rows, const AnyIntegers& indices,
-                  const int* error_flag, i64 max_row_bytes) {
-  char* const buffer = static_cast<char*>(workspace.acquire(permute_bytes(array, rows, max_row_bytes)));
-  Slabs(array, array, max_row_bytes).for_each(rows, indices, error_flag, [&](Slab slab) {
-    const WordGrid original = slab.to;
-    slab.to = slab.by_rows() ? WordGrid{buffer, slab.cols * slab.word_bytes, slab.word_bytes}
-                             : WordGrid{buffer, slab.word_bytes, rows * slab.word_bytes};
-    slab.leg = Slab::Leg::out;
-    gather_slab(workspace, "tessel::permute::gather", slab);
-    slab.from = std::exchange(slab.to, original);
-    slab.leg = Slab::Leg::back;
-    gather_slab(workspace, "tessel::permute::return", slab);
-  });
+void permute_slabs(Workspace<Exec>& workspace, const Slabs& slabs, RowSources sources) {
+  char* const buffer = static_cast<char*>(workspace.acquire(0));
+  const auto room = static_cast<i64>(workspace.available());
+  Slabs out;
+  Slabs back;
+  for (std::size_t next = 0; next < slabs.size(); out.clear(), back.clear()) {
+    i64 used = 0;
+    do {
+      const Slab& slab = slabs[next++];
+      const WordGrid packed = slab.packed_at(buffer + used, sources.rows);
+      out.push_back({slab.from, packed, slab.cols, slab.word_bytes});
+      back.push_back({packed, slab.to, slab.cols, slab.word_bytes});
+      used += buffer_bytes(slab, sources.rows);
+    } while (next < slabs.size() && used + buffer_bytes(slabs[next], sources.rows) <= room);
+    sources.leg = RowSources::Leg::out;
+    gather_slabs(workspace, "tessel::permute::gather", out, sources);
+    sources.leg = RowSources::Leg::back;
+    gather_slabs(workspace, "tessel::permute::return", back, sources);
+  }
 }
 
 }  // namespace tessel::detail::permute

@@ -1,4 +1,4 @@
-// Cuts the rows of a gather into slabs: 2-D grids of words of one size, which one kernel can move.
+// Cuts rows into slabs: 2-D grids of words of one size. One launch moves a list of them.
 #pragma once
 
 #include <algorithm>
@@ -6,6 +6,7 @@
 #include <tessel/detail/backend/cpu_teams.hpp>
 #include <tessel/detail/core/any_integers.hpp>
 #include <tessel/detail/core/row_array.hpp>
+#include <vector>
 
 namespace tessel::detail::permute {
 
@@ -19,6 +20,7 @@ struct WordGrid {
   TESSEL_FUNCTION Word& at(i64 i, i64 j) const {
     return *reinterpret_cast<Word*>(data + i * row_stride + j * col_stride);
   }
+  TESSEL_FUNCTION WordGrid from_column(i64 j) const { return {data + j * col_stride, row_stride, col_stride}; }
 };
 
 /// The largest word that a slab moves.
@@ -26,140 +28,105 @@ struct alignas(16) Word128 {
   u64 halves[2];
 };
 
-/// Some columns of a gather: to(i, j) = from(indices[i], j) for i below `rows`.
+/// Some columns of rows that move.
 struct Slab {
   WordGrid from;
   WordGrid to;
-  i64 rows;
   i64 cols;
   int word_bytes;
-  AnyIntegers indices;
-  /// If not null, nothing is moved unless it points to zero.
-  const int* error_flag;
-  /// A permutation goes `out` to the workspace and `back`. Both legs skip the rows that it leaves in place, and the way
-  /// back uses the indices for that alone. A `copy` has no indices.
-  enum class Leg { only, out, back, copy } leg = Leg::only;
 
-  /// The row of `from` that row i takes, or -1 if it takes none.
-  TESSEL_FUNCTION i64 source(i64 i) const {
-    if (leg == Leg::copy) {
-      return i;
-    }
-    const i64 index = indices[i];
-    if (leg != Leg::only && index == i) {
-      return -1;
-    }
-    return leg == Leg::back ? i : index;
-  }
+  [[nodiscard]] i64 row_bytes() const { return cols * word_bytes; }
 
   /// Whether the words of a row lie closer together than those of a column.
   TESSEL_FUNCTION bool by_rows() const { return cols > 1 && to.col_stride < to.row_stride; }
 
-  /// Calls visit(word) with a value of the word's type.
-  template <class Visit>
+  TESSEL_FUNCTION Slab columns(i64 first, i64 count) const {
+    return {from.from_column(first), to.from_column(first), count, word_bytes};
+  }
+
+  /// A grid for `rows` of it at `memory`, with no gaps, and laid out as its target is.
+  [[nodiscard]] WordGrid packed_at(char* memory, i64 rows) const {
+    return by_rows() ? WordGrid{memory, row_bytes(), word_bytes} : WordGrid{memory, word_bytes, rows * word_bytes};
+  }
+
+  /// Calls visit(word) with a value of the word's type, which has at most `MostBytes`.
+  template <int MostBytes = 16, class Visit>
   TESSEL_FUNCTION void with_word(const Visit& visit) const {
-    if (word_bytes == 16) {
-      visit(Word128{});
-    } else if (word_bytes == 8) {
+    if (word_bytes == 8) {
       visit(u64{});
     } else if (word_bytes == 4) {
       visit(u32{});
     } else if (word_bytes == 2) {
       visit(u16{});
-    } else {
+    } else if (word_bytes == 1) {
       visit(u8{});
+    } else if constexpr (MostBytes == 16) {
+      visit(Word128{});
     }
   }
 };
 
-/// Compiled in lib/src.
-void cpu_gather(const CpuTeams& teams, const char* label, const Slab& slab);
+using Slabs = std::vector<Slab>;
 
-/// The slabs of a gather between two arrays whose rows have one shape. Most arrays are one slab.
-class Slabs {
- public:
-  /// No slab has more than `max_row_bytes` of a row.
-  Slabs(const RowArray& from, const RowArray& to, i64 max_row_bytes) : from_(from), to_(to) {
-    u64 alignment = sizeof(Word128) | from.element_bytes | reinterpret_cast<std::uintptr_t>(from.data) |
-                    reinterpret_cast<std::uintptr_t>(to.data);
-    for (int d = 0; d < from.rank; ++d) {
-      alignment |= (from.extents[d] > 1 ? from.strides[d] : 0) | (to.extents[d] > 1 ? to.strides[d] : 0);
-    }
-    word_bytes_ = i64{1} << __builtin_ctzll(alignment);
-    while (word_bytes_ > max_row_bytes) {
-      word_bytes_ /= 2;
-    }
-    max_cols_ = max_row_bytes / word_bytes_;
-
-    axes_[0] = {from.element_bytes / word_bytes_, word_bytes_, word_bytes_};
-    for (int d = 1; d < from.rank; ++d) {
-      axes_[d] = {from.extents[d], from.strides[d], to.strides[d]};
-    }
-    for (bool joined = true; joined;) {
-      joined = join_two_axes();
-    }
-    std::iter_swap(axes_, std::max_element(axes_, axes_ + from.rank,
-                                           [](const Axis& a, const Axis& b) { return a.extent < b.extent; }));
-  }
-
-  [[nodiscard]] i64 widest_row_bytes() const { return min(axes_[0].extent, max_cols_) * word_bytes_; }
-
-  /// Calls visit(slab) for each.
-  template <class Visit>
-  void for_each(i64 rows, const AnyIntegers& indices, const int* error_flag, const Visit& visit) const {
-    const Axis& along = axes_[0];
-    i64 others = 1;
-    for (int d = 1; d < from_.rank; ++d) {
-      others *= axes_[d].extent;
-    }
-    for (i64 other = 0; other < others; ++other) {
-      char* from = from_.data;
-      char* to = to_.data;
-      for (i64 d = 1, left = other; d < from_.rank; left /= axes_[d++].extent) {
-        from += left % axes_[d].extent * axes_[d].from_stride;
-        to += left % axes_[d].extent * axes_[d].to_stride;
-      }
-      for (i64 col = 0; col < along.extent; col += min(max_cols_, along.extent)) {
-        visit(Slab{{from + col * along.from_stride, from_.strides[0], along.from_stride},
-                   {to + col * along.to_stride, to_.strides[0], along.to_stride},
-                   rows,
-                   min(max_cols_, along.extent - col),
-                   static_cast<int>(word_bytes_),
-                   indices,
-                   error_flag});
-      }
-    }
-  }
-
- private:
-  /// One direction within a row.
-  struct Axis {
-    i64 extent = 1;
-    i64 from_stride = 0;
-    i64 to_stride = 0;
-  };
-
-  /// Makes one axis of two, if one goes on where the other ends in both arrays.
-  bool join_two_axes() {
-    for (Axis& inner : axes_) {
-      for (Axis& outer : axes_) {
-        if (&inner != &outer && inner.extent > 1 && outer.extent > 1 &&
-            outer.from_stride == inner.extent * inner.from_stride &&
-            outer.to_stride == inner.extent * inner.to_stride) {
-          inner.extent *= outer.extent;
-          outer.extent = 1;
-          return true;
-        }
-      }
-    }
-    return false;
-  }
-
-  const RowArray& from_;
-  const RowArray& to_;
-  i64 word_bytes_ = 1;
-  i64 max_cols_ = 1;
-  Axis axes_[RowArray::max_rank];  // the longest first
+struct SlabLimits {
+  i64 row_bytes = INT64_MAX;
+  i64 word_bytes = sizeof(Word128);
 };
+
+/// Appends the slabs between two arrays whose rows have one shape. Most arrays are one. Compiled in lib/src.
+void append_slabs(Slabs& slabs, const RowArray& from, const RowArray& to, const SlabLimits& limits = {});
+
+/// As many slabs as a kernel's arguments can hold.
+struct SlabList {
+  static constexpr int capacity = 16;
+  Slab slabs[capacity] = {};
+  int count = 0;
+  i64 columns = 0;
+
+  SlabList() = default;
+  /// Those from slab `first` on.
+  SlabList(const Slabs& all, std::size_t first) {
+    for (; count < capacity && first + count < all.size(); ++count) {
+      slabs[count] = all[first + count];
+      columns += slabs[count].cols;
+    }
+  }
+
+  /// One of all the columns. Past the last, it has no word.
+  TESSEL_FUNCTION Slab column(i64 j) const {
+    for (int s = 0; s < count; j -= slabs[s++].cols) {
+      if (j < slabs[s].cols) {
+        return slabs[s].columns(j, 1);
+      }
+    }
+    return {};
+  }
+};
+
+/// Which rows a gather moves: to(i, j) = from(source(i), j), for i below `rows`.
+struct RowSources {
+  i64 rows;
+  AnyIntegers indices;
+  /// If not null, nothing is moved unless it points to zero.
+  const int* error_flag = nullptr;
+  /// A permutation goes `out` to the workspace and `back`. Both legs skip the rows that it leaves in place, and the way
+  /// back uses the indices for that alone. A `copy` has no indices.
+  enum class Leg { only, out, back, copy } leg = Leg::only;
+
+  TESSEL_FUNCTION bool are_valid() const { return error_flag == nullptr || *error_flag == 0; }
+
+  /// The row that row i takes, or -1 if it takes none.
+  TESSEL_FUNCTION i64 source(i64 i) const { return leg == Leg::copy ? i : source(i, indices[i]); }
+  TESSEL_FUNCTION i64 source(i64 i, i64 index) const {
+    if (leg != Leg::only && index == i) {
+      return -1;
+    }
+    return leg == Leg::back ? i : index;
+  }
+};
+
+/// Row `first` + k of the target takes row sources[k], unless that is negative. These two are compiled in lib/src.
+void cpu_move_rows(const Slab& slab, const i64* sources, i64 count, i64 first);
+void cpu_gather(const CpuTeams& teams, const char* label, const Slabs& slabs, const RowSources& sources);
 
 }  // namespace tessel::detail::permute

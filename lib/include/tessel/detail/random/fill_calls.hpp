@@ -31,7 +31,7 @@ void uniform_fill(On& on, const View& view, ElementOf<View> low, ElementOf<View>
       throw_invalid("fill_uniform", "the range is [", low, ", ", high, ") but must have a positive, finite width");
     }
     fill_elements(on, "tessel::random::uniform",
-                  FillUniform<Real>{view.data(), Elements(view), fill_streams(options), low, high});
+                  FillUniform<Real>{view.data(), Elements(row_array(view)), fill_streams(options), low, high});
   }
 }
 
@@ -49,7 +49,7 @@ void normal_fill(On& on, const View& view, ElementOf<View> mean, ElementOf<View>
       throw_invalid("fill_normal", "deviation is ", deviation, " but must be finite and not negative");
     }
     fill_elements(on, "tessel::random::normal",
-                  FillNormal<Real>{view.data(), Elements(view), fill_streams(options), mean, deviation});
+                  FillNormal<Real>{view.data(), Elements(row_array(view)), fill_streams(options), mean, deviation});
   }
 }
 
@@ -65,7 +65,7 @@ void integers_fill(On& on, const View& view, ElementOf<View> least, ElementOf<Vi
     }
     fill_elements(on, "tessel::random::integers",
                   FillIntegers{{view.data(), 1, sizeof(Integer)},
-                               Elements(view),
+                               Elements(row_array(view)),
                                fill_streams(options),
                                static_cast<std::uint64_t>(least),
                                static_cast<std::uint64_t>(most)});

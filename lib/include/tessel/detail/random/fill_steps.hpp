@@ -2,9 +2,9 @@
 #pragma once
 
 #include <tessel/detail/core/any_integers.hpp>
-#include <tessel/detail/random/elements.hpp>
 #include <tessel/detail/random/feistel_permutation.hpp>
 #include <tessel/detail/random/normal.hpp>
+#include <tessel/detail/team/elements.hpp>
 
 namespace tessel::detail::random {
 

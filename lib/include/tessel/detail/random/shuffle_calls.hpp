@@ -19,24 +19,6 @@ void write_permutation(Workspace<Exec>& workspace, const AnyIntegers& indices, i
   }
 }
 
-/// Throws unless the Views can be written, have equally many rows, and share no memory.
-inline void require_shuffleable(const BundledViews& views) {
-  for (const BundledView& view : views) {
-    if (!view.writable) {
-      throw_invalid("shuffle", "the View \"", view.label, "\" is const");
-    }
-    if (view.array.extents[0] != views[0].array.extents[0]) {
-      throw_invalid("shuffle", "the View \"", view.label, "\" has ", view.array.extents[0], " rows but \"",
-                    views[0].label, "\" has ", views[0].array.extents[0]);
-    }
-    for (const BundledView& other : views) {
-      if (&other < &view && view.memory.overlaps(other.memory)) {
-        throw_invalid("shuffle", "the Views \"", other.label, "\" and \"", view.label, "\" overlap");
-      }
-    }
-  }
-}
-
 template <class On, class Permutation, class Options>
 void fill_permutation(On& on, const Permutation& permutation, const Options& options) {
   using Index = ElementOf<Permutation>;
@@ -57,22 +39,20 @@ void shuffle_rows(On& on, const Rows& rows, const Options& options) {
   using Exec = SpaceOf<On>;
   static_assert(can_reach<Exec, Rows>, "tessel::shuffle: the execution space cannot access the View");
   const BundledViews& views = views_of(rows);
-  const i64 n = require_reachable<Exec>("shuffle", views);
-  require_shuffleable(views);
-  if (views.empty() || n < 2) {
+  require_reachable<Exec>("shuffle", views);
+  require_writable("shuffle", views);
+  const i64 n = require_equal_rows("shuffle", views);
+  if (n < 2) {
     return;
   }
   auto&& workspace = workspace_of(on);
   const int index_bytes = n <= INT32_MAX ? 4 : 8;
   const typename Workspace<Exec>::Hold held(workspace, static_cast<std::size_t>(n) * index_bytes);
-  for (const BundledView& view : views) {
-    workspace.acquire(permute::permute_bytes(view.array, n, INT64_MAX));
-  }
+  const permute::Slabs slabs = permute::slabs_of(views, views);
+  workspace.acquire(permute::permute_bytes(slabs, n));
   const AnyIntegers indices{held.data(), 1, index_bytes};
   write_permutation(workspace, indices, n, options);
-  for (const BundledView& view : views) {
-    permute::permute_rows(workspace, view.array, n, indices, nullptr, INT64_MAX);
-  }
+  permute::permute_slabs(workspace, slabs, {n, indices});
 }
 
 }  // namespace tessel::detail::random

@@ -4,6 +4,7 @@
 
 #include <tessel/detail/backend/lanes.hpp>
 #include <tessel/detail/backend/launch_cooperative.hpp>
+#include <tessel/detail/backend/users_warps.hpp>
 #include <tessel/detail/reference/member.hpp>
 #include <tessel/detail/team/group.hpp>
 
@@ -46,7 +47,7 @@ struct Lanes<Reference> {
   TESSEL_FUNCTION static int lane(const Member& member) { return member.lane(); }
 
   TESSEL_FUNCTION static Mask match_any(const Member& member, u32 byte) {
-    return match_any_by_ballots(byte, ~Mask{0} >> (64 - member.lanes()), [](bool set) { return ballot(set); });
+    return match_any_by_ballots(byte, ~Mask{0} >> (64 - member.lanes()), [&](bool set) { return ballot(member, set); });
   }
 
   template <class T>
@@ -83,8 +84,7 @@ struct Lanes<Reference> {
   TESSEL_FUNCTION static void barrier(const Member& member) { member.team_barrier(); }
   TESSEL_FUNCTION static void pause(const Member& /*member*/) { TESSEL_HOST_ONLY(reference::fibers::yield()); }
 
- private:
-  TESSEL_FUNCTION static Mask ballot(bool set) {
+  TESSEL_FUNCTION static Mask ballot(const Member& /*member*/, bool set) {
     Mask slot = set ? 1 : 0;
     TESSEL_HOST_ONLY(
         reference::fibers::exchange_in(reference::fibers::Group::lanes, __LINE__, slot, [](const auto& at, int count) {
@@ -97,6 +97,34 @@ struct Lanes<Reference> {
           }
         }));
     return slot;
+  }
+};
+
+/// Each thread's vector lanes are a warp.
+template <>
+struct UsersWarps<reference::ReferenceMember> {
+  static constexpr int items = 1;
+  const reference::ReferenceMember& member;
+
+  TESSEL_FUNCTION int lanes() const { return member.lanes(); }
+  TESSEL_FUNCTION int lane() const { return member.lane(); }
+  TESSEL_FUNCTION int warps() const { return min(member.team_size(), +most_warps); }
+  TESSEL_FUNCTION int warp() const { return member.team_rank(); }
+  TESSEL_FUNCTION void barrier() const { member.team_barrier(); }
+
+  template <class T>
+  TESSEL_FUNCTION T shuffle(const T& value, int from) const {
+    return Lanes<Reference>::shuffle(member, value, from);
+  }
+
+  template <class T, class Use>
+  TESSEL_FUNCTION T share(const T& value, const Use& use) const {
+    barrier();
+    return use([&](int from) {
+      T shared = value;
+      member.team_broadcast(shared, from);
+      return shared;
+    });
   }
 };
 

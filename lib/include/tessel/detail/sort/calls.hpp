@@ -1,8 +1,8 @@
 // The calls of tessel/sort.hpp: each checks its arguments, and hands them to dispatch.hpp.
 #pragma once
 
+#include <tessel/detail/core/bundled_views.hpp>
 #include <tessel/detail/core/call.hpp>
-#include <tessel/detail/core/views.hpp>
 #include <tessel/detail/sort/dispatch.hpp>
 #include <tessel/detail/team/validate.hpp>
 #include <type_traits>
@@ -23,24 +23,28 @@ constexpr bool keys_fit() {
   using Key = ElementOf<Keys>;
   constexpr bool is_view = Written ? is_output<Keys, 1> : is_input<Keys, 1>;
   constexpr bool no_comparator = std::is_same_v<Compare, Absent>;
-  constexpr bool has_order =
-      no_comparator ? is_number<Key>
-                    : std::is_trivially_copyable_v<Key> && std::is_invocable_v<const Compare&, const Key&, const Key&>;
+  constexpr bool has_order = no_comparator
+                                 ? is_number<NumberOf<Key>>
+                                 : moves_as_bytes<Key> && std::is_invocable_v<const Compare&, const Key&, const Key&>;
   static_assert(is_view || !Written, "tessel::sort: keys must be a writable rank-1 View");
   static_assert(is_view || Written, "tessel::argsort: keys must be a rank-1 View");
   static_assert(!is_view || has_order || !no_comparator,
-                "tessel::sort: keys must be integers, float or double, unless a comparator is given");
+                "tessel::sort: keys must be integers, enums, float or double, unless a comparator is given");
   static_assert(!is_view || has_order || no_comparator,
-                "tessel::sort: the comparator must take two keys as a const call, and keys must be trivially copyable");
+                "tessel::sort: the comparator must take two keys as a const call, and keys must be trivially copyable "
+                "or specialise tessel::copy_as_bytes");
   static_assert(can_reach<SpaceOf<On>, Keys>, "tessel::sort: the execution space cannot access keys");
   return is_view && has_order;
 }
 
 template <class On, class Values>
 constexpr bool values_fit() {
-  constexpr bool fit =
-      std::is_same_v<Values, Absent> || (is_output<Values, 1> && std::is_trivially_copyable_v<ElementOf<Values>>);
-  static_assert(fit, "tessel::sort_by_key: values must be a writable rank-1 View of a trivially copyable type");
+  using Traits = ViewTraits<Values>;
+  constexpr bool fit = std::is_same_v<Values, Absent> || is_bundle<Values> ||
+                       (Traits::rank >= 1 && Traits::writable && moves_as_bytes<ElementOf<Values>>);
+  static_assert(fit,
+                "tessel::sort_by_key: values must be a Bundle, or a writable View of rank 1 or more whose elements are "
+                "trivially copyable or specialise tessel::copy_as_bytes");
   static_assert(can_reach<SpaceOf<On>, Values>, "tessel::sort_by_key: the execution space cannot access values");
   return fit;
 }
@@ -56,13 +60,45 @@ void require_partner([[maybe_unused]] const char* function, [[maybe_unused]] con
   }
 }
 
+/// Whether a View of a bundle is `keys` itself.
+template <class Keys>
+bool is_keys(const BundledView& view, const Keys& keys) {
+  const RowArray array = row_array(keys);
+  return view.array.data == array.data && view.array.row_bytes() == array.element_bytes &&
+         view.array.element_bytes == array.element_bytes && view.array.strides[0] == array.strides[0];
+}
+
+/// Checks the values, which must also keep clear of `offsets`, and gives them in the form that SortCall takes.
+template <class Exec, class Keys, class Values, class Offsets>
+decltype(auto) checked_values(const char* function, const Keys& keys, const Values& values, const Offsets& offsets) {
+  if constexpr (is_bundle<Values> || ViewTraits<Values>::rank > 1) {
+    const BundledViews& views = views_of(values);
+    require_reachable<Exec>(function, views);
+    require_writable(function, views);
+    require_rows(function, views, "keys", length(keys), true);
+    require_apart(function, views, "offsets", footprint(offsets));
+    std::vector<RowArray> arrays;
+    for (const BundledView& view : views) {
+      if (!is_keys(view, keys)) {
+        require_apart(function, view, "keys", footprint(keys));
+        arrays.push_back(view.array);
+      }
+    }
+    return arrays;
+  } else {
+    require_partner(function, keys, "values", values);
+    require_disjoint(function, "offsets", offsets, "values", values);
+    return (values);
+  }
+}
+
 template <class On, class Keys, class Values, class Compare>
 void sort_whole(On& on, const Keys& keys, const Values& values, const Compare& compare, bool descending) {
   if constexpr (keys_fit<On, Keys, Compare>() && values_fit<On, Values>()) {
-    require_partner("sort_by_key", keys, "values", values);
+    const auto& rows = checked_values<SpaceOf<On>>("sort_by_key", keys, values, Absent{});
     if (length(keys) > 1) {
       auto&& workspace = workspace_of(on);
-      SortCall<SpaceOf<On>, Compare, false>(workspace, compare, length(keys), descending).sort(keys, values);
+      SortCall<SpaceOf<On>, Compare, false>(workspace, compare, length(keys), descending).sort(keys, rows);
     }
   }
 }
@@ -74,11 +110,8 @@ void sort_segments(const char* function, On& on, const Offsets& offsets, const K
   static_assert(offsets_fit, "tessel::segmented_sort: offsets must be a rank-1 View of integers");
   static_assert(can_reach<SpaceOf<On>, Offsets>, "tessel::segmented_sort: the execution space cannot access offsets");
   if constexpr (offsets_fit && keys_fit<On, Keys, Compare>() && values_fit<On, Values>()) {
-    require_partner(function, keys, "values", values);
+    const auto& rows = checked_values<SpaceOf<On>>(function, keys, values, offsets);
     require_disjoint(function, "offsets", offsets, "keys", keys);
-    if constexpr (!std::is_same_v<Values, Absent>) {
-      require_disjoint(function, "offsets", offsets, "values", values);
-    }
     if (length(offsets) == 0) {
       return;
     }
@@ -87,7 +120,7 @@ void sort_segments(const char* function, On& on, const Offsets& offsets, const K
     segments.error_flag = validate_integers(workspace, segments.offsets, length(offsets), {0, length(keys), true},
                                             DataFault::bad_offsets);
     if (segments.count > 0 && length(keys) > 1) {
-      SortCall<SpaceOf<On>, Compare, true>(workspace, compare, length(keys), descending, segments).sort(keys, values);
+      SortCall<SpaceOf<On>, Compare, true>(workspace, compare, length(keys), descending, segments).sort(keys, rows);
     }
     report_faults_unless_context<On>(workspace);
   }

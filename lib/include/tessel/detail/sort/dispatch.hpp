@@ -5,8 +5,8 @@
 //   their segments   sample_gpu/   lib/src/sort/radix_cpu/
 //   a comparator     sample_gpu/   sample_cpu/
 //
-// Kernels move keys of up to 32 bytes, and values of 1, 2, 4 or 8. Anything else stays in place while row numbers are
-// sorted, and is permuted afterwards.
+// Kernels move keys of up to 32 bytes, and values of 1, 2, 4 or 8. Anything else, such as a bundle, stays in place
+// while row numbers are sorted, and is permuted afterwards.
 #pragma once
 
 #include <cstdint>
@@ -16,6 +16,7 @@
 #include <tessel/detail/sort/sample_cpu/sample_sort.hpp>
 #include <tessel/detail/sort/sample_gpu/sample_sort.hpp>
 #include <type_traits>
+#include <vector>
 
 namespace tessel::detail::sort {
 
@@ -23,7 +24,8 @@ namespace tessel::detail::sort {
 struct Absent {};
 
 template <class Key>
-inline constexpr bool moves_as_key = sizeof(Key) <= tuning::max_moved_key_bytes&& std::alignment_of_v<Key> <= 16;
+inline constexpr bool moves_as_key =
+    sizeof(Key) <= tuning::max_moved_key_bytes&& std::alignment_of_v<Key> <= 16 && std::is_trivially_copyable_v<Key>;
 template <class Value>
 inline constexpr bool is_word_sized = sizeof(Value) == 1 || sizeof(Value) == 2 || sizeof(Value) == 4 ||
                                       sizeof(Value) == 8;
@@ -64,34 +66,43 @@ class SortCall {
   void sort(const Keys& keys, const Values& values) const {
     using Key = ElementOf<Keys>;
     using Value = ElementOf<Values>;
-    constexpr bool with_values = !std::is_same_v<Values, Absent>;
     const Strided<Key> key_elements = strided<Key>(keys);
-    if constexpr (!moves_as_key<Key>) {
-      const auto sort_numbers = [&](auto numbers, bool reserve) {
-        sort_positions(key_elements.read_only(), numbers, reserve);
-      };
-      if constexpr (with_values) {
-        by_row_numbers<u64>({row_array(keys), row_array(values)}, sizeof(Key) + sizeof(Value), sort_numbers);
-      } else {
-        by_row_numbers<u64>({row_array(keys)}, sizeof(Key), sort_numbers);
-      }
-    } else if constexpr (!with_values) {
+    if constexpr (std::is_same_v<Values, Absent> && moves_as_key<Key>) {
       sort_rows(key_elements, Strided<NoValue>{}, false);
-    } else if constexpr (is_word_sized<Value> && std::alignment_of_v<Value> == sizeof(Value)) {
+    } else if constexpr (std::is_same_v<Values, Absent>) {
+      sort(keys, std::vector<RowArray>());
+    } else if constexpr (moves_as_key<Key> && is_word_sized<Value> && std::alignment_of_v<Value> == sizeof(Value)) {
       sort_rows(key_elements, strided<BitsOf<Value>>(values), false);
     } else {
-      if constexpr (is_word_sized<Value>) {
+      if constexpr (moves_as_key<Key> && is_word_sized<Value>) {
         if (reinterpret_cast<std::uintptr_t>(values.data()) % sizeof(Value) == 0) {
           sort_rows(key_elements, strided<BitsOf<Value>>(values), false);
           return;
         }
       }
+      sort(keys, std::vector{row_array(values)});
+    }
+  }
+
+  /// With values of any rank, in any number of arrays.
+  template <class Keys>
+  void sort(const Keys& keys, std::vector<RowArray> values) const {
+    using Key = ElementOf<Keys>;
+    const Strided<Key> key_elements = strided<Key>(keys);
+    i64 widest = 0;
+    for (const RowArray& array : values) {
+      widest = max(widest, array.row_bytes());
+    }
+    const i64 row_bytes = sizeof(Key) + widest;
+    if constexpr (moves_as_key<Key>) {
       const auto sort_numbers = [&](auto numbers, bool reserve) { sort_rows(key_elements, numbers, reserve); };
-      if (n_ <= i64{1} << 32) {
-        by_row_numbers<u32>({row_array(values)}, sizeof(Key) + sizeof(Value), sort_numbers);
-      } else {
-        by_row_numbers<u64>({row_array(values)}, sizeof(Key) + sizeof(Value), sort_numbers);
-      }
+      n_ <= i64{1} << 32 ? by_row_numbers<u32>(values, row_bytes, sort_numbers)
+                         : by_row_numbers<u64>(values, row_bytes, sort_numbers);
+    } else {
+      values.push_back(row_array(keys));
+      by_row_numbers<u64>(values, row_bytes, [&](auto numbers, bool reserve) {
+        sort_positions(key_elements.read_only(), numbers, reserve);
+      });
     }
   }
 
@@ -138,7 +149,7 @@ class SortCall {
       run(ComparatorOrder<Key, Compare>{compare_}, Rows<Key, Value>{keys, values}, only_reserve);
     } else {
       using Bits = BitsOf<Key>;
-      run(OrderOf<Key>::template of<Key>(descending_),
+      run(OrderOf<Key>::template of<NumberOf<Key>>(descending_),
           Rows<Bits, Value>{{reinterpret_cast<Bits*>(keys.data), keys.stride}, values}, only_reserve, argsort);
     }
   }
@@ -156,19 +167,19 @@ class SortCall {
   /// Numbers the rows, has sort(numbers, only_reserve) order those, and permutes the arrays to match. The numbers and a
   /// slab together stay within `row_bytes`, where they can.
   template <class Number, class Sort>
-  void by_row_numbers(std::initializer_list<RowArray> arrays, i64 row_bytes, const Sort& sort_numbers) const {
+  void by_row_numbers(const std::vector<RowArray>& arrays, i64 row_bytes, const Sort& sort_numbers) const {
     const i64 slab_bytes = max<i64>(row_bytes - i64{sizeof(Number)}, sizeof(Number));
     const typename Workspace<Exec>::Hold held(workspace_, n_ * sizeof(Number));
     sort_numbers(Strided<Number>{}, true);
+    permute::Slabs slabs;
     for (const RowArray& array : arrays) {
-      workspace_.acquire(permute::permute_bytes(array, n_, slab_bytes));
+      permute::append_slabs(slabs, array, array, {slab_bytes});
     }
+    workspace_.acquire(permute::permute_bytes(slabs, n_, arrays.size() > 1 ? tuning::spare_bytes : 0));
     const Strided<Number> numbers{static_cast<Number*>(held.data())};
     number(numbers);
     sort_numbers(numbers, false);
-    for (const RowArray& array : arrays) {
-      permute::permute_rows(workspace_, array, n_, {numbers.data, 1, sizeof(Number), false}, nullptr, slab_bytes);
-    }
+    permute::permute_slabs(workspace_, slabs, {n_, {numbers.data, 1, sizeof(Number), false}});
   }
 
   Workspace<Exec>& workspace_;

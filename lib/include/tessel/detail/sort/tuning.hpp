@@ -81,6 +81,8 @@ constexpr int merge_items(std::size_t item_bytes) {
 /// Wider keys spill from the 64 registers that four teams leave a thread.
 constexpr int merge_teams_per_sm(std::size_t key_bytes) { return key_bytes <= 4 ? 4 : 3; }
 
+/// A sort of several Views takes up to this much workspace to move more of them in one launch.
+inline constexpr i64 spare_bytes = i64{8} << 20;
 /// Larger keys stay in place while their positions are sorted.
 inline constexpr std::size_t max_moved_key_bytes = 32;
 /// A sample sort splits a bucket into 2^depth buckets. With fewer than 8, a frequent key might not get one of its own.
@@ -100,8 +102,26 @@ constexpr int split_items(std::size_t widest_bytes) {
 /// A team takes short segments until it has up to this many tiles of them. Its last tile is half empty.
 inline constexpr int segment_tiles_per_team = 16;
 
+/// bin_by_key cuts runs of equal keys at 2^this many rows, so that the warps that expand them have even work.
+inline constexpr int run_length_bits = 6;
+/// A thread expands up to this many runs, if the rows would otherwise fill the device many times over.
+inline constexpr int most_runs_per_thread = 16;
+/// A lane writes the offsets of this many cells itself. The warp fills a longer gap.
+inline constexpr int lane_gap = 4;
+/// Most of the rows make far fewer runs, so short tiles serve this many times more rows than in a sort.
+inline constexpr int rows_per_run = 4;
+/// Two neighbours are far apart if more than this fraction of the cells lies between them. Rows go through records if
+/// more than the second fraction are so, and they take more bytes than the L2 cache, which has the third for each SM.
+inline constexpr int far_fraction = 16;
+inline constexpr int far_rows_fraction = 3;
+inline constexpr i64 cache_bytes_per_sm = 384 << 10;
+/// Neighbours that a call looks at before it grows the workspace for records.
+inline constexpr int far_samples = 1024;
+
 namespace cpu {
 
+/// Teams scan the tables of a counting sort this many cells at a time.
+inline constexpr i64 chunk_bins = 16384;
 /// Up to this many rows, insertion beats clearing a table of counts.
 inline constexpr int insertion_rows = 32;
 /// A bucket is finished in scratch if it has at most this many bytes: two copies of it fit a 512 KiB L2 cache.

@@ -25,7 +25,7 @@ using EntryOf = ElementOf<decltype(Crs::values)>;
 
 template <class Crs>
 SparseRows<EntryOf<Crs>> sparse_rows(const Crs& a) {
-  static_assert(lu::is_scalar<EntryOf<Crs>>, "tessel: the matrix must hold float, double or Kokkos::complex");
+  static_assert(is_scalar<EntryOf<Crs>>, "tessel: the matrix must hold float, double or Kokkos::complex");
   return {any_integers(a.graph.row_map), any_integers(a.graph.entries), strided<const EntryOf<Crs>>(a.values)};
 }
 

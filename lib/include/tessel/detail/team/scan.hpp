@@ -17,6 +17,16 @@ TESSEL_FUNCTION T warp_inclusive_sum(const Team& team, T value) {
   return value;
 }
 
+/// Joins the values of all lanes by an `op` whose order cannot show. Every lane gets the result.
+template <class Team, class T, class Op>
+TESSEL_FUNCTION T warp_total(const Team& team, T value, const Op& op) {
+  TESSEL_UNROLL
+  for (int distance = 1; distance < team.lanes(); distance *= 2) {
+    value = op(value, team.shuffle(value, team.lane() ^ distance));
+  }
+  return value;
+}
+
 template <class T, int Threads>
 struct ScanScratch {
   T warp_total[Threads / min_lanes];

@@ -30,9 +30,14 @@ struct Validate {
   DataFault fault;
   FaultRecord* faults;
   int* error_flag;
+  /// If not null, the first step zeroes it.
+  int* stale_flag;
 
   TESSEL_FUNCTION bool read(i64 i) const { return is_valid(i); }
-  TESSEL_FUNCTION void write(i64 /*i*/, bool valid) const {
+  TESSEL_FUNCTION void write(i64 i, bool valid) const {
+    if (i == 0 && stale_flag != nullptr) {
+      *stale_flag = 0;
+    }
     if (!valid) {
       report_fault(faults, fault);
       store_relaxed(error_flag, 1);
@@ -44,17 +49,20 @@ struct Validate {
 template <class Exec, class IsValid>
 void validate_more(Workspace<Exec>& workspace, const char* label, i64 n, const IsValid& is_valid, DataFault fault) {
   for_each_index(workspace, label, n,
-                 Validate<IsValid>{is_valid, fault, workspace.fault_record(), workspace.error_flag()});
+                 Validate<IsValid>{is_valid, fault, workspace.fault_record(), workspace.error_flag(), nullptr});
 }
 
 /// Reports `fault` unless is_valid(i) for each i in [0, n). Returns the error flag, which later kernels of the call
 /// read: if it is not zero, they must do nothing.
 template <class Exec, class IsValid>
 const int* validate(Workspace<Exec>& workspace, const char* label, i64 n, const IsValid& is_valid, DataFault fault) {
-  int* const error_flag = workspace.error_flag();
-  for_each_index(workspace, "tessel::validate::clear", 1, Zero<int>{{error_flag}});
-  validate_more(workspace, label, n, is_valid, fault);
-  return error_flag;
+  return workspace.with_fresh_flag([&](int* flag, int* stale) {
+    if (n > 0) {
+      for_each_index(workspace, label, n, Validate<IsValid>{is_valid, fault, workspace.fault_record(), flag, stale});
+    } else {
+      for_each_index(workspace, label, 1, Zero<int>{{stale}});
+    }
+  });
 }
 
 template <class Exec>

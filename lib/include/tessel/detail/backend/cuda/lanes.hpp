@@ -39,7 +39,15 @@ struct Lanes<Kokkos::Cuda> {
 
   template <class T>
   TESSEL_FUNCTION static T shuffle(const Member& /*member*/, [[maybe_unused]] T value, [[maybe_unused]] int from) {
-    TESSEL_CUDA_ONLY(return __shfl_sync(0xffffffff, value, from));
+    if constexpr (std::is_arithmetic_v<T>) {
+      TESSEL_CUDA_ONLY(return __shfl_sync(0xffffffff, value, from));
+    } else {
+      TESSEL_CUDA_ONLY(return by_words(value, [from](u32 word) { return __shfl_sync(0xffffffff, word, from); }));
+    }
+  }
+
+  TESSEL_FUNCTION static Mask ballot(const Member& /*member*/, [[maybe_unused]] bool flag) {
+    TESSEL_CUDA_ONLY(return __ballot_sync(0xffffffff, flag));
   }
 
   TESSEL_FUNCTION static u32 reduce_max([[maybe_unused]] const Member& member, u32 word) {

@@ -25,8 +25,14 @@ struct Lanes<Gpu> {
 
   template <class T>
   TESSEL_FUNCTION static T shuffle(const Member& /*member*/, T value, int from) {
-    return __shfl(value, from, hip_lanes);
+    if constexpr (std::is_arithmetic_v<T>) {
+      return __shfl(value, from, hip_lanes);
+    } else {
+      return by_words(value, [from](u32 word) { return __shfl(word, from, hip_lanes); });
+    }
   }
+
+  TESSEL_FUNCTION static Mask ballot(const Member& /*member*/, bool flag) { return __ballot(flag); }
 
   TESSEL_FUNCTION static u32 reduce_max(const Member& member, u32 word) {
     for (int distance = 1; distance < hip_lanes; distance *= 2) {

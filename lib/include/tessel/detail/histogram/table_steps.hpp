@@ -2,7 +2,7 @@
 #pragma once
 
 #include <tessel/detail/backend/report_fault.hpp>
-#include <tessel/detail/histogram/superaccumulator.hpp>
+#include <tessel/detail/histogram/exact_table.hpp>
 #include <tessel/detail/histogram/table.hpp>
 #include <tessel/detail/team/for_each.hpp>
 

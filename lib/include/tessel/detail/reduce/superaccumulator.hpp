@@ -5,8 +5,9 @@
 #include <tessel/detail/backend/atomics.hpp>
 #include <tessel/detail/backend/intrinsics.hpp>
 #include <tessel/detail/core/bits.hpp>
+#include <tessel/detail/core/wide.hpp>
 
-namespace tessel::detail::histogram {
+namespace tessel::detail::reduce {
 
 /// A finite double is `digits` times 2^(position - 1074), with its sign.
 struct SplitDouble {
@@ -72,6 +73,36 @@ class ExactSum {
       constexpr u64 carry = u64{1} << (64 - spacing);
       const u64 signed_carry = static_cast<i64>(word) < 0 ? 0 - carry : carry;
       word = overflowed ? signed_carry : 0;
+    }
+  }
+
+  /// An integer is kept in the lowest limbs, as if its unit were a double's least.
+  TESSEL_FUNCTION void add_integer(const Wide& value) const {
+    add_word(0, value.low & digit_mask);
+    add_word(1, (value.low >> spacing | value.high << (64 - spacing)) & digit_mask);
+    add_word(2, static_cast<u64>(static_cast<i64>(value.high) >> (2 * spacing - 64)));
+  }
+
+  /// Of a sum of integers alone.
+  TESSEL_FUNCTION Wide integer() const {
+    const auto limb = [&](int index) { return Wide::of(static_cast<i64>(words_[index])); };
+    return limb(0) + limb(1).shifted_left(spacing) + limb(2).shifted_left(2 * spacing);
+  }
+
+  /// Adds word `index` of `count` other sums, which are `stride` words apart, in at most two additions.
+  TESSEL_FUNCTION void add_words(int index, const u64* others, int count, int stride) const {
+    u64 any = 0;
+    u64 digits = 0;
+    i64 carries = 0;
+    for (int other = 0; other < count; ++other) {
+      const u64 word = others[other * stride + index];
+      any |= word;
+      digits += word & digit_mask;
+      carries += static_cast<i64>(word) >> spacing;
+    }
+    add_word(index, index == limbs ? any : digits);
+    if (index + 1 < limbs) {
+      add_word(index + 1, static_cast<u64>(carries));
     }
   }
 
@@ -154,20 +185,4 @@ class ExactSum {
   u64* words_;
 };
 
-/// `size` sums, one after another.
-struct ExactTable {
-  static constexpr int sum_words = ExactSum<true>::words;
-  u64* words;
-  i64 size;
-  /// Whether a word follows the sums that is set when a weight was given for a bin that the table lacks.
-  bool has_stray_word = false;
-
-  TESSEL_FUNCTION u64* stray_word() const { return has_stray_word ? words + size * sum_words : nullptr; }
-
-  template <bool Atomic = true>
-  TESSEL_FUNCTION ExactSum<Atomic> at(i64 i) const {
-    return ExactSum<Atomic>(words + i * sum_words);
-  }
-};
-
-}  // namespace tessel::detail::histogram
+}  // namespace tessel::detail::reduce

@@ -1,0 +1,44 @@
+// The lanes of a warp that reach one place in a user's kernel together, which may be any of them.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <tessel/detail/core/bits.hpp>
+
+namespace tessel::detail {
+
+/// A shuffle from a lane that is not active gives any value. On a host, the caller is alone.
+class ActiveLanes {
+ public:
+#if defined(__CUDA_ARCH__)
+  using Mask = u32;
+  __device__ static constexpr int lanes() { return 32; }
+  __device__ static int lane() {
+    int own;
+    asm("mov.u32 %0, %%laneid;" : "=r"(own));
+    return own;
+  }
+  __device__ Mask ballot(bool flag) const { return __ballot_sync(active_, flag); }
+  __device__ u64 shuffle(u64 value, int from) const { return __shfl_sync(active_, value, from); }
+  __device__ ActiveLanes() : active_(__activemask()) {}
+#elif defined(__HIP_DEVICE_COMPILE__)
+  using Mask = u64;
+  __device__ static int lanes() { return __builtin_amdgcn_wavefrontsize(); }
+  __device__ static int lane() { return static_cast<int>(__lane_id()); }
+  __device__ static Mask ballot(bool flag) { return __ballot(flag); }
+  __device__ static u64 shuffle(u64 value, int from) { return __shfl(value, from); }
+  __device__ ActiveLanes() : active_(__ballot(true)) {}
+#else
+  using Mask = u32;
+  TESSEL_FUNCTION static constexpr int lanes() { return 2; }
+  TESSEL_FUNCTION static int lane() { return 0; }
+  TESSEL_FUNCTION static Mask ballot(bool flag) { return flag ? 1 : 0; }
+  TESSEL_FUNCTION static u64 shuffle(u64 value, int /*from*/) { return value; }
+#endif
+
+  TESSEL_FUNCTION Mask active() const { return active_; }
+
+ private:
+  Mask active_ = 1;
+};
+
+}  // namespace tessel::detail

@@ -1,0 +1,32 @@
+// Sizes for moving rows. None of them changes a result. They were measured on an H100, and those in `cpu` on Zen 3.
+#pragma once
+
+#include <tessel/detail/core/bits.hpp>
+
+namespace tessel::detail::permute::tuning {
+
+/// Words that a thread has under way at once.
+inline constexpr int words_in_flight = 4;
+/// With fewer rows than this, a team's threads share the columns too.
+inline constexpr int least_rows_by_column = 128;
+/// Columns are shared among teams until there are this many for each that is resident.
+inline constexpr int waves = 2;
+/// `permute` takes up to this much workspace to move more Views in one launch.
+inline constexpr i64 spare_bytes = i64{64} << 20;
+
+/// Narrower rows than this waste most of each read when they are gathered from far apart.
+inline constexpr int sector_bytes = 32;
+/// A record is what one access to memory fetches.
+inline constexpr int record_bytes = 64;
+/// With fewer words than this, records save less than they cost.
+inline constexpr int least_record_slots = 3;
+inline constexpr int records_in_flight = 8;
+
+namespace cpu {
+
+inline constexpr i64 batch_rows = 1024;
+/// Fewer do not pay for waking a thread.
+inline constexpr i64 least_words_per_team = 16384;
+
+}  // namespace cpu
+}  // namespace tessel::detail::permute::tuning

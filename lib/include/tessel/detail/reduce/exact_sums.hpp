@@ -1,0 +1,114 @@
+// Exact sums in one launch.
+//
+// On a GPU, a thread adds into registers (expansion.hpp), a team into superaccumulators in scratch, and the teams into
+// the workspace's zeroed words. The last team to finish rounds those, and leaves them as zeros. On a CPU, a thread
+// buffers its terms and adds them in vectors (lib/src/reduce/term_batch.cpp).
+#pragma once
+
+#include <tessel/detail/backend/launch_cpu.hpp>
+#include <tessel/detail/backend/launch_gpu.hpp>
+#include <tessel/detail/backend/report_fault.hpp>
+#include <tessel/detail/core/any_numbers.hpp>
+#include <tessel/detail/reduce/terms.hpp>
+#include <tessel/detail/team/last_team.hpp>
+
+namespace tessel::detail::reduce {
+
+/// Where a sum goes, and as what.
+struct Total {
+  void* target;
+  int bytes;
+  NumberClass kind;
+
+  template <class Number>
+  static Total at(Number* target) {
+    return {target, sizeof(Number), number_class<Number>()};
+  }
+};
+
+struct Totals {
+  Total each[max_results];
+  /// Needed for integers alone.
+  FaultRecord* faults;
+
+  TESSEL_FUNCTION void store(int k, const ExactSum<false>& sum) const {
+    const Total total = each[k];
+    if (total.kind == NumberClass::real) {
+      total.bytes == 8 ? void(*static_cast<double*>(total.target) = sum.rounded<double>())
+                       : void(*static_cast<float*>(total.target) = sum.rounded<float>());
+    } else if (const Wide value = sum.integer(); value.fits(total.bytes, total.kind == NumberClass::signed_integer)) {
+      AnyIntegers{total.target, 1, total.bytes}.set(0, static_cast<i64>(value.low));
+    } else {
+      report_fault(faults, DataFault::integer_overflow);
+    }
+  }
+};
+
+inline constexpr int sum_words = ExactSum<true>::words;
+static_assert(max_results * sum_words < WorkspaceWords::most_zeroed);
+
+template <class Terms>
+struct SumOnGpu {
+  static constexpr int threads = 256;
+  static constexpr int teams_per_sm = 2;  // a user's body may need the registers
+  static constexpr int sums = Terms::sums;
+  /// Lanes add to copies of their own, in different banks, as far as scratch allows.
+  static constexpr int copies = min_lanes >> ceil_log2(sums);
+  static constexpr int stride = sum_words + 1;
+
+  struct Scratch {
+    u64 words[sums * copies * stride];
+    bool is_last;
+  };
+
+  Terms terms;
+  Totals totals;
+  /// The sums, and then how many teams have finished.
+  u64* zeroed;
+
+  template <class Team>
+  TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    for (int i = team.rank(); i < sums * copies * stride; i += threads) {
+      scratch.words[i] = 0;
+    }
+    team.barrier();  // the copies are zero before they are added to
+    terms.add_on_gpu(team, scratch.words + team.lane() % copies * stride, copies * stride);
+    team.barrier();  // the copies are complete before they are joined
+    for (int i = team.rank(); i < sums * sum_words; i += threads) {
+      const int k = i / sum_words;
+      ExactSum<true>(zeroed + k * sum_words)
+          .add_words(i % sum_words, scratch.words + k * copies * stride, copies, stride);
+    }
+    if (is_last_team(team, zeroed + sums * sum_words, scratch.is_last)) {
+      for (int i = team.rank(); i <= sums * sum_words; i += threads) {
+        scratch.words[i] = exchange_relaxed(zeroed + i, 0);
+      }
+      team.barrier();  // the sums are complete before they are rounded
+      if (team.rank() < sums) {
+        totals.store(team.rank(), ExactSum<false>(scratch.words + team.rank() * sum_words));
+      }
+    }
+  }
+};
+
+template <class Exec, class Terms>
+void run_sums(Workspace<Exec>& workspace, const char* label, const Terms& terms, const Totals& totals) {
+  if constexpr (is_gpu<Exec>) {
+    using Kernel = SumOnGpu<Terms>;
+    const Exec& exec = workspace.exec();
+    const i64 teams = min(i64{device_of(exec).sms} * tuning::sum_teams_per_sm,
+                          max<i64>(1, ceil_div(terms.n, Kernel::threads * Terms::in_flight)));
+    workspace.with_zeroed_words([&](u64* zeroed) { launch_gpu(exec, label, teams, Kernel{terms, totals, zeroed}); });
+  } else {
+    const CpuTeamsOn<Exec> teams(workspace);
+    const int sharing = teams.teams_for(terms.n, tuning::cpu::least_terms_per_team);
+    u64 words[Terms::sums * sum_words] = {};
+    teams.run(label, sharing, 0,
+              [&](int team, void* /*scratch*/) { terms.add_on_cpu(Share(terms.n, team, sharing), words); });
+    for (int k = 0; k < Terms::sums; ++k) {
+      totals.store(k, ExactSum<false>(words + k * sum_words));
+    }
+  }
+}
+
+}  // namespace tessel::detail::reduce

@@ -1,0 +1,150 @@
+// Sums and scans by a team of a user's kernel, in the tree of pairwise.hpp, so that the team's shape cannot show.
+//
+// For a sum, each warp takes a subtree. The scan is Sklansky's (1960): at level k, an element whose index has bit k set
+// adds the last of the block before it, which makes each result the tree of the terms up to it.
+#pragma once
+
+#include <tessel/detail/backend/report_fault.hpp>
+#include <tessel/detail/backend/users_warps.hpp>
+#include <tessel/detail/core/kernel_scope.hpp>
+#include <tessel/detail/core/views.hpp>
+#include <tessel/detail/reduce/pairwise.hpp>
+#include <tessel/detail/reduce/tuning.hpp>
+#include <tessel/detail/team/plus.hpp>
+
+namespace tessel::detail::reduce {
+
+template <class Term>
+using TermOf = std::decay_t<std::invoke_result_t<const Term&, i64>>;
+
+/// A user's term, as a T. If it is for the host alone, it runs only there.
+template <class T, class Term>
+struct UsersTerm {
+  const Term& term;
+
+  TESSEL_MAY_CALL_HOST
+  TESSEL_FUNCTION T operator()(i64 i) const { return static_cast<T>(term(i)); }
+};
+
+TESSEL_FUNCTION int log2_above(i64 n) { return n <= 1 ? 0 : 64 - leading_zeros(n - 1); }
+
+/// The tree of `count` terms from `first` on, for the warp's first lane. A lane takes up to `Items` neighbours at a
+/// time.
+template <int Items, class T, class Warps, class Term>
+TESSEL_FUNCTION T warp_sum(const Warps& warps, i64 first, i64 count, int items, const Term& term) {
+  const int row_terms = warps.lanes() * items;
+  PairwiseStack<T> stack;
+  for (;; first += row_terms, count -= row_terms) {
+    const int own = warps.lane() * items;
+    const int left = static_cast<int>(min<i64>(count, row_terms));
+    const int end = min(left - own, items);
+    T sum{};
+    if (end == Items) {
+      sum = fold_exactly<Items>(
+          0, [&](int item) { return term(first + own + item); }, Plus());
+    } else if (end > 0) {
+      T terms[Items] = {};
+      TESSEL_UNROLL
+      for (int item = 0; item < Items - 1; ++item) {
+        terms[item] = item < end ? term(first + own + item) : T{};
+      }
+      sum = fold_exactly<Items>(
+          0, [&](int item) { return terms[item]; }, Plus());
+    }
+    sum = fold_lanes(warps, warps.lanes(), warps.lanes(), sum, Plus());
+    if (count <= row_terms) {
+      return stack.finish(sum, Plus());
+    }
+    stack.push(sum, Plus());
+  }
+}
+
+/// Zeros stand for the terms past the end. They could change only the sign of a zero, which the identity does anyway.
+template <class Member, class Term>
+TESSEL_FUNCTION TermOf<Term> team_sum(const Member& member, i64 n, const Term& term) {
+  using T = TermOf<Term>;
+  static_assert(is_scalar<T> || is_integer<T>,
+                "tessel::team::sum: a term must be an integer, float, double or Kokkos::complex");
+  return with_subnormals([&] {
+    using Warps = UsersWarps<Member>;
+    const Warps warps{member};
+    constexpr int most_items = max(+Warps::items, +tuning::lane_items);
+    const int shift = max(log2_above(n) - log2_above(warps.warps() + 1) + 1, log2_above(warps.lanes()));
+    const int items = static_cast<int>(min<i64>(most_items, i64{1} << (shift - log2_above(warps.lanes()))));
+    const i64 first = i64{warps.warp()} << shift;
+    T own{};
+    if (first < n) {
+      own = warp_sum<most_items, T>(warps, first, min(n - first, i64{1} << shift), items, UsersTerm<T, Term>{term});
+    }
+    const int working = n > 0 ? static_cast<int>((n - 1) >> shift) + 1 : 1;
+    return Plus()(T{},
+                  warps.share(own, [&](const auto& of) { return fold_up_to<most_warps>(0, working, of, Plus()); }));
+  });
+}
+
+/// Each warp scans pieces of as many elements as its lanes hold, and writes them out.
+template <class Warps, class Term, class T>
+TESSEL_FUNCTION void scan_pieces(const Warps& warps, i64 n, const Term& term, Strided<T> out) {
+  constexpr int items = Warps::items;
+  const i64 piece = warps.lanes() * items;
+  for (i64 first = warps.warp() * piece; warps.warp() < warps.warps() && first < n; first += warps.warps() * piece) {
+    const i64 own = first + warps.lane() * items;
+    T sums[items];
+    for (int item = 0; item < items; ++item) {
+      sums[item] = own + item < n ? Plus()(T{}, term(own + item)) : T{};
+    }
+    for (int half = 1; half < items; half *= 2) {
+      for (int block = 0; block < items; block += 2 * half) {
+        for (int item = block + half; item < block + 2 * half; ++item) {
+          sums[item] = Plus()(sums[block + half - 1], sums[item]);
+        }
+      }
+    }
+    for (int half = 1; items == 1 && half < warps.lanes(); half *= 2) {
+      const T left = warps.shuffle(sums[0], (warps.lane() & ~half) | (half - 1));
+      sums[0] = (warps.lane() & half) != 0 ? Plus()(left, sums[0]) : sums[0];
+    }
+    for (int item = 0; item < items && own + item < n; ++item) {
+      out[own + item] = sums[item];
+    }
+  }
+}
+
+TESSEL_MAY_CALL_HOST
+template <class Member, class Term, class Out>
+TESSEL_FUNCTION ElementOf<Out> team_scan(const Member& member, i64 n, const Term& term, const Out& view) {
+  using T = ElementOf<Out>;
+  static_assert(
+      is_output<Out, 1> && (is_scalar<T> || is_integer<T>),
+      "tessel::team::inclusive_scan: out must be a writable rank-1 View of integers, real or complex numbers");
+  if (n > static_cast<i64>(view.extent(0))) {
+    fail_in_kernel("team::inclusive_scan", "out has fewer than n elements");
+  }
+  const Strided<T> out{view.data(), static_cast<i64>(view.stride(0))};
+  return with_subnormals([&] {
+    using Warps = UsersWarps<Member>;
+    const Warps warps{member};
+    const i64 piece = warps.lanes() * Warps::items;
+    scan_pieces(warps, n, UsersTerm<T, Term>{term}, out);
+    for (i64 half = piece; half < n; half *= 2) {
+      warps.barrier();
+      for (i64 k = warps.warp() * piece; warps.warp() < warps.warps(); k += warps.warps() * piece) {
+        const i64 right = (k & ~(half - 1)) * 2 + half;
+        const i64 own = right + (k & (half - 1)) + warps.lane() * Warps::items;
+        if (own >= n) {
+          break;
+        }
+        const T left = out[right - 1];
+        for (i64 i = own; i < min(n, own + Warps::items); ++i) {
+          out[i] = Plus()(left, out[i]);
+        }
+      }
+    }
+    warps.barrier();
+    const T total = n > 0 ? out[n - 1] : T{};
+    warps.barrier();  // all have the total before any may change it
+    return total;
+  });
+}
+
+}  // namespace tessel::detail::reduce

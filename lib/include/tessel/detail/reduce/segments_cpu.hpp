@@ -1,0 +1,126 @@
+// segmented_reduce and reduce_by_key on a CPU. Threads take blocks of segments as they come free. A long segment goes
+// to a list, whose chunks they share afterwards.
+#pragma once
+
+#include <tessel/detail/backend/cpu_chain.hpp>
+#include <tessel/detail/backend/cpu_teams.hpp>
+#include <tessel/detail/reduce/key_runs.hpp>
+#include <tessel/detail/reduce/tuning.hpp>
+#include <tessel/detail/team/list_chunk.hpp>
+
+namespace tessel::detail::reduce {
+
+template <class Job>
+class CpuReduction {
+  using Value = typename Job::Value;
+  static constexpr i64 chunk_rows = tuning::cpu::chunk_rows;
+
+ public:
+  CpuReduction(CpuTeams& teams, const Job& job)
+      : teams_(teams),
+        job_(job),
+        chunks_(job.rows, job.columns, chunk_rows, {}, [&](std::size_t bytes) { return teams.workspace(bytes); }) {
+    chunks_.count_in(&listed_);
+  }
+
+  void run(const OffsetSegments& segments) {
+    const i64 blocks = ceil_div((job_.rows + segments.count) * job_.columns, chunk_rows);
+    const i64 block_segments = ceil_div(segments.count, blocks);
+    teams_.share(
+        "tessel::reduce::segments", ceil_div(segments.count, block_segments), 0, [&](i64 block, void* /*scratch*/) {
+          const OffsetSegments own = segments;
+          reduce_each(block * block_segments, min(own.count, (block + 1) * block_segments),
+                      [own, rows = job_.rows, faults = job_.faults](i64 index) { return own.at(index, rows, faults); });
+        });
+    reduce_chunks();
+  }
+
+  template <class Key>
+  void run(const KeyRuns<Key>& runs) {
+    constexpr i64 rows = tuning::cpu::key_rows;
+    CpuChain<RunsBefore> chain({0, 0});
+    teams_.share("tessel::reduce::runs", ceil_div(runs.n, rows), rows * sizeof(i64), [&](i64 chunk, void* scratch) {
+      auto* const lasts = static_cast<i64*>(scratch);
+      const int count = list_chunk(
+          chunk * rows, min(runs.n, (chunk + 1) * rows), [runs](i64 i) { return runs.ends_at(i); }, lasts);
+      const RunsBefore before = chain.pass(chunk, [&](const RunsBefore& earlier) {
+        return JoinRuns()(earlier, {count, count > 0 ? lasts[count - 1] + 1 : 0});
+      });
+      reduce_each(0, runs.tally.room(before.count, count), [&](i64 k) {
+        const i64 begin = k > 0 ? lasts[k - 1] + 1 : before.end;
+        const Segment run{before.count + k, begin, lasts[k] + 1 - begin};
+        runs.name(run);
+        return run;
+      });
+    });
+    runs.tally.finish(chain.total().count);
+    reduce_chunks();
+  }
+
+ private:
+  template <bool Contiguous>
+  static Value fold(const Job& job, const Segment& segment, i64 column) {
+    const auto terms = job.terms(segment.begin, column);
+    const auto term = [terms](i64 i) { return Job::value_of(Contiguous ? terms.data[i] : terms[i]); };
+    if constexpr (Job::is_counting) {  // any order gives the same
+      Value total = term(0);
+      for (i64 i = 1; i < segment.length; ++i) {
+        total = job.op(total, term(i));
+      }
+      return total;
+    } else {
+      return fold_serially(segment.length, term, job.op);
+    }
+  }
+
+  template <class SegmentAt>
+  void reduce_each(i64 begin, i64 end, const SegmentAt& segment_at) const {
+    job_.values.stride == 1 ? reduce_each<true>(begin, end, segment_at) : reduce_each<false>(begin, end, segment_at);
+  }
+
+  template <bool Contiguous, class SegmentAt>
+  void reduce_each(i64 begin, i64 end, const SegmentAt& segment_at) const {
+    const Job job = job_;  // which no store can alias
+    for (i64 index = begin; index < end; ++index) {
+      const Segment segment = segment_at(index);
+      for (i64 column = 0; column < job.columns; ++column) {
+        if (segment.length > chunk_rows) {
+          chunks_.describe(segment, column, chunks_.reserve(segment), 0, 1);
+        } else if (segment.length > 0) {
+          job.store(segment.index, column, fold<Contiguous>(job, segment, column));
+        } else if (segment.length == 0) {
+          job.store_empty(segment.index, column);
+        }
+      }
+    }
+  }
+
+  void reduce_chunks() const {
+    const u32 size = chunks_.size();
+    if (size == 0) {
+      return;
+    }
+    teams_.share("tessel::reduce::chunks", size, 0, [&](i64 slot, void* /*scratch*/) {
+      if (const auto& entry = chunks_[slot]; entry.count > 0) {
+        const Segment chunk = chunks_.chunk(slot, entry);
+        chunks_.total(slot) =
+            job_.values.stride == 1 ? fold<true>(job_, chunk, entry.column) : fold<false>(job_, chunk, entry.column);
+      }
+    });
+    for (u32 slot = 0; slot < size && chunks_[slot].count > 0; slot += chunks_[slot].count) {
+      const auto& entry = chunks_[slot];
+      PairwiseStack<Value> stack;
+      for (u32 chunk = 0; chunk + 1 < entry.count; ++chunk) {
+        stack.push(chunks_.total(slot + chunk), job_.op);
+      }
+      job_.store(entry.segment.index, entry.column, stack.finish(chunks_.total(slot + entry.count - 1), job_.op));
+    }
+  }
+
+  CpuTeams& teams_;
+  const Job& job_;
+  ChunkList<Value> chunks_;
+  u32 listed_ = 0;
+};
+
+}  // namespace tessel::detail::reduce

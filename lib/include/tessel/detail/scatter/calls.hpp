@@ -1,0 +1,133 @@
+// The calls of tessel/scatter.hpp.
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+#include <tessel/detail/backend/report_fault.hpp>
+#include <tessel/detail/core/call.hpp>
+#include <tessel/detail/scatter/table.hpp>
+#include <tessel/detail/team/elements.hpp>
+#include <tessel/detail/team/for_each.hpp>
+
+namespace tessel::detail::scatter {
+
+inline Scale scale_for(const char* function, double bound) {
+  if (magnitude_bits(bound) != 0 && !is_within(bound, least_bound, most_bound)) {
+    throw_invalid(function, "the bound is ", bound, ", but must be 0 or from ", least_bound, " to ", most_bound);
+  }
+  return Scale(bound);
+}
+
+/// It has no memory yet.
+inline Table table_like(const RowArray& grid, int copies) {
+  int order[max_rank];
+  std::iota(order, order + max_rank, 0);
+  std::stable_sort(order, order + grid.rank, [&](int a, int b) { return grid.strides[a] < grid.strides[b]; });
+  Table table{nullptr, 1, copies};
+  for (int step = 0; step < grid.rank; ++step) {
+    const int d = order[step];
+    table.extents[d] = static_cast<u32>(grid.extents[d]);
+    table.strides[d] = static_cast<u32>(table.size);
+    if (grid.extents[d] > i64{1} << 31 || (table.size *= grid.extents[d]) > i64{UINT32_MAX}) {
+      throw_invalid("ScatterSums", "a grid may have up to 2^31 elements along a dimension, and under 2^32 in all");
+    }
+  }
+  return table;
+}
+
+/// The first step also writes the header.
+struct ResetSums {
+  Table table;
+  Scale scale;
+  bool keeps_scale;
+
+  TESSEL_FUNCTION void operator()(i64 i) const {
+    if (i == 0) {
+      *table.header = {keeps_scale ? table.header->scale : scale, 0};
+    } else {
+      table.sums(0)[i - 1] = {0, 0};
+    }
+  }
+};
+
+template <class Real, class Places>
+struct Contribute {
+  Table table;
+  Real* grid;
+  Places places;
+  i64 count;
+  FaultRecord* faults;
+
+  struct Loaded {
+    Wide steps;
+    Real* target;
+    Real before;
+  };
+
+  /// With no elements there is one step, which only reports.
+  TESSEL_FUNCTION Loaded read(i64 i) const {
+    if (count == 0) {
+      return {};
+    }
+    const Elements::Element place = places[i];
+    Wide steps = table.sums(0)[place.number].steps();
+    for (int copy = 1; copy < table.copies; ++copy) {
+      steps = steps + table.sums(copy)[place.number].steps();
+    }
+    return {steps, grid + place.offset, grid[place.offset]};
+  }
+
+  TESSEL_FUNCTION void write(i64 /*i*/, const Loaded& loaded) const {
+    if (table.header->bad != 0 || Scale::overflows(loaded.steps)) {
+      report_fault(faults, DataFault::bad_deposit);
+    } else if (count != 0) {
+      *loaded.target = rounded_sum(loaded.before, table.header->scale.rounded<Real>(loaded.steps));
+    }
+  }
+};
+
+template <class Space, class On>
+decltype(auto) workspace_for(On& on, const char* function, const Table& table) {
+  static_assert(Kokkos::SpaceAccessibility<SpaceOf<On>, typename Space::memory_space>::accessible,
+                "tessel::ScatterSums: the execution space cannot access the sums");
+  if (table.header == nullptr) {
+    throw_invalid(function, "it was made with no grid");
+  }
+  return workspace_of(on);
+}
+
+template <class Space, class On>
+void reset_table(On& on, const Table& table, const Scale& scale, bool keeps_scale) {
+  auto&& workspace = workspace_for<Space>(on, "ScatterSums::reset", table);
+  for_each_index(workspace, "tessel::scatter::reset", 1 + table.copies * table.copy_stride(),
+                 ResetSums{table, scale, keeps_scale});
+}
+
+template <class Space, int Rank, class On, class Grid>
+void contribute_table(On& on, const Table& table, const Grid& grid) {
+  using Real = ElementOf<Grid>;
+  constexpr bool fits = is_output<Grid, Rank> && is_real<Real>;
+  static_assert(fits, "tessel::ScatterSums::contribute takes a writable View of float or double, of the sums' rank");
+  static_assert(can_reach<SpaceOf<On>, Grid>,
+                "tessel::ScatterSums::contribute: the execution space cannot access the grid");
+  if constexpr (fits) {
+    const char* const function = "ScatterSums::contribute";
+    auto&& workspace = workspace_for<Space>(on, function, table);
+    Elements::Numbering numbering;
+    for (int d = 0; d < Rank; ++d) {
+      if (length(grid, d) != table.extents[d]) {
+        throw_invalid(function, "extent ", d, " is ", length(grid, d), " in the grid but ", table.extents[d],
+                      " in the sums");
+      }
+      numbering.strides[d] = table.strides[d];
+    }
+    with_simplest(Elements(row_array(grid), numbering), [&](const auto& places) {
+      for_each_index<LoopShape<256, 4, true>>(workspace, "tessel::scatter::contribute", max<i64>(table.size, 1),
+                                              Contribute<Real, std::decay_t<decltype(places)>>{
+                                                  table, grid.data(), places, table.size, workspace.fault_record()});
+    });
+    report_faults_unless_context<On>(workspace);
+  }
+}
+
+}  // namespace tessel::detail::scatter
