@@ -17,7 +17,7 @@ KOKKOS_INLINE_FUNCTION float spread_sample(Spread spread, int bins, std::uint64_
   const std::int64_t row = i / 16384;
   const auto col = static_cast<double>(i % 16384);
   if (spread == Spread::zipf) {
-    x = (pow(bins + 1.0, x) - 1) / bins;
+    x = (::pow(bins + 1.0, x) - 1) / bins;
   } else if (spread == Spread::sorted) {
     x = static_cast<double>(i) / static_cast<double>(n);
   } else if (spread == Spread::picture) {

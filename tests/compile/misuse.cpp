@@ -40,6 +40,14 @@ void misuse(const Kokkos::Serial& on, const Kokkos::HostSpace& memory) {
   tessel::run_tasks(on, "", a, 0);                                   // expect: run_tasks: first_tasks must be
   tessel::tiling_of(a, 8);                                           // expect: tiling_of takes a View
   tessel::log(2);                                                    // expect: log takes float or double
+  tessel::log10(2);                                                  // expect: log10 takes float or double
+  tessel::log1p(2);                                                  // expect: log1p takes float or double
+  tessel::expm1(2);                                                  // expect: expm1 takes float or double
+  tessel::cbrt(2);                                                   // expect: cbrt takes float or double
+  tessel::tanh(2);                                                   // expect: tanh takes float or double
+  tessel::erf(2);                                                    // expect: erf takes float or double
+  tessel::pow(2.0, 3);                                               // expect: pow takes two floats or two doubles
+  tessel::atan2(1.0F, 2.0);                                          // expect: atan2 takes two floats or two doubles
   tessel::banded_factor(on, a, 1, 1, reals, status);                 // expect: banded_factor: pivots and status must be
   tessel::tridiagonal_solve(on, reals, reals, ints, reals, status);  // expect: lower, diagonal and upper must be
 }

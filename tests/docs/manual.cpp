@@ -6,6 +6,7 @@
 #include <tessel/fill.hpp>
 #include <tessel/histogram.hpp>
 #include <tessel/lu.hpp>
+#include <tessel/math.hpp>
 #include <tessel/queue.hpp>
 #include <tessel/random.hpp>
 #include <tessel/select.hpp>
@@ -118,6 +119,13 @@ KOKKOS_FUNCTION void draws(std::uint64_t i, const Reals& x, const Reals& v) {
   tessel::Random rng(/*seed=*/42, /*stream=*/i, /*step=*/0);
   x(i) = rng.uniform<float>();
   v(i) = rng.normal<double>();
+}
+
+KOKKOS_FUNCTION double functions(double density, double x, double y, double rate, double dt) {
+  const double pressure = tessel::pow(density, 1.4);
+  const double angle = tessel::atan2(y, x);
+  const double decayed = -tessel::expm1(-rate * dt);
+  return pressure + angle + decayed;
 }
 
 void fills(On& on, const Table& velocities, const Reals& x, const Table& v, const Ints& id, std::uint32_t epoch) {

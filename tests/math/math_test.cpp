@@ -3,6 +3,7 @@
 #include <random>
 #include <tessel/math.hpp>
 
+#include "math/ulps.hpp"
 #include "random/statistics.hpp"
 #include "support/guarded.hpp"
 #include "support/spaces.hpp"
@@ -48,26 +49,15 @@ std::vector<Real> functions_on(const Exec& exec, const std::vector<Real>& argume
 }
 
 template <class Real>
-double ulps_apart(Real found, long double exact) {
-  using Limits = std::numeric_limits<Real>;
-  if (!std::isfinite(static_cast<Real>(exact))) {
-    return (std::isnan(exact) ? std::isnan(found) : found == static_cast<Real>(exact)) ? 0 : HUGE_VAL;
-  }
-  const int exponent = std::max(std::ilogb(exact), Limits::min_exponent - 1);
-  return static_cast<double>(std::abs(found - exact) / std::ldexp(1.0L, exponent - Limits::digits + 1));
-}
-
-template <class Real>
 void check_accuracy() {
-  // Where long double is only a double, the C library's own error counts too.
-  const double bound = std::numeric_limits<long double>::digits > std::numeric_limits<Real>::digits ? 1 : 2;
   const std::vector<Real> arguments = hard_arguments<Real>();
   const std::vector<Real> found = functions_on(Kokkos::Serial(), arguments);
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const long double x = arguments[i];
     const long double exact[] = {std::log(x), std::exp(x), std::sin(x), std::cos(x)};
     for (int f = 0; f < 4; ++f) {
-      ASSERT_LT(ulps_apart(found[4 * i + f], exact[f]), bound) << "function " << f << " of " << std::hexfloat << x;
+      ASSERT_LT(ulps_apart(found[4 * i + f], exact[f]), ulp_bound<Real>)
+          << "function " << f << " of " << std::hexfloat << x;
     }
   }
 }

@@ -27,4 +27,14 @@ TESSEL_FUNCTION Rounded<Real> sum_series([[maybe_unused]] Rounded<Real> x) {
   }
 }
 
+/// The same sum by Horner's rule in x^2, on pairs of terms. It takes one more product, and half as long.
+template <class Series, int Terms, int First = 0, class Real>
+TESSEL_FUNCTION Rounded<Real> sum_in_pairs(Rounded<Real> x) {
+  if constexpr (First + 2 >= Terms) {
+    return sum_series<Series, Terms, First>(x);
+  } else {
+    return sum_series<Series, First + 2, First>(x) + x * x * sum_in_pairs<Series, Terms, First + 2>(x);
+  }
+}
+
 }  // namespace tessel::detail::math
