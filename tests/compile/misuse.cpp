@@ -48,6 +48,9 @@ void misuse(const Kokkos::Serial& on, const Kokkos::HostSpace& memory) {
   tessel::erf(2);                                                    // expect: erf takes float or double
   tessel::pow(2.0, 3);                                               // expect: pow takes two floats or two doubles
   tessel::atan2(1.0F, 2.0);                                          // expect: atan2 takes two floats or two doubles
+  tessel::Random(1).uniforms<int, 2>();                              // expect: uniforms gives float or double
+  tessel::Random(1).normals<int, 2>();                               // expect: normals gives float or double
+  tessel::Random(1).exponential<int>();                              // expect: exponential gives float or double
   tessel::banded_factor(on, a, 1, 1, reals, status);                 // expect: banded_factor: pivots and status must be
   tessel::tridiagonal_solve(on, reals, reals, ints, reals, status);  // expect: lower, diagonal and upper must be
 }

@@ -128,6 +128,13 @@ KOKKOS_FUNCTION double functions(double density, double x, double y, double rate
   return pressure + angle + decayed;
 }
 
+KOKKOS_FUNCTION double more_draws(tessel::Random& rng, double rate, double dt) {
+  const Kokkos::Array<double, 3> kick = rng.normals<double, 3>();
+  const double wait = rng.exponential<double>() / rate;
+  const std::int64_t decays = rng.poisson(rate * dt);
+  return kick[0] + wait + static_cast<double>(decays);
+}
+
 void fills(On& on, const Table& velocities, const Reals& x, const Table& v, const Ints& id, std::uint32_t epoch) {
   tessel::fill_normal(on, velocities, /*mean=*/0, /*deviation=*/1, {/*seed=*/42});
   tessel::shuffle(on, tessel::views(x, v, id), {/*seed=*/42, /*step=*/epoch});

@@ -2,9 +2,12 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <cstddef>
 #include <cstdint>
+#include <tessel/detail/random/exponential.hpp>
 #include <tessel/detail/random/normal.hpp>
 #include <tessel/detail/random/philox.hpp>
+#include <tessel/detail/random/poisson.hpp>
 #include <tessel/version.hpp>
 
 namespace tessel {
@@ -24,7 +27,7 @@ TESSEL_FUNCTION PhiloxCounter philox(const PhiloxCounter& counter, const PhiloxK
 ///
 /// The seed is Philox's key, and the first 2^32 counters are (position, step, low half of stream, high half of stream).
 /// A draw takes the block at the position, which has 64 bits, and adds one to the position. It uses the block's words 0
-/// (low) and 1 (high); a normal also uses 2 and 3.
+/// (low) and 1 (high); normals, `uniforms` and `poisson` also use 2 and 3.
 class Random {
  public:
   TESSEL_FUNCTION explicit Random(std::uint64_t seed, std::uint64_t stream = 0, std::uint32_t step = 0)
@@ -61,6 +64,62 @@ class Random {
   TESSEL_FUNCTION Real normal() {
     static_assert(detail::is_real<Real>, "tessel::Random::normal gives float or double");
     return detail::random::standard_normal<Real>(draw());
+  }
+
+  /// N floats or doubles in [0, 1), with 24 or 53 bits each. One draw gives four floats or two doubles.
+  template <class Real, std::size_t N>
+  TESSEL_FUNCTION Kokkos::Array<Real, N> uniforms() {
+    static_assert(detail::is_real<Real>, "tessel::Random::uniforms gives float or double");
+    Kokkos::Array<Real, N> values{};
+    if constexpr (detail::is_real<Real> && N > 0) {
+      constexpr std::size_t per_draw = sizeof(Real) == 4 ? 4 : 2;
+      TESSEL_UNROLL
+      for (std::size_t first = 0; first < N; first += per_draw) {
+        const detail::random::PhiloxBlock block = draw();
+        TESSEL_UNROLL
+        for (std::size_t i = 0; i < per_draw; ++i) {
+          if (first + i < N) {
+            values[first + i] = detail::random::unit_fraction<Real>(block, static_cast<int>(i));
+          }
+        }
+      }
+    }
+    return values;
+  }
+
+  /// N independent normals. One draw gives two, of which the first is what `normal` gives.
+  template <class Real, std::size_t N>
+  TESSEL_FUNCTION Kokkos::Array<Real, N> normals() {
+    static_assert(detail::is_real<Real>, "tessel::Random::normals gives float or double");
+    Kokkos::Array<Real, N> values{};
+    if constexpr (detail::is_real<Real> && N > 0) {
+      TESSEL_UNROLL
+      for (std::size_t first = 0; first < N; first += 2) {
+        const auto both = detail::random::standard_normals<Real>(draw());
+        values[first] = both.cos;
+        if (first + 1 < N) {
+          values[first + 1] = both.sin;
+        }
+      }
+    }
+    return values;
+  }
+
+  /// A float or double from the exponential distribution of mean 1. It lies from 0 to 43.7. One draw.
+  template <class Real = double>
+  TESSEL_FUNCTION Real exponential() {
+    static_assert(detail::is_real<Real>, "tessel::Random::exponential gives float or double");
+    if constexpr (detail::is_real<Real>) {
+      return detail::random::standard_exponential<Real>(bits());
+    } else {
+      return {};
+    }
+  }
+
+  /// A count from the Poisson distribution. A mean that is negative or NaN counts as 0, and one above 2^62 as 2^62.
+  /// One draw for a mean below 10. Otherwise some are rejected, and it takes 1.13 to 1.35 on average.
+  TESSEL_FUNCTION std::int64_t poisson(double mean) {
+    return detail::random::poisson_count(mean, [&] { return draw(); });
   }
 
   /// Passes over that many draws, at no cost.

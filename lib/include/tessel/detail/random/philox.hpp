@@ -69,6 +69,16 @@ TESSEL_FUNCTION Real unit_fraction(u64 word) {
   }
 }
 
+/// Fraction `index` of the four floats or two doubles that a block holds.
+template <class Real>
+TESSEL_FUNCTION Real unit_fraction(const PhiloxBlock& block, int index) {
+  if constexpr (sizeof(Real) == 4) {
+    return unit_fraction<float>(u64{block.word[index]} << 32);
+  } else {
+    return unit_fraction<double>(index == 0 ? block.first_half() : block.second_half());
+  }
+}
+
 /// Tessel's own calls take the user's seed, exclusive-or one of these, as their key. Results depend on them for ever.
 namespace key_purpose {
 inline constexpr u64 tournament_draws = 0x746F75726E657931;  // "tourney1"
