@@ -7,6 +7,7 @@
 #include "golden/golden_cases.hpp"
 #include "golden/histogram_cases.hpp"
 #include "golden/linear_cases.hpp"
+#include "golden/math_cases.hpp"
 #include "golden/own_kernel_cases.hpp"
 #include "golden/random_cases.hpp"
 #include "golden/sort_cases.hpp"
@@ -43,6 +44,7 @@ std::vector<GoldenCase> make_golden_cases(Context<Exec>& context) {
   add_band_cases(list);
   add_random_cases(list);
   add_function_cases(list);
+  add_math_cases(list);
   add_thread_solve_cases(list);
   add_queue_cases(list);
   return list.cases();

@@ -28,6 +28,7 @@ std::vector<tessel::app::GoldenCase> possible_cases(tessel::Context<Exec>& conte
   } else {
     tessel::app::CaseList<Exec> list(context);
     add_function_cases(list);
+    add_math_cases(list);
     return list.cases();
   }
 }
