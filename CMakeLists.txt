@@ -51,6 +51,7 @@ if(TESSEL_BUILD_MPI AND NOT TARGET MPI::MPI_CXX)
   find_package(MPI 3 REQUIRED COMPONENTS CXX)
 endif()
 
+include(cmake/TesselStrictFp.cmake)
 add_subdirectory(lib)
 if(TESSEL_BUILD_APPS OR TESSEL_BUILD_TESTS OR TESSEL_BUILD_BENCH)
   if(NOT TESSEL_BUILD_CHECK)

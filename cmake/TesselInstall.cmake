@@ -13,6 +13,7 @@ add_dependencies(tessel-installed tessel_cpu)
 
 install(TARGETS tessel_tessel_headers tessel_cpu EXPORT TesselTargets)
 install(EXPORT TesselTargets NAMESPACE Tessel:: DESTINATION "${package_dir}")
+install(FILES cmake/TesselStrictFp.cmake DESTINATION "${package_dir}")
 if(TESSEL_BUILD_CHECK)
   install(TARGETS tessel_check_headers tessel_callbacks_headers tessel_reference_headers tessel_fibers tessel_hooks
     EXPORT TesselCheckTargets)

@@ -9,6 +9,7 @@
 #include "golden/linear_cases.hpp"
 #include "golden/math_cases.hpp"
 #include "golden/own_kernel_cases.hpp"
+#include "golden/product_cases.hpp"
 #include "golden/random_cases.hpp"
 #include "golden/sort_cases.hpp"
 
@@ -45,6 +46,7 @@ std::vector<GoldenCase> make_golden_cases(Context<Exec>& context) {
   add_random_cases(list);
   add_function_cases(list);
   add_math_cases(list);
+  add_product_cases(list);
   add_thread_solve_cases(list);
   add_queue_cases(list);
   return list.cases();

@@ -30,6 +30,7 @@ function(use_archive)
   file(REMOVE_RECURSE "${WORK_DIR}/archive")
 
   build_consumer(installed "-DCMAKE_PREFIX_PATH=${prefix}")
+  run("${WORK_DIR}/build/my_arithmetic")
   run("${WORK_DIR}/build/my_checks")
   if(HAS_APPS)
     run("${prefix}/bin/tessel" --help OUTPUT_QUIET)
@@ -46,6 +47,7 @@ function(use_minimal)
     ${nothing_but_kokkos})
   run("${CMAKE_COMMAND}" --install "${WORK_DIR}/tessel" --prefix "${WORK_DIR}/prefix" OUTPUT_QUIET)
   build_consumer(installed "-DCMAKE_PREFIX_PATH=${WORK_DIR}/prefix" ${nothing_but_kokkos})
+  run("${WORK_DIR}/build/my_arithmetic")
 endfunction()
 
 # Through FetchContent. The repository is made here, so that it has the sources as they are now.

@@ -35,6 +35,9 @@ endif()
 # The Mandelbrot example has plain sums of its own, which these flags, and icpx by default, may reorder.
 set(with_plain_sums for_each_tile run_tasks.mandelbrot)
 tessel_user_test(digests digests.cpp FLAGS ${native} ARGUMENTS ${with_plain_sums})
+tessel_user_test(strict-fp strict_fp.cpp FLAGS ${native} ON_DEVICE)
+target_link_libraries(test-strict-fp PRIVATE Tessel::strict_fp)
+set_property(TEST strict-fp APPEND PROPERTY LABELS ${gpu_spaces})
 if(CMAKE_CXX_COMPILER_ID MATCHES "Clang|IntelLLVM")
   set(native "")  # their fast-math splits an fma where the processor has none
 endif()

@@ -6,4 +6,4 @@ FetchContent_Declare(Tessel GIT_REPOSITORY "${TESSEL_GIT_URL}" GIT_TAG main)
 FetchContent_MakeAvailable(Tessel)
 
 add_executable(my_code ../consumer.cpp)
-target_link_libraries(my_code PRIVATE Tessel::tessel)
+target_link_libraries(my_code PRIVATE Tessel::tessel Tessel::strict_fp)
