@@ -35,10 +35,14 @@ add_library(tessel_bench_host OBJECT main.cpp baselines_host.cpp)
 tessel_host_target(tessel_bench_host)
 target_link_libraries(tessel_bench_host PRIVATE tessel_bench_baselines benchmark::benchmark CLI11::CLI11)
 
+add_library(tessel_bench_strict OBJECT strict_formula.cpp)
+tessel_own_target(tessel_bench_strict)
+target_link_libraries(tessel_bench_strict PRIVATE tessel_bench_baselines Tessel::tessel Tessel::strict_fp)
+
 file(GLOB sources CONFIGURE_DEPENDS *_rows.cpp baselines_cu*.cpp)
 add_executable(tessel-bench runtime.cpp ${sources})
 tessel_own_target(tessel-bench)
-target_link_libraries(tessel-bench PRIVATE tessel_bench_host tessel_bench_baselines Tessel::tessel)
+target_link_libraries(tessel-bench PRIVATE tessel_bench_host tessel_bench_strict tessel_bench_baselines Tessel::tessel)
 
 # A program of its own, because it is instrumented.
 add_executable(tessel-bench-check check_speed.cpp)

@@ -54,6 +54,7 @@ void add_histogram_rows(Plan& plan);
 void add_lu_rows(Plan& plan);
 void add_tridiagonal_rows(Plan& plan);
 void add_select_rows(Plan& plan);
+void add_math_rows(Plan& plan);
 void add_queue_rows(Plan& plan);
 
 /// Waits for all spaces.
