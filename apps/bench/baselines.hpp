@@ -43,6 +43,20 @@ ReadyCall cub_merge_sort(std::uint64_t* keys, std::size_t n);
 ReadyCall cub_histogram(const float* samples, std::size_t n, int bins, unsigned* counts);
 ReadyCall cub_histogram(const std::uint16_t* samples, std::size_t n, int bins, unsigned* counts);
 ReadyCall cub_histogram(const std::uint8_t* samples, std::size_t n, int bins, unsigned* counts);
+/// DeviceReduce::Sum, and DeviceScan::ExclusiveSum, for int, float and double.
+template <class T>
+ReadyCall cub_sum(const T* values, std::size_t n, T* total);
+template <class T>
+ReadyCall cub_exclusive_sum(const T* in, T* out, std::size_t n);
+/// DeviceSelect::If, of the values below `limit`, or of their indices. `out` may be `in`.
+ReadyCall cub_select_below(const double* in, double* out, std::size_t n, double limit, int* count);
+ReadyCall cub_find_below(const double* in, int* indices, std::size_t n, double limit, int* count);
+/// DeviceSegmentedReduce::Sum, and DeviceReduce::ReduceByKey.
+ReadyCall cub_segmented_sum(const double* values, const int* offsets, std::size_t segments, double* sums);
+ReadyCall cub_reduce_by_key(const int* keys, const double* values, std::size_t n, int* unique_keys, double* sums,
+                            int* count);
+/// DeviceRadixSort::SortPairs of keys below 2^bits, with `rows` as their values.
+ReadyCall cub_order(const int* keys, int* sorted_keys, const int* rows, int* order, std::size_t n, int bits);
 /// These take column-major matrices, one after another, and give 1-based pivots.
 ReadyCall cusolver_getrf(double* a, int n, int* pivots, int* status);
 ReadyCall cublas_getrf_batched(double* a, int n, int count, int* pivots, int* status);

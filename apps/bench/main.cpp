@@ -64,7 +64,7 @@ class Measurement {
       const char* const remark =
           !baseline.right || !results_[0].right ? "WRONG OUTPUT" : (ratio < baseline.target ? "short" : "");
       print_cells(row_.work, row_.space, fixed(median(results_[0]), 3), baseline.name, fixed(median(baseline), 3),
-                  fixed(ratio, 2), baseline.target > 0 ? fixed(baseline.target, 1) : "", remark);
+                  fixed(ratio, 2), baseline.target > 0 ? fixed(baseline.target, 2) : "", remark);
     }
   }
 
@@ -138,8 +138,9 @@ std::vector<Row> rows_at(const std::vector<double>& scales) {
   std::vector<Plan> plans;
   for (const double scale : scales) {
     Plan& plan = plans.emplace_back(Plan{scale, {}});
-    for (const auto add_rows : {add_sort_rows, add_histogram_rows, add_lu_rows, add_tridiagonal_rows, add_select_rows,
-                                add_math_rows, add_queue_rows}) {
+    for (const auto add_rows :
+         {add_sort_rows, add_histogram_rows, add_sum_rows, add_scan_rows, add_segment_rows, add_particle_rows,
+          add_lu_rows, add_tridiagonal_rows, add_select_rows, add_math_rows, add_queue_rows}) {
       add_rows(plan);
     }
   }

@@ -51,6 +51,10 @@ struct Plan {
 
 void add_sort_rows(Plan& plan);
 void add_histogram_rows(Plan& plan);
+void add_sum_rows(Plan& plan);
+void add_scan_rows(Plan& plan);
+void add_segment_rows(Plan& plan);
+void add_particle_rows(Plan& plan);
 void add_lu_rows(Plan& plan);
 void add_tridiagonal_rows(Plan& plan);
 void add_select_rows(Plan& plan);

@@ -42,11 +42,27 @@ struct FillUniform {
   void run() const { Kokkos::parallel_for("fill", Range<Exec>(0, values.size()), *this); }
 };
 
+/// Whether holds(i) for each i in [0, n), which is tried on the device.
+template <class Exec, class Test>
+bool holds_for_all(std::size_t n, const Test& holds) {
+  std::int64_t failures = 0;
+  Kokkos::parallel_reduce(
+      "verify", Range<Exec>(0, n), KOKKOS_LAMBDA(std::int64_t i, std::int64_t & sum) { sum += holds(i) ? 0 : 1; },
+      failures);
+  return failures == 0;
+}
+
 /// Makes a Contest of an object with prepare(seed), verify() and contenders(), and keeps the object alive.
 template <class Work, class... Arguments>
 Contest contest_of(const Arguments&... arguments) {
   const auto work = std::make_shared<Work>(arguments...);
   return {[work](std::uint64_t seed) { work->prepare(seed); }, [work] { return work->verify(); }, work->contenders()};
+}
+
+/// Adds a row of the family `step`, whose contest is a Work made from the arguments.
+template <class Work, class Exec, class... Arguments>
+void add_step_row(Plan& plan, const Exec& /*exec*/, const std::string& work, const Arguments&... arguments) {
+  plan.rows.push_back({"step", false, Exec::name(), work, [=] { return contest_of<Work>(arguments...); }});
 }
 
 }  // namespace tessel::bench

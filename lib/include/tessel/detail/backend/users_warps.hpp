@@ -8,6 +8,7 @@
 //   share(value, use)      gives all threads use(of), where of(w) is the value of warp w's first lane
 #pragma once
 
+#include <tessel/detail/backend/intrinsics.hpp>
 #include <tessel/detail/backend/lanes.hpp>
 
 namespace tessel::detail {

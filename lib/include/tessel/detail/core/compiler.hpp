@@ -4,11 +4,11 @@
 
 #if defined(__CUDACC__) || defined(__HIPCC__)
 #define TESSEL_FUNCTION __attribute__((host)) __attribute__((device)) inline __attribute__((always_inline))
-// For a rare path, which would otherwise be copied into every unrolled step.
-#define TESSEL_COLD_FUNCTION __attribute__((host)) __attribute__((device)) inline __attribute__((noinline))
+// For a rare or long path, which would otherwise be copied into every unrolled step.
+#define TESSEL_OUTLINED __attribute__((host)) __attribute__((device)) inline __attribute__((noinline))
 #else
 #define TESSEL_FUNCTION inline
-#define TESSEL_COLD_FUNCTION inline __attribute__((cold))
+#define TESSEL_OUTLINED inline __attribute__((noinline))
 #endif
 
 // Goes before a template that may be given code for the host alone, and then runs only there.

@@ -8,7 +8,7 @@
 
 namespace tessel::detail::reduce {
 
-TESSEL_COLD_FUNCTION void spill_term(u64* words, double term) { ExactSum<true>(words).add(term); }
+TESSEL_OUTLINED void spill_term(u64* words, double term) { ExactSum<true>(words).add(term); }
 
 class Expansion {
  public:

@@ -8,6 +8,7 @@
 namespace tessel::detail::reduce {
 
 /// The tree of term(first) to term(first + N - 1).
+TESSEL_MAY_CALL_HOST
 template <int N, class Term, class Op>
 TESSEL_FUNCTION auto fold_exactly(int first, const Term& term, const Op& op) {
   if constexpr (N == 1) {
@@ -20,6 +21,7 @@ TESSEL_FUNCTION auto fold_exactly(int first, const Term& term, const Op& op) {
 }
 
 /// The tree of those of the same terms that are below `end`, or the first if none is. N is a power of two.
+TESSEL_MAY_CALL_HOST
 template <int N, class Term, class Op>
 TESSEL_FUNCTION auto fold_up_to(int first, int end, const Term& term, const Op& op) {
   if constexpr (N == 1) {
@@ -79,7 +81,7 @@ inline constexpr int leaf_terms = 16;
 
 /// One jump chooses the tree, where a test of each bit of the count would often be mispredicted.
 template <class Term, class Op, int... Less>
-TESSEL_FUNCTION auto fold_leaf(int count, const Term& term, const Op& op, std::integer_sequence<int, Less...> /*n*/) {
+auto fold_leaf(int count, const Term& term, const Op& op, std::integer_sequence<int, Less...> /*n*/) {
   Blank<decltype(term(0))> total;
   static_cast<void>(((count == Less + 1 && (total.value = fold_exactly<Less + 1>(0, term, op), true)) || ...));
   return total.value;

@@ -73,6 +73,7 @@ struct RunPrefix {
   bool has_runs;
 
   /// Calls store(i, result) for the run's first `count` terms, each after term(i), and returns their total.
+  TESSEL_MAY_CALL_HOST
   template <class Term, class Store, class Op>
   TESSEL_FUNCTION T scan(int count, bool exclusive, const Term& term, const Store& store, const Op& op) const {
     T so_far = term(0);
@@ -97,6 +98,7 @@ struct RunPrefix {
 };
 
 /// value(0) to value(count - 1), joined from left to right.
+TESSEL_MAY_CALL_HOST
 template <int Count, class Value, class Op>
 TESSEL_FUNCTION auto fold_left(const Value& value, const Op& op) {
   auto total = value(0);

@@ -5,13 +5,14 @@
 // for an atomic's result, but for a rare one that carries the low word and looks for overflow.
 #pragma once
 
+#include <tessel/detail/backend/active_lanes.hpp>
 #include <tessel/detail/backend/atomics.hpp>
 #include <tessel/detail/scatter/fixed_point.hpp>
 
 namespace tessel::detail::scatter {
 
 /// `bad` is the table's word for bad data.
-TESSEL_COLD_FUNCTION void carry(FixedSum* sum, u32* bad) {
+TESSEL_OUTLINED void carry(FixedSum* sum, u32* bad) {
   const FixedSum parts = FixedSum::carried(exchange_relaxed(&sum->low, 0));
   add_relaxed(&sum->low, parts.low);
   if (FixedSum::is_full(add_relaxed(&sum->high, parts.high) + parts.high)) {
@@ -50,7 +51,7 @@ TESSEL_FUNCTION void add_by_warp(const Warp& warp, FixedSum* sum, FixedSum weigh
   }
 
   const bool leads = !follows && sum != nullptr;
-  const bool helps = has(warp.ballot(leads), previous);
+  const bool helps = has(warp.ballot(leads), previous) && has(warp.active(), lane);
   const u64 previous_high = warp.shuffle(weight.high, previous);
   TESSEL_UNROLL
   for (int parity = 0; parity < 2; ++parity) {
@@ -66,6 +67,11 @@ TESSEL_FUNCTION void add_by_warp(const Warp& warp, FixedSum* sum, FixedSum weigh
   if (leads && device_ticks() * 0x9E3779B1U >> 22 == 0) {
     carry(sum, bad);
   }
+}
+
+/// It is not inlined, so that a user's loops over the corners of a cell stay short enough to be unrolled.
+TESSEL_OUTLINED void add_on_gpu(FixedSum* sum, u64 low, u64 high, u32* bad) {
+  add_by_warp(ActiveLanes(), sum, {low, high}, bad);
 }
 
 }  // namespace tessel::detail::scatter

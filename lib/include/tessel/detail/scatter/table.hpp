@@ -2,7 +2,6 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <tessel/detail/backend/active_lanes.hpp>
 #include <tessel/detail/backend/lanes.hpp>
 #include <tessel/detail/scatter/deposit.hpp>
 
@@ -106,7 +105,12 @@ class Access {
       store_relaxed(bad, 1U);
     }
     if constexpr (is_gpu<Exec>) {
-      add_by_warp(ActiveLanes(), good ? sums_ + place : nullptr, scale_.cut(weight), bad);
+      const FixedSum parts = scale_.cut(weight);
+#ifdef XINLINE
+      add_by_warp(ActiveLanes(), good ? sums_ + place : nullptr, parts, bad);
+#else
+      add_on_gpu(good ? sums_ + place : nullptr, parts.low, parts.high, bad);
+#endif
     } else if (good) {
       add_alone(sums_ + place, scale_.cut(weight), bad);
     }
