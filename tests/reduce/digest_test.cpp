@@ -22,7 +22,7 @@ std::uint64_t plain_digest(const std::vector<T>& elements, std::uint64_t view = 
     for (std::size_t byte = 0; byte < sizeof(T); byte += 8) {
       std::uint64_t word = 0;
       std::memcpy(&word, reinterpret_cast<const char*>(&element) + byte, std::min<std::size_t>(8, sizeof(T) - byte));
-      total += mix(word ^ mix(mix(view + 1) + place++ * 0x9E3779B97F4A7C15U));
+      total += mix(word ^ (mix(view + 1) + place++ * 0x9E3779B97F4A7C15U));
     }
   }
   return total;

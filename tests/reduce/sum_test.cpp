@@ -200,7 +200,7 @@ TYPED_TEST(Sums, ParallelSumTakesACountOrARangeAndVariablesOrViews) {
 template <Kokkos::Iterate Order, class Exec>
 void sum_a_box(const Context<Exec>& context) {
   const auto x = rough_reals<double>(2000);
-  const Kokkos::MDRangePolicy<Exec, Kokkos::Rank<3, Order, Order>> box({-3, 0, 5}, {4, 17, 11});
+  const Kokkos::MDRangePolicy<Exec, Kokkos::Rank<3, Order, Order>, Kokkos::IndexType<int>> box({-3, 0, 5}, {4, 17, 11});
   double r[8] = {};
   parallel_sum(context, "box", box, AddTerms<Exec>{upload<Exec>(x)}, r[0], r[1], r[2], r[3], r[4], r[5], r[6], r[7]);
   std::vector<double> visited;

@@ -156,16 +156,26 @@ TYPED_TEST(Scatter, BadDataLastsUntilAResetAndAddsNothing) {
 TEST(FixedSums, TheLowWordCarriesAndTheHighOneOverflows) {
   using detail::scatter::FixedSum;
   const detail::scatter::Scale scale(1);
-  const std::uint64_t nearly_full = (std::uint64_t{1} << 62) - 1;
+  const auto words_of = [](const detail::Wide& steps) { return std::pair(steps.low, steps.high); };
   detail::u32 bad = 0;
-  FixedSum sum{nearly_full, 5};
-  detail::scatter::add_alone(&sum, scale.cut(0x3p-64), &bad);
-  EXPECT_EQ(std::vector({sum.low, sum.high, std::uint64_t{bad}}), (std::vector<std::uint64_t>{2, 5 + (1 << 26), 0}));
-  sum.high = (std::uint64_t{1} << 61) - 1;
+  for (const std::int64_t sign : {1, -1}) {
+    FixedSum sum{static_cast<std::uint64_t>(sign * INT64_MAX), 5};
+    const detail::Wide expected = sum.steps() + detail::Wide::of(sign * 3);
+    detail::scatter::add_alone(&sum, scale.cut(static_cast<double>(sign) * 0x3p-64), &bad);
+    EXPECT_EQ(words_of(sum.steps()), words_of(expected));
+    detail::scatter::carry(&sum, &bad);
+    EXPECT_EQ(words_of(sum.steps()), words_of(expected));
+    EXPECT_LT(sum.low, std::uint64_t{1} << 36);
+  }
+  FixedSum sum{0, (std::uint64_t{1} << 61) - 1};
   EXPECT_FALSE(scale.overflows(sum.steps()));
   detail::scatter::add_alone(&sum, scale.cut(1), &bad);
   EXPECT_TRUE(scale.overflows(sum.steps()));
-  sum.high = nearly_full;
+  EXPECT_EQ(bad, 0U);
+  sum.high = std::uint64_t{1} << 62;
+  detail::scatter::carry(&sum, &bad);
+  EXPECT_EQ(std::exchange(bad, 0), 1U);
+  sum.high = INT64_MAX;
   detail::scatter::add_alone(&sum, scale.cut(1), &bad);
   EXPECT_EQ(bad, 1U);
 }

@@ -4,6 +4,7 @@
 // leading bits of a whole batch add up with no rounding, so only a few doubles reach the superaccumulator. A pass takes
 // two such slices, which for most data is every bit.
 #include <algorithm>
+#include <functional>
 #include <tessel/detail/core/real_format.hpp>
 #include <tessel/detail/reduce/term_batch.hpp>
 
@@ -102,5 +103,25 @@ void TermBatch::flush(int count) {
     sum.add(terms[i]);
   }
 }
+
+template <class Real>
+void ContiguousTerms<Real>::add_on_cpu(const Share& share, u64* words) const {
+  TermBatch batch;
+  for (i64 first = share.begin, end = share.begin + share.size; first < end; first += TermBatch::capacity) {
+    const int count = static_cast<int>(min<i64>(TermBatch::capacity, end - first));
+    simd::with_fma([&] {
+      if (y == nullptr) {
+        std::copy_n(x + first, count, batch.terms);
+      } else {
+        std::transform(x + first, x + first + count, y + first, batch.terms, std::multiplies<Real>());
+      }
+    });
+    batch.flush(count);
+  }
+  batch.add_to(words);
+}
+
+template struct ContiguousTerms<float>;
+template struct ContiguousTerms<double>;
 
 }  // namespace tessel::detail::reduce

@@ -17,7 +17,8 @@ i64 staged_bytes(const permute::Slab& slab, i64 rows) {
 /// `order` counts from 0.
 void copy_back(const permute::Slab& slab, const permute::WordGrid& staged, const i64* order, i64 count, i64 first) {
   if (slab.by_rows() || slab.to.row_stride != slab.word_bytes) {
-    permute::cpu_move_rows({staged, slab.to, slab.cols, slab.word_bytes}, order, count, first);
+    const permute::Slab back{staged, slab.to, slab.cols, slab.word_bytes};
+    permute::cpu_move_rows(&back, 1, order, count, first);
     return;
   }
   for (i64 j = 0; j < slab.cols; ++j) {
@@ -48,7 +49,8 @@ i64 cpu_keep_flagged(const CpuTeams& teams, const u8* flags, i64 n, const permut
     const int count = list_chunk(
         chunk * rows, end, [flags](i64 i) { return flags[i] != 0; }, list);
     for_each_slab([&](const permute::Slab& slab, const permute::WordGrid& staged) {
-      permute::cpu_move_rows({slab.from, staged, slab.cols, slab.word_bytes}, list, count, 0);
+      const permute::Slab out{slab.from, staged, slab.cols, slab.word_bytes};
+      permute::cpu_move_rows(&out, 1, list, count, 0);
     });
     const i64 before = chain.pass(chunk, [count](i64 kept) { return kept + count; });
     if (before + count < end) {  // or no row so far has moved

@@ -23,6 +23,18 @@ struct AnyIntegers {
     return bytes == 2 ? widened<u16>(i) : widened<u8>(i);
   }
 
+  /// Copies `count` of them, from `first` on. The commonest type takes a loop of its own, which a CPU runs in vectors.
+  void read(i64 first, i64 count, i64* to) const {
+    const AnyIntegers own = *this;  // which no store can alias
+    const bool are_ints = bytes == 4 && is_signed && stride == 1;
+    for (i64 i = 0; are_ints && i < count; ++i) {
+      to[i] = static_cast<const int*>(own.data)[first + i];
+    }
+    for (i64 i = 0; !are_ints && i < count; ++i) {
+      to[i] = own[first + i];
+    }
+  }
+
   /// Whether element i is less than the one before it, as the type compares them.
   TESSEL_FUNCTION bool descends_at(i64 i) const {
     return bytes == 8 && !is_signed ? at<u64>(i) < at<u64>(i - 1) : (*this)[i] < (*this)[i - 1];

@@ -125,8 +125,8 @@ struct RowSources {
   }
 };
 
-/// Row `first` + k of the target takes row sources[k], unless that is negative. These two are compiled in lib/src.
-void cpu_move_rows(const Slab& slab, const i64* sources, i64 count, i64 first);
+/// Row `first` + k of each target takes row sources[k], unless that is negative. These two are compiled in lib/src.
+void cpu_move_rows(const Slab* slabs, std::size_t slab_count, const i64* sources, i64 count, i64 first);
 void cpu_gather(const CpuTeams& teams, const char* label, const Slabs& slabs, const RowSources& sources);
 
 }  // namespace tessel::detail::permute

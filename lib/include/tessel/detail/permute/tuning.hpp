@@ -25,6 +25,8 @@ inline constexpr int records_in_flight = 8;
 namespace cpu {
 
 inline constexpr i64 batch_rows = 1024;
+/// Twice this many streams are as many as a prefetcher follows.
+inline constexpr int columns_together = 8;
 /// Fewer do not pay for waking a thread.
 inline constexpr i64 least_words_per_team = 16384;
 

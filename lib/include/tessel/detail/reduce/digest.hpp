@@ -4,6 +4,7 @@
 
 #include <tessel/detail/core/bundled_views.hpp>
 #include <tessel/detail/core/result.hpp>
+#include <tessel/detail/reduce/tuning.hpp>
 #include <tessel/detail/team/elements.hpp>
 #include <tessel/detail/team/for_each.hpp>
 #include <tessel/detail/team/plus.hpp>
@@ -18,57 +19,62 @@ TESSEL_FUNCTION u64 mixed(u64 word) {
   return word ^ word >> 31;
 }
 
-/// The hash of the i-th element in memory.
-struct HashElement {
-  const char* data;
-  i64 element_bytes;
-  Elements elements;
-  /// Tells the Views of a bundle apart.
+/// `salt` tells the Views of a bundle apart.
+TESSEL_FUNCTION u64 hash_word(u64 salt, i64 place, u64 word) {
+  return mixed(word ^ (salt + static_cast<u64>(place) * 0x9E3779B97F4A7C15U));
+}
+
+/// The hash of the i-th element in memory, where that is an aligned word.
+template <class Word, class Places>
+struct HashWord {
+  const Word* words;
+  Places places;
   u64 salt;
-  /// Whether an element is a word that may be loaded whole.
-  bool is_word;
 
   TESSEL_FUNCTION u64 operator()(i64 i) const {
-    const Elements::Element element = elements[i];
-    const char* const bytes = data + element.offset * element_bytes;
-    if (is_word) {
-      return hash(element.number, element_bytes == 8 ? load<u64>(bytes) : load<u32>(bytes));
-    }
-    const i64 words = ceil_div(element_bytes, 8);
-    u64 sum = 0;
-    for (i64 w = 0; w < words; ++w) {
-      u64 word = 0;
-      for (i64 b = 8 * w; b < min(8 * w + 8, element_bytes); ++b) {
-        word |= u64{static_cast<u8>(bytes[b])} << (b % 8 * 8);
-      }
-      sum += hash(element.number * words + w, word);
-    }
-    return sum;
-  }
-
- private:
-  template <class Word>
-  TESSEL_FUNCTION static u64 load(const char* bytes) {
-    return *reinterpret_cast<const Word*>(bytes);
-  }
-
-  TESSEL_FUNCTION u64 hash(i64 place, u64 word) const {
-    return mixed(word ^ mixed(salt + static_cast<u64>(place) * 0x9E3779B97F4A7C15U));
+    const Elements::Element element = places[i];
+    return hash_word(salt, element.number, words[element.offset]);
   }
 };
 
+/// The same for any other.
+struct HashBytes {
+  const u8* data;
+  i64 element_bytes;
+  Elements places;
+  u64 salt;
+
+  TESSEL_FUNCTION u64 operator()(i64 i) const {
+    const Elements::Element element = places[i];
+    const u8* const bytes = data + element.offset * element_bytes;
+    const i64 words = (element_bytes + 7) / 8;
+    const bool is_aligned = (reinterpret_cast<std::uintptr_t>(data) | element_bytes) % 8 == 0;
+    u64 sum = 0;
+    for (i64 w = 0; w < words; ++w) {
+      u64 word = is_aligned ? reinterpret_cast<const u64*>(bytes)[w] : 0;
+      for (i64 b = 8 * w; !is_aligned && b < min(8 * w + 8, element_bytes); ++b) {
+        word |= u64{bytes[b]} << (b % 8 * 8);
+      }
+      sum += hash_word(salt, element.number * words + w, word);
+    }
+    return sum;
+  }
+};
+
+template <class Hash>
 struct DigestOnGpu {
   static constexpr int threads = 256;
   static constexpr int teams_per_sm = 6;
   using Scratch = NoScratch;
 
-  HashElement hash;
+  Hash hash;
+  i64 n;
   u64* digest;
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& /*scratch*/) const {
     u64 sum = 0;
-    for (i64 i = team.launch_rank(); i < hash.elements.count(); i += team.launch_size()) {
+    for (i64 i = team.launch_rank(); i < n; i += team.launch_size()) {
       sum += hash(i);
     }
     sum = warp_total(team, sum, Plus());
@@ -78,18 +84,16 @@ struct DigestOnGpu {
   }
 };
 
-template <class Exec>
-void add_to_digest(Workspace<Exec>& workspace, const RowArray& array, u64 view_number, u64* digest) {
-  const bool is_word = (array.element_bytes == 4 || array.element_bytes == 8) &&
-                       reinterpret_cast<std::uintptr_t>(array.data) % array.element_bytes == 0;
-  const HashElement hash{array.data, array.element_bytes, Elements(array), mixed(view_number + 1), is_word};
-  const i64 n = hash.elements.count();
+template <class Exec, class Hash>
+void add_hashes(Workspace<Exec>& workspace, i64 n, const Hash& hash, u64* digest) {
   const char* const label = "tessel::reduce::digest";
   if constexpr (is_gpu<Exec>) {
-    launch_gpu(workspace.exec(), label, striding_teams<DigestOnGpu>(workspace.exec(), n, 4), DigestOnGpu{hash, digest});
+    using Kernel = DigestOnGpu<Hash>;
+    launch_gpu(workspace.exec(), label, striding_teams<Kernel>(workspace.exec(), n, reads_in_flight),
+               Kernel{hash, n, digest});
   } else {
     const CpuTeamsOn<Exec> teams(workspace);
-    const int sharing = teams.teams_for(n, 4096);
+    const int sharing = teams.teams_for(n, tuning::cpu::least_terms_per_team);
     teams.run(label, sharing, 0, [&](int team, void* /*scratch*/) {
       const Share share(n, team, sharing);
       u64 sum = 0;
@@ -98,6 +102,26 @@ void add_to_digest(Workspace<Exec>& workspace, const RowArray& array, u64 view_n
       }
       add_relaxed(digest, sum);
     });
+  }
+}
+
+template <class Exec>
+void add_to_digest(Workspace<Exec>& workspace, const RowArray& array, u64 salt, u64* digest) {
+  const Elements elements(array);
+  const auto add_words = [&](const auto* words) {
+    with_simplest(elements, [&](const auto& places) {
+      using Hash = HashWord<std::decay_t<decltype(*words)>, std::decay_t<decltype(places)>>;
+      add_hashes(workspace, elements.count(), Hash{words, places, salt}, digest);
+    });
+  };
+  const bool is_aligned = reinterpret_cast<std::uintptr_t>(array.data) % array.element_bytes == 0;
+  if (is_aligned && array.element_bytes == 8) {
+    add_words(reinterpret_cast<const u64*>(array.data));
+  } else if (is_aligned && array.element_bytes == 4) {
+    add_words(reinterpret_cast<const u32*>(array.data));
+  } else {
+    add_hashes(workspace, elements.count(),
+               HashBytes{reinterpret_cast<const u8*>(array.data), array.element_bytes, elements, salt}, digest);
   }
 }
 
@@ -117,7 +141,7 @@ u64 digest_rows(On& on, const Rows& rows, const Result& result) {
     auto* const digest = static_cast<u64*>(count_target(workspace, result).data);
     for_each_index(workspace, "tessel::reduce::clear", 1, Zero<u64>{{digest}});
     for (std::size_t i = 0; i < views.size(); ++i) {
-      add_to_digest(workspace, views[i].array, i, digest);
+      add_to_digest(workspace, views[i].array, mixed(i + 1), digest);
     }
     return static_cast<u64>(finish_counting<On, Result>(workspace));
   } else {

@@ -82,30 +82,57 @@ TESSEL_FUNCTION TermOf<Term> team_sum(const Member& member, i64 n, const Term& t
   });
 }
 
-/// Each warp scans pieces of as many elements as its lanes hold, and writes them out.
-template <class Warps, class Term, class T>
-TESSEL_FUNCTION void scan_pieces(const Warps& warps, i64 n, const Term& term, Strided<T> out) {
+template <int N, class T>
+TESSEL_FUNCTION void scan_in_registers(T* sums) {
+  if constexpr (N > 1) {
+    scan_in_registers<N / 2>(sums);
+    scan_in_registers<N / 2>(sums + N / 2);
+    for (int i = N / 2; i < N; ++i) {
+      sums[i] = Plus()(sums[N / 2 - 1], sums[i]);
+    }
+  }
+}
+
+/// Calls visit(item) for a lane's items, of which there are `left` or all. All of them make a loop of known length.
+template <int Items, class Visit>
+TESSEL_FUNCTION void for_items(i64 left, const Visit& visit) {
+  for (int item = 0; left >= Items && item < Items; ++item) {
+    visit(item);
+  }
+  for (int item = 0; Items > 1 && left < Items && item < left; ++item) {
+    visit(item);
+  }
+}
+
+/// Each warp scans pieces of as many elements as its lanes hold. Then each level joins blocks that are twice as long.
+template <class Warps, class Term, class Out>
+TESSEL_FUNCTION void scan_by_levels(const Warps& warps, i64 n, const Term& term, Out out) {
+  using T = decltype(term(0));
   constexpr int items = Warps::items;
   const i64 piece = warps.lanes() * items;
-  for (i64 first = warps.warp() * piece; warps.warp() < warps.warps() && first < n; first += warps.warps() * piece) {
+  const i64 first_piece = warps.warp() < warps.warps() ? warps.warp() * piece : n;
+  const i64 step = warps.warps() * piece;
+  for (i64 first = first_piece; first < n; first += step) {
     const i64 own = first + warps.lane() * items;
-    T sums[items];
-    for (int item = 0; item < items; ++item) {
-      sums[item] = own + item < n ? Plus()(T{}, term(own + item)) : T{};
-    }
-    for (int half = 1; half < items; half *= 2) {
-      for (int block = 0; block < items; block += 2 * half) {
-        for (int item = block + half; item < block + 2 * half; ++item) {
-          sums[item] = Plus()(sums[block + half - 1], sums[item]);
-        }
-      }
-    }
+    T sums[items] = {};
+    for_items<items>(n - own, [&](int item) { sums[item] = Plus()(T{}, term(own + item)); });
+    scan_in_registers<items>(sums);
     for (int half = 1; items == 1 && half < warps.lanes(); half *= 2) {
       const T left = warps.shuffle(sums[0], (warps.lane() & ~half) | (half - 1));
       sums[0] = (warps.lane() & half) != 0 ? Plus()(left, sums[0]) : sums[0];
     }
-    for (int item = 0; item < items && own + item < n; ++item) {
-      out[own + item] = sums[item];
+    for_items<items>(n - own, [&](int item) { out[own + item] = sums[item]; });
+  }
+  for (i64 half = piece; half < n; half *= 2) {
+    warps.barrier();
+    for (i64 k = first_piece;; k += step) {
+      const i64 right = (k & ~(half - 1)) * 2 + half;
+      const i64 own = right + (k & (half - 1)) + warps.lane() * items;
+      if (own >= n) {
+        break;
+      }
+      const T left = out[right - 1];
+      for_items<items>(n - own, [&](int item) { out[own + item] = Plus()(left, out[own + item]); });
     }
   }
 }
@@ -122,24 +149,11 @@ TESSEL_FUNCTION ElementOf<Out> team_scan(const Member& member, i64 n, const Term
   }
   const Strided<T> out{view.data(), static_cast<i64>(view.stride(0))};
   return with_subnormals([&] {
-    using Warps = UsersWarps<Member>;
-    const Warps warps{member};
-    const i64 piece = warps.lanes() * Warps::items;
-    scan_pieces(warps, n, UsersTerm<T, Term>{term}, out);
-    for (i64 half = piece; half < n; half *= 2) {
-      warps.barrier();
-      for (i64 k = warps.warp() * piece; warps.warp() < warps.warps(); k += warps.warps() * piece) {
-        const i64 right = (k & ~(half - 1)) * 2 + half;
-        const i64 own = right + (k & (half - 1)) + warps.lane() * Warps::items;
-        if (own >= n) {
-          break;
-        }
-        const T left = out[right - 1];
-        for (i64 i = own; i < min(n, own + Warps::items); ++i) {
-          out[i] = Plus()(left, out[i]);
-        }
-      }
-    }
+    const UsersWarps<Member> warps{member};
+    const UsersTerm<T, Term> typed{term};
+    // A CPU adds in vectors if it knows the stride.
+    UsersWarps<Member>::items > 1 && out.stride == 1 ? scan_by_levels(warps, n, typed, out.data)
+                                                     : scan_by_levels(warps, n, typed, out);
     warps.barrier();
     const T total = n > 0 ? out[n - 1] : T{};
     warps.barrier();  // all have the total before any may change it

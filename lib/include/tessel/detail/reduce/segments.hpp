@@ -74,20 +74,21 @@ struct Reduction {
   }
 };
 
-/// Segments that offsets give.
+/// A bad one is reported, and its length is -1.
+TESSEL_FUNCTION Segment checked_segment(i64 index, i64 begin, i64 end, i64 rows, FaultRecord* faults) {
+  if (static_cast<u64>(begin) > static_cast<u64>(end) || static_cast<u64>(end) > static_cast<u64>(rows)) {
+    report_fault(faults, DataFault::bad_segment);
+    return {index, 0, -1};
+  }
+  return {index, begin, end - begin};
+}
+
 struct OffsetSegments {
   AnyIntegers offsets;
   i64 count;
 
-  /// A bad one is reported, and its length is -1.
   TESSEL_FUNCTION Segment at(i64 index, i64 rows, FaultRecord* faults) const {
-    const i64 begin = offsets[index];
-    const i64 end = offsets[index + 1];
-    if (begin < 0 || end < begin || end > rows) {
-      report_fault(faults, DataFault::bad_segment);
-      return {index, 0, -1};
-    }
-    return {index, begin, end - begin};
+    return checked_segment(index, offsets[index], offsets[index + 1], rows, faults);
   }
 };
 

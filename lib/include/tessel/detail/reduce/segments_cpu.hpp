@@ -26,12 +26,10 @@ class CpuReduction {
   void run(const OffsetSegments& segments) {
     const i64 blocks = ceil_div((job_.rows + segments.count) * job_.columns, chunk_rows);
     const i64 block_segments = ceil_div(segments.count, blocks);
-    teams_.share(
-        "tessel::reduce::segments", ceil_div(segments.count, block_segments), 0, [&](i64 block, void* /*scratch*/) {
-          const OffsetSegments own = segments;
-          reduce_each(block * block_segments, min(own.count, (block + 1) * block_segments),
-                      [own, rows = job_.rows, faults = job_.faults](i64 index) { return own.at(index, rows, faults); });
-        });
+    teams_.share("tessel::reduce::segments", ceil_div(segments.count, block_segments), 0,
+                 [&](i64 block, void* /*scratch*/) {
+                   reduce_block(segments, block * block_segments, min(segments.count, (block + 1) * block_segments));
+                 });
     reduce_chunks();
   }
 
@@ -46,18 +44,34 @@ class CpuReduction {
       const RunsBefore before = chain.pass(chunk, [&](const RunsBefore& earlier) {
         return JoinRuns()(earlier, {count, count > 0 ? lasts[count - 1] + 1 : 0});
       });
-      reduce_each(0, runs.tally.room(before.count, count), [&](i64 k) {
+      const auto run_at = [&](i64 k) {
         const i64 begin = k > 0 ? lasts[k - 1] + 1 : before.end;
-        const Segment run{before.count + k, begin, lasts[k] + 1 - begin};
-        runs.name(run);
-        return run;
-      });
+        return Segment{before.count + k, begin, lasts[k] + 1 - begin};
+      };
+      const int written = runs.tally.room(before.count, count);
+      for (int k = 0; k < written; ++k) {
+        runs.name(run_at(k));
+      }
+      reduce_each(0, written, run_at);
     });
     runs.tally.finish(chain.total().count);
     reduce_chunks();
   }
 
  private:
+  /// The offsets are read a batch at a time, so that their type is tested seldom.
+  void reduce_block(const OffsetSegments& segments, i64 begin, i64 end) const {
+    constexpr i64 batch = tuning::cpu::batch_segments;
+    i64 offsets[batch + 1];
+    for (i64 first = begin; first < end; first += batch) {
+      const i64 count = min(batch, end - first);
+      segments.offsets.read(first, count + 1, offsets);
+      reduce_each(0, count, [&offsets, first, rows = job_.rows, faults = job_.faults](i64 k) {
+        return checked_segment(first + k, offsets[k], offsets[k + 1], rows, faults);
+      });
+    }
+  }
+
   template <bool Contiguous>
   static Value fold(const Job& job, const Segment& segment, i64 column) {
     const auto terms = job.terms(segment.begin, column);
@@ -81,17 +95,30 @@ class CpuReduction {
   template <bool Contiguous, class SegmentAt>
   void reduce_each(i64 begin, i64 end, const SegmentAt& segment_at) const {
     const Job job = job_;  // which no store can alias
-    for (i64 index = begin; index < end; ++index) {
-      const Segment segment = segment_at(index);
-      for (i64 column = 0; column < job.columns; ++column) {
-        if (segment.length > chunk_rows) {
+    for (i64 column = 0; column < job.columns; ++column) {
+      for (i64 index = begin; index < end; ++index) {
+        const Segment segment = segment_at(index);
+        if (static_cast<u64>(segment.length) <= leaf_terms) {
+          reduce_leaf<Contiguous>(job, segment, column, std::make_integer_sequence<int, leaf_terms>());
+        } else if (segment.length > chunk_rows) {
           chunks_.describe(segment, column, chunks_.reserve(segment), 0, 1);
         } else if (segment.length > 0) {
           job.store(segment.index, column, fold<Contiguous>(job, segment, column));
-        } else if (segment.length == 0) {
-          job.store_empty(segment.index, column);
         }
       }
+    }
+  }
+
+  /// One jump chooses the tree of a short segment, or that it is empty.
+  template <bool Contiguous, int... Less>
+  static void reduce_leaf(const Job& job, const Segment& segment, i64 column,
+                          std::integer_sequence<int, Less...> /*n*/) {
+    const auto terms = job.terms(segment.begin, column);
+    const auto term = [terms](i64 i) { return Job::value_of(Contiguous ? terms.data[i] : terms[i]); };
+    const i64 length = segment.length;
+    if (!((length == Less + 1 && (job.store(segment.index, column, fold_exactly<Less + 1>(0, term, job.op)), true)) ||
+          ...)) {
+      job.store_empty(segment.index, column);
     }
   }
 

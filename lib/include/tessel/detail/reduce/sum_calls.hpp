@@ -58,6 +58,9 @@ void require_summable(const char* function, const char* name, const View& view, 
 template <class T, int Views, class Loop>
 using ElementTerms = LoopTerms<Accumulator, is_real<T> ? 1 : 2, Loop, min<int>(8, 64 / (Views * sizeof(T)))>;
 
+template <class On, class T, class Places>
+inline constexpr bool sums_in_lib = !is_gpu<SpaceOf<On>> && is_real<T> && std::is_same_v<Places, ContiguousElements>;
+
 template <class On, class Values, class Result>
 ElementOf<Values> sum_view(On& on, const Values& values, const Result& total) {
   using T = ElementOf<Values>;
@@ -79,6 +82,8 @@ ElementOf<Values> sum_view(On& on, const Values& values, const Result& total) {
         if constexpr (is_integer<T>) {
           const auto* const data = reinterpret_cast<const Canonical<T>*>(values.data());
           run_sums(workspace, label, IntegerTerms<Canonical<T>, Places>{data, places, elements.count()}, totals);
+        } else if constexpr (sums_in_lib<On, T, Places>) {
+          run_sums(workspace, label, ContiguousTerms<T>{values.data(), nullptr, elements.count()}, totals);
         } else {
           run_sums(workspace, label,
                    ElementTerms<T, 1, AddElement<T, Places>>{{values.data(), places}, elements.count()}, totals);
@@ -113,9 +118,14 @@ ElementOf<X> dot_views(On& on, const X& x, const Y& y, const Result& total) {
     const Elements elements(first, Elements::Numbering::of(second));
     return sum_into<T>(on, total, [&](auto& workspace, const Totals& totals) {
       with_simplest(elements, [&](const auto& places) {
-        using Loop = AddProduct<T, std::decay_t<decltype(places)>>;
-        run_sums(workspace, "tessel::reduce::dot",
-                 ElementTerms<T, 2, Loop>{{x.data(), y.data(), places}, elements.count()}, totals);
+        using Places = std::decay_t<decltype(places)>;
+        const char* const label = "tessel::reduce::dot";
+        if constexpr (sums_in_lib<On, T, Places>) {
+          run_sums(workspace, label, ContiguousTerms<T>{x.data(), y.data(), elements.count()}, totals);
+        } else {
+          run_sums(workspace, label,
+                   ElementTerms<T, 2, AddProduct<T, Places>>{{x.data(), y.data(), places}, elements.count()}, totals);
+        }
       });
     });
   } else {

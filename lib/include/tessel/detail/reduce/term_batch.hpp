@@ -1,6 +1,7 @@
 // A CPU thread's exact sum: a buffer of terms in front of a superaccumulator.
 #pragma once
 
+#include <tessel/detail/backend/cpu_teams.hpp>
 #include <tessel/detail/reduce/superaccumulator.hpp>
 #include <tessel/detail/reduce/tuning.hpp>
 
@@ -14,6 +15,25 @@ struct TermBatch {
 
   /// Adds the first `count` terms to the words, and spoils the buffer. Compiled in lib/src.
   void flush(int count);
+
+  /// Adds the words to an ExactSum that other threads share.
+  void add_to(u64* shared_words) const {
+    for (int word = 0; word < ExactSum<true>::words; ++word) {
+      ExactSum<true>(shared_words).add_word(word, words[word]);
+    }
+  }
+};
+
+/// The terms of `sum`, or with `y` of `dot`, where they are real and contiguous. It fills its batches in vectors too.
+template <class Real>
+struct ContiguousTerms {
+  static constexpr int sums = 1;
+  const Real* x;
+  const Real* y;
+  i64 n;
+
+  /// Compiled in lib/src.
+  void add_on_cpu(const Share& share, u64* words) const;
 };
 
 }  // namespace tessel::detail::reduce

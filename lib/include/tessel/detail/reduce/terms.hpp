@@ -61,9 +61,7 @@ struct LoopTerms {
     }
     for (int k = 0; k < Sums; ++k) {
       inside(each[k]).finish_batch();
-      for (int word = 0; word < ExactSum<true>::words; ++word) {
-        ExactSum<true>(words + k * ExactSum<true>::words).add_word(word, batches[k].words[word]);
-      }
+      batches[k].add_to(words + k * ExactSum<true>::words);
     }
   }
 

@@ -29,6 +29,8 @@ inline constexpr int batch_terms = 512;
 inline constexpr i64 least_terms_per_team = 4096;
 /// Teams take about this many rows at a time, and share a segment that is longer.
 inline constexpr int chunk_rows = 32768;
+/// Segments whose offsets it reads at a time. Each column of theirs then finds the rows in the cache.
+inline constexpr int batch_segments = 256;
 /// Keys whose runs a thread lists at a time.
 inline constexpr int key_rows = 8192;
 

@@ -99,7 +99,7 @@ i64 remove_rows(On& on, const Predicate& predicate, const Rows& rows, const Coun
       GpuSelection<Exec>(workspace, n, tally).keep_in_place(stays, permute::slabs_of(views, views, {INT64_MAX, 8}));
     } else {
       CpuTeamsOn<Exec> teams(workspace);
-      cpu_keep_in_place(teams, n, stays, tally, permute::slabs_of(views, views));
+      cpu_keep_in_place(teams, n, stays, tally.count, permute::slabs_of(views, views));
     }
     return finish_counting<On, Count>(workspace);
   } else {

@@ -25,9 +25,7 @@ void cpu_copy_selected(const CpuTeams& teams, i64 n, const Test& test, const Tal
                 for (int k = 0; own.data != nullptr && k < written; ++k) {
                   own.set(before + k, list[k]);
                 }
-                for (const permute::Slab& slab : slabs) {
-                  permute::cpu_move_rows(slab, list, written, before);
-                }
+                permute::cpu_move_rows(slabs.data(), slabs.size(), list, written, before);
               });
   tally.finish(chain.total());
 }
@@ -36,7 +34,8 @@ void cpu_copy_selected(const CpuTeams& teams, i64 n, const Test& test, const Tal
 i64 cpu_keep_flagged(const CpuTeams& teams, const u8* flags, i64 n, const permute::Slabs& slabs);
 
 template <class Test>
-void cpu_keep_in_place(CpuTeams& teams, i64 n, const Test& test, const Tally& tally, const permute::Slabs& slabs) {
+void cpu_keep_in_place(CpuTeams& teams, i64 n, const Test& test, const AnyIntegers& count,
+                       const permute::Slabs& slabs) {
   auto* const flags = static_cast<u8*>(teams.workspace(n));
   const int sharing = teams.teams_for(n, tuning::cpu::chunk_rows);
   teams.run("tessel::compact::test", sharing, 0, [&](int team, void* /*scratch*/) {
@@ -47,7 +46,7 @@ void cpu_keep_in_place(CpuTeams& teams, i64 n, const Test& test, const Tally& ta
       own_flags[i] = own(i) ? 1 : 0;
     }
   });
-  tally.finish(cpu_keep_flagged(teams, flags, n, slabs));
+  count.set(0, cpu_keep_flagged(teams, flags, n, slabs));
 }
 
 }  // namespace tessel::detail::scan

@@ -11,20 +11,31 @@
 
 namespace tessel::detail::scatter {
 
-/// `bad` is the table's word for bad data.
+/// `bad` is the table's word for it.
+TESSEL_OUTLINED void note_bad_data(u32* bad) { store_relaxed(bad, 1U); }
+
 TESSEL_OUTLINED void carry(FixedSum* sum, u32* bad) {
   const FixedSum parts = FixedSum::carried(exchange_relaxed(&sum->low, 0));
   add_relaxed(&sum->low, parts.low);
   if (FixedSum::is_full(add_relaxed(&sum->high, parts.high) + parts.high)) {
-    store_relaxed(bad, 1U);
+    note_bad_data(bad);
+  }
+}
+
+/// A CPU has a flag for overflow, so its words use their whole range. One that has wrapped is 2^64 short or over.
+TESSEL_OUTLINED void mend_low_word(FixedSum* sum, u32* bad) {
+  constexpr u64 lost = u64{1} << (64 - FixedSum::low_bits);
+  if (add_overflows(sum->high, static_cast<i64>(sum->low) < 0 ? lost : 0 - lost)) {
+    note_bad_data(bad);
   }
 }
 
 TESSEL_FUNCTION void add_alone(FixedSum* sum, const FixedSum& weight, u32* bad) {
-  const FixedSum grown{sum->low + weight.low, sum->high + weight.high};
-  *sum = grown;
-  if (FixedSum::is_full(grown.low) | FixedSum::is_full(grown.high)) {
-    carry(sum, bad);
+  if (__builtin_expect(add_overflows(sum->high, weight.high), 0)) {
+    note_bad_data(bad);
+  }
+  if (__builtin_expect(add_overflows(sum->low, weight.low), 0)) {
+    mend_low_word(sum, bad);
   }
 }
 

@@ -18,8 +18,7 @@ struct alignas(16) FixedSum {
   u64 low;
   u64 high;
 
-  /// Whether a word has used half its range. That takes 2^27 weights for `low`, which is then carried, and 2^33 for
-  /// `high`, which has then overflowed.
+  /// Whether a word has used half its range. For `high` that takes 2^33 weights, and counts as overflow.
   TESSEL_FUNCTION static bool is_full(u64 word) { return static_cast<i64>(word + (u64{1} << 62)) < 0; }
 
   /// The same number as `low`, with most of it in the high word.

@@ -101,18 +101,20 @@ class Access {
     weight = opaque(weight);  // or a product that made it could be fused into the cut
     const bool good = inside && scale_.admits(weight);
     u32* const bad = &table_.header->bad;
-    if (__builtin_expect(!good, 0)) {
-      store_relaxed(bad, 1U);
-    }
     if constexpr (is_gpu<Exec>) {
+      if (!good) {
+        store_relaxed(bad, 1U);
+      }
       const FixedSum parts = scale_.cut(weight);
 #ifdef XINLINE
       add_by_warp(ActiveLanes(), good ? sums_ + place : nullptr, parts, bad);
 #else
       add_on_gpu(good ? sums_ + place : nullptr, parts.low, parts.high, bad);
 #endif
-    } else if (good) {
+    } else if (__builtin_expect(good, 1)) {
       add_alone(sums_ + place, scale_.cut(weight), bad);
+    } else {
+      store_relaxed(bad, 1U);
     }
   }
 

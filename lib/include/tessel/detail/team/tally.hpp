@@ -10,6 +10,7 @@ struct Tally {
   /// Rows that the output has room for.
   i64 capacity;
   AnyIntegers count;
+  /// Null if there is room for every row.
   FaultRecord* faults;
 
   /// How many of `rows`, which follow `before` others, are written.
@@ -19,7 +20,7 @@ struct Tally {
 
   TESSEL_FUNCTION void finish(i64 total) const {
     count.set(0, min(total, capacity));
-    if (total > capacity) {
+    if (faults != nullptr && total > capacity) {
       report_fault(faults, DataFault::short_output);
     }
   }
