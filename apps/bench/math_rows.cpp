@@ -14,23 +14,24 @@ enum class Function { pow, atan2, cbrt, log10, log1p, expm1, tanh, erf };
 template <Function F, bool Portable, class Real>
 KOKKOS_FUNCTION Real function_of(Real fraction) {
   const Real x = F == Function::pow || F == Function::log10 ? 100 * fraction + 1 : 6 * fraction - 3;
-  [[maybe_unused]] const Real y = 5 - 9 * fraction;
-  if constexpr (F == Function::pow) {
-    return Portable ? tessel::pow(x, y) : std::pow(x, y);
-  } else if constexpr (F == Function::atan2) {
-    return Portable ? tessel::atan2(x, y) : std::atan2(x, y);
-  } else if constexpr (F == Function::cbrt) {
-    return Portable ? tessel::cbrt(x) : std::cbrt(x);
-  } else if constexpr (F == Function::log10) {
-    return Portable ? tessel::log10(x) : std::log10(x);
-  } else if constexpr (F == Function::log1p) {
-    return Portable ? tessel::log1p(fraction) : std::log1p(fraction);
-  } else if constexpr (F == Function::expm1) {
-    return Portable ? tessel::expm1(x) : std::expm1(x);
-  } else if constexpr (F == Function::tanh) {
-    return Portable ? tessel::tanh(x) : std::tanh(x);
-  } else {
-    return Portable ? tessel::erf(x) : std::erf(x);
+  const Real y = 5 - 9 * fraction;
+  switch (F) {
+    case Function::pow:
+      return Portable ? tessel::pow(x, y) : std::pow(x, y);
+    case Function::atan2:
+      return Portable ? tessel::atan2(x, y) : std::atan2(x, y);
+    case Function::cbrt:
+      return Portable ? tessel::cbrt(x) : std::cbrt(x);
+    case Function::log10:
+      return Portable ? tessel::log10(x) : std::log10(x);
+    case Function::log1p:
+      return Portable ? tessel::log1p(fraction) : std::log1p(fraction);
+    case Function::expm1:
+      return Portable ? tessel::expm1(x) : std::expm1(x);
+    case Function::tanh:
+      return Portable ? tessel::tanh(x) : std::tanh(x);
+    default:
+      return Portable ? tessel::erf(x) : std::erf(x);
   }
 }
 

@@ -88,7 +88,7 @@ Points<Real> drawn_points() {
   for (int i = 0; i < 2000; ++i) {
     for (const double drawn : {any(0), any(8 + i % 20), std::ldexp(unit(), -i % 60), unit() * 7, unit() * range,
                                std::ldexp(unit(), -i % 53) + 1, std::ldexp(unit(), -i % 53) - 1}) {
-      const double x = static_cast<Real>(drawn);
+      const auto x = double{static_cast<Real>(drawn)};
       const double exponent = unit() * range / std::log(std::abs(x));
       points.add(x, any(0));
       points.add(x, x * unit() * 2);
@@ -154,9 +154,10 @@ void expect_exact_cases() {
     ASSERT_EQ(tessel::pow(Real{0.25}, static_cast<Real>(-n) / 2), std::ldexp(Real{1}, n));
   }
   Real power = 1;
-  for (int n = 0; n <= (sizeof(Real) == 4 ? 10 : 22); ++n, power *= 10) {
+  for (int n = 0; n <= (sizeof(Real) == 4 ? 10 : 22); ++n) {
     ASSERT_EQ(tessel::pow(Real{10}, static_cast<Real>(n)), power);
     ASSERT_EQ(tessel::log10(power), n);
+    power *= 10;
   }
 }
 

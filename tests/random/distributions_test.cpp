@@ -209,16 +209,21 @@ TEST(DistributionsOnHost, PoissonTakesAnyMean) {
   }
 }
 
+/// Gives the blocks of an array in turn.
+struct GivenBlocks {
+  mutable const detail::random::PhiloxBlock* next;
+
+  TESSEL_FUNCTION detail::random::PhiloxBlock operator()() const { return *next++; }
+};
+
 TEST(DistributionsOnHost, TheExtremeWordsGiveLikelyPoissonCounts) {
-  using detail::random::PhiloxBlock;
-  for (int tenths = 1; tenths < 100; ++tenths) {
-    EXPECT_LT(detail::random::poisson_count(tenths / 10.0, [] { return PhiloxBlock{{~0U, ~0U, 0, 0}}; }), 50);
-  }
   // The two ends of u, each with the v that accepts most, and then the middle.
-  const PhiloxBlock blocks[] = {{{0, 0, 0, 0}}, {{~0U, ~0U, 0, 0}}, {{0, 1U << 31, 0, 0}}};
+  const detail::random::PhiloxBlock blocks[] = {{{~0U, ~0U, 0, 0}}, {{0, 0, 0, 0}}, {{0, 1U << 31, 0, 0}}};
+  for (int tenths = 1; tenths < 100; ++tenths) {
+    EXPECT_LT(detail::random::poisson_count(tenths / 10.0, GivenBlocks{blocks}), 50);
+  }
   for (const double mean : {10.0, 0x1p61, 0x1p62}) {
-    int drawn = 0;
-    EXPECT_EQ(detail::random::poisson_count(mean, [&] { return blocks[drawn++]; }), static_cast<std::int64_t>(mean));
+    EXPECT_EQ(detail::random::poisson_count(mean, GivenBlocks{blocks}), static_cast<std::int64_t>(mean));
   }
 }
 
