@@ -12,6 +12,7 @@
 #include "golden/product_cases.hpp"
 #include "golden/random_cases.hpp"
 #include "golden/sort_cases.hpp"
+#include "golden/step_cases.hpp"
 
 namespace tessel::app {
 
@@ -49,6 +50,10 @@ std::vector<GoldenCase> make_golden_cases(Context<Exec>& context) {
   add_product_cases(list);
   add_thread_solve_cases(list);
   add_queue_cases(list);
+  add_sum_cases(list);
+  add_reduction_cases(list);
+  add_scan_cases(list);
+  add_selection_cases(list);
   return list.cases();
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <stdexcept>
 #include <tessel/check.hpp>
 #include <tessel/detail/mpi/device_on.hpp>
@@ -13,32 +12,11 @@
 
 #include "check/own_lu_workloads.hpp"
 #include "check/own_random_workloads.hpp"
+#include "check/own_step_workloads.hpp"
+#include "check/workload.hpp"
 #include "examples/mandelbrot.hpp"
 
 namespace tessel::own {
-
-struct Workload {
-  const char* name;
-  std::function<void(const Reference&, Outputs&)> body;
-};
-
-template <class Data>
-using View = Kokkos::View<Data, Kokkos::LayoutLeft, Kokkos::HostSpace>;
-
-template <class Data, class... Extents>
-View<Data> unwritten(const std::string& label, Extents... extents) {
-  return View<Data>(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), extents...);
-}
-
-/// Whole numbers below `limit`.
-template <class Data, class... Extents>
-View<Data> drawn(std::uint64_t limit, Extents... extents) {
-  auto view = unwritten<Data>("input", extents...);
-  for (std::size_t i = 0; i < view.size(); ++i) {
-    view.data()[i] = static_cast<typename View<Data>::value_type>(Random(1, i).below(limit));
-  }
-  return view;
-}
 
 inline void sort_keys(const Reference& exec, Outputs& out) {
   const auto keys = drawn<std::uint16_t*>(1000, 24000);
@@ -247,6 +225,14 @@ inline const std::vector<Workload>& workloads() {
                                          {"task ring", lap_and_overflow_the_ring},
                                          {"task examples", run_task_examples},
                                          {"between exchanges", work_between_exchanges},
+                                         {"exact sums", sum_exactly},
+                                         {"scans", scan_terms},
+                                         {"compaction", select_rows},
+                                         {"segments and runs", reduce_segments},
+                                         {"team sums", sum_in_teams},
+                                         {"binning", bin_rows<3000, 1>},
+                                         {"binning through records", bin_rows<13000, 8>},
+                                         {"deposition", deposit_weights},
                                          {"tile queue", draw_tiles}};
   return all;
 }

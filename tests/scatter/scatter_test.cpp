@@ -156,27 +156,25 @@ TYPED_TEST(Scatter, BadDataLastsUntilAResetAndAddsNothing) {
 TEST(FixedSums, TheLowWordCarriesAndTheHighOneOverflows) {
   using detail::scatter::FixedSum;
   const detail::scatter::Scale scale(1);
-  const auto words_of = [](const detail::Wide& steps) { return std::pair(steps.low, steps.high); };
   detail::u32 bad = 0;
+  const auto add = [&](FixedSum& sum, double weight) {
+    detail::scatter::Pending pending{{weight}, {0}, 1};
+    pending.flush(scale, &sum, &bad);
+    return std::pair(sum.steps().low, sum.steps().high);
+  };
   for (const std::int64_t sign : {1, -1}) {
-    FixedSum sum{static_cast<std::uint64_t>(sign * INT64_MAX), 5};
+    FixedSum sum{sign * (FixedSum::half_range - 1), 5};
     const detail::Wide expected = sum.steps() + detail::Wide::of(sign * 3);
-    detail::scatter::add_alone(&sum, scale.cut(static_cast<double>(sign) * 0x3p-64), &bad);
-    EXPECT_EQ(words_of(sum.steps()), words_of(expected));
-    detail::scatter::carry(&sum, &bad);
-    EXPECT_EQ(words_of(sum.steps()), words_of(expected));
+    EXPECT_EQ(add(sum, static_cast<double>(sign) * 0x3p-64), std::pair(expected.low, expected.high));
     EXPECT_LT(sum.low, std::uint64_t{1} << 36);
   }
   FixedSum sum{0, (std::uint64_t{1} << 61) - 1};
   EXPECT_FALSE(scale.overflows(sum.steps()));
-  detail::scatter::add_alone(&sum, scale.cut(1), &bad);
+  add(sum, 1);
   EXPECT_TRUE(scale.overflows(sum.steps()));
   EXPECT_EQ(bad, 0U);
-  sum.high = std::uint64_t{1} << 62;
-  detail::scatter::carry(&sum, &bad);
-  EXPECT_EQ(std::exchange(bad, 0), 1U);
-  sum.high = INT64_MAX;
-  detail::scatter::add_alone(&sum, scale.cut(1), &bad);
+  sum.high = FixedSum::half_range - 1;
+  add(sum, 1);
   EXPECT_EQ(bad, 1U);
 }
 
@@ -192,6 +190,9 @@ struct SomeLanes {
   TESSEL_FUNCTION Mask active() const { return mask; }
   TESSEL_FUNCTION Mask ballot(bool flag) const { return team.ballot(flag) & mask; }
   TESSEL_FUNCTION std::uint64_t shuffle(std::uint64_t value, int from) const { return team.shuffle(value, from); }
+  TESSEL_FUNCTION std::uint64_t shuffle_down(std::uint64_t value, int distance) const {
+    return shuffle(value, (lane() + distance) % lanes());
+  }
 };
 
 struct AddByWarps {

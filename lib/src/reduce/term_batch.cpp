@@ -2,123 +2,208 @@
 //
 // Adding a term to a far larger number keeps the term's leading bits, and subtracting again leaves the rest. The
 // leading bits of a whole batch add up with no rounding, so only a few doubles reach the superaccumulator. A pass takes
-// two such slices, which for most data is every bit.
+// two such slices, which for most data is every bit. So a batch is first tried in one pass that stores nothing, on the
+// guess that its terms are as large as the last one's.
 #include <algorithm>
-#include <functional>
 #include <tessel/detail/core/real_format.hpp>
 #include <tessel/detail/reduce/term_batch.hpp>
 
 #include "backend/fma_target.hpp"
+#include "backend/vectors.hpp"
 
 namespace tessel::detail::reduce {
 namespace {
 
+using simd::Halves;
+using simd::Reals;
+using simd::width;
+using simd::Words;
+
 /// Enough independent sums to hide the latency of an addition.
 constexpr int vectors = 4;
-constexpr int width = 4;
 constexpr int lanes = vectors * width;
-using Reals = double __attribute__((vector_size(8 * width)));
-using Words = u64 __attribute__((vector_size(8 * width)));
-using Halves = int __attribute__((vector_size(8 * width)));
 
-/// A slice's anchor is this many bits above the terms, so that all of them together change its leading bit no more than
-/// one does.
+/// A slice's anchor is this many bits above the terms, so that all of them together do not change its leading bit.
 constexpr int headroom = ceil_log2(TermBatch::capacity) + 2;
 constexpr int slice_bits = 53 - headroom;
 /// Anchors must be normal numbers.
 constexpr int least_exponent = -1022 + slice_bits - headroom + 1;
+constexpr int most_exponent = 1023 - headroom;
 /// Terms that are spread wider than these passes reach are added one by one.
 constexpr int most_passes = 3;
+/// A guess leaves the next batch this many bits to grow by.
+constexpr int guess_slack = 3;
 
-/// The least e for which every magnitude is below 2^e; 1025 if one is not finite.
-int exponent_above(const double* terms, int count) {
-  const Words exponent_bits = Words{} + FloatFormat<u64>::infinity;
-  Halves largest[vectors] = {};
-  for (int i = 0; i < count; i += lanes) {
+class Largest {
+ public:
+  void see(const Reals& terms) {
+    const auto exponents = Halves(Words(terms) & FloatFormat<u64>::infinity);
+    halves_ = exponents > halves_ ? exponents : halves_;
+  }
+
+  /// The least e for which every magnitude is below 2^e, or the least that a pass takes; 1025 if one is not finite.
+  [[nodiscard]] int exponent() const {
+    int most = 0;
+    for (int half = 0; half < 2 * width; ++half) {
+      most = std::max(most, halves_[half]);
+    }
+    return std::max((most >> 20) - 1022, least_exponent);
+  }
+
+ private:
+  Halves halves_ = {};
+};
+
+/// Two slices of terms that are below 2^exponent.
+class Slices {
+ public:
+  explicit Slices(int exponent)
+      : anchors_{1.5 * power_of_two<double>(exponent + headroom - 1),
+                 1.5 * power_of_two<double>(exponent + headroom - 1 - slice_bits)} {
     for (int v = 0; v < vectors; ++v) {
-      const auto exponents = Halves(*reinterpret_cast<const Words*>(terms + i + v * width) & exponent_bits);
-      largest[v] = exponents > largest[v] ? exponents : largest[v];
+      sums_[0][v] = Reals{} + anchors_[0];
+      sums_[1][v] = Reals{} + anchors_[1];
     }
   }
-  Halves all = largest[0];
-  for (int v = 1; v < vectors; ++v) {
-    all = largest[v] > all ? largest[v] : all;
-  }
-  int most = 0;
-  for (int half = 0; half < 2 * width; ++half) {
-    most = std::max(most, all[half]);
-  }
-  return (most >> 20) - 1022;
-}
 
-/// Moves two slices of each term, which is below 2^exponent, to the sum. Returns whether any bits are left.
-bool extract(double* terms, int count, int exponent, const ExactSum<false>& sum) {
-  const double anchors[2] = {1.5 * power_of_two<double>(exponent + headroom - 1),
-                             1.5 * power_of_two<double>(exponent + headroom - 1 - slice_bits)};
-  Reals slices[2][vectors];
-  for (int v = 0; v < vectors; ++v) {
-    slices[0][v] = Reals{} + anchors[0];
-    slices[1][v] = Reals{} + anchors[1];
+  /// Leaves the rest of each term.
+  void take(int v, Reals& terms) {
+    for (auto& sums : sums_) {
+      const Reals grown = sums[v] + terms;
+      terms -= grown - sums[v];
+      sums[v] = grown;
+    }
+    left_ |= Words(terms);
   }
-  Words left = {};
-  for (int i = 0; i < count; i += lanes) {
-    for (int v = 0; v < vectors; ++v) {
-      Reals rest = *reinterpret_cast<const Reals*>(terms + i + v * width);
-      for (auto& slice : slices) {
-        const Reals grown = slice[v] + rest;
-        rest -= grown - slice[v];
-        slice[v] = grown;
+
+  [[nodiscard]] bool left_bits() const { return (left_[0] | left_[1] | left_[2] | left_[3]) << 1 != 0; }
+
+  void add_to(const ExactSum<false>& sum) const {
+    for (int s = 0; s < 2; ++s) {
+      Reals taken = {};
+      for (int v = 0; v < vectors; ++v) {
+        taken += sums_[s][v] - anchors_[s];
       }
-      *reinterpret_cast<Reals*>(terms + i + v * width) = rest;
-      left |= Words(rest);
+      sum.add((taken[0] + taken[1]) + (taken[2] + taken[3]));
     }
   }
-  for (int s = 0; s < 2; ++s) {
-    Reals taken = {};
-    for (int v = 0; v < vectors; ++v) {
-      taken += slices[s][v] - anchors[s];
-    }
-    sum.add((taken[0] + taken[1]) + (taken[2] + taken[3]));
+
+ private:
+  double anchors_[2];
+  Reals sums_[2][vectors] = {};
+  Words left_ = {};
+};
+
+/// Adds a full batch, whose terms load(i, vector) gives, and returns true; or adds nothing, if the guess fails.
+template <class Load>
+bool add_by_guess(TermBatch& batch, const Load& load) {
+  if (batch.guess > most_exponent) {
+    return false;
   }
-  return (left[0] | left[1] | left[2] | left[3]) << 1 != 0;
+  bool holds = false;
+  simd::with_fma([&] {
+    Slices slices(batch.guess);
+    Largest largest;
+    for (int i = 0; i < TermBatch::capacity; i += lanes) {
+      for (int v = 0; v < vectors; ++v) {
+        Reals terms;
+        load(i + v * width, terms);
+        largest.see(terms);
+        slices.take(v, terms);
+      }
+    }
+    holds = largest.exponent() <= batch.guess && !slices.left_bits();
+    if (holds) {
+      slices.add_to(ExactSum<false>(batch.words));
+    }
+  });
+  return holds;
 }
+
+/// Makes a new guess if one pass is enough.
+void add_by_passes(TermBatch& batch, int count) {
+  const ExactSum<false> sum(batch.words);
+  const int padded = static_cast<int>(ceil_div(count, lanes)) * lanes;
+  std::fill(batch.terms + count, batch.terms + padded, 0.0);
+  auto* const terms = reinterpret_cast<Reals*>(batch.terms);
+  bool bits_left = count > 0;
+  batch.guess = TermBatch::no_guess;
+  simd::with_fma([&] {
+    for (int pass = 0; pass < most_passes && bits_left; ++pass) {
+      Largest largest;
+      for (int i = 0; i < padded / width; ++i) {
+        largest.see(terms[i]);
+      }
+      if (largest.exponent() > most_exponent) {
+        return;
+      }
+      Slices slices(largest.exponent());
+      for (int i = 0; i < padded / width; i += vectors) {
+        for (int v = 0; v < vectors; ++v) {
+          Reals some = terms[i + v];
+          slices.take(v, some);
+          terms[i + v] = some;
+        }
+      }
+      slices.add_to(sum);
+      bits_left = slices.left_bits();
+      batch.guess = pass == 0 && !bits_left ? largest.exponent() + guess_slack : TermBatch::no_guess;
+    }
+  });
+  for (int i = 0; bits_left && i < count; ++i) {
+    sum.add(batch.terms[i]);
+  }
+}
+
+template <class Term>
+void add_terms(const Share& share, u64* words, const Term& term) {
+  TermBatch batch;
+  for (i64 first = share.begin, end = share.begin + share.size; first < end; first += TermBatch::capacity) {
+    const int count = static_cast<int>(min<i64>(TermBatch::capacity, end - first));
+    const auto load = [first, term](int i, Reals& terms) { term(first + i, terms); };
+    if (count < TermBatch::capacity || !add_by_guess(batch, load)) {
+      simd::with_fma([&] {
+        for (int i = 0; i < count; ++i) {
+          term(first + i, batch.terms[i]);
+        }
+      });
+      add_by_passes(batch, count);
+    }
+  }
+  batch.add_to(words);
+}
+
+/// Element i of x, or its product with that of y; or a vector of those from i on.
+template <class Real, bool Products>
+struct Terms {
+  const Real* x;
+  const Real* y;
+
+  void operator()(i64 i, double& term) const { term = Products ? x[i] * y[i] : x[i]; }
+
+  void operator()(i64 i, Reals& terms) const {
+    // NOLINTNEXTLINE(modernize-use-using): an alias would drop the attribute of a dependent type
+    typedef Real Own __attribute__((vector_size(sizeof(Real) * width), aligned(sizeof(Real))));
+    Own own = *reinterpret_cast<const Own*>(x + i);
+    if constexpr (Products) {
+      own *= *reinterpret_cast<const Own*>(y + i);
+    }
+    terms = __builtin_convertvector(own, Reals);
+  }
+};
 
 }  // namespace
 
 void TermBatch::flush(int count) {
-  const ExactSum<false> sum(words);
-  const int padded = static_cast<int>(ceil_div(count, lanes)) * lanes;
-  std::fill(terms + count, terms + padded, 0.0);
-  bool bits_left = count > 0;
-  simd::with_fma([&] {
-    for (int pass = 0; pass < most_passes && bits_left; ++pass) {
-      const int exponent = std::max(exponent_above(terms, padded), least_exponent);
-      if (exponent + headroom > 1023) {
-        return;
-      }
-      bits_left = extract(terms, padded, exponent, sum);
-    }
-  });
-  for (int i = 0; bits_left && i < count; ++i) {
-    sum.add(terms[i]);
+  const auto load = [this](int i, Reals& some) { some = *reinterpret_cast<const Reals*>(terms + i); };
+  if (count < capacity || !add_by_guess(*this, load)) {
+    add_by_passes(*this, count);
   }
 }
 
 template <class Real>
 void ContiguousTerms<Real>::add_on_cpu(const Share& share, u64* words) const {
-  TermBatch batch;
-  for (i64 first = share.begin, end = share.begin + share.size; first < end; first += TermBatch::capacity) {
-    const int count = static_cast<int>(min<i64>(TermBatch::capacity, end - first));
-    simd::with_fma([&] {
-      if (y == nullptr) {
-        std::copy_n(x + first, count, batch.terms);
-      } else {
-        std::transform(x + first, x + first + count, y + first, batch.terms, std::multiplies<Real>());
-      }
-    });
-    batch.flush(count);
-  }
-  batch.add_to(words);
+  y == nullptr ? add_terms(share, words, Terms<Real, false>{x, y}) : add_terms(share, words, Terms<Real, true>{x, y});
 }
 
 template struct ContiguousTerms<float>;

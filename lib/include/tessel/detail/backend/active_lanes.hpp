@@ -2,7 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <tessel/detail/core/bits.hpp>
+#include <tessel/detail/backend/lanes.hpp>
 
 namespace tessel::detail {
 
@@ -11,6 +11,7 @@ class ActiveLanes {
  public:
 #if defined(__CUDA_ARCH__)
   using Mask = u32;
+  __device__ static ActiveLanes here() { return ActiveLanes(__activemask()); }
   __device__ static constexpr int lanes() { return 32; }
   __device__ static int lane() {
     int own;
@@ -19,26 +20,32 @@ class ActiveLanes {
   }
   __device__ Mask ballot(bool flag) const { return __ballot_sync(active_, flag); }
   __device__ u64 shuffle(u64 value, int from) const { return __shfl_sync(active_, value, from); }
-  __device__ ActiveLanes() : active_(__activemask()) {}
+  __device__ u64 shuffle_down(u64 value, int distance) const { return __shfl_down_sync(active_, value, distance); }
 #elif defined(__HIP_DEVICE_COMPILE__)
   using Mask = u64;
-  __device__ static int lanes() { return __builtin_amdgcn_wavefrontsize(); }
+  __device__ static ActiveLanes here() { return ActiveLanes(__ballot(true)); }
+  __device__ static constexpr int lanes() { return hip_lanes; }
   __device__ static int lane() { return static_cast<int>(__lane_id()); }
   __device__ static Mask ballot(bool flag) { return __ballot(flag); }
   __device__ static u64 shuffle(u64 value, int from) { return __shfl(value, from); }
-  __device__ ActiveLanes() : active_(__ballot(true)) {}
+  __device__ static u64 shuffle_down(u64 value, int distance) { return __shfl_down(value, distance); }
 #else
   using Mask = u32;
+  TESSEL_FUNCTION static ActiveLanes here() { return ActiveLanes(1); }
   TESSEL_FUNCTION static constexpr int lanes() { return 2; }
   TESSEL_FUNCTION static int lane() { return 0; }
   TESSEL_FUNCTION static Mask ballot(bool flag) { return flag ? 1 : 0; }
   TESSEL_FUNCTION static u64 shuffle(u64 value, int /*from*/) { return value; }
+  TESSEL_FUNCTION static u64 shuffle_down(u64 value, int /*distance*/) { return value; }
 #endif
 
+  TESSEL_FUNCTION static ActiveLanes whole() { return ActiveLanes(~Mask{0} >> (8 * sizeof(Mask) - lanes())); }
   TESSEL_FUNCTION Mask active() const { return active_; }
 
  private:
-  Mask active_ = 1;
+  TESSEL_FUNCTION explicit ActiveLanes(Mask active) : active_(active) {}
+
+  Mask active_;
 };
 
 }  // namespace tessel::detail

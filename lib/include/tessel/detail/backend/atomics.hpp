@@ -113,6 +113,23 @@ TESSEL_FUNCTION T load_relaxed(const T* word) {
 #endif
 }
 
+/// As load_relaxed and then device_fence, but a GPU does not wait for its earlier stores.
+TESSEL_FUNCTION u64 load_acquire(const u64* word) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  u64 value;
+  asm volatile("ld.acquire.gpu.b64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
+  return value;
+#elif defined(__CUDA_ARCH__)
+  const u64 value = load_relaxed(word);
+  __threadfence();
+  return value;
+#elif defined(__HIP_DEVICE_COMPILE__)
+  return __hip_atomic_load(word, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_AGENT);
+#else
+  return __atomic_load_n(word, __ATOMIC_ACQUIRE);
+#endif
+}
+
 template <class T>
 TESSEL_FUNCTION void store_relaxed(T* word, T value) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700

@@ -64,20 +64,6 @@ TESSEL_FUNCTION void optimisation_barrier([[maybe_unused]] Word& word) {
 #endif
 }
 
-/// Adds in two's complement, and returns whether the sum has wrapped.
-TESSEL_FUNCTION bool add_overflows(u64& word, u64 amount) {
-#ifdef __CUDA_ARCH__
-  const u64 before = word;
-  word += amount;
-  return static_cast<i64>((before ^ word) & (amount ^ word)) < 0;
-#else
-  i64 sum = 0;
-  const bool wrapped = __builtin_add_overflow(static_cast<i64>(word), static_cast<i64>(amount), &sum);
-  word = static_cast<u64>(sum);
-  return wrapped;
-#endif
-}
-
 /// A GPU's clock cycles, modulo 2^32. For speed alone, or to do something now and then: no result may depend on it.
 TESSEL_FUNCTION u32 device_ticks() {
 #if defined(__CUDA_ARCH__)

@@ -47,6 +47,18 @@ TESSEL_FUNCTION bool all_finite(const T& x) {
   }
 }
 
+/// A user's number, with which a product that made it cannot be fused into a sum.
+template <class T>
+TESSEL_FUNCTION T detached(const T& x) {
+  if constexpr (std::is_integral_v<T>) {
+    return x;
+  } else if constexpr (is_real<T>) {
+    return opaque(x);
+  } else {
+    return T(opaque(x.real()), opaque(x.imag()));
+  }
+}
+
 template <class T>
 TESSEL_FUNCTION T plus(const T& a, const T& b) {
   if constexpr (is_real<T>) {

@@ -23,14 +23,16 @@ struct AnyIntegers {
     return bytes == 2 ? widened<u16>(i) : widened<u8>(i);
   }
 
-  /// Copies `count` of them, from `first` on. The commonest type takes a loop of its own, which a CPU runs in vectors.
+  /// Whether they are of the commonest kind, for which a CPU has loops in vectors.
+  [[nodiscard]] bool are_ints() const { return bytes == 4 && is_signed && stride == 1; }
+
+  /// Copies `count` of them, from `first` on.
   void read(i64 first, i64 count, i64* to) const {
     const AnyIntegers own = *this;  // which no store can alias
-    const bool are_ints = bytes == 4 && is_signed && stride == 1;
-    for (i64 i = 0; are_ints && i < count; ++i) {
+    for (i64 i = 0; own.are_ints() && i < count; ++i) {
       to[i] = static_cast<const int*>(own.data)[first + i];
     }
-    for (i64 i = 0; !are_ints && i < count; ++i) {
+    for (i64 i = 0; !own.are_ints() && i < count; ++i) {
       to[i] = own[first + i];
     }
   }

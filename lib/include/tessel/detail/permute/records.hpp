@@ -46,12 +46,15 @@ struct Slot {
 
 inline constexpr int record_slots = tuning::record_bytes / sizeof(u64);
 
-/// Neighbouring lanes take the slots of one record. It packs if it has no `order`.
+/// A warp turns a record for each lane around in scratch, so that it reads and writes whole lines on both sides. It
+/// packs if it has no `order`.
 struct MoveRecords {
   static constexpr int threads = 256;
-  static constexpr int teams_per_sm = 4;
-  static constexpr int items = tuning::records_in_flight;
-  using Scratch = NoScratch;
+  static constexpr int teams_per_sm = 5;
+
+  struct Scratch {
+    u64 words[threads][record_slots + 1];
+  };
 
   Slot slots[record_slots];
   /// A record has 2^shift slots.
@@ -62,37 +65,51 @@ struct MoveRecords {
   const int* skip;
 
   template <class Team>
-  TESSEL_FUNCTION void operator()(const Team& team, Scratch& /*scratch*/) const {
+  TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
     if (*skip != 0) {
       return;
     }
-    const int own = team.rank() & ((1 << shift) - 1);
-    const Slot slot = slots[own];
-    const auto record = [&](i64 row) -> u64& { return records[(row << shift) + own]; };
-    if (order == nullptr) {
-      move(
-          team, [&](i64 row) { return slot.read(row); }, [&](i64 row, u64 word) { record(row) = word; });
-    } else {
-      move(
-          team, [&](i64 row) { return record(order[row]); }, [&](i64 row, u64 word) { slot.write(row, word); });
+    const auto own = scratch.words + team.warp() * team.lanes();
+    for (i64 first = team.launch_rank() - team.lane(); first < rows; first += team.launch_size()) {
+      const int count = static_cast<int>(min<i64>(team.lanes(), rows - first));
+      u64 words[record_slots] = {};
+      if (order == nullptr) {
+        by_columns(team, count, [&](int slot) { words[slot] = slots[slot].read(first + team.lane()); });
+        by_columns(team, count, [&](int slot) { own[team.lane()][slot] = words[slot]; });
+      } else {
+        by_records(team, count, [&](int item, int row, int slot) { words[item] = record(order[first + row])[slot]; });
+        by_records(team, count, [&](int item, int row, int slot) { own[row][slot] = words[item]; });
+      }
+      team.sync_lanes();  // the records are staged before other lanes read them
+      if (order == nullptr) {
+        by_records(team, count, [&](int /*item*/, int row, int slot) { record(first + row)[slot] = own[row][slot]; });
+      } else {
+        by_columns(team, count, [&](int slot) { slots[slot].write(first + team.lane(), own[team.lane()][slot]); });
+      }
+      team.sync_lanes();  // and they are read before the next replace them
     }
   }
 
-  template <class Team, class Read, class Write>
-  TESSEL_FUNCTION void move(const Team& team, const Read& read, const Write& write) const {
-    const int step = threads >> shift;
-    for (i64 first = i64{team.index()} * items * step + (team.rank() >> shift); first < rows;
-         first += i64{team.count()} * items * step) {
-      u64 words[items];
-      TESSEL_UNROLL
-      for (int item = 0; item < items; ++item) {
-        words[item] = read(first + item * step < rows ? first + item * step : first);
+  TESSEL_FUNCTION u64* record(i64 row) const { return records + (row << shift); }
+
+  /// A lane takes each slot of its own row.
+  template <class Team, class Visit>
+  TESSEL_FUNCTION static void by_columns(const Team& team, int count, const Visit& visit) {
+    TESSEL_UNROLL
+    for (int slot = 0; slot < record_slots; ++slot) {
+      if (team.lane() < count) {
+        visit(slot);
       }
-      TESSEL_UNROLL
-      for (int item = 0; item < items; ++item) {
-        if (first + item * step < rows) {
-          write(first + item * step, words[item]);
-        }
+    }
+  }
+
+  /// Neighbouring lanes take the slots of one record.
+  template <class Team, class Visit>
+  TESSEL_FUNCTION void by_records(const Team& team, int count, const Visit& visit) const {
+    TESSEL_UNROLL
+    for (int item = 0; item < record_slots; ++item) {
+      if (const int row = (item * team.lanes() + team.lane()) >> shift; row < count) {
+        visit(item, row, team.lane() & ((1 << shift) - 1));
       }
     }
   }
@@ -124,7 +141,7 @@ class Records {
     for (std::size_t first = 0; first < from.size(); first += record_slots) {
       const i64 count = min<i64>(record_slots, from.size() - first);
       MoveRecords kernel{{}, shift_for(count), memory, rows, nullptr, skip};
-      const i64 teams = striding_teams<MoveRecords>(exec, rows << kernel.shift, MoveRecords::items);
+      const i64 teams = striding_teams<MoveRecords>(exec, rows);
       std::copy_n(&from[first], count, kernel.slots);
       launch_gpu(exec, "tessel::permute::pack", teams, kernel);
       std::copy_n(&to[first], count, kernel.slots);

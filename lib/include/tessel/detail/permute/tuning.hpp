@@ -20,7 +20,6 @@ inline constexpr int sector_bytes = 32;
 inline constexpr int record_bytes = 64;
 /// With fewer words than this, records save less than they cost.
 inline constexpr int least_record_slots = 3;
-inline constexpr int records_in_flight = 8;
 
 namespace cpu {
 

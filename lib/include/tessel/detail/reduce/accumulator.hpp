@@ -36,7 +36,10 @@ class Accumulator {
     count_ = 1;
   }
 
-  TESSEL_FUNCTION void finish_iteration() const { expansion_->add(held_); }
+  template <int Quick>
+  TESSEL_FUNCTION void finish_iteration() const {
+    expansion_->add<Quick>(held_);
+  }
   void finish_batch() const { batch_->flush(count_); }
 
  private:

@@ -15,44 +15,63 @@ class Expansion {
   /// `words` are those of an ExactSum, which other threads may share.
   TESSEL_FUNCTION void start(u64* words) { words_ = words; }
 
+  /// It tests for an error after `Quick` parts, which is enough for most terms. One that is not finite, or that makes a
+  /// part overflow, leaves an error that is not finite, and goes to memory whole.
+  template <int Quick = 2>
   TESSEL_FUNCTION void add(double term) {
-    if (magnitude_bits(term) < least_huge) {
-      term = add_to(parts_[1], add_to(parts_[0], term));
-      if (term == 0) {
-        return;
-      }
-      term = add_to(parts_[3], add_to(parts_[2], term));
-      if (term == 0) {
-        return;
-      }
+    double grown[size];
+    double error = term;
+    TESSEL_UNROLL
+    for (int k = 0; k < Quick; ++k) {
+      error = add_to(parts_[k], error, grown[k]);
     }
-    spill_term(words_, term);
+    if (magnitude_bits(error) == 0) {
+      keep<Quick>(grown);
+      return;
+    }
+    TESSEL_UNROLL
+    for (int k = Quick; k < size; ++k) {
+      error = add_to(parts_[k], error, grown[k]);
+    }
+    const bool is_held = is_finite(error);
+    if (is_held) {
+      keep<size>(grown);
+    }
+    if (magnitude_bits(error) != 0) {
+      spill_term(words_, is_held ? error : term);
+    }
   }
 
   /// Moves the parts to the superaccumulator.
   TESSEL_FUNCTION void finish() const {
     TESSEL_UNROLL
     for (const double part : parts_) {
-      if (part != 0) {
+      if (magnitude_bits(part) != 0) {
         spill_term(words_, part);
       }
     }
   }
 
  private:
-  /// The bits of 2^960. No count of smaller terms makes a part overflow.
-  static constexpr u64 least_huge = u64{1023 + 960} << 52;
+  static constexpr int size = 4;
 
   /// Knuth's TwoSum. Returns the rounding error.
-  TESSEL_FUNCTION static double add_to(double& part, Rounded<double> term) {
-    const Rounded<double> before = part;
-    const Rounded<double> sum = before + term;
-    const Rounded<double> taken = sum - before;
-    part = sum.value;
-    return ((before - (sum - taken)) + (term - taken)).value;
+  TESSEL_FUNCTION static double add_to(Rounded<double> part, Rounded<double> term, double& sum) {
+    const Rounded<double> rounded = part + term;
+    const Rounded<double> taken = rounded - part;
+    sum = rounded.value;
+    return ((part - (rounded - taken)) + (term - taken)).value;
   }
 
-  double parts_[4] = {};
+  template <int Count>
+  TESSEL_FUNCTION void keep(const double (&grown)[size]) {
+    TESSEL_UNROLL
+    for (int k = 0; k < Count; ++k) {
+      parts_[k] = grown[k];
+    }
+  }
+
+  double parts_[size] = {};
   u64* words_ = nullptr;
 };
 

@@ -23,7 +23,7 @@ struct UsersTerm {
   const Term& term;
 
   TESSEL_MAY_CALL_HOST
-  TESSEL_FUNCTION T operator()(i64 i) const { return static_cast<T>(term(i)); }
+  TESSEL_FUNCTION T operator()(i64 i) const { return detached(static_cast<T>(term(i))); }
 };
 
 TESSEL_FUNCTION int log2_above(i64 n) { return n <= 1 ? 0 : 64 - leading_zeros(n - 1); }

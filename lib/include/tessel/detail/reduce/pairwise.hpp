@@ -10,7 +10,7 @@ namespace tessel::detail::reduce {
 /// The tree of term(first) to term(first + N - 1).
 TESSEL_MAY_CALL_HOST
 template <int N, class Term, class Op>
-TESSEL_FUNCTION auto fold_exactly(int first, const Term& term, const Op& op) {
+__attribute__((always_inline)) TESSEL_FUNCTION auto fold_exactly(int first, const Term& term, const Op& op) {
   if constexpr (N == 1) {
     return term(first);
   } else {

@@ -73,7 +73,7 @@ class CpuReduction {
   }
 
   template <bool Contiguous>
-  static Value fold(const Job& job, const Segment& segment, i64 column) {
+  __attribute__((noinline)) static Value fold(const Job& job, const Segment& segment, i64 column) {
     const auto terms = job.terms(segment.begin, column);
     const auto term = [terms](i64 i) { return Job::value_of(Contiguous ? terms.data[i] : terms[i]); };
     if constexpr (Job::is_counting) {  // any order gives the same
@@ -111,8 +111,8 @@ class CpuReduction {
 
   /// One jump chooses the tree of a short segment, or that it is empty.
   template <bool Contiguous, int... Less>
-  static void reduce_leaf(const Job& job, const Segment& segment, i64 column,
-                          std::integer_sequence<int, Less...> /*n*/) {
+  __attribute__((always_inline)) static void reduce_leaf(const Job& job, const Segment& segment, i64 column,
+                                                         std::integer_sequence<int, Less...> /*n*/) {
     const auto terms = job.terms(segment.begin, column);
     const auto term = [terms](i64 i) { return Job::value_of(Contiguous ? terms.data[i] : terms[i]); };
     const i64 length = segment.length;

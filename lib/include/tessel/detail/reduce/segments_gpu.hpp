@@ -13,7 +13,7 @@ namespace tessel::detail::reduce {
 /// Neighbouring teams take the columns of the same segments.
 template <class Job>
 struct ReduceSegments {
-  static constexpr int threads = 128;
+  static constexpr int threads = 256;
   static constexpr int teams_per_sm = WarpFold<Job>::threads_per_sm / threads;
   using Scratch = NoScratch;
 

@@ -54,9 +54,10 @@ void require_summable(const char* function, const char* name, const View& view, 
   }
 }
 
-/// A thread has 64 bytes of loads under way.
+/// A thread has 64 bytes of loads under way. One double holds most sums of floats exactly.
 template <class T, int Views, class Loop>
-using ElementTerms = LoopTerms<Accumulator, is_real<T> ? 1 : 2, Loop, min<int>(8, 64 / (Views * sizeof(T)))>;
+using ElementTerms =
+    LoopTerms<Accumulator, is_real<T> ? 1 : 2, Loop, min<int>(8, 64 / (Views * sizeof(T))), sizeof(RealOf<T>) / 4>;
 
 template <class On, class T, class Places>
 inline constexpr bool sums_in_lib = !is_gpu<SpaceOf<On>> && is_real<T> && std::is_same_v<Places, ContiguousElements>;

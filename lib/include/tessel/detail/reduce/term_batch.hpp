@@ -9,9 +9,12 @@ namespace tessel::detail::reduce {
 
 struct TermBatch {
   static constexpr int capacity = tuning::cpu::batch_terms;
+  static constexpr int no_guess = 1025;
 
   alignas(64) double terms[capacity];
   u64 words[ExactSum<false>::words] = {};
+  /// The terms of the next batch are likely to be below 2^this.
+  int guess = no_guess;
 
   /// Adds the first `count` terms to the words, and spoils the buffer. Compiled in lib/src.
   void flush(int count);
@@ -24,7 +27,7 @@ struct TermBatch {
   }
 };
 
-/// The terms of `sum`, or with `y` of `dot`, where they are real and contiguous. It fills its batches in vectors too.
+/// The terms of `sum`, or with `y` of `dot`, where they are real and contiguous. Most need no buffer.
 template <class Real>
 struct ContiguousTerms {
   static constexpr int sums = 1;

@@ -15,8 +15,9 @@
 
 namespace tessel::detail::reduce {
 
-/// Those that loop(i, sum...) adds, for i in [0, n). `Sum` is, or derives from, Accumulator.
-template <class Sum, int Sums, class Loop, int InFlight = tuning::iterations_in_flight(Sums)>
+/// Those that loop(i, sum...) adds, for i in [0, n). `Sum` is, or derives from, Accumulator. `Quick` is
+/// that of Expansion::add.
+template <class Sum, int Sums, class Loop, int InFlight = tuning::iterations_in_flight(Sums), int Quick = 2>
 struct LoopTerms {
   static constexpr int sums = Sums;
   static constexpr int in_flight = InFlight;
@@ -88,7 +89,7 @@ struct LoopTerms {
     for (int j = 0; j < Count; ++j) {
       TESSEL_UNROLL
       for (int k = 0; k < Sums; ++k) {
-        inside(each[j][k]).finish_iteration();
+        inside(each[j][k]).template finish_iteration<Quick>();
       }
     }
   }

@@ -15,6 +15,8 @@ inline constexpr int sum_teams_per_sm = 12;
 inline constexpr int lane_items = 4;
 /// Rows of those that it loads before it joins any.
 inline constexpr int lane_rows = 2;
+/// If most segments fit those rows, each lane takes its own, of up to this many times as many terms.
+inline constexpr int lone_rounds = 4;
 /// A warp takes more segments at once if there would be more warps than this for each SM.
 inline constexpr int most_warps_per_sm = 512;
 /// A segment longer than a chunk is shared among warps. Chunks are short enough to give an SM this many.

@@ -28,7 +28,7 @@ struct WarpFold {
   /// The lanes for each short segment.
   TESSEL_FUNCTION static int width_for(i64 terms, i64 segments, int lanes) {
     int width = 1;
-    while (width < lanes && segments * width * items < terms) {
+    while (width < lanes && segments * width * items * (width == 1 ? rows : 1) < terms) {
       width *= 2;
     }
     return width;
@@ -40,8 +40,24 @@ struct WarpFold {
     if (own.length == 0) {
       job.store_empty(own.index, column);
     }
-    const i64 most_short = width < team.lanes() ? min(width * width * items * rows, chunks.chunk_rows()) : 0;
+    const int most_rounds = width == 1 ? tuning::lone_rounds : width < team.lanes() ? width : 0;
+    const i64 most_short = min(most_rounds * width * items * rows, chunks.chunk_rows());
     const int short_length = own.length > 0 && own.length <= most_short ? static_cast<int>(own.length) : 0;
+    if (width > 1) {
+      reduce_in_groups(team, own, short_length, column, width);
+    } else if (short_length > 0) {
+      job.store(own.index, column, fold_alone(job.terms(own.begin, column), short_length));
+    }
+    for (auto others = team.ballot(own.length > most_short); others != 0; others &= others - 1) {
+      const int lane = trailing_zeros(others);
+      reduce_one(team, {own.index - team.lane() + lane, team.shuffle(own.begin, lane), team.shuffle(own.length, lane)},
+                 column);
+    }
+  }
+
+  template <class Team>
+  TESSEL_FUNCTION void reduce_in_groups(const Team& team, const Segment& own, int short_length, i64 column,
+                                        int width) const {
     const int groups = team.lanes() >> trailing_zeros(static_cast<u32>(width));
     const int group = team.lane() >> trailing_zeros(static_cast<u32>(width));
     const auto shorts = team.ballot(short_length > 0);
@@ -52,11 +68,25 @@ struct WarpFold {
         job.store(own.index - team.lane() + first + group, column, total);
       }
     }
-    for (auto others = team.ballot(own.length > most_short); others != 0; others &= others - 1) {
-      const int lane = trailing_zeros(others);
-      reduce_one(team, {own.index - team.lane() + lane, team.shuffle(own.begin, lane), team.shuffle(own.length, lane)},
-                 column);
-    }
+  }
+
+  template <class T>
+  TESSEL_FUNCTION Value fold_alone(Strided<const T> terms, int count) const {
+    constexpr int step = items * rows;
+    const auto fold_step = [&](int round) {
+      const int left = count - round * step;
+      const T* next = &terms[round * step];
+      Blank<Value> loaded[step];
+      TESSEL_UNROLL
+      for (int item = 0; item < step; ++item) {
+        if (item < left) {
+          loaded[item].value = Job::value_of(next[item * terms.stride]);
+        }
+      }
+      return fold_up_to<step>(
+          0, left, [&](int item) { return loaded[item].value; }, job.op);
+    };
+    return fold_up_to<tuning::lone_rounds>(0, (count + step - 1) / step, fold_step, job.op);
   }
 
   template <class Team>

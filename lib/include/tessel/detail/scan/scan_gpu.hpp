@@ -8,35 +8,27 @@
 #include <tessel/detail/scan/tree.hpp>
 #include <tessel/detail/team/tile_chain.hpp>
 
+#ifndef XSCAN
+#define XSCAN 5
+#endif
 namespace tessel::detail::scan {
 
-/// Lives in scratch. A thread reads a run 16 bytes at a time, and padding puts its neighbours' in other banks.
+/// Lives in scratch. Padding after each 128 bytes, or each run, puts the runs of neighbouring threads in other banks.
 template <class T>
 class StagedTile {
  public:
-  struct alignas(16) Run {
-    T terms[run_terms];
-  };
-
-  TESSEL_FUNCTION Run& run(u32 index) { return groups_[index / group_runs].runs[index % group_runs]; }
-  TESSEL_FUNCTION T& operator[](u32 i) { return run(i / run_terms).terms[i % run_terms]; }
-
+  TESSEL_FUNCTION T& operator[](u32 i) { return terms_[i + i / group * padding]; }
+  TESSEL_FUNCTION T* run(u32 index) { return &(*this)[index * run_terms]; }
   /// Element rank + item * 256, at a constant distance from element `rank`.
   TESSEL_FUNCTION T& striped(u32 rank, int item) {
-    const u32 index = rank / run_terms;
-    return groups_[index / group_runs + item * (block_runs / group_runs)]
-        .runs[index % group_runs]
-        .terms[rank % run_terms];
+    return (&(*this)[rank])[item * (block_terms + block_terms / group * padding)];
   }
 
  private:
-  static constexpr u32 group_runs = 8 >> min(3, ceil_log2(sizeof(T)));
-  struct Group {
-    Run runs[group_runs];
-    char padding[16];
-  };
+  static constexpr u32 group = 128 >> min(3, ceil_log2(sizeof(T)));
+  static constexpr u32 padding = ceil_div(4, sizeof(T));
 
-  Group groups_[tile_terms<T> / run_terms / group_runs];
+  T terms_[tile_terms<T> + tile_terms<T> / group * padding];
 };
 
 template <class In, class T, class Op>
@@ -44,7 +36,7 @@ struct ScanOnGpu {
   using Job = ScanJob<In, T, Op>;
   using Chain = TileChain<T, is_counting<T, Op>>;
   static constexpr int threads = Chain::threads;
-  static constexpr int teams_per_sm = sizeof(T) <= 8 ? 5 : sizeof(T) <= 16 ? 4 : 1;
+  static constexpr int teams_per_sm = sizeof(T) <= 8 ? XSCAN : sizeof(T) <= 16 ? 4 : 1;
   static constexpr int blocks = tile_blocks<T>;
   static constexpr int runs = blocks * block_runs;
   static constexpr int tile_size = tile_terms<T>;
@@ -69,9 +61,8 @@ struct ScanOnGpu {
     load(team, scratch.tile, first, overflow);
     team.barrier();  // the tile is staged before its runs are read
     for (int run = team.rank(); run < runs; run += threads) {
-      const auto& own = scratch.tile.run(run);
-      scratch.of_runs[run / block_runs][run % block_runs] =
-          fold_left<run_terms>([&](int i) { return own.terms[i]; }, job.op);
+      const T* const own = scratch.tile.run(run);
+      scratch.of_runs[run / block_runs][run % block_runs] = fold_left<run_terms>([&](int i) { return own[i]; }, job.op);
     }
     team.barrier();  // all runs have their totals
     T aggregate = job.identity;
@@ -102,7 +93,7 @@ struct ScanOnGpu {
   TESSEL_FUNCTION void load(const Team& team, StagedTile<T>& tile, i64 first, bool& overflow) const {
     const i64 left = job.terms() - first;
     if (left >= tile_size && job.in.stride == 1) {
-      constexpr int at_once = min<int>(blocks, 128 / sizeof(In));
+      constexpr int at_once = min<int>(blocks, (XSCAN == 6 ? 64 : 128) / sizeof(In));
       const In* const own = job.in.data + first + team.rank();
       TESSEL_UNROLL
       for (int start = 0; start < blocks; start += at_once) {
@@ -150,19 +141,19 @@ struct ScanOnGpu {
     const int place = run % block_runs;
     const RunPrefix<T> prefix{before, scratch.of_blocks[max(block - 1, 0)], scratch.of_runs[block][max(place - 1, 0)],
                               block > 0, place > 0};
-    auto& own = scratch.tile.run(run);
+    T* const own = scratch.tile.run(run);
     if constexpr (is_counting<T, Op>) {
       T sum = job.op(before, job.op(prefix.has_blocks ? prefix.blocks : T{}, prefix.has_runs ? prefix.runs : T{}));
       T wraps = 0;
       TESSEL_UNROLL
-      for (T& term : own.terms) {
-        term = count_on(sum, term, job.exclusive, wraps);
+      for (int i = 0; i < run_terms; ++i) {
+        own[i] = count_on(sum, own[i], job.exclusive, wraps);
       }
       overflow = overflow || has_overflowed(wraps);
     } else {
       prefix.scan(
-          run_terms, job.exclusive, [&](int i) { return own.terms[i]; },
-          [&](int i, const T& result) { own.terms[i] = result; }, job.op);
+          run_terms, job.exclusive, [&](int i) { return own[i]; }, [&](int i, const T& result) { own[i] = result; },
+          job.op);
     }
   }
 

@@ -19,7 +19,7 @@ inline Scale scale_for(const char* function, double bound) {
 }
 
 /// It has no memory yet.
-inline Table table_like(const RowArray& grid, int copies) {
+inline Table table_like(const RowArray& grid, int copies, bool has_pending) {
   int order[max_rank];
   std::iota(order, order + max_rank, 0);
   std::stable_sort(order, order + grid.rank, [&](int a, int b) { return grid.strides[a] < grid.strides[b]; });
@@ -32,6 +32,7 @@ inline Table table_like(const RowArray& grid, int copies) {
       throw_invalid("ScatterSums", "a grid may have up to 2^31 elements along a dimension, and under 2^32 in all");
     }
   }
+  table.copy_lines = ceil_div(table.size * sizeof(FixedSum) + (has_pending ? sizeof(Pending) : 0), sizeof(Header));
   return table;
 }
 
@@ -48,6 +49,12 @@ struct ResetSums {
       table.sums(0)[i - 1] = {0, 0};
     }
   }
+};
+
+struct FlushPending {
+  Table table;
+
+  TESSEL_FUNCTION void operator()(i64 copy) const { table.flush(static_cast<int>(copy)); }
 };
 
 template <class Real, class Places>
@@ -99,7 +106,8 @@ decltype(auto) workspace_for(On& on, const char* function, const Table& table) {
 template <class Space, class On>
 void reset_table(On& on, const Table& table, const Scale& scale, bool keeps_scale) {
   auto&& workspace = workspace_for<Space>(on, "ScatterSums::reset", table);
-  for_each_index(workspace, "tessel::scatter::reset", 1 + table.copies * table.copy_stride(),
+  for_each_index(workspace, "tessel::scatter::reset",
+                 1 + table.copies * table.copy_lines * (sizeof(Header) / sizeof(FixedSum)),
                  ResetSums{table, scale, keeps_scale});
 }
 
@@ -120,6 +128,9 @@ void contribute_table(On& on, const Table& table, const Grid& grid) {
                       " in the sums");
       }
       numbering.strides[d] = table.strides[d];
+    }
+    if constexpr (!is_gpu<typename Space::execution_space>) {
+      for_each_index(workspace, "tessel::scatter::contribute", table.copies, FlushPending{table});
     }
     with_simplest(Elements(row_array(grid), numbering), [&](const auto& places) {
       for_each_index<LoopShape<256, 4, true>>(workspace, "tessel::scatter::contribute", max<i64>(table.size, 1),

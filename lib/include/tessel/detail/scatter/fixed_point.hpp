@@ -15,11 +15,12 @@ namespace tessel::detail::scatter {
 /// Two's complement. A weight adds at most 2^35 to `low` and 2^29 to `high`.
 struct alignas(16) FixedSum {
   static constexpr int low_bits = 36;
+  static constexpr u64 half_range = u64{1} << 62;
   u64 low;
   u64 high;
 
   /// Whether a word has used half its range. For `high` that takes 2^33 weights, and counts as overflow.
-  TESSEL_FUNCTION static bool is_full(u64 word) { return static_cast<i64>(word + (u64{1} << 62)) < 0; }
+  TESSEL_FUNCTION static bool is_full(u64 word) { return static_cast<i64>(word + half_range) < 0; }
 
   /// The same number as `low`, with most of it in the high word.
   TESSEL_FUNCTION static FixedSum carried(u64 low) {
@@ -43,6 +44,10 @@ class Scale {
         step_exponent_((bound_bits_ == 0 ? 0 : static_cast<int>(bound_bits_ >> 52) - 1023) - 64),
         high_anchor_(1.5 * power_of_two<double>(step_exponent_ + FixedSum::low_bits + 52)),
         low_anchor_(1.5 * power_of_two<double>(step_exponent_ + 52)) {}
+
+  [[nodiscard]] u64 bound_bits() const { return bound_bits_; }
+  [[nodiscard]] double high_anchor() const { return high_anchor_; }
+  [[nodiscard]] double low_anchor() const { return low_anchor_; }
 
   /// False for NaN.
   TESSEL_FUNCTION bool admits(double weight) const { return magnitude_bits(weight) <= bound_bits_; }

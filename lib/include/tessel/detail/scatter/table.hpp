@@ -4,6 +4,7 @@
 #include <Kokkos_Core.hpp>
 #include <tessel/detail/backend/lanes.hpp>
 #include <tessel/detail/scatter/deposit.hpp>
+#include <tessel/detail/scatter/pending.hpp>
 
 namespace tessel::detail::scatter {
 
@@ -15,19 +16,24 @@ struct alignas(64) Header {
   u32 bad;
 };
 
-/// A header, and then each copy of the sums. They are laid out as the grid is, but with no gaps.
+/// A header, and then each copy of the sums, which on a CPU ends with its Pending. Sums are laid out as the grid is,
+/// but with no gaps.
 struct Table {
-  static constexpr i64 header_sums = sizeof(Header) / sizeof(FixedSum);
   Header* header = nullptr;
   i64 size = 0;
   int copies = 0;
+  /// What a copy takes, in cache lines, each of which is as long as a Header.
+  i64 copy_lines = 0;
   u32 extents[max_rank] = {};
   u32 strides[max_rank] = {};
 
-  /// Copies share no cache line.
-  TESSEL_FUNCTION i64 copy_stride() const { return ceil_div(size, header_sums) * header_sums; }
-  TESSEL_FUNCTION FixedSum* sums(int copy) const {
-    return reinterpret_cast<FixedSum*>(header + 1) + copy * copy_stride();
+  TESSEL_FUNCTION FixedSum* sums(int copy) const { return reinterpret_cast<FixedSum*>(header + 1 + copy * copy_lines); }
+  TESSEL_FUNCTION Pending* pending(int copy) const { return reinterpret_cast<Pending*>(sums(copy + 1)) - 1; }
+
+  TESSEL_FUNCTION void flush([[maybe_unused]] int copy) const {
+#if TESSEL_HOST_PASS
+    pending(copy)->flush(header->scale, sums(copy), &header->bad);
+#endif
   }
 };
 
@@ -70,11 +76,7 @@ class Access {
   };
 
   TESSEL_FUNCTION Access(const Table& table, const Copies<Exec>& copies)
-      : copies_(copies),
-        copy_(copies.acquire()),
-        table_(table),
-        sums_(table.sums(copy_)),
-        scale_(table.header->scale) {}
+      : copies_(copies), copy_(copies.acquire()), table_(table), scale_(table.header->scale) {}
   Access(const Access&) = delete;
   Access& operator=(const Access&) = delete;
   TESSEL_FUNCTION ~Access() { copies_.release(copy_); }
@@ -98,30 +100,26 @@ class Access {
 
  private:
   TESSEL_FUNCTION void add(u32 place, bool inside, double weight) const {
-    weight = opaque(weight);  // or a product that made it could be fused into the cut
-    const bool good = inside && scale_.admits(weight);
-    u32* const bad = &table_.header->bad;
     if constexpr (is_gpu<Exec>) {
-      if (!good) {
-        store_relaxed(bad, 1U);
-      }
+      weight = opaque(weight);  // or a product that made it could be fused into the cut
       const FixedSum parts = scale_.cut(weight);
-#ifdef XINLINE
-      add_by_warp(ActiveLanes(), good ? sums_ + place : nullptr, parts, bad);
-#else
-      add_on_gpu(good ? sums_ + place : nullptr, parts.low, parts.high, bad);
-#endif
-    } else if (__builtin_expect(good, 1)) {
-      add_alone(sums_ + place, scale_.cut(weight), bad);
+      add_on_gpu(inside && scale_.admits(weight) ? table_.sums(0) + place : nullptr, parts.low, parts.high,
+                 &table_.header->bad);
+    } else if (__builtin_expect(inside, 1)) {
+      Pending& pending = *table_.pending(copy_);
+      pending.weights[pending.count] = weight;
+      pending.places[pending.count] = place;
+      if (__builtin_expect(++pending.count == Pending::capacity, 0)) {
+        table_.flush(copy_);
+      }
     } else {
-      store_relaxed(bad, 1U);
+      store_relaxed(&table_.header->bad, 1U);
     }
   }
 
   const Copies<Exec>& copies_;
   int copy_;
   Table table_;
-  FixedSum* sums_;
   Scale scale_;
 };
 

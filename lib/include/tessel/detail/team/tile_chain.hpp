@@ -77,10 +77,7 @@ class TileChain {
     T own = first;
     if (slot < count) {
       const i64 earlier = tile - count + slot;
-      load(team, table_ + (from_prefix && slot == 0 ? tiles_ + earlier : earlier) * pieces, own);
-      if constexpr (Orders) {
-        device_fence();
-      }
+      load<Orders>(team, table_ + (from_prefix && slot == 0 ? tiles_ + earlier : earlier) * pieces, own);
     }
     if constexpr (AnyOrder) {
       own = warp_total(team, own, op);
@@ -137,14 +134,14 @@ class TileChain {
     }
   }
 
-  template <class Team>
+  template <bool Orders, class Team>
   TESSEL_FUNCTION static void load(const Team& team, const u64* entry, T& value) {
     u32 parts[pieces];
     for (;; team.pause()) {
       u32 present = 1;
       TESSEL_UNROLL
       for (int i = 0; i < pieces; ++i) {
-        const u64 word = load_relaxed(entry + i);
+        const u64 word = Orders && i == 0 ? load_acquire(entry) : load_relaxed(entry + i);
         parts[i] = static_cast<u32>(word);
         present &= static_cast<u32>(word >> 32);
       }

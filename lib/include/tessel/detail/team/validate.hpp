@@ -24,6 +24,22 @@ struct IsWithinLimits {
   }
 };
 
+/// The same for a block of contiguous indices, which a CPU tests in vectors.
+struct BlockIsWithinLimits {
+  static constexpr int size = 64;
+  const int* integers;
+  i64 n;
+  int most;
+
+  TESSEL_FUNCTION bool operator()(i64 block) const {
+    int outside = 0;
+    for (i64 i = block * size, end = min(n, i + size); i < end; ++i) {
+      outside |= (integers[i] < 0 ? 1 : 0) | (integers[i] > most ? 1 : 0);
+    }
+    return outside == 0;
+  }
+};
+
 template <class IsValid>
 struct Validate {
   IsValid is_valid;
@@ -68,7 +84,15 @@ const int* validate(Workspace<Exec>& workspace, const char* label, i64 n, const 
 template <class Exec>
 const int* validate_integers(Workspace<Exec>& workspace, const AnyIntegers& integers, i64 n,
                              const IntegerLimits& limits, DataFault fault) {
-  return validate(workspace, "tessel::validate::integers", n, IsWithinLimits{integers, limits}, fault);
+  const char* const label = "tessel::validate::integers";
+  if constexpr (!is_gpu<Exec>) {
+    if (integers.are_ints() && !limits.ascending && limits.least == 0) {
+      const BlockIsWithinLimits block{static_cast<const int*>(integers.data), n,
+                                      static_cast<int>(min<i64>(limits.most, INT32_MAX))};
+      return validate(workspace, label, ceil_div(n, BlockIsWithinLimits::size), block, fault);
+    }
+  }
+  return validate(workspace, label, n, IsWithinLimits{integers, limits}, fault);
 }
 
 }  // namespace tessel::detail
