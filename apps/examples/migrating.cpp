@@ -24,11 +24,8 @@ bool instead_of_bin_sort(tessel::Context<>& ctx) {
   const auto cell = on_device<int>({2, 0, 2, 1});
   const auto x = on_device<double>({0.7, 0.1, 0.8, 0.4});
   const auto id = on_device<int>({10, 11, 12, 13});
-  const Kokkos::View<int*> order("order", 4);
   const Kokkos::View<int*> offsets("offsets", 4);
-  tessel::argsort(ctx, cell, order);
-  tessel::permute(ctx, order, tessel::views(cell, x, id));
-  tessel::bin_offsets(ctx, cell, offsets);
+  tessel::bin_by_key(ctx, cell, offsets, tessel::views(cell, x, id));
   return holds(id, {11, 13, 10, 12}) && holds(offsets, {0, 1, 2, 4});
 }
 

@@ -71,18 +71,14 @@ void run() {
   tessel::Context ctx{Space()};
   const Particles p;
   const View<int*> cells("cells", count);
-  const View<int*> order("order", count);
   const View<int*> starts("starts", side * side + 1);
   const tessel::Bundle all =
-      tessel::views(p.x, p.y, p.vx, p.vy, p.mass, p.charge, p.stress, p.id, p.neighbours, p.species);
+      tessel::views(cells, p.x, p.y, p.vx, p.vy, p.mass, p.charge, p.stress, p.id, p.neighbours, p.species);
 
   scatter(ctx.space(), p);
   for (int step = 0; step < 20; ++step) {
     drift(ctx.space(), p, cells);
-    tessel::argsort(ctx, cells, order);
-    tessel::permute(ctx, order, all);
-    tessel::permute(ctx, order, cells);
-    tessel::bin_offsets(ctx, cells, starts);
+    tessel::bin_by_key(ctx, cells, starts, all);
     count_neighbours(ctx.space(), p, starts);
     if (step == 0) {
       Kokkos::Tools::Experimental::set_allocate_data_callback(

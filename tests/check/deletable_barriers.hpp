@@ -28,6 +28,7 @@ TESSEL_FUNCTION bool keeps([[maybe_unused]] const char* file, [[maybe_unused]] i
 #include <tessel/check.hpp>
 #include <tessel/detail/backend/gpu_team.hpp>
 #include <tessel/detail/backend/member_team.hpp>
+#include <tessel/detail/backend/users_warps.hpp>
 #include <tessel/detail/team/group.hpp>
 
 #ifndef __clang_analyzer__

@@ -1,4 +1,5 @@
-// Must not compile. Each line gives exactly one error, which holds the text after "expect:".
+// Must not compile. Each line gives exactly one error, which holds the text after "expect:". A container of Views gets
+// a second, after the one that says what to pass.
 #include <Kokkos_DualView.hpp>
 #include <Kokkos_DynRankView.hpp>
 #include <Kokkos_OffsetView.hpp>
@@ -56,8 +57,11 @@ void misuse(const Kokkos::Serial& on, const Kokkos::HostSpace& memory) {
   tessel::ScatterSums(on, a, 1).access()(1) += 1;                 // expect: an integer index for each dimension
   tessel::views(View<std::string*>());                            // expect: specialise tessel::copy_as_bytes
   tessel::sort(on, Kokkos::DualView<int*, Kokkos::HostSpace>());  // expect: of a DualView, pass view_device
+  // expect: sort: keys must be a writable
   tessel::sort(on, Kokkos::Experimental::OffsetView<int*, Kokkos::HostSpace>());  // expect: of an OffsetView, pass view
-  tessel::views(Kokkos::DynRankView<int, Kokkos::HostSpace>());      // expect: assign a DynRankView to a Kokkos::View
+  // expect: sort: keys must be a writable
+  tessel::views(Kokkos::DynRankView<int, Kokkos::HostSpace>());  // expect: assign a DynRankView to a Kokkos::View
+  // expect: Bundle takes Views of rank 1 or more
   tessel::lu_factor(on, reals, ints, status);                        // expect: lu_factor: a must be
   tessel::solve(on, a, View<float*>(), status);                      // expect: solve: b must be
   tessel::one_norm(on, a, status);                                   // expect: one_norm: norm must be

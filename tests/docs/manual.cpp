@@ -3,16 +3,27 @@
 
 #include <tessel/banded.hpp>
 #include <tessel/check.hpp>
+#include <tessel/compact.hpp>
+#include <tessel/digest.hpp>
 #include <tessel/fill.hpp>
 #include <tessel/histogram.hpp>
 #include <tessel/lu.hpp>
 #include <tessel/math.hpp>
 #include <tessel/queue.hpp>
 #include <tessel/random.hpp>
+#include <tessel/reduce.hpp>
+#include <tessel/scan.hpp>
+#include <tessel/scatter.hpp>
 #include <tessel/select.hpp>
 #include <tessel/shuffle.hpp>
 #include <tessel/sort.hpp>
+#include <tessel/sums.hpp>
 #include <tessel/tridiagonal.hpp>
+
+struct Vector3;
+
+template <>
+struct tessel::copy_as_bytes<Vector3> : std::true_type {};
 
 namespace manual {
 
@@ -49,6 +60,66 @@ void sorts(On& on, const Reals& keys, const Ints& values, const Ints& permutatio
   // clang-format off
   tessel::sort(on, particles, KOKKOS_LAMBDA(const Particle& a, const Particle& b) { return a.cell < b.cell; });
   // clang-format on
+}
+
+// clang-format off
+void sort_a_bundle(On& on, const Reals& keys, const Reals& x, const Table& v, const Ints& id) {
+  tessel::sort_by_key(on, keys, tessel::views(x, v, id));
+}
+
+double exact_sums(On& on, const Table& field, const Reals& x, const Reals& y, const Reals& m, const Reals& v,
+                  const Ints& id, int n, const Kokkos::View<double>& energy) {
+  const double s = tessel::sum(on, field);
+  const double d = tessel::dot(on, x, y);
+  tessel::parallel_sum(on, "energy", n, KOKKOS_LAMBDA(std::int64_t i, tessel::Sum& e) { e += m(i) * v(i) * v(i); }, energy);
+  const std::uint64_t hash = tessel::digest(on, tessel::views(x, v, id));
+  return hash == 0 ? s : d;
+}
+
+void segments(On& on, const Ints& offsets, const Reals& values, const Reals& results, const Ints& keys,
+              const Ints& unique_keys, const Status& count) {
+  tessel::segmented_reduce(on, offsets, values, results);
+  tessel::reduce_by_key(on, keys, values, unique_keys, results, count);
+  tessel::segmented_reduce(on, offsets, values, results, 0.0, KOKKOS_LAMBDA(double a, double b) { return a < b ? b : a; });
+}
+
+KOKKOS_FUNCTION void sums_in_a_team(const Member& member, int n, const Table& a, int j, const Reals& shares) {
+  const double column = tessel::team::sum(member, n, [&](std::int64_t i) { return a(i, j); });
+  tessel::team::inclusive_scan(member, n, [&](std::int64_t i) { return a(i, j) / column; }, shares);
+}
+
+void scans(On& on, const Reals& weights, const Ints& counts, const Ints& offsets, const Reals& peaks) {
+  tessel::inclusive_scan(on, weights, weights);
+  tessel::exclusive_scan(on, counts, offsets);
+  tessel::inclusive_scan(on, weights, peaks, 0.0, KOKKOS_LAMBDA(double a, double b) { return a < b ? b : a; });
+}
+
+std::int64_t selections(On& on, int n, const Reals& x, const Reals& v, const Reals& hot_x, const Reals& hot_v,
+                        const Ints& indices, const Status& count) {
+  const auto is_hot = KOKKOS_LAMBDA(std::int64_t i) { return v(i) > 3; };
+  tessel::find_all(on, n, is_hot, indices, count);
+  tessel::copy_if(on, is_hot, tessel::views(x, v), tessel::views(hot_x, hot_v), count);
+  const std::int64_t cold = tessel::remove_if(on, is_hot, tessel::views(x, v));
+  return cold;
+}
+// clang-format on
+
+void binning(On& on, const Ints& cell, const Ints& offsets, const Reals& x, const Table& v, const Ints& new_cell,
+             const Reals& new_x, const Table& new_v) {
+  tessel::bin_by_key(on, cell, offsets, tessel::views(cell, x, v), tessel::views(new_cell, new_x, new_v));
+  tessel::bin_by_key(on, cell, offsets, tessel::views(cell, x, v));
+}
+
+void deposition(On& on, const Table& grid, double largest_charge, int n, const Ints& i, const Ints& j,
+                const Reals& charge) {
+  tessel::ScatterSums sums(on, grid, /*bound=*/largest_charge);
+  Kokkos::parallel_for(
+      "deposit", Kokkos::RangePolicy<>(on.space(), 0, n), KOKKOS_LAMBDA(int p) {
+        auto grid_of = sums.access();
+        grid_of(i(p), j(p)) += charge(p);
+      });
+  sums.contribute(on, grid);
+  sums.reset(on);
 }
 
 void moves(On& on, const Ints& permutation, const Reals& x, const Table& v, const Ints& id, const Ints& indices,

@@ -91,6 +91,27 @@ TYPED_TEST(Scatter, TiesGoToEvenAndAFloatIsRoundedOnce) {
 }
 
 template <class Exec>
+struct AddThroughTwo {
+  ScatterSums<1, Exec> sums;
+
+  KOKKOS_FUNCTION void operator()(int i) const {
+    const auto outer = sums.access();
+    for (int turn = 0; turn < 100; ++turn) {
+      outer(0) += 1;
+      sums.access()(1) += i;
+    }
+  }
+};
+
+TYPED_TEST(Scatter, AThreadMayHoldSeveralAccesses) {
+  const auto grid = upload<TypeParam>(std::vector<double>(2));
+  const ScatterSums sums(this->exec(), grid, 70);
+  Kokkos::parallel_for("two", Kokkos::RangePolicy<TypeParam>(this->exec(), 0, 70), AddThroughTwo<TypeParam>{sums});
+  sums.contribute(this->exec(), grid);
+  EXPECT_EQ(download(grid), (std::vector<double>{7000, 241500}));
+}
+
+template <class Exec>
 struct NumberTheNodes {
   ScatterSums<4, Exec> sums;
 
@@ -158,17 +179,17 @@ TEST(FixedSums, TheLowWordCarriesAndTheHighOneOverflows) {
   const detail::scatter::Scale scale(1);
   detail::u32 bad = 0;
   const auto add = [&](FixedSum& sum, double weight) {
-    detail::scatter::Pending pending{{weight}, {0}, 1};
-    pending.flush(scale, &sum, &bad);
+    detail::scatter::Pending pending{{weight}, {0}, 1, 0};
+    pending.flush(1, scale, &sum, &bad);
     return std::pair(sum.steps().low, sum.steps().high);
   };
   for (const std::int64_t sign : {1, -1}) {
     FixedSum sum{sign * (FixedSum::half_range - 1), 5};
     const detail::Wide expected = sum.steps() + detail::Wide::of(sign * 3);
     EXPECT_EQ(add(sum, static_cast<double>(sign) * 0x3p-64), std::pair(expected.low, expected.high));
-    EXPECT_LT(sum.low, std::uint64_t{1} << 36);
+    EXPECT_LT(sum.low, std::uint64_t{1} << 40);
   }
-  FixedSum sum{0, (std::uint64_t{1} << 61) - 1};
+  FixedSum sum{0, (std::uint64_t{1} << 57) - 1};
   EXPECT_FALSE(scale.overflows(sum.steps()));
   add(sum, 1);
   EXPECT_TRUE(scale.overflows(sum.steps()));
@@ -189,9 +210,13 @@ struct SomeLanes {
   TESSEL_FUNCTION int lanes() const { return team.lanes(); }
   TESSEL_FUNCTION Mask active() const { return mask; }
   TESSEL_FUNCTION Mask ballot(bool flag) const { return team.ballot(flag) & mask; }
-  TESSEL_FUNCTION std::uint64_t shuffle(std::uint64_t value, int from) const { return team.shuffle(value, from); }
-  TESSEL_FUNCTION std::uint64_t shuffle_down(std::uint64_t value, int distance) const {
-    return shuffle(value, (lane() + distance) % lanes());
+  template <class T>
+  TESSEL_FUNCTION T shuffle(T value, int from) const {
+    return team.shuffle(value, from);
+  }
+  template <class T>
+  TESSEL_FUNCTION T shuffle_down(T value, int distance) const {
+    return shuffle(value, lane() + distance < lanes() ? lane() + distance : lane());
   }
 };
 
@@ -208,8 +233,8 @@ struct AddByWarps {
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& /*scratch*/) const {
     const auto i = static_cast<std::uint64_t>(team.launch_rank());
     const auto mask = team.ballot(places[i] >= 0);
-    detail::scatter::add_by_warp(SomeLanes<Team>{team, mask}, places[i] >= 0 ? sums + places[i] : nullptr, {i, 3 * i},
-                                 bad);
+    detail::scatter::add_by_warp(SomeLanes<Team>{team, mask}, sums + detail::max(places[i], 0),
+                                 {i, static_cast<int>(3 * i)}, bad);
   }
 };
 
@@ -225,7 +250,7 @@ TYPED_TEST(WarpDeposit, RunsOfAnyLengthAmongAnyActiveLanesAddOnce) {
     std::vector<std::uint64_t> expected(4);
     std::vector<std::uint64_t> found;
     for (std::uint64_t i = 0; i < places.size(); ++i) {
-      expected[std::max(places[i], 0)] += places[i] >= 0 ? i + (3 * i << 36) : 0;
+      expected[std::max(places[i], 0)] += places[i] >= 0 ? i + (3 * i << 40) : 0;
     }
     for (const auto& sum : download(sums)) {
       found.push_back(sum.steps().low);

@@ -3,7 +3,7 @@
 // Adding a term to a far larger number keeps the term's leading bits, and subtracting again leaves the rest. The
 // leading bits of a whole batch add up with no rounding, so only a few doubles reach the superaccumulator. A pass takes
 // two such slices, which for most data is every bit. So a batch is first tried in one pass that stores nothing, on the
-// guess that its terms are as large as the last one's.
+// guess that its terms are as large, and as widely spread, as the last one's.
 #include <algorithm>
 #include <tessel/detail/core/real_format.hpp>
 #include <tessel/detail/reduce/term_batch.hpp>
@@ -19,9 +19,9 @@ using simd::Reals;
 using simd::width;
 using simd::Words;
 
-/// Enough independent sums to hide the latency of an addition.
-constexpr int vectors = 4;
-constexpr int lanes = vectors * width;
+/// Enough independent sums to hide the latency of an addition, and few enough for the registers.
+constexpr int running_sums = 8;
+constexpr int lanes = running_sums / 2 * width;
 
 /// A slice's anchor is this many bits above the terms, so that all of them together do not change its leading bit.
 constexpr int headroom = ceil_log2(TermBatch::capacity) + 2;
@@ -54,15 +54,19 @@ class Largest {
   Halves halves_ = {};
 };
 
-/// Two slices of terms that are below 2^exponent.
+/// `Count` slices of terms that are below 2^exponent.
+template <int Count>
 class Slices {
  public:
-  explicit Slices(int exponent)
-      : anchors_{1.5 * power_of_two<double>(exponent + headroom - 1),
-                 1.5 * power_of_two<double>(exponent + headroom - 1 - slice_bits)} {
-    for (int v = 0; v < vectors; ++v) {
-      sums_[0][v] = Reals{} + anchors_[0];
-      sums_[1][v] = Reals{} + anchors_[1];
+  /// The vectors of terms that it takes side by side.
+  static constexpr int vectors = running_sums / Count;
+
+  explicit Slices(int exponent) {
+    for (int s = 0; s < Count; ++s) {
+      anchors_[s] = 1.5 * power_of_two<double>(exponent + headroom - 1 - s * slice_bits);
+      for (int v = 0; v < vectors; ++v) {
+        sums_[s][v] = Reals{} + anchors_[s];
+      }
     }
   }
 
@@ -79,7 +83,7 @@ class Slices {
   [[nodiscard]] bool left_bits() const { return (left_[0] | left_[1] | left_[2] | left_[3]) << 1 != 0; }
 
   void add_to(const ExactSum<false>& sum) const {
-    for (int s = 0; s < 2; ++s) {
+    for (int s = 0; s < Count; ++s) {
       Reals taken = {};
       for (int v = 0; v < vectors; ++v) {
         taken += sums_[s][v] - anchors_[s];
@@ -89,23 +93,19 @@ class Slices {
   }
 
  private:
-  double anchors_[2];
-  Reals sums_[2][vectors] = {};
+  double anchors_[Count] = {};
+  Reals sums_[Count][vectors] = {};
   Words left_ = {};
 };
 
-/// Adds a full batch, whose terms load(i, vector) gives, and returns true; or adds nothing, if the guess fails.
-template <class Load>
+template <int Count, class Load>
 bool add_by_guess(TermBatch& batch, const Load& load) {
-  if (batch.guess > most_exponent) {
-    return false;
-  }
   bool holds = false;
   simd::with_fma([&] {
-    Slices slices(batch.guess);
+    Slices<Count> slices(batch.guess);
     Largest largest;
-    for (int i = 0; i < TermBatch::capacity; i += lanes) {
-      for (int v = 0; v < vectors; ++v) {
+    for (int i = 0; i < TermBatch::capacity; i += Slices<Count>::vectors * width) {
+      for (int v = 0; v < Slices<Count>::vectors; ++v) {
         Reals terms;
         load(i + v * width, terms);
         largest.see(terms);
@@ -120,7 +120,16 @@ bool add_by_guess(TermBatch& batch, const Load& load) {
   return holds;
 }
 
-/// Makes a new guess if one pass is enough.
+/// Adds a full batch, whose terms load(i, vector) gives, and returns true; or adds nothing, if the guess fails.
+template <class Load>
+bool add_by_guess(TermBatch& batch, const Load& load) {
+  if (batch.guess > most_exponent || batch.guess < least_exponent + 2 * slice_bits || batch.guessed_passes > 2) {
+    return false;
+  }
+  return batch.guessed_passes == 1 ? add_by_guess<2>(batch, load) : add_by_guess<4>(batch, load);
+}
+
+/// It also makes the next guess.
 void add_by_passes(TermBatch& batch, int count) {
   const ExactSum<false> sum(batch.words);
   const int padded = static_cast<int>(ceil_div(count, lanes)) * lanes;
@@ -137,9 +146,11 @@ void add_by_passes(TermBatch& batch, int count) {
       if (largest.exponent() > most_exponent) {
         return;
       }
-      Slices slices(largest.exponent());
-      for (int i = 0; i < padded / width; i += vectors) {
-        for (int v = 0; v < vectors; ++v) {
+      batch.guess = pass == 0 ? largest.exponent() + guess_slack : batch.guess;
+      batch.guessed_passes = pass + 1;
+      Slices<2> slices(largest.exponent());
+      for (int i = 0; i < padded / width; i += Slices<2>::vectors) {
+        for (int v = 0; v < Slices<2>::vectors; ++v) {
           Reals some = terms[i + v];
           slices.take(v, some);
           terms[i + v] = some;
@@ -147,7 +158,6 @@ void add_by_passes(TermBatch& batch, int count) {
       }
       slices.add_to(sum);
       bits_left = slices.left_bits();
-      batch.guess = pass == 0 && !bits_left ? largest.exponent() + guess_slack : TermBatch::no_guess;
     }
   });
   for (int i = 0; bits_left && i < count; ++i) {

@@ -28,38 +28,50 @@ bool cut_all(const Scale scale, const double* weights, i64 count, Words* parts) 
   return (beyond[0] | beyond[1] | beyond[2] | beyond[3]) < FloatFormat<u64>::sign;
 }
 
-/// Returns whether a word that it added to is full.
+/// If it `Checks`, it returns whether a word that it added to is full.
+template <bool Checks>
 bool add_all(const Pair* parts, const u32* places, i64 count, Pair* sums) {
-  constexpr int part_of[width] = {0, 2, 1, 3};  // as cut_all leaves them
+  constexpr int group = Pending::group;
+  constexpr int part_of[group] = {0, 2, 1, 3, 4, 6, 5, 7};  // as cut_all leaves them
   Pair full = {};
-  for (i64 i = 0; i < count; i += width) {
-    for (int k = 0; k < width; ++k) {
-      full |= (sums[places[i + k]] += parts[i + part_of[k]]) + FixedSum::half_range;
+  for (i64 i = 0; i < count; i += group) {
+    Pair* targets[group];
+    for (int k = 0; k < group; ++k) {
+      targets[k] = sums + places[i + k];
+    }
+    for (int k = 0; k < group; ++k) {
+      full |= (*targets[k] += parts[i + part_of[k]]) + FixedSum::half_range;
     }
   }
-  return (full[0] | full[1]) >= FloatFormat<u64>::sign;
+  return Checks && (full[0] | full[1]) >= FloatFormat<u64>::sign;
 }
 
 }  // namespace
 
-void Pending::flush(const Scale& scale, FixedSum* sums, u32* bad) {
-  for (; count % width != 0; ++count) {
-    weights[count] = 0;
-    places[count] = places[0];
+i64 Pending::flush(i64 end, const Scale& scale, FixedSum* sums, u32* bad) {
+  const i64 begin = end > capacity ? capacity : 0;
+  for (; end % group != 0; ++end) {
+    weights[end] = 0;
+    places[end] = places[begin];
   }
+  // One batch in 16, at random. A word that is full has room for 2^15 more batches.
+  const bool checks = draw >> 60 == 0;
+  draw = draw * 6364136223846793005U + 1442695040888963407U;
+  auto* const targets = reinterpret_cast<Pair*>(sums);
   bool full = false;
   simd::with_fma([&] {
     alignas(sizeof(Words)) Pair parts[capacity];
-    if (cut_all(scale, weights, count, reinterpret_cast<Words*>(parts))) {
-      full = add_all(parts, places, count, reinterpret_cast<Pair*>(sums));
+    if (cut_all(scale, weights + begin, end - begin, reinterpret_cast<Words*>(parts))) {
+      full = checks ? add_all<true>(parts, places + begin, end - begin, targets)
+                    : add_all<false>(parts, places + begin, end - begin, targets);
     } else {
       store_relaxed(bad, 1U);
     }
   });
-  for (i64 i = 0; full && i < count; ++i) {
+  for (i64 i = begin; full && i < end; ++i) {
     carry(sums + places[i], bad);
   }
-  count = 0;
+  return begin;
 }
 
 }  // namespace tessel::detail::scatter

@@ -31,11 +31,11 @@ TESSEL_FUNCTION int log2_above(i64 n) { return n <= 1 ? 0 : 64 - leading_zeros(n
 /// The tree of `count` terms from `first` on, for the warp's first lane. A lane takes up to `Items` neighbours at a
 /// time.
 template <int Items, class T, class Warps, class Term>
-TESSEL_FUNCTION T warp_sum(const Warps& warps, i64 first, i64 count, int items, const Term& term) {
-  const int row_terms = warps.lanes() * items;
+TESSEL_FUNCTION T warp_sum(const Warps& team, i64 first, i64 count, int items, const Term& term) {
+  const int row_terms = team.lanes() * items;
   PairwiseStack<T> stack;
   for (;; first += row_terms, count -= row_terms) {
-    const int own = warps.lane() * items;
+    const int own = team.lane() * items;
     const int left = static_cast<int>(min<i64>(count, row_terms));
     const int end = min(left - own, items);
     T sum{};
@@ -51,7 +51,7 @@ TESSEL_FUNCTION T warp_sum(const Warps& warps, i64 first, i64 count, int items, 
       sum = fold_exactly<Items>(
           0, [&](int item) { return terms[item]; }, Plus());
     }
-    sum = fold_lanes(warps, warps.lanes(), warps.lanes(), sum, Plus());
+    sum = fold_lanes(team, team.lanes(), team.lanes(), sum, Plus());
     if (count <= row_terms) {
       return stack.finish(sum, Plus());
     }
@@ -67,18 +67,17 @@ TESSEL_FUNCTION TermOf<Term> team_sum(const Member& member, i64 n, const Term& t
                 "tessel::team::sum: a term must be an integer, float, double or Kokkos::complex");
   return with_subnormals([&] {
     using Warps = UsersWarps<Member>;
-    const Warps warps{member};
+    const Warps team{member};
     constexpr int most_items = max(+Warps::items, +tuning::lane_items);
-    const int shift = max(log2_above(n) - log2_above(warps.warps() + 1) + 1, log2_above(warps.lanes()));
-    const int items = static_cast<int>(min<i64>(most_items, i64{1} << (shift - log2_above(warps.lanes()))));
-    const i64 first = i64{warps.warp()} << shift;
+    const int shift = max(log2_above(n) - log2_above(team.warps() + 1) + 1, log2_above(team.lanes()));
+    const int items = static_cast<int>(min<i64>(most_items, i64{1} << (shift - log2_above(team.lanes()))));
+    const i64 first = i64{team.warp()} << shift;
     T own{};
     if (first < n) {
-      own = warp_sum<most_items, T>(warps, first, min(n - first, i64{1} << shift), items, UsersTerm<T, Term>{term});
+      own = warp_sum<most_items, T>(team, first, min(n - first, i64{1} << shift), items, UsersTerm<T, Term>{term});
     }
     const int working = n > 0 ? static_cast<int>((n - 1) >> shift) + 1 : 1;
-    return Plus()(T{},
-                  warps.share(own, [&](const auto& of) { return fold_up_to<most_warps>(0, working, of, Plus()); }));
+    return Plus()(T{}, team.share(own, [&](const auto& of) { return fold_up_to<most_warps>(0, working, of, Plus()); }));
   });
 }
 
@@ -106,28 +105,28 @@ TESSEL_FUNCTION void for_items(i64 left, const Visit& visit) {
 
 /// Each warp scans pieces of as many elements as its lanes hold. Then each level joins blocks that are twice as long.
 template <class Warps, class Term, class Out>
-TESSEL_FUNCTION void scan_by_levels(const Warps& warps, i64 n, const Term& term, Out out) {
+TESSEL_FUNCTION void scan_by_levels(const Warps& team, i64 n, const Term& term, Out out) {
   using T = decltype(term(0));
   constexpr int items = Warps::items;
-  const i64 piece = warps.lanes() * items;
-  const i64 first_piece = warps.warp() < warps.warps() ? warps.warp() * piece : n;
-  const i64 step = warps.warps() * piece;
+  const i64 piece = team.lanes() * items;
+  const i64 first_piece = team.warp() < team.warps() ? team.warp() * piece : n;
+  const i64 step = team.warps() * piece;
   for (i64 first = first_piece; first < n; first += step) {
-    const i64 own = first + warps.lane() * items;
+    const i64 own = first + team.lane() * items;
     T sums[items] = {};
     for_items<items>(n - own, [&](int item) { sums[item] = Plus()(T{}, term(own + item)); });
     scan_in_registers<items>(sums);
-    for (int half = 1; items == 1 && half < warps.lanes(); half *= 2) {
-      const T left = warps.shuffle(sums[0], (warps.lane() & ~half) | (half - 1));
-      sums[0] = (warps.lane() & half) != 0 ? Plus()(left, sums[0]) : sums[0];
+    for (int half = 1; items == 1 && half < team.lanes(); half *= 2) {
+      const T left = team.shuffle(sums[0], (team.lane() & ~half) | (half - 1));
+      sums[0] = (team.lane() & half) != 0 ? Plus()(left, sums[0]) : sums[0];
     }
     for_items<items>(n - own, [&](int item) { out[own + item] = sums[item]; });
   }
   for (i64 half = piece; half < n; half *= 2) {
-    warps.barrier();
+    team.barrier();  // the level below is complete
     for (i64 k = first_piece;; k += step) {
       const i64 right = (k & ~(half - 1)) * 2 + half;
-      const i64 own = right + (k & (half - 1)) + warps.lane() * items;
+      const i64 own = right + (k & (half - 1)) + team.lane() * items;
       if (own >= n) {
         break;
       }
@@ -149,14 +148,14 @@ TESSEL_FUNCTION ElementOf<Out> team_scan(const Member& member, i64 n, const Term
   }
   const Strided<T> out{view.data(), static_cast<i64>(view.stride(0))};
   return with_subnormals([&] {
-    const UsersWarps<Member> warps{member};
+    const UsersWarps<Member> team{member};
     const UsersTerm<T, Term> typed{term};
     // A CPU adds in vectors if it knows the stride.
-    UsersWarps<Member>::items > 1 && out.stride == 1 ? scan_by_levels(warps, n, typed, out.data)
-                                                     : scan_by_levels(warps, n, typed, out);
-    warps.barrier();
+    UsersWarps<Member>::items > 1 && out.stride == 1 ? scan_by_levels(team, n, typed, out.data)
+                                                     : scan_by_levels(team, n, typed, out);
+    team.barrier();  // the last level is complete
     const T total = n > 0 ? out[n - 1] : T{};
-    warps.barrier();  // all have the total before any may change it
+    team.barrier();  // all have the total before any may change it
     return total;
   });
 }

@@ -13,8 +13,9 @@ struct TermBatch {
 
   alignas(64) double terms[capacity];
   u64 words[ExactSum<false>::words] = {};
-  /// The terms of the next batch are likely to be below 2^this.
+  /// The terms of the next batch are likely to be below 2^guess, and to take as many passes.
   int guess = no_guess;
+  int guessed_passes = 1;
 
   /// Adds the first `count` terms to the words, and spoils the buffer. Compiled in lib/src.
   void flush(int count);

@@ -106,6 +106,7 @@ struct UsersWarps<reference::ReferenceMember> {
   static constexpr int items = 1;
   const reference::ReferenceMember& member;
 
+  TESSEL_FUNCTION int index() const { return member.league_rank(); }
   TESSEL_FUNCTION int lanes() const { return member.lanes(); }
   TESSEL_FUNCTION int lane() const { return member.lane(); }
   TESSEL_FUNCTION int warps() const { return min(member.team_size(), +most_warps); }

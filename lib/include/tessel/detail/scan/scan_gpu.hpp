@@ -8,9 +8,6 @@
 #include <tessel/detail/scan/tree.hpp>
 #include <tessel/detail/team/tile_chain.hpp>
 
-#ifndef XSCAN
-#define XSCAN 5
-#endif
 namespace tessel::detail::scan {
 
 /// Lives in scratch. Padding after each 128 bytes, or each run, puts the runs of neighbouring threads in other banks.
@@ -36,7 +33,7 @@ struct ScanOnGpu {
   using Job = ScanJob<In, T, Op>;
   using Chain = TileChain<T, is_counting<T, Op>>;
   static constexpr int threads = Chain::threads;
-  static constexpr int teams_per_sm = sizeof(T) <= 8 ? XSCAN : sizeof(T) <= 16 ? 4 : 1;
+  static constexpr int teams_per_sm = sizeof(T) <= 8 ? 5 : sizeof(T) <= 16 ? 4 : 1;
   static constexpr int blocks = tile_blocks<T>;
   static constexpr int runs = blocks * block_runs;
   static constexpr int tile_size = tile_terms<T>;
@@ -93,7 +90,7 @@ struct ScanOnGpu {
   TESSEL_FUNCTION void load(const Team& team, StagedTile<T>& tile, i64 first, bool& overflow) const {
     const i64 left = job.terms() - first;
     if (left >= tile_size && job.in.stride == 1) {
-      constexpr int at_once = min<int>(blocks, (XSCAN == 6 ? 64 : 128) / sizeof(In));
+      constexpr int at_once = min<int>(blocks, 128 / sizeof(In));
       const In* const own = job.in.data + first + team.rank();
       TESSEL_UNROLL
       for (int start = 0; start < blocks; start += at_once) {

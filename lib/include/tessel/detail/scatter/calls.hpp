@@ -44,7 +44,7 @@ struct ResetSums {
 
   TESSEL_FUNCTION void operator()(i64 i) const {
     if (i == 0) {
-      *table.header = {keeps_scale ? table.header->scale : scale, 0};
+      *table.header = {keeps_scale ? table.header->scale : scale, 0, {}};
     } else {
       table.sums(0)[i - 1] = {0, 0};
     }
@@ -54,7 +54,10 @@ struct ResetSums {
 struct FlushPending {
   Table table;
 
-  TESSEL_FUNCTION void operator()(i64 copy) const { table.flush(static_cast<int>(copy)); }
+  TESSEL_FUNCTION void operator()(i64 copy) const {
+    i64& count = table.pending(static_cast<int>(copy))->count;
+    count = table.flush(static_cast<int>(copy), count);
+  }
 };
 
 template <class Real, class Places>

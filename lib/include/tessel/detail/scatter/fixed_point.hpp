@@ -2,7 +2,7 @@
 //
 // The step is 2^-64 of the largest power of two that the bound reaches. A weight is rounded to the nearest multiple of
 // that, with ties to even, and cut into two signed words that overlap, so that adding needs no carry: the sum is
-// high * 2^36 + low steps. Adding a far larger number and reading its bits does both without a conversion.
+// high * 2^40 + low steps. Adding a far larger number and reading its bits does both without a conversion.
 #pragma once
 
 #include <tessel/detail/backend/arithmetic.hpp>
@@ -12,14 +12,14 @@
 
 namespace tessel::detail::scatter {
 
-/// Two's complement. A weight adds at most 2^35 to `low` and 2^29 to `high`.
+/// Two's complement. A weight adds at most 2^39 to `low` and 2^25 to `high`.
 struct alignas(16) FixedSum {
-  static constexpr int low_bits = 36;
+  static constexpr int low_bits = 40;
   static constexpr u64 half_range = u64{1} << 62;
   u64 low;
   u64 high;
 
-  /// Whether a word has used half its range. For `high` that takes 2^33 weights, and counts as overflow.
+  /// Whether a word has used half its range. For `high` that takes 2^37 weights, and counts as overflow.
   TESSEL_FUNCTION static bool is_full(u64 word) { return static_cast<i64>(word + half_range) < 0; }
 
   /// The same number as `low`, with most of it in the high word.
@@ -30,6 +30,12 @@ struct alignas(16) FixedSum {
   TESSEL_FUNCTION Wide steps() const {
     return Wide::of(static_cast<i64>(high)).shifted_left(low_bits) + Wide::of(static_cast<i64>(low));
   }
+};
+
+/// The words of one weight, or of a warp's.
+struct FixedWeight {
+  u64 low;
+  int high;
 };
 
 /// Within these, every number that is formed is a normal double.
@@ -49,14 +55,16 @@ class Scale {
   [[nodiscard]] double high_anchor() const { return high_anchor_; }
   [[nodiscard]] double low_anchor() const { return low_anchor_; }
 
-  /// False for NaN.
-  TESSEL_FUNCTION bool admits(double weight) const { return magnitude_bits(weight) <= bound_bits_; }
+  TESSEL_FUNCTION bool admits(double weight) const {
+    return !(assumes_finite_numbers && is_nan(weight)) && __builtin_fabs(weight) <= bit_cast<double>(bound_bits_);
+  }
 
-  TESSEL_FUNCTION FixedSum cut(Rounded<double> weight) const {
+  /// The last 32 bits of an anchor are zeros.
+  TESSEL_FUNCTION FixedWeight cut(Rounded<double> weight) const {
     const Rounded<double> high = weight + high_anchor_;
     const Rounded<double> low = (weight - (high - high_anchor_)) + low_anchor_;
-    return {bit_cast<u64>(low.value) - bit_cast<u64>(low_anchor_),
-            bit_cast<u64>(high.value) - bit_cast<u64>(high_anchor_)};
+    return {bit_cast<u64>(low.value) - (bit_cast<u64>(low_anchor_) >> 32 << 32),
+            static_cast<int>(bit_cast<u64>(high.value))};
   }
 
   /// Whether a sum has left the range that every backend holds: 2^32 weights of the largest magnitude.

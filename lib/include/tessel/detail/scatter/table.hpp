@@ -14,6 +14,8 @@ inline constexpr int max_rank = 4;
 struct alignas(64) Header {
   Scale scale;
   u32 bad;
+  /// Where a GPU adds bad data, which spares it a branch.
+  FixedSum waste;
 };
 
 /// A header, and then each copy of the sums, which on a CPU ends with its Pending. Sums are laid out as the grid is,
@@ -30,10 +32,12 @@ struct Table {
   TESSEL_FUNCTION FixedSum* sums(int copy) const { return reinterpret_cast<FixedSum*>(header + 1 + copy * copy_lines); }
   TESSEL_FUNCTION Pending* pending(int copy) const { return reinterpret_cast<Pending*>(sums(copy + 1)) - 1; }
 
-  TESSEL_FUNCTION void flush([[maybe_unused]] int copy) const {
+  /// As Pending::flush.
+  TESSEL_FUNCTION i64 flush([[maybe_unused]] int copy, i64 end) const {
 #if TESSEL_HOST_PASS
-    pending(copy)->flush(header->scale, sums(copy), &header->bad);
+    end = pending(copy)->flush(end, header->scale, sums(copy), &header->bad);
 #endif
+    return end;
   }
 };
 
@@ -76,10 +80,23 @@ class Access {
   };
 
   TESSEL_FUNCTION Access(const Table& table, const Copies<Exec>& copies)
-      : copies_(copies), copy_(copies.acquire()), table_(table), scale_(table.header->scale) {}
+      : copies_(copies), copy_(copies.acquire()), table_(table), scale_(table.header->scale) {
+    if constexpr (!is_gpu<Exec>) {
+      count_ = table_.pending(copy_)->count;
+      table_.pending(copy_)->count = Pending::capacity;
+    }
+  }
   Access(const Access&) = delete;
   Access& operator=(const Access&) = delete;
-  TESSEL_FUNCTION ~Access() { copies_.release(copy_); }
+  TESSEL_FUNCTION ~Access() {
+    if (!is_gpu<Exec> && count_ < Pending::capacity) {
+      table_.pending(copy_)->count = all_inside_ ? count_ : 0;
+    }
+    if (!all_inside_) {
+      store_relaxed(&table_.header->bad, 1U);
+    }
+    copies_.release(copy_);
+  }
 
   template <class... Indices>
   TESSEL_FUNCTION Element operator()(Indices... indices) const {
@@ -102,18 +119,20 @@ class Access {
   TESSEL_FUNCTION void add(u32 place, bool inside, double weight) const {
     if constexpr (is_gpu<Exec>) {
       weight = opaque(weight);  // or a product that made it could be fused into the cut
-      const FixedSum parts = scale_.cut(weight);
-      add_on_gpu(inside && scale_.admits(weight) ? table_.sums(0) + place : nullptr, parts.low, parts.high,
-                 &table_.header->bad);
-    } else if (__builtin_expect(inside, 1)) {
-      Pending& pending = *table_.pending(copy_);
-      pending.weights[pending.count] = weight;
-      pending.places[pending.count] = place;
-      if (__builtin_expect(++pending.count == Pending::capacity, 0)) {
-        table_.flush(copy_);
+      const FixedWeight parts = scale_.cut(weight);
+      const bool good = inside & scale_.admits(weight);
+      if (!good) {
+        store_relaxed(&table_.header->bad, 1U);
       }
+      add_on_gpu(good ? table_.sums(0) + place : &table_.header->waste, parts.low, parts.high, &table_.header->bad);
     } else {
-      store_relaxed(&table_.header->bad, 1U);
+      Pending& pending = *table_.pending(copy_);
+      all_inside_ &= inside;
+      pending.weights[count_] = weight;
+      pending.places[count_] = place;
+      if (__builtin_expect(++count_ >= Pending::capacity, 0)) {
+        count_ = all_inside_ ? table_.flush(copy_, count_) : count_ - 1;
+      }
     }
   }
 
@@ -121,6 +140,9 @@ class Access {
   int copy_;
   Table table_;
   Scale scale_;
+  mutable i64 count_ = 0;
+  /// On a CPU: if not, the pending weights must never be added.
+  mutable bool all_inside_ = true;
 };
 
 }  // namespace tessel::detail::scatter

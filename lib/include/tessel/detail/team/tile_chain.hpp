@@ -75,10 +75,8 @@ class TileChain {
     const int count = static_cast<int>(min<i64>(tile, window));
     const int slot = threads - 1 - team.rank();  // the first warp is the last to be free
     T own = first;
-    if (slot < count) {
-      const i64 earlier = tile - count + slot;
-      load<Orders>(team, table_ + (from_prefix && slot == 0 ? tiles_ + earlier : earlier) * pieces, own);
-    }
+    const i64 entry = tile - count + slot + (from_prefix && slot == 0 ? tiles_ : 0);
+    wait_for<Orders>(team, slot < count ? table_ + entry * pieces : nullptr, own);
     if constexpr (AnyOrder) {
       own = warp_total(team, own, op);
       if (team.lane() == 0) {
@@ -134,22 +132,26 @@ class TileChain {
     }
   }
 
+  /// A lane with no entry keeps its value. The lanes poll together, or a GPU would run them apart from here on.
   template <bool Orders, class Team>
-  TESSEL_FUNCTION static void load(const Team& team, const u64* entry, T& value) {
-    u32 parts[pieces];
+  TESSEL_FUNCTION static void wait_for(const Team& team, const u64* entry, T& value) {
     for (;; team.pause()) {
-      u32 present = 1;
-      TESSEL_UNROLL
-      for (int i = 0; i < pieces; ++i) {
-        const u64 word = Orders && i == 0 ? load_acquire(entry) : load_relaxed(entry + i);
-        parts[i] = static_cast<u32>(word);
-        present &= static_cast<u32>(word >> 32);
+      if (entry != nullptr) {
+        u32 parts[pieces];
+        u32 present = 1;
+        TESSEL_UNROLL
+        for (int i = 0; i < pieces; ++i) {
+          const u64 word = Orders && i == 0 ? load_acquire(entry) : load_relaxed(entry + i);
+          parts[i] = static_cast<u32>(word);
+          present &= static_cast<u32>(word >> 32);
+        }
+        __builtin_memcpy(static_cast<void*>(&value), parts, sizeof(T));
+        entry = present != 0 ? nullptr : entry;
       }
-      if (present != 0) {
-        break;
+      if (team.ballot(entry != nullptr) == 0) {
+        return;
       }
     }
-    __builtin_memcpy(static_cast<void*>(&value), parts, sizeof(T));
   }
 
   u64* ticket_;
