@@ -177,10 +177,18 @@ TYPED_TEST(Scatter, BadDataLastsUntilAResetAndAddsNothing) {
 TEST(FixedSums, TheLowWordCarriesAndTheHighOneOverflows) {
   using detail::scatter::FixedSum;
   const detail::scatter::Scale scale(1);
-  detail::u32 bad = 0;
+  struct {
+    detail::scatter::Header header;
+    alignas(64) FixedSum sum;
+    detail::scatter::Pending pending;
+  } memory{{scale, 0}, {}, {}};
+  const detail::scatter::Table table{&memory.header, 1, 1, 1, sizeof memory / 64 - 1, {1}, {1}};
+  const detail::u32& bad = memory.header.bad;
   const auto add = [&](FixedSum& sum, double weight) {
-    detail::scatter::Pending pending{{weight}, {0}, 1, 0};
-    pending.flush(1, scale, &sum, &bad);
+    memory.sum = sum;
+    memory.pending = {{weight}, {}, 0, 0};
+    detail::scatter::add_pending(table, 0, 1);
+    sum = memory.sum;
     return std::pair(sum.steps().low, sum.steps().high);
   };
   for (const std::int64_t sign : {1, -1}) {
@@ -197,6 +205,7 @@ TEST(FixedSums, TheLowWordCarriesAndTheHighOneOverflows) {
   sum.high = FixedSum::half_range - 1;
   add(sum, 1);
   EXPECT_EQ(bad, 1U);
+  EXPECT_EQ(sum.high, std::uint64_t{1} << 63);
 }
 
 /// A whole warp in which the lanes of `mask` alone are taken to be active.
@@ -227,14 +236,13 @@ struct AddByWarps {
 
   const int* places;
   detail::scatter::FixedSum* sums;
-  detail::u32* bad;
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& /*scratch*/) const {
     const auto i = static_cast<std::uint64_t>(team.launch_rank());
     const auto mask = team.ballot(places[i] >= 0);
     detail::scatter::add_by_warp(SomeLanes<Team>{team, mask}, sums + detail::max(places[i], 0),
-                                 {i, static_cast<int>(3 * i)}, bad);
+                                 {static_cast<double>(i), static_cast<int>(3 * i)});
   }
 };
 
@@ -245,8 +253,7 @@ TYPED_TEST(WarpDeposit, RunsOfAnyLengthAmongAnyActiveLanesAddOnce) {
     const auto places = places_in_runs(20 * AddByWarps::threads, 4, longest);
     const auto on_space = upload<TypeParam>(places);
     const auto sums = upload<TypeParam>(std::vector<detail::scatter::FixedSum>(4));
-    const auto bad = upload<TypeParam>(std::vector<detail::u32>{0});
-    detail::launch_gpu(this->exec(), "warps", 20, AddByWarps{on_space.data(), sums.data(), bad.data()});
+    detail::launch_gpu(this->exec(), "warps", 20, AddByWarps{on_space.data(), sums.data()});
     std::vector<std::uint64_t> expected(4);
     std::vector<std::uint64_t> found;
     for (std::uint64_t i = 0; i < places.size(); ++i) {

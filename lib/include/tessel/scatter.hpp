@@ -27,8 +27,7 @@ class ScatterSums {
   /// std::invalid_argument unless that is 0 or from 1e-280 to 1e280, or if the grid has 2^32 elements or more.
   template <class On, class Grid>
   ScatterSums(On&& on, const Grid& grid, double bound)
-      : table_(
-            detail::scatter::table_like(detail::row_array(grid), copies_.count(), !detail::is_gpu<execution_space>)) {
+      : table_(detail::scatter::table_like(detail::row_array(grid), copies_.size(), !detail::is_gpu<execution_space>)) {
     static_assert(detail::is_input<Grid, Rank>, "tessel::ScatterSums: the grid must be a View of the sums' rank");
     memory_ = Memory(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("tessel::scatter_sums")),
                      1 + table_.copies * table_.copy_lines);

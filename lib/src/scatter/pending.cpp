@@ -1,5 +1,7 @@
+// Adds the weights that a CPU thread has buffered to its copy of the sums.
+#include <algorithm>
 #include <tessel/detail/scatter/carry.hpp>
-#include <tessel/detail/scatter/pending.hpp>
+#include <tessel/detail/scatter/table.hpp>
 
 #include "backend/fma_target.hpp"
 #include "backend/vectors.hpp"
@@ -12,7 +14,25 @@ using simd::width;
 using simd::Words;
 using Pair = u64 __attribute__((vector_size(sizeof(FixedSum))));
 
-/// As Scale::cut does. Returns whether the scale admits them all.
+/// Returns whether all are in the grid.
+bool find_places(const Table& table, const Pending& pending, i64 begin, i64 count, u32* places) {
+  u32 outside = 0;
+  std::fill_n(places, count, 0);
+  for (int d = 0; d < table.rank; ++d) {
+    const u32* const indices = pending.indices[d] + begin;
+    const u32 extent = table.extents[d];
+    const u32 stride = table.strides[d];
+    u32 largest = 0;
+    for (i64 i = 0; i < count; ++i) {
+      largest = max(largest, indices[i]);
+      places[i] += indices[i] * stride;
+    }
+    outside |= count > 0 && largest >= extent ? 1 : 0;
+  }
+  return outside == 0;
+}
+
+/// Gives the words of Scale::cut. Returns whether the scale admits them all.
 bool cut_all(const Scale scale, const double* weights, i64 count, Words* parts) {
   Words beyond = {};
   for (i64 i = 0; i < count; i += width) {
@@ -48,28 +68,37 @@ bool add_all(const Pair* parts, const u32* places, i64 count, Pair* sums) {
 
 }  // namespace
 
-i64 Pending::flush(i64 end, const Scale& scale, FixedSum* sums, u32* bad) {
-  const i64 begin = end > capacity ? capacity : 0;
-  for (; end % group != 0; ++end) {
-    weights[end] = 0;
-    places[end] = places[begin];
+i64 add_pending(const Table& table, int copy, i64 end) noexcept {
+  Pending& pending = *table.pending(copy);
+  const i64 begin = end > Pending::capacity ? Pending::capacity : 0;
+  for (; end % Pending::group != 0; ++end) {
+    pending.weights[end] = 0;
+    for (int d = 0; d < table.rank; ++d) {
+      pending.indices[d][end] = pending.indices[d][begin];
+    }
   }
+  const i64 count = end - begin;
   // One batch in 16, at random. A word that is full has room for 2^15 more batches.
-  const bool checks = draw >> 60 == 0;
-  draw = draw * 6364136223846793005U + 1442695040888963407U;
-  auto* const targets = reinterpret_cast<Pair*>(sums);
+  const bool checks = pending.draw >> 60 == 0;
+  pending.draw = pending.draw * 6364136223846793005U + 1442695040888963407U;
+  FixedSum* const sums = table.sums(copy);
+  u32 places[Pending::capacity];
+  bool good = false;
   bool full = false;
   simd::with_fma([&] {
-    alignas(sizeof(Words)) Pair parts[capacity];
-    if (cut_all(scale, weights + begin, end - begin, reinterpret_cast<Words*>(parts))) {
-      full = checks ? add_all<true>(parts, places + begin, end - begin, targets)
-                    : add_all<false>(parts, places + begin, end - begin, targets);
-    } else {
-      store_relaxed(bad, 1U);
-    }
+    alignas(sizeof(Words)) Pair parts[Pending::capacity];
+    good = find_places(table, pending, begin, count, places) &&
+           cut_all(table.header->scale, pending.weights + begin, count, reinterpret_cast<Words*>(parts));
+    auto* const targets = reinterpret_cast<Pair*>(sums);
+    full =
+        good && (checks ? add_all<true>(parts, places, count, targets) : add_all<false>(parts, places, count, targets));
   });
-  for (i64 i = begin; full && i < end; ++i) {
-    carry(sums + places[i], bad);
+  for (i64 i = 0; full && i < count; ++i) {
+    carry(sums + places[i]);
+    good = good && !FixedSum::is_full(sums[places[i]].high);  // or another copy could cancel it
+  }
+  if (!good) {
+    store_relaxed(&table.header->bad, 1U);
   }
   return begin;
 }

@@ -64,6 +64,15 @@ TESSEL_FUNCTION void optimisation_barrier([[maybe_unused]] Word& word) {
 #endif
 }
 
+/// Leaves a GPU's memory system to others for a third of a microsecond, between two polls.
+TESSEL_FUNCTION void doze() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  __nanosleep(300);
+#elif defined(__HIP_DEVICE_COMPILE__)
+  __builtin_amdgcn_s_sleep(4);
+#endif
+}
+
 /// A GPU's clock cycles, modulo 2^32. For speed alone, or to do something now and then: no result may depend on it.
 TESSEL_FUNCTION u32 device_ticks() {
 #if defined(__CUDA_ARCH__)

@@ -96,8 +96,10 @@ void run_sums(Workspace<Exec>& workspace, const char* label, const Terms& terms,
   if constexpr (is_gpu<Exec>) {
     using Kernel = SumOnGpu<Terms>;
     const Exec& exec = workspace.exec();
-    const i64 teams = min(i64{device_of(exec).sms} * tuning::sum_teams_per_sm,
-                          max<i64>(1, ceil_div(terms.n, Kernel::threads * Terms::in_flight)));
+    const i64 sms = device_of(exec).sms;
+    const i64 batches = max<i64>(1, ceil_div(terms.n, Kernel::threads * Terms::in_flight));
+    const bool is_long = batches >= sms * tuning::most_teams_per_sm * tuning::least_batches_per_team;
+    const i64 teams = min(batches, sms * (is_long ? tuning::most_teams_per_sm : tuning::resident_teams_per_sm));
     workspace.with_zeroed_words([&](u64* zeroed) { launch_gpu(exec, label, teams, Kernel{terms, totals, zeroed}); });
   } else {
     const CpuTeamsOn<Exec> teams(workspace);

@@ -36,7 +36,6 @@ TESSEL_FUNCTION auto fold_up_to(int first, int end, const Term& term, const Op& 
 template <class Lanes, class T, class Op>
 TESSEL_FUNCTION T fold_lanes(const Lanes& warp, int width, int count, T value, const Op& op) {
   const int after = min(count, width) - (warp.lane() & (width - 1));
-  TESSEL_UNROLL
   for (int distance = 1; distance < width; distance *= 2) {
     const T right = warp.shuffle(value, (warp.lane() + distance) & (warp.lanes() - 1));
     if (distance < after) {

@@ -29,10 +29,11 @@ struct ReduceSegments {
       *stale_counter = 0;
     }
     const auto columns = static_cast<u32>(fold.job.columns);
-    const i64 index = (i64{team.index() / columns} * team.warps() + team.warp()) * warp_segments + team.lane();
+    const u32 batch = columns == 1 ? team.index() : team.index() / columns;
+    const i64 index = (i64{batch} * team.warps() + team.warp()) * warp_segments + team.lane();
     const bool has_one = team.lane() < warp_segments && index < segments.count;
     fold.reduce(team, has_one ? segments.at(index, fold.job.rows, fold.job.faults) : Segment{index, 0, -1},
-                team.index() % columns, width);
+                team.index() - batch * columns, width);
   }
 };
 
@@ -126,8 +127,8 @@ struct ReduceChunks {
                     static_cast<u32>(members);
           device_fence();
         }
-        team.sync_lanes();  // the other lanes see the totals that the first has been told of
-        if (team.ballot(is_last) == 0) {
+        // Unlike a ballot, it orders memory, so the other lanes see the totals that the first has been told of.
+        if (popcount(team.match_any(is_last ? 1 : 0)) == team.lanes()) {
           return;
         }
         const Strided<const Value> totals{&fold.chunks.total(entry.first + group), i64{1} << shift};
@@ -188,9 +189,9 @@ class GpuReduction {
       fold.chunks.count_in(reinterpret_cast<u32*>(flag));
       launch(fold, stale);
     });
-    launch_gpu_over(exec_, "tessel::reduce::chunks",
-                    ceil_div(fold.chunks.capacity(), ReduceChunks<Job>::threads / device_.lanes),
-                    ReduceChunks<Job>{fold});
+    using Kernel = ReduceChunks<Job>;
+    launch_gpu(exec_, "tessel::reduce::chunks",
+               striding_teams<Kernel>(exec_, i64{fold.chunks.capacity()} * device_.lanes), Kernel{fold});
   }
 
   Workspace<Exec>& workspace_;

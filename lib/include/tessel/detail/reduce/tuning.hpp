@@ -9,7 +9,11 @@ namespace tessel::detail::reduce::tuning {
 /// Iterations whose loads a thread of an exact sum has under way together. With more sums there are more loads in each.
 constexpr int iterations_in_flight(int sums) { return sums == 1 ? 4 : sums <= 3 ? 2 : 1; }
 /// A user's body decides how many teams fit an SM, and most such numbers divide this one.
-inline constexpr int sum_teams_per_sm = 12;
+inline constexpr int most_teams_per_sm = 12;
+/// A team that would get fewer batches than this spends too long on its end, so only as many start as a light body
+/// fits.
+inline constexpr int least_batches_per_team = 32;
+inline constexpr int resident_teams_per_sm = 4;
 
 /// A lane joins this many neighbours itself, which for doubles is a sector of memory.
 inline constexpr int lane_items = 4;

@@ -31,7 +31,8 @@ class StagedTile {
 template <class In, class T, class Op>
 struct ScanOnGpu {
   using Job = ScanJob<In, T, Op>;
-  using Chain = TileChain<T, is_counting<T, Op>>;
+  static constexpr bool counts = is_counting<T, Op>;
+  using Chain = TileChain<T, counts>;
   static constexpr int threads = Chain::threads;
   static constexpr int teams_per_sm = sizeof(T) <= 8 ? 5 : sizeof(T) <= 16 ? 4 : 1;
   static constexpr int blocks = tile_blocks<T>;
@@ -44,6 +45,7 @@ struct ScanOnGpu {
     /// Totals, and then inclusive prefixes. A block's row is padded, for the banks.
     T of_runs[blocks][block_runs + 1];
     T of_blocks[blocks];
+    T of_warps[threads / min_lanes];
     typename Chain::Scratch chain;
   };
 
@@ -55,14 +57,25 @@ struct ScanOnGpu {
     const i64 tile = chain.take_ticket(team, scratch.chain);
     const i64 first = tile * tile_size;
     bool overflow = false;
-    load(team, scratch.tile, first, overflow);
-    team.barrier();  // the tile is staged before its runs are read
+    T aggregate = job.identity;
+    load(team, scratch.tile, first, aggregate, overflow);
+    if constexpr (counts) {
+      if (aggregate = warp_total(team, aggregate, job.op); team.lane() == 0) {
+        scratch.of_warps[team.warp()] = aggregate;
+      }
+    }
+    team.barrier();                    // the tile is staged before its runs are read
+    if (counts && team.rank() == 0) {  // integers need not wait for the tree
+      for (int warp = 1; warp < team.warps(); ++warp) {
+        aggregate = job.op(aggregate, scratch.of_warps[warp]);
+      }
+      chain.publish(tile, aggregate);
+    }
     for (int run = team.rank(); run < runs; run += threads) {
       const T* const own = scratch.tile.run(run);
       scratch.of_runs[run / block_runs][run % block_runs] = fold_left<run_terms>([&](int i) { return own[i]; }, job.op);
     }
     team.barrier();  // all runs have their totals
-    T aggregate = job.identity;
     if (team.warp() == 0) {
       if (team.lane() < blocks) {
         scratch.of_blocks[team.lane()] = scan_in_place<block_runs>(scratch.of_runs[team.lane()]);
@@ -70,7 +83,9 @@ struct ScanOnGpu {
       team.sync_lanes();  // all blocks have their totals
       if (team.lane() == 0) {
         aggregate = scan_in_place<blocks>(scratch.of_blocks);
-        chain.publish(tile, aggregate);
+        if constexpr (!counts) {
+          chain.publish(tile, aggregate);
+        }
       }
     }
     const T before = chain.prefix(team, scratch.chain, tile, job.identity, aggregate, job.op);
@@ -85,9 +100,15 @@ struct ScanOnGpu {
     }
   }
 
-  /// Places past the last term get the identity.
+  /// Places past the last term get the identity. Integers are added to `sum` too.
   template <class Team>
-  TESSEL_FUNCTION void load(const Team& team, StagedTile<T>& tile, i64 first, bool& overflow) const {
+  TESSEL_FUNCTION void load(const Team& team, StagedTile<T>& tile, i64 first, T& sum, bool& overflow) const {
+    const auto stage = [&](int item, const T& term) {
+      tile.striped(team.rank(), item) = term;
+      if (counts) {
+        sum = job.op(sum, term);
+      }
+    };
     const i64 left = job.terms() - first;
     if (left >= tile_size && job.in.stride == 1) {
       constexpr int at_once = min<int>(blocks, 128 / sizeof(In));
@@ -101,7 +122,7 @@ struct ScanOnGpu {
         }
         TESSEL_UNROLL
         for (int item = 0; item < at_once; ++item) {
-          tile.striped(team.rank(), start + item) = Job::converted(terms[item].value, overflow);
+          stage(start + item, Job::converted(terms[item].value, overflow));
         }
       }
       return;
@@ -117,7 +138,7 @@ struct ScanOnGpu {
       }
       TESSEL_UNROLL
       for (int item = 0; item < at_once; ++item) {
-        tile.striped(team.rank(), start + item) = terms[item].value;
+        stage(start + item, terms[item].value);
       }
     }
   }
@@ -139,7 +160,7 @@ struct ScanOnGpu {
     const RunPrefix<T> prefix{before, scratch.of_blocks[max(block - 1, 0)], scratch.of_runs[block][max(place - 1, 0)],
                               block > 0, place > 0};
     T* const own = scratch.tile.run(run);
-    if constexpr (is_counting<T, Op>) {
+    if constexpr (counts) {
       T sum = job.op(before, job.op(prefix.has_blocks ? prefix.blocks : T{}, prefix.has_runs ? prefix.runs : T{}));
       T wraps = 0;
       TESSEL_UNROLL

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <tessel/detail/backend/report_fault.hpp>
 #include <tessel/detail/core/call.hpp>
-#include <tessel/detail/scatter/table.hpp>
+#include <tessel/detail/scatter/access.hpp>
 #include <tessel/detail/team/elements.hpp>
 #include <tessel/detail/team/for_each.hpp>
 
@@ -23,7 +23,7 @@ inline Table table_like(const RowArray& grid, int copies, bool has_pending) {
   int order[max_rank];
   std::iota(order, order + max_rank, 0);
   std::stable_sort(order, order + grid.rank, [&](int a, int b) { return grid.strides[a] < grid.strides[b]; });
-  Table table{nullptr, 1, copies};
+  Table table{nullptr, 1, copies, grid.rank};
   for (int step = 0; step < grid.rank; ++step) {
     const int d = order[step];
     table.extents[d] = static_cast<u32>(grid.extents[d]);
@@ -32,7 +32,8 @@ inline Table table_like(const RowArray& grid, int copies, bool has_pending) {
       throw_invalid("ScatterSums", "a grid may have up to 2^31 elements along a dimension, and under 2^32 in all");
     }
   }
-  table.copy_lines = ceil_div(table.size * sizeof(FixedSum) + (has_pending ? sizeof(Pending) : 0), sizeof(Header));
+  table.copy_lines =
+      ceil_div(table.size * sizeof(FixedSum) + (has_pending ? sizeof(Pending) : sizeof(FixedSum)), sizeof(Header));
   return table;
 }
 
@@ -44,7 +45,7 @@ struct ResetSums {
 
   TESSEL_FUNCTION void operator()(i64 i) const {
     if (i == 0) {
-      *table.header = {keeps_scale ? table.header->scale : scale, 0, {}};
+      *table.header = {keeps_scale ? table.header->scale : scale, 0};
     } else {
       table.sums(0)[i - 1] = {0, 0};
     }
@@ -54,9 +55,11 @@ struct ResetSums {
 struct FlushPending {
   Table table;
 
-  TESSEL_FUNCTION void operator()(i64 copy) const {
+  TESSEL_FUNCTION void operator()([[maybe_unused]] i64 copy) const {
+#if TESSEL_HOST_PASS
     i64& count = table.pending(static_cast<int>(copy))->count;
-    count = table.flush(static_cast<int>(copy), count);
+    count = add_pending(table, static_cast<int>(copy), count);
+#endif
   }
 };
 

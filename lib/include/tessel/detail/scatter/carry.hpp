@@ -6,12 +6,13 @@
 
 namespace tessel::detail::scatter {
 
-/// Moves most of the low word to the high one, while other threads may add. If that is then full, it sets `bad`.
-TESSEL_OUTLINED void carry(FixedSum* sum, u32* bad) {
+/// Moves most of the low word to the high one, while other threads may add. If that is then full, it is put in the
+/// middle of the full values, so that it cannot come round to a plausible one.
+TESSEL_OUTLINED void carry(FixedSum* sum) {
   const FixedSum parts = FixedSum::carried(exchange_relaxed(&sum->low, 0));
   add_relaxed(&sum->low, parts.low);
   if (FixedSum::is_full(add_relaxed(&sum->high, parts.high) + parts.high)) {
-    store_relaxed(bad, 1U);
+    exchange_relaxed(&sum->high, 2 * FixedSum::half_range);
   }
 }
 

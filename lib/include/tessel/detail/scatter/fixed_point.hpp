@@ -32,10 +32,13 @@ struct alignas(16) FixedSum {
   }
 };
 
-/// The words of one weight, or of a warp's.
+/// The words of one weight, or of a warp's. `low` is a whole number, whose sums are exact, and which a GPU adds in
+/// one instruction.
 struct FixedWeight {
-  u64 low;
+  double low;
   int high;
+
+  TESSEL_FUNCTION u64 low_word() const { return static_cast<u64>(static_cast<i64>(low)); }
 };
 
 /// Within these, every number that is formed is a normal double.
@@ -49,7 +52,8 @@ class Scale {
       : bound_bits_(magnitude_bits(bound)),
         step_exponent_((bound_bits_ == 0 ? 0 : static_cast<int>(bound_bits_ >> 52) - 1023) - 64),
         high_anchor_(1.5 * power_of_two<double>(step_exponent_ + FixedSum::low_bits + 52)),
-        low_anchor_(1.5 * power_of_two<double>(step_exponent_ + 52)) {}
+        low_anchor_(1.5 * power_of_two<double>(step_exponent_ + 52)),
+        steps_in_one_(power_of_two<double>(-step_exponent_)) {}
 
   [[nodiscard]] u64 bound_bits() const { return bound_bits_; }
   [[nodiscard]] double high_anchor() const { return high_anchor_; }
@@ -62,9 +66,9 @@ class Scale {
   /// The last 32 bits of an anchor are zeros.
   TESSEL_FUNCTION FixedWeight cut(Rounded<double> weight) const {
     const Rounded<double> high = weight + high_anchor_;
-    const Rounded<double> low = (weight - (high - high_anchor_)) + low_anchor_;
-    return {bit_cast<u64>(low.value) - (bit_cast<u64>(low_anchor_) >> 32 << 32),
-            static_cast<int>(bit_cast<u64>(high.value))};
+    constexpr double whole_anchor = 0x1.8p52;
+    const Rounded<double> low = fused((weight - (high - high_anchor_)).value, steps_in_one_, whole_anchor);
+    return {(low - whole_anchor).value, static_cast<int>(bit_cast<u64>(high.value))};
   }
 
   /// Whether a sum has left the range that every backend holds: 2^32 weights of the largest magnitude.
@@ -89,6 +93,7 @@ class Scale {
   int step_exponent_ = 0;
   double high_anchor_ = 0;
   double low_anchor_ = 0;
+  double steps_in_one_ = 0;
 };
 
 }  // namespace tessel::detail::scatter

@@ -20,11 +20,15 @@ struct PassShape {
   int look_back_window;
 };
 
-/// Long tiles move many rows fastest. Too few of them would leave most of the device idle.
-enum class Tiles { short_tiles, long_tiles };
+/// Long tiles move many rows fastest. Too few of them would leave most of the device idle. Tiny ones are for
+/// the few runs of bin_by_key, whose time is that of one tile.
+enum class Tiles { tiny_tiles, short_tiles, long_tiles };
 
 /// `value_bytes` is 0 for keys alone.
 constexpr PassShape pass_shape(std::size_t key_bytes, std::size_t value_bytes, Tiles tiles) {
+  if (tiles == Tiles::tiny_tiles) {
+    return {6, 1, 4, 8};
+  }
   if (tiles == Tiles::short_tiles) {
     return {value_bytes > 0 && key_bytes < 8 && value_bytes < 8 ? 20 : 12, 1, 4, 8};
   }
@@ -108,7 +112,7 @@ inline constexpr int run_length_bits = 6;
 inline constexpr int most_runs_per_thread = 16;
 /// A lane writes the offsets of this many cells itself. The warp fills a longer gap.
 inline constexpr int lane_gap = 4;
-/// Most of the rows make far fewer runs, so short tiles serve this many times more rows than in a sort.
+/// Tiles are sized for a run in this many rows.
 inline constexpr int rows_per_run = 4;
 /// Two neighbours are far apart if more than this fraction of the cells lies between them. Rows go through records if
 /// more than the second fraction are so, and they take more bytes than the L2 cache, which has the third for each SM.

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <tessel/detail/backend/atomics.hpp>
+#include <tessel/detail/backend/intrinsics.hpp>
 #include <tessel/detail/team/for_each.hpp>
 #include <tessel/detail/team/scan.hpp>
 
@@ -151,6 +152,7 @@ class TileChain {
       if (team.ballot(entry != nullptr) == 0) {
         return;
       }
+      doze();
     }
   }
 

@@ -16,7 +16,7 @@ namespace tessel::detail::sort {
 template <class Exec>
 class GpuRunSort {
   static constexpr i64 radix = tuning::radix;
-  using ShortPass = SortRuns<tuning::Tiles::short_tiles>;
+  using TinyPass = SortRuns<tuning::Tiles::tiny_tiles>;
   using LongPass = SortRuns<tuning::Tiles::long_tiles>;
   using Chain = TileChain<u32, true>;
 
@@ -29,11 +29,11 @@ class GpuRunSort {
         n_(n),
         order_{min(tuning::run_length_bits, 32 - ceil_log2(i64{cells} + 1))},
         digits_(max(1, (ceil_log2(i64{cells} + 1) + 7) / 8)),
-        short_tiles_(n <= tuning::rows_per_run * resident_teams<ShortPass>(exec) * ShortPass::Pass::tile_size),
-        tile_size_(short_tiles_ ? +ShortPass::Pass::tile_size : +LongPass::Pass::tile_size),
+        tiny_tiles_(n <= tuning::rows_per_run * resident_teams<TinyPass>(exec) * TinyPass::Pass::tile_size),
+        tile_size_(tiny_tiles_ ? +TinyPass::Pass::tile_size : +LongPass::Pass::tile_size),
         launch_rows_(launch_rows / tile_size_ * tile_size_),
         launches_(ceil_div(n, launch_rows_)),
-        table_words_(ShortPass::Pass::BinLookBack::table_words(ceil_div(min(n, launch_rows_), tile_size_))),
+        table_words_(TinyPass::Pass::BinLookBack::table_words(ceil_div(min(n, launch_rows_), tile_size_))),
         encode_tiles_(max<i64>(2, ceil_div(n, TileList::size))),  // its teams always need a ticket
         rounds_(static_cast<int>(min<i64>(tuning::most_runs_per_thread,
                                           1 + n / (tuning::rows_per_run * resident_teams<ExpandRuns>(exec) * radix)))),
@@ -75,7 +75,7 @@ class GpuRunSort {
                Encode{keys, order_, digits_, buffers, Chain(encode_chain_.in(kept), encode_tiles_), plan,
                       starts_.in(passing), faults});
     for (int digit = 0; digit < digits_; ++digit) {
-      short_tiles_ ? sort_by<ShortPass>(digit, kept, passing) : sort_by<LongPass>(digit, kept, passing);
+      tiny_tiles_ ? sort_by<TinyPass>(digit, kept, passing) : sort_by<LongPass>(digit, kept, passing);
     }
     launch_gpu(exec_, "tessel::bin::expand", expand_tiles_,
                ExpandRuns{order_, sorted, keys.cells, rounds_, Chain(expand_chain_.in(kept), expand_tiles_), plan,
@@ -105,7 +105,7 @@ class GpuRunSort {
   i64 n_;
   RunOrder order_;
   int digits_;
-  bool short_tiles_;
+  bool tiny_tiles_;
   i64 tile_size_;
   i64 launch_rows_;
   i64 launches_;  // for each pass

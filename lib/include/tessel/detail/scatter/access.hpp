@@ -1,0 +1,136 @@
+// A thread's way into a ScatterSums, which lasts for one iteration of a kernel.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <tessel/detail/backend/lanes.hpp>
+#include <tessel/detail/scatter/deposit.hpp>
+#include <tessel/detail/scatter/table.hpp>
+
+namespace tessel::detail::scatter {
+
+/// A GPU has one copy of the sums.
+struct OneCopy {
+  [[nodiscard]] static int size() { return 1; }
+};
+
+/// Says which copy a thread adds to.
+template <class Exec>
+using Copies =
+    std::conditional_t<is_gpu<Exec>, OneCopy,
+                       Kokkos::Experimental::UniqueToken<Exec, Kokkos::Experimental::UniqueTokenScope::Global>>;
+
+/// It has no branch for bad data, which the destructor reports.
+class GpuAdder {
+ public:
+  TESSEL_FUNCTION GpuAdder(const Table& table, const OneCopy& /*copies*/)
+      : table_(table), scale_(table.header->scale) {}
+  GpuAdder(const GpuAdder&) = delete;
+  GpuAdder& operator=(const GpuAdder&) = delete;
+  TESSEL_FUNCTION ~GpuAdder() {
+    if (!all_good_) {
+      store_relaxed(&table_.header->bad, 1U);
+    }
+  }
+
+  template <int Rank>
+  TESSEL_FUNCTION void add(const u32 (&indices)[Rank], double weight) {
+    weight = opaque(weight);  // or a product that made it could be fused into the cut
+    bool good = scale_.admits(weight);
+    u32 place = 0;
+    TESSEL_UNROLL
+    for (int d = 0; d < Rank; ++d) {
+      good &= indices[d] < table_.extents[d];
+      place += indices[d] * table_.strides[d];
+    }
+    all_good_ &= good;
+    FixedSum* const sum = table_.sums(0) + (good ? place : static_cast<u32>(table_.size));
+    const FixedWeight parts = scale_.cut(TESSEL_DEVICE_PASS || good ? weight : 0);  // a host may not convert a NaN
+    add_on_gpu(sum, parts.low, parts.high);
+  }
+
+ private:
+  Table table_;
+  Scale scale_;
+  bool all_good_ = true;
+};
+
+/// Unless told that this is cold, GCC keeps a caller's numbers in memory throughout.
+__attribute__((cold, noinline)) inline i64 add_full_pending(const Table& table, int copy, i64 end) noexcept {
+  return add_pending(table, copy, end);
+}
+
+template <class Token>
+class CpuAdder {
+ public:
+  TESSEL_FUNCTION CpuAdder(const Table& table, const Token& token)
+      : table_(table), token_(token), copy_(token.acquire()), pending_(*table.pending(copy_)), count_(pending_.count) {
+    pending_.count = Pending::capacity;
+  }
+  CpuAdder(const CpuAdder&) = delete;
+  CpuAdder& operator=(const CpuAdder&) = delete;
+  TESSEL_FUNCTION ~CpuAdder() {
+    if (count_ < Pending::capacity) {
+      pending_.count = count_;
+    }
+    token_.release(copy_);
+  }
+
+  template <int Rank>
+  TESSEL_FUNCTION void add(const u32 (&indices)[Rank], double weight) {
+    pending_.weights[count_] = weight;
+    for (int d = 0; d < Rank; ++d) {
+      pending_.indices[d][count_] = indices[d];
+    }
+    if (__builtin_expect(++count_ >= Pending::capacity, 0)) {
+#if TESSEL_HOST_PASS
+      count_ = add_full_pending(table_, copy_, count_);
+#endif
+    }
+  }
+
+ private:
+  const Table& table_;
+  const Token& token_;
+  int copy_;
+  Pending& pending_;
+  i64 count_;
+};
+
+/// What `access()` gives.
+template <int Rank, class Exec>
+class Access {
+  using Adder = std::conditional_t<is_gpu<Exec>, GpuAdder, CpuAdder<Copies<Exec>>>;
+
+ public:
+  struct Element {
+    Adder& adder;
+    u32 indices[Rank];
+
+    TESSEL_FUNCTION void operator+=(double weight) const { adder.add(indices, weight); }
+    TESSEL_FUNCTION void operator-=(double weight) const { adder.add(indices, -weight); }
+  };
+
+  TESSEL_FUNCTION Access(const Table& table, const Copies<Exec>& copies) : adder_(table, copies) {}
+
+  template <class... Indices>
+  TESSEL_FUNCTION Element operator()(Indices... indices) const {
+    constexpr bool fit = sizeof...(Indices) == Rank && (std::is_integral_v<Indices> && ...);
+    static_assert(fit, "tessel::ScatterSums takes an integer index for each dimension of its grid");
+    if constexpr (fit) {
+      return {adder_, {narrowed(indices)...}};
+    } else {
+      return {adder_, {}};
+    }
+  }
+
+ private:
+  /// No extent passes 2^31, so an index that is negative or too wide becomes a large one.
+  template <class Index>
+  TESSEL_FUNCTION static u32 narrowed(Index index) {
+    return static_cast<u32>(sizeof(Index) > sizeof(u32) ? min<u64>(index, UINT32_MAX) : index);
+  }
+
+  mutable Adder adder_;
+};
+
+}  // namespace tessel::detail::scatter
