@@ -1,5 +1,4 @@
 // Adds the weights that a CPU thread has buffered to its copy of the sums.
-#include <algorithm>
 #include <tessel/detail/scatter/carry.hpp>
 #include <tessel/detail/scatter/table.hpp>
 
@@ -15,21 +14,25 @@ using simd::Words;
 using Pair = u64 __attribute__((vector_size(sizeof(FixedSum))));
 
 /// Returns whether all are in the grid.
+template <int Rank = max_rank>
 bool find_places(const Table& table, const Pending& pending, i64 begin, i64 count, u32* places) {
-  u32 outside = 0;
-  std::fill_n(places, count, 0);
-  for (int d = 0; d < table.rank; ++d) {
-    const u32* const indices = pending.indices[d] + begin;
-    const u32 extent = table.extents[d];
-    const u32 stride = table.strides[d];
-    u32 largest = 0;
-    for (i64 i = 0; i < count; ++i) {
-      largest = max(largest, indices[i]);
-      places[i] += indices[i] * stride;
+  if constexpr (Rank > 1) {
+    if (table.rank < Rank) {
+      return find_places<Rank - 1>(table, pending, begin, count, places);
     }
-    outside |= count > 0 && largest >= extent ? 1 : 0;
   }
-  return outside == 0;
+  const Table own = table;  // which no store can alias
+  u32 outside = 0;
+  for (i64 i = 0; i < count; ++i) {
+    u32 place = 0;
+    for (int d = 0; d < Rank; ++d) {
+      const u32 index = pending.indices[d][begin + i];
+      outside |= index | (own.extents[d] - 1 - index);  // no extent passes 2^31
+      place += index * own.strides[d];
+    }
+    places[i] = place;
+  }
+  return outside >> 31 == 0;
 }
 
 /// Gives the words of Scale::cut. Returns whether the scale admits them all.
