@@ -15,7 +15,7 @@ namespace {
 constexpr int function_count = 8;
 
 template <class Real>
-struct Points {
+struct SpecialPoints {
   std::vector<Real> x;
   std::vector<Real> y;
 
@@ -26,7 +26,7 @@ struct Points {
 };
 
 template <class Exec, class Real>
-std::vector<Real> every_function_on(const Exec& exec, const Points<Real>& points) {
+std::vector<Real> every_function_on(const Exec& exec, const SpecialPoints<Real>& points) {
   const auto x = upload<Exec>(points.x);
   const auto y = upload<Exec>(points.y);
   const auto found = app::uninitialized<Exec, Real>(function_count * x.size());
@@ -52,7 +52,7 @@ std::array<long double, function_count> from_the_c_library(long double x, long d
 
 /// Each pair of the values at which a function is special, or changes its method, and of their neighbours.
 template <class Real>
-Points<Real> edge_points() {
+SpecialPoints<Real> edge_points() {
   using Limits = std::numeric_limits<Real>;
   std::vector<Real> values{Limits::quiet_NaN()};
   std::vector<double> edges{0, 1, 2, 3, 6, 20, 40, 89, 710};
@@ -66,7 +66,7 @@ Points<Real> edge_points() {
       values.insert(values.end(), {value, -value});
     }
   }
-  Points<Real> points;
+  SpecialPoints<Real> points;
   for (const Real x : values) {
     for (const Real y : values) {
       points.add(x, y);
@@ -78,13 +78,13 @@ Points<Real> edge_points() {
 /// Any bits, subnormal numbers, small and moderate ones, and the neighbours of 1 and -1. Each is paired with any bits,
 /// with a number of its own size, and with an exponent that takes it anywhere from underflow to overflow.
 template <class Real>
-Points<Real> drawn_points() {
+SpecialPoints<Real> drawn_points() {
   using Bits = detail::BitsOf<Real>;
   std::mt19937_64 random(3);
   const auto unit = [&] { return static_cast<double>(static_cast<std::int64_t>(random())) * 0x1p-63; };
   const auto any = [&](int shift) { return double{detail::bit_cast<Real>(static_cast<Bits>(random()) >> shift)}; };
   const double range = sizeof(Real) == 4 ? 105 : 750;
-  Points<Real> points;
+  SpecialPoints<Real> points;
   for (int i = 0; i < 2000; ++i) {
     for (const double drawn : {any(0), any(8 + i % 20), std::ldexp(unit(), -i % 60), unit() * 7, unit() * range,
                                std::ldexp(unit(), -i % 53) + 1, std::ldexp(unit(), -i % 53) - 1}) {
@@ -100,7 +100,7 @@ Points<Real> drawn_points() {
 
 /// Zeros, infinities and NaNs must be the C library's, and all signs too.
 template <class Real>
-void expect_accurate_at(const Points<Real>& points) {
+void expect_accurate_at(const SpecialPoints<Real>& points) {
   const std::vector<Real> found = every_function_on(Kokkos::Serial(), points);
   for (std::size_t i = 0; i < points.x.size(); ++i) {
     const auto exact = from_the_c_library(points.x[i], points.y[i]);
@@ -169,7 +169,7 @@ TEST(FunctionsOnHost, ExactCasesAreExact) {
 TESSEL_SUITE(Functions);
 
 template <class Exec, class Real>
-testing::AssertionResult functions_equal_serials(const Exec& exec, const Points<Real>& points) {
+testing::AssertionResult functions_equal_serials(const Exec& exec, const SpecialPoints<Real>& points) {
   return same_bits(every_function_on(exec, points), every_function_on(Kokkos::Serial(), points), Nans::all_equal);
 }
 

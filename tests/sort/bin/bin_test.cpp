@@ -15,9 +15,8 @@ std::vector<int> cells_of(std::size_t n, std::int64_t cells, unsigned moved) {
   std::vector<int> keys(n);
   for (std::size_t i = 0; i < n; ++i) {
     const bool stays = random() % 100 >= moved;
-    keys[i] = static_cast<int>(cells == 0 || (!stays && random() % 10 == 0) ? no_bin
-                               : stays                                      ? i * cells / n
-                                                                            : random() % cells);
+    const bool is_dead = cells == 0 || (!stays && random() % 10 == 0);
+    keys[i] = is_dead ? int{no_bin} : static_cast<int>(stays ? i * cells / n : random() % cells);
   }
   return keys;
 }

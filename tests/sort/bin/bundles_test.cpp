@@ -31,7 +31,7 @@ struct tessel::copy_as_bytes<tessel::test::Tagged> : std::true_type {};
 namespace tessel::test {
 namespace {
 
-std::vector<int> stable_order(const std::vector<int>& keys, std::size_t begin, std::size_t end) {
+std::vector<int> order_within(const std::vector<int>& keys, std::size_t begin, std::size_t end) {
   std::vector<int> order(keys.size());
   std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin() + begin, order.begin() + end, [&](int a, int b) { return keys[a] < keys[b]; });
@@ -46,7 +46,7 @@ TYPED_TEST(SortedBundles, MoveWithTheirKeysWhichMayBeAmongThem) {
     const auto on_space = upload<TypeParam>(keys);
     const NumberedRows<TypeParam> rows(n, 0, n == 700 ? 20 : 0);
     sort_by_key(this->context(), on_space, Bundle(rows.bundle()).add(on_space));
-    EXPECT_TRUE(rows.starts_with(stable_order(keys, 0, n)));
+    EXPECT_TRUE(rows.starts_with(order_within(keys, 0, n)));
     const auto sorted = download(on_space);
     EXPECT_TRUE(std::is_sorted(sorted.begin(), sorted.end()));
   }
@@ -56,7 +56,7 @@ TYPED_TEST(SortedBundles, SegmentsAndHigherRanksAreTaken) {
   const auto keys = integers_between<int>(900, 0, 50);
   const NumberedRows<TypeParam> rows(900);
   segmented_sort_by_key(this->exec(), upload<TypeParam>(std::vector{100, 800}), upload<TypeParam>(keys), rows.bundle());
-  EXPECT_TRUE(rows.starts_with(stable_order(keys, 100, 800)));
+  EXPECT_TRUE(rows.starts_with(order_within(keys, 100, 800)));
 
   const auto matrix = upload<TypeParam>(std::vector{1.0, 2.0, 3.0, 4.0, 5.0, 6.0});
   const auto three = upload<TypeParam>(std::vector{5, 9, 7});
@@ -92,7 +92,7 @@ TYPED_TEST(SortedBundles, ATypeMaySayThatItIsCopiedAsBytes) {
   const auto keys = integers_between<int>(3000, 0, 99);
   std::vector<Tagged> items;
   std::vector<Tagged> expected;
-  for (const int i : stable_order(keys, 0, keys.size())) {
+  for (const int i : order_within(keys, 0, keys.size())) {
     items.emplace_back(keys[items.size()], static_cast<int>(items.size()));
     expected.emplace_back(keys[i], i);
   }

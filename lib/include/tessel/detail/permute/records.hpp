@@ -135,12 +135,12 @@ class Records {
 
   /// Gathers the narrow slabs, which may be in place, unless *skip is set. Wide rows take several records in turn.
   template <class Exec>
-  void gather(const Exec& exec, u64* memory, i64 rows, const u32* order, const int* skip) const {
+  void gather(const Exec& exec, void* memory, i64 rows, const u32* order, const int* skip) const {
     const std::vector<Slot> from = slots_of(&Slab::from);
     const std::vector<Slot> to = slots_of(&Slab::to);
     for (std::size_t first = 0; first < from.size(); first += record_slots) {
       const i64 count = min<i64>(record_slots, from.size() - first);
-      MoveRecords kernel{{}, shift_for(count), memory, rows, nullptr, skip};
+      MoveRecords kernel{{}, shift_for(count), static_cast<u64*>(memory), rows, nullptr, skip};
       const i64 teams = striding_teams<MoveRecords>(exec, rows);
       std::copy_n(&from[first], count, kernel.slots);
       launch_gpu(exec, "tessel::permute::pack", teams, kernel);

@@ -100,7 +100,7 @@ void run_sums(Workspace<Exec>& workspace, const char* label, const Terms& terms,
     const i64 batches = max<i64>(1, ceil_div(terms.n, Kernel::threads * Terms::in_flight));
     const bool is_long = batches >= sms * tuning::most_teams_per_sm * tuning::least_batches_per_team;
     const i64 teams = min(batches, sms * (is_long ? tuning::most_teams_per_sm : tuning::resident_teams_per_sm));
-    workspace.with_zeroed_words([&](u64* zeroed) { launch_gpu(exec, label, teams, Kernel{terms, totals, zeroed}); });
+    workspace.with_zeroed_words([&](auto* zeroed) { launch_gpu(exec, label, teams, Kernel{terms, totals, zeroed}); });
   } else {
     const CpuTeamsOn<Exec> teams(workspace);
     const int sharing = teams.teams_for(terms.n, tuning::cpu::least_terms_per_team);

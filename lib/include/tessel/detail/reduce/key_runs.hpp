@@ -26,17 +26,23 @@ struct KeyRuns {
   Tally tally;
 
   /// Whether row i is the last of its run.
-  TESSEL_FUNCTION bool ends_at(i64 i) const { return !are_equal(keys[i], keys[min(i + 1, n - 1)]) | (i + 1 == n); }
+  TESSEL_FUNCTION bool ends_at(i64 i) const {
+    const bool differs = !are_equal(keys[i], keys[min(i + 1, n - 1)]);  // with no branch before the loads
+    return differs || i + 1 == n;
+  }
 
   TESSEL_FUNCTION void name(const Segment& run) const { unique_keys[run.index] = keys[run.begin]; }
 
  private:
+  TESSEL_FUNCTION static BitsOf<Key> canonical(const Key& key) {
+    return is_nan(key) ? ~BitsOf<Key>{0} : magnitude_bits(key) == 0 ? 0 : bit_cast<BitsOf<Key>>(key);
+  }
+
   /// As the sorts tie them: -0 with +0, and all NaNs.
   TESSEL_MAY_CALL_HOST
   TESSEL_FUNCTION static bool are_equal(const Key& a, const Key& b) {
     if constexpr (is_real<Key>) {
-      return (bit_cast<BitsOf<Key>>(a) == bit_cast<BitsOf<Key>>(b)) | ((magnitude_bits(a) | magnitude_bits(b)) == 0) |
-             (is_nan(a) & is_nan(b));
+      return canonical(a) == canonical(b);
     } else {
       return static_cast<bool>(a == b);
     }

@@ -16,8 +16,7 @@ class BoxLoop {
  public:
   /// From lower[d] up to upper[d], in each dimension.
   template <class Bounds>
-  BoxLoop(const Body& body, const Bounds& lower, const Bounds& upper)
-      : body_(body) {  // NOLINT(modernize-pass-by-value)
+  BoxLoop(Body body, const Bounds& lower, const Bounds& upper) : body_(std::move(body)) {
     for (int d = 0; d < Rank; ++d) {
       lower_[d] = static_cast<i64>(lower[d]);
       extents_[d] = static_cast<i64>(upper[d]) - lower_[d];

@@ -159,7 +159,7 @@ class GpuReduction {
       warp_segments *= 2;
     }
     const i64 teams = ceil_div(segments.count, warp_segments * Kernel::threads / device_.lanes) * job_.columns;
-    with_chunks({}, [&](const Fold& fold, int* stale) {
+    with_chunks({}, [&](const Fold& fold, auto* stale) {
       launch_gpu(exec_, "tessel::reduce::segments", teams, Kernel{fold, segments, width, warp_segments, stale});
     });
   }
@@ -170,7 +170,7 @@ class GpuReduction {
     const i64 tiles = max<i64>(1, ceil_div(runs.n, TileList::size));
     BlockLayout layout;
     const auto words = layout.add<u64>(Kernel::Chain::words(tiles));
-    with_chunks(layout, [&](const Fold& fold, int* stale) {
+    with_chunks(layout, [&](const Fold& fold, auto* stale) {
       launch_gpu(exec_, "tessel::reduce::runs", tiles,
                  Kernel{fold, runs, {exec_, words.in(workspace_.acquire(0)), tiles}, stale});
     });

@@ -40,7 +40,8 @@ void cpu_keep_in_place(CpuTeams& teams, i64 n, const Test& test, const AnyIntege
   const int sharing = teams.teams_for(n, tuning::cpu::chunk_rows);
   teams.run("tessel::compact::test", sharing, 0, [&](int team, void* /*scratch*/) {
     const Share share(n, team, sharing);
-    const Test own = test;  // which no store can alias
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): no store can alias a copy
+    const Test own = test;
     u8* const own_flags = flags;
     for (i64 i = share.begin, end = share.begin + share.size; i < end; ++i) {
       own_flags[i] = own(i) ? 1 : 0;

@@ -72,7 +72,7 @@ void validate_more(Workspace<Exec>& workspace, const char* label, i64 n, const I
 /// read: if it is not zero, they must do nothing.
 template <class Exec, class IsValid>
 const int* validate(Workspace<Exec>& workspace, const char* label, i64 n, const IsValid& is_valid, DataFault fault) {
-  return workspace.with_fresh_flag([&](int* flag, int* stale) {
+  return workspace.with_fresh_flag([&](auto* flag, auto* stale) {
     if (n > 0) {
       for_each_index(workspace, label, n, Validate<IsValid>{is_valid, fault, workspace.fault_record(), flag, stale});
     } else {

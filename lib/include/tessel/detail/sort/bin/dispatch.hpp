@@ -78,7 +78,7 @@ class Binning {
     const u32* const order = sort.order_in(held.data());
     const RunPlan* const plan = sort.plan_in(held.data());
     if (may_pack && workspace_.available() >= records.workspace_bytes(keys_.n)) {
-      records.gather(exec, static_cast<u64*>(block), keys_.n, order, &plan->bad_or_near);
+      records.gather(exec, block, keys_.n, order, &plan->bad_or_near);
       move(records.narrow(), order, &plan->bad_or_far);
       move(records.others(), order, &plan->bad);
     } else {
