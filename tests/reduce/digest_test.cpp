@@ -37,10 +37,10 @@ TYPED_TEST(Digests, FollowTheirDefinitionForAnyTypeAndStride) {
     const auto ints = integers_between<int>(n, -999, 999);
     const auto maps = affine_maps<3>(n);
     const Guarded<double, TypeParam> strided(reals, placements[2]);
-    EXPECT_EQ(digest(this->exec(), strided.view()), plain_digest(reals));
+    EXPECT_EQ(tessel::digest(this->exec(), strided.view()), plain_digest(reals));
     const auto result = upload<TypeParam>(std::vector<std::uint64_t>{5});
-    digest(this->context(), views(upload<TypeParam>(shorts), upload<TypeParam>(maps), upload<TypeParam>(ints)),
-           app::as_scalar(result));
+    tessel::digest(this->context(), views(upload<TypeParam>(shorts), upload<TypeParam>(maps), upload<TypeParam>(ints)),
+                   app::as_scalar(result));
     EXPECT_EQ(download(result)[0], plain_digest(shorts) + plain_digest(maps, 1) + plain_digest(ints, 2));
   }
 }
@@ -48,7 +48,7 @@ TYPED_TEST(Digests, FollowTheirDefinitionForAnyTypeAndStride) {
 TYPED_TEST(Digests, SeeIndicesButNoLayout) {
   const auto by_rows = upload<TypeParam>(std::vector{1, 2, 3, 4, 5, 6});
   const auto by_columns = upload<TypeParam>(std::vector{1, 4, 2, 5, 3, 6});
-  const auto of = [&](const auto& rows) { return digest(this->context(), rows); };
+  const auto of = [&](const auto& rows) { return tessel::digest(this->context(), rows); };
   EXPECT_EQ(of(app::as_grid<Kokkos::LayoutRight>(by_rows, 2, 3)), of(app::as_grid(by_columns, 2, 3)));
   const std::set<std::uint64_t> all{of(by_rows),
                                     of(by_columns),

@@ -42,6 +42,9 @@ TESSEL_FUNCTION T warp_sum(const Warps& team, i64 first, i64 count, int items, c
     if (end == Items) {
       sum = fold_exactly<Items>(
           0, [&](int item) { return term(first + own + item); }, Plus());
+    } else if (end > 0 && Items > tuning::lane_items) {  // a CPU, on which a branch saves work
+      sum = fold_up_to<Items>(
+          0, end, [&](int item) { return term(first + own + item); }, Plus());
     } else if (end > 0) {
       T terms[Items] = {};
       TESSEL_UNROLL
@@ -82,7 +85,7 @@ TESSEL_FUNCTION TermOf<Term> team_sum(const Member& member, i64 n, const Term& t
 }
 
 template <int N, class T>
-TESSEL_FUNCTION void scan_in_registers(T* sums) {
+__attribute__((always_inline)) TESSEL_FUNCTION void scan_in_registers(T* sums) {
   if constexpr (N > 1) {
     scan_in_registers<N / 2>(sums);
     scan_in_registers<N / 2>(sums + N / 2);
@@ -103,10 +106,40 @@ TESSEL_FUNCTION void for_items(i64 left, const Visit& visit) {
   }
 }
 
+/// The scan of a lane's items, of which there are `left` or all. The identity goes before the first, which is enough to
+/// give any zero among the results its sign.
+template <int Items, class T, class Term>
+TESSEL_FUNCTION void scan_items(i64 first, i64 left, const Term& term, T (&sums)[Items]) {
+  for_items<Items>(left, [&](int item) { sums[item] = term(first + item); });
+  sums[0] = Plus()(T{}, sums[0]);
+  scan_in_registers<Items>(sums);
+}
+
+/// One CPU thread needs one pass: it keeps the totals that each level would read.
+template <int Items, class T, class Term>
+TESSEL_FUNCTION void scan_alone(i64 n, const Term& term, T* out) {
+  PairwiseStack<T> stack;
+  const auto scan_piece = [&](i64 first, i64 left) {
+    T sums[Items] = {};
+    scan_items(first, left, term, sums);
+    const T total = sums[Items - 1];
+    stack.each_waiting(
+        [&](T before) { for_items<Items>(Items, [&](int item) { sums[item] = Plus()(before, sums[item]); }); });
+    for_items<Items>(left, [&](int item) { out[first + item] = sums[item]; });
+    stack.push(total, Plus());
+  };
+  i64 first = 0;
+  for (; first + Items <= n; first += Items) {
+    scan_piece(first, Items);
+  }
+  if (first < n) {
+    scan_piece(first, n - first);
+  }
+}
+
 /// Each warp scans pieces of as many elements as its lanes hold. Then each level joins blocks that are twice as long.
-template <class Warps, class Term, class Out>
-TESSEL_FUNCTION void scan_by_levels(const Warps& team, i64 n, const Term& term, Out out) {
-  using T = decltype(term(0));
+template <class Warps, class Term, class T>
+TESSEL_FUNCTION void scan_by_levels(const Warps& team, i64 n, const Term& term, Strided<T> out) {
   constexpr int items = Warps::items;
   const i64 piece = team.lanes() * items;
   const i64 first_piece = team.warp() < team.warps() ? team.warp() * piece : n;
@@ -114,8 +147,7 @@ TESSEL_FUNCTION void scan_by_levels(const Warps& team, i64 n, const Term& term, 
   for (i64 first = first_piece; first < n; first += step) {
     const i64 own = first + team.lane() * items;
     T sums[items] = {};
-    for_items<items>(n - own, [&](int item) { sums[item] = Plus()(T{}, term(own + item)); });
-    scan_in_registers<items>(sums);
+    scan_items(own, n - own, term, sums);
     for (int half = 1; items == 1 && half < team.lanes(); half *= 2) {
       const T left = team.shuffle(sums[0], (team.lane() & ~half) | (half - 1));
       sums[0] = (team.lane() & half) != 0 ? Plus()(left, sums[0]) : sums[0];
@@ -150,9 +182,12 @@ TESSEL_FUNCTION ElementOf<Out> team_scan(const Member& member, i64 n, const Term
   return with_subnormals([&] {
     const UsersWarps<Member> team{member};
     const UsersTerm<T, Term> typed{term};
-    // A CPU adds in vectors if it knows the stride.
-    UsersWarps<Member>::items > 1 && out.stride == 1 ? scan_by_levels(team, n, typed, out.data)
-                                                     : scan_by_levels(team, n, typed, out);
+    constexpr int items = UsersWarps<Member>::items;
+    if (items > 1 && team.warps() == 1 && out.stride == 1) {
+      scan_alone<items>(n, typed, out.data);
+    } else {
+      scan_by_levels(team, n, typed, out);
+    }
     team.barrier();  // the last level is complete
     const T total = n > 0 ? out[n - 1] : T{};
     team.barrier();  // all have the total before any may change it

@@ -60,12 +60,18 @@ class PairwiseStack {
     __builtin_memcpy(static_cast<void*>(&waiting_[level]), &subtree, sizeof(T));
   }
 
+  /// Calls visit(subtree) for those that wait, the latest first.
+  template <class Visit>
+  TESSEL_FUNCTION void each_waiting(const Visit& visit) const {
+    for (u64 levels = count_; levels != 0; levels &= levels - 1) {
+      visit(waiting_[trailing_zeros(levels)]);
+    }
+  }
+
   /// With the last subtree, which may be smaller.
   template <class Op>
   TESSEL_FUNCTION T finish(T last, const Op& op) const {
-    for (u64 levels = count_; levels != 0; levels &= levels - 1) {
-      last = op(waiting_[trailing_zeros(levels)], last);
-    }
+    each_waiting([&](const T& left) { last = op(left, last); });
     return last;
   }
 
