@@ -203,9 +203,9 @@ void sum_a_box(const Context<Exec>& context) {
   const Kokkos::MDRangePolicy<Exec, Kokkos::Rank<3, Order, Order>, Kokkos::IndexType<int>> box({-3, 0, 5}, {4, 17, 11});
   double r[8] = {};
   parallel_sum(context, "box", box, AddTerms<Exec>{upload<Exec>(x)}, r[0], r[1], r[2], r[3], r[4], r[5], r[6], r[7]);
-  std::vector<double> visited;
+  std::vector<double> visited(714);
   for (int place = 0; place < 7 * 17 * 6; ++place) {
-    visited.push_back(x[place / (17 * 6) * 200 + place / 6 % 17 * 11 + place % 6 + 5]);
+    visited[place] = x[place / (17 * 6) * 200 + place / 6 % 17 * 11 + place % 6 + 5];
   }
   EXPECT_EQ(std::vector(r, r + 8), (std::vector<double>{714, 0, 714 * 8, 714 * 7.5, 0, exactly(visited),
                                                         -714 * 0x1p-1074, std::numeric_limits<double>::infinity()}));

@@ -21,6 +21,7 @@ std::vector<Real> plain_deposit(std::size_t size, const std::vector<int>& places
     }
   }
   std::vector<Real> sums;
+  sums.reserve(steps.size());
   for (const Steps sum : steps) {
     sums.push_back(std::ldexp(static_cast<Real>(sum), exponent));
   }

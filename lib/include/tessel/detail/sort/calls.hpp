@@ -95,7 +95,8 @@ decltype(auto) checked_values(const char* function, const Keys& keys, const Valu
 template <class On, class Keys, class Values, class Compare>
 void sort_whole(On& on, const Keys& keys, const Values& values, const Compare& compare, bool descending) {
   if constexpr (keys_fit<On, Keys, Compare>() && values_fit<On, Values>()) {
-    const auto& rows = checked_values<SpaceOf<On>>("sort_by_key", keys, values, Absent{});
+    const Absent offsets{};
+    const auto& rows = checked_values<SpaceOf<On>>("sort_by_key", keys, values, offsets);
     if (length(keys) > 1) {
       auto&& workspace = workspace_of(on);
       SortCall<SpaceOf<On>, Compare, false>(workspace, compare, length(keys), descending).sort(keys, rows);
