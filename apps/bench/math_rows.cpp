@@ -48,17 +48,16 @@ struct MapWork {
     Kokkos::deep_copy(results, -9);
   }
 
-  /// A sample, since the host would take far longer over all of them than a GPU does. The tolerance allows for an
-  /// argument that one of the two has fused.
-  [[nodiscard]] bool agrees_with(Real (*function)(Real)) const {
-    const std::vector<Real> given = app::download(fractions);
-    const std::vector<Real> found = app::download(results);
-    bool right = true;
-    for (std::size_t i = 0; i < found.size(); i += 101) {
-      const Real expected = function(given[i]);
-      right = right && std::abs(found[i] - expected) <= (1 + std::abs(expected)) * (sizeof(Real) == 4 ? 1e-3 : 1e-11);
-    }
-    return right;
+  /// The tolerance allows for an argument that only one of the two has fused.
+  template <class Expected>
+  [[nodiscard]] bool agrees_with(const Expected& function) const {
+    const auto given = fractions;
+    const auto found = results;
+    return holds_for_all<Exec>(
+        found.size(), KOKKOS_LAMBDA(std::int64_t i) {
+          const Real expected = function(given(i));
+          return std::abs(found(i) - expected) <= (1 + std::abs(expected)) * (sizeof(Real) == 4 ? 1e-3 : 1e-11);
+        });
   }
 };
 
@@ -66,7 +65,11 @@ template <class Exec, Function F, class Real>
 struct FunctionWork : MapWork<Exec, Real> {
   using MapWork<Exec, Real>::MapWork;
 
-  [[nodiscard]] bool verify() const { return this->agrees_with(function_of<F, false, Real>); }
+  struct Platforms {
+    KOKKOS_FUNCTION Real operator()(Real fraction) const { return function_of<F, false>(fraction); }
+  };
+
+  [[nodiscard]] bool verify() const { return this->agrees_with(Platforms()); }
 
   template <bool Portable>
   void apply() const {
@@ -86,7 +89,11 @@ template <class Exec>
 struct StrictWork : MapWork<Exec, double> {
   using MapWork<Exec, double>::MapWork;
 
-  [[nodiscard]] bool verify() const { return this->agrees_with(plain_formula<false>); }
+  struct Formula {
+    KOKKOS_FUNCTION double operator()(double x) const { return plain_formula<false>(x); }
+  };
+
+  [[nodiscard]] bool verify() const { return this->agrees_with(Formula()); }
 
   std::vector<Contender> contenders() {
     return {{"Tessel", [this] { apply_strictly<Exec>(this->fractions, this->results); }},
@@ -165,10 +172,11 @@ class DrawWork {
 
   /// The tolerance is many standard errors.
   [[nodiscard]] bool verify() const {
+    const auto values = values_;
     double sum = 0;
-    for (const auto value : app::download(values_)) {
-      sum += static_cast<double>(value * value);
-    }
+    Kokkos::parallel_reduce(
+        "squares", Range<Exec>(0, values.size()),
+        KOKKOS_LAMBDA(std::int64_t i, double& partial) { partial += static_cast<double>(values(i) * values(i)); }, sum);
     const auto count = static_cast<double>(values_.size());
     return std::abs(sum / count / Distribution::mean_square - 1) < 15 / std::sqrt(count);
   }

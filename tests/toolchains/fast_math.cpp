@@ -115,6 +115,34 @@ void keep_subnormal_numbers_in_a_kernel(Tally& tally) {
   tally.expect(bits_of(band(2, 0)) == bits_of(0.5), "thread::banded_factor has flushed a subnormal number");
 }
 
+template <class Real>
+void keep_the_sign_of_zero(Tally& tally) {
+  using Bits = detail::BitsOf<Real>;
+  const auto sign_of = [](Real x) {
+    const volatile Real stored = x;
+    const auto bits = detail::bit_cast<Bits>(+stored);
+    return static_cast<Bits>(bits << 1) != 0 ? '?' : bits == 0 ? '+' : '-';
+  };
+  const HostView<Kokkos::complex<Real>*> terms("terms", 2);
+  terms(0) = {3, 4};
+  terms(1) = {-3, -4};
+  tally.expect(sign_of(sum(Host(), terms).real()) == '+', "a sum that cancels is not +0");
+  tally.expect(sign_of(dot(Host(), terms, terms).imag()) == '+', "a squared norm's imaginary part is not +0");
+
+  const auto one = static_cast<Real>(from_bits(bits_of(1)));
+  for (const char sign : {'+', '-'}) {
+    const volatile Bits bits = sign == '+' ? 0 : detail::FloatFormat<Bits>::sign;
+    const auto zero = detail::bit_cast<Real>(+bits);
+    const Real small = static_cast<Real>(from_bits(bits_of(sign == '+' ? 0.5 : -0.5)));
+    int place = 0;
+    for (const Real result : {tessel::log1p(zero), tessel::expm1(zero), tessel::cbrt(zero), tessel::tanh(zero),
+                              tessel::erf(zero), tessel::sincos(zero).sin, tessel::atan2(zero, one),
+                              tessel::pow(zero, 3 * one), tessel::pow(small, 2001 * one)}) {
+      tally.expect(sign_of(result) == sign, "function ", place++, " gives ", sign_of(result), "0 for ", sign, "0");
+    }
+  }
+}
+
 void never_select_nan(Tally& tally) {
   const HostView<double*> fitness("fitness", 2);
   const HostView<int*> winners("winners", 100);
@@ -136,6 +164,8 @@ int main(int argc, char** argv) {
   tessel::test::bin_subnormal_samples(tally);
   tessel::test::keep_subnormal_numbers(tally);
   tessel::test::keep_subnormal_numbers_in_a_kernel(tally);
+  tessel::test::keep_the_sign_of_zero<float>(tally);
+  tessel::test::keep_the_sign_of_zero<double>(tally);
   tessel::test::never_select_nan(tally);
   return tally.exit_status();
 }

@@ -40,6 +40,14 @@ template <class To, class From>
 TESSEL_FUNCTION To bit_cast(const From& from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
+#if defined(__NO_SIGNED_ZEROS__) && TESSEL_HOST_PASS
+  if constexpr (is_real<To> && is_integer<From>) {
+    From hidden = from;  // or GCC, which may know the bits on each of two paths, takes 0 and -0 for one number
+    asm("" : "+r"(hidden));
+    __builtin_memcpy(&to, &hidden, sizeof(To));
+    return to;
+  }
+#endif
   __builtin_memcpy(&to, &from, sizeof(To));
   return to;
 }
