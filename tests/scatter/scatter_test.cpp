@@ -238,12 +238,17 @@ struct AddByWarps {
   const int* places;
   detail::scatter::FixedSum* sums;
 
+  /// It changes within the runs of the first.
+  TESSEL_FUNCTION static std::uint32_t second_place(std::uint64_t i) { return i / 45 % 4; }
+
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& /*scratch*/) const {
     const auto i = static_cast<std::uint64_t>(team.launch_rank());
     const auto mask = team.ballot(places[i] >= 0);
-    detail::scatter::add_by_warp(SomeLanes<Team>{team, mask}, sums + detail::max(places[i], 0),
-                                 {static_cast<double>(i), static_cast<int>(3 * i)});
+    const auto place = static_cast<std::uint32_t>(detail::max(places[i], 0));
+    const detail::scatter::Deposits<2> deposits{
+        {{place, {static_cast<double>(i), static_cast<int>(3 * i)}}, {second_place(i), {1, 1}}}};
+    detail::scatter::add_by_warp(SomeLanes<Team>{team, mask}, sums, deposits);
   }
 };
 
@@ -259,6 +264,7 @@ TYPED_TEST(WarpDeposit, RunsOfAnyLengthAmongAnyActiveLanesAddOnce) {
     std::vector<std::uint64_t> found;
     for (std::uint64_t i = 0; i < places.size(); ++i) {
       expected[std::max(places[i], 0)] += places[i] >= 0 ? i + (3 * i << 40) : 0;
+      expected[AddByWarps::second_place(i)] += places[i] >= 0 ? 1 + (std::uint64_t{1} << 40) : 0;
     }
     for (const auto& sum : download(sums)) {
       found.push_back(sum.steps().low);

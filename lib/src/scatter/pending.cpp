@@ -35,6 +35,17 @@ bool find_places(const Table& table, const Pending& pending, i64 begin, i64 coun
   return outside >> 31 == 0;
 }
 
+/// Whether the weights of some particles later have all left the neighbourhood of a full batch's first. A prefetch then
+/// saves a third of the time; for particles in cell order it would add a tenth.
+bool seem_scattered(const u32* places) {
+  constexpr u32 reach = 32;
+  u32 near = 0;
+  for (int i = 64; i < 128; ++i) {
+    near |= places[i] - places[0] + reach < 2 * reach ? 1 : 0;
+  }
+  return near == 0;
+}
+
 /// Gives the words of Scale::cut. Returns whether the scale admits them all.
 bool cut_all(const Scale scale, const double* weights, i64 count, Words* parts) {
   Words beyond = {};
@@ -90,8 +101,13 @@ i64 add_pending(const Table& table, int copy, i64 end) noexcept {
   bool full = false;
   simd::with_fma([&] {
     alignas(sizeof(Words)) Pair parts[Pending::capacity];
-    good = find_places(table, pending, begin, count, places) &&
-           cut_all(table.header->scale, pending.weights + begin, count, reinterpret_cast<Words*>(parts));
+    good = find_places(table, pending, begin, count, places);
+    if (good && count == Pending::capacity && seem_scattered(places)) {
+      for (const u32 place : places) {
+        __builtin_prefetch(sums + place, 1);
+      }
+    }
+    good = good && cut_all(table.header->scale, pending.weights + begin, count, reinterpret_cast<Words*>(parts));
     auto* const targets = reinterpret_cast<Pair*>(sums);
     full =
         good && (checks ? add_all<true>(parts, places, count, targets) : add_all<false>(parts, places, count, targets));

@@ -19,7 +19,8 @@ using Copies =
     std::conditional_t<is_gpu<Exec>, OneCopy,
                        Kokkos::Experimental::UniqueToken<Exec, Kokkos::Experimental::UniqueTokenScope::Global>>;
 
-/// It has no branch for bad data, which the destructor reports.
+/// It adds weights two at a time; with four, a user's loops would no longer be unrolled. It has no branch for bad data,
+/// which the destructor reports.
 class GpuAdder {
  public:
   TESSEL_FUNCTION GpuAdder(const Table& table, const OneCopy& /*copies*/)
@@ -27,6 +28,9 @@ class GpuAdder {
   GpuAdder(const GpuAdder&) = delete;
   GpuAdder& operator=(const GpuAdder&) = delete;
   TESSEL_FUNCTION ~GpuAdder() {
+    if (holds_) {
+      add_on_gpu<1>(table_.sums(0), {{held_}});
+    }
     if (!all_good_) {
       store_relaxed(&table_.header->bad, 1U);
     }
@@ -43,14 +47,20 @@ class GpuAdder {
       place += indices[d] * table_.strides[d];
     }
     all_good_ &= good;
-    FixedSum* const sum = table_.sums(0) + (good ? place : static_cast<u32>(table_.size));
     const FixedWeight parts = scale_.cut(TESSEL_DEVICE_PASS || good ? weight : 0);  // a host may not convert a NaN
-    add_on_gpu(sum, parts.low, parts.high);
+    const Deposit deposit{good ? place : static_cast<u32>(table_.size), parts};
+    if (holds_) {
+      add_on_gpu<2>(table_.sums(0), {{held_, deposit}});
+    }
+    held_ = deposit;
+    holds_ = !holds_;
   }
 
  private:
   Table table_;
   Scale scale_;
+  Deposit held_ = {};
+  bool holds_ = false;
   bool all_good_ = true;
 };
 

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <tessel/detail/backend/report_fault.hpp>
 #include <tessel/detail/core/call.hpp>
+#include <tessel/detail/core/views.hpp>
 #include <tessel/detail/scatter/access.hpp>
 #include <tessel/detail/team/elements.hpp>
 #include <tessel/detail/team/for_each.hpp>
