@@ -1,9 +1,22 @@
-// A store for output that another team will complete.
+// Hints for the last-level cache of an NVIDIA GPU. Elsewhere there are none.
 #pragma once
 
 #include <tessel/detail/core/bits.hpp>
 
 namespace tessel::detail {
+
+/// The team has `count` elements of global memory brought to the cache, and does not wait. On an H100 that pays while
+/// about a tenth of the cache is on its way; with half of it, lines are evicted before they are read.
+template <class Team, class T>
+TESSEL_FUNCTION void prefetch([[maybe_unused]] const Team& team, [[maybe_unused]] const T* first,
+                              [[maybe_unused]] int count) {
+#ifdef __CUDA_ARCH__
+  constexpr int per_line = max<int>(1, 128 / sizeof(T));
+  for (int i = team.rank() * per_line; i < count; i += Team::threads * per_line) {
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(first + i)));
+  }
+#endif
+}
 
 /// Stores to global memory, asking the last-level cache to keep the line. When neighbouring teams each write part of a
 /// line, it then goes to memory once and whole.

@@ -4,8 +4,8 @@
 // many came before (team/tile_chain.hpp). Meanwhile one column of them waits in scratch. Others are gathered
 // afterwards.
 //
-// In place, the tests are stored first. A team then takes one column of a tile, and publishes its count only when that
-// is in scratch, so no later tile overwrites what it has yet to read.
+// In place, the tests are stored first. A team then takes one column of a tile, and says when that is in scratch. It
+// writes once the tiles that it overwrites have said so.
 #pragma once
 
 #include <tessel/detail/core/block_layout.hpp>
@@ -141,6 +141,8 @@ struct CompactInPlace {
   StoredFlags flags;
   i64 n;
   Scratch::Chain chains;
+  /// A flag for each ticket, which starts as zero. One tile needs none.
+  u64* is_staged;
   Tally tally;
   /// With no columns, one chain only counts.
   permute::SlabList list;
@@ -153,19 +155,33 @@ struct CompactInPlace {
     const i64 first = tile * TileList::size;
     const Scratch::Chain chain = chains.of_chain(ticket % columns);
     const permute::Slab column = list.column(ticket % columns);
-    const int count = scratch.list.fill(team, flags.of(team, tile, n), [](int /*rows*/) {});
+    const int count = scratch.list.fill(team, flags.of(team, tile, n), [&](int rows) { chain.publish(tile, rows); });
     scratch.stage(team, column, first, count);
-    team.barrier();  // the column is read before later tiles are told so
-    if (team.rank() == 0) {
-      device_fence();
-      chain.publish(tile, count);
-    }
-    const i64 before = chain.prefix<true>(team, scratch.chain, tile, 0, count, Plus());
+    const i64 before = chain.prefix(team, scratch.chain, tile, 0, count, Plus());  // and all threads have staged
     if (team.rank() == 0 && ticket + 1 == static_cast<u32>(team.count())) {
       tally.finish(before + count);
     }
+    if (is_staged != nullptr && team.warp() == 0) {
+      if (team.lane() == 0) {
+        device_fence();
+        store_relaxed(is_staged + ticket, u64{1});
+      }
+    } else if (team.warp() == 1) {
+      const i64 overwritten = before / TileList::size + team.lane();
+      const bool waits = overwritten < tile && overwritten * TileList::size < before + count;
+      await(team, waits ? is_staged + overwritten * columns + ticket % columns : nullptr);
+    }
+    team.barrier();                                           // the rows are read before they are overwritten
     if (before + count < first + TileList::valid(tile, n)) {  // or no row so far has moved
       scratch.unstage(team, column, before, count);
+    }
+  }
+
+  /// The lanes poll together. One with no flag does not wait.
+  template <class Team>
+  TESSEL_FUNCTION static void await(const Team& team, const u64* flag) {
+    while (team.ballot(flag != nullptr && load_acquire(flag) == 0) != 0) {
+      team.pause();
     }
   }
 };
@@ -188,11 +204,16 @@ class GpuSelection {
     }
     const auto launch = [&](const auto& flags, std::size_t first) {
       launch_gpu(workspace_.exec(), "tessel::compact::copy", tiles_,
-                 CopySelected<std::decay_t<decltype(flags)>>{
-                     flags, n_, chains(1), tally_, indices, std::exchange(staged, {}), {slabs, first}});
+                 CopySelected<std::decay_t<decltype(flags)>>{flags,
+                                                             n_,
+                                                             {workspace_.exec(), words_, tiles_},
+                                                             tally_,
+                                                             indices,
+                                                             std::exchange(staged, {}),
+                                                             {slabs, first}});
     };
     const bool one_launch = slabs.size() <= permute::SlabList::capacity;
-    acquire(1, !one_launch);
+    acquire(Chain::words(tiles_), !one_launch);
     if (one_launch) {
       launch(TestedFlags<Test>{test}, 0);
       return;
@@ -211,26 +232,30 @@ class GpuSelection {
     for (std::size_t first = 0; first == 0 || first < slabs.size(); first += permute::SlabList::capacity) {
       most_columns = max(most_columns, lists.emplace_back(slabs, first).columns);
     }
-    acquire(most_columns, true);
+    acquire(in_place_words(most_columns), true);
     store_flags(test);
     for (const permute::SlabList& list : lists) {
       const i64 columns = max<i64>(list.columns, 1);
+      gpu_for_each(workspace_.exec(), "tessel::chain::clear", in_place_words(columns), Zero<u64>{{words_}});
+      u64* const is_staged = tiles_ > 1 ? words_ + Chain::words(tiles_, columns) : nullptr;
       launch_gpu(workspace_.exec(), "tessel::compact::in_place", tiles_ * columns,
-                 CompactInPlace{stored_, n_, chains(columns), tally_, list});
+                 CompactInPlace{stored_, n_, {words_, tiles_}, is_staged, tally_, list});
     }
   }
 
  private:
-  void acquire(i64 columns, bool with_flags) {
+  void acquire(i64 word_count, bool with_flags) {
     BlockLayout layout;
-    const auto words = layout.add<u64>(Chain::words(tiles_, columns));
+    const auto words = layout.add<u64>(word_count);
     const auto flags = layout.add<u16>(with_flags ? tiles_ * TileList::threads : 0);
     void* const block = workspace_.acquire(layout.bytes());
     words_ = words.in(block);
     stored_ = {flags.in(block)};
   }
 
-  [[nodiscard]] Chain chains(i64 columns) const { return {workspace_.exec(), words_, tiles_, columns}; }
+  [[nodiscard]] i64 in_place_words(i64 columns) const {
+    return tiles_ > 1 ? Chain::words(tiles_, columns) + tiles_ * columns : 0;
+  }
 
   template <class Test>
   void store_flags(const Test& test) const {

@@ -5,6 +5,7 @@
 // tree.hpp, and the tile waits in scratch rather than in registers, so that more teams can wait at once.
 #pragma once
 
+#include <tessel/detail/backend/cache_hints.hpp>
 #include <tessel/detail/scan/tree.hpp>
 #include <tessel/detail/team/tile_chain.hpp>
 
@@ -51,6 +52,8 @@ struct ScanOnGpu {
 
   Job job;
   Chain chain;
+  /// A team prefetches the tile this far after its own, so that memory stays busy while it looks back.
+  int tiles_ahead;
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
@@ -59,6 +62,10 @@ struct ScanOnGpu {
     bool overflow = false;
     T aggregate = job.identity;
     load(team, scratch.tile, first, aggregate, overflow);
+    if (const i64 later = first + i64{tiles_ahead} * tile_size;
+        job.in.stride == 1 && later + tile_size <= job.terms()) {
+      prefetch(team, job.in.data + later, tile_size);
+    }
     if constexpr (counts) {
       if (aggregate = warp_total(team, aggregate, job.op); team.lane() == 0) {
         scratch.of_warps[team.warp()] = aggregate;
@@ -197,7 +204,8 @@ void gpu_scan(Workspace<Exec>& workspace, const ScanJob<In, T, Op>& job) {
   using Kernel = ScanOnGpu<In, T, Op>;
   const i64 tiles = ceil_div(job.n, Kernel::tile_size);
   auto* const words = static_cast<u64*>(workspace.acquire(Kernel::Chain::words(tiles) * sizeof(u64)));
-  launch_gpu(workspace.exec(), "tessel::scan::tiles", tiles, Kernel{job, {workspace.exec(), words, tiles}});
+  const Exec& exec = workspace.exec();
+  launch_gpu(exec, "tessel::scan::tiles", tiles, Kernel{job, {exec, words, tiles}, device_of(exec).sms});
 }
 
 }  // namespace tessel::detail::scan

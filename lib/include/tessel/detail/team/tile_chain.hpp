@@ -31,10 +31,10 @@ class TileChain {
   /// The workspace for `chains` chains over the same tiles.
   static i64 words(i64 tiles, i64 chains = 1) { return tiles > 1 ? 1 + 2 * pieces * tiles * chains : 0; }
 
-  /// Clears that many words. One tile needs none.
+  /// Clears the words of one chain. One tile needs none.
   template <class Exec>
-  TileChain(const Exec& exec, u64* memory, i64 tiles, i64 chains = 1) : TileChain(memory, tiles) {
-    gpu_for_each(exec, "tessel::chain::clear", words(tiles, chains), Zero<u64>{{memory}});
+  TileChain(const Exec& exec, u64* memory, i64 tiles) : TileChain(memory, tiles) {
+    gpu_for_each(exec, "tessel::chain::clear", words(tiles), Zero<u64>{{memory}});
   }
 
   /// For words that the caller clears.
@@ -66,9 +66,8 @@ class TileChain {
   }
 
   /// `first`, joined with the aggregates of all earlier tiles. With AnyOrder, `first` must change nothing. Only thread
-  /// 0 need give the tile's own aggregate. If it `Orders`, what earlier tiles did before they published, and fenced,
-  /// comes before what follows here.
-  template <bool Orders = false, class Team, class Op>
+  /// 0 need give the tile's own aggregate. It has a barrier.
+  template <class Team, class Op>
   TESSEL_FUNCTION T prefix(const Team& team, Scratch& scratch, i64 tile, const T& first, const T& aggregate,
                            const Op& op) const {
     static_assert(Team::threads == threads);
@@ -77,7 +76,7 @@ class TileChain {
     const int slot = threads - 1 - team.rank();  // the first warp is the last to be free
     T own = first;
     const i64 entry = tile - count + slot + (from_prefix && slot == 0 ? tiles_ : 0);
-    wait_for<Orders>(team, slot < count ? table_ + entry * pieces : nullptr, own);
+    wait_for(team, slot < count ? table_ + entry * pieces : nullptr, own);
     if constexpr (AnyOrder) {
       own = warp_total(team, own, op);
       if (team.lane() == 0) {
@@ -89,12 +88,12 @@ class TileChain {
     team.barrier();  // the window is complete before it is joined
     if constexpr (AnyOrder) {
       const T before = joined(scratch.earlier[0], scratch, 1, team.warps(), op);
-      pass_on<Orders>(team, tile, before, aggregate, op);
+      pass_on(team, tile, before, aggregate, op);
       return before;
     } else {
       if (team.rank() == 0) {
         scratch.prefix = joined(from_prefix ? scratch.earlier[0] : first, scratch, from_prefix ? 1 : 0, count, op);
-        pass_on<Orders>(team, tile, scratch.prefix, aggregate, op);
+        pass_on(team, tile, scratch.prefix, aggregate, op);
       }
       team.barrier();  // all see the prefix
       return scratch.prefix;
@@ -114,12 +113,9 @@ class TileChain {
     return sum;
   }
 
-  template <bool Orders, class Team, class Op>
+  template <class Team, class Op>
   TESSEL_FUNCTION void pass_on(const Team& team, i64 tile, const T& before, const T& aggregate, const Op& op) const {
     if (team.rank() == 0 && tile + window < tiles_) {
-      if constexpr (Orders) {
-        device_fence();
-      }
       store(table_ + (tiles_ + tile) * pieces, op(before, aggregate));
     }
   }
@@ -134,7 +130,7 @@ class TileChain {
   }
 
   /// A lane with no entry keeps its value. The lanes poll together, or a GPU would run them apart from here on.
-  template <bool Orders, class Team>
+  template <class Team>
   TESSEL_FUNCTION static void wait_for(const Team& team, const u64* entry, T& value) {
     for (;; team.pause()) {
       if (entry != nullptr) {
@@ -142,7 +138,7 @@ class TileChain {
         u32 present = 1;
         TESSEL_UNROLL
         for (int i = 0; i < pieces; ++i) {
-          const u64 word = Orders && i == 0 ? load_acquire(entry) : load_relaxed(entry + i);
+          const u64 word = load_relaxed(entry + i);
           parts[i] = static_cast<u32>(word);
           present &= static_cast<u32>(word >> 32);
         }
