@@ -16,14 +16,17 @@ namespace tessel::detail::random {
 
 using math::Double;
 
-/// The least count whose cumulative probability is above u.
+/// The least count whose cumulative probability is above u. All is scaled by count!, so that no step divides.
 TESSEL_FUNCTION i64 poisson_by_inversion(double mean, Double u) {
   Double probability = math::narrowed<double>(math::ExpArgument(-mean).with_extra(0));
-  int count = 0;
   // Rounding may leave the whole sum below u. The search then ends where the terms have ceased to matter.
-  while (u.value >= probability.value && probability.value > 0x1p-56) {
-    u = u - probability;
-    probability = probability * (mean / Double(++count));
+  Double negligible = 0x1p-56;
+  int count = 0;
+  while (u.value >= probability.value && probability.value > negligible.value) {
+    const Double factor = ++count;
+    u = (u - probability) * factor;
+    negligible = negligible * factor;
+    probability = probability * mean;
   }
   return count;
 }
