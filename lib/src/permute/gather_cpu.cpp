@@ -79,7 +79,7 @@ void cpu_move_rows(const Slab* slabs, std::size_t slab_count, const i64* sources
     columns.count = 0;
   };
   for (const Slab* slab = slabs; slab != slabs + slab_count; ++slab) {
-    if (slab->by_rows()) {
+    if (slab->by_rows() && slab->cols > Columns::capacity) {
       slab->with_word([&](auto word) { move_by_rows<decltype(word)>(*slab, batch); });
       continue;
     }

@@ -16,6 +16,10 @@ i64 staged_bytes(const permute::Slab& slab, i64 rows) {
 
 /// `order` counts from 0.
 void copy_back(const permute::Slab& slab, const permute::WordGrid& staged, const i64* order, i64 count, i64 first) {
+  if (slab.by_rows() && slab.to.row_stride == slab.row_bytes() && slab.to.col_stride == slab.word_bytes) {
+    std::memcpy(&slab.to.at<char>(first, 0), staged.data, count * slab.row_bytes());
+    return;
+  }
   if (slab.by_rows() || slab.to.row_stride != slab.word_bytes) {
     const permute::Slab back{staged, slab.to, slab.cols, slab.word_bytes};
     permute::cpu_move_rows(&back, 1, order, count, first);
