@@ -58,19 +58,20 @@ TYPED_TEST(Segments, SumsFollowTheTreeForAnyMixOfLengths) {
 }
 
 TYPED_TEST(Segments, ColumnsOfAnyLayoutAreReducedApart) {
+  constexpr std::size_t columns = 5;  // which a CPU takes as three and two
   const auto offsets = offsets_of({3, 0, 700, 40000, 17, 1, 5000});
   const std::size_t n = offsets.back();
-  const auto values = rough_reals<float>(3 * n);
+  const auto values = rough_reals<float>(columns * n);
   const auto on_space = upload<TypeParam>(values);
-  const auto sums = upload<TypeParam>(std::vector<double>(3 * 7));
+  const auto sums = upload<TypeParam>(std::vector<double>(columns * 7));
   const auto starts = upload<TypeParam>(std::vector<std::uint16_t>(offsets.begin(), offsets.end()));
-  segmented_reduce(this->context(), starts, app::as_grid<Kokkos::LayoutRight>(on_space, n, 3),
-                   app::as_grid(sums, 7, 3));
+  segmented_reduce(this->context(), starts, app::as_grid<Kokkos::LayoutRight>(on_space, n, columns),
+                   app::as_grid(sums, 7, columns));
   std::vector<double> expected;
-  for (std::size_t column = 0; column < 3; ++column) {
+  for (std::size_t column = 0; column < columns; ++column) {
     std::vector<double> own;
     for (std::size_t i = 0; i < n; ++i) {
-      own.push_back(values[3 * i + column]);
+      own.push_back(values[columns * i + column]);
     }
     const auto own_sums = plain_sums(offsets, own);
     expected.insert(expected.end(), own_sums.begin(), own_sums.end());

@@ -83,8 +83,29 @@ TYPED_TEST(Sums, TakeAnyRankAndLayout) {
   }
   EXPECT_EQ(sum(this->exec(), Kokkos::subview(field, std::pair(1, 6), std::pair(2, 50), std::pair(0, 12))),
             exactly(inner));
+  const auto ones = upload<TypeParam>(std::vector<double>(inner.size(), 1));
+  EXPECT_EQ(dot(this->context(), Kokkos::subview(field, std::pair(1, 6), std::pair(2, 50), std::pair(0, 12)),
+                Kokkos::View<const double***, Kokkos::LayoutRight, Memory>(ones.data(), 5, 48, 12)),
+            exactly(inner));
   EXPECT_EQ(sum(this->context(), Kokkos::subview(field, 3, 0, 0)), terms[3]);
   EXPECT_EQ(sum(this->context(), Kokkos::subview(field, Kokkos::ALL, std::pair(2, 2), Kokkos::ALL)), 0);
+}
+
+struct AddIndexProducts {
+  KOKKOS_FUNCTION void operator()(int i, int j, Sum& total) const { total += static_cast<double>(i * j); }
+};
+
+TYPED_TEST(Sums, ThreadsMayShareALineOfABox) {
+  constexpr int rows = 3;
+  constexpr int length = 7001;
+  const auto storage = upload<TypeParam>(std::vector<int>(rows * (length + 2), 1));
+  const auto inside = Kokkos::subview(app::as_grid<Kokkos::LayoutRight>(storage, rows, length + 2), Kokkos::ALL,
+                                      std::pair(1, length + 1));
+  EXPECT_EQ(sum(this->context(), inside), rows * length);
+  double total = 0;
+  const Kokkos::MDRangePolicy<TypeParam, Kokkos::Rank<2>, Kokkos::IndexType<int>> box({0, 1}, {rows, length + 1});
+  parallel_sum(this->context(), "products", box, AddIndexProducts(), total);
+  EXPECT_EQ(total, (0 + 1 + 2) * (length * (length + 1) / 2));
 }
 
 TYPED_TEST(Sums, IntegersAreExactOrBadData) {

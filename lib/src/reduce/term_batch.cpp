@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <tessel/detail/core/real_format.hpp>
 #include <tessel/detail/reduce/term_batch.hpp>
+#include <utility>
 
 #include "backend/fma_target.hpp"
 #include "backend/vectors.hpp"
@@ -202,6 +203,31 @@ struct Terms {
   }
 };
 
+/// Copies the lines into a batch.
+template <bool Products, class Real>
+void add_lines(const RealTerms<Real>& terms, const Share& share, u64* words) {
+  TermBatch batch;
+  int held = 0;
+  const Elements::Element step = terms.places.step();
+  terms.places.for_each_line(share.begin, share.begin + share.size, [&](Elements::Element first, i64 length) {
+    for (i64 done = 0; done < length;) {
+      const int count = static_cast<int>(min<i64>(length - done, TermBatch::capacity - held));
+      const Real* const x = terms.x + first.offset + done * step.offset;
+      const Real* const y = Products ? terms.y + first.number + done * step.number : x;
+      double* const to = batch.terms + held;
+      for (int k = 0; k < count; ++k) {
+        to[k] = Products ? x[k * step.offset] * y[k * step.number] : x[k * step.offset];
+      }
+      done += count;
+      if (held += count; held == TermBatch::capacity) {
+        batch.flush(std::exchange(held, 0));
+      }
+    }
+  });
+  batch.flush(held);
+  batch.add_to(words);
+}
+
 }  // namespace
 
 void TermBatch::flush(int count) {
@@ -212,11 +238,17 @@ void TermBatch::flush(int count) {
 }
 
 template <class Real>
-void ContiguousTerms<Real>::add_on_cpu(const Share& share, u64* words) const {
-  y == nullptr ? add_terms(share, words, Terms<Real, false>{x, y}) : add_terms(share, words, Terms<Real, true>{x, y});
+void RealTerms<Real>::add_on_cpu(const Share& share, u64* words) const {
+  if (!places.are_contiguous()) {
+    y == nullptr ? add_lines<false>(*this, share, words) : add_lines<true>(*this, share, words);
+  } else if (y == nullptr) {
+    add_terms(share, words, Terms<Real, false>{x, y});
+  } else {
+    add_terms(share, words, Terms<Real, true>{x, y});
+  }
 }
 
-template struct ContiguousTerms<float>;
-template struct ContiguousTerms<double>;
+template struct RealTerms<float>;
+template struct RealTerms<double>;
 
 }  // namespace tessel::detail::reduce

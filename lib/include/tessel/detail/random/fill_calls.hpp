@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <tessel/detail/core/call.hpp>
+#include <tessel/detail/core/views.hpp>
 #include <tessel/detail/random/fill_steps.hpp>
 #include <tessel/detail/random/tuning.hpp>
 #include <tessel/detail/team/for_each.hpp>

@@ -4,6 +4,7 @@
 
 #include <tessel/detail/core/bundled_views.hpp>
 #include <tessel/detail/core/result.hpp>
+#include <tessel/detail/core/views.hpp>
 #include <tessel/detail/reduce/tuning.hpp>
 #include <tessel/detail/team/elements.hpp>
 #include <tessel/detail/team/for_each.hpp>

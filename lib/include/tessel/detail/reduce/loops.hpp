@@ -32,6 +32,27 @@ class BoxLoop {
   template <class... Sums>
   TESSEL_FUNCTION void operator()(i64 i, Sums&... sums) const {
     Index indices[Rank];
+    find_indices(i, indices);
+    call(std::make_integer_sequence<int, Rank>(), indices, sums...);
+  }
+
+  /// The iterations from `begin` up to `end`, on a CPU. It divides only at the start of a line.
+  template <class... Sums>
+  __attribute__((always_inline)) void run(i64 begin, i64 end, Sums&... sums) const {
+    constexpr int inner = LeftFastest ? 0 : Rank - 1;
+    while (begin < end) {
+      Index indices[Rank];
+      find_indices(begin, indices);
+      const i64 count = min(end - begin, lower_[inner] + extents_[inner] - static_cast<i64>(indices[inner]));
+      for (i64 k = 0; k < count; ++k, ++indices[inner]) {
+        call(std::make_integer_sequence<int, Rank>(), indices, sums...);
+      }
+      begin += count;
+    }
+  }
+
+ private:
+  TESSEL_FUNCTION void find_indices(i64 i, Index (&indices)[Rank]) const {
     TESSEL_UNROLL
     for (int step = 0; step < Rank; ++step) {
       const int d = LeftFastest ? step : Rank - 1 - step;
@@ -39,10 +60,8 @@ class BoxLoop {
       indices[d] = static_cast<Index>(lower_[d] + i - outer * extents_[d]);
       i = outer;
     }
-    call(std::make_integer_sequence<int, Rank>(), indices, sums...);
   }
 
- private:
   TESSEL_MAY_CALL_HOST
   template <int... D, class... Sums>
   TESSEL_FUNCTION void call(std::integer_sequence<int, D...> /*dimensions*/, const Index (&indices)[Rank],

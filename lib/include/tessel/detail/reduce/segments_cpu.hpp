@@ -95,7 +95,17 @@ class CpuReduction {
   template <bool Contiguous, class SegmentAt>
   void reduce_each(i64 begin, i64 end, const SegmentAt& segment_at) const {
     const Job job = job_;  // which no store can alias
-    for (i64 column = 0; column < job.columns; ++column) {
+    i64 column = 0;
+    if constexpr (!Contiguous && std::is_same_v<decltype(job.op), Plus> && is_real<Value>) {
+      while (job.value_column_stride == 1 && job.columns - column >= 2) {
+        const bool three = (job.columns - column) % 2 == 1;
+        for (i64 index = begin; index < end; ++index) {
+          three ? add_abreast<3>(segment_at(index), column) : add_abreast<2>(segment_at(index), column);
+        }
+        column += three ? 3 : 2;
+      }
+    }
+    for (; column < job.columns; ++column) {
       for (i64 index = begin; index < end; ++index) {
         const Segment segment = segment_at(index);
         if (static_cast<u64>(segment.length) <= leaf_terms) {
@@ -106,6 +116,35 @@ class CpuReduction {
           job.store(segment.index, column, fold<Contiguous>(job, segment, column));
         }
       }
+    }
+  }
+
+  /// Columns that lie side by side go through the tree together, and share its mispredicted jumps.
+  template <int Count>
+  __attribute__((noinline, flatten)) void add_abreast(const Segment& segment, i64 first) const {
+    if (segment.length <= 0 || segment.length > chunk_rows) {
+      for (i64 column = first; segment.length >= 0 && column < first + Count; ++column) {
+        segment.length == 0 ? job_.store_empty(segment.index, column)
+                            : chunks_.describe(segment, column, chunks_.reserve(segment), 0, 1);
+      }
+      return;
+    }
+    struct Row {
+      Value values[Count];
+    };
+    const auto row_of = [](const auto& value_of) {
+      Row row;
+      for (int k = 0; k < Count; ++k) {
+        row.values[k] = value_of(k);
+      }
+      return row;
+    };
+    const auto rows = job_.terms(segment.begin, first);
+    const Row totals = fold_serially(
+        segment.length, [&](i64 i) { return row_of([&](int k) { return Job::value_of((&rows[i])[k]); }); },
+        [&](const Row& a, const Row& b) { return row_of([&](int k) { return Plus()(a.values[k], b.values[k]); }); });
+    for (int k = 0; k < Count; ++k) {
+      job_.store(segment.index, first + k, totals.values[k]);
     }
   }
 

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <string>
 #include <tessel/detail/core/result.hpp>
+#include <tessel/detail/core/views.hpp>
 #include <tessel/detail/reduce/exact_sums.hpp>
 #include <tessel/detail/reduce/loops.hpp>
 
@@ -55,12 +56,12 @@ void require_summable(const char* function, const char* name, const View& view, 
 }
 
 /// A thread has 64 bytes of loads under way. One double holds most sums of floats exactly.
-template <class T, int Views, class Loop>
-using ElementTerms =
-    LoopTerms<Accumulator, is_real<T> ? 1 : 2, Loop, min<int>(8, 64 / (Views * sizeof(T))), sizeof(RealOf<T>) / 4>;
+template <class T, int Views, class Add, class Places>
+using ElementTerms = LoopTerms<Accumulator, is_real<T> ? 1 : 2, ElementLoop<Add, Places>,
+                               min<int>(8, 64 / (Views * sizeof(T))), sizeof(RealOf<T>) / 4>;
 
-template <class On, class T, class Places>
-inline constexpr bool sums_in_lib = !is_gpu<SpaceOf<On>> && is_real<T> && std::is_same_v<Places, ContiguousElements>;
+template <class On, class T>
+inline constexpr bool sums_in_lib = !is_gpu<SpaceOf<On>> && is_real<T>;
 
 template <class On, class Values, class Result>
 ElementOf<Values> sum_view(On& on, const Values& values, const Result& total) {
@@ -83,11 +84,11 @@ ElementOf<Values> sum_view(On& on, const Values& values, const Result& total) {
         if constexpr (is_integer<T>) {
           const auto* const data = reinterpret_cast<const Canonical<T>*>(values.data());
           run_sums(workspace, label, IntegerTerms<Canonical<T>, Places>{data, places, elements.count()}, totals);
-        } else if constexpr (sums_in_lib<On, T, Places>) {
-          run_sums(workspace, label, ContiguousTerms<T>{values.data(), nullptr, elements.count()}, totals);
+        } else if constexpr (sums_in_lib<On, T>) {
+          run_sums(workspace, label, RealTerms<T>{values.data(), nullptr, elements, elements.count()}, totals);
         } else {
           run_sums(workspace, label,
-                   ElementTerms<T, 1, AddElement<T, Places>>{{values.data(), places}, elements.count()}, totals);
+                   ElementTerms<T, 1, AddElement<T>, Places>{{{values.data()}, places}, elements.count()}, totals);
         }
       });
     });
@@ -121,11 +122,11 @@ ElementOf<X> dot_views(On& on, const X& x, const Y& y, const Result& total) {
       with_simplest(elements, [&](const auto& places) {
         using Places = std::decay_t<decltype(places)>;
         const char* const label = "tessel::reduce::dot";
-        if constexpr (sums_in_lib<On, T, Places>) {
-          run_sums(workspace, label, ContiguousTerms<T>{x.data(), y.data(), elements.count()}, totals);
+        if constexpr (sums_in_lib<On, T>) {
+          run_sums(workspace, label, RealTerms<T>{x.data(), y.data(), elements, elements.count()}, totals);
         } else {
           run_sums(workspace, label,
-                   ElementTerms<T, 2, AddProduct<T, Places>>{{x.data(), y.data(), places}, elements.count()}, totals);
+                   ElementTerms<T, 2, AddProduct<T>, Places>{{{x.data(), y.data()}, places}, elements.count()}, totals);
         }
       });
     });

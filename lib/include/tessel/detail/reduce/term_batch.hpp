@@ -4,6 +4,7 @@
 #include <tessel/detail/backend/cpu_teams.hpp>
 #include <tessel/detail/reduce/superaccumulator.hpp>
 #include <tessel/detail/reduce/tuning.hpp>
+#include <tessel/detail/team/elements.hpp>
 
 namespace tessel::detail::reduce {
 
@@ -28,12 +29,13 @@ struct TermBatch {
   }
 };
 
-/// The terms of `sum`, or with `y` of `dot`, where they are real and contiguous. Most need no buffer.
+/// The terms of `sum`, or with `y` of `dot`, where they are real. Most that are contiguous need no buffer.
 template <class Real>
-struct ContiguousTerms {
+struct RealTerms {
   static constexpr int sums = 1;
   const Real* x;
   const Real* y;
+  Elements places;
   i64 n;
 
   /// Compiled in lib/src.

@@ -16,7 +16,7 @@
 namespace tessel::detail::reduce {
 
 /// Those that loop(i, sum...) adds, for i in [0, n). `Sum` is, or derives from, Accumulator. `Quick` is
-/// that of Expansion::add.
+/// that of Expansion::add. A CPU calls loop.run(begin, end, sum...) instead.
 template <class Sum, int Sums, class Loop, int InFlight = tuning::iterations_in_flight(Sums), int Quick = 2>
 struct LoopTerms {
   static constexpr int sums = Sums;
@@ -50,24 +50,27 @@ struct LoopTerms {
   }
 
   void add_on_cpu(const Share& share, u64* words) const {
-    TermBatch batches[Sums];
-    Sum each[Sums];
-    for (int k = 0; k < Sums; ++k) {
-      inside(each[k]).start(batches[k]);
-    }
-    // Unlike the closure, a copy cannot be changed by a flush, so its members stay in registers.
-    const Loop own = loop;
-    for (i64 i = share.begin, end = share.begin + share.size; i < end; ++i) {
-      call(own, i, each, std::make_integer_sequence<int, Sums>());
-    }
-    for (int k = 0; k < Sums; ++k) {
-      inside(each[k]).finish_batch();
-      batches[k].add_to(words + k * ExactSum<true>::words);
-    }
+    add_on_cpu(share, words, std::make_integer_sequence<int, Sums>());
   }
 
  private:
   TESSEL_FUNCTION static Accumulator& inside(Accumulator& sum) { return sum; }
+
+  /// With all inlined, and no index into `each` but a constant, the accumulators stay in registers.
+  template <int... K>
+  __attribute__((flatten)) void add_on_cpu(const Share& share, u64* words,
+                                           std::integer_sequence<int, K...> /*k*/) const {
+    TermBatch batches[Sums];
+    Sum each[Sums];
+    (inside(each[K]).start(batches[K]), ...);
+    // Unlike the closure, a copy cannot be changed by a flush, so its members stay in registers.
+    const Loop own = loop;
+    own.run(share.begin, share.begin + share.size, each[K]...);
+    (inside(each[K]).finish_batch(), ...);
+    for (int k = 0; k < Sums; ++k) {
+      batches[k].add_to(words + k * ExactSum<true>::words);
+    }
+  }
 
   template <int... K>
   TESSEL_FUNCTION static void call(const Loop& body, i64 i, Sum (&each)[Sums], std::integer_sequence<int, K...> /*k*/) {
@@ -95,33 +98,46 @@ struct LoopTerms {
   }
 };
 
-/// The loop of `sum`, for real or complex numbers.
-template <class T, class Places>
-struct AddElement {
-  const T* x;
+/// Calls add(place, sum...) for each of the places.
+template <class Add, class Places>
+struct ElementLoop {
+  Add add;
   Places places;
 
-  TESSEL_FUNCTION void operator()(i64 i, Accumulator& sum) const { sum.add(x[places[i].offset]); }
-  TESSEL_FUNCTION void operator()(i64 i, Accumulator& real, Accumulator& imaginary) const {
-    const T element = x[places[i].offset];
+  template <class... Sums>
+  TESSEL_FUNCTION void operator()(i64 i, Sums&... sums) const {
+    add(places[i], sums...);
+  }
+
+  template <class... Sums>
+  void run(i64 begin, i64 end, Sums&... sums) const {
+    for_each_element(places, begin, end, [&](Elements::Element place) { add(place, sums...); });
+  }
+};
+
+/// The terms of `sum`, for real or complex numbers.
+template <class T>
+struct AddElement {
+  const T* x;
+
+  TESSEL_FUNCTION void operator()(Elements::Element place, Accumulator& sum) const { sum.add(x[place.offset]); }
+  TESSEL_FUNCTION void operator()(Elements::Element place, Accumulator& real, Accumulator& imaginary) const {
+    const T element = x[place.offset];
     real.add(element.real());
     imaginary.add(element.imag());
   }
 };
 
-/// The loop of `dot`.
-template <class T, class Places>
+/// The terms of `dot`.
+template <class T>
 struct AddProduct {
   const T* x;
   const T* y;
-  Places places;
 
-  TESSEL_FUNCTION void operator()(i64 i, Accumulator& sum) const {
-    const Elements::Element place = places[i];
+  TESSEL_FUNCTION void operator()(Elements::Element place, Accumulator& sum) const {
     sum.add(rounded_product(x[place.offset], y[place.number]));
   }
-  TESSEL_FUNCTION void operator()(i64 i, Accumulator& real, Accumulator& imaginary) const {
-    const Elements::Element place = places[i];
+  TESSEL_FUNCTION void operator()(Elements::Element place, Accumulator& real, Accumulator& imaginary) const {
     const T a = x[place.offset];
     const T b = y[place.number];
     real.add(rounded_product(a.real(), b.real()));
@@ -159,9 +175,8 @@ struct IntegerTerms {
     constexpr i64 most_terms = i64{1} << 31;
     for (i64 first = share.begin, end = share.begin + share.size; first < end; first += most_terms) {
       Partial own{};
-      for (i64 i = first; i < min(end, first + most_terms); ++i) {
-        own = own + partial(x[places[i].offset]);
-      }
+      for_each_element(places, first, min(end, first + most_terms),
+                       [&](Elements::Element place) { own = own + partial(x[place.offset]); });
       ExactSum<true>(words).add_integer(widened(own));
     }
   }

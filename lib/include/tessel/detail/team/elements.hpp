@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <tessel/detail/backend/divider.hpp>
-#include <tessel/detail/core/views.hpp>
+#include <tessel/detail/core/row_array.hpp>
 
 namespace tessel::detail {
 
@@ -80,6 +80,19 @@ class Elements {
     return element;
   }
 
+  /// From one element of a line to the next.
+  [[nodiscard]] Element step() const { return {axes_[0].stride, axes_[0].numbering}; }
+
+  /// Calls visit(first, count) for each line, or part of one, among the elements from `begin` up to `end`. A CPU then
+  /// divides only at the start of a line.
+  template <class Visit>
+  void for_each_line(i64 begin, i64 end, const Visit& visit) const {
+    for (i64 count = 0; begin < end; begin += count) {
+      count = rank_ > 1 ? min(end - begin, axes_[0].extent - begin % axes_[0].extent) : end - begin;
+      visit((*this)[begin], count);
+    }
+  }
+
  private:
   static constexpr int max_rank = RowArray::max_rank;
 
@@ -110,7 +123,24 @@ class Elements {
 /// Stands for Elements that are contiguous, in a kernel that is compiled for them.
 struct ContiguousElements {
   TESSEL_FUNCTION Elements::Element operator[](i64 i) const { return {i, i}; }
+  [[nodiscard]] static constexpr Elements::Element step() { return {1, 1}; }
+
+  template <class Visit>
+  void for_each_line(i64 begin, i64 end, const Visit& visit) const {
+    visit(Elements::Element{begin, begin}, end - begin);
+  }
 };
+
+/// Calls visit(element) for those from `begin` up to `end`, on a CPU.
+template <class Places, class Visit>
+void for_each_element(const Places& places, i64 begin, i64 end, const Visit& visit) {
+  const Elements::Element step = places.step();
+  places.for_each_line(begin, end, [&](Elements::Element first, i64 count) {
+    for (i64 k = 0; k < count; ++k) {
+      visit(Elements::Element{first.offset + k * step.offset, first.number + k * step.number});
+    }
+  });
+}
 
 /// Calls visit(elements) with the simpler type if it will do.
 template <class Visit>
