@@ -51,6 +51,7 @@ class PairwiseStack {
  public:
   TESSEL_FUNCTION PairwiseStack() {}  // NOLINT(modernize-use-equals-default): that would be deleted
 
+  TESSEL_MAY_CALL_HOST
   template <class Op>
   TESSEL_FUNCTION void push(T subtree, const Op& op) {
     int level = 0;
@@ -69,9 +70,12 @@ class PairwiseStack {
   }
 
   /// With the last subtree, which may be smaller.
+  TESSEL_MAY_CALL_HOST
   template <class Op>
   TESSEL_FUNCTION T finish(T last, const Op& op) const {
-    each_waiting([&](const T& left) { last = op(left, last); });
+    for (u64 levels = count_; levels != 0; levels &= levels - 1) {
+      last = op(waiting_[trailing_zeros(levels)], last);
+    }
     return last;
   }
 
