@@ -2,20 +2,23 @@
 #pragma once
 
 #include <tessel/detail/core/bits.hpp>
+#include <tessel/detail/core/strided.hpp>
 
 namespace tessel::detail {
 
-/// The team has `count` elements of global memory brought to the cache, and does not wait. On an H100 that pays while
-/// about a tenth of the cache is on its way; with half of it, lines are evicted before they are read.
+/// The team has `count` elements from `first` on brought to the cache, and does not wait. It does nothing if they have
+/// gaps, or pass `end`. On an H100 it pays while a tenth of the cache is on its way; with half, it loses.
 template <class Team, class T>
-TESSEL_FUNCTION void prefetch([[maybe_unused]] const Team& team, [[maybe_unused]] const T* first,
-                              [[maybe_unused]] int count) {
+TESSEL_FUNCTION void prefetch([[maybe_unused]] const Team& team, Strided<const T> array, i64 first, int count,
+                              i64 end) {
+  if (array.stride == 1 && first + count <= end) {
 #ifdef __CUDA_ARCH__
-  constexpr int per_line = max<int>(1, 128 / sizeof(T));
-  for (int i = team.rank() * per_line; i < count; i += Team::threads * per_line) {
-    asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(first + i)));
-  }
+    constexpr int per_line = max<int>(1, 128 / sizeof(T));
+    for (int i = team.rank() * per_line; i < count; i += Team::threads * per_line) {
+      asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(array.data + first + i)));
+    }
 #endif
+  }
 }
 
 /// Stores to global memory, asking the last-level cache to keep the line. When neighbouring teams each write part of a

@@ -3,6 +3,7 @@
 // the rest.
 #pragma once
 
+#include <tessel/detail/backend/cache_hints.hpp>
 #include <tessel/detail/reduce/key_runs.hpp>
 #include <tessel/detail/reduce/warp_fold.hpp>
 #include <tessel/detail/team/tile_chain.hpp>
@@ -21,6 +22,8 @@ struct ReduceSegments {
   OffsetSegments segments;
   int width;
   int warp_segments;
+  /// A team prefetches the offsets this far after its own. Short segments would otherwise wait for memory twice.
+  int batches_ahead;
   int* stale_counter;
 
   template <class Team>
@@ -32,6 +35,10 @@ struct ReduceSegments {
     const u32 batch = columns == 1 ? team.index() : team.index() / columns;
     const i64 index = (i64{batch} * team.warps() + team.warp()) * warp_segments + team.lane();
     const bool has_one = team.lane() < warp_segments && index < segments.count;
+    const AnyIntegers& offsets = segments.offsets;
+    const int batch_bytes = team.warps() * warp_segments * offsets.bytes;
+    prefetch(team, Strided<const char>{static_cast<const char*>(offsets.data), offsets.stride},
+             (i64{batch} + batches_ahead) * batch_bytes, batch_bytes, segments.count * offsets.bytes);
     fold.reduce(team, has_one ? segments.at(index, fold.job.rows, fold.job.faults) : Segment{index, 0, -1},
                 team.index() - batch * columns, width);
   }
@@ -51,6 +58,8 @@ struct ReduceRuns {
   WarpFold<Job> fold;
   KeyRuns<Key> runs;
   Chain chain;
+  /// A team prefetches the keys this far after its own.
+  int tiles_ahead;
   int* stale_counter;
 
   template <class Team>
@@ -59,6 +68,7 @@ struct ReduceRuns {
     const i64 first = tile * TileList::size;
     const u32 flags =
         TileList::flags_of(team, TileList::valid(tile, runs.n), [&](int i) { return runs.ends_at(first + i); });
+    prefetch(team, runs.keys, first + i64{tiles_ahead} * TileList::size, TileList::size, runs.n);
     const int count = scratch.ends.fill(team, flags, [](int /*count*/) {});
     const auto end_of = [&](int k) { return first + scratch.ends[k] + 1; };
     const RunsBefore own{count, count > 0 ? end_of(count - 1) : 0};
@@ -160,7 +170,8 @@ class GpuReduction {
     }
     const i64 teams = ceil_div(segments.count, warp_segments * Kernel::threads / device_.lanes) * job_.columns;
     with_chunks({}, [&](const Fold& fold, auto* stale) {
-      launch_gpu(exec_, "tessel::reduce::segments", teams, Kernel{fold, segments, width, warp_segments, stale});
+      launch_gpu(exec_, "tessel::reduce::segments", teams,
+                 Kernel{fold, segments, width, warp_segments, 2 * device_.sms, stale});
     });
   }
 
@@ -172,7 +183,7 @@ class GpuReduction {
     const auto words = layout.add<u64>(Kernel::Chain::words(tiles));
     with_chunks(layout, [&](const Fold& fold, auto* stale) {
       launch_gpu(exec_, "tessel::reduce::runs", tiles,
-                 Kernel{fold, runs, {exec_, words.in(workspace_.acquire(0)), tiles}, stale});
+                 Kernel{fold, runs, {exec_, words.in(workspace_.acquire(0)), tiles}, device_.sms, stale});
     });
   }
 

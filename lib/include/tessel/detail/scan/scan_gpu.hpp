@@ -62,10 +62,7 @@ struct ScanOnGpu {
     bool overflow = false;
     T aggregate = job.identity;
     load(team, scratch.tile, first, aggregate, overflow);
-    if (const i64 later = first + i64{tiles_ahead} * tile_size;
-        job.in.stride == 1 && later + tile_size <= job.terms()) {
-      prefetch(team, job.in.data + later, tile_size);
-    }
+    prefetch(team, job.in, first + i64{tiles_ahead} * tile_size, tile_size, job.terms());
     if constexpr (counts) {
       if (aggregate = warp_total(team, aggregate, job.op); team.lane() == 0) {
         scratch.of_warps[team.warp()] = aggregate;
