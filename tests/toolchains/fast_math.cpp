@@ -124,8 +124,8 @@ void keep_the_sign_of_zero(Tally& tally) {
     return static_cast<Bits>(bits << 1) != 0 ? '?' : bits == 0 ? '+' : '-';
   };
   const HostView<Kokkos::complex<Real>*> terms("terms", 2);
-  terms(0) = {3, 4};
-  terms(1) = {-3, -4};
+  terms(0) = Kokkos::complex<Real>(3, 4);
+  terms(1) = -terms(0);
   tally.expect(sign_of(sum(Host(), terms).real()) == '+', "a sum that cancels is not +0");
   tally.expect(sign_of(dot(Host(), terms, terms).imag()) == '+', "a squared norm's imaginary part is not +0");
 
