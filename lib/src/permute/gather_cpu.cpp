@@ -7,11 +7,17 @@
 namespace tessel::detail::permute {
 namespace {
 
+/// How far ahead a gather prefetches its rows, if it has more bytes than an L2 cache.
+constexpr i64 rows_ahead = 32;
+constexpr i64 cached_bytes = 1 << 20;
+
 /// Row `first` + k takes row sources[k].
 struct Batch {
   const i64* sources;
   i64 count;
   i64 first;
+  /// Whether the sources may miss the cache in no order that the processor could foresee.
+  bool prefetches;
 };
 
 template <class Word>
@@ -46,7 +52,11 @@ void move_together(const Columns& columns, const Batch batch) {
     }
   }
   const Columns own = columns;  // which no store can alias
+  const i64 prefetching = batch.prefetches ? batch.count - rows_ahead : 0;
   for (i64 k = 0; k < batch.count; ++k) {
+    for (int j = 0; k < prefetching && j < Count; ++j) {
+      __builtin_prefetch(own.from[j] + max<i64>(batch.sources[k + rows_ahead], 0) * own.like.from.row_stride);
+    }
     if (const i64 source = batch.sources[k]; source >= 0) {
       for (int j = 0; j < Count; ++j) {
         *reinterpret_cast<Word*>(own.to[j] + (batch.first + k) * own.like.to.row_stride) =
@@ -67,10 +77,7 @@ void read_sources(const RowSources from, i64 first, i64 count, i64* sources) {
   }
 }
 
-}  // namespace
-
-void cpu_move_rows(const Slab* slabs, std::size_t slab_count, const i64* sources, i64 count, i64 first) {
-  const Batch batch{sources, count, first};
+void move_batch(const Slab* slabs, std::size_t slab_count, const Batch batch) {
   Columns columns;
   const auto move_columns = [&] {
     if (columns.count > 0) {
@@ -95,14 +102,24 @@ void cpu_move_rows(const Slab* slabs, std::size_t slab_count, const i64* sources
   move_columns();
 }
 
+}  // namespace
+
+void cpu_move_rows(const Slab* slabs, std::size_t slab_count, const i64* sources, i64 count, i64 first) {
+  move_batch(slabs, slab_count, {sources, count, first, false});
+}
+
 void cpu_gather(const CpuTeams& teams, const char* label, const Slabs& slabs, const RowSources& sources) {
   i64 columns = 0;
+  i64 row_bytes = 0;
   for (const Slab& slab : slabs) {
     columns += slab.cols;
+    row_bytes += slab.row_bytes();
   }
   if (!sources.are_valid() || columns == 0) {
     return;
   }
+  const bool is_in_order = sources.leg == RowSources::Leg::back || sources.leg == RowSources::Leg::copy;
+  const bool prefetches = !is_in_order && sources.rows * row_bytes > cached_bytes;
   const int sharing = teams.teams_for(sources.rows * columns, tuning::cpu::least_words_per_team);
   teams.run(label, sharing, 0, [&](int team, void* /*scratch*/) {
     const Share share(sources.rows, team, sharing);
@@ -110,7 +127,7 @@ void cpu_gather(const CpuTeams& teams, const char* label, const Slabs& slabs, co
     for (i64 first = share.begin; first < share.begin + share.size; first += tuning::cpu::batch_rows) {
       const i64 count = min(tuning::cpu::batch_rows, share.begin + share.size - first);
       read_sources(sources, first, count, batch);
-      cpu_move_rows(slabs.data(), slabs.size(), batch, count, first);
+      move_batch(slabs.data(), slabs.size(), {batch, count, first, prefetches});
     }
   });
 }
