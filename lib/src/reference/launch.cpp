@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "reference/announced_stack.hpp"
 #include "reference/stack_pool.hpp"
 
 namespace tessel::detail::reference::fibers {
@@ -66,6 +67,10 @@ Launch::~Launch() {
     }
   }
   current_launch = nullptr;
+  for (Fiber& fiber : fibers_) {
+    const AnnouncedStack announced(fiber.stack);
+    fiber.context = {};  // which unwinds it
+  }
 }
 
 Launch* Launch::current() { return current_launch; }
@@ -77,6 +82,7 @@ i64 Launch::run(Observer* observer) {
   }
   while (!stopped_ && !(ready_.empty() && polling_.empty())) {
     const int slot = running_ = take_next();
+    const AnnouncedStack announced(fibers_[slot].stack);
     fibers_[slot].context = std::move(fibers_[slot].context).resume();
     running_ = -1;
   }

@@ -143,7 +143,7 @@ class Launch {
   bool stopped_ = false;
   std::exception_ptr error_;
   boost::context::fiber scheduler_;
-  std::vector<Fiber> fibers_;  // last, so that waiting fibers unwind while the rest still exists
+  std::vector<Fiber> fibers_;
 };
 
 }  // namespace tessel::detail::reference::fibers
