@@ -57,6 +57,15 @@ TYPED_TEST(Segments, SumsFollowTheTreeForAnyMixOfLengths) {
   }
 }
 
+TYPED_TEST(Segments, AShortSumIgnoresItsNeighboursAndIsNeverMinusZero) {
+  const double infinity = std::numeric_limits<double>::infinity();
+  std::vector<double> values{-0.0, -0.0, -0.0, infinity, 1, 2};
+  values.resize(20, std::numeric_limits<double>::quiet_NaN());
+  const auto sums = upload<TypeParam>(std::vector<double>(4, 7));
+  segmented_reduce(this->context(), upload<TypeParam>(offsets_of({3, 0, 1, 2})), upload<TypeParam>(values), sums);
+  EXPECT_TRUE(same_bits(download(sums), std::vector{0.0, 0.0, infinity, 3.0}));
+}
+
 TYPED_TEST(Segments, ColumnsOfAnyLayoutAreReducedApart) {
   constexpr std::size_t columns = 5;  // which a CPU takes as three and two
   const auto offsets = offsets_of({3, 0, 700, 40000, 17, 1, 5000});

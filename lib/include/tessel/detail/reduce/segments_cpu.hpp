@@ -3,6 +3,7 @@
 #pragma once
 
 #include <tessel/detail/backend/cpu_chain.hpp>
+#include <tessel/detail/backend/cpu_prefetch.hpp>
 #include <tessel/detail/backend/cpu_teams.hpp>
 #include <tessel/detail/reduce/key_runs.hpp>
 #include <tessel/detail/reduce/tuning.hpp>
@@ -14,6 +15,8 @@ template <class Job>
 class CpuReduction {
   using Value = typename Job::Value;
   static constexpr i64 chunk_rows = tuning::cpu::chunk_rows;
+  static constexpr bool adds_reals = std::is_same_v<decltype(Job::op), Plus> && is_real<Value>;
+  static constexpr int padded_terms = 8;
 
  public:
   CpuReduction(CpuTeams& teams, const Job& job)
@@ -94,9 +97,10 @@ class CpuReduction {
 
   template <bool Contiguous, class SegmentAt>
   void reduce_each(i64 begin, i64 end, const SegmentAt& segment_at) const {
-    const Job job = job_;  // which no store can alias
+    Job job = job_;  // which no store can alias
+    job.values.stride = Contiguous ? 1 : job.values.stride;
     i64 column = 0;
-    if constexpr (!Contiguous && std::is_same_v<decltype(job.op), Plus> && is_real<Value>) {
+    if constexpr (!Contiguous && adds_reals) {
       while (job.value_column_stride == 1 && job.columns - column >= 2) {
         const bool three = (job.columns - column) % 2 == 1;
         for (i64 index = begin; index < end; ++index) {
@@ -105,9 +109,18 @@ class CpuReduction {
         column += three ? 3 : 2;
       }
     }
+    const auto length_of = [&](i64 k) { return segment_at(min(begin + k, end - 1)).length; };
+    const bool lengths_vary = end > begin && (length_of(0) != length_of(1) || length_of(0) != length_of(2));
     for (; column < job.columns; ++column) {
       for (i64 index = begin; index < end; ++index) {
         const Segment segment = segment_at(index);
+        if constexpr (Contiguous && adds_reals) {
+          if (lengths_vary && static_cast<u64>(segment.length) <= padded_terms &&
+              segment.begin + padded_terms <= job.rows) {
+            add_padded(job, segment, column);
+            continue;
+          }
+        }
         if (static_cast<u64>(segment.length) <= leaf_terms) {
           reduce_leaf<Contiguous>(job, segment, column, std::make_integer_sequence<int, leaf_terms>());
         } else if (segment.length > chunk_rows) {
@@ -148,15 +161,32 @@ class CpuReduction {
     }
   }
 
+  /// Where lengths vary, this saves a mispredicted jump. Zeros stand for the terms past the end. They could change only
+  /// the sign of a zero, which the identity does anyway.
+  __attribute__((always_inline)) static void add_padded(const Job& job, const Segment& segment, i64 column) {
+    const auto* const terms = job.terms(segment.begin, column).data;
+    const auto term = [&](int i) {
+      using Bits = BitsOf<Value>;
+      const auto mask = static_cast<Bits>((i - segment.length) >> 63);
+      return bit_cast<Value>(static_cast<Bits>(bit_cast<Bits>(Job::value_of(terms[i])) & mask));
+    };
+    job.store(segment.index, column, fold_exactly<padded_terms>(0, term, job.op));
+  }
+
   /// One jump chooses the tree of a short segment, or that it is empty.
   template <bool Contiguous, int... Less>
   __attribute__((always_inline)) static void reduce_leaf(const Job& job, const Segment& segment, i64 column,
                                                          std::integer_sequence<int, Less...> /*n*/) {
     const auto terms = job.terms(segment.begin, column);
     const auto term = [terms](i64 i) { return Job::value_of(Contiguous ? terms.data[i] : terms[i]); };
-    const i64 length = segment.length;
-    if (!((length == Less + 1 && (job.store(segment.index, column, fold_exactly<Less + 1>(0, term, job.op)), true)) ||
-          ...)) {
+    const auto reduce = [&](auto length) __attribute__((always_inline)) {
+      if constexpr (Contiguous && length() > leaf_terms / 2) {
+        prefetch_ahead<length()>(terms.data, tuning::cpu::terms_ahead);
+      }
+      job.store(segment.index, column, fold_exactly<length()>(0, term, job.op));
+      return true;
+    };
+    if (!((segment.length == Less + 1 && reduce(std::integral_constant<int, Less + 1>())) || ...)) {
       job.store_empty(segment.index, column);
     }
   }

@@ -37,6 +37,8 @@ inline constexpr i64 least_terms_per_team = 4096;
 inline constexpr int chunk_rows = 32768;
 /// Segments whose offsets it reads at a time. Each column of theirs then finds the rows in the cache.
 inline constexpr int batch_segments = 256;
+/// A short segment prefetches the terms this far after its own.
+inline constexpr int terms_ahead = 256;
 /// Keys whose runs a thread lists at a time.
 inline constexpr int key_rows = 8192;
 

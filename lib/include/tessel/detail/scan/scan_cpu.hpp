@@ -3,6 +3,7 @@
 #pragma once
 
 #include <tessel/detail/backend/cpu_chain.hpp>
+#include <tessel/detail/backend/cpu_prefetch.hpp>
 #include <tessel/detail/backend/cpu_teams.hpp>
 #include <tessel/detail/scan/tree.hpp>
 #include <tessel/detail/scan/tuning.hpp>
@@ -19,7 +20,7 @@ class CpuScan {
  public:
   explicit CpuScan(const Job& job) : job_(job) {}
 
-  void run(const CpuTeams& teams) const {
+  void run(const CpuTeams& teams) {
     const i64 tiles = ceil_div(job_.n, tile_size);
     const i64 chunks = ceil_div(tiles, chunk_tiles);
     if (teams.teams_for(chunks, 2) == 1) {
@@ -27,6 +28,7 @@ class CpuScan {
                 [&](int /*team*/, void* /*scratch*/) { scan_tiles(0, tiles, job_.identity); });
       return;
     }
+    ahead_ = teams.teams_for(chunks, 1) * chunk_tiles * tile_size;
     CpuChain<T> chain(job_.identity);
     teams.share("tessel::scan::tiles", chunks, 0, [&](i64 chunk, void* /*scratch*/) {
       const i64 first = chunk * chunk_tiles;
@@ -77,14 +79,24 @@ class CpuScan {
   }
 
   template <bool Exclusive>
-  static void count(const Job& job, i64 begin, i64 end, T sum) {
+  void count(const Job& job, i64 begin, i64 end, T sum) const {
     bool overflow = false;
     const i64 last_term = min(end, job.terms());
-    for (i64 i = begin; i < last_term; ++i) {
+    const auto count_one = [&](i64 i) {
       const T before = sum;
       const T term = Job::converted(input(job, i), overflow);
       overflow |= __builtin_add_overflow(before, term, &sum);
       output(job, i) = Exclusive ? before : sum;
+    };
+    i64 next = begin;
+    for (; Contiguous && next + run_terms <= last_term; next += run_terms) {
+      prefetch_ahead<run_terms>(job.in.data, next + ahead_);
+      for (int i = 0; i < run_terms; ++i) {
+        count_one(next + i);
+      }
+    }
+    for (; next < last_term; ++next) {
+      count_one(next);
     }
     if (last_term < end) {
       output(job, last_term) = sum;
@@ -95,9 +107,12 @@ class CpuScan {
   }
 
   /// Returns the tile's total.
-  static T scan_tile(const Job& job, i64 first, const T& before) {
+  [[nodiscard]] T scan_tile(const Job& job, i64 first, const T& before) const {
     RunPrefix<T> prefix{before, before, before, false, false};
     for (i64 start = first, run = 0; start < min(job.n, first + tile_size); start += run_terms) {
+      if constexpr (Contiguous) {
+        prefetch_ahead<run_terms>(job.in.data, start + ahead_);
+      }
       const T total = scan_run(job, prefix, start);
       prefix.runs = prefix.has_runs ? job.op(prefix.runs, total) : total;
       prefix.has_runs = ++run % block_runs != 0;
@@ -124,6 +139,8 @@ class CpuScan {
   }
 
   const Job& job_;
+  /// To the chunk that a thread is likely to take next. It prefetches that while it writes this one.
+  i64 ahead_ = 0;
 };
 
 template <class In, class T, class Op>
