@@ -31,6 +31,9 @@ struct KeyRuns {
     return differs || i + 1 == n;
   }
 
+  /// The same, for a row that is not the last of all.
+  [[nodiscard]] bool ends_within_at(i64 i) const { return !are_equal(keys[i], keys[i + 1]); }
+
   TESSEL_FUNCTION void name(const Segment& run) const { unique_keys[run.index] = keys[run.begin]; }
 
  private:

@@ -42,8 +42,12 @@ class CpuReduction {
     CpuChain<RunsBefore> chain({0, 0});
     teams_.share("tessel::reduce::runs", ceil_div(runs.n, rows), rows * sizeof(i64), [&](i64 chunk, void* scratch) {
       auto* const lasts = static_cast<i64*>(scratch);
-      const int count = list_chunk(
-          chunk * rows, min(runs.n, (chunk + 1) * rows), [runs](i64 i) { return runs.ends_at(i); }, lasts);
+      const i64 end = min(runs.n, (chunk + 1) * rows);
+      int count = list_chunk(
+          chunk * rows, min(end, runs.n - 1), [runs](i64 i) { return runs.ends_within_at(i); }, lasts);
+      if (end == runs.n) {
+        lasts[count++] = end - 1;
+      }
       const RunsBefore before = chain.pass(chunk, [&](const RunsBefore& earlier) {
         return JoinRuns()(earlier, {count, count > 0 ? lasts[count - 1] + 1 : 0});
       });
