@@ -105,13 +105,7 @@ class CpuReduction {
     job.values.stride = Contiguous ? 1 : job.values.stride;
     i64 column = 0;
     if constexpr (!Contiguous && adds_reals) {
-      while (job.value_column_stride == 1 && job.columns - column >= 2) {
-        const bool three = (job.columns - column) % 2 == 1;
-        for (i64 index = begin; index < end; ++index) {
-          three ? add_abreast<3>(segment_at(index), column) : add_abreast<2>(segment_at(index), column);
-        }
-        column += three ? 3 : 2;
-      }
+      column = add_columns_abreast(begin, end, segment_at);
     }
     const auto length_of = [&](i64 k) { return segment_at(min(begin + k, end - 1)).length; };
     const bool lengths_vary = end > begin && (length_of(0) != length_of(1) || length_of(0) != length_of(2));
@@ -134,6 +128,20 @@ class CpuReduction {
         }
       }
     }
+  }
+
+  /// Returns how many columns it has taken, which is all if several lie side by side.
+  template <class SegmentAt>
+  [[nodiscard]] i64 add_columns_abreast(i64 begin, i64 end, const SegmentAt& segment_at) const {
+    i64 column = 0;
+    while (job_.value_column_stride == 1 && job_.columns - column >= 2) {
+      const bool three = (job_.columns - column) % 2 == 1;
+      for (i64 index = begin; index < end; ++index) {
+        three ? add_abreast<3>(segment_at(index), column) : add_abreast<2>(segment_at(index), column);
+      }
+      column += three ? 3 : 2;
+    }
+    return column;
   }
 
   /// Columns that lie side by side go through the tree together, and share its mispredicted jumps.
