@@ -15,6 +15,7 @@ target_link_libraries(tessel_golden_cases PUBLIC tessel_app_common tessel_pinned
 if(TESSEL_BUILD_APPS)
   add_subdirectory(cli)
   target_link_libraries(tessel-cli PRIVATE tessel_golden_cases)
+  add_subdirectory(pic)
   foreach(example genetic tasks tour particles deposit heat migrating)
     add_executable(${example} examples/${example}.cpp)
     tessel_own_target(${example})

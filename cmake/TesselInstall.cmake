@@ -1,4 +1,4 @@
-# The installed package: headers, libraries, the command, and TesselConfig.cmake.
+# The installed package: headers, libraries, the commands, and TesselConfig.cmake.
 include(CMakePackageConfigHelpers)
 
 set(TESSEL_BUNDLED_KOKKOS "" CACHE PATH "A Kokkos install to copy into Tessel's, so that the original may be deleted")
@@ -39,9 +39,9 @@ if(TESSEL_BUILD_MPI)
   endif()
 endif()
 if(TESSEL_BUILD_APPS)
-  add_dependencies(tessel-installed tessel-cli)
-  set_target_properties(tessel-cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS tessel-cli)
+  add_dependencies(tessel-installed tessel-cli tessel-pic)
+  set_target_properties(tessel-cli tessel-pic PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS tessel-cli tessel-pic)
 endif()
 
 # Where TesselConfig.cmake looks for Kokkos.

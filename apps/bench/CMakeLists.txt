@@ -35,12 +35,12 @@ add_library(tessel_bench_host OBJECT main.cpp baselines_host.cpp)
 tessel_host_target(tessel_bench_host)
 target_link_libraries(tessel_bench_host PRIVATE tessel_bench_baselines benchmark::benchmark CLI11::CLI11)
 
-add_library(tessel_bench_strict OBJECT strict_formula.cpp)
+add_library(tessel_bench_strict OBJECT strict_formula.cpp pic/tessel_step.cpp)
 tessel_own_target(tessel_bench_strict)
 target_link_libraries(tessel_bench_strict PRIVATE tessel_bench_baselines Tessel::tessel Tessel::strict_fp)
 
 file(GLOB sources CONFIGURE_DEPENDS *_rows.cpp baselines_cu*.cpp)
-add_executable(tessel-bench runtime.cpp ${sources})
+add_executable(tessel-bench runtime.cpp pic/plain_step.cpp ${sources})
 tessel_own_target(tessel-bench)
 target_link_libraries(tessel-bench PRIVATE tessel_bench_host tessel_bench_strict tessel_bench_baselines Tessel::tessel)
 
@@ -50,7 +50,11 @@ tessel_own_target(tessel-bench-check)
 target_link_libraries(tessel-bench-check PRIVATE Tessel::check)
 
 if(TESSEL_BUILD_MPI)
-  add_executable(tessel-bench-mpi mpi_sort.cpp)
+  add_library(tessel_bench_mpi_strict OBJECT pic/tessel_step_on_ranks.cpp)
+  tessel_own_target(tessel_bench_mpi_strict)
+  target_link_libraries(tessel_bench_mpi_strict PRIVATE tessel_app_common Tessel::mpi Tessel::strict_fp)
+  add_executable(tessel-bench-mpi mpi/main.cpp mpi/migrate.cpp mpi/pic.cpp mpi/sort.cpp pic/plain_step_on_ranks.cpp)
   tessel_own_target(tessel-bench-mpi)
-  target_link_libraries(tessel-bench-mpi PRIVATE Tessel::mpi)
+  target_link_libraries(tessel-bench-mpi PRIVATE tessel_bench_mpi_strict tessel_app_common Tessel::mpi CLI11::CLI11)
+  set_target_properties(tessel-bench-mpi PROPERTIES UNITY_BUILD ON)  # the files share instantiations
 endif()

@@ -31,6 +31,9 @@ class Measurement {
       ++rounds_done_;
       for (std::size_t i = 0; i < results_.size(); ++i) {
         results_[i].ms.push_back(time_ms(contest_->contenders[i]));
+        if (const auto& stages = contest_->contenders[i].stages) {
+          results_[i].stages.push_back(stages());
+        }
         results_[i].right = contest_->verify() && results_[i].right;
         if (i > 0) {
           state.counters[results_[i].name + " ms"] = results_[i].ms.back();
@@ -65,6 +68,7 @@ class Measurement {
           !baseline.right || !results_[0].right ? "WRONG OUTPUT" : (ratio < baseline.target ? "short" : "");
       print_cells(row_.work, row_.space, fixed(median(results_[0]), 3), baseline.name, fixed(median(baseline), 3),
                   fixed(ratio, 2), baseline.target > 0 ? fixed(baseline.target, 2) : "", remark);
+      print_stages(baseline);
     }
   }
 
@@ -74,7 +78,23 @@ class Measurement {
     double target;
     std::vector<double> ms = {};
     bool right = true;
+    /// Those of each round.
+    std::vector<std::vector<Stage>> stages = {};
   };
+
+  void print_stages(const Result& baseline) const {
+    for (std::size_t stage = 0; !baseline.stages.empty() && stage < baseline.stages[0].size(); ++stage) {
+      const auto median_of = [stage](const Result& result) {
+        std::vector<double> ms;
+        for (const std::vector<Stage>& round : result.stages) {
+          ms.push_back(round[stage].ms);
+        }
+        return median(ms);
+      };
+      print_cells("  " + baseline.stages[0][stage].name, "", fixed(median_of(results_[0]), 3), "",
+                  fixed(median_of(baseline), 3), "", "", "");
+    }
+  }
 
   /// Allocates the work, and runs everyone once so that workspaces and code are warm.
   void start() {
@@ -106,10 +126,11 @@ class Measurement {
     return time.count();
   }
 
-  static double median(Result result) {
-    std::sort(result.ms.begin(), result.ms.end());
-    return (result.ms[(result.ms.size() - 1) / 2] + result.ms[result.ms.size() / 2]) / 2;
+  static double median(std::vector<double> ms) {
+    std::sort(ms.begin(), ms.end());
+    return (ms[(ms.size() - 1) / 2] + ms[ms.size() / 2]) / 2;
   }
+  static double median(const Result& result) { return median(result.ms); }
 
   static std::string fixed(double value, int decimals) {
     std::ostringstream text;
@@ -140,7 +161,7 @@ std::vector<Row> rows_at(const std::vector<double>& scales) {
     Plan& plan = plans.emplace_back(Plan{scale, {}});
     for (const auto add_rows :
          {add_sort_rows, add_histogram_rows, add_sum_rows, add_scan_rows, add_segment_rows, add_particle_rows,
-          add_lu_rows, add_tridiagonal_rows, add_select_rows, add_math_rows, add_queue_rows}) {
+          add_pic_rows, add_lu_rows, add_tridiagonal_rows, add_select_rows, add_math_rows, add_queue_rows}) {
       add_rows(plan);
     }
   }

@@ -9,6 +9,12 @@
 
 namespace tessel::bench {
 
+/// A part of a run.
+struct Stage {
+  std::string name;
+  double ms;
+};
+
 struct Contender {
   std::string name;
   std::function<void()> run;
@@ -17,6 +23,8 @@ struct Contender {
   /// If set, these are not timed. They put the input in the form that the contender takes, and its output back.
   std::function<void()> before = {};
   std::function<void()> after = {};
+  /// If set, the parts of the last run, which are the same for all contenders.
+  std::function<std::vector<Stage>()> stages = {};
 };
 
 /// Holds the work's memory for as long as it lives.
@@ -55,6 +63,7 @@ void add_sum_rows(Plan& plan);
 void add_scan_rows(Plan& plan);
 void add_segment_rows(Plan& plan);
 void add_particle_rows(Plan& plan);
+void add_pic_rows(Plan& plan);
 void add_lu_rows(Plan& plan);
 void add_tridiagonal_rows(Plan& plan);
 void add_select_rows(Plan& plan);

@@ -28,7 +28,7 @@ class Context {
   using execution_space = ExecutionSpace;
 
   explicit Context(const ExecutionSpace& exec = ExecutionSpace()) : state_(detail::Shared<State>::make(exec)) {
-    workspace().error_flag();  // allocated now, so that no warm call has to
+    workspace().prepare_for_many_calls();
   }
 
   /// The instance on which all work is queued.

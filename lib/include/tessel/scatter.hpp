@@ -4,7 +4,7 @@
 #include <Kokkos_Core.hpp>
 #include <string>
 #include <tessel/context.hpp>
-#include <tessel/detail/scatter/calls.hpp>
+#include <tessel/detail/scatter/deposit_loop.hpp>
 
 namespace tessel {
 
@@ -20,6 +20,8 @@ class ScatterSums {
  public:
   using execution_space = typename Space::execution_space;
   using memory_space = typename Space::memory_space;
+  /// What parallel_deposit passes to its body. It is used as the result of `access()` is, and cannot be copied.
+  using Accumulator = detail::scatter::LoopAccess<Rank, execution_space>;
 
   ScatterSums() = default;
 
@@ -37,7 +39,9 @@ class ScatterSums {
 
   /// Within a kernel: gives `grid_of`, for which `grid_of(i, j, k) += weight` and `-=` add to a sum. A weight beyond
   /// the bound or not finite, and an index outside the grid, are bad data.
-  TESSEL_FUNCTION detail::scatter::Access<Rank, execution_space> access() const { return {table_, copies_}; }
+  TESSEL_FUNCTION detail::scatter::KernelAccess<Rank, execution_space> access() const {
+    return detail::scatter::KernelAccess<Rank, execution_space>(table_, copies_);
+  }
 
   /// Rounds each sum once to the type of `grid`, float or double, and adds it there. The sums stay as they are. Throws
   /// std::invalid_argument if the extents differ. It reports bad data since the last reset, and then adds nothing; and
@@ -63,6 +67,7 @@ class ScatterSums {
   }
 
  private:
+  friend struct detail::scatter::SumsAccess;
   using Memory = Kokkos::View<detail::scatter::Header*, memory_space>;
 
   detail::scatter::Copies<execution_space> copies_;
@@ -72,5 +77,15 @@ class ScatterSums {
 
 template <class On, class Grid>
 ScatterSums(On&&, const Grid&, double) -> ScatterSums<detail::ViewTraits<Grid>::rank, detail::SpaceOf<On>>;
+
+/// Calls body(indices..., grid_of) once for each index of `range`, which is as for parallel_sum. `grid_of` is the
+/// `Accumulator&` of `sums`. The result is that of a kernel with `sums.access()`, which takes longer, above all for
+/// particles that were binned some steps ago.
+template <class On, class Range, class Body, int Rank, class Space>
+void parallel_deposit(On&& on, const std::string& label, const Range& range, const Body& body,
+                      const ScatterSums<Rank, Space>& sums) {
+  const detail::ProfilingRegion region("tessel::parallel_deposit");
+  detail::scatter::deposit_loop(on, label, range, body, sums);
+}
 
 }  // namespace tessel

@@ -8,7 +8,7 @@
 #include <tessel/bins.hpp>
 #include <tessel/context.hpp>
 #include <tessel/detail/histogram/sum_calls.hpp>
-#include <tessel/detail/reduce/sum_calls.hpp>
+#include <tessel/detail/reduce/sum_loop.hpp>
 #include <utility>
 
 namespace tessel {
@@ -101,14 +101,14 @@ ExactSums(On&&, std::int64_t) -> ExactSums<detail::SpaceOf<On>>;
 template <class On, class Values, class Total>
 void sum(On&& on, const Values& values, const Total& total) {
   const detail::ProfilingRegion region("tessel::sum");
-  detail::reduce::sum_view(on, values, total);
+  detail::reduce::sum_view("sum", on, values, total);
 }
 
 /// Waits, and returns that sum in the type of the values.
 template <class On, class Values>
 [[nodiscard]] detail::ElementOf<Values> sum(On&& on, const Values& values) {
   const detail::ProfilingRegion region("tessel::sum");
-  return detail::reduce::sum_view(on, values, detail::Returned{});
+  return detail::reduce::sum_view("sum", on, values, detail::Returned{});
 }
 
 /// Sets `total`, a rank-0 View, to the exact sum of the products conj(x) y, rounded once. Each product of two real
@@ -116,14 +116,14 @@ template <class On, class Values>
 template <class On, class X, class Y, class Total>
 void dot(On&& on, const X& x, const Y& y, const Total& total) {
   const detail::ProfilingRegion region("tessel::dot");
-  detail::reduce::dot_views(on, x, y, total);
+  detail::reduce::dot_views("dot", on, x, y, total);
 }
 
 /// Waits, and returns that sum in the type of x.
 template <class On, class X, class Y>
 [[nodiscard]] detail::ElementOf<X> dot(On&& on, const X& x, const Y& y) {
   const detail::ProfilingRegion region("tessel::dot");
-  return detail::reduce::dot_views(on, x, y, detail::Returned{});
+  return detail::reduce::dot_views("dot", on, x, y, detail::Returned{});
 }
 
 /// What the body of parallel_sum adds its terms to. It cannot be read or copied.

@@ -41,6 +41,10 @@ std::vector<i64> checked_starts(Collective call, i64 rows) {
 
 Network& CommunicatorAccess::network(tessel::mpi::Communicator& comm) { return comm.network(); }
 
+std::weak_ptr<Network> CommunicatorAccess::watch(tessel::mpi::Communicator& comm) { return comm.network_; }
+
+std::vector<i64> counts_below(Network& network, const std::vector<i64>& counts) { return network.add_below(counts); }
+
 std::vector<i64> starts_of(Network& network, i64 rows) {
   std::vector<i64> starts = network.collect(rows);
   starts.insert(starts.begin(), 0);
@@ -54,7 +58,7 @@ namespace mpi {
 
 Communicator::Communicator(MPI_Comm comm, const CommunicatorOptions& options) {
   detail::mpi::require_usable(comm);
-  network_ = std::make_unique<detail::mpi::Network>(comm, options);
+  network_ = std::make_shared<detail::mpi::Network>(comm, options);
   detail::mpi::Collective call(*network_, "mpi::Communicator");
   call.attempt([&] {
     if (options.max_message_bytes < 1 || options.max_message_bytes > INT_MAX) {
@@ -79,6 +83,7 @@ detail::mpi::Network& Communicator::network() const {
 
 int Communicator::rank() const { return network().rank(); }
 int Communicator::size() const { return network().size(); }
+void Communicator::check() { detail::mpi::Collective(*this, "mpi::Communicator::check").agree(); }
 std::size_t Communicator::bytes() const { return network().staging().bytes(); }
 void Communicator::release() { network().staging() = {}; }
 

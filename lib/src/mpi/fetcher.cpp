@@ -64,10 +64,10 @@ void Fetcher::fetch(Collective& call, Device& device, Sorter& rank_sorter, const
 
 void Fetcher::serve(Device& device, const Parts& asked, const Parts& served) const {
   const AnyIntegers rows = orders_.integers(index_bytes);
-  network_.exchange(device, index_bytes, wanted_.data(), asked, orders_.data(), served);
+  network_.exchange(device, {index_bytes, wanted_.data(), asked.peers(), orders_.data(), served.peers()});
   device.run(MoveIntegers{rows, {}, -first_row_, rows, {}}, served.total());
   records_.pack(device, replies_.data(), served.total(), rows);
-  network_.exchange(device, records_.bytes(), replies_.data(), served, answers_.data(), asked);
+  network_.exchange(device, {records_.bytes(), replies_.data(), served.peers(), answers_.data(), asked.peers()});
 }
 
 void gather_across(Collective& call, Device& device, Sorter& rank_sorter, const NamedIntegers& indices,

@@ -2,24 +2,16 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <cstring>
-#include <numeric>
+#include <exception>
+#include <iostream>
 #include <stdexcept>
 #include <string>
 #include <tessel/detail/histogram/exact_table.hpp>
 
 namespace tessel::detail::mpi {
 namespace {
-
-/// MPI returns an error only if the caller's communicator asks for that; by default it ends the job.
-void require_success(int code) {
-  if (code != MPI_SUCCESS) {
-    std::array<char, MPI_MAX_ERROR_STRING + 1> text{};
-    int length = 0;
-    MPI_Error_string(code, text.data(), &length);
-    throw std::runtime_error(std::string("tessel::mpi: ") + text.data());
-  }
-}
 
 /// Exact, so MPI may combine the ranks in any order. Its buffers need not be aligned.
 // NOLINTNEXTLINE(readability-non-const-parameter): MPI's signature
@@ -36,45 +28,37 @@ void add_exact_sums(void* from, void* to, int* count, MPI_Datatype* /*type*/) {
   }
 }
 
-/// The parts of the other ranks, with no gaps.
-Parts without(const Parts& parts, int rank) {
-  std::vector<i64> counts = parts.counts;
-  counts[rank] = 0;
-  return Parts::packed(counts);
-}
-
-/// Calls copy(place in `parts`, place in `packed`, rows) for each run of parts that are neighbours in both.
-template <class Copy>
-void for_each_run(const Parts& parts, const Parts& packed, const Copy& copy) {
-  for (std::size_t first = 0, next = 0; first < parts.counts.size(); first = next) {
-    i64 rows = packed.counts[first];
-    for (next = first + 1; next < parts.counts.size() && parts.begins[next] == parts.begins[first] + rows; ++next) {
-      rows += packed.counts[next];
+// NOLINTNEXTLINE(readability-non-const-parameter): MPI's signature
+void combine_ballots(void* from, void* to, int* count, MPI_Datatype* /*type*/) {
+  constexpr int sum_words = reduce::ExactSum<false>::words;
+  Ballot other;
+  Ballot total;
+  for (std::size_t offset = 0; offset < *count * sizeof total; offset += sizeof total) {
+    std::memcpy(&other, static_cast<const char*>(from) + offset, sizeof total);
+    std::memcpy(&total, static_cast<const char*>(to) + offset, sizeof total);
+    for (std::size_t i = 0; i < total.largest.size(); ++i) {
+      total.largest[i] = std::max(total.largest[i], other.largest[i]);
     }
-    if (rows > 0) {
-      copy(parts.begins[first], packed.begins[first], rows);
+    for (int word = 0; word < reduce::ExactWords::most_sums * sum_words; ++word) {
+      if (const u64 addend = other.addends.sums.words[word]; addend != 0) {
+        total.addends.sums[word / sum_words].add_word(word % sum_words, addend);
+      }
     }
+    total.addends.hash += other.addends.hash;
+    std::memcpy(static_cast<char*>(to) + offset, &total, sizeof total);
   }
 }
 
 }  // namespace
 
-Parts Parts::packed(std::vector<i64> counts) {
-  std::vector<i64> begins(counts.size());
-  std::exclusive_scan(counts.begin(), counts.end(), begins.begin(), i64{0});
-  return {std::move(begins), std::move(counts)};
-}
-
-Parts Parts::between(const std::vector<i64>& cuts) {
-  Parts parts;
-  for (std::size_t r = 0; r + 1 < cuts.size(); ++r) {
-    parts.begins.push_back(cuts[r]);
-    parts.counts.push_back(cuts[r + 1] - cuts[r]);
+void require_success(int code) {
+  if (code != MPI_SUCCESS) {
+    std::array<char, MPI_MAX_ERROR_STRING + 1> text{};
+    int length = 0;
+    MPI_Error_string(code, text.data(), &length);
+    throw std::runtime_error(std::string("tessel::mpi: ") + text.data());
   }
-  return parts;
 }
-
-i64 Parts::total() const { return std::accumulate(counts.begin(), counts.end(), i64{0}); }
 
 void Staging::reserve(std::size_t bytes) {
   if (bytes > bytes_) {
@@ -92,12 +76,24 @@ Network::Network(MPI_Comm comm, const tessel::mpi::CommunicatorOptions& options)
   require_success(MPI_Type_contiguous(histogram::ExactTable::sum_words, MPI_UINT64_T, &exact_sum_));
   require_success(MPI_Type_commit(&exact_sum_));
   require_success(MPI_Op_create(add_exact_sums, /*commute=*/1, &add_exact_sums_));
+  require_success(MPI_Type_contiguous(sizeof(Ballot) / sizeof(u64), MPI_UINT64_T, &ballot_));
+  require_success(MPI_Type_commit(&ballot_));
+  require_success(MPI_Op_create(combine_ballots, /*commute=*/1, &combine_ballots_));
 }
 
 Network::~Network() {
+  if (deferred_.kind != Failure::Kind::none) {
+    std::cerr << deferred_.message << " (on rank " << rank_
+              << ")\ntessel: the Communicator ended before any collective call had reported this\n";
+    if (std::uncaught_exceptions() == 0) {
+      std::abort();
+    }
+  }
   int finalized = 0;
   MPI_Finalized(&finalized);
   if (finalized == 0) {
+    MPI_Op_free(&combine_ballots_);
+    MPI_Type_free(&ballot_);
     MPI_Op_free(&add_exact_sums_);
     MPI_Type_free(&exact_sum_);
     MPI_Comm_free(&comm_);
@@ -112,6 +108,10 @@ void Network::add(Summand kind, void* elements, int count) const {
   const bool exact = kind == Summand::exact_sum;
   require_success(MPI_Allreduce(MPI_IN_PLACE, elements, count, exact ? exact_sum_ : MPI_INT64_T,
                                 exact ? add_exact_sums_ : MPI_SUM, comm_));
+}
+
+void Network::combine(Ballot& ballot) const {
+  require_success(MPI_Allreduce(MPI_IN_PLACE, &ballot, 1, ballot_, combine_ballots_, comm_));
 }
 
 void Network::take_largest(std::vector<u64>& values) const {
@@ -150,56 +150,6 @@ std::vector<i64> Network::transpose(const std::vector<i64>& values) const {
 
 void Network::broadcast(void* data, int bytes, int root) const {
   require_success(MPI_Bcast(data, bytes, MPI_BYTE, root, comm_));
-}
-
-void Network::reserve_exchange(const Device& device, i64 bytes) {
-  if (stages(device)) {
-    staging_.reserve(bytes);
-  }
-}
-
-void Network::exchange(Device& device, i64 row_bytes, const char* from, const Parts& sent, char* to,
-                       const Parts& received) {
-  device.copy(to + received.begins[rank_] * row_bytes, from + sent.begins[rank_] * row_bytes,
-              sent.counts[rank_] * row_bytes);
-  if (!stages(device)) {
-    device.fence();  // MPI does not know the device's queue
-    exchange_with_others(row_bytes, from, sent, to, received);
-    return;
-  }
-  const Parts outgoing = without(sent, rank_);
-  const Parts incoming = without(received, rank_);
-  char* const outbox = staging_.data();
-  char* const inbox = outbox + outgoing.total() * row_bytes;
-  for_each_run(sent, outgoing, [&](i64 on_device, i64 on_host, i64 rows) {
-    device.download(outbox + on_host * row_bytes, from + on_device * row_bytes, rows * row_bytes);
-  });
-  exchange_with_others(row_bytes, outbox, outgoing, inbox, incoming);
-  for_each_run(received, incoming, [&](i64 on_device, i64 on_host, i64 rows) {
-    device.upload(to + on_device * row_bytes, inbox + on_host * row_bytes, rows * row_bytes);
-  });
-}
-
-// MPI counts in `int`, so a long part goes as several messages. Those between two ranks arrive in order.
-void Network::exchange_with_others(i64 row_bytes, const char* from, const Parts& sent, char* to,
-                                   const Parts& received) const {
-  std::vector<MPI_Request> requests;
-  const auto publish = [&](auto start, auto* buffer, const Parts& parts, int other) {
-    const i64 bytes = parts.counts[other] * row_bytes;
-    for (i64 done = 0; done < bytes; done += options_.max_message_bytes) {
-      require_success(start(buffer + parts.begins[other] * row_bytes + done,
-                            static_cast<int>(min(options_.max_message_bytes, bytes - done)), MPI_BYTE, other,
-                            /*tag=*/0, comm_, &requests.emplace_back()));
-    }
-  };
-  // Each rank starts with its neighbour, so that they do not all send to rank 0 first.
-  for (int step = 1; step < size_; ++step) {
-    publish(MPI_Irecv, to, received, (rank_ + size_ - step) % size_);
-  }
-  for (int step = 1; step < size_; ++step) {
-    publish(MPI_Isend, from, sent, (rank_ + step) % size_);
-  }
-  require_success(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE));
 }
 
 }  // namespace tessel::detail::mpi

@@ -16,21 +16,31 @@ bool is_dense(const RowArray& array) {
   return true;
 }
 
-void move_rows(Device& device, const RowArray& from, const RowArray& to, i64 n, const AnyIntegers& order) {
-  if (n == 0 || from.row_bytes() == 0) {
-    return;
-  }
-  if (order.data == nullptr && is_dense(from) && is_dense(to)) {
-    device.copy(to.data, from.data, n * from.row_bytes());
-    return;
-  }
-  using Leg = permute::RowSources::Leg;
-  permute::Slabs slabs;
-  permute::append_slabs(slabs, from, to);
-  device.run(slabs, {n, order, nullptr, order.data != nullptr ? Leg::only : Leg::copy});
+}  // namespace
+
+RowArray rows_from(RowArray array, i64 first) {
+  array.data += first * array.strides[0];
+  array.extents[0] -= first;
+  return array;
 }
 
-}  // namespace
+void RowCopy::add(const RowArray& from, const RowArray& to) {
+  if (n_ == 0 || from.row_bytes() == 0) {
+    return;
+  }
+  if (order_.data == nullptr && is_dense(from) && is_dense(to)) {
+    device_.copy(to.data, from.data, n_ * from.row_bytes());
+  } else {
+    permute::append_slabs(slabs_, from, to);
+  }
+}
+
+void RowCopy::finish() const {
+  using Leg = permute::RowSources::Leg;
+  if (!slabs_.empty()) {
+    device_.run(slabs_, {n_, order_, nullptr, order_.data != nullptr ? Leg::only : Leg::copy});
+  }
+}
 
 Records::Records(const Payload& payload) : payload_(payload), offsets_(payload.sources.size()) {
   // The fields with the widest words come first, so each is aligned and only the record's end is padded.
@@ -61,15 +71,19 @@ RowArray Records::field(std::size_t array, char* records, i64 n) const {
 }
 
 void Records::pack(Device& device, char* records, i64 n, const AnyIntegers& order) const {
+  RowCopy copy(device, n, order);
   for (std::size_t i = 0; i < offsets_.size(); ++i) {
-    move_rows(device, payload_.sources[i].array, field(i, records, n), n, order);
+    copy.add(payload_.sources[i].array, field(i, records, n));
   }
+  copy.finish();
 }
 
-void Records::unpack(Device& device, char* records, i64 n, const AnyIntegers& order) const {
+void Records::unpack(Device& device, char* records, i64 n, const AnyIntegers& order, i64 first) const {
+  RowCopy copy(device, n, order);
   for (std::size_t i = 0; i < offsets_.size(); ++i) {
-    move_rows(device, field(i, records, n), payload_.targets[i].array, n, order);
+    copy.add(field(i, records, n), rows_from(payload_.targets[i].array, first));
   }
+  copy.finish();
 }
 
 void require_rows(const char* function, const std::vector<NamedRows>& arrays, i64 rows, const char* before,

@@ -16,16 +16,35 @@ class Records {
 
   /// Record i takes row order[i] of the sources.
   void pack(Device& device, char* records, i64 n, const AnyIntegers& order = {}) const;
-  /// Row i of the targets takes record order[i].
-  void unpack(Device& device, char* records, i64 n, const AnyIntegers& order = {}) const;
+  /// Row `first` + i of the targets takes record order[i].
+  void unpack(Device& device, char* records, i64 n, const AnyIntegers& order = {}, i64 first = 0) const;
 
- private:
   /// The fields of one array in n records.
   [[nodiscard]] RowArray field(std::size_t array, char* records, i64 n) const;
 
+ private:
   const Payload& payload_;
   std::vector<i64> offsets_;
   i64 bytes_ = 0;
+};
+
+/// The array from row `first` on.
+RowArray rows_from(RowArray array, i64 first);
+
+/// Queues a copy of n rows, where row i takes row order[i].
+class RowCopy {
+ public:
+  RowCopy(Device& device, i64 n, const AnyIntegers& order = {}) : device_(device), n_(n), order_(order) {}
+
+  /// A dense array in order goes at once, and the others together in `finish`.
+  void add(const RowArray& from, const RowArray& to);
+  void finish() const;
+
+ private:
+  Device& device_;
+  i64 n_;
+  AnyIntegers order_;
+  permute::Slabs slabs_;
 };
 
 /// Throws unless each array has `rows` rows. The message ends "but <before><rows><after>".

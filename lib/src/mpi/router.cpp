@@ -4,16 +4,20 @@
 #include <utility>
 
 namespace tessel::detail::mpi {
-namespace {
 
-/// Copies one of the device's integers to `word`, and returns it as a sequence of one.
-AnyIntegers download_one(Device& device, const AnyIntegers& integers, i64 i, u64& word) {
+i64 download_one(Device& device, const AnyIntegers& integers, i64 i) {
+  u64 word = 0;
   device.download(&word, static_cast<const char*>(integers.data) + i * integers.stride * integers.bytes,
                   integers.bytes);
-  return {&word, 1, integers.bytes, integers.is_signed};
+  return AnyIntegers{&word, 1, integers.bytes, integers.is_signed}[0];
 }
 
-}  // namespace
+void reject_target(const char* function, Device& device, const NamedIntegers& targets, i64 row, i64 limit,
+                   const char* unit) {
+  const i64 target = download_one(device, targets.integers, row);
+  throw_invalid(function, targets.name, "(", row, ") is ", target == INT64_MAX ? "at least " : "", target,
+                " but there are ", limit, " ", unit);
+}
 
 Router::Router(Arena& arena, int ranks, i64 rows, std::vector<i64> starts)
     : ranks_(ranks),
@@ -26,9 +30,7 @@ Router::Router(Arena& arena, int ranks, i64 rows, std::vector<i64> starts)
 
 Parts Router::route(const char* function, Device& device, Sorter& rank_sorter, const NamedIntegers& targets) const {
   device.upload(device_starts_.data(), starts_.data(), static_cast<i64>(starts_.size() * sizeof(i64)));
-  device.run(
-      FindRank{targets.integers, starts_.empty() ? nullptr : device_starts_.data<i64>(), ranks_, keys_.data<u32>()},
-      rows_);
+  device.run(FindRank{targets.integers, device_starts_.data<i64>(), ranks_, keys_.data<u32>()}, rows_);
   number_rows(device, order(), rows_);
   rank_sorter.sort(keys_.data(), numbers_.data(), number_bytes(rows_), rows_);
 
@@ -38,18 +40,10 @@ Parts Router::route(const char* function, Device& device, Sorter& rank_sorter, c
   }
   std::vector<i64> cuts = prober_.ask(device, rank_sorter, keys_.data(), probes);
   if (cuts.back() < rows_) {
-    reject_row(function, device, targets, cuts.back());
+    reject_target(function, device, targets, download_one(device, order(), cuts.back()), starts_.back(), "rows");
   }
   cuts.insert(cuts.begin(), 0);
   return Parts::between(cuts);
-}
-
-void Router::reject_row(const char* function, Device& device, const NamedIntegers& targets, i64 place) const {
-  u64 word = 0;
-  const i64 row = download_one(device, order(), place, word)[0];
-  const i64 target = download_one(device, targets.integers, row, word)[0];
-  throw_invalid(function, targets.name, "(", row, ") is ", target == INT64_MAX ? "at least " : "", target,
-                " but there are ", starts_.empty() ? ranks_ : starts_.back(), starts_.empty() ? " ranks" : " rows");
 }
 
 }  // namespace tessel::detail::mpi

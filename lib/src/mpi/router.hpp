@@ -1,4 +1,4 @@
-// Groups rows by the rank that each goes to, and keeps their order within a group.
+// Groups requests for global rows by the rank that owns each, and keeps their order within a group.
 #pragma once
 
 #include <vector>
@@ -8,10 +8,17 @@
 
 namespace tessel::detail::mpi {
 
+/// Element i of the device's integers.
+i64 download_one(Device& device, const AnyIntegers& integers, i64 i);
+
+/// Throws std::invalid_argument, since this element is not below `limit`.
+[[noreturn]] void reject_target(const char* function, Device& device, const NamedIntegers& targets, i64 row, i64 limit,
+                                const char* unit);
+
 class Router {
  public:
-  /// With no `starts`, a row's target is a rank. With them, it is a global row, which its owner has.
-  Router(Arena& arena, int ranks, i64 rows, std::vector<i64> starts = {});
+  /// `starts` has the first row of each rank, and then the total.
+  Router(Arena& arena, int ranks, i64 rows, std::vector<i64> starts);
 
   /// Between the Device's `hold` and the Arena's `bind`.
   void reserve(Sorter& rank_sorter) const { rank_sorter.sort(nullptr, nullptr, number_bytes(rows_), rows_); }
@@ -22,8 +29,6 @@ class Router {
   [[nodiscard]] AnyIntegers order() const { return numbers_.integers(number_bytes(rows_)); }
 
  private:
-  [[noreturn]] void reject_row(const char* function, Device& device, const NamedIntegers& targets, i64 place) const;
-
   int ranks_;
   i64 rows_;
   std::vector<i64> starts_;

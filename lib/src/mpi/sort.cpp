@@ -57,8 +57,9 @@ class GlobalSort {
     };
     const Parts sent = Parts::between(find_cuts(network_, 8 * static_cast<int>(keys_.bytes()), out_.rows, total, ask));
     const Parts received = Parts::packed(network_.transpose(sent.counts));
-    network_.exchange(device_, keys_.bytes(), out_.keys.data(), sent, in_.keys.data(), received);
-    network_.exchange(device_, values_.bytes(), out_.values.data(), sent, in_.values.data(), received);
+    network_.exchange(device_, {keys_.bytes(), out_.keys.data(), sent.peers(), in_.keys.data(), received.peers()});
+    network_.exchange(device_,
+                      {values_.bytes(), out_.values.data(), sent.peers(), in_.values.data(), received.peers()});
     return std::count_if(received.counts.begin(), received.counts.end(), [](i64 count) { return count > 0; });
   }
 

@@ -31,11 +31,15 @@ class Communicator {
   explicit Communicator(MPI_Comm comm, const CommunicatorOptions& options = {});
   Communicator(Communicator&& other) noexcept;
   Communicator& operator=(Communicator&& other) noexcept;
-  /// Collective, unless MPI has been finalized.
+  /// Collective, unless MPI has been finalized. If a Halo has met an error that no call has raised, it prints the
+  /// message, and aborts unless an exception is in flight.
   ~Communicator();
 
   [[nodiscard]] int rank() const;
   [[nodiscard]] int size() const;
+
+  /// Collective. Raises on every rank an error that a Halo has met on any, as every other collective call does.
+  void check();
 
   /// The size of the staging memory held now.
   [[nodiscard]] std::size_t bytes() const;
@@ -47,7 +51,7 @@ class Communicator {
   friend struct detail::mpi::CommunicatorAccess;
   [[nodiscard]] detail::mpi::Network& network() const;
 
-  std::unique_ptr<detail::mpi::Network> network_;
+  std::shared_ptr<detail::mpi::Network> network_;
 };
 
 /// A rank's part of rows that are numbered through all ranks in turn: [first, first + count) of `total`.

@@ -1,6 +1,6 @@
-// Histograms and exact sums of the samples of all ranks.
+// Histograms of the samples of all ranks.
 //
-// Each takes what the call of the same name in tessel/histogram.hpp or sums.hpp takes, and gives every rank the whole
+// Each takes what the call of the same name in tessel/histogram.hpp takes, and gives every rank the whole
 // result. Ranks must have the same bins. With `accumulate`, each adds that result to what its own output holds.
 #pragma once
 
@@ -25,13 +25,6 @@ void weighted_histogram(On&& on, Communicator& comm, const Samples& samples, con
   const detail::ProfilingRegion region("tessel::mpi::weighted_histogram");
   detail::mpi::weigh_samples_across(on, comm, samples, weights, bins, sums,
                                     detail::histogram::OutliersAccess::output(options), options.accumulate);
-}
-
-/// Returns the exact sum of the values of all ranks, rounded once to their type.
-template <class On, class Values>
-[[nodiscard]] detail::ElementOf<Values> sum(On&& on, Communicator& comm, const Values& values) {
-  const detail::ProfilingRegion region("tessel::mpi::sum");
-  return detail::mpi::sum_values_across(on, comm, values);
 }
 
 /// Replaces each of the sums, on every rank, by its exact total over the ranks. Throws std::invalid_argument if the

@@ -113,6 +113,15 @@ TESSEL_FUNCTION T load_relaxed(const T* word) {
 #endif
 }
 
+/// Sees the atomics of the caller's own team, and stays a read of scratch where the word lies there.
+TESSEL_FUNCTION u32 load_relaxed_in_team(const u32* word) {
+#if TESSEL_DEVICE_PASS
+  return *static_cast<const volatile u32*>(word);
+#else
+  return load_relaxed(word);
+#endif
+}
+
 /// As load_relaxed and then device_fence, but a GPU does not wait for its earlier stores.
 TESSEL_FUNCTION u64 load_acquire(const u64* word) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700

@@ -38,7 +38,15 @@ struct WorkspaceWords {
   } outcome;
   int flags[2];
   u64 zeroed[most_zeroed];
+  u64 returned[most_zeroed];
 };
+
+/// Host memory that a GPU's kernels can write, where Kokkos names one.
+#if KOKKOS_VERSION >= 40000 && defined(KOKKOS_HAS_SHARED_HOST_PINNED_SPACE)
+using PinnedSpace = Kokkos::SharedHostPinnedSpace;
+#else
+using PinnedSpace = Kokkos::HostSpace;
+#endif
 
 /// What outlasts a call: the copies of a Context share one.
 template <class Exec>
@@ -94,6 +102,8 @@ class WorkspaceState {
   std::size_t held_ = 0;
   /// A WorkspaceWords.
   Words words_;
+  /// If it has data, it takes the place of their `returned`.
+  Kokkos::View<u64*, PinnedSpace> pinned_;
   /// Which of the flags is in use. The other is zero.
   int flag_ = 0;
   bool zeroed_are_lent_ = false;
@@ -207,6 +217,32 @@ class Workspace {
   /// Waits, and returns the slots, but leaves bad data for the user's own wait.
   [[nodiscard]] ResultSlots peek_at_results() const { return state_.read_outcome().results; }
 
+  /// Where a kernel writes up to WorkspaceWords::most_zeroed words for wait_for_returned. It must not read them.
+  u64* returned_words() { return state_.pinned_.data() != nullptr ? state_.pinned_.data() : &words().returned[0]; }
+
+  /// Waits and throws as wait() does, and copies the first of those words.
+  void wait_for_returned(u64* to, std::size_t count) {
+    wait();
+    if (state_.pinned_.data() != nullptr || host_reads_memory) {
+      std::copy_n(returned_words(), count, to);
+    } else {
+      Kokkos::deep_copy(exec(), Kokkos::View<int*, Kokkos::HostSpace>(reinterpret_cast<int*>(to), 2 * count),
+                        typename State::Words(reinterpret_cast<int*>(returned_words()), 2 * count));
+      exec().fence();
+    }
+  }
+
+  /// Allocates what no warm call of a Context should have to. Pinned memory saves a GPU's sums a copy, and takes too
+  /// long to allocate for one call.
+  void prepare_for_many_calls() {
+    words();
+    if constexpr (!host_reads_memory && Kokkos::SpaceAccessibility<Exec, PinnedSpace>::accessible) {
+      state_.pinned_ = Kokkos::View<u64*, PinnedSpace>(
+          Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("tessel::context::returned")),
+          WorkspaceWords::most_zeroed);
+    }
+  }
+
   /// Throws if a kernel has met bad data. It waits only if one could have.
   void throw_fault() { throw_if(state_.take_fault()); }
 
@@ -215,6 +251,8 @@ class Workspace {
 
  private:
   using Block = decltype(State::block_);
+  static constexpr bool host_reads_memory =
+      Kokkos::SpaceAccessibility<Kokkos::HostSpace, typename Exec::memory_space>::accessible;
 
   static void throw_if(DataFault fault) {
     if (fault != DataFault::none) {

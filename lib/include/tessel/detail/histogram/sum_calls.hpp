@@ -21,14 +21,6 @@ struct SumsAccess {
   }
 };
 
-/// Points with no coordinates are all in one bin.
-template <class Values>
-WeightedJob summing_job(const Values& values) {
-  Points points;
-  points.n = length(values);
-  return {points, first_column(values), 1, 0, {}};
-}
-
 template <class MemorySpace, class On>
 decltype(auto) workspace_for_table(On& on) {
   static_assert(Kokkos::SpaceAccessibility<SpaceOf<On>, MemorySpace>::accessible,

@@ -22,9 +22,21 @@ inline void require_none_shared(const char* function, const BundledViews& some, 
   }
 }
 
+/// Of the type and shape of the rows, which have this many leading indices.
+inline Digest digest_of_rows(const BundledViews& views, int leading = 1) {
+  Digest digest;
+  for (const BundledView& view : views) {
+    const RowArray& array = view.array;
+    digest.add(array.element_bytes, view.number, array.rank);
+    digest.add_bytes(array.extents + leading, max(0, array.rank - leading) * sizeof(i64));
+  }
+  return digest;
+}
+
 /// Throws unless each source has a target that Exec can write, with rows like its own. All ranks must have such rows.
 template <class Exec>
-Payload payload_of(Collective& call, const char* what, const BundledViews& sources, const BundledViews& targets) {
+Payload payload_of(Collective& call, const char* what, const BundledViews& sources, const BundledViews& targets,
+                   int leading = 1) {
   const char* const function = call.function();
   require_reachable<Exec>(function, sources);
   require_reachable<Exec>(function, targets);
@@ -33,7 +45,6 @@ Payload payload_of(Collective& call, const char* what, const BundledViews& sourc
   }
   require_none_shared(function, targets, targets);
   Payload payload;
-  Digest digest;
   for (std::size_t i = 0; i < sources.size(); ++i) {
     const RowArray& from = sources[i].array;
     const RowArray& to = targets[i].array;
@@ -45,12 +56,10 @@ Payload payload_of(Collective& call, const char* what, const BundledViews& sourc
       throw_invalid(function, "the rows of \"", sources[i].label, "\" and of \"", targets[i].label,
                     "\" differ in type or shape");
     }
-    digest.add(from.element_bytes, sources[i].number, from.rank);
-    digest.add_bytes(from.extents + 1, (from.rank - 1) * sizeof(i64));
-    payload.sources.push_back({from, sources[i].label});
-    payload.targets.push_back({to, targets[i].label});
+    payload.sources.push_back({from, sources[i].label, sources[i].memory});
+    payload.targets.push_back({to, targets[i].label, targets[i].memory});
   }
-  call.require_same(what, digest);
+  call.require_same(what, digest_of_rows(sources, leading));
   return payload;
 }
 

@@ -4,9 +4,11 @@
 #include <array>
 #include <cstddef>
 #include <exception>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <tessel/detail/core/bits.hpp>
+#include <tessel/detail/reduce/superaccumulator.hpp>
 
 namespace tessel::mpi {
 
@@ -21,6 +23,7 @@ class Network;
 
 struct CommunicatorAccess {
   static Network& network(tessel::mpi::Communicator& comm);
+  static std::weak_ptr<Network> watch(tessel::mpi::Communicator& comm);
 };
 
 /// A 64-bit FNV-1a hash, for telling whether ranks were given the same thing.
@@ -47,6 +50,20 @@ class Digest {
   u64 value_ = 0xcbf29ce484222325;
 };
 
+/// What a rank adds in the step in which the ranks agree.
+struct Addends {
+  reduce::ExactWords sums;
+  /// Added modulo 2^64.
+  u64 hash = 0;
+};
+
+struct Failure {
+  enum class Kind { none, bad_argument, other } kind = Kind::none;
+  /// The most urgent is raised, since it may have caused the others.
+  enum class Urgency { of_this_call, bad_data, deferred } urgency = Urgency::of_this_call;
+  std::string message;
+};
+
 /// Whatever can fail on one rank alone goes in an `attempt`, and an `agree` comes before the next message.
 class Collective {
  public:
@@ -62,54 +79,60 @@ class Collective {
   template <class Step>
   void attempt(const Step& step) {
     try {
-      if (outcome_ == Outcome::good) {
+      if (is_good()) {
         step();
       }
     } catch (const std::invalid_argument& error) {
-      fail(Outcome::bad_argument, error.what());
+      failure_ = {Failure::Kind::bad_argument, Failure::Urgency::of_this_call, error.what()};
     } catch (const std::exception& error) {
-      fail(Outcome::failure, std::string("tessel::") + function_ + ": " + error.what());
+      failure_ = {Failure::Kind::other, Failure::Urgency::of_this_call,
+                  std::string("tessel::") + function_ + ": " + error.what()};
     }
   }
 
   /// Fails the call if the workspace's kernels have met bad data. The workspace then forgets that, so `agree` puts it
-  /// before any other failure.
+  /// before any other failure of this call.
   template <class Workspace>
   void take_faults(Workspace& workspace) {
     try {
-      if (outcome_ != Outcome::bad_data) {
+      if (failure_.urgency != Failure::Urgency::bad_data) {
         workspace.throw_fault();
       }
     } catch (const std::exception& error) {
-      fail(Outcome::bad_data, error.what());
+      failure_ = {Failure::Kind::other, Failure::Urgency::bad_data, error.what()};
     }
   }
+
+  /// Whether nothing has failed on this rank.
+  [[nodiscard]] bool is_good() const { return failure_.kind == Failure::Kind::none; }
 
   /// Has `agree` reject the call unless every rank has this digest. `what` is the subject of its message.
   void require_same(const char* what, const Digest& digest) { shared_.at(shared_count_++) = {what, digest.value()}; }
 
-  /// Collective. Throws the same exception on every rank if an attempt failed on any, or if they differ.
-  void agree();
+  /// Collective. Throws the same exception on every rank if an attempt failed on any, or if they differ. Otherwise it
+  /// replaces the addends, if there are any, by their totals.
+  void agree(Addends* addends = nullptr);
+
+  /// Ends a call that has no `agree`: the communicator's next one raises its failure.
+  void defer() const;
+
+  /// Of the call, and of all that must be the same.
+  [[nodiscard]] u64 fingerprint() const;
+
+  /// The message of `agree` has one size, so that ranks that have come from different calls still meet.
+  static constexpr std::size_t max_shared = 4;
 
  private:
-  enum class Outcome { good, bad_argument, failure, bad_data };
   struct Shared {
     const char* what = "";
     u64 digest = 0;
   };
-  /// The message of `agree` has one size, so that ranks that have come from different calls still meet.
-  static constexpr std::size_t max_shared = 4;
 
-  void fail(Outcome outcome, const std::string& message) {
-    outcome_ = outcome;
-    message_ = message;
-  }
   [[noreturn]] void raise_from(int rank);
 
   Network& network_;
   const char* function_;
-  Outcome outcome_ = Outcome::good;
-  std::string message_;
+  Failure failure_;
   std::array<Shared, max_shared> shared_;
   std::size_t shared_count_ = 0;
 };

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <cstddef>
+#include <tessel/detail/mpi/destinations.hpp>
+#include <tessel/detail/mpi/ghost_sums.hpp>
 #include <tessel/detail/mpi/steps.hpp>
 #include <tessel/detail/permute/slabs.hpp>
+#include <vector>
 
 namespace tessel::detail::mpi {
 
@@ -18,7 +21,7 @@ class Device {
   /// Whether MPI may be given this memory only if it is GPU-aware. Reference says so too, which tests the staging.
   [[nodiscard]] virtual bool is_gpu() const = 0;
 
-  /// Sets the start of the workspace aside, once in a call. Sorts take what follows.
+  /// Sets the start of the workspace aside, in place of what it held before. Sorts and lists take what follows.
   virtual void hold(std::size_t bytes) = 0;
   /// That memory. It moves if the workspace grows, so ask after every sort has reserved.
   virtual char* held() = 0;
@@ -32,6 +35,16 @@ class Device {
   virtual void run(const permute::Slabs& slabs, const permute::RowSources& sources) = 0;
   virtual void run(const FindRank& step, i64 n) = 0;
   virtual void run(const MoveIntegers& step, i64 n) = 0;
+  virtual void run(const FetchKeys& step, i64 n) = 0;
+  virtual void run(const TakeSums& step, i64 n) = 0;
+  virtual void run(const AddSums& step, i64 n) = 0;
+  virtual void run(const Moves& moves, i64 rows) = 0;
+
+  /// How many of n rows have each key, but 0 for the own. It takes the workspace, and waits.
+  virtual std::vector<i64> count_leavers(const Destinations& destinations, i64 n) = 0;
+  /// Lists the first `room` of the n rows that pass, and waits to say how many that was.
+  virtual i64 list(const KeyTest& test, i64 n, const AnyIntegers& rows, i64 room) = 0;
+  virtual void reserve_list(i64 n) = 0;
 };
 
 /// The local sort and search for one order of keys. Keys and values are contiguous.

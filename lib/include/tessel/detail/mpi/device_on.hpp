@@ -6,7 +6,12 @@
 #include <optional>
 #include <tessel/detail/mpi/device.hpp>
 #include <tessel/detail/mpi/tuning.hpp>
+#include <tessel/detail/permute/gather.hpp>
+#include <tessel/detail/scan/compact_cpu.hpp>
+#include <tessel/detail/scan/compact_gpu.hpp>
+#include <tessel/detail/scatter/calls.hpp>
 #include <tessel/detail/sort/dispatch.hpp>
+#include <vector>
 
 namespace tessel::detail::mpi {
 
@@ -39,6 +44,71 @@ class DeviceOn final : public Device {
   }
   void run(const FindRank& step, i64 n) override { for_each_index(workspace_, "tessel::mpi::route", n, step); }
   void run(const MoveIntegers& step, i64 n) override { for_each_index(workspace_, "tessel::mpi::number", n, step); }
+  void run(const FetchKeys& step, i64 n) override { for_each_index(workspace_, "tessel::mpi::route", n, step); }
+  void run(const AddSums& step, i64 n) override { for_each_index(workspace_, "tessel::mpi::add", n, step); }
+
+  void run(const TakeSums& step, i64 n) override {
+    const scatter::Table& table = step.places.table;
+    if constexpr (!detail::is_gpu<Exec>) {
+      for_each_index(workspace_, "tessel::mpi::pack", table.copies, scatter::FlushPending{table});
+    }
+    for_each_index(workspace_, "tessel::mpi::pack", n, step);
+  }
+
+  void run(const Moves& moves, i64 rows) override {
+    const char* const label = "tessel::mpi::move";
+    if constexpr (detail::is_gpu<Exec>) {
+      for (std::size_t next = 0; next < moves.size();) {
+        MoveOnGpu kernel{{}, 0, rows};
+        i64 widest = 0;
+        for (; next < moves.size() && kernel.count < MoveOnGpu::capacity; ++next) {
+          kernel.moves[kernel.count++] = moves[next];
+          widest = max(widest, moves[next].slab.cols);
+        }
+        launch_gpu(workspace_.exec(), label, kernel.count * striding_teams<MoveOnGpu>(workspace_.exec(), rows * widest),
+                   kernel);
+      }
+    } else if (rows > 0) {
+      cpu_move(CpuTeamsOn<Exec>(workspace_), label, moves, rows);
+    }
+  }
+
+  std::vector<i64> count_leavers(const Destinations& destinations, i64 n) override {
+    std::vector<i64> counts(destinations.keys());
+    if constexpr (detail::is_gpu<Exec>) {
+      const Exec& exec = workspace_.exec();
+      auto* const table = static_cast<u64*>(workspace_.acquire(counts.size() * sizeof(u64)));
+      gpu_for_each(exec, "tessel::mpi::count", destinations.keys(), Zero<u64>{{table}});
+      launch_gpu(exec, "tessel::mpi::count", striding_teams<CountLeavers>(exec, n),
+                 CountLeavers{destinations, n, table});
+      download(counts.data(), table, counts.size() * sizeof(u64));
+    } else {
+      cpu_count_leavers(CpuTeamsOn<Exec>(workspace_), destinations, n, reinterpret_cast<u64*>(counts.data()));
+    }
+    return counts;
+  }
+
+  i64 list(const KeyTest& test, i64 n, const AnyIntegers& rows, i64 room) override {
+    const Tally tally{room, {workspace_.returned_words()}, nullptr};
+    if constexpr (detail::is_gpu<Exec>) {
+      scan::GpuSelection<Exec>(workspace_, n, tally).copy(test, rows, {});
+    } else {
+      scan::cpu_copy_selected(CpuTeamsOn<Exec>(workspace_), n, test, tally, rows, {});
+    }
+    u64 listed = 0;
+    workspace_.wait_for_returned(&listed, 1);
+    return static_cast<i64>(listed);
+  }
+
+  /// A CPU's list takes scratch, which a list of nothing allocates.
+  void reserve_list([[maybe_unused]] i64 n) override {
+    if constexpr (detail::is_gpu<Exec>) {
+      workspace_.acquire(scan::GpuSelection<Exec>::index_bytes(n));
+      workspace_.returned_words();
+    } else {
+      list({}, 0, {}, 0);
+    }
+  }
 
  private:
   using Memory = typename Exec::memory_space;

@@ -53,25 +53,6 @@ void weigh_samples_across(On& on, tessel::mpi::Communicator& comm, const Samples
   }
 }
 
-template <class On, class Values>
-ElementOf<Values> sum_values_across(On& on, tessel::mpi::Communicator& comm, const Values& values) {
-  using Exec = SpaceOf<On>;
-  using Real = ElementOf<Values>;
-  constexpr bool fits = is_input<Values, 1> && is_real<Real>;
-  static_assert(fits, "tessel::mpi::sum: values must be a rank-1 View of float or double");
-  static_assert(can_reach<Exec, Values>, "tessel::mpi::sum: the execution space cannot access values");
-  Real total{};
-  if constexpr (fits) {
-    Collective call(comm, "mpi::sum");
-    auto&& workspace = workspace_of(on);
-    RankTables<Exec> tables(call, workspace, Summand::exact_sum);
-    weigh_across(call, workspace, tables, 1, [&] { return histogram::summing_job(values); });
-    histogram::round_sums(workspace, tables.sums(), {tables.spare_word(), sizeof total}, false);
-    tables.device().download(&total, tables.spare_word(), sizeof total);
-  }
-  return total;
-}
-
 template <class On, class Space>
 void merge_across(On& on, tessel::mpi::Communicator& comm, const ExactSums<Space>& sums) {
   using Exec = SpaceOf<On>;

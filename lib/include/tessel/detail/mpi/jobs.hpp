@@ -4,6 +4,7 @@
 #pragma once
 
 #include <string>
+#include <tessel/detail/core/footprint.hpp>
 #include <tessel/detail/histogram/points.hpp>
 #include <tessel/detail/mpi/collective.hpp>
 #include <tessel/detail/mpi/device.hpp>
@@ -14,6 +15,7 @@ namespace tessel::detail::mpi {
 struct NamedRows {
   RowArray array;
   std::string label;
+  Footprint memory = {};
 };
 
 /// Arrays whose rows travel together, and the arrays that they end in.
@@ -33,9 +35,13 @@ struct NamedIntegers {
 tessel::mpi::Share sort_across(Collective& call, Device& device, Sorter& sorter, const Payload& keys,
                                const Payload& values);
 
-/// Returns how many rows come to this rank. With a null payload, it only counts.
+/// These three return how many rows this rank then has.
+i64 count_across(Collective& call, Device& device, const NamedIntegers& ranks);
 i64 migrate_across(Collective& call, Device& device, Sorter& rank_sorter, const NamedIntegers& ranks,
-                   const Payload* payload);
+                   const Payload& payload);
+/// The targets are the sources.
+i64 migrate_unordered_across(Collective& call, Device& device, Sorter& rank_sorter, const NamedIntegers& ranks,
+                             const Payload& payload);
 
 void gather_across(Collective& call, Device& device, Sorter& rank_sorter, const NamedIntegers& indices,
                    const Payload& payload);
@@ -52,6 +58,9 @@ enum class Summand { count, exact_sum };
 void sum_across(Network& network, Device& device, Summand kind, void* elements, i64 n);
 /// Takes the host memory for that. It belongs in an attempt.
 void reserve_sum(Network& network, const Device& device, Summand kind, i64 n);
+
+/// The sums of each count over the lower ranks.
+std::vector<i64> counts_below(Network& network, const std::vector<i64>& counts);
 
 /// The first row of each rank, and then the total.
 std::vector<i64> starts_of(Network& network, i64 rows);

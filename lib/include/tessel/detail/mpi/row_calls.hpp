@@ -29,20 +29,21 @@ std::int64_t count_incoming(On& on, tessel::mpi::Communicator& comm, const Ranks
     auto&& workspace = workspace_of(on);
     call.take_faults(workspace);
     DeviceOn<Exec> device(workspace);
-    RankSorter<Exec> sorter(workspace, {});
-    return migrate_across(call, device, sorter, {any_integers(ranks), length(ranks), "ranks"}, nullptr);
+    return count_across(call, device, {any_integers(ranks), length(ranks), "ranks"});
   } else {
     return 0;
   }
 }
 
+/// `migrate` is one of the two jobs.
 template <class On, class Ranks, class Source, class Destination>
-std::int64_t migrate_rows(On& on, tessel::mpi::Communicator& comm, const Ranks& ranks, const Source& source,
+std::int64_t migrate_rows(const char* function, decltype(migrate_across)& migrate, On& on,
+                          tessel::mpi::Communicator& comm, const Ranks& ranks, const Source& source,
                           const Destination& destination) {
   if constexpr (routed_rows_fit<On, Ranks, Source, Destination>()) {
-    Collective call(comm, "mpi::migrate");
+    Collective call(comm, function);
     return route_rows(call, on, source, destination, [&](Device& device, Sorter& sorter, const Payload& payload) {
-      return migrate_across(call, device, sorter, {any_integers(ranks), length(ranks), "ranks"}, &payload);
+      return migrate(call, device, sorter, {any_integers(ranks), length(ranks), "ranks"}, payload);
     });
   } else {
     return 0;

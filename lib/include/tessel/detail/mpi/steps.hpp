@@ -5,22 +5,18 @@
 
 namespace tessel::detail::mpi {
 
-/// Gives row i the key of the rank that it goes to. With `starts`, a target is a global row, and the
-/// rank is its owner. A target that is out of range gets the key `ranks`.
+/// Gives request i the key of the rank that owns its global row. One that is out of range gets the key `ranks`.
 struct FindRank {
   AnyIntegers targets;
-  /// Null, or the first row of each rank and then the total.
+  /// The first row of each rank and then the total.
   const i64* starts;
   int ranks;
   u32* keys;
 
   TESSEL_FUNCTION u32 read(i64 i) const {
     const i64 target = targets[i];
-    if (target < 0 || target >= (starts != nullptr ? starts[ranks] : ranks)) {
+    if (target < 0 || target >= starts[ranks]) {
       return ranks;
-    }
-    if (starts == nullptr) {
-      return static_cast<u32>(target);
     }
     int owner = 0;
     for (int end = ranks; end - owner > 1;) {

@@ -71,10 +71,6 @@ class RankTables {
     }
   }
 
-  /// Room for one number, if there are no outliers.
-  [[nodiscard]] void* spare_word() const { return words_; }
-  [[nodiscard]] Device& device() { return device_; }
-
  private:
   static constexpr i64 outlier_kinds = 3;
   static constexpr i64 outlier_words = 16;  // a cache line, so that the table starts on one

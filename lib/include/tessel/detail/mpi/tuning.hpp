@@ -21,6 +21,7 @@ inline constexpr i64 draws_per_batch = i64{1} << 18;
 inline constexpr i64 reduced_bytes = i64{4} << 20;
 
 /// Fewer do not pay for waking a thread.
+inline constexpr i64 least_scanned_rows_per_team = i64{1} << 15;
 inline constexpr i64 least_copied_bytes_per_team = i64{1} << 18;
 
 }  // namespace tessel::detail::mpi::tuning

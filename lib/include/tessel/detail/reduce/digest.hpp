@@ -20,10 +20,10 @@ TESSEL_FUNCTION u64 mixed(u64 word) {
   return word ^ word >> 31;
 }
 
-/// `salt` tells the Views of a bundle apart.
-TESSEL_FUNCTION u64 hash_word(u64 salt, i64 place, u64 word) {
-  return mixed(word ^ (salt + static_cast<u64>(place) * 0x9E3779B97F4A7C15U));
-}
+/// `salt` tells the Views of a bundle apart. The result is also the salt with which a View starts at that place.
+TESSEL_FUNCTION u64 salt_at(u64 salt, i64 place) { return salt + static_cast<u64>(place) * 0x9E3779B97F4A7C15U; }
+
+TESSEL_FUNCTION u64 hash_word(u64 salt, i64 place, u64 word) { return mixed(word ^ salt_at(salt, place)); }
 
 /// The hash of the i-th element in memory, where that is an aligned word.
 template <class Word, class Places>
@@ -126,6 +126,18 @@ void add_to_digest(Workspace<Exec>& workspace, const RowArray& array, u64 salt, 
   }
 }
 
+inline i64 digested_words(const RowArray& array) { return Elements(array).count() * ceil_div(array.element_bytes, 8); }
+
+/// If `first_words` is not null, it has for each View the place of its first word.
+template <class Exec>
+void queue_digest(Workspace<Exec>& workspace, const BundledViews& views, const i64* first_words, u64* digest) {
+  for_each_index(workspace, "tessel::reduce::clear", 1, Zero<u64>{{digest}});
+  for (std::size_t i = 0; i < views.size(); ++i) {
+    add_to_digest(workspace, views[i].array, salt_at(mixed(i + 1), first_words != nullptr ? first_words[i] : 0),
+                  digest);
+  }
+}
+
 template <class On, class Rows, class Result>
 u64 digest_rows(On& on, const Rows& rows, const Result& result) {
   using Digest = ElementOf<Result>;
@@ -139,11 +151,7 @@ u64 digest_rows(On& on, const Rows& rows, const Result& result) {
     require_count("digest", result, "rows", 0);
     require_apart("digest", views, "result", footprint(result));
     auto&& workspace = workspace_of(on);
-    auto* const digest = static_cast<u64*>(count_target(workspace, result).data);
-    for_each_index(workspace, "tessel::reduce::clear", 1, Zero<u64>{{digest}});
-    for (std::size_t i = 0; i < views.size(); ++i) {
-      add_to_digest(workspace, views[i].array, mixed(i + 1), digest);
-    }
+    queue_digest(workspace, views, nullptr, static_cast<u64*>(count_target(workspace, result).data));
     return static_cast<u64>(finish_counting<On, Result>(workspace));
   } else {
     return 0;

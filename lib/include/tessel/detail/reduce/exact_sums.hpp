@@ -5,6 +5,7 @@
 // buffers its terms and adds them in vectors (lib/src/reduce/term_batch.cpp).
 #pragma once
 
+#include <algorithm>
 #include <tessel/detail/backend/launch_cpu.hpp>
 #include <tessel/detail/backend/launch_gpu.hpp>
 #include <tessel/detail/backend/report_fault.hpp>
@@ -30,6 +31,8 @@ struct Totals {
   Total each[max_results];
   /// Needed for integers alone.
   FaultRecord* faults;
+  /// If not null, the sums' words go here instead, with no rounding.
+  u64* unrounded = nullptr;
 
   TESSEL_FUNCTION void store(int k, const ExactSum<false>& sum) const {
     const Total total = each[k];
@@ -45,7 +48,7 @@ struct Totals {
 };
 
 inline constexpr int sum_words = ExactSum<true>::words;
-static_assert(max_results * sum_words < WorkspaceWords::most_zeroed);
+static_assert(max_results == ExactWords::most_sums && max_results * sum_words < WorkspaceWords::most_zeroed);
 
 template <class Terms>
 struct SumOnGpu {
@@ -81,10 +84,10 @@ struct SumOnGpu {
     }
     if (is_last_team(team, zeroed + sums * sum_words, scratch.is_last)) {
       for (int i = team.rank(); i <= sums * sum_words; i += threads) {
-        scratch.words[i] = exchange_relaxed(zeroed + i, 0);
+        (totals.unrounded != nullptr ? totals.unrounded : scratch.words)[i] = exchange_relaxed(zeroed + i, 0);
       }
       team.barrier();  // the sums are complete before they are rounded
-      if (team.rank() < sums) {
+      if (team.rank() < sums && totals.unrounded == nullptr) {
         totals.store(team.rank(), ExactSum<false>(scratch.words + team.rank() * sum_words));
       }
     }
@@ -107,6 +110,10 @@ void run_sums(Workspace<Exec>& workspace, const char* label, const Terms& terms,
     u64 words[Terms::sums * sum_words] = {};
     teams.run(label, sharing, 0,
               [&](int team, void* /*scratch*/) { terms.add_on_cpu(Share(terms.n, team, sharing), words); });
+    if (totals.unrounded != nullptr) {
+      std::copy(std::begin(words), std::end(words), totals.unrounded);
+      return;
+    }
     for (int k = 0; k < Terms::sums; ++k) {
       totals.store(k, ExactSum<false>(words + k * sum_words));
     }

@@ -185,4 +185,12 @@ class ExactSum {
   u64* words_;
 };
 
+/// The sums of one call, on the host.
+struct ExactWords {
+  static constexpr int most_sums = 8;
+  u64 words[most_sums * ExactSum<false>::words] = {};
+
+  [[nodiscard]] ExactSum<false> operator[](int k) { return ExactSum<false>(words + k * ExactSum<false>::words); }
+};
+
 }  // namespace tessel::detail::reduce

@@ -194,6 +194,13 @@ class GpuSelection {
   GpuSelection(Workspace<Exec>& workspace, i64 n, const Tally& tally)
       : workspace_(workspace), n_(n), tiles_(max<i64>(1, ceil_div(n, TileList::size))), tally_(tally) {}
 
+  /// The workspace of a copy that has no slabs.
+  static std::size_t index_bytes(i64 n) {
+    BlockLayout layout;
+    layout.add<u64>(Chain::words(max<i64>(1, ceil_div(n, TileList::size))));
+    return layout.bytes();
+  }
+
   template <class Test>
   void copy(const Test& test, const AnyIntegers& indices, permute::Slabs slabs) {
     permute::Slab staged{};

@@ -5,6 +5,7 @@
 #include <tessel/detail/backend/lanes.hpp>
 #include <tessel/detail/scatter/deposit.hpp>
 #include <tessel/detail/scatter/table.hpp>
+#include <tessel/detail/scatter/team_cache.hpp>
 
 namespace tessel::detail::scatter {
 
@@ -23,8 +24,8 @@ using Copies =
 /// which the destructor reports.
 class GpuAdder {
  public:
-  TESSEL_FUNCTION GpuAdder(const Table& table, const OneCopy& /*copies*/)
-      : table_(table), scale_(table.header->scale) {}
+  TESSEL_FUNCTION GpuAdder(const Table& table, const Scale& scale) : table_(table), scale_(scale) {}
+  TESSEL_FUNCTION GpuAdder(const Table& table, const OneCopy& /*copies*/) : GpuAdder(table, table.header->scale) {}
   GpuAdder(const GpuAdder&) = delete;
   GpuAdder& operator=(const GpuAdder&) = delete;
   TESSEL_FUNCTION ~GpuAdder() {
@@ -38,6 +39,18 @@ class GpuAdder {
 
   template <int Rank>
   TESSEL_FUNCTION void add(const u32 (&indices)[Rank], double weight) {
+    add_in_memory(checked(indices, weight));
+  }
+
+ protected:
+  struct Checked {
+    u32 place;
+    double weight;
+  };
+
+  /// Bad data goes to the first sum, which exists even if the grid is empty.
+  template <int Rank>
+  TESSEL_FUNCTION Checked checked(const u32 (&indices)[Rank], double weight) {
     weight = opaque(weight);  // or a product that made it could be fused into the cut
     bool good = scale_.admits(weight);
     u32 place = 0;
@@ -47,8 +60,11 @@ class GpuAdder {
       place += indices[d] * table_.strides[d];
     }
     all_good_ &= good;
-    const FixedWeight parts = scale_.cut(TESSEL_DEVICE_PASS || good ? weight : 0);  // a host may not convert a NaN
-    const Deposit deposit{good ? place : static_cast<u32>(table_.size), parts};
+    return {good ? place : 0, TESSEL_DEVICE_PASS || good ? weight : 0};  // a host may not convert a NaN
+  }
+
+  TESSEL_FUNCTION void add_in_memory(const Checked& item) {
+    const Deposit deposit{item.place, scale_.cut(item.weight)};
     if (holds_) {
       add_on_gpu<2>(table_.sums(0), {{held_, deposit}});
     }
@@ -56,12 +72,46 @@ class GpuAdder {
     holds_ = !holds_;
   }
 
+  TESSEL_FUNCTION FixedSum* sums() const { return table_.sums(0); }
+  TESSEL_FUNCTION const Scale& scale() const { return scale_; }
+
  private:
   Table table_;
   Scale scale_;
   Deposit held_ = {};
   bool holds_ = false;
   bool all_good_ = true;
+};
+
+/// For one iteration of parallel_deposit. Its first weight shows whether the lanes lie in runs, which would queue for a
+/// slot of the cache.
+class CachingAdder : GpuAdder {
+ public:
+  TESSEL_FUNCTION CachingAdder(const Table& table, const Scale& scale, TeamCache& cache)
+      : GpuAdder(table, scale), cache_(cache) {}
+
+  template <int Rank>
+  TESSEL_FUNCTION void add(const u32 (&indices)[Rank], double weight) {
+    const Checked item = checked(indices, weight);
+    if (weights_++ == 0) {
+      const ActiveLanes warp = ActiveLanes::here();
+      const int followers = popcount(warp.ballot(warp.shuffle_down(item.place, 1) == item.place));
+      in_runs_ = 8 * followers > tuning::followers_in_eighths * ActiveLanes::lanes();
+    }
+    const u32 slot = TeamCache::slot_of(indices);
+    if (in_runs_) {
+      add_in_memory(item);
+    } else if (weights_ <= TeamCache::most_weights / tuning::most_iterations && cache_.claims(slot, item.place)) {
+      cache_.add(slot, scale().halves(item.weight));
+    } else {
+      add_on_gpu<1>(sums(), {{{item.place, scale().cut(item.weight)}}});
+    }
+  }
+
+ private:
+  TeamCache& cache_;
+  i64 weights_ = 0;
+  bool in_runs_ = false;
 };
 
 /// Unless told that this is cold, GCC keeps a caller's numbers in memory throughout.
@@ -106,11 +156,9 @@ class CpuAdder {
   i64 count_;
 };
 
-/// What `access()` gives.
-template <int Rank, class Exec>
+/// What a user's kernel calls `grid_of`.
+template <int Rank, class Adder>
 class Access {
-  using Adder = std::conditional_t<is_gpu<Exec>, GpuAdder, CpuAdder<Copies<Exec>>>;
-
  public:
   struct Element {
     Adder& adder;
@@ -120,7 +168,8 @@ class Access {
     TESSEL_FUNCTION void operator-=(double weight) const { adder.add(indices, -weight); }
   };
 
-  TESSEL_FUNCTION Access(const Table& table, const Copies<Exec>& copies) : adder_(table, copies) {}
+  template <class... Parts>
+  TESSEL_FUNCTION explicit Access(const Table& table, Parts&... parts) : adder_(table, parts...) {}
 
   template <class... Indices>
   TESSEL_FUNCTION Element operator()(Indices... indices) const {
@@ -142,5 +191,13 @@ class Access {
 
   mutable Adder adder_;
 };
+
+/// What `access()` gives.
+template <int Rank, class Exec>
+using KernelAccess = Access<Rank, std::conditional_t<is_gpu<Exec>, GpuAdder, CpuAdder<Copies<Exec>>>>;
+
+/// What parallel_deposit gives its body.
+template <int Rank, class Exec>
+using LoopAccess = Access<Rank, std::conditional_t<is_gpu<Exec>, CachingAdder, CpuAdder<Copies<Exec>>>>;
 
 }  // namespace tessel::detail::scatter

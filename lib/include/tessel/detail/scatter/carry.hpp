@@ -16,4 +16,8 @@ TESSEL_OUTLINED void carry(FixedSum* sum) {
   }
 }
 
+/// On a GPU: one time in a thousand, at random, and for all active lanes alike. A low word has room for 2^17 such
+/// times.
+TESSEL_FUNCTION bool is_time_to_carry() { return device_ticks() * 0x9E3779B1U < 1U << 22; }
+
 }  // namespace tessel::detail::scatter

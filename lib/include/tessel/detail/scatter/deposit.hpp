@@ -129,8 +129,7 @@ TESSEL_FUNCTION bool add_by_warp(const Warp& warp, FixedSum* sums, Deposits<Coun
 template <int Count>
 TESSEL_OUTLINED void add_on_gpu(FixedSum* sums, Deposits<Count> deposits) {
   const ActiveLanes warp = ActiveLanes::here();
-  // One time in a thousand, at random, and for all these lanes alike. A low word has room for 2^17 such times.
-  const bool carries = device_ticks() * 0x9E3779B1U < 1U << 22;
+  const bool carries = is_time_to_carry();
   if (warp.active() == ActiveLanes::whole().active() && !carries) {
     add_by_warp(ActiveLanes::whole(), sums, deposits);
   } else if (add_by_warp(warp, sums, deposits) && carries) {

@@ -27,6 +27,11 @@ struct alignas(16) FixedSum {
     return {low & ((u64{1} << low_bits) - 1), static_cast<u64>(static_cast<i64>(low) >> low_bits)};
   }
 
+  /// Of steps that do not overflow.
+  TESSEL_FUNCTION static FixedSum of(const Wide& steps) {
+    return {steps.low & ((u64{1} << low_bits) - 1), steps.high << (64 - low_bits) | steps.low >> low_bits};
+  }
+
   TESSEL_FUNCTION Wide steps() const {
     return Wide::of(static_cast<i64>(high)).shifted_left(low_bits) + Wide::of(static_cast<i64>(low));
   }
@@ -69,6 +74,20 @@ class Scale {
     constexpr double whole_anchor = 0x1.8p52;
     const Rounded<double> low = fused((weight - (high - high_anchor_)).value, steps_in_one_, whole_anchor);
     return {(low - whole_anchor).value, static_cast<int>(bit_cast<u64>(high.value))};
+  }
+
+  /// The same number of steps, as upper * 2^32 + lower.
+  struct Halves {
+    u32 lower;
+    i64 upper;
+  };
+  TESSEL_FUNCTION Halves halves(Rounded<double> weight) const {
+    const double upper_anchor = rounded_product(low_anchor_, 0x1p32);
+    const Rounded<double> upper = weight + upper_anchor;
+    const Rounded<double> lower = weight - (upper - upper_anchor) + low_anchor_;
+    const auto steps = static_cast<i64>(bit_cast<u64>(lower.value) - bit_cast<u64>(low_anchor_));
+    return {static_cast<u32>(steps),
+            static_cast<i64>(bit_cast<u64>(upper.value) - bit_cast<u64>(upper_anchor)) + (steps >> 32)};
   }
 
   /// Whether a sum has left the range that every backend holds: 2^32 weights of the largest magnitude.

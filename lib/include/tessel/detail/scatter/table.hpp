@@ -30,8 +30,8 @@ struct alignas(64) Pending {
   u64 draw;
 };
 
-/// A header, and then each copy of the sums, which on a CPU ends with its Pending, and on a GPU with one more sum for
-/// bad data. Sums are laid out as the grid is, but with no gaps.
+/// A header, and then each copy of the sums, which on a CPU ends with its Pending, and on a GPU with one more sum, so
+/// that it has one. Sums are laid out as the grid is, but with no gaps.
 struct Table {
   Header* header = nullptr;
   i64 size = 0;

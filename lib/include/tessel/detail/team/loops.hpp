@@ -1,4 +1,4 @@
-// Turns the range of parallel_sum, which is a count or a Kokkos policy, into a loop over [0, n).
+// Turns the range of parallel_sum or parallel_deposit, which is a count or a Kokkos policy, into a loop over [0, n).
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace tessel::detail::reduce {
+namespace tessel::detail {
 
 /// A user's body, which is called with the indices as `Index`, after the tag if there is one. Iteration i has the
 /// indices of element i in a box, whose first index is fastest if `LeftFastest`.
@@ -16,12 +16,12 @@ class BoxLoop {
  public:
   /// From lower[d] up to upper[d], in each dimension.
   template <class Bounds>
-  BoxLoop(Body body, const Bounds& lower, const Bounds& upper) : body_(std::move(body)) {
+  BoxLoop(const char* function, Body body, const Bounds& lower, const Bounds& upper) : body_(std::move(body)) {
     for (int d = 0; d < Rank; ++d) {
       lower_[d] = static_cast<i64>(lower[d]);
       extents_[d] = static_cast<i64>(upper[d]) - lower_[d];
       if (extents_[d] < 0 || __builtin_mul_overflow(count_, extents_[d], &count_)) {
-        throw_invalid("parallel_sum", "there is no range from ", lower[d], " to ", upper[d]);
+        throw_invalid(function, "there is no range from ", lower[d], " to ", upper[d]);
       }
       by_extent_[d] = Rank > 1 ? Divider(max<i64>(extents_[d], 1)) : Divider();
     }
@@ -80,7 +80,7 @@ class BoxLoop {
   Divider by_extent_[Rank];
 };
 
-/// `loop(range, body)` makes the loop, and `takes<Body, Sums...>` says whether the body fits it.
+/// `loop(function, range, body)` makes the loop, and `takes<Body, Sums...>` says whether the body fits it.
 template <class Range, class = void>
 struct Loops {
   static constexpr bool is_range = false;
@@ -100,10 +100,10 @@ struct BodyArguments {
 template <class Count>
 struct Loops<Count, std::enable_if_t<is_integer<Count>>> : BodyArguments<void, i64> {
   template <class Body>
-  static BoxLoop<Body, void, i64, 1, true> loop(Count n, const Body& body) {
+  static BoxLoop<Body, void, i64, 1, true> loop(const char* function, Count n, const Body& body) {
     const Count lower[] = {0};
     const Count upper[] = {n};
-    return {body, lower, upper};
+    return {function, body, lower, upper};
   }
 };
 
@@ -115,10 +115,11 @@ struct Loops<Kokkos::RangePolicy<Properties...>>
   using Index = typename Policy::member_type;
 
   template <class Body>
-  static BoxLoop<Body, typename Policy::work_tag, Index, 1, true> loop(const Policy& policy, const Body& body) {
+  static BoxLoop<Body, typename Policy::work_tag, Index, 1, true> loop(const char* function, const Policy& policy,
+                                                                       const Body& body) {
     const Index lower[] = {policy.begin()};
     const Index upper[] = {policy.end()};
-    return {body, lower, upper};
+    return {function, body, lower, upper};
   }
 };
 
@@ -135,9 +136,9 @@ struct Loops<Kokkos::MDRangePolicy<Properties...>> : BoxArguments<Kokkos::MDRang
   template <class Body>
   static BoxLoop<Body, typename Policy::work_tag, typename Policy::index_type, static_cast<int>(Policy::rank),
                  Policy::inner_direction == Kokkos::Iterate::Left>
-  loop(const Policy& policy, const Body& body) {
-    return {body, policy.m_lower, policy.m_upper};
+  loop(const char* function, const Policy& policy, const Body& body) {
+    return {function, body, policy.m_lower, policy.m_upper};
   }
 };
 
-}  // namespace tessel::detail::reduce
+}  // namespace tessel::detail

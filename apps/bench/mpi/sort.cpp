@@ -1,20 +1,17 @@
-// tessel-bench-mpi [LOG2_PAIRS]: times the sort across ranks, each on Serial, beside one process's sort of the same
-// pairs on the default host space. It prints a row of a table for each kind of keys.
+// Times the sort across ranks, each on Serial, beside one process's sort of the same pairs on the default host space.
 #include <Kokkos_Core.hpp>
-#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <cstdio>
-#include <cstdlib>
 #include <tessel/mpi.hpp>
 #include <tessel/random.hpp>
 #include <thread>
-#include <vector>
+
+#include "bench/mpi/parts.hpp"
 
 namespace tessel::bench::ranks {
 
 using Words = Kokkos::View<std::uint32_t*, Kokkos::HostSpace>;
-constexpr int rounds = 5;
 
 /// Some of the pairs of one input. A pair's value is its global number, which gives its key.
 class Pairs {
@@ -70,16 +67,6 @@ void sleep_at_barrier() {
   }
 }
 
-/// The median of the times that `round` returns, after one more to warm the workspace.
-template <class Round>
-double median_ms(const Round& round) {
-  round();
-  std::vector<double> seconds(rounds);
-  std::generate(seconds.begin(), seconds.end(), round);
-  std::sort(seconds.begin(), seconds.end());
-  return 1e3 * seconds[rounds / 2];
-}
-
 bool follows_lower_rank(const mpi::Communicator& comm, const Pairs& pairs) {
   const std::uint64_t last = pairs.joined(static_cast<std::int64_t>(pairs.keys.size()) - 1);
   std::uint64_t before = 0;
@@ -125,33 +112,9 @@ bool print_row(mpi::Communicator& comm, std::int64_t total, const char* name, st
   return right;
 }
 
-int run(int argc, char** argv) {
-  mpi::Communicator comm(MPI_COMM_WORLD);
-  char* end = nullptr;
-  const long log2_pairs = argc > 1 ? std::strtol(argv[1], &end, 10) : 24;
-  if (argc > 2 || (end != nullptr && *end != '\0') || log2_pairs < 1 || log2_pairs > 32 ||
-      (std::int64_t{1} << log2_pairs) < comm.size()) {
-    (void)std::fputs("usage: tessel-bench-mpi [LOG2_PAIRS], up to 32, and a pair or more for each rank\n", stderr);
-    return 2;
-  }
-  const bool random_right = print_row(comm, std::int64_t{1} << log2_pairs, "random", UINT32_MAX);
-  if (!print_row(comm, std::int64_t{1} << log2_pairs, "equal", 0) || !random_right) {
-    std::printf("WRONG OUTPUT on rank %d\n", comm.rank());
-    return 1;
-  }
-  return 0;
+bool time_sort(mpi::Communicator& comm, std::int64_t pairs) {
+  const bool random_right = print_row(comm, pairs, "random", UINT32_MAX);
+  return print_row(comm, pairs, "equal", 0) && random_right;
 }
 
 }  // namespace tessel::bench::ranks
-
-int main(int argc, char** argv) {
-  int provided = 0;
-  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
-  int status = 0;
-  {
-    const Kokkos::ScopeGuard kokkos(argc, argv);
-    status = tessel::bench::ranks::run(argc, argv);
-  }
-  MPI_Finalize();
-  return status;
-}

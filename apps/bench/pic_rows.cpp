@@ -1,0 +1,69 @@
+// A whole step of tessel-pic, beside the same step in plain Kokkos.
+#include <cmath>
+
+#include "bench/pic/stepper.hpp"
+#include "bench/spaces.hpp"
+
+namespace tessel::bench {
+namespace {
+
+/// Each run goes on from the last, so its input is fresh.
+class PicWork {
+ public:
+  PicWork(bool on_host, const pic::Plasma& plasma, double target) : target_(target) {
+    const int interval = getenv("KT") ? atoi(getenv("KT")) : pic::usual_bin_interval(!on_host);
+    sides_[0].stepper = tessel_stepper(on_host, plasma, interval);
+    sides_[1].stepper = plain_stepper(on_host, plasma, 0);
+    sides_[2].stepper = plain_stepper(on_host, plasma, getenv("KP") ? atoi(getenv("KP")) : Stepper::steps_in_run);
+  }
+
+  static void prepare(std::uint64_t /*seed*/) {}
+
+  /// Tessel's side has just taken the same steps.
+  [[nodiscard]] bool verify() const {
+    return energies_agree(sides_[0].stepper->field_energy(), last_->stepper->field_energy());
+  }
+
+  std::vector<Contender> contenders() {
+    return {contender("Tessel", sides_[0], 0), contender("Kokkos, unsorted", sides_[1], target_),
+            contender("Kokkos, BinSort", sides_[2], target_)};
+  }
+
+ private:
+  struct Side {
+    std::unique_ptr<Stepper> stepper;
+    std::vector<Stage> stages;
+  };
+
+  Contender contender(const std::string& name, Side& side, double target) {
+    Contender made{name, [this, &side] { (last_ = &side)->stages = side.stepper->run(); }, target};
+    made.stages = [&side] { return side.stages; };
+    return made;
+  }
+
+  std::array<Side, 3> sides_;
+  Side* last_ = nullptr;
+  double target_;
+};
+
+}  // namespace
+
+void add_pic_rows(Plan& plan) {
+  for_each_timed_space([&](auto exec) {
+    using Exec = decltype(exec);
+    const auto add = [&](int log2_particles, int cells) {
+      // The cells are scaled too, so that each keeps its number of particles.
+      const pic::Plasma plasma{pic::Case::landau, std::max<std::int64_t>(64, plan.scaled(log2_particles)),
+                               std::max(8, static_cast<int>(std::lround(cells * std::sqrt(plan.scale))))};
+      plan.rows.push_back({"pic", false, Exec::name(),
+                           std::to_string(Stepper::steps_in_run) + " steps of " + Plan::describe(plasma.particles) +
+                               " particles on " + std::to_string(plasma.cells) + "^2",
+                           [=] { return contest_of<PicWork>(!is_gpu<Exec>, plasma, is_gpu<Exec> ? 1.5 : 0.9); }});
+    };
+    for (const int cells : {64, 128, 256}) {
+      is_gpu<Exec> ? add(25, 2 * cells) : add(20, cells);
+    }
+  });
+}
+
+}  // namespace tessel::bench

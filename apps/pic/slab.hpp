@@ -1,0 +1,80 @@
+// A rank's part of the grid: some whole rows of nodes, with ghost rows on both sides.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cmath>
+#include <cstdint>
+
+#include "pic/plasma.hpp"
+
+namespace pic {
+
+template <class T, class Exec>
+using Field = Kokkos::View<T**, Kokkos::LayoutRight, typename Exec::memory_space>;
+
+/// Periodic, for an x that is less than a period outside [0, period).
+template <class Number>
+KOKKOS_INLINE_FUNCTION Number wrapped(Number x, Number period) {
+  x = x < 0 ? x + period : x;
+  return x < period ? x : x - period;
+}
+
+struct Slab {
+  int cells;
+  int rank;
+  int ranks;
+  /// The global number of its first own row, and how many it owns.
+  int first;
+  int rows;
+  /// On each side. One process needs none, since its rows wrap around.
+  int ghosts;
+
+  Slab(int cells_on_side, int own_rank, int all_ranks, int ghost_rows)
+      : cells(cells_on_side),
+        rank(own_rank),
+        ranks(all_ranks),
+        first(first_row_of(rank)),
+        rows(first_row_of(rank + 1) - first),
+        ghosts(ghost_rows) {}
+
+  /// How far a particle's charge can land from where it starts a step. No draw from `Random` passes 9.
+  static int reach(const Plasma& plasma) { return 1 + static_cast<int>(std::ceil(9 * plasma.unit_speed())); }
+
+  KOKKOS_INLINE_FUNCTION int first_row_of(int owner) const { return (owner * cells + ranks - 1) / ranks; }
+  KOKKOS_INLINE_FUNCTION int owner_of(int row) const {
+    return row >= first && row < first + rows ? rank : row * ranks / cells;
+  }
+
+  KOKKOS_INLINE_FUNCTION int stored_rows() const { return rows + 2 * ghosts; }
+  /// Where the global row of a particle is stored. A ghost row that holds one has another above it.
+  KOKKOS_INLINE_FUNCTION int local(int row) const {
+    const int j = row - first + ghosts;
+    return j < 0 ? j + cells : j < stored_rows() - (ghosts > 0 ? 1 : 0) ? j : j - cells;
+  }
+
+  KOKKOS_INLINE_FUNCTION int above(int j) const { return j + 1 < stored_rows() ? j + 1 : 0; }
+  KOKKOS_INLINE_FUNCTION int below(int j) const { return (j > 0 ? j : stored_rows()) - 1; }
+  KOKKOS_INLINE_FUNCTION int right(int i) const { return i + 1 < cells ? i + 1 : 0; }
+  KOKKOS_INLINE_FUNCTION int left(int i) const { return (i > 0 ? i : cells) - 1; }
+
+  /// Its own nodes, as (row, column).
+  template <class Exec>
+  auto nodes(const Exec& exec) const {
+    using Rows = Kokkos::Rank<2, Kokkos::Iterate::Right, Kokkos::Iterate::Right>;
+    return Kokkos::MDRangePolicy<Exec, Rows, Kokkos::IndexType<int>>(exec, {ghosts, 0}, {ghosts + rows, cells});
+  }
+
+  /// The same, as places in a Field's data.
+  template <class Exec>
+  auto flat_nodes(const Exec& exec) const {
+    return Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>>(exec, ghosts * cells, (ghosts + rows) * cells);
+  }
+
+  /// Minus the five-point Laplacian.
+  template <class Values>
+  KOKKOS_INLINE_FUNCTION double stencil(const Values& u, int j, int i) const {
+    return 4 * u(j, i) - ((u(j, left(i)) + u(j, right(i))) + (u(below(j), i) + u(above(j), i)));
+  }
+};
+
+}  // namespace pic

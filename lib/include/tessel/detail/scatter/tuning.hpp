@@ -1,0 +1,25 @@
+// Sizes for parallel_deposit. None of them changes a result. They were measured on an H100, and those in `cpu` on
+// Zen 5.
+#pragma once
+
+#include <tessel/detail/core/bits.hpp>
+
+namespace tessel::detail::scatter::tuning {
+
+/// A team's cache takes 32 KiB.
+inline constexpr int cache_slots = 2048;
+/// A team takes the iterations of this many elements, on average. Their neighbours then fit its cache too.
+inline constexpr i64 elements_per_team = 128;
+/// Fewer iterations do not pay for clearing the cache, and more would leave the last teams running alone.
+inline constexpr i64 least_iterations = 2048;
+inline constexpr i64 most_iterations = 8192;
+inline constexpr i64 least_teams_per_sm = 8;
+/// Lanes are added up in runs, and not in the cache, if this many eighths of them follow another.
+inline constexpr int followers_in_eighths = 5;
+
+namespace cpu {
+
+inline constexpr i64 least_iterations_per_team = 1024;
+
+}  // namespace cpu
+}  // namespace tessel::detail::scatter::tuning
