@@ -230,7 +230,7 @@ void add_lines(const RealTerms<Real>& terms, const Share& share, u64* words) {
 
 }  // namespace
 
-void TermBatch::flush(int count) {
+void TermBatch::flush(int count) noexcept {
   const auto load = [this](int i, Reals& some) { some = *reinterpret_cast<const Reals*>(terms + i); };
   if (count < capacity || !add_by_guess(*this, load)) {
     add_by_passes(*this, count);

@@ -22,8 +22,8 @@ class Accumulator {
 #if TESSEL_HOST_PASS
     if (batch_ != nullptr) {
       batch_->terms[count_] = term;
-      if (++count_ == TermBatch::capacity) {
-        batch_->flush(TermBatch::capacity);
+      if (__builtin_expect(++count_ == TermBatch::capacity, 0)) {
+        batch_->flush_full();
         count_ = 0;
       }
       return;

@@ -19,7 +19,9 @@ struct TermBatch {
   int guessed_passes = 1;
 
   /// Adds the first `count` terms to the words, and spoils the buffer. Compiled in lib/src.
-  void flush(int count);
+  void flush(int count) noexcept;
+  /// Unless told that this is cold, GCC keeps a caller's numbers in memory throughout.
+  __attribute__((cold, noinline)) void flush_full() noexcept { flush(capacity); }
 
   /// Adds the words to an ExactSum that other threads share.
   void add_to(u64* shared_words) const {
