@@ -60,6 +60,11 @@ struct DepositSquares {
 
   KOKKOS_FUNCTION void operator()(int i) const {
     auto grid_of = sums.access();
+    (*this)(i, grid_of);
+  }
+
+  template <class GridOf>
+  KOKKOS_FUNCTION void operator()(std::int64_t i, GridOf& grid_of) const {
     grid_of(i / 4 % 30, i % 7) += x(i) * x(i);
     grid_of(i / 4 % 29, 3) -= x(i);
   }
@@ -188,6 +193,11 @@ void add_selection_cases(CaseList<Exec>& list) {
   list.add("ScatterSums", [=] {
     body.sums.reset(*on);
     Kokkos::parallel_for("tessel::golden::own_kernel", Kokkos::RangePolicy<Exec>(on->space(), 0, n), body);
+    body.sums.contribute(*on, grid);
+  });
+  list.add("parallel_deposit", [=] {
+    body.sums.reset(*on);
+    parallel_deposit(*on, "tessel::golden::own_kernel", n, body, body.sums);
     body.sums.contribute(*on, grid);
   });
 }

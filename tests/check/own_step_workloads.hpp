@@ -102,12 +102,16 @@ struct DepositWeight {
   ScatterSums<1, Reference> sums;
 
   KOKKOS_FUNCTION void operator()(int i) const { sums.access()(i % 9) += 1.0 / (i + 1); }
+  KOKKOS_FUNCTION void operator()(std::int64_t i, ScatterSums<1, Reference>::Accumulator& grid_of) const {
+    grid_of(i % 9) -= 2.0 / static_cast<double>(i + 2);
+  }
 };
 
 inline void deposit_weights(const Reference& exec, Outputs& out) {
   const auto grid = drawn<double*>(1000, 9);
   const ScatterSums sums(exec, grid, 1);
   Kokkos::parallel_for("deposit", Kokkos::RangePolicy<Reference>(exec, 0, 300), DepositWeight{sums});
+  parallel_deposit(exec, "deposit by teams", 600, DepositWeight{sums}, sums);
   sums.contribute(exec, grid);
   out.add("grid", grid);
 }

@@ -11,6 +11,8 @@ if(NOT python)
   message(FATAL_ERROR "The tests of the command need Python 3 with NumPy and Pillow; or set TESSEL_BUILD_APPS=OFF")
 endif()
 
+set(python "${python}" PARENT_SCOPE)
+
 function(tessel_cli_test name labels script)
   tessel_add_ctest(cli.${name} "${labels}" 900 "${python}" -B "${CMAKE_CURRENT_SOURCE_DIR}/${script}"
     $<TARGET_FILE:tessel-cli> ${ARGN})

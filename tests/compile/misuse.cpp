@@ -22,41 +22,42 @@ void misuse(const Kokkos::Serial& on, const Kokkos::HostSpace& memory) {
   const auto add = [](int, tessel::Sum&) {};
   const auto test = [](int) { return true; };
   double total = 0;
-  tessel::sort(on, View<const int*>());                           // expect: sort: keys must be a writable
-  tessel::sort(memory, ints);                                     // expect: instance or a tessel::Context
-  tessel::sort(on, View<Triple*>());                              // expect: unless a comparator is given
-  tessel::sort(on, reals, 5);                                     // expect: the comparator must take two keys
-  tessel::sort_by_key(on, ints, status);                          // expect: sort_by_key: values must be
-  tessel::segmented_sort(on, reals, ints);                        // expect: segmented_sort: offsets must be
-  tessel::permute(on, reals, ints);                               // expect: permute: permutation must be
-  tessel::permute(on, ints, status);                              // expect: Bundle takes Views of rank 1 or more
-  tessel::bin_offsets(on, reals, ints);                           // expect: bin_offsets: sorted_keys must be
-  tessel::argsort(on, ints, reals);                               // expect: argsort: permutation must be
-  tessel::histogram(on, reals, bins, ints);                       // expect: IntegerBins for integer samples
-  tessel::histogram(on, ints, bins, View<short*>());              // expect: histogram: counts must be
-  tessel::weighted_histogram(on, ints, reals, bins, ints);        // expect: weighted_histogram: sums must be
-  (void)tessel::sum(on, View<Triple*>());                         // expect: sum: values must be
-  tessel::sum(on, reals, status);                                 // expect: sum: total must be
-  (void)tessel::dot(on, reals, a);                                // expect: dot: x and y must be
-  tessel::parallel_sum(on, "", 5, add, status);                   // expect: parallel_sum takes 1 to 8 results
-  tessel::parallel_sum(on, "", 0.5, add, total);                  // expect: parallel_sum: range must be
-  tessel::parallel_sum(on, "", 5, add, total, total);             // expect: a tessel::Sum& for each result
-  tessel::digest(on, ints, status);                               // expect: digest: result must be
-  tessel::inclusive_scan(on, a, a);                               // expect: in must be a rank-1 View
-  tessel::inclusive_scan(on, reals, ints);                        // expect: a scan adds integers into integers
-  tessel::exclusive_scan(on, reals, reals, 0, 5);                 // expect: op must take and give out
-  tessel::segmented_reduce(on, reals, reals, reals);              // expect: segmented_reduce: offsets must be
-  tessel::segmented_reduce(on, ints, a, reals);                   // expect: must both have rank 1 or 2
-  tessel::segmented_reduce(on, ints, reals, ints);                // expect: a reduction adds integers into integers
-  tessel::reduce_by_key(on, ints, reals, reals, reals, status);   // expect: keys and unique_keys must be
-  tessel::find_all(on, 5, test, reals, status);                   // expect: find_all: indices must be
-  tessel::copy_if(on, 5, reals, reals, status);                   // expect: must take a row
-  tessel::remove_if(on, test, reals, ints);                       // expect: count must be a writable rank-0
-  tessel::bin_by_key(on, reals, ints, a);                         // expect: bin_by_key: cell must be
-  tessel::ScatterSums(on, a, 1).contribute(on, reals);            // expect: contribute takes a writable View
-  tessel::ScatterSums(on, a, 1).access()(1) += 1;                 // expect: an integer index for each dimension
-  tessel::views(View<std::string*>());                            // expect: specialise tessel::copy_as_bytes
-  tessel::sort(on, Kokkos::DualView<int*, Kokkos::HostSpace>());  // expect: of a DualView, pass view_device
+  tessel::sort(on, View<const int*>());                          // expect: sort: keys must be a writable
+  tessel::sort(memory, ints);                                    // expect: instance or a tessel::Context
+  tessel::sort(on, View<Triple*>());                             // expect: unless a comparator is given
+  tessel::sort(on, reals, 5);                                    // expect: the comparator must take two keys
+  tessel::sort_by_key(on, ints, status);                         // expect: sort_by_key: values must be
+  tessel::segmented_sort(on, reals, ints);                       // expect: segmented_sort: offsets must be
+  tessel::permute(on, reals, ints);                              // expect: permute: permutation must be
+  tessel::permute(on, ints, status);                             // expect: Bundle takes Views of rank 1 or more
+  tessel::bin_offsets(on, reals, ints);                          // expect: bin_offsets: sorted_keys must be
+  tessel::argsort(on, ints, reals);                              // expect: argsort: permutation must be
+  tessel::histogram(on, reals, bins, ints);                      // expect: IntegerBins for integer samples
+  tessel::histogram(on, ints, bins, View<short*>());             // expect: histogram: counts must be
+  tessel::weighted_histogram(on, ints, reals, bins, ints);       // expect: weighted_histogram: sums must be
+  (void)tessel::sum(on, View<Triple*>());                        // expect: sum: values must be
+  tessel::sum(on, reals, status);                                // expect: sum: total must be
+  (void)tessel::dot(on, reals, a);                               // expect: dot: x and y must be
+  tessel::parallel_sum(on, "", 5, add, status);                  // expect: parallel_sum takes 1 to 8 results
+  tessel::parallel_sum(on, "", 0.5, add, total);                 // expect: parallel_sum: range must be
+  tessel::parallel_sum(on, "", 5, add, total, total);            // expect: a tessel::Sum& for each result
+  tessel::digest(on, ints, status);                              // expect: digest: result must be
+  tessel::inclusive_scan(on, a, a);                              // expect: in must be a rank-1 View
+  tessel::inclusive_scan(on, reals, ints);                       // expect: a scan adds integers into integers
+  tessel::exclusive_scan(on, reals, reals, 0, 5);                // expect: op must take and give out
+  tessel::segmented_reduce(on, reals, reals, reals);             // expect: segmented_reduce: offsets must be
+  tessel::segmented_reduce(on, ints, a, reals);                  // expect: must both have rank 1 or 2
+  tessel::segmented_reduce(on, ints, reals, ints);               // expect: a reduction adds integers into integers
+  tessel::reduce_by_key(on, ints, reals, reals, reals, status);  // expect: keys and unique_keys must be
+  tessel::find_all(on, 5, test, reals, status);                  // expect: find_all: indices must be
+  tessel::copy_if(on, 5, reals, reals, status);                  // expect: must take a row
+  tessel::remove_if(on, test, reals, ints);                      // expect: count must be a writable rank-0
+  tessel::bin_by_key(on, reals, ints, a);                        // expect: bin_by_key: cell must be
+  tessel::ScatterSums(on, a, 1).contribute(on, reals);           // expect: contribute takes a writable View
+  tessel::ScatterSums(on, a, 1).access()(1) += 1;                // expect: an integer index for each dimension
+  tessel::parallel_deposit(on, "", 5, test, tessel::ScatterSums(on, a, 1));  // expect: and the sums' Accumulator&
+  tessel::views(View<std::string*>());                                       // expect: specialise tessel::copy_as_bytes
+  tessel::sort(on, Kokkos::DualView<int*, Kokkos::HostSpace>());             // expect: of a DualView, pass view_device
   // expect: sort: keys must be a writable
   tessel::sort(on, Kokkos::Experimental::OffsetView<int*, Kokkos::HostSpace>());  // expect: of an OffsetView, pass view
   // expect: sort: keys must be a writable

@@ -17,11 +17,12 @@ function(tessel_mpi_ctest name labels ranks target)
   set_property(TEST ${name} PROPERTY PROCESSORS ${ranks})
 endfunction()
 
-add_executable(test-mpi main.cpp errors_test.cpp histogram_test.cpp rows_test.cpp select_test.cpp sort_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(test-mpi ${sources})
 tessel_own_target(test-mpi)
 target_include_directories(test-mpi PRIVATE ..)
 target_link_libraries(test-mpi PRIVATE tessel_app_common Tessel::mpi Tessel::reference GTest::gtest)
-set_target_properties(test-mpi PROPERTIES UNITY_BUILD ON)  # the files share instantiations
+set_target_properties(test-mpi PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)  # the files share instantiations
 
 foreach(space IN LISTS all_spaces)
   foreach(ranks 1 2 3 5)

@@ -6,15 +6,6 @@
 namespace tessel::test::across {
 namespace {
 
-bool on_last_rank() { return world().rank() == world().size() - 1; }
-std::string from_last_rank() { return " (on rank " + std::to_string(world().size() - 1) + ")"; }
-
-/// `good` on every rank but the last.
-template <class T>
-T spoiled(T good, T bad) {
-  return on_last_rank() ? bad : good;
-}
-
 template <class Exec>
 class MpiErrors : public OnSpace<Exec> {
  protected:
@@ -106,6 +97,15 @@ TYPED_TEST(MpiErrors, HistogramAndSelectionRejectWhatOneRankWould) {
   }));
 }
 
+TYPED_TEST(MpiErrors, SumsRejectWhatOneRankWould) {
+  const auto x = upload<TypeParam>(std::vector<double>(5));
+  EXPECT_TRUE(throws("mpi::dot: extent 0 is 5 in x but 4 in y" + from_last_rank(), [&] {
+    (void)mpi::dot(this->context(), world(), x, upload<TypeParam>(std::vector<double>(spoiled(5, 4))));
+  }));
+  const auto halves = this->ints(world().size() == 1 ? 2 : 1, 1 << 30);
+  EXPECT_TRUE(throws<std::runtime_error>("", [&] { (void)mpi::sum(this->context(), world(), halves); }));
+}
+
 TYPED_TEST(MpiErrors, RanksMustAgree) {
   if (world().size() == 1) {
     GTEST_SKIP() << "one rank agrees with itself";
@@ -132,17 +132,23 @@ TYPED_TEST(MpiErrors, RanksMustAgree) {
   EXPECT_TRUE(throws("the options must be the same", [&] {
     mpi::tournament_select(context, world(), upload<TypeParam>(std::vector<float>(3)), keys, {spoiled(2, 3)});
   }));
+  EXPECT_TRUE(throws("the type of the terms must be the same", [&] {
+    on_last_rank() ? (void)mpi::sum(context, world(), samples) : (void)mpi::sum(context, world(), keys);
+  }));
+  EXPECT_TRUE(throws("the type or shape of the rows must be the same",
+                     [&] { (void)mpi::digest(context, world(), app::as_grid(keys, 2, spoiled(2, 3))); }));
   EXPECT_TRUE(throws("another rank is in a different call", [&] {
     on_last_rank() ? (void)mpi::sum(context, world(), samples) : (void)mpi::count_arrivals(context, world(), keys);
   }));
 }
 
 TYPED_TEST(MpiErrors, AFailedAllocationRaisesEverywhere) {
-  using Repeated = Kokkos::View<int*, Kokkos::LayoutStride, typename TypeParam::memory_space>;
+  using Wide = Kokkos::View<int**, Kokkos::LayoutRight, typename TypeParam::memory_space>;
   const auto zero = this->ints(1);
-  const Repeated ranks(zero.data(), Kokkos::LayoutStride(spoiled<std::size_t>(1, std::size_t{1} << 50), 0));
-  EXPECT_TRUE(throws<std::runtime_error>(
-      from_last_rank(), [&] { mpi::migrate(this->context(), world(), ranks, ranks, this->output(9)); }));
+  const Wide rows(zero.data(), spoiled(0, 2), std::size_t{1} << 50);  // the call fails before it reads them
+  const auto ranks = upload<TypeParam>(spoiled(std::vector<int>(), {mpi::no_rank, world().rank()}));
+  EXPECT_TRUE(
+      throws<std::runtime_error>(from_last_rank(), [&] { mpi::migrate(this->context(), world(), ranks, rows, rows); }));
 }
 
 TYPED_TEST(MpiErrors, EarlierBadDataOnOneRankIsRaisedOnAllBeforeAnyOtherFault) {
@@ -159,7 +165,9 @@ TYPED_TEST(MpiErrors, EarlierBadDataOnOneRankIsRaisedOnAllBeforeAnyOtherFault) {
            [&] {
              mpi::histogram(context, world(), this->ints(1), IntegerBins{0, 1}, this->output(1));
            },
-           [&] { (void)mpi::sum(context, world(), reals); }, [&] { mpi::merge(context, world(), sums); }}) {
+           [&] { (void)mpi::sum(context, world(), reals); }, [&] { (void)mpi::digest(context, world(), reals); },
+           [&] { (void)mpi::Halo(context, world(), this->ints(0), this->ints(0), this->ints(0)); },
+           [&] { mpi::merge(context, world(), sums); }}) {
     permute(context, this->ints(1, spoiled(0, 5)), this->ints(1));
     EXPECT_TRUE(throws<std::runtime_error>("nothing was moved" + from_last_rank(), call));
     EXPECT_NO_THROW(context.wait());

@@ -1,5 +1,4 @@
-// Histograms and sums across ranks, against the same call on Serial with the whole input.
-#include <cmath>
+// Histograms across ranks, against the same call on Serial with the whole input.
 #include <limits>
 
 #include "mpi/ranks.hpp"
@@ -7,21 +6,10 @@
 namespace tessel::test::across {
 namespace {
 
-using Host = Kokkos::Serial;
-
 /// Some are below 0, above 1, or NaN.
 std::vector<double> spread_samples(std::int64_t n) {
   return generated<double>(n, [](std::int64_t i) {
     return i % 50 == 7 ? std::numeric_limits<double>::quiet_NaN() : Random(4, i).uniform<double>() * 1.2 - 0.1;
-  });
-}
-
-/// Of both signs and very different sizes, so that any rounding before the last shows.
-std::vector<double> wild_weights(std::int64_t n) {
-  return generated<double>(n, [](std::int64_t i) {
-    Random rng(5, i);
-    const double digits = rng.uniform<double>() - 0.5;
-    return std::ldexp(digits, static_cast<int>(rng.below(80)) - 40);
   });
 }
 
@@ -104,27 +92,6 @@ TYPED_TEST(MpiHistogram, ExactSumsAccumulateAndMerge) {
   expect_multiple(2);
   mpi::weighted_histogram(this->context(), world(), own_samples, own_weights, bins, sums);
   expect_multiple(1);
-}
-
-TYPED_TEST(MpiHistogram, SumIsExact) {
-  const auto sum_of = [&](const auto& values, Split split) {
-    return mpi::sum(this->context(), world(), upload<TypeParam>(slice(values, part_of(values.size(), split))));
-  };
-  const double most = std::numeric_limits<double>::max();
-  const double infinity = std::numeric_limits<double>::infinity();
-  const std::vector<double> wild = wild_weights(3000);
-  for (const Split split : splits) {
-    EXPECT_EQ(sum_of(wild, split), sum(Host(), upload<Host>(wild)));
-    EXPECT_EQ(sum_of(std::vector{most, most, 0x1p-1074, -most, -most}, split), 0x1p-1074);
-    EXPECT_EQ(sum_of(std::vector{0x1p24F, 1.0F, 0x1p-30F}, split), 0x1p24F + 2);
-    EXPECT_EQ(sum_of(std::vector{-infinity, 1.0, -infinity}, split), -infinity);
-    EXPECT_TRUE(std::isnan(sum_of(std::vector{infinity, 1.0, -infinity}, split)));
-    EXPECT_EQ(sum_of(std::vector<double>(), split), 0);
-  }
-  // Each rank's highest word is then nearly full, so adding the ranks' must carry.
-  const double full_word = 0x1.fffffffffffffp+18;
-  EXPECT_EQ(sum_of(std::vector<double>(2000 * world().size(), full_word), Split::even),
-            full_word * (2000 * world().size()));
 }
 
 }  // namespace

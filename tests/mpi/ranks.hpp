@@ -4,6 +4,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <numeric>
 #include <string>
@@ -15,8 +16,19 @@
 
 namespace tessel::test::across {
 
+using Host = Kokkos::Serial;
+
 /// Over all ranks, with the default options.
 mpi::Communicator& world();
+
+inline bool on_last_rank() { return world().rank() == world().size() - 1; }
+inline std::string from_last_rank() { return " (on rank " + std::to_string(world().size() - 1) + ")"; }
+
+/// `good` on every rank but the last.
+template <class T>
+T spoiled(T good, T bad) {
+  return on_last_rank() ? bad : good;
+}
 
 /// How rows are dealt to the ranks.
 enum class Split { even, on_first, on_last, ragged };
@@ -62,6 +74,15 @@ std::vector<T> drawn_below(std::int64_t n, std::uint64_t limit, std::uint64_t se
   return generated<T>(n, [=](std::int64_t i) { return Random(seed, i).below(limit); });
 }
 
+/// Of both signs and very different sizes, so that any rounding before the last shows.
+inline std::vector<double> wild_weights(std::int64_t n) {
+  return generated<double>(n, [](std::int64_t i) {
+    Random rng(5, i);
+    const double digits = rng.uniform<double>() - 0.5;
+    return std::ldexp(digits, static_cast<int>(rng.below(80)) - 40);
+  });
+}
+
 inline std::string describe(std::int64_t total, Split split) {
   return "rank " + std::to_string(world().rank()) + ", " + std::to_string(total) + " rows, split " +
          std::to_string(static_cast<int>(split));
@@ -103,6 +124,16 @@ class Particles {
   app::Vector<std::int64_t, Exec> ids_;
   Guarded<std::uint8_t, Exec> tags_;
   app::Vector<float, Exec> positions_;
+};
+
+template <class Exec>
+struct TwoMoments {
+  app::Vector<double, Exec> x;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i, Sum& first, Sum& second) const {
+    first += x(i);
+    second += x(i) * x(i);
+  }
 };
 
 inline std::vector<std::int64_t> row_numbers(std::int64_t n) {

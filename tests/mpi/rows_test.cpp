@@ -1,4 +1,6 @@
 // migrate and gather, against plain loops over the whole input.
+#include <functional>
+
 #include "mpi/ranks.hpp"
 
 namespace tessel::test::across {
@@ -44,6 +46,123 @@ TYPED_TEST(MpiRows, MigratesInPlaceThroughShortMessages) {
   const std::vector<std::int64_t> arrived = rows_sent_here(ranks);
   std::copy(arrived.begin(), arrived.end(), ids.begin());
   own.expect(ids);
+}
+
+/// Of `total` rows that are split raggedly, about `leaving` in 100 go to any rank or are dropped.
+std::vector<int> ranks_of_few_leavers(std::int64_t total, std::uint64_t leaving) {
+  const mpi::Share held = part_of(total, Split::ragged);
+  std::vector<int> ranks = generated<int>(total, [&](std::int64_t i) {
+    Random random(leaving, i);
+    const int drawn = static_cast<int>(random.below(world().size() + 1));
+    const int rank = random.below(100) >= leaving ? world().rank() : drawn < world().size() ? drawn : mpi::no_rank;
+    return i >= held.first && i < held.first + held.count ? rank : 0;
+  });
+  MPI_Allreduce(MPI_IN_PLACE, ranks.data(), static_cast<int>(total), MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  return ranks;
+}
+
+/// Arrivals take the first gaps and then the end, and rows past the new end take the gaps that are left.
+std::vector<std::int64_t> unordered_rows(const std::vector<int>& ranks, const mpi::Share& held) {
+  std::vector<std::int64_t> movers = rows_sent_here(ranks);
+  const auto end = static_cast<std::int64_t>(movers.size());
+  const auto is_held = [&](std::int64_t i) { return i >= held.first && i < held.first + held.count; };
+  const auto keeps_index = [&](std::int64_t i) { return is_held(i) && i < held.first + end; };
+  movers.erase(std::remove_if(movers.begin(), movers.end(), keeps_index), movers.end());
+  std::stable_partition(movers.begin(), movers.end(), std::not_fn(is_held));
+  auto next = movers.begin();
+  return generated<std::int64_t>(end, [&](std::int64_t i) {
+    return i < held.count && ranks[held.first + i] == world().rank() ? held.first + i : *next++;
+  });
+}
+
+TYPED_TEST(MpiRows, AnyShareMayLeaveOrBeDropped) {
+  const std::int64_t total = small_inputs<TypeParam>() ? 1500 : 90001;
+  const mpi::Share held = part_of(total, Split::ragged);
+  std::vector<std::int64_t> ids = slice(row_numbers(total), held);
+  ids.resize(total, -1);
+  const auto with_old_rows = [&](std::vector<std::int64_t> first) {
+    first.insert(first.end(), ids.begin() + static_cast<std::int64_t>(first.size()), ids.end());
+    return first;
+  };
+  for (const std::uint64_t leaving : {0, 2, 60, 100}) {
+    SCOPED_TRACE(leaving);
+    const std::vector<int> ranks = ranks_of_few_leavers(total, leaving);
+    const std::vector<std::int64_t> expected = rows_sent_here(ranks);
+    const auto own_ranks = upload<TypeParam>(slice(ranks, held));
+    const Particles<TypeParam> ordered(ids);
+    const Particles<TypeParam> unordered(ids);
+    const auto others = Particles<TypeParam>::blank(total);
+    EXPECT_EQ(mpi::migrate(this->context(), world(), own_ranks, ordered.bundle(), others.bundle()), expected.size());
+    EXPECT_EQ(mpi::migrate(this->context(), world(), own_ranks, ordered.bundle(), ordered.bundle()), expected.size());
+    EXPECT_EQ(mpi::migrate_unordered(this->context(), world(), own_ranks, unordered.bundle()), expected.size());
+    others.expect(expected);
+    ordered.expect(with_old_rows(expected));
+    unordered.expect(with_old_rows(unordered_rows(ranks, held)));
+  }
+}
+
+TYPED_TEST(MpiRows, TheDestinationMayOverlapAnyInput) {
+  const std::vector<int> ranks = ranks_of_few_leavers(600, 30);
+  const mpi::Share held = part_of(600, Split::ragged);
+  const std::vector<std::int64_t> sent_here = rows_sent_here(ranks);
+  const auto expect_first = [&](const auto& view, const auto& value_of_row) {
+    const auto count = static_cast<std::int64_t>(sent_here.size());
+    EXPECT_EQ(slice(download(view), {0, count}),
+              generated<int>(count, [&](std::int64_t i) { return value_of_row(sent_here[i]); }));
+  };
+  const auto rows = [](const auto& view, std::int64_t begin, std::int64_t end) {
+    return Kokkos::subview(view, std::pair(begin, end));
+  };
+  const auto number = [](std::int64_t row) { return row; };
+  const auto numbers = [&] { return upload<TypeParam>(generated<int>(700, [&](auto i) { return held.first + i; })); };
+  std::vector<int> padded = slice(ranks, held);
+  padded.resize(700);
+
+  const auto owners = upload<TypeParam>(padded);
+  const auto shifted = numbers();
+  mpi::migrate(this->context(), world(), rows(owners, 0, held.count), shifted, rows(shifted, 3, 700));
+  expect_first(rows(shifted, 3, 700), number);
+
+  const auto swapped = numbers();
+  mpi::migrate(this->context(), world(), rows(owners, 0, held.count), views(swapped, owners), views(owners, swapped));
+  expect_first(owners, number);
+  expect_first(swapped, [](std::int64_t /*row*/) { return world().rank(); });
+
+  const auto moved = upload<TypeParam>(padded);
+  EXPECT_EQ(mpi::migrate_unordered(this->context(), world(), rows(moved, 0, held.count), moved), sent_here.size());
+  expect_first(moved, [](std::int64_t /*row*/) { return world().rank(); });
+}
+
+TYPED_TEST(MpiRows, AnUnsignedRankMayBeNoRank) {
+  const auto ranks = upload<TypeParam>(std::vector{static_cast<unsigned>(mpi::no_rank), 0U});
+  EXPECT_EQ(mpi::count_arrivals(this->context(), world(), ranks), world().rank() == 0 ? world().size() : 0);
+}
+
+TYPED_TEST(MpiRows, TheWorkspaceHoldsOnlyTheRowsThatTravel) {
+  const std::int64_t n = small_inputs<TypeParam>() ? 40000 : 1000000;
+  const auto workspace_for = [&](std::int64_t every, const auto& migrate) {
+    const auto ranks = generated<int>(n, [&](auto i) { return (world().rank() + (i % every == 1)) % world().size(); });
+    const Particles<TypeParam> own(row_numbers(n));
+    const Context<TypeParam> context(this->exec());
+    migrate(context, upload<TypeParam>(ranks), own.bundle());
+    return static_cast<double>(context.bytes());
+  };
+  const auto others = Particles<TypeParam>::blank(n);
+  const auto to_others = [&](auto& on, const auto& to, const Bundle& rows) {
+    mpi::migrate(on, world(), to, rows, others.bundle());
+  };
+  const auto in_place = [](auto& on, const auto& to, const Bundle& rows) { mpi::migrate(on, world(), to, rows, rows); };
+  const auto unordered = [](auto& on, const auto& to, const Bundle& rows) {
+    mpi::migrate_unordered(on, world(), to, rows);
+  };
+  constexpr double fixed = 16384;
+  constexpr double growth = 1.07;
+  const auto rows = static_cast<double>(n);
+  const double travelling = 2 * 24 * rows / 100;
+  EXPECT_LE(workspace_for(1, in_place), fixed);
+  EXPECT_LE(workspace_for(100, to_others), fixed + growth * (travelling + 4 * rows));
+  EXPECT_LE(workspace_for(100, in_place), fixed + growth * (travelling + 4 * rows + 12 * rows));
+  EXPECT_LE(workspace_for(100, unordered), fixed + growth * (travelling + 4 * rows / 100));
 }
 
 TYPED_TEST(MpiRows, GathersByGlobalIndex) {

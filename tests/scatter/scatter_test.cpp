@@ -2,31 +2,13 @@
 #include <limits>
 #include <tessel/scatter.hpp>
 
+#include "scatter/plain_deposit.hpp"
 #include "support/guarded.hpp"
 #include "support/spaces.hpp"
 #include "support/terms.hpp"
 
 namespace tessel::test {
 namespace {
-
-/// Each weight is rounded to a multiple of 2^exponent, and each sum once more.
-template <class Real = double>
-std::vector<Real> plain_deposit(std::size_t size, const std::vector<int>& places, const std::vector<double>& weights,
-                                int exponent) {
-  __extension__ using Steps = __int128;
-  std::vector<Steps> steps(size);
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    if (places[i] >= 0) {
-      steps[places[i]] += static_cast<Steps>(std::nearbyint(std::ldexp(weights[i], -exponent)));
-    }
-  }
-  std::vector<Real> sums;
-  sums.reserve(steps.size());
-  for (const Steps sum : steps) {
-    sums.push_back(std::ldexp(static_cast<Real>(sum), exponent));
-  }
-  return sums;
-}
 
 /// A place of -1 is left out, so that only some lanes of a warp add.
 template <class Exec>
@@ -49,17 +31,6 @@ void deposit(const Exec& exec, const ScatterSums<1, Exec>& sums, const std::vect
   Kokkos::parallel_for("deposit", Kokkos::RangePolicy<Exec>(exec, 0, places.size()),
                        Deposit<Exec>{sums, upload<Exec>(places), upload<Exec>(weights)});
   exec.fence();
-}
-
-/// Runs of up to `longest` equal places, some of which are -1.
-std::vector<int> places_in_runs(std::size_t n, int size, unsigned longest) {
-  std::mt19937 random(longest);
-  std::vector<int> places;
-  while (places.size() < n) {
-    places.insert(places.end(), 1 + random() % longest, static_cast<int>(random() % (size + 1)) - 1);
-  }
-  places.resize(n);
-  return places;
 }
 
 TESSEL_SUITE(Scatter);

@@ -11,7 +11,11 @@ double call_every_mpi_kernel(Context<>& context, mpi::Communicator& comm, const 
   mpi::tournament_select(context, comm, reals, integers);
   mpi::gather(context, comm, integers, reals, reals);
   mpi::histogram(context, comm, keys, bins, integers);
-  return mpi::sum(context, comm, reals);
+  mpi::migrate_unordered(context, comm, integers, reals);
+  const mpi::Halo halo(context, comm, integers, integers, integers);
+  halo.update(context, reals);
+  halo.add(context, ScatterSums(context, reals, 1));
+  return mpi::sum(context, comm, reals) + static_cast<double>(mpi::digest(context, comm, reals));
 }
 
 }  // namespace tessel::test

@@ -1,0 +1,41 @@
+# tessel-pic gives one digest for each case, however it is built and run. The sizes divide by no number of ranks.
+set(landau --case landau --particles 20001 --cells 13 --steps 20)
+set(landau_digest 0000000000000000)
+set(two-stream --case two-stream --particles 3001 --cells 67 --steps 12)
+set(two-stream_digest 0000000000000000)
+
+# Without MPI, and with all that this processor has.
+add_executable(test-pic-native "${PROJECT_SOURCE_DIR}/apps/pic/job_alone.cpp")
+target_link_libraries(test-pic-native PRIVATE tessel_pic_main Tessel::strict_fp)
+target_compile_options(test-pic-native PRIVATE -O3 ${native})
+
+# pic_digest_test(NAME SPACE RANKS TARGET ARGUMENT...): with 0 ranks it runs without mpiexec.
+function(pic_digest_test name space ranks target)
+  string(REGEX REPLACE "64$" "" label ${space})
+  foreach(case landau two-stream)
+    set(test pic.${case}.${name})
+    if(ranks EQUAL 0)
+      tessel_add_ctest(${test} "apps;${label}" 600 ${target} ${${case}} --space ${space} ${ARGN})
+      set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT ${TESSEL_MPI_TEST_ENVIRONMENT})
+    else()
+      tessel_mpi_ctest(${test} "apps;${label}" ${ranks} ${target} ${${case}} --space ${space} ${ARGN})
+    endif()
+    set_tests_properties(${test} PROPERTIES PASS_REGULAR_EXPRESSION "\ndigest ${${case}_digest}\n")
+  endforeach()
+endfunction()
+
+foreach(space IN LISTS all_spaces ITEMS Reference64)
+  pic_digest_test(${space} ${space} 0 tessel-pic)
+  pic_digest_test(${space}.native ${space} 0 test-pic-native --bin-every 3)
+endforeach()
+if(TESSEL_BUILD_MPI)
+  foreach(space IN LISTS real_spaces gpu_spaces)
+    foreach(ranks 1 2 3 5)
+      pic_digest_test(${space}.${ranks} ${space} ${ranks} tessel-pic --bin-every ${ranks})
+    endforeach()
+  endforeach()
+  pic_digest_test(Reference.3 Reference 3 tessel-pic)
+endif()
+
+tessel_add_ctest(pic.command apps 900 "${python}" -B "${CMAKE_CURRENT_SOURCE_DIR}/pic_test.py" $<TARGET_FILE:tessel-pic>)
+set_property(TEST pic.command APPEND PROPERTY ENVIRONMENT ${TESSEL_MPI_TEST_ENVIRONMENT})
