@@ -11,10 +11,10 @@ namespace {
 class PicWork {
  public:
   PicWork(bool on_host, const pic::Plasma& plasma, double target) : target_(target) {
-    const int interval = getenv("KT") ? atoi(getenv("KT")) : pic::usual_bin_interval(!on_host);
-    sides_[0].stepper = tessel_stepper(on_host, plasma, interval);
-    sides_[1].stepper = plain_stepper(on_host, plasma, 0);
-    sides_[2].stepper = plain_stepper(on_host, plasma, getenv("KP") ? atoi(getenv("KP")) : Stepper::steps_in_run);
+    sides_.push_back({"Tessel", tessel_stepper(on_host, plasma, pic::usual_bin_interval(!on_host))});
+    for (const auto& [name, interval] : plain_sortings) {
+      sides_.push_back({name, plain_stepper(on_host, plasma, interval)});
+    }
   }
 
   static void prepare(std::uint64_t /*seed*/) {}
@@ -25,23 +25,23 @@ class PicWork {
   }
 
   std::vector<Contender> contenders() {
-    return {contender("Tessel", sides_[0], 0), contender("Kokkos, unsorted", sides_[1], target_),
-            contender("Kokkos, BinSort", sides_[2], target_)};
+    std::vector<Contender> all;
+    for (Side& side : sides_) {
+      all.push_back(
+          {side.name, [this, &side] { (last_ = &side)->stages = side.stepper->run(); }, all.empty() ? 0 : target_});
+      all.back().stages = [&side] { return side.stages; };
+    }
+    return all;
   }
 
  private:
   struct Side {
+    const char* name;
     std::unique_ptr<Stepper> stepper;
-    std::vector<Stage> stages;
+    std::vector<Stage> stages = {};
   };
 
-  Contender contender(const std::string& name, Side& side, double target) {
-    Contender made{name, [this, &side] { (last_ = &side)->stages = side.stepper->run(); }, target};
-    made.stages = [&side] { return side.stages; };
-    return made;
-  }
-
-  std::array<Side, 3> sides_;
+  std::vector<Side> sides_;
   Side* last_ = nullptr;
   double target_;
 };

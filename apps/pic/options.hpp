@@ -9,7 +9,7 @@ namespace pic {
 
 struct Options {
   Plasma plasma{Case::landau, 1 << 20, 32};
-  int steps = 260;
+  int steps = 400;
   /// 0 leaves it to the space.
   int bin_interval = 0;
   std::string space;

@@ -2,31 +2,27 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <cmath>
 #include <cstdint>
 #include <tessel/bundle.hpp>
 #include <tessel/math.hpp>
-#include <tessel/random.hpp>
 #include <utility>
 
 #include "pic/slab.hpp"
+#include "pic/vector.hpp"
 
 namespace pic {
-
-struct alignas(16) Vector {
-  double x;
-  double y;
-};
 
 /// Cloud-in-cell: a particle is shared among the four nodes around it.
 class Cloud {
  public:
   KOKKOS_INLINE_FUNCTION Cloud(const Slab& slab, const Vector& place)
-      : left_(static_cast<int>(place.x)),
+      : left_(static_cast<int>(place.x())),
         right_(slab.right(left_)),
-        below_(slab.local(static_cast<int>(place.y))),
+        below_(slab.local(static_cast<int>(place.y()))),
         above_(slab.above(below_)),
-        x_(place.x - left_),
-        y_(place.y - static_cast<int>(place.y)) {}
+        x_(place.x() - left_),
+        y_(place.y() - static_cast<int>(place.y())) {}
 
   template <class Vectors>
   KOKKOS_INLINE_FUNCTION Vector gather(const Vectors& field) const {
@@ -43,8 +39,8 @@ class Cloud {
   }
 
  private:
-  KOKKOS_INLINE_FUNCTION static Vector between(Vector a, Vector b, double share) {
-    return {a.x + share * (b.x - a.x), a.y + share * (b.y - a.y)};
+  KOKKOS_INLINE_FUNCTION static Vector between(const Vector& a, const Vector& b, double share) {
+    return a + (b - a) * share;
   }
 
   int left_;
@@ -59,22 +55,22 @@ class Cloud {
 template <class Values>
 KOKKOS_INLINE_FUNCTION Vector kick_at(const Slab& slab, const Values& u, int j, int i) {
   constexpr double factor = time_step * time_step / 2;
-  return {factor * (u(j, slab.left(i)) - u(j, slab.right(i))), factor * (u(slab.below(j), i) - u(slab.above(j), i))};
+  return Vector::of(u(j, slab.left(i)) - u(j, slab.right(i)), u(slab.below(j), i) - u(slab.above(j), i)) * factor;
+}
+
+KOKKOS_INLINE_FUNCTION Vector wrapped_place(const Vector& place, double side) {
+  return Vector::of(wrapped(place.x(), side), wrapped(place.y(), side));
 }
 
 /// A leapfrog step, which returns the new place too.
 template <class Vectors>
 KOKKOS_INLINE_FUNCTION Vector push(const Slab& slab, const Vectors& kicks, Vector& place, Vector& velocity) {
   const Vector from = place;
-  const Vector before = velocity;
-  const Vector kick = Cloud(slab, from).gather(kicks);
-  const double vx = before.x + kick.x;
-  const double vy = before.y + kick.y;
-  const double x = wrapped<double>(from.x + vx, slab.cells);
-  const double y = wrapped<double>(from.y + vy, slab.cells);
-  velocity = {vx, vy};
-  place = {x, y};
-  return {x, y};
+  const Vector after = velocity + Cloud(slab, from).gather(kicks);
+  const Vector to = wrapped_place(from + after, slab.cells);
+  velocity = after;
+  place = to;
+  return to;
 }
 
 /// Particles are binned in strips of a row. That keeps the nodes of neighbours in memory close together, and leaves few
@@ -82,7 +78,7 @@ KOKKOS_INLINE_FUNCTION Vector push(const Slab& slab, const Vectors& kicks, Vecto
 inline constexpr int strip_cells = 32;
 KOKKOS_INLINE_FUNCTION int strips_in_row(const Slab& slab) { return (slab.cells - 1) / strip_cells + 1; }
 KOKKOS_INLINE_FUNCTION int strip_of(const Slab& slab, const Vector& place) {
-  return (static_cast<int>(place.y) - slab.first) * strips_in_row(slab) + static_cast<int>(place.x) / strip_cells;
+  return (static_cast<int>(place.y()) - slab.first) * strips_in_row(slab) + static_cast<int>(place.x()) / strip_cells;
 }
 
 struct Particle {
@@ -90,8 +86,8 @@ struct Particle {
   Vector velocity;
 };
 
-/// A quiet start, which depends on a particle's global number alone. Places lie on a lattice. Each is taken twice, half
-/// a wave apart and with one velocity, so that the noise in the wave cancels.
+/// A quiet start, which depends on a particle's global number alone. Places and velocities lie on a lattice. Each point
+/// is taken twice, half a wave apart and with one velocity, so that the noise in the wave cancels.
 class Loader {
  public:
   explicit Loader(const Plasma& plasma)
@@ -107,12 +103,14 @@ class Loader {
     const double x = side_ * fraction(pair * 0xC13FA9A902A6328FU) + (id % 2 == 0 ? 0 : wave_ / 2);
     const double y = side_ * fraction(pair * 0x91E10DA5C79E7B1DU);
     const double shift = ripple_ * wave_ / (2 * pi) * tessel::sincos(2 * pi * x / wave_).sin;
-    const Vector place{wrapped(x + shift, side_), wrapped(y, side_)};
+    const Vector place = wrapped_place(Vector::of(x + shift, y), side_);
     if (!is_thermal_) {
-      return {place, {pair % 2 == 0 ? speed_ : -speed_, 0}};
+      return {place, Vector::of(pair % 2 == 0 ? speed_ : -speed_, 0)};
     }
-    const auto normals = tessel::Random(/*seed=*/1, /*stream=*/pair).normals<double, 2>();
-    return {place, {speed_ * normals[0], speed_ * normals[1]}};
+    // Box and Muller's transform, of two more coordinates whose steps come from the roots of 2 and 3.
+    const double radius = std::sqrt(-2 * tessel::log(1 - fraction(pair * 0x6A09E667F3BCC909U)));
+    const auto direction = tessel::sincos(2 * pi * fraction(pair * 0xBB67AE8584CAA73BU));
+    return {place, Vector::of(direction.cos, direction.sin) * (speed_ * radius)};
   }
 
  private:

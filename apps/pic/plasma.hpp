@@ -18,7 +18,7 @@ inline constexpr double beam_speed = 1.224744871391589;
 inline constexpr double tolerance = 1e-3;
 
 /// Steps from one binning to the next. A GPU's team deposits fastest while its particles lie in one patch.
-constexpr int usual_bin_interval(bool on_gpu) { return on_gpu ? 16 : 64; }
+constexpr int usual_bin_interval(bool on_gpu) { return on_gpu ? 16 : 32; }
 
 enum class Case { landau, two_stream };
 
@@ -36,7 +36,7 @@ struct Plasma {
   /// The thermal speed, in cells a step.
   [[nodiscard]] double unit_speed() const { return time_step / cell_size(); }
   /// The wave's share of the density at the start.
-  [[nodiscard]] double ripple() const { return kind == Case::landau ? 0.01 : 0.001; }
+  [[nodiscard]] double ripple() const { return kind == Case::landau ? 0.02 : 0.001; }
 };
 
 }  // namespace pic

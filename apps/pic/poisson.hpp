@@ -7,6 +7,7 @@
 #include <tessel/sums.hpp>
 
 #include "pic/slab.hpp"
+#include "pic/vector.hpp"
 
 namespace pic {
 
@@ -20,9 +21,8 @@ class Poisson {
       : potential("potential", slab.stored_rows(), slab.cells),
         last_potential("last potential", slab.stored_rows(), slab.cells),
         residual_("residual", slab.stored_rows(), slab.cells),
-        direction_("direction", slab.stored_rows(), slab.cells),
         residual_product_("residual product", slab.stored_rows(), slab.cells),
-        direction_product_("direction product", slab.stored_rows(), slab.cells) {}
+        directions_("directions", slab.stored_rows(), slab.cells) {}
 
   /// For a charge of `density` times `scale`, less 1. It returns the iterations.
   int solve(Ranks& ranks, const Values& density, double scale) const {
@@ -37,13 +37,19 @@ class Poisson {
       double rw = 0;
       ranks.update_ghosts(r);
       ranks.parallel_sum(
-          "pic::product", slab.nodes(ranks.space()),
-          KOKKOS_LAMBDA(int j, int i, tessel::Sum& rr_sum, tessel::Sum& rw_sum) {
-            const double own = r(j, i);
-            const double product = slab.stencil(r, j, i);
-            w(j, i) = product;
-            rr_sum += own * own;
-            rw_sum += own * product;
+          "pic::product", slab.box(ranks.space(), slab.runs()),
+          KOKKOS_LAMBDA(int j, int run, tessel::Sum& rr_sum, tessel::Sum& rw_sum) {
+            double rr_run = 0;
+            double rw_run = 0;
+            for (int i = run * Slab::run_nodes; i < slab.end_of(run); ++i) {
+              const double own = r(j, i);
+              const double product = slab.stencil(r, j, i);
+              w(j, i) = product;
+              rr_run += own * own;
+              rw_run += own * product;
+            }
+            rr_sum += rr_run;
+            rw_sum += rw_run;
           },
           rr, rw);
       if (rr <= goal) {
@@ -72,7 +78,7 @@ class Poisson {
         });
     double norm = 0;
     ranks.parallel_sum(
-        "pic::residual", slab.nodes(ranks.space()),
+        "pic::residual", slab.box(ranks.space(), slab.cells),
         KOKKOS_LAMBDA(int j, int i, tessel::Sum& squares) {
           const double charge = density(j, i) * scale - 1;
           r(j, i) = charge - slab.stencil(u, j, i);
@@ -85,17 +91,15 @@ class Poisson {
   void descend(Ranks& ranks, double alpha, double beta) const {
     double* const u = potential.data();
     double* const r = residual_.data();
-    double* const p = direction_.data();
-    double* const s = direction_product_.data();
+    Vector* const directions = directions_.data();
     const double* const w = residual_product_.data();
     Kokkos::parallel_for(
         "pic::descend", ranks.slab().flat_nodes(ranks.space()), KOKKOS_LAMBDA(int node) {
-          const double direction = r[node] + beta * p[node];
-          const double product = w[node] + beta * s[node];
-          p[node] = direction;
-          s[node] = product;
-          u[node] += alpha * direction;
-          r[node] -= alpha * product;
+          const Vector direction = Vector::of(r[node], w[node]) + directions[node] * beta;
+          const Vector change = direction * alpha;
+          directions[node] = direction;
+          u[node] += change.x();
+          r[node] -= change.y();
         });
   }
 
@@ -105,9 +109,9 @@ class Poisson {
 
  private:
   Values residual_;
-  Values direction_;
   Values residual_product_;
-  Values direction_product_;
+  /// The direction of descent, and the stencil of that.
+  Field<Vector, Exec> directions_;
 };
 
 }  // namespace pic

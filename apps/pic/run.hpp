@@ -23,8 +23,8 @@ PhaseSpace phase_space(Ranks& ranks, const Simulation<Ranks>& simulation, const 
   Kokkos::parallel_for(
       "pic::phase space", Kokkos::RangePolicy<Exec>(ranks.space(), 0, simulation.count()),
       KOKKOS_LAMBDA(std::int64_t n) {
-        const double waves = p.place(n).x / wave;
-        points(n, 0) = p.velocity(n).x / unit_speed;
+        const double waves = p.place(n).x() / wave;
+        points(n, 0) = p.velocity(n).x() / unit_speed;
         points(n, 1) = waves - static_cast<int>(waves);
       });
   PhaseSpace found;

@@ -35,7 +35,8 @@ class Simulation {
         bin_interval_(bin_interval),
         particles_(loading_.room),
         spare_(loading_.room),
-        keys_("keys", loading_.room),
+        strips_("strips", loading_.room),
+        owners_("owners", loading_.room),
         offsets_("offsets", slab_.rows * strips_in_row(slab_) + 1),
         density_("density", slab_.stored_rows(), slab_.cells),
         kicks_("kicks", slab_.stored_rows(), slab_.cells),
@@ -56,7 +57,7 @@ class Simulation {
     const Particles<Exec> p = particles_;
     const Loader loader(plasma_);
     const Slab slab = slab_;
-    const auto owner = keys_;
+    const auto owner = owners_;
     const std::int64_t first = loading_.first;
     count_ = loading_.count;
     Kokkos::parallel_for(
@@ -65,7 +66,7 @@ class Simulation {
           p.place(n) = particle.place;
           p.velocity(n) = particle.velocity;
           p.id(n) = static_cast<std::uint32_t>(first + n);
-          owner(n) = slab.owner_of(static_cast<int>(particle.place.y));
+          owner(n) = static_cast<std::int16_t>(slab.owner_of(static_cast<int>(particle.place.y())));
         });
   }
 
@@ -74,11 +75,11 @@ class Simulation {
       return;
     }
     const auto place = particles_.place;
-    const auto strip = keys_;
+    const auto strip = strips_;
     const Slab slab = slab_;
     Kokkos::parallel_for(
         "pic::strips", each_particle(), KOKKOS_LAMBDA(std::int64_t n) { strip(n) = strip_of(slab, place(n)); });
-    tessel::bin_by_key(ranks_.context(), live(keys_), offsets_, live(particles_), all(spare_));
+    tessel::bin_by_key(ranks_.context(), first_rows(strips_, count_), offsets_, live(particles_), all(spare_));
     std::swap(particles_, spare_);
   }
 
@@ -86,7 +87,7 @@ class Simulation {
   void push_and_deposit() {
     const auto place = particles_.place;
     const auto velocity = particles_.velocity;
-    const auto owner = keys_;
+    const auto owner = owners_;
     const auto kicks = kicks_;
     const Slab slab = slab_;
     sums_.reset(ranks_.context());
@@ -94,8 +95,8 @@ class Simulation {
         ranks_.context(), "pic::push", count_,
         KOKKOS_LAMBDA(std::int64_t n, typename Sums::Accumulator & grid_of) {
           const Vector moved = push(slab, kicks, place(n), velocity(n));
-          if (slab.ghosts > 0) {
-            owner(n) = slab.owner_of(static_cast<int>(moved.y));
+          if (const int row = static_cast<int>(moved.y()); !slab.owns(row)) {
+            owner(n) = static_cast<std::int16_t>(slab.owner_of(row));
           }
           Cloud(slab, moved).deposit(grid_of);
         },
@@ -106,7 +107,8 @@ class Simulation {
     ++steps_;
   }
 
-  void migrate() { count_ = ranks_.migrate(live(keys_), all(particles_)); }
+  /// The owners travel too, so that they are all this rank again.
+  void migrate() { count_ = ranks_.migrate(first_rows(owners_, count_), all(particles_).add(owners_)); }
 
   void solve() {
     const Slab slab = slab_;
@@ -126,11 +128,11 @@ class Simulation {
     double squares = 0;
     double wave = 0;
     ranks_.parallel_sum(
-        "pic::field energy", slab_.nodes(ranks_.space()),
+        "pic::field energy", slab_.box(ranks_.space(), slab_.cells),
         KOKKOS_LAMBDA(int j, int i, tessel::Sum& square_sum, tessel::Sum& wave_sum) {
           const Vector kick = kicks(j, i);
-          square_sum += kick.x * kick.x + kick.y * kick.y;
-          wave_sum += kick.x * tessel::sincos(phase_step * i).sin;
+          square_sum += kick.square();
+          wave_sum += kick.x() * tessel::sincos(phase_step * i).sin;
         },
         squares, wave);
     const double unit = plasma_.unit_speed() * time_step;
@@ -147,9 +149,7 @@ class Simulation {
     ranks_.parallel_sum(
         "pic::kinetic energy", count_,
         KOKKOS_LAMBDA(std::int64_t n, tessel::Sum & sum) {
-          const Vector kick = Cloud(slab, p.place(n)).gather(kicks);
-          const Vector v{p.velocity(n).x + kick.x / 2, p.velocity(n).y + kick.y / 2};
-          sum += v.x * v.x + v.y * v.y;
+          sum += (p.velocity(n) + Cloud(slab, p.place(n)).gather(kicks) * 0.5).square();
         },
         squares);
     return squares / (2 * static_cast<double>(plasma_.particles) * plasma_.unit_speed() * plasma_.unit_speed());
@@ -170,12 +170,12 @@ class Simulation {
   [[nodiscard]] std::int64_t iterations() const { return iterations_; }
 
  private:
-  using Keys = Kokkos::View<int*, typename Exec::memory_space>;
+  template <class T>
+  using Column = Kokkos::View<T*, typename Exec::memory_space>;
 
   [[nodiscard]] auto each_particle() const {
     return Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>(ranks_.space(), 0, count_);
   }
-  [[nodiscard]] Keys live(const Keys& keys) const { return first_rows(keys, count_); }
   [[nodiscard]] tessel::Bundle live(const Particles<Exec>& p) const { return rows_of(p, count_); }
   [[nodiscard]] tessel::Bundle all(const Particles<Exec>& p) const { return rows_of(p, loading_.room); }
 
@@ -186,9 +186,9 @@ class Simulation {
   int bin_interval_;
   Particles<Exec> particles_;
   Particles<Exec> spare_;
-  /// Each particle's strip while it is binned, and its owner after a push.
-  Keys keys_;
-  Kokkos::View<std::int64_t*, typename Exec::memory_space> offsets_;
+  Column<int> strips_;
+  Column<std::int16_t> owners_;
+  Column<std::int64_t> offsets_;
   Field<double, Exec> density_;
   Field<Vector, Exec> kicks_;
   Sums sums_;

@@ -37,13 +37,12 @@ struct Slab {
         rows(first_row_of(rank + 1) - first),
         ghosts(ghost_rows) {}
 
-  /// How far a particle's charge can land from where it starts a step. No draw from `Random` passes 9.
+  /// How far a particle's charge can land from where it starts a step. No particle starts above 9 thermal speeds.
   static int reach(const Plasma& plasma) { return 1 + static_cast<int>(std::ceil(9 * plasma.unit_speed())); }
 
   KOKKOS_INLINE_FUNCTION int first_row_of(int owner) const { return (owner * cells + ranks - 1) / ranks; }
-  KOKKOS_INLINE_FUNCTION int owner_of(int row) const {
-    return row >= first && row < first + rows ? rank : row * ranks / cells;
-  }
+  KOKKOS_INLINE_FUNCTION int owner_of(int row) const { return row * ranks / cells; }
+  KOKKOS_INLINE_FUNCTION bool owns(int row) const { return row >= first && row < first + rows; }
 
   KOKKOS_INLINE_FUNCTION int stored_rows() const { return rows + 2 * ghosts; }
   /// Where the global row of a particle is stored. A ghost row that holds one has another above it.
@@ -57,14 +56,22 @@ struct Slab {
   KOKKOS_INLINE_FUNCTION int right(int i) const { return i + 1 < cells ? i + 1 : 0; }
   KOKKOS_INLINE_FUNCTION int left(int i) const { return (i > 0 ? i : cells) - 1; }
 
-  /// Its own nodes, as (row, column).
+  /// Its own rows, and `columns` in each.
   template <class Exec>
-  auto nodes(const Exec& exec) const {
+  auto box(const Exec& exec, int columns) const {
     using Rows = Kokkos::Rank<2, Kokkos::Iterate::Right, Kokkos::Iterate::Right>;
-    return Kokkos::MDRangePolicy<Exec, Rows, Kokkos::IndexType<int>>(exec, {ghosts, 0}, {ghosts + rows, cells});
+    return Kokkos::MDRangePolicy<Exec, Rows, Kokkos::IndexType<int>>(exec, {ghosts, 0}, {ghosts + rows, columns});
   }
 
-  /// The same, as places in a Field's data.
+  /// A run of nodes in a row is the same for any number of ranks, so a plain sum along it is too. An exact sum then
+  /// has fewer terms to take.
+  static constexpr int run_nodes = 8;
+  [[nodiscard]] int runs() const { return (cells - 1) / run_nodes + 1; }
+  KOKKOS_INLINE_FUNCTION int end_of(int run) const {
+    return run + 1 <= cells / run_nodes ? (run + 1) * run_nodes : cells;
+  }
+
+  /// Its own nodes, as places in a Field's data.
   template <class Exec>
   auto flat_nodes(const Exec& exec) const {
     return Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>>(exec, ghosts * cells, (ghosts + rows) * cells);

@@ -138,7 +138,8 @@ TYPED_TEST(MpiErrors, RanksMustAgree) {
   EXPECT_TRUE(throws("the type or shape of the rows must be the same",
                      [&] { (void)mpi::digest(context, world(), app::as_grid(keys, 2, spoiled(2, 3))); }));
   EXPECT_TRUE(throws("another rank is in a different call", [&] {
-    on_last_rank() ? (void)mpi::sum(context, world(), samples) : (void)mpi::count_arrivals(context, world(), keys);
+    on_last_rank() ? (void)mpi::sum(context, world(), samples)
+                   : (void)mpi::count_arrivals(context, world(), this->ints(6));
   }));
 }
 

@@ -38,9 +38,11 @@ struct Mesh {
 /// A ghost gets 1 and a few steps, which rounding to a double would lose.
 template <class Exec>
 struct WeighRows {
+  ScatterSums<2, Exec> sums;
   int rank;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t i, typename ScatterSums<2, Exec>::Accumulator& grid_of) const {
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    auto grid_of = sums.access();
     grid_of(i / 2, i % 2) += i / 2 < Mesh::owned ? 0.5 : (rank + 1 + static_cast<double>(i % 2)) * 0x1p-64;
     grid_of(i / 2, i % 2) += 1;
   }
@@ -139,7 +141,8 @@ TYPED_TEST(MpiHalo, SumsReachTheirOwnersUnrounded) {
   const auto grid = app::as_grid(values, rows, 2);
   const ScatterSums sums(this->context(), grid, 1);
   const auto halo = mesh.halo(this->context());
-  parallel_deposit(this->context(), "weigh", 2 * rows, WeighRows<TypeParam>{world().rank()}, sums);
+  Kokkos::parallel_for(Kokkos::RangePolicy<TypeParam>(this->exec(), 0, 2 * rows),
+                       WeighRows<TypeParam>{sums, world().rank()});
   halo.add(this->context(), sums);
   halo.add(this->context(), sums);  // the ghosts are zeros by now
   parallel_deposit(this->context(), "cancel", 2 * Mesh::owned, CancelWholes<TypeParam>{upload<TypeParam>(ghosts_of)},
@@ -182,7 +185,7 @@ TYPED_TEST(MpiHalo, AFaultInAStepIsRaisedOnAllByTheNextCollective) {
 
   const auto values = upload<TypeParam>(std::vector<double>(2 * rows.size()));
   const ScatterSums sums(context, app::as_grid(values, rows.size(), 2), spoiled(1.0, 0.75));
-  parallel_deposit(context, "weigh", 1, WeighRows<TypeParam>{0}, sums);
+  Kokkos::parallel_for(Kokkos::RangePolicy<TypeParam>(this->exec(), 0, 1), WeighRows<TypeParam>{sums, 0});
   halo.add(context, sums);
   EXPECT_TRUE(throws<std::runtime_error>("ScatterSums", [] { world().check(); }));
   halo.add(context, ScatterSums<2, TypeParam>());

@@ -133,9 +133,18 @@ TYPED_TEST(MpiRows, TheDestinationMayOverlapAnyInput) {
   expect_first(moved, [](std::int64_t /*row*/) { return world().rank(); });
 }
 
-TYPED_TEST(MpiRows, AnUnsignedRankMayBeNoRank) {
-  const auto ranks = upload<TypeParam>(std::vector{static_cast<unsigned>(mpi::no_rank), 0U});
-  EXPECT_EQ(mpi::count_arrivals(this->context(), world(), ranks), world().rank() == 0 ? world().size() : 0);
+TYPED_TEST(MpiRows, RanksMayHaveAnyWidthAndSign) {
+  const auto arrivals_with = [&](auto zero) {
+    const auto ranks = generated<decltype(zero)>(1000, [](std::int64_t i) {
+      return i % 100 == 7 ? mpi::no_rank : i % 100 == 8 ? 0 : world().rank();
+    });
+    return mpi::count_arrivals(this->context(), world(), upload<TypeParam>(ranks));
+  };
+  const std::int64_t expected = 980 + (world().rank() == 0 ? 10 * world().size() : 0);
+  EXPECT_EQ(arrivals_with(std::int8_t{}), expected);
+  EXPECT_EQ(arrivals_with(std::int16_t{}), expected);
+  EXPECT_EQ(arrivals_with(0U), expected);
+  EXPECT_EQ(arrivals_with(std::int64_t{}), expected);
 }
 
 TYPED_TEST(MpiRows, TheWorkspaceHoldsOnlyTheRowsThatTravel) {

@@ -159,7 +159,7 @@ TEST(FixedSums, TheLowWordCarriesAndTheHighOneOverflows) {
   const auto add = [&](FixedSum& sum, double weight) {
     memory.sum = sum;
     memory.pending = {{weight}, {}, 0, 0};
-    detail::scatter::add_pending(table, 0, 1);
+    detail::scatter::add_pending(table, 0, memory.pending, 1);
     sum = memory.sum;
     return std::pair(sum.steps().low, sum.steps().high);
   };

@@ -8,8 +8,6 @@
 namespace tessel::bench::ranks {
 
 bool time_pic(mpi::Communicator& comm, const pic::Plasma& plasma) {
-  // Thinner slabs are too thin for the plain step's halos.
-  const bool has_rivals = plasma.cells / comm.size() >= 8;
   struct Side {
     const char* name;
     std::unique_ptr<Stepper> stepper;
@@ -18,9 +16,8 @@ bool time_pic(mpi::Communicator& comm, const pic::Plasma& plasma) {
   };
   std::vector<Side> sides;
   sides.push_back({"Tessel", tessel_stepper_on_ranks(plasma, pic::usual_bin_interval(false))});
-  if (has_rivals) {
-    sides.push_back({"Kokkos, unsorted", plain_stepper_on_ranks(plasma, 0)});
-    sides.push_back({"Kokkos, BinSort", plain_stepper_on_ranks(plasma, Stepper::steps_in_run)});
+  for (const auto& [name, interval] : plain_sortings) {
+    sides.push_back({name, plain_stepper_on_ranks(plasma, interval)});
   }
   bool right = true;
   for (int round = -1; round < rounds; ++round) {
@@ -38,7 +35,7 @@ bool time_pic(mpi::Communicator& comm, const pic::Plasma& plasma) {
   }
   for (std::size_t i = 0; i < sides.size() && comm.rank() == 0; ++i) {
     const Side& side = sides[i];
-    std::printf("step of %" PRId64 " on %d^2, %2d ranks, %-16s %8.3f ms, ratio %.2f", plasma.particles, plasma.cells,
+    std::printf("step of %" PRId64 " on %d^2, %2d ranks, %-18s %8.3f ms, ratio %.2f", plasma.particles, plasma.cells,
                 comm.size(), side.name, median(side.ms) / Stepper::steps_in_run, median(side.ms) / median(sides[0].ms));
     for (std::size_t stage = 0; stage < side.stages[0].size(); ++stage) {
       std::vector<double> ms;

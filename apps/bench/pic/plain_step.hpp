@@ -67,7 +67,7 @@ class PlainStep final : public Stepper {
         "load", Range(0, plasma_.particles),
         KOKKOS_LAMBDA(int id, int& kept, bool final) {
           const pic::Particle particle = loader(id);
-          if (slab.owner_of(static_cast<int>(particle.place.y)) == slab.rank) {
+          if (slab.owns(static_cast<int>(particle.place.y()))) {
             if (final) {
               place(kept) = particle.place;
               velocity(kept) = particle.velocity;
@@ -113,7 +113,7 @@ class PlainStep final : public Stepper {
     Kokkos::parallel_for(
         "push", Range(0, count_), KOKKOS_LAMBDA(int n) {
           const pic::Vector moved = pic::push(slab, kicks, place(n), velocity(n));
-          if (slab.ranks > 1 && slab.owner_of(static_cast<int>(moved.y)) != slab.rank) {
+          if (slab.ranks > 1 && !slab.owns(static_cast<int>(moved.y()))) {
             leavers(Kokkos::atomic_fetch_add(leaving.data(), 1)) = n;
           }
           auto grid_of = scatter.access();
@@ -207,9 +207,7 @@ class PlainStep final : public Stepper {
 
   double field_energy() override {
     const auto kicks = kicks_;
-    const TwoSums squares = sum_nodes(KOKKOS_LAMBDA(int j, int i, TwoSums& sums) {
-      sums += kicks(j, i).x * kicks(j, i).x + kicks(j, i).y * kicks(j, i).y;
-    });
+    const TwoSums squares = sum_nodes(KOKKOS_LAMBDA(int j, int i, TwoSums& sums) { sums += kicks(j, i).square(); });
     const double unit = plasma_.unit_speed() * pic::time_step * slab_.cells;
     return squares.real() / (2 * unit * unit);
   }

@@ -55,7 +55,7 @@ class RingNeighbours {
     }
     for (int k = 0; k < *leaving; ++k) {
       const int n = leavers[k];
-      outboxes_[slab.local(static_cast<int>(place[n].y)) < slab.ghosts ? 0 : 1].push_back({place[n], velocity[n]});
+      outboxes_[slab.local(static_cast<int>(place[n].y())) < slab.ghosts ? 0 : 1].push_back({place[n], velocity[n]});
       place[n] = place[--count];
       velocity[n] = velocity[count];
     }

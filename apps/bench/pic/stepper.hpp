@@ -47,6 +47,14 @@ class Stepper {
   virtual void solve() = 0;
 };
 
+/// How often the plain step sorts. One of these suits it best on each machine and grid that was tried.
+struct PlainSorting {
+  const char* name;
+  int interval;
+};
+inline constexpr std::array<PlainSorting, 3> plain_sortings{
+    {{"Kokkos, unsorted", 0}, {"Kokkos, BinSort/32", 32}, {"Kokkos, BinSort/64", 64}}};
+
 /// They differ by their roundings, and so by an iteration here and there.
 inline bool energies_agree(double ours, double theirs) { return theirs > 0.95 * ours && theirs < 1.05 * ours; }
 

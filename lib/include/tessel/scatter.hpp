@@ -26,7 +26,7 @@ class ScatterSums {
   ScatterSums() = default;
 
   /// Sums of zero, with the extents of the View `grid`. No weight may exceed `bound` in magnitude. Throws
-  /// std::invalid_argument unless that is 0 or from 1e-280 to 1e280, or if the grid has 2^32 elements or more.
+  /// std::invalid_argument unless that is 0 or from 1e-280 to 1e280, or if the grid has over 2^31 elements.
   template <class On, class Grid>
   ScatterSums(On&& on, const Grid& grid, double bound)
       : table_(detail::scatter::table_like(detail::row_array(grid), copies_.size(), !detail::is_gpu<execution_space>)) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <limits>
 #include <tessel/detail/mpi/destinations.hpp>
 #include <tessel/detail/mpi/tuning.hpp>
 #include <tessel/detail/team/list_chunk.hpp>
@@ -8,26 +9,55 @@ namespace {
 
 constexpr i64 block_rows = 32;
 
-template <class Word>
-bool block_stays(const Destinations& destinations, i64 first) {
-  const Word* const ranks = static_cast<const Word*>(destinations.ranks.data) + first;
-  Word differs = 0;
-  for (i64 k = 0; k < block_rows; ++k) {
-    differs |= ranks[k] ^ destinations.own;
+/// A block of rows that all stay, as most do, costs a few instructions. It moves `begin` past the whole blocks.
+template <class Word, class Visit>
+void visit_unlike(const Destinations& destinations, i64& begin, i64 end, const Visit& visit) {
+  const Word* const ranks = static_cast<const Word*>(destinations.ranks.data);
+  const auto own = static_cast<Word>(destinations.own);
+  if (destinations.own > std::numeric_limits<Word>::max() / 2) {
+    return;  // a negative rank may have its bits
   }
-  return differs == 0;
-}
-
-/// Calls visit(begin, end) for each block of rows from which some may leave.
-template <class Visit>
-void for_each_block_with_leavers(const Destinations destinations, i64 begin, i64 end, const Visit& visit) {
-  const int bytes = destinations.ranks.stride == 1 ? destinations.ranks.bytes : 0;
   for (; begin + block_rows <= end; begin += block_rows) {
-    if (!(bytes == 4 ? block_stays<u32>(destinations, begin) : bytes == 8 && block_stays<u64>(destinations, begin))) {
-      visit(begin, begin + block_rows);
+    Word differs = 0;
+    for (i64 k = 0; k < block_rows; ++k) {
+      differs |= ranks[begin + k] ^ own;
+    }
+    if (differs != 0) {
+      std::uint8_t leavers[block_rows];
+      int count = 0;
+      for (int k = 0; k < block_rows; ++k) {
+        leavers[count] = static_cast<std::uint8_t>(k);
+        count += ranks[begin + k] != own ? 1 : 0;
+      }
+      std::for_each(leavers, leavers + count, [&](int k) { visit(begin + k); });
     }
   }
-  visit(begin, end);
+}
+
+/// Calls visit(row) for each that leaves.
+template <class Visit>
+void for_each_leaver(const Destinations destinations, i64 begin, i64 end, const Visit& visit) {
+  switch (destinations.ranks.stride == 1 ? destinations.ranks.bytes : 0) {
+    case 1:
+      visit_unlike<std::uint8_t>(destinations, begin, end, visit);
+      break;
+    case 2:
+      visit_unlike<std::uint16_t>(destinations, begin, end, visit);
+      break;
+    case 4:
+      visit_unlike<u32>(destinations, begin, end, visit);
+      break;
+    case 8:
+      visit_unlike<u64>(destinations, begin, end, visit);
+      break;
+    default:
+      break;
+  }
+  for (; begin < end; ++begin) {
+    if (destinations[begin] != destinations.own) {
+      visit(begin);
+    }
+  }
 }
 
 }  // namespace
@@ -39,13 +69,7 @@ void cpu_count_leavers(const CpuTeams& teams, const Destinations& destinations, 
     const Share share(n, team, sharing);
     auto* const table = static_cast<u64*>(scratch);
     std::fill_n(table, own.keys(), 0);
-    for_each_block_with_leavers(own, share.begin, share.begin + share.size, [&](i64 begin, i64 end) {
-      for (i64 i = begin; i < end; ++i) {
-        if (const u32 key = own[i]; key != own.own) {
-          ++table[key];
-        }
-      }
-    });
+    for_each_leaver(own, share.begin, share.begin + share.size, [&](i64 row) { ++table[own[row]]; });
     for (u32 key = 0; key < own.keys(); ++key) {
       if (table[key] != 0) {
         add_relaxed(counts + key, table[key]);
@@ -59,8 +83,7 @@ int list_chunk(i64 begin, i64 end, const KeyTest& test, i64* list) {
     return detail::list_chunk(begin, end, test, list);
   }
   int count = 0;
-  for_each_block_with_leavers(test.destinations, begin, end,
-                              [&](i64 from, i64 to) { count += detail::list_chunk(from, to, test, list + count); });
+  for_each_leaver(test.destinations, begin, end, [&](i64 row) { list[count++] = row; });
   return count;
 }
 

@@ -95,7 +95,8 @@ struct SumOnGpu {
 };
 
 template <class Exec, class Terms>
-void run_sums(Workspace<Exec>& workspace, const char* label, const Terms& terms, const Totals& totals) {
+void run_sums(Workspace<Exec>& workspace, const char* label, const Terms& terms, const Totals& totals,
+              [[maybe_unused]] i64 least_per_cpu_team = tuning::cpu::least_terms_per_team) {
   if constexpr (is_gpu<Exec>) {
     using Kernel = SumOnGpu<Terms>;
     const Exec& exec = workspace.exec();
@@ -106,7 +107,7 @@ void run_sums(Workspace<Exec>& workspace, const char* label, const Terms& terms,
     workspace.with_zeroed_words([&](auto* zeroed) { launch_gpu(exec, label, teams, Kernel{terms, totals, zeroed}); });
   } else {
     const CpuTeamsOn<Exec> teams(workspace);
-    const int sharing = teams.teams_for(terms.n, tuning::cpu::least_terms_per_team);
+    const int sharing = teams.teams_for(terms.n, least_per_cpu_team);
     u64 words[Terms::sums * sum_words] = {};
     teams.run(label, sharing, 0,
               [&](int team, void* /*scratch*/) { terms.add_on_cpu(Share(terms.n, team, sharing), words); });

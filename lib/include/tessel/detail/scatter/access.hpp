@@ -115,8 +115,9 @@ class CachingAdder : GpuAdder {
 };
 
 /// Unless told that this is cold, GCC keeps a caller's numbers in memory throughout.
-__attribute__((cold, noinline)) inline i64 add_full_pending(const Table& table, int copy, i64 end) noexcept {
-  return add_pending(table, copy, end);
+__attribute__((cold, noinline)) inline i64 add_full_pending(const Table& table, int copy, Pending& pending,
+                                                            i64 end) noexcept {
+  return add_pending(table, copy, pending, end);
 }
 
 template <class Token>
@@ -137,13 +138,10 @@ class CpuAdder {
 
   template <int Rank>
   TESSEL_FUNCTION void add(const u32 (&indices)[Rank], double weight) {
-    pending_.weights[count_] = weight;
-    for (int d = 0; d < Rank; ++d) {
-      pending_.indices[d][count_] = indices[d];
-    }
+    pending_.set(count_, indices, weight);
     if (__builtin_expect(++count_ >= Pending::capacity, 0)) {
 #if TESSEL_HOST_PASS
-      count_ = add_full_pending(table_, copy_, count_);
+      count_ = add_full_pending(table_, copy_, pending_, count_);
 #endif
     }
   }
@@ -155,6 +153,39 @@ class CpuAdder {
   Pending& pending_;
   i64 count_;
 };
+
+/// For a CPU team's share of parallel_deposit, with a buffer of its own.
+class ShareAdder {
+ public:
+  ShareAdder(const Table& table, int copy, Pending& pending) : table_(table), copy_(copy), pending_(pending) {}
+  ShareAdder(const ShareAdder&) = delete;
+  ShareAdder& operator=(const ShareAdder&) = delete;
+  ~ShareAdder() { add_full_pending(table_, copy_, pending_, count_); }
+
+  template <int Rank>
+  TESSEL_FUNCTION void add(const u32 (&indices)[Rank], double weight) {
+    pending_.set(count_++, indices, weight);
+    make_room(1);
+  }
+
+  /// The compiler can then drop the tests in as many additions.
+  TESSEL_FUNCTION void make_room([[maybe_unused]] i64 weights) {
+#if TESSEL_HOST_PASS
+    if (__builtin_expect(count_ > Pending::capacity - weights, 0)) {
+      add_full_pending(table_, copy_, pending_, count_);
+      count_ = 0;
+    }
+#endif
+  }
+
+ private:
+  const Table& table_;
+  int copy_;
+  Pending& pending_;
+  i64 count_ = 0;
+};
+
+struct SumsAccess;
 
 /// What a user's kernel calls `grid_of`.
 template <int Rank, class Adder>
@@ -168,6 +199,7 @@ class Access {
     TESSEL_FUNCTION void operator-=(double weight) const { adder.add(indices, -weight); }
   };
 
+  TESSEL_MAY_CALL_HOST
   template <class... Parts>
   TESSEL_FUNCTION explicit Access(const Table& table, Parts&... parts) : adder_(table, parts...) {}
 
@@ -183,6 +215,8 @@ class Access {
   }
 
  private:
+  friend struct SumsAccess;
+
   /// No extent passes 2^31, so an index that is negative or too wide becomes a large one.
   template <class Index>
   TESSEL_FUNCTION static u32 narrowed(Index index) {
@@ -198,6 +232,6 @@ using KernelAccess = Access<Rank, std::conditional_t<is_gpu<Exec>, GpuAdder, Cpu
 
 /// What parallel_deposit gives its body.
 template <int Rank, class Exec>
-using LoopAccess = Access<Rank, std::conditional_t<is_gpu<Exec>, CachingAdder, CpuAdder<Copies<Exec>>>>;
+using LoopAccess = Access<Rank, std::conditional_t<is_gpu<Exec>, CachingAdder, ShareAdder>>;
 
 }  // namespace tessel::detail::scatter

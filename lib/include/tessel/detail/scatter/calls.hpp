@@ -29,8 +29,8 @@ inline Table table_like(const RowArray& grid, int copies, bool has_pending) {
     const int d = order[step];
     table.extents[d] = static_cast<u32>(grid.extents[d]);
     table.strides[d] = static_cast<u32>(table.size);
-    if (grid.extents[d] > i64{1} << 31 || (table.size *= grid.extents[d]) > i64{UINT32_MAX}) {
-      throw_invalid("ScatterSums", "a grid may have up to 2^31 elements along a dimension, and under 2^32 in all");
+    if (grid.extents[d] > i64{1} << 31 || (table.size *= grid.extents[d]) > i64{1} << 31) {
+      throw_invalid("ScatterSums", "a grid may have up to 2^31 elements");
     }
   }
   table.copy_lines =
@@ -58,8 +58,8 @@ struct FlushPending {
 
   TESSEL_FUNCTION void operator()([[maybe_unused]] i64 copy) const {
 #if TESSEL_HOST_PASS
-    i64& count = table.pending(static_cast<int>(copy))->count;
-    count = add_pending(table, static_cast<int>(copy), count);
+    Pending& pending = *table.pending(static_cast<int>(copy));
+    pending.count = add_pending(table, static_cast<int>(copy), pending, pending.count);
 #endif
   }
 };

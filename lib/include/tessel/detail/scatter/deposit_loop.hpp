@@ -19,6 +19,10 @@ struct SumsAccess {
   static const auto& copies(const Sums& sums) {
     return sums.copies_;
   }
+  template <class GridOf>
+  static auto& adder(GridOf& grid_of) {
+    return grid_of.adder_;
+  }
 };
 
 template <class GridOf, class Loop>
@@ -58,8 +62,14 @@ __attribute__((flatten)) void deposit_on_cpu(const Loop& loop, const Share& shar
                                              const Token& token) {
   // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): no store can alias a copy
   const Loop own = loop;
-  GridOf grid_of(table, token);
-  own.run(share.begin, share.begin + share.size, grid_of);
+  const int copy = token.acquire();
+  {
+    Pending pending;
+    GridOf grid_of(table, copy, pending);
+    const auto make_room = [&] { SumsAccess::adder(grid_of).make_room(tuning::cpu::usual_weights); };
+    own.run_after(make_room, share.begin, share.begin + share.size, grid_of);
+  }
+  token.release(copy);
 }
 
 template <class On, class Range, class Body, class Sums>

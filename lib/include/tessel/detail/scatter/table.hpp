@@ -28,6 +28,14 @@ struct alignas(64) Pending {
   i64 count;
   /// The state of a generator, which says when to look for full words.
   u64 draw;
+
+  template <int Rank>
+  TESSEL_FUNCTION void set(i64 i, const u32 (&element)[Rank], double weight) {
+    weights[i] = weight;
+    for (int d = 0; d < Rank; ++d) {
+      indices[d][i] = element[d];
+    }
+  }
 };
 
 /// A header, and then each copy of the sums, which on a CPU ends with its Pending, and on a GPU with one more sum, so
@@ -46,8 +54,8 @@ struct Table {
   TESSEL_FUNCTION Pending* pending(int copy) const { return reinterpret_cast<Pending*>(sums(copy + 1)) - 1; }
 };
 
-/// Adds a copy's pending weights before `end` in its part of the buffer, and returns where that part starts. Compiled
-/// in lib/src.
-i64 add_pending(const Table& table, int copy, i64 end) noexcept;
+/// Adds to a copy the weights before `end` in their part of `pending`, and returns where that part starts. Compiled in
+/// lib/src.
+i64 add_pending(const Table& table, int copy, Pending& pending, i64 end) noexcept;
 
 }  // namespace tessel::detail::scatter

@@ -36,15 +36,22 @@ class BoxLoop {
     call(std::make_integer_sequence<int, Rank>(), indices, sums...);
   }
 
-  /// The iterations from `begin` up to `end`, on a CPU. It divides only at the start of a line.
+  /// The iterations from `begin` up to `end`, on a CPU.
   template <class... Sums>
   __attribute__((always_inline)) void run(i64 begin, i64 end, Sums&... sums) const {
+    run_after([] {}, begin, end, sums...);
+  }
+
+  /// The same, each after prepare(). It divides only at the start of a line.
+  template <class Prepare, class... Sums>
+  __attribute__((always_inline)) void run_after(const Prepare& prepare, i64 begin, i64 end, Sums&... sums) const {
     constexpr int inner = LeftFastest ? 0 : Rank - 1;
     while (begin < end) {
       Index indices[Rank];
       find_indices(begin, indices);
       const i64 count = min(end - begin, lower_[inner] + extents_[inner] - static_cast<i64>(indices[inner]));
       for (i64 k = 0; k < count; ++k, ++indices[inner]) {
+        prepare();
         call(std::make_integer_sequence<int, Rank>(), indices, sums...);
       }
       begin += count;
