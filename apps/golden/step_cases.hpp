@@ -188,18 +188,20 @@ void add_selection_cases(CaseList<Exec>& list) {
     const auto offsets = list.template blank<int>(701);
     list.add("bin_by_key", [=] { bin_by_key(*on, cell, offsets, rows); });
   }
-  const auto grid = as_grid(list.template reals<double>(30 * 7), 30, 7);
-  const DepositSquares<Exec> body{{*on, grid, 1}, list.template reals<double>(n)};
-  list.add("ScatterSums", [=] {
-    body.sums.reset(*on);
-    Kokkos::parallel_for("tessel::golden::own_kernel", Kokkos::RangePolicy<Exec>(on->space(), 0, n), body);
-    body.sums.contribute(*on, grid);
-  });
-  list.add("parallel_deposit", [=] {
-    body.sums.reset(*on);
-    parallel_deposit(*on, "tessel::golden::own_kernel", n, body, body.sums);
-    body.sums.contribute(*on, grid);
-  });
+  for (const bool in_own_launch : {true, false}) {
+    const auto grid = as_grid(list.template reals<double>(30 * 7), 30, 7);
+    const DepositSquares<Exec> body{{*on, grid, 1}, list.template reals<double>(n)};
+    list.add(in_own_launch ? "ScatterSums" : "parallel_deposit", [=] {
+      const char* const label = "tessel::golden::own_kernel";
+      body.sums.reset(*on);
+      if (in_own_launch) {
+        Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec>(on->space(), 0, n), body);
+      } else {
+        parallel_deposit(*on, label, n, body, body.sums);
+      }
+      body.sums.contribute(*on, grid);
+    });
+  }
 }
 
 }  // namespace tessel::app

@@ -113,6 +113,9 @@ void binning(On& on, const Ints& cell, const Ints& offsets, const Reals& x, cons
 void deposition(On& on, const Table& grid, double largest_charge, int n, const Ints& i, const Ints& j,
                 const Reals& charge) {
   tessel::ScatterSums sums(on, grid, /*bound=*/largest_charge);
+  using GridOf = tessel::ScatterSums<2>::Accumulator;
+  tessel::parallel_deposit(
+      on, "deposit", n, KOKKOS_LAMBDA(std::int64_t p, GridOf & grid_of) { grid_of(i(p), j(p)) += charge(p); }, sums);
   Kokkos::parallel_for(
       "deposit", Kokkos::RangePolicy<>(on.space(), 0, n), KOKKOS_LAMBDA(int p) {
         auto grid_of = sums.access();

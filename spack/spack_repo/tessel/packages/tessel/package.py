@@ -26,7 +26,7 @@ class Tessel(CMakePackage, CudaPackage, ROCmPackage):
     variant("kernels", default=False, description="Build Tessel::sparse, on Kokkos Kernels")
     variant("highway", default=True, description="Use Highway for SIMD on the host")
     variant("check", default=True, description="Build the checker and the Reference space")
-    variant("apps", default=True, description="Build the tessel command")
+    variant("apps", default=True, description="Build the commands tessel and tessel-pic")
     variant("tests", default=False, description="Build the tests, which --test=root then runs")
 
     depends_on("cxx", type="build")
