@@ -46,7 +46,11 @@ const Survey& survey() {
   return done;
 }
 
-TEST(OwnKernels, AreClean) { EXPECT_THAT(survey().reports, testing::Each(is_clean())); }
+TEST(OwnKernels, AreClean) {
+  for (const Report& report : survey().reports) {
+    EXPECT_THAT(report, is_clean());
+  }
+}
 
 TEST(OwnKernels, DeletingAnyOneBarrierIsCaught) {
   ASSERT_GE(survey().users.size(), least_barriers);

@@ -23,7 +23,10 @@ inline void sum_exactly(const Reference& exec, Outputs& out) {
   double squares = 0;
   parallel_sum(context, "squares", x.size(), AddSquare{x}, terms, squares);
   out.add("squares", terms + squares);
-  out.add("sum", sum(context, x) + dot(context, x, x));
+  const auto total = unwritten<double>("total");
+  sum(context, x, total);
+  out.add("sum", total);
+  out.add("dot", dot(context, x, x));
   out.add("integers", sum(context, drawn<int*>(1000, 5000)));
   out.add("digest", digest(context, x));
 }

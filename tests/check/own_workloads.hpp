@@ -4,13 +4,11 @@
 #include <cstdint>
 #include <stdexcept>
 #include <tessel/check.hpp>
-#include <tessel/detail/mpi/device_on.hpp>
-#include <tessel/detail/mpi/store_counts.hpp>
-#include <tessel/detail/mpi/tournaments.hpp>
 #include <tessel/tessel.hpp>
 #include <vector>
 
 #include "check/own_lu_workloads.hpp"
+#include "check/own_mpi_workloads.hpp"
 #include "check/own_random_workloads.hpp"
 #include "check/own_step_workloads.hpp"
 #include "check/workload.hpp"
@@ -150,37 +148,6 @@ inline void select_winners(const Reference& exec, Outputs& out) {
   out.add("winners", winners);
 }
 
-/// The kernels that run between the exchanges of the calls across ranks. They need no MPI.
-inline void work_between_exchanges(const Reference& exec, Outputs& out) {
-  using detail::any_integers;
-  const int n = 300;
-  detail::Workspace<Reference> workspace(exec);
-  detail::mpi::DeviceOn<Reference> device(workspace);
-  const auto draws = unwritten<std::int64_t*>("draws", 2 * n);
-  const auto scores = unwritten<float*>("scores", 2 * n);
-  const auto winners = unwritten<int*>("winners", n);
-  const auto fitness = drawn<float*>(1000, 50);
-  detail::mpi::SelectorOn<Reference, float> selector(
-      workspace, {detail::select::tournament_rule(TournamentOptions(), 50), true, false}, any_integers(winners));
-  selector.draw(0, n, draws.data());
-  device.run(detail::permute::slabs_of(detail::views_of(fitness), detail::views_of(scores)),
-             {2 * n, any_integers(draws)});
-  selector.decide(0, n, scores.data());
-
-  const auto keys = unwritten<std::uint32_t*>("keys", n);
-  const auto probes = unwritten<detail::mpi::Probe*>("probes", 1);
-  probes(0) = {20, 0, n};
-  device.run(detail::mpi::MoveIntegers{{}, {}, 0, any_integers(draws), {}}, n);
-  device.run(detail::mpi::FindRank{any_integers(draws), nullptr, 40, keys.data()}, n);
-  detail::mpi::SorterOn<Reference, detail::sort::IntegerOrder<detail::u32>, false>(workspace, {})
-      .answer(keys.data(), probes.data(), draws.data(), 1);
-  const detail::mpi::StoreCounts store{reinterpret_cast<const detail::u64*>(draws.data()),
-                                       detail::histogram::table_of(winners), true};
-  detail::mpi::check_counts(workspace, store);
-  detail::mpi::store_counts(workspace, store);
-  out.add("winners", winners);
-}
-
 inline void draw_tiles(const Reference& exec, Outputs& out) {
   const auto image = unwritten<int**>("image", 37, 50);
   Context context(exec);
@@ -225,6 +192,8 @@ inline const std::vector<Workload>& workloads() {
                                          {"task ring", lap_and_overflow_the_ring},
                                          {"task examples", run_task_examples},
                                          {"between exchanges", work_between_exchanges},
+                                         {"leavers", move_leavers},
+                                         {"ghosts", add_ghosts},
                                          {"exact sums", sum_exactly},
                                          {"scans", scan_terms},
                                          {"compaction", select_rows},

@@ -33,7 +33,7 @@ def declared_in(header: Path) -> set[str]:
 
 def calls_without_a_region(header: Path) -> list[str]:
     calls = re.findall(r"\b([a-z_]+)\(On&& on,?[^;]*?{\n\s*(.*)", header.read_text())
-    return [name for name, first in calls if not re.search(rf'ProfilingRegion region\("tessel::(\w+::)?{name}"', first)]
+    return [name for name, first in calls if not re.search(rf'ProfilingRegion region\("tessel::(\w+::)*{name}"', first)]
 
 
 def listed_in(page: Path) -> set[tuple[str, str]]:

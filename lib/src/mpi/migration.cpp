@@ -65,8 +65,8 @@ void Migration::pack(Sorter& rank_sorter) {
   sorting.take(census_.leaving * number_bytes_);
   const Arena::Buffer keys = sorting.take(census_.leaving * i64{sizeof(u32)});
   device_.hold(arena_.bytes());
-  device_.held();  // the workspace grows now, and not between the two binds
   device_.reserve_list(census_.rows);
+  device_.held();  // the workspace grows now, and not between the two binds
   if (sorts) {
     device_.hold(sorting.bytes());
     rank_sorter.sort(nullptr, nullptr, number_bytes_, census_.leaving);
