@@ -18,7 +18,7 @@ inline constexpr double beam_speed = 1.224744871391589;
 inline constexpr double tolerance = 1e-3;
 
 /// Steps from one binning to the next. A GPU's team deposits fastest while its particles lie in one patch.
-constexpr int usual_bin_interval(bool on_gpu) { return on_gpu ? 16 : 32; }
+constexpr int usual_bin_interval(bool is_gpu) { return is_gpu ? 16 : 64; }
 
 enum class Case { landau, two_stream };
 

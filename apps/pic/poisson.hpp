@@ -6,8 +6,7 @@
 #include <stdexcept>
 #include <tessel/sums.hpp>
 
-#include "pic/slab.hpp"
-#include "pic/vector.hpp"
+#include "pic/stencil_row.hpp"
 
 namespace pic {
 
@@ -18,11 +17,12 @@ class Poisson {
 
  public:
   explicit Poisson(const Slab& slab)
-      : potential("potential", slab.stored_rows(), slab.cells),
-        last_potential("last potential", slab.stored_rows(), slab.cells),
-        residual_("residual", slab.stored_rows(), slab.cells),
-        residual_product_("residual product", slab.stored_rows(), slab.cells),
-        directions_("directions", slab.stored_rows(), slab.cells) {}
+      : potential("potential", slab.stored_rows() + 1, slab.cells),
+        last_potential("last potential", potential.layout()),
+        residual_("residual", potential.layout()),
+        residual_product_("residual product", potential.layout()),
+        direction_("direction", slab.rows + 1, slab.cells),
+        direction_product_("direction product", direction_.layout()) {}
 
   /// For a charge of `density` times `scale`, less 1. It returns the iterations.
   int solve(Ranks& ranks, const Values& density, double scale) const {
@@ -30,6 +30,7 @@ class Poisson {
     const Values r = residual_;
     const Values w = residual_product_;
     const double goal = tolerance * tolerance * start(ranks, density, scale);
+    const int piece_nodes = on_gpu<Exec> ? run_nodes : slab.cells;
     double alpha = 1;
     double last_rr = 0;
     for (int iteration = 0; iteration < 100 * slab.cells; ++iteration) {
@@ -37,19 +38,14 @@ class Poisson {
       double rw = 0;
       ranks.update_ghosts(r);
       ranks.parallel_sum(
-          "pic::product", slab.box(ranks.space(), slab.runs()),
-          KOKKOS_LAMBDA(int j, int run, tessel::Sum& rr_sum, tessel::Sum& rw_sum) {
-            double rr_run = 0;
-            double rw_run = 0;
-            for (int i = run * Slab::run_nodes; i < slab.end_of(run); ++i) {
-              const double own = r(j, i);
-              const double product = slab.stencil(r, j, i);
-              w(j, i) = product;
-              rr_run += own * own;
-              rw_run += own * product;
+          "pic::product", slab.box(ranks.space(), (slab.cells - 1) / piece_nodes + 1),
+          KOKKOS_LAMBDA(int j, int piece, tessel::Sum& rr_sum, tessel::Sum& rw_sum) {
+            const StencilRow row(slab, r, w, j);
+            for (int i = piece * piece_nodes; i < slab.cells && i < (piece + 1) * piece_nodes; i += run_nodes) {
+              const Vector dots = row.multiply_run(i);
+              rr_sum += dots.x();
+              rw_sum += dots.y();
             }
-            rr_sum += rr_run;
-            rw_sum += rw_run;
           },
           rr, rw);
       if (rr <= goal) {
@@ -88,18 +84,25 @@ class Poisson {
     return norm;
   }
 
+  /// Two nodes at a time. An odd number takes one more, which is a ghost or lies in the spare row.
   void descend(Ranks& ranks, double alpha, double beta) const {
-    double* const u = potential.data();
-    double* const r = residual_.data();
-    Vector* const directions = directions_.data();
-    const double* const w = residual_product_.data();
+    const Slab slab = ranks.slab();
+    double* const u = &potential.data()[slab.first_node()];
+    double* const r = &residual_.data()[slab.first_node()];
+    double* const p = direction_.data();
+    double* const s = direction_product_.data();
+    const double* const w = &residual_product_.data()[slab.first_node()];
     Kokkos::parallel_for(
-        "pic::descend", ranks.slab().flat_nodes(ranks.space()), KOKKOS_LAMBDA(int node) {
-          const Vector direction = Vector::of(r[node], w[node]) + directions[node] * beta;
-          const Vector change = direction * alpha;
-          directions[node] = direction;
-          u[node] += change.x();
-          r[node] -= change.y();
+        "pic::descend", Kokkos::RangePolicy<Exec>(ranks.space(), 0, (slab.rows * slab.cells + 1) / 2),
+        KOKKOS_LAMBDA(std::int64_t pair) {
+          const std::int64_t n = 2 * pair;
+          const Vector residual = Vector::at(r + n);
+          const Vector direction = residual + Vector::at(p + n) * beta;
+          const Vector product = Vector::at(w + n) + Vector::at(s + n) * beta;
+          (Vector::at(u + n) + direction * alpha).store(u + n);
+          (residual - product * alpha).store(r + n);
+          direction.store(p + n);
+          product.store(s + n);
         });
   }
 
@@ -110,8 +113,8 @@ class Poisson {
  private:
   Values residual_;
   Values residual_product_;
-  /// The direction of descent, and the stencil of that.
-  Field<Vector, Exec> directions_;
+  Values direction_;
+  Values direction_product_;
 };
 
 }  // namespace pic

@@ -42,10 +42,9 @@ PhaseSpace phase_space(Ranks& ranks, const Simulation<Ranks>& simulation, const 
 template <class Ranks>
 void simulate(Ranks ranks, const Options& options) {
   using Exec = typename Ranks::execution_space;
-  constexpr bool on_gpu = !Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
   const bool is_first = ranks.slab().rank == 0;
   Simulation simulation(ranks, options.plasma,
-                        options.bin_interval > 0 ? options.bin_interval : usual_bin_interval(on_gpu));
+                        options.bin_interval > 0 ? options.bin_interval : usual_bin_interval(on_gpu<Exec>));
   Report report(options, Exec::name(), ranks.slab().ranks, is_first);
   for (int step = 1; step <= options.steps; ++step) {
     simulation.step();

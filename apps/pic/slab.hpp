@@ -12,6 +12,9 @@ namespace pic {
 template <class T, class Exec>
 using Field = Kokkos::View<T**, Kokkos::LayoutRight, typename Exec::memory_space>;
 
+template <class Exec>
+inline constexpr bool on_gpu = !Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
+
 /// Periodic, for an x that is less than a period outside [0, period).
 template <class Number>
 KOKKOS_INLINE_FUNCTION Number wrapped(Number x, Number period) {
@@ -63,18 +66,11 @@ struct Slab {
     return Kokkos::MDRangePolicy<Exec, Rows, Kokkos::IndexType<int>>(exec, {ghosts, 0}, {ghosts + rows, columns});
   }
 
-  /// A run of nodes in a row is the same for any number of ranks, so a plain sum along it is too. An exact sum then
-  /// has fewer terms to take.
-  static constexpr int run_nodes = 8;
-  [[nodiscard]] int runs() const { return (cells - 1) / run_nodes + 1; }
-  KOKKOS_INLINE_FUNCTION int end_of(int run) const {
-    return run + 1 <= cells / run_nodes ? (run + 1) * run_nodes : cells;
-  }
-
   /// Its own nodes, as places in a Field's data.
+  [[nodiscard]] int first_node() const { return ghosts * cells; }
   template <class Exec>
   auto flat_nodes(const Exec& exec) const {
-    return Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>>(exec, ghosts * cells, (ghosts + rows) * cells);
+    return Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>>(exec, first_node(), first_node() + rows * cells);
   }
 
   /// Minus the five-point Laplacian.

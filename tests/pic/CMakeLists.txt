@@ -1,8 +1,8 @@
 # tessel-pic gives one digest for each case, however it is built and run. The sizes divide by no number of ranks.
 set(landau --case landau --particles 20001 --cells 13 --steps 20)
-set(landau_digest 7c035dba38fcbfb9)
+set(landau_digest 9dc68981d1da3848)
 set(two-stream --case two-stream --particles 3001 --cells 67 --steps 12)
-set(two-stream_digest eb90eb1f7ff39233)
+set(two-stream_digest 3a9b29676edf74b2)
 
 # Without MPI, and with all that this processor has.
 add_executable(test-pic-native "${PROJECT_SOURCE_DIR}/apps/pic/job_alone.cpp")
