@@ -8,7 +8,7 @@
 
 #include "cli/io/file.hpp"
 #include "cli/io/message.hpp"
-#include "pic/options.hpp"
+#include "pic/job.hpp"
 
 namespace pic {
 namespace {
@@ -28,7 +28,7 @@ std::optional<int> parse(int argc, char** argv, const Job& job, Options& options
       ->check(CLI::Range(std::int64_t{1}, std::int64_t{UINT32_MAX} - 1))
       ->capture_default_str();
   app.add_option("--cells", options.plasma.cells, "Along a side, and at least one for each rank")
-      ->check(CLI::Range(std::max(8, job.size()), 32768))
+      ->check(CLI::Range(std::max(8, job.size), 32768))
       ->capture_default_str();
   app.add_option("--steps", options.steps, "Each is a tenth of 1 / plasma frequency")
       ->check(CLI::Range(1, INT32_MAX - 1))
@@ -40,7 +40,7 @@ std::optional<int> parse(int argc, char** argv, const Job& job, Options& options
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    if (job.rank() == 0) {
+    if (job.rank == 0) {
       app.exit(error);
     }
     return error.get_exit_code() == 0 ? 0 : exit_bad_input;
@@ -59,10 +59,10 @@ int run(int argc, char** argv, const Job& job) {
   if (const std::optional<int> status = parse(argc, argv, job, options)) {
     return *status;
   }
-  if (job.rank() == 0 && !options.picture.empty()) {
+  if (job.rank == 0 && !options.picture.empty()) {
     tessel::cli::check_writable(options.picture);
   }
-  job.run(options);
+  run_job(job, options);
   return 0;
 }
 
@@ -70,13 +70,15 @@ int run(int argc, char** argv, const Job& job) {
 }  // namespace pic
 
 int main(int argc, char** argv) {
-  const pic::Job job(argc, argv);
+  const pic::Job job = pic::start_job(argc, argv);
   try {
-    return pic::run(argc, argv, job);
+    const int status = pic::run(argc, argv, job);
+    pic::end_job();
+    return status;
   } catch (const std::exception& error) {
     std::cerr << "tessel-pic: " + std::string(error.what()) + '\n';
     const bool is_input = dynamic_cast<const std::invalid_argument*>(&error) != nullptr ||
                           dynamic_cast<const tessel::cli::InputError*>(&error) != nullptr;
-    job.fail(is_input ? pic::exit_bad_input : pic::exit_failed);
+    pic::fail_job(job, is_input ? pic::exit_bad_input : pic::exit_failed);
   }
 }

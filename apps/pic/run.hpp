@@ -16,7 +16,7 @@ namespace pic {
 template <class Ranks>
 PhaseSpace phase_space(Ranks& ranks, const Simulation<Ranks>& simulation, const Plasma& plasma) {
   using Exec = typename Ranks::execution_space;
-  const Particles<Exec> p = simulation.particles();
+  const Particles<Exec>& p = simulation.particles();
   const Field<double, Exec> points("points", simulation.count(), 2);
   const double wave = plasma.cells_per_wave();
   const double unit_speed = plasma.unit_speed();

@@ -153,7 +153,8 @@ TYPED_TEST(MpiHalo, SumsReachTheirOwnersUnrounded) {
 }
 
 TYPED_TEST(MpiHalo, APlanRejectsBadGhosts) {
-  const auto plan = [&](std::vector<int> ghosts, std::vector<int> owners, std::vector<int> indices) {
+  const auto plan = [&](const std::vector<int>& ghosts, const std::vector<int>& owners,
+                        const std::vector<int>& indices) {
     return [=, &context = this->context()] {
       Mesh mesh;
       if (on_last_rank()) {

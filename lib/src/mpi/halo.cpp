@@ -99,9 +99,9 @@ void update_ghosts(Collective& call, Device& device, const HaloPlan& plan, Paylo
     for (std::size_t i = 0; i < payload.sources.size(); ++i) {
       const RowArray& rows = payload.sources[i].array;
       const RowArray fields = records.field(i, buffer, 2);
-      const RowPlaces places = places_of(plan, side, payload.targets[i].array.strides);
-      &side == &plan.shared ? append_moves(moves, rows, places, fields, in_order)
-                            : append_moves(moves, fields, in_order, rows, places);
+      const RowPlaces listed = places_of(plan, side, payload.targets[i].array.strides);
+      &side == &plan.shared ? append_moves(moves, rows, listed, fields, in_order)
+                            : append_moves(moves, fields, in_order, rows, listed);
     }
     device.run(moves, side.peers.total());
     return call.fingerprint();

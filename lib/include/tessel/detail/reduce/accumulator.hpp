@@ -22,7 +22,7 @@ class Accumulator {
 #if TESSEL_HOST_PASS
     if (batch_ != nullptr) {
       batch_->terms[count_] = term;
-      if (__builtin_expect(++count_ == TermBatch::capacity, 0)) {
+      if (__builtin_expect(static_cast<long>(++count_ == TermBatch::capacity), 0) != 0) {
         batch_->flush_full();
         count_ = 0;
       }

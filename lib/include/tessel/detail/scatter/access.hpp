@@ -94,9 +94,7 @@ class CachingAdder : GpuAdder {
   TESSEL_FUNCTION void add(const u32 (&indices)[Rank], double weight) {
     const Checked item = checked(indices, weight);
     if (weights_++ == 0) {
-      const ActiveLanes warp = ActiveLanes::here();
-      const int followers = popcount(warp.ballot(warp.shuffle_down(item.place, 1) == item.place));
-      in_runs_ = 8 * followers > tuning::followers_in_eighths * ActiveLanes::lanes();
+      in_runs_ = lie_in_runs(ActiveLanes::here(), item.place);
     }
     const u32 slot = TeamCache::slot_of(indices);
     if (in_runs_) {
@@ -109,6 +107,12 @@ class CachingAdder : GpuAdder {
   }
 
  private:
+  template <class Warp>
+  TESSEL_FUNCTION static bool lie_in_runs(const Warp& warp, u32 place) {
+    const int followers = popcount(warp.ballot(warp.shuffle_down(place, 1) == place));
+    return 8 * followers > tuning::followers_in_eighths * Warp::lanes();
+  }
+
   TeamCache& cache_;
   i64 weights_ = 0;
   bool in_runs_ = false;
@@ -171,7 +175,7 @@ class ShareAdder {
   /// The compiler can then drop the tests in as many additions.
   TESSEL_FUNCTION void make_room([[maybe_unused]] i64 weights) {
 #if TESSEL_HOST_PASS
-    if (__builtin_expect(count_ > Pending::capacity - weights, 0)) {
+    if (__builtin_expect(static_cast<long>(count_ > Pending::capacity - weights), 0) != 0) {
       add_full_pending(table_, copy_, pending_, count_);
       count_ = 0;
     }
