@@ -30,7 +30,9 @@ class Poisson {
     const Values r = residual_;
     const Values w = residual_product_;
     const double goal = tolerance * tolerance * start(ranks, density, scale);
+    // A GPU's thread takes one run, and a CPU's a whole row.
     const int piece_nodes = on_gpu<Exec> ? run_nodes : slab.cells;
+    const auto pieces = slab.box(ranks.space(), (slab.cells - 1) / piece_nodes + 1);
     double alpha = 1;
     double last_rr = 0;
     for (int iteration = 0; iteration < 100 * slab.cells; ++iteration) {
@@ -38,7 +40,7 @@ class Poisson {
       double rw = 0;
       ranks.update_ghosts(r);
       ranks.parallel_sum(
-          "pic::product", slab.box(ranks.space(), (slab.cells - 1) / piece_nodes + 1),
+          "pic::product", pieces,
           KOKKOS_LAMBDA(int j, int piece, tessel::Sum& rr_sum, tessel::Sum& rw_sum) {
             const StencilRow row(slab, r, w, j);
             for (int i = piece * piece_nodes; i < slab.cells && i < (piece + 1) * piece_nodes; i += run_nodes) {
@@ -96,10 +98,11 @@ class Poisson {
         "pic::descend", Kokkos::RangePolicy<Exec>(ranks.space(), 0, (slab.rows * slab.cells + 1) / 2),
         KOKKOS_LAMBDA(std::int64_t pair) {
           const std::int64_t n = 2 * pair;
+          const Vector before = Vector::at(u + n);
           const Vector residual = Vector::at(r + n);
           const Vector direction = residual + Vector::at(p + n) * beta;
           const Vector product = Vector::at(w + n) + Vector::at(s + n) * beta;
-          (Vector::at(u + n) + direction * alpha).store(u + n);
+          (before + direction * alpha).store(u + n);
           (residual - product * alpha).store(r + n);
           direction.store(p + n);
           product.store(s + n);

@@ -25,16 +25,21 @@ class StencilRow {
     }
     Vector rr = Vector::of(0, 0);
     Vector rw = rr;
+    Vector products[run_nodes / 2];
     Vector left = Vector::of(own_[slab_.left(first)], own_[first]);
     for (int k = 0; k < run_nodes; k += 2) {
       const int i = first + k;
       const Vector r = Vector::at(own_ + i);
       const Vector right = k + 2 < run_nodes ? Vector::at(own_ + i + 1) : Vector::of(r.y(), own_[slab_.right(i + 1)]);
       const Vector w = r * 4 - ((left + right) + (Vector::at(below_ + i) + Vector::at(above_ + i)));
-      w.store(product_ + i);
+      products[k / 2] = w;
       rr = rr + r * r;
       rw = rw + r * w;
       left = right;
+    }
+    // Only now, or each load would wait for the store before it.
+    for (int k = 0; k < run_nodes; k += 2) {
+      products[k / 2].store(product_ + first + k);
     }
     return Vector::of(rr.x(), rw.x()) + Vector::of(rr.y(), rw.y());
   }

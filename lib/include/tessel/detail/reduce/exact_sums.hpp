@@ -94,20 +94,23 @@ struct SumOnGpu {
   }
 };
 
+/// A user's body may be long, so its iterations are spread more thinly than the elements of a View.
 template <class Exec, class Terms>
 void run_sums(Workspace<Exec>& workspace, const char* label, const Terms& terms, const Totals& totals,
-              [[maybe_unused]] i64 least_per_cpu_team = tuning::cpu::least_terms_per_team) {
+              bool has_body = false) {
   if constexpr (is_gpu<Exec>) {
     using Kernel = SumOnGpu<Terms>;
     const Exec& exec = workspace.exec();
     const i64 sms = device_of(exec).sms;
-    const i64 batches = max<i64>(1, ceil_div(terms.n, Kernel::threads * Terms::in_flight));
+    const i64 spread = has_body ? min(sms, ceil_div(terms.n, Kernel::threads)) : 0;
+    const i64 batches = max(max<i64>(1, spread), ceil_div(terms.n, Kernel::threads * Terms::in_flight));
     const bool is_long = batches >= sms * tuning::most_teams_per_sm * tuning::least_batches_per_team;
     const i64 teams = min(batches, sms * (is_long ? tuning::most_teams_per_sm : tuning::resident_teams_per_sm));
     workspace.with_zeroed_words([&](auto* zeroed) { launch_gpu(exec, label, teams, Kernel{terms, totals, zeroed}); });
   } else {
     const CpuTeamsOn<Exec> teams(workspace);
-    const int sharing = teams.teams_for(terms.n, least_per_cpu_team);
+    const int sharing =
+        teams.teams_for(terms.n, has_body ? tuning::cpu::least_iterations_per_team : tuning::cpu::least_terms_per_team);
     u64 words[Terms::sums * sum_words] = {};
     teams.run(label, sharing, 0,
               [&](int team, void* /*scratch*/) { terms.add_on_cpu(Share(terms.n, team, sharing), words); });

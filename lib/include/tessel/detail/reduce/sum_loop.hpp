@@ -64,7 +64,7 @@ void queue_sum_loop(const char* function, Workspace<Exec>& workspace, const std:
   auto loop = Loops<Range>::loop(function, range, body);
   const i64 n = loop.count();
   run_sums(workspace, label.c_str(), LoopTerms<Sum, Sums, decltype(loop)>{std::move(loop), n}, totals,
-           tuning::cpu::least_iterations_per_team);
+           /*has_body=*/true);
 }
 
 /// Sets a variable, or queues a store to a View.

@@ -32,7 +32,7 @@ struct LoopTerms {
       expansions[k].start(words + k * stride);
     }
     constexpr i64 batch = i64{InFlight} * Team::threads;
-    const i64 batched = InFlight > 1 ? n / batch * batch : 0;
+    const i64 batched = InFlight > 1 && n > team.launch_size() ? n / batch * batch : 0;
     if constexpr (InFlight > 1) {
       TESSEL_UNROLL_BY(1)
       for (i64 first = team.index() * batch + team.rank(); first < batched; first += team.count() * batch) {
