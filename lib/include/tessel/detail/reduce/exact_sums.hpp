@@ -94,7 +94,8 @@ struct SumOnGpu {
   }
 };
 
-/// A user's body may be long, so its iterations are spread more thinly than the elements of a View.
+/// A user's body may be long, and its data may lie in the caches of the threads that ran the kernel before. So its
+/// iterations are spread over all of the device.
 template <class Exec, class Terms>
 void run_sums(Workspace<Exec>& workspace, const char* label, const Terms& terms, const Totals& totals,
               bool has_body = false) {
@@ -109,8 +110,7 @@ void run_sums(Workspace<Exec>& workspace, const char* label, const Terms& terms,
     workspace.with_zeroed_words([&](auto* zeroed) { launch_gpu(exec, label, teams, Kernel{terms, totals, zeroed}); });
   } else {
     const CpuTeamsOn<Exec> teams(workspace);
-    const int sharing =
-        teams.teams_for(terms.n, has_body ? tuning::cpu::least_iterations_per_team : tuning::cpu::least_terms_per_team);
+    const int sharing = teams.teams_for(terms.n, has_body ? 1 : tuning::cpu::least_terms_per_team);
     u64 words[Terms::sums * sum_words] = {};
     teams.run(label, sharing, 0,
               [&](int team, void* /*scratch*/) { terms.add_on_cpu(Share(terms.n, team, sharing), words); });

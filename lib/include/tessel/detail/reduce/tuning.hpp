@@ -33,8 +33,6 @@ namespace cpu {
 inline constexpr int batch_terms = 512;
 /// A team is worth waking for this many terms.
 inline constexpr i64 least_terms_per_team = 4096;
-/// A user's body may be long, and its data may lie in the caches of the threads that ran the kernel before.
-inline constexpr i64 least_iterations_per_team = 128;
 /// Teams take about this many rows at a time, and share a segment that is longer.
 inline constexpr int chunk_rows = 32768;
 /// Segments whose offsets it reads at a time. Each column of theirs then finds the rows in the cache.

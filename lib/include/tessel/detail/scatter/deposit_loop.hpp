@@ -56,10 +56,11 @@ struct DepositOnGpu {
   }
 };
 
-/// With all inlined, the count of pending weights stays in a register.
+/// With all inlined, the count of pending weights stays in a register. Unless it is aligned, its speed moves by a tenth
+/// with where the linker puts it.
 template <class GridOf, class Loop, class Token>
-__attribute__((flatten)) void deposit_on_cpu(const Loop& loop, const Share& share, const Table& table,
-                                             const Token& token) {
+__attribute__((flatten, noinline, aligned(64))) void deposit_on_cpu(const Loop& loop, const Share& share,
+                                                                    const Table& table, const Token& token) {
   // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): no store can alias a copy
   const Loop own = loop;
   const int copy = token.acquire();
@@ -96,7 +97,7 @@ void deposit_loop(On& on, const std::string& label, const Range& range, const Bo
       launch_gpu(workspace.exec(), label.c_str(), ceil_div(n, each), Kernel{loop, table, n, static_cast<int>(each)});
     } else {
       const CpuTeamsOn<Exec> teams(workspace);
-      const int sharing = teams.teams_for(n, tuning::cpu::least_iterations_per_team);
+      const int sharing = teams.teams_for(n, 1);
       teams.run(label.c_str(), sharing, 0, [&](int team, void* /*scratch*/) {
         deposit_on_cpu<GridOf>(loop, Share(n, team, sharing), table, SumsAccess::copies(sums));
       });

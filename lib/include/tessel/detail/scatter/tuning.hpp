@@ -19,7 +19,6 @@ inline constexpr int followers_in_eighths = 5;
 
 namespace cpu {
 
-inline constexpr i64 least_iterations_per_team = 128;
 /// Before each iteration, there is room for this many weights.
 inline constexpr i64 usual_weights = 32;
 /// Fewer sums than this stay in a cache, where a prefetch only costs time.
