@@ -10,8 +10,10 @@
 
 namespace pic {
 
+constexpr const char* erase_line = "\033[K";
+
 Report::Report(const Options& options, const char* space, int ranks, bool prints)
-    : options_(options), prints_(prints), shows_progress_(prints && isatty(STDOUT_FILENO) != 0) {
+    : options_(options), prints_(prints), shows_progress_(prints && isatty(STDERR_FILENO) != 0) {
   const Plasma& plasma = options.plasma;
   if (prints) {
     std::printf("%s: %" PRId64 " particles in %d x %d cells, on %s, %d %s\n",
@@ -21,12 +23,11 @@ Report::Report(const Options& options, const char* space, int ranks, bool prints
   }
 }
 
-// The next line of energies is longer, and covers it.
+// On standard error, because mpiexec makes standard output a terminal even if it goes to a file.
 void Report::add_step(double wave) {
   wave_.push_back(wave);
   if (shows_progress_) {
-    std::printf("%8d of %d\r", steps(), options_.steps);
-    (void)std::fflush(stdout);
+    (void)std::fprintf(stderr, "%8d of %d\r%s", steps(), options_.steps, wants_energies() ? erase_line : "");
   }
 }
 

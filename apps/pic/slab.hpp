@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 
@@ -40,8 +41,14 @@ struct Slab {
         rows(first_row_of(rank + 1) - first),
         ghosts(ghost_rows) {}
 
-  /// How far a particle's charge can land from where it starts a step. No particle starts above 9 thermal speeds.
-  static int reach(const Plasma& plasma) { return 1 + static_cast<int>(std::ceil(9 * plasma.unit_speed())); }
+  /// How far a particle's charge can land from where it starts a step: 9 thermal speeds, once the noise of few
+  /// particles has heated them.
+  static int reach(const Plasma& plasma) {
+    const double side = plasma.cells * plasma.cell_size();
+    const double temperature = 1 + side * side / static_cast<double>(plasma.particles);
+    const double steps = std::ceil(9 * std::sqrt(temperature) * plasma.unit_speed());
+    return 1 + std::min(static_cast<int>(steps), plasma.cells / 2);
+  }
 
   KOKKOS_INLINE_FUNCTION int first_row_of(int owner) const { return (owner * cells + ranks - 1) / ranks; }
   KOKKOS_INLINE_FUNCTION int owner_of(int row) const { return row * ranks / cells; }
@@ -49,9 +56,11 @@ struct Slab {
 
   KOKKOS_INLINE_FUNCTION int stored_rows() const { return rows + 2 * ghosts; }
   /// Where the global row of a particle is stored. A ghost row that holds one has another above it.
+  /// A row that is out of reach gets no valid index, which the deposit reports.
   KOKKOS_INLINE_FUNCTION int local(int row) const {
-    const int j = row - first + ghosts;
-    return j < 0 ? j + cells : j < stored_rows() - (ghosts > 0 ? 1 : 0) ? j : j - cells;
+    int j = row - first + ghosts;
+    j = j < 0 ? j + cells : j;
+    return j < stored_rows() - (ghosts > 0 ? 1 : 0) ? j : j - cells;
   }
 
   KOKKOS_INLINE_FUNCTION int above(int j) const { return j + 1 < stored_rows() ? j + 1 : 0; }

@@ -35,6 +35,11 @@ if(TESSEL_BUILD_MPI)
     endforeach()
   endforeach()
   pic_digest_test(Reference.3 Reference 3 tessel-pic)
+  # So few particles fling each other across many rows in a step.
+  foreach(ranks 1 2)
+    tessel_mpi_ctest(pic.sparse.${ranks} apps ${ranks} tessel-pic --particles 4 --cells 256 --steps 200 --space Serial)
+    set_tests_properties(pic.sparse.${ranks} PROPERTIES PASS_REGULAR_EXPRESSION "\ndigest c82de3e94af4b91c\n")
+  endforeach()
 endif()
 
 tessel_add_ctest(pic.command apps 900 "${python}" -B "${CMAKE_CURRENT_SOURCE_DIR}/pic_test.py" $<TARGET_FILE:tessel-pic>)

@@ -21,8 +21,8 @@ class PicTest(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.folder = pathlib.Path(folder.name)
 
-    def pic(self, *arguments, status=0, stdout=subprocess.PIPE):
-        done = subprocess.run([PIC, *map(str, arguments)], cwd=self.folder, stdout=stdout, stderr=subprocess.PIPE,
+    def pic(self, *arguments, status=0, stdout=subprocess.PIPE, stderr=subprocess.PIPE):
+        done = subprocess.run([PIC, *map(str, arguments)], cwd=self.folder, stdout=stdout, stderr=stderr,
                               encoding="utf-8")
         self.assertEqual(done.returncode, status, done.stderr)
         return done
@@ -66,11 +66,11 @@ class PicTest(unittest.TestCase):
         self.assertIn("no rate", self.pic("--particles", 1, "--steps", 2).stdout)
 
     def test_only_a_terminal_shows_progress(self):
-        self.assertNotIn("2 of 3", self.pic(*SMALL).stdout)
+        self.assertEqual(self.pic(*SMALL).stderr, "")
         ours, theirs = pty.openpty()
         self.addCleanup(os.close, ours)
         self.addCleanup(os.close, theirs)
-        self.pic(*SMALL, stdout=theirs)
+        self.assertNotIn("2 of 3", self.pic(*SMALL, stderr=theirs).stdout)
         self.assertIn(b"2 of 3\r", os.read(ours, 4096))
 
     def test_bad_input_is_rejected_before_any_work(self):
