@@ -28,6 +28,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/TesselCompile.cmake)
 include(cmake/TesselInstrument.cmake)
+include(cmake/TesselWrapper.cmake)
 
 if(NOT TARGET Kokkos::kokkos)
   find_package(Kokkos REQUIRED)

@@ -11,20 +11,31 @@ function(tessel_instrument target)
   set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES Tessel::callbacks)
 endfunction()
 
-# Gives Tessel::check its compiler flags. They depend on the user's compiler, so an installed package adds them when it
-# is found, and Tessel's own build passes BUILD_INTERFACE to keep them out of that package.
-function(tessel_add_instrumentation_flags target)
+# Sets `result` to the flags that instrument code for the checker, with GCC 11 or later or with Clang.
+function(tessel_instrumentation_flags result family)
   # A fixed-size memcpy or memset must stay a call, and link-time optimisation would compile the code again.
   set(flags -fsanitize=thread -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset -U_FORTIFY_SOURCE -fno-lto)
-  get_filename_component(compiler "${CMAKE_CXX_COMPILER}" NAME)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-    if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 11)
-      list(APPEND flags -Wno-tsan --param=tsan-distinguish-volatile=1)
-    endif()
-  elseif(CMAKE_CXX_COMPILER_ID MATCHES "Clang|IntelLLVM")
+  if(family STREQUAL "GNU")
+    list(APPEND flags -Wno-tsan --param=tsan-distinguish-volatile=1)
+  else()
     # Clang leaves out a load that a store follows, and any access of more than 16 bytes.
     list(APPEND flags "SHELL:-mllvm -tsan-instrument-read-before-write" "SHELL:-mllvm -tsan-distinguish-volatile"
       -fno-vectorize -fno-slp-vectorize)
+  endif()
+  set(${result} ${flags} PARENT_SCOPE)
+endfunction()
+
+# Gives Tessel::check its compiler flags. They depend on the user's compiler, so an installed package adds them when it
+# is found, and Tessel's own build passes BUILD_INTERFACE to keep them out of that package.
+function(tessel_add_instrumentation_flags target)
+  get_filename_component(compiler "${CMAKE_CXX_COMPILER}" NAME)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    tessel_instrumentation_flags(flags GNU)
+    if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 11)
+      list(FILTER flags EXCLUDE REGEX "tsan")
+    endif()
+  elseif(CMAKE_CXX_COMPILER_ID MATCHES "Clang|IntelLLVM")
+    tessel_instrumentation_flags(flags Clang)
     if(compiler STREQUAL "hipcc")
       list(TRANSFORM flags REPLACE "^-fsanitize=thread$" "SHELL:-Xarch_host -fsanitize=thread")
     endif()

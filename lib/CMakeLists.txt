@@ -56,17 +56,27 @@ if(TESSEL_BUILD_CHECK)
   find_package(Threads REQUIRED)
   tessel_sources_in(sources check reference)
   set(hook_sources src/check/hooks.cpp src/check/wraps.cpp)
-  list(REMOVE_ITEM sources ${hook_sources})
+  tessel_sources_in(runtime_sources check/runtime)
+  list(REMOVE_ITEM sources ${hook_sources} ${runtime_sources})
   tessel_host_library(tessel_fibers fibers ${sources})
   target_link_libraries(tessel_fibers PRIVATE Boost::context Threads::Threads ${CMAKE_DL_LIBS})
   # Apart, because it replaces an operator new, which a program that only uses Reference should keep.
   tessel_host_library(tessel_hooks hooks ${hook_sources})
   target_link_libraries(tessel_hooks PRIVATE tessel_fibers Boost::context INTERFACE $<LINK_ONLY:Kokkos::kokkos>)
-  foreach(target tessel_fibers tessel_hooks)
+  # What tessel-check-c++ links. It is shared, so that a program and its libraries have one checker.
+  add_library(tessel_runtime SHARED ${runtime_sources} $<TARGET_OBJECTS:tessel_fibers> $<TARGET_OBJECTS:tessel_hooks>)
+  tessel_host_target(tessel_runtime)
+  target_include_directories(tessel_runtime PRIVATE include src)
+  target_link_libraries(tessel_runtime PRIVATE Boost::context Threads::Threads ${CMAKE_DL_LIBS})
+  set(exports "${CMAKE_CURRENT_SOURCE_DIR}/src/check/runtime/exports.map")
+  target_link_options(tessel_runtime PRIVATE LINKER:-Bsymbolic "LINKER:--version-script=${exports}")
+  set_target_properties(tessel_runtime PROPERTIES OUTPUT_NAME tessel-check LINK_DEPENDS "${exports}"
+    INSTALL_RPATH_USE_LINK_PATH ON)
+  foreach(target tessel_fibers tessel_hooks tessel_runtime)
     # The checker is slow without optimisation, and must not be instrumented itself. GCC 12 warns falsely when C++20 adds
     # a literal to a string.
     target_compile_options(${target} PRIVATE $<$<CONFIG:Debug,>:-O2> -fno-sanitize=thread -fno-lto
-      $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+      -fno-semantic-interposition       $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
   endforeach()
   tessel_public_library(reference Tessel::tessel tessel_fibers)
 
@@ -74,6 +84,7 @@ if(TESSEL_BUILD_CHECK)
   tessel_public_library(callbacks tessel_hooks Tessel::reference)
   set(wrapped malloc memcpy memmove memset _ZN6Kokkos4Impl10host_abortEPKc _ZN6Kokkos4Impl23lock_address_host_spaceEPv
     _ZN6Kokkos4Impl25unlock_address_host_spaceEPv)
+  tessel_add_compiler_wrapper(${wrapped} _Znwm _Znam)
   list(TRANSFORM wrapped PREPEND "LINKER:--wrap=")
   target_link_options(tessel_callbacks_headers INTERFACE ${wrapped} LINKER:--undefined=__wrap_memset)
 

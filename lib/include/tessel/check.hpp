@@ -12,14 +12,10 @@
 #include <tessel/check/outputs.hpp>
 #include <tessel/check/reference.hpp>
 #include <tessel/check/report.hpp>
+#include <tessel/detail/check/kokkos_kernels.hpp>
 #include <tessel/detail/check/plan.hpp>
 #include <tessel/detail/core/call.hpp>
-#include <tessel/detail/reference/containers.hpp>
-#include <tessel/detail/reference/lanes.hpp>
-#include <tessel/detail/reference/nested.hpp>
-#include <tessel/detail/reference/parallel_for.hpp>
-#include <tessel/detail/reference/parallel_reduce.hpp>
-#include <tessel/detail/reference/parallel_scan.hpp>
+#include <tessel/detail/reference/team_helpers.hpp>
 #include <tessel/version.hpp>
 #include <type_traits>
 

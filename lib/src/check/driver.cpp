@@ -1,22 +1,23 @@
 // The course of a check: the runs on Reference, then those on the real spaces.
 #include <algorithm>
-#include <charconv>
 #include <chrono>
-#include <cstdlib>
 #include <cstring>
 #include <exception>
 #include <optional>
 #include <tessel/detail/check/driver.hpp>
 #include <tessel/detail/core/error.hpp>
-#include <tessel/detail/reference/devices.hpp>
 
 #include "check/compare.hpp"
+#include "check/environment.hpp"
+#include "check/ledger.hpp"
+#include "check/seeds.hpp"
 #include "check/session.hpp"
 
 namespace tessel::detail::check {
 namespace {
 
 void require_valid(const CheckOptions& options) {
+  reference::find_device("check", options.device);
   if (options.seeds < 1) {
     throw_invalid("check", "seeds is ", options.seeds, " but must be at least 1");
   }
@@ -30,17 +31,13 @@ void require_valid(const CheckOptions& options) {
   }
 }
 
-u64 first_seed(const CheckOptions& options) {
-  const char* const text = std::getenv("TESSEL_CHECK_SEED");  // NOLINT(concurrency-mt-unsafe): nothing here sets any
-  if (text == nullptr || *text == '\0') {
-    return options.seed;
+Ledger ledger_for(const CheckOptions& options) {
+  Suppressions suppressions;
+  for (const std::string& line : options.suppressions) {
+    suppressions.add(line, "the suppression '" + line + "'");
   }
-  u64 seed = 0;
-  const char* const end = text + std::strlen(text);
-  if (const auto read = std::from_chars(text, end, seed); read.ec != std::errc() || read.ptr != end) {
-    throw_invalid("check", "TESSEL_CHECK_SEED is \"", text, "\" but must be a whole number");
-  }
-  return seed;
+  suppressions.add_file(text_variable("TESSEL_CHECK_SUPPRESSIONS"));
+  return {options.strict || flag_variable("TESSEL_CHECK_STRICT", false), suppressions};
 }
 
 Finding finding_of(Fault fault, const std::string& space, const Difference& difference,
@@ -52,9 +49,9 @@ class Check {
  public:
   explicit Check(const Plan& plan)
       : plan_(plan),
-        device_(reference::find_device("check", plan.options.device)),
-        first_seed_(first_seed(plan.options)),
-        session_(plan) {
+        first_seed_(number_variable("TESSEL_CHECK_SEED", plan.options.seed)),
+        ledger_(ledger_for(plan.options)),
+        session_(plan, ledger_) {
     report_.name = plan.name;
   }
 
@@ -74,39 +71,28 @@ class Check {
  private:
   void add(Finding finding) {
     finding.seed = first_seed_;
-    report_.findings.push_back(std::move(finding));
+    ledger_.add({std::move(finding)});
   }
 
-  [[nodiscard]] ReferenceOptions options_for(u64 seed) const {
-    const std::vector<int>& sizes = plan_.options.team_sizes;
-    const int own_lanes = seed % 2 == 1 ? 32 : 64;
-    return {device_ != nullptr ? device_->lanes : own_lanes, seed, sizes[(seed - 1) % sizes.size()],
-            plan_.options.device};
-  }
-
-  [[nodiscard]] std::string describe(u64 seed) const {
-    const ReferenceOptions options = options_for(seed);
-    return "seed " + std::to_string(seed) + " (" + std::to_string(options.lanes) + " lanes, AUTO is " +
-           std::to_string(options.auto_team_size) + ")";
-  }
-
-  std::vector<Output> run_seed(u64 seed) {
+  ReferenceRun run_seed(u64 seed) {
+    const ReferenceOptions options = options_of_seed(plan_.options, seed);
     const auto start = std::chrono::steady_clock::now();
-    ReferenceRun run = session_.run_on_reference(options_for(seed), seed);
+    ReferenceRun run = session_.run_on_reference(options, seed);
     slowest_seconds_ =
         max(slowest_seconds_, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     // Data that the host wrote can equal the poison by chance, but not another poison as well.
-    const auto is_unwritten = [](const Finding& finding) { return finding.fault == Fault::uninitialised; };
-    if (!run.findings.empty() && std::all_of(run.findings.begin(), run.findings.end(), is_unwritten) &&
-        session_.may_be_chance()) {
-      run = session_.run_on_reference(options_for(seed), ~seed);
+    const auto is_unwritten = [](const Weighed& entry) { return entry.finding.fault == Fault::uninitialised; };
+    if (std::any_of(run.findings.begin(), run.findings.end(), is_unwritten) && session_.may_be_chance()) {
+      run = session_.run_on_reference(options, ~seed);
     }
-    report_.findings = std::move(run.findings);
-    return std::move(run.outputs);
+    for (const Weighed& entry : run.findings) {
+      ledger_.add(entry);
+    }
+    return run;
   }
 
   void run_reference() {
-    expected_ = run_seed(first_seed_);
+    const ReferenceRun first = run_seed(first_seed_);
     if (report_.ok() && session_.kernels().empty()) {
       add({Fault::unchecked,
            "",
@@ -115,23 +101,37 @@ class Check {
            "",
            {},
            "No kernel ran on Reference. Give each policy the body's execution space."});
+      return;
     }
-    for (int i = 0; i < plan_.options.seeds && report_.ok(); ++i) {
-      const u64 seed = first_seed_ + i;
-      const std::vector<Output> outputs = run_seed(seed);
-      const auto difference = report_.ok() ? compare(outputs, expected_) : std::nullopt;
-      if (difference && i == 0) {
-        add(finding_of(Fault::unrepeatable, "Reference", *difference,
-                       "It is " + difference->expected + ", and then " + difference->actual +
-                           " in the same run again." + difference->extent + " An earlier call has left state behind."));
-      } else if (difference) {
-        add(finding_of(Fault::unrepeatable, "Reference", *difference,
-                       "It is " + difference->expected + " with " + describe(first_seed_) + ", but " +
-                           difference->actual + " with " + describe(seed) + "." + difference->extent +
-                           "\n  It depends on the order of threads, the team size or memory that was never written. If "
-                           "only rounding differs, give out.add a tolerance."));
+    expected_ = first.outputs.value_or(expected_);
+    // The first seed is repeated for its outputs alone, which mean little once there is a fault.
+    for (int i = report_.ok() ? 0 : 1; i < plan_.options.seeds; ++i) {
+      const ReferenceRun run = run_seed(first_seed_ + i);
+      if (report_.ok()) {
+        compare_runs(first, run, first_seed_ + i);
       }
     }
+  }
+
+  void compare_runs(const ReferenceRun& first, const ReferenceRun& run, u64 seed) {
+    std::optional<Difference> difference = compare(*run.outputs, expected_);
+    if (!difference) {
+      return;
+    }
+    std::string text = "It is " + difference->expected;
+    text += seed == first_seed_ ? ", and then " + difference->actual + " in the same run again."
+                                : " with " + describe_seed(plan_.options, first_seed_) + ", but " + difference->actual +
+                                      " with " + describe_seed(plan_.options, seed) + ".";
+    text += difference->extent;
+    if (const auto i = first_difference(first.launches, run.launches, [](const LaunchOutput&) { return true; })) {
+      difference->writer = first.launches[*i].kernel;
+      text += "\n  This kernel is the first whose output differs, in " + first.launches[*i].view + ".";
+    }
+    text += seed == first_seed_
+                ? " An earlier call has left state behind."
+                : "\n  It depends on the order of threads, the team size or memory that was never written. "
+                  "If only rounding differs, give out.add a tolerance.";
+    add(finding_of(Fault::unrepeatable, "Reference", *difference, text));
   }
 
   /// Kokkos 5 throws this where earlier releases abort.
@@ -177,10 +177,10 @@ class Check {
   }
 
   const Plan& plan_;
-  const Device* device_;
   u64 first_seed_;
+  Ledger ledger_;
+  Report& report_ = ledger_.report();
   Session session_;
-  Report report_;
   std::vector<Output> expected_;
   std::string expected_from_ = "Reference";
   double slowest_seconds_ = 0;

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "check/ledger.hpp"
 #include "check/regions.hpp"
 #include "check/shadow.hpp"
 #include "check/sites.hpp"
@@ -35,7 +36,10 @@ struct Evidence {
   std::shared_ptr<Region> region = nullptr;
   /// Two waits that may be copies which the compiler made of one barrier.
   bool only_if_lines_differ = false;
+  Weight weight = Weight::fault;
   std::string kernel = {};
+  /// The site that launched the kernel.
+  u32 launch = 0;
 };
 
 /// What the launches of one check share.
@@ -50,18 +54,22 @@ struct Notebook {
   // Of the current run.
   Poison poison;
   std::string kernel;
+  u32 launch = 0;
   std::vector<Evidence> evidence;
-  std::set<std::tuple<Fault, u32, u32>> noted;
+  std::set<std::tuple<Fault, Weight, u32, u32>> noted;
 
   /// Whether this is the first such fault from these sites.
-  bool is_new(Fault fault, u32 site, u32 other_site = 0) {
-    return noted.emplace(fault, min(site, other_site), max(site, other_site)).second;
+  bool is_new(Fault fault, u32 site, u32 other_site = 0, Weight weight = Weight::fault) {
+    return noted.emplace(fault, weight, min(site, other_site), max(site, other_site)).second;
   }
 
-  void add(Evidence more) {
+  [[nodiscard]] Evidence in_kernel(Evidence more) const {
     more.kernel = kernel;
-    evidence.push_back(std::move(more));
+    more.launch = launch;
+    return more;
   }
+
+  void add(Evidence more) { evidence.push_back(in_kernel(std::move(more))); }
 };
 
 }  // namespace tessel::detail::check

@@ -5,6 +5,7 @@
 #include <tessel/detail/reference/devices.hpp>
 #include <tessel/detail/reference/fibers.hpp>
 
+#include "check/program/program.hpp"
 #include "check/session.hpp"
 #include "check/watching.hpp"
 #include "reference/launch.hpp"
@@ -20,6 +21,10 @@ namespace fibers {
 namespace {
 
 bool ran_in_check(const Work& work) {
+  if (check::Program* const program = check::Program::dispatching()) {
+    program->launch(work);
+    return true;
+  }
   check::Session* const session = check::Session::current();
   return session != nullptr && session->run_if_watched(work);
 }
@@ -48,9 +53,15 @@ void run(const Box& box, std::uint64_t seed, const Kernel& kernel) {
   }
 }
 
+void note_result(Bytes result) {
+  if (check::Session* const session = check::Session::current(); session != nullptr && result.size > 0) {
+    session->note_result(result);
+  }
+}
+
 int own_slot() {
   const check::Unwatched unwatched;
-  return Launch::current() != nullptr ? Launch::current()->running() : 0;
+  return Launch::current() != nullptr ? max(Launch::current()->running(), 0) : 0;
 }
 
 void meet(Group group, int line, void* value, Combine combine, const void* argument) {

@@ -1,9 +1,12 @@
 #include "check/findings.hpp"
 
+#include <cxxabi.h>
+
 #include <algorithm>
+#include <cstdlib>
 #include <initializer_list>
+#include <memory>
 #include <numeric>
-#include <set>
 #include <sstream>
 #include <string>
 
@@ -14,7 +17,16 @@ namespace {
 
 using Stack = std::vector<SourceLine>;  // innermost first
 
+void add_codes(const Sites& sites, u32 site, std::vector<const void*>& codes) {
+  for (; site != 0; site = sites.caller(site)) {
+    codes.push_back(sites.code(site));
+  }
+}
+
 Stack stack_of(const Sites& sites, u32 site) {
+  std::vector<const void*> codes;
+  add_codes(sites, site, codes);
+  prepare_source_lines(codes);
   Stack stack;
   for (; site != 0; site = sites.caller(site)) {
     const Stack& frames = source_lines(sites.code(site));
@@ -54,18 +66,37 @@ bool lends_generator(const SourceLine& frame) {
   return is_in(frame, {"/Kokkos_Random.hpp"}) && (is_named(frame, "get_state") || is_named(frame, "free_state"));
 }
 
-/// The innermost frame that is not in Kokkos, the standard library or the plumbing of Reference.
-SourceLine users_frame(const Stack& stack) {
+/// The first few frames that are not in Kokkos, the standard library or the plumbing of Reference.
+std::vector<CallSite> users_frames(const Stack& stack) {
+  constexpr std::size_t most = 6;
+  std::vector<CallSite> calls;
   for (const SourceLine& frame : stack) {
-    if (frame.line != 0 &&
-        !is_in(frame, {"/Kokkos_", "/desul/", "/experimental/__p", "/include/c++/", "/usr/include/", "/usr/lib/",
-                       "/nvcc_internal", "include/tessel/check/", "tessel/detail/check/", "tessel/detail/reference/",
-                       "tessel/detail/core/", "tessel/detail/backend/", "tessel/detail/math/", "lib/src/check/",
-                       "lib/src/reference/"})) {
-      return frame;
+    const bool repeats = !calls.empty() && calls.back().line == frame.line && calls.back().file == frame.file;
+    if (frame.line != 0 && !repeats &&
+        !is_in(frame,
+               {"/Kokkos_", "/KokkosExp_", "/desul/", "/experimental/__p", "/include/c++/", "/usr/include/",
+                "/usr/lib/", "/nvcc_internal", "include/tessel/check", "tessel/detail/check/",
+                "tessel/detail/reference/", "tessel/detail/core/", "tessel/detail/backend/", "tessel/detail/math/",
+                "lib/src/check/", "lib/src/reference/", "sysdeps/", "csu/libc", "nptl/"})) {
+      calls.push_back({frame.file, frame.line});
+    }
+    if (calls.size() == most) {
+      break;
     }
   }
-  return stack.empty() ? SourceLine{} : stack.front();
+  return calls;
+}
+
+Witness witness_of(const Suspect& suspect, const Stack& stack) {
+  std::vector<CallSite> calls = users_frames(stack);
+  if (calls.empty()) {
+    calls.push_back(stack.empty() ? CallSite{} : CallSite{stack.front().file, stack.front().line});
+  }
+  return {suspect.thread,
+          suspect.action,
+          calls[0].file,
+          suspect.line != 0 ? suspect.line : calls[0].line,
+          {calls.begin() + 1, calls.end()}};
 }
 
 bool is_surely_atomic(const Notebook& notebook, const Suspect& suspect) {
@@ -95,6 +126,11 @@ bool is_excused(const Notebook& notebook, const Evidence& evidence, const std::v
     // UnorderedMap sets its flags by plain stores of one value.
     const auto in_map = [&](int i) { return starts_in(i, {"/Kokkos_UnorderedMap.hpp"}); };
     return both(in_atomic) || both(in_pool) || both(in_map);
+  }
+  if (evidence.fault == Fault::missing_fence && !evidence.kernel.empty()) {
+    // Instances may share atomics and a random pool. An atomic that does clash is seen by its swap.
+    return (!is_atomic(evidence.suspects[0].access) && std::any_of(stacks[0].begin(), stacks[0].end(), is_in_atomic)) ||
+           std::any_of(stacks[0].begin(), stacks[0].end(), lends_generator);
   }
   if (evidence.fault == Fault::uninitialised) {
     return std::any_of(stacks[0].begin(), stacks[0].end(), is_atomic_store);
@@ -157,11 +193,11 @@ void drop_common_frames(std::vector<Stack>& stacks) {
 void prepare_lines(const Notebook& notebook) {
   std::vector<const void*> codes;
   for (const Evidence& evidence : notebook.evidence) {
-    for (const Suspect& suspect : evidence.suspects) {
-      for (u32 site = suspect.site; site != 0 && !opens_a_swap(notebook, evidence);
-           site = notebook.sites.caller(site)) {
-        codes.push_back(notebook.sites.code(site));
+    if (!opens_a_swap(notebook, evidence)) {
+      for (const Suspect& suspect : evidence.suspects) {
+        add_codes(notebook.sites, suspect.site, codes);
       }
+      add_codes(notebook.sites, evidence.launch, codes);
     }
   }
   prepare_source_lines(codes);
@@ -169,10 +205,9 @@ void prepare_lines(const Notebook& notebook) {
 
 }  // namespace
 
-std::vector<Finding> findings_in(const Notebook& notebook, u64 seed) {
+std::vector<Weighed> findings_in(const Notebook& notebook, u64 seed) {
   prepare_lines(notebook);
-  std::vector<Finding> findings;
-  std::set<std::pair<Fault, std::set<std::pair<std::string, int>>>> said;
+  std::vector<Weighed> findings;
   for (const Evidence& evidence : notebook.evidence) {
     if (opens_a_swap(notebook, evidence)) {
       continue;
@@ -189,22 +224,36 @@ std::vector<Finding> findings_in(const Notebook& notebook, u64 seed) {
     }
     Finding finding{evidence.fault, evidence.kernel, "Reference", {}, {}, {}, evidence.explanation, seed};
     name_memory(evidence, finding);
-    std::set<std::pair<std::string, int>> lines;
+    finding.launch = users_calls(notebook.sites, evidence.launch);
     for (std::size_t i = 0; i < stacks.size(); ++i) {
-      SourceLine frame = users_frame(stacks[i]);
-      frame.line = evidence.suspects[i].line != 0 ? evidence.suspects[i].line : frame.line;
-      finding.witnesses.push_back({evidence.suspects[i].thread, evidence.suspects[i].action, frame.file, frame.line});
-      lines.emplace(frame.file, frame.line);
+      finding.witnesses.push_back(witness_of(evidence.suspects[i], stacks[i]));
     }
-    if (lines.empty()) {
-      lines.emplace(evidence.kernel, 0);
-    }
-    if (said.emplace(evidence.fault, lines).second) {
-      findings.push_back(std::move(finding));
-    }
+    findings.push_back({std::move(finding), evidence.weight});
   }
-  std::stable_sort(findings.begin(), findings.end(), [](const auto& a, const auto& b) { return a.fault < b.fault; });
+  std::stable_sort(findings.begin(), findings.end(), [](const auto& a, const auto& b) { return a.weight > b.weight; });
   return findings;
+}
+
+std::vector<CallSite> users_calls(const Sites& sites, u32 site) { return users_frames(stack_of(sites, site)); }
+
+void prepare_calls(const Sites& sites, const std::vector<u32>& wanted) {
+  std::vector<const void*> codes;
+  for (const u32 site : wanted) {
+    add_codes(sites, site, codes);
+  }
+  prepare_source_lines(codes);
+}
+
+bool is_within(const Sites& sites, u32 site, const char* function) {
+  const Stack stack = stack_of(sites, site);
+  return std::any_of(stack.begin(), stack.end(), [&](const SourceLine& frame) { return is_named(frame, function); });
+}
+
+std::string readable(const char* label) {
+  const bool mangled = label[0] == 'Z' || label[0] == 'N' || label[0] == '*' || (label[0] >= '1' && label[0] <= '9');
+  const std::unique_ptr<char, void (*)(void*)> name(
+      mangled ? abi::__cxa_demangle(label + (label[0] == '*' ? 1 : 0), nullptr, nullptr, nullptr) : nullptr, std::free);
+  return name != nullptr ? name.get() : label;
 }
 
 }  // namespace tessel::detail::check

@@ -26,8 +26,7 @@ void say(const char* text) { [[maybe_unused]] const auto written = write(STDERR_
 
 }  // namespace
 
-Guard::Guard() : signal_stack_(std::size_t{1} << 20) {
-  standing_guard = this;
+Guard::Guard() : earlier_guard_(std::exchange(standing_guard, this)), signal_stack_(std::size_t{1} << 20) {
   // A fiber's own stack may be what has overflowed.
   const stack_t stack{signal_stack_.data(), 0, signal_stack_.size()};
   sigaltstack(&stack, &earlier_stack_);
@@ -51,7 +50,7 @@ Guard::~Guard() {
     sigaction(signals[i], &earlier_actions_[i], nullptr);
   }
   sigaltstack(&earlier_stack_, nullptr);
-  standing_guard = nullptr;
+  standing_guard = earlier_guard_;
 }
 
 void Guard::watch_launch(Watcher& watcher, double timeout_seconds) { start(&watcher, timeout_seconds); }
@@ -65,6 +64,7 @@ void Guard::set_last_words(std::string words) {
 
 void Guard::start(Watcher* watcher, double timeout_seconds) {
   const std::lock_guard<std::mutex> lock(mutex_);
+  checking_thread_ = pthread_self();
   watcher_ = watcher;
   timeout_seconds_ = timeout_seconds;
   seconds_without_step_ = seconds_without_end_ = 0;
@@ -103,7 +103,7 @@ void Guard::on_signal(int signal, siginfo_t* info, void* /*context*/) {
       Unwatched()->stop_at_hang(guard.stall_ == Stall::silent
                                     ? "The thread has made no access for seconds. A compiler turns a wait on a plain "
                                       "variable into such a loop."
-                                    : "No thread has ended within CheckOptions::timeout_seconds.");
+                                    : "No thread has ended within the timeout.");
     }
     return;
   }
@@ -118,12 +118,16 @@ void Guard::on_signal(int signal, siginfo_t* info, void* /*context*/) {
     if (signals[i] == signal) {
       guard.say_last_words(causes[i]);
       sigaction(signal, &guard.earlier_actions_[i], nullptr);
+      standing_guard = guard.earlier_guard_ != nullptr ? guard.earlier_guard_ : &guard;
     }
   }
   static_cast<void>(raise(signal));
 }
 
 void Guard::say_last_words(const char* cause) const {
+  if (last_words_.empty()) {
+    return;
+  }
   for (const char* const text : {last_words_.c_str(), "The process ends here: ", cause, ".\n"}) {
     say(text);
   }

@@ -41,7 +41,7 @@ class Guard {
   void watch_real_space(double timeout_seconds);
   void rest() { start(nullptr, 0); }
 
-  /// What is printed, before the cause, if the process has to end.
+  /// What is printed, before the cause, if the process has to end. With no words, nothing is.
   void set_last_words(std::string words);
 
  private:
@@ -54,7 +54,7 @@ class Guard {
   void say_last_words(const char* cause) const;
 
   Pulse pulse_;
-  pthread_t checking_thread_ = pthread_self();
+  Guard* earlier_guard_;  // a whole program's, within which a check may run
   std::array<struct sigaction, signals.size()> earlier_actions_{};
   stack_t earlier_stack_{};
   std::vector<char> signal_stack_;
@@ -63,6 +63,7 @@ class Guard {
   std::mutex mutex_;  // for the rest
   std::condition_variable woken_;
   bool ending_ = false;
+  pthread_t checking_thread_ = pthread_self();
   Watcher* watcher_ = nullptr;
   double timeout_seconds_ = 0;  // 0 while nothing is watched
   double seconds_without_step_ = 0;

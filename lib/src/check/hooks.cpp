@@ -3,23 +3,18 @@
 #include <cstddef>
 #include <mutex>
 
-#include "check/watcher.hpp"
-#include "check/watching.hpp"
+#include "check/on_access.hpp"
 
 namespace tessel::detail::check {
 namespace {
 
 using u128 = __uint128_t;
 
-inline void on_plain(const volatile void* address, std::size_t bytes, bool write, const void* code) {
-  if (watching != nullptr) {
-    Unwatched()->plain(address_of(address), bytes, write, code);
-  }
-}
-
 inline void on_volatile(const volatile void* address, std::size_t bytes, bool write, const void* code) {
   if (watching != nullptr) {
     Unwatched()->volatile_access(address_of(address), bytes, write, code);
+  } else {
+    on_host(address_of(address), bytes, write ? Use::write : Use::read, code);
   }
 }
 
@@ -57,6 +52,7 @@ template <class T, class Next>
 T on_atomic(const volatile T* address, AtomicKind kind, int order, const void* code, const Next& next) {
   auto* const word = const_cast<volatile T*>(address);
   if (watching == nullptr) {
+    on_host(address_of(word), sizeof(T), kind == AtomicKind::load ? Use::atomic_read : Use::atomic_write, code);
     if (kind != AtomicKind::load && order != __ATOMIC_RELAXED) {
       __atomic_thread_fence(__ATOMIC_SEQ_CST);  // in case nothing is stored
     }
@@ -154,13 +150,13 @@ void __tsan_atomic_thread_fence(int order) {
 void __tsan_atomic_signal_fence(int /*order*/) {}
 
 void __tsan_func_entry(void* caller) {
-  if (watching != nullptr) {
+  if (watching != nullptr && watching->is_in_full()) {
     Unwatched()->call(caller);
   }
 }
 
 void __tsan_func_exit() {
-  if (watching != nullptr) {
+  if (watching != nullptr && watching->is_in_full()) {
     Unwatched()->return_from_call();
   }
 }

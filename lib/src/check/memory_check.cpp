@@ -1,16 +1,25 @@
 #include "check/memory_check.hpp"
 
+#include <algorithm>
+#include <map>
 #include <utility>
 
 namespace tessel::detail::check {
 namespace {
 
+/// What seems to be a View's rounding may be the padding of its last element.
+bool is_padding(const Line& line, const Touch& touch) {
+  const Region* const own = line.region;
+  return own != nullptr && touch.address >= own->begin && touch.address < own->end &&
+         touch.address + touch.bytes <= own->rounded_end;
+}
+
+}  // namespace
+
 const char* verb(Access access) {
   constexpr const char* verbs[] = {"writes", "reads", "writes atomically", "reads atomically"};
   return verbs[static_cast<int>(access)];
 }
-
-}  // namespace
 
 std::string thread_name(const reference::fibers::Work& work, u32 agent) {
   if (work.box != nullptr) {
@@ -25,8 +34,14 @@ std::string thread_name(const reference::fibers::Work& work, u32 agent) {
          (work.shape.lanes > 1 ? ", lane " + std::to_string(rank % work.shape.lanes) : "");
 }
 
-MemoryCheck::MemoryCheck(Notebook& notebook, const reference::fibers::Launch& launch, const Ordering& ordering)
-    : notebook_(notebook), work_(launch.work()), ordering_(ordering), shadow_(ordering), scratch_(work_.rooms()) {
+MemoryCheck::MemoryCheck(Notebook& notebook, const reference::fibers::Launch& launch, const Ordering& ordering,
+                         bool in_margins)
+    : notebook_(notebook),
+      work_(launch.work()),
+      ordering_(ordering),
+      shadow_(ordering),
+      scratch_(work_.rooms()),
+      in_margins_(in_margins) {
   for (int room = 0; room < work_.rooms() && work_.box == nullptr; ++room) {
     for (const int level : {0, 1}) {
       const auto region = std::make_shared<Region>();
@@ -75,8 +90,8 @@ MemoryCheck::Verdict MemoryCheck::check(const Ordering::Thread& thread, const To
     const auto offset = static_cast<u32>(at - line_address);
     const auto bytes = static_cast<u32>(min(end - at, line_bytes - offset));
     const u64 mask = ~u64{0} >> (line_bytes - bytes) << offset;
-    if ((line->forbidden & mask) != 0 && overruns(*line, line_address, mask, thread.agent, touch)) {
-      return Verdict::out_of_bounds;
+    if ((line->forbidden & mask) != 0 && !is_padding(*line, touch)) {
+      return judge_overrun(line_address + __builtin_ctzll(line->forbidden & mask), thread.agent, touch);
     }
     region = line->region;
     unwritten = unwritten && line->written != nullptr && (*line->written & mask) == 0;
@@ -90,7 +105,7 @@ MemoryCheck::Verdict MemoryCheck::check(const Ordering::Thread& thread, const To
     }
     shadow_.record(*line, offset, bytes, touch.access, thread, stamp,
                    [&](const Stamp& earlier, Access its_access, u32 cell_offset) {
-                     note_race(thread, touch, earlier, its_access, line_address + cell_offset);
+                     meet_rival(thread, touch, {earlier, its_access, line_address + cell_offset});
                    });
     at += bytes;
   }
@@ -106,6 +121,23 @@ MemoryCheck::Verdict MemoryCheck::check(const Ordering::Thread& thread, const To
 bool MemoryCheck::saw_write_to(Address line) {
   const Line* const found = shadow_.find(line);
   return found != nullptr && found->was_written();
+}
+
+std::vector<LaunchOutput> MemoryCheck::outputs() const {
+  std::map<std::string, u64> digests;
+  shadow_.for_each_line([&](Address address, const Line& line) {
+    if (line.region != nullptr && line.region->room < 0 && line.was_written() && address >= line.region->begin) {
+      digests[line.region->label] +=
+          digest_of_line(line.region->begin, (address - line.region->begin) / line_bytes, Shadow::stored_bytes(line));
+    }
+  });
+  std::vector<LaunchOutput> outputs;
+  for (const auto& [view, digest] : digests) {
+    if (is_compared(notebook_.kernel, view)) {
+      outputs.push_back({notebook_.kernel, view, digest});
+    }
+  }
+  return outputs;
 }
 
 Evidence MemoryCheck::evidence_of(Fault fault, u32 agent, const Touch& touch, std::string explanation) const {
@@ -136,30 +168,61 @@ Line& MemoryCheck::add_line(Address address) {
   return line;
 }
 
-bool MemoryCheck::overruns(const Line& line, Address line_address, u64 mask, u32 agent, const Touch& touch) {
-  const Region* const own = line.region;
-  if (own != nullptr && touch.address >= own->begin && touch.address < own->end &&
-      touch.address + touch.bytes <= own->rounded_end) {
-    return false;  // what seemed to be rounding is the padding of the last element
+MemoryCheck::Verdict MemoryCheck::judge_overrun(Address first_forbidden, u32 agent, const Touch& touch) {
+  const auto region = notebook_.regions.last_from(first_forbidden);
+  // Before a View lies Kokkos's header.
+  const bool is_harmless = in_margins_ && touch.address + touch.bytes <= region->high &&
+                           (!is_write(touch.access) || touch.address >= region->begin || region->room >= 0);
+  if (is_harmless && !notebook_.is_new(Fault::out_of_bounds, touch.site)) {
+    return Verdict::known_line;
   }
-  const auto region = notebook_.regions.last_from(line_address + __builtin_ctzll(line.forbidden & mask));
   Evidence evidence =
       evidence_of(Fault::out_of_bounds, agent, touch,
                   "It has " + std::to_string(region->end - region->begin) + " bytes, and the access is to bytes " +
                       std::to_string(static_cast<i64>(touch.address - region->begin)) + " to " +
                       std::to_string(static_cast<i64>(touch.address + touch.bytes - 1 - region->begin)) + ".");
   evidence.region = region;
+  evidence.weight = is_harmless ? Weight::fault : Weight::fatal;
   notebook_.add(std::move(evidence));
-  return true;
+  return is_harmless ? Verdict::known_line : Verdict::out_of_bounds;
 }
 
-void MemoryCheck::note_race(const Ordering::Thread& thread, const Touch& touch, const Stamp& earlier, Access its_access,
-                            Address address) {
-  if (!notebook_.is_new(Fault::race, touch.site, earlier.site)) {
+/// Two stores may prove to be of one value. A thread that has loaded its own such store does no more harm.
+void MemoryCheck::meet_rival(const Ordering::Thread& thread, const Touch& touch, const Rival& rival) {
+  const bool loaded_own_store = rival.access == Access::read && !rivals_.empty() &&
+                                rivals_.back().stamp.agent == rival.stamp.agent &&
+                                rivals_.back().address == rival.address;
+  if (touch.access != Access::write || (rival.access != Access::write && !loaded_own_store)) {
+    note_race(thread, touch, rival, Weight::fault);
+    return;
+  }
+  if (rivals_.empty()) {
+    storing_thread_ = &thread;
+    store_ = touch;
+    replaced_.assign(bytes_at(touch.address), bytes_at(touch.address + touch.bytes));
+  }
+  rivals_.push_back(rival);
+}
+
+void MemoryCheck::judge_store() {
+  const bool is_same = std::equal(replaced_.begin(), replaced_.end(), bytes_at(store_.address));
+  for (const Rival& rival : rivals_) {
+    if (!is_same || rival.access == Access::write) {
+      note_race(*storing_thread_, store_, rival, is_same ? Weight::note : Weight::fault);
+    }
+  }
+  rivals_.clear();
+}
+
+void MemoryCheck::note_race(const Ordering::Thread& thread, const Touch& touch, const Rival& rival, Weight weight) {
+  const Stamp& earlier = rival.stamp;
+  if (!notebook_.is_new(Fault::race, touch.site, earlier.site, weight)) {
     return;
   }
   const char* explanation = "No barrier orders the two, and no fence and flag.";
-  if (ordering_.comes_before(earlier, thread, true)) {
+  if (weight == Weight::note) {
+    explanation = "Nothing orders the two, but they store the same value.";
+  } else if (ordering_.comes_before(earlier, thread, true)) {
     explanation = "The second thread saw the first one's flag, but needs a Kokkos::memory_fence() after that.";
   } else if (work_.box != nullptr) {
     explanation = "The iterations of a loop run in any order, and at once.";
@@ -168,9 +231,10 @@ void MemoryCheck::note_race(const Ordering::Thread& thread, const Touch& touch, 
   }
   Evidence evidence = evidence_of(Fault::race, thread.agent, touch, explanation);
   evidence.suspects.insert(evidence.suspects.begin(),
-                           {thread_name(work_, earlier.agent), verb(its_access), earlier.site, its_access});
+                           {thread_name(work_, earlier.agent), verb(rival.access), earlier.site, rival.access});
+  evidence.weight = weight;
   if (touch.bytes > 16) {  // of a long copy, name the byte
-    evidence.address = address;
+    evidence.address = rival.address;
     evidence.bytes = 1;
   }
   notebook_.add(std::move(evidence));

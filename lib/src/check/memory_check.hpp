@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "check/evidence.hpp"
+#include "check/launch_outputs.hpp"
 #include "check/ordering.hpp"
 #include "check/shadow.hpp"
 #include "reference/launch.hpp"
@@ -22,6 +23,9 @@ struct Touch {
   bool uses_value = false;
 };
 
+/// "reads", "writes atomically", ...
+const char* verb(Access access);
+
 /// "team 3, thread 17", or "iteration (2, 5)".
 std::string thread_name(const reference::fibers::Work& work, u32 agent);
 
@@ -29,7 +33,8 @@ class MemoryCheck {
  public:
   enum class Verdict { known_line, new_line, out_of_bounds };
 
-  MemoryCheck(Notebook& notebook, const reference::fibers::Launch& launch, const Ordering& ordering);
+  /// With `in_margins`, an overrun that can do no harm is noted, and may then be made.
+  MemoryCheck(Notebook& notebook, const reference::fibers::Launch& launch, const Ordering& ordering, bool in_margins);
   MemoryCheck(const MemoryCheck&) = delete;
   MemoryCheck& operator=(const MemoryCheck&) = delete;
   ~MemoryCheck();
@@ -38,7 +43,15 @@ class MemoryCheck {
   void reset_scratch(int room);
   /// An access that is out of bounds must not be made.
   Verdict check(const Ordering::Thread& thread, const Touch& touch);
+  /// Judges the last store, if it may race, now that it has been made.
+  void settle_store() {
+    if (!rivals_.empty()) {
+      judge_store();
+    }
+  }
   [[nodiscard]] bool saw_write_to(Address line);
+  /// One for each View that the launch has written.
+  [[nodiscard]] std::vector<LaunchOutput> outputs() const;
 
   /// Evidence of a fault that one access makes.
   [[nodiscard]] Evidence evidence_of(Fault fault, u32 agent, const Touch& touch, std::string explanation) const;
@@ -49,16 +62,31 @@ class MemoryCheck {
     std::vector<Line*> lines;
   };
 
+  /// An earlier access that nothing orders with the one at hand.
+  struct Rival {
+    Stamp stamp;
+    Access access;
+    Address address;
+  };
+
   Line& add_line(Address address);
-  bool overruns(const Line& line, Address line_address, u64 mask, u32 agent, const Touch& touch);
-  void note_race(const Ordering::Thread& thread, const Touch& touch, const Stamp& earlier, Access its_access,
-                 Address address);
+  Verdict judge_overrun(Address first_forbidden, u32 agent, const Touch& touch);
+  void meet_rival(const Ordering::Thread& thread, const Touch& touch, const Rival& rival);
+  void judge_store();
+  void note_race(const Ordering::Thread& thread, const Touch& touch, const Rival& rival, Weight weight);
 
   Notebook& notebook_;
   const reference::fibers::Work& work_;
   const Ordering& ordering_;
   Shadow shadow_;
   std::vector<Scratch> scratch_;
+  bool in_margins_;
+
+  // A store is announced before it is made. One that races with another's store waits here, with what it replaces.
+  std::vector<Rival> rivals_;
+  const Ordering::Thread* storing_thread_ = nullptr;
+  Touch store_;
+  std::vector<char> replaced_;
 };
 
 }  // namespace tessel::detail::check

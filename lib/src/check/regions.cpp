@@ -66,6 +66,13 @@ void Region::notice_host_writes(Address line) {
   }
 }
 
+void Region::mark_written(Address address, std::size_t bytes) {
+  for (std::size_t line = (address - begin) / line_bytes;
+       line < written.size() && begin + line * line_bytes < address + bytes; ++line) {
+    written[line] |= bytes_within(begin + line * line_bytes, address, address + bytes);
+  }
+}
+
 void Region::mark_initialised() {
   written = {};
   // Kokkos rounds a size up to a multiple of 8. If it has zeroed all but the last few bytes, those are the rounding.

@@ -10,6 +10,7 @@
 #include <string>
 #include <tessel/detail/check/driver.hpp>
 #include <tessel/detail/core/bits.hpp>
+#include <tessel/detail/reference/fibers.hpp>
 #include <vector>
 
 namespace tessel::detail::check {
@@ -23,12 +24,24 @@ inline Address address_of(const volatile void* pointer) { return reinterpret_cas
 // NOLINTNEXTLINE(performance-no-int-to-ptr): the address came from a pointer
 inline char* bytes_at(Address address) { return reinterpret_cast<char*>(address); }
 
+inline bool contains(reference::fibers::Bytes bytes, Address address) {
+  return address - address_of(bytes.data) < bytes.size;
+}
+
 /// The mask of those bytes of the line at `line` that lie in [begin, end).
 inline u64 bytes_within(Address line, Address begin, Address end) {
   const auto below = [line](Address limit) {
     return limit >= line + line_bytes ? ~u64{0} : (u64{1} << (max(limit, line) - line)) - 1;
   };
   return below(end) & ~below(begin);
+}
+
+inline u64 digest_of_words(const u64 (&words)[line_bytes / 8]) {
+  u64 mixed = 0;
+  for (const u64 word : words) {
+    mixed = (mixed ^ mixed >> 29 ^ word) * 0x9E3779B97F4A7C15U;
+  }
+  return mixed;
 }
 
 /// What new memory is filled with. It repeats every eight bytes, so a copy of unwritten memory is still poison. As any
@@ -63,6 +76,7 @@ struct Region {
   void spoil(const Poison& with);
   /// Marks as written what code that was not watched has changed in one line, by groups of four bytes.
   void notice_host_writes(Address line);
+  void mark_written(Address address, std::size_t bytes);
   /// Kokkos has constructed the elements.
   void mark_initialised();
 };

@@ -1,6 +1,11 @@
 #include <algorithm>
+#include <map>
 #include <ostream>
+#include <set>
 #include <tessel/check/report.hpp>
+#include <utility>
+
+#include "check/groups.hpp"
 
 namespace tessel {
 namespace {
@@ -12,36 +17,99 @@ void print_list(std::ostream& out, const char* opening, const std::vector<std::s
   out << (names.empty() ? "" : ".\n");
 }
 
-}  // namespace
-
-const char* to_string(Fault fault) {
-  constexpr const char* names[] = {"race", "uninitialised", "out_of_bounds",    "divergent_barrier",
-                                   "hang", "unrepeatable",  "backend_mismatch", "unchecked"};
-  return names[static_cast<int>(fault)];
+void print_calls(std::ostream& out, const char* opening, const std::vector<CallSite>& calls) {
+  for (std::size_t i = 0; i < calls.size(); ++i) {
+    out << (i == 0 ? opening : "    called from ") << calls[i].file << ':' << calls[i].line << '\n';
+  }
 }
 
-std::ostream& operator<<(std::ostream& out, Fault fault) { return out << to_string(fault); }
+std::string counted(std::size_t count, const char* noun) {
+  return std::to_string(count) + ' ' + noun + (count == 1 ? "" : "s");
+}
 
-std::ostream& operator<<(std::ostream& out, const Finding& finding) {
+/// A line for each View and file of these findings.
+void print_other_lines(std::ostream& out, detail::check::Group::const_iterator begin,
+                       detail::check::Group::const_iterator end) {
+  std::map<std::pair<std::string, std::string>, std::set<int>> lines;
+  for (auto finding = begin; finding != end; ++finding) {
+    for (const Witness& witness : finding->witnesses) {
+      if (!witness.file.empty()) {
+        lines[{finding->view, witness.file}].insert(witness.line);
+      }
+    }
+  }
+  for (const auto& [where, numbers] : lines) {
+    out << "  Likewise " << (where.first.empty() ? "" : "for " + where.first + ' ') << "at " << where.second;
+    const char* separator = ":";
+    for (const int number : numbers) {
+      out << std::exchange(separator, ", ") << number;
+    }
+    out << '\n';
+  }
+}
+
+void print_heading(std::ostream& out, const Finding& finding) {
   out << finding.fault;
   if (!finding.kernel.empty()) {
     out << " in kernel \"" << finding.kernel << '"';
   }
-  if (finding.space != "Reference") {
+  if (finding.fault == Fault::backend_mismatch) {
     out << " on " << finding.space;
   }
   if (!finding.view.empty()) {
     out << ", at " << finding.view << finding.index;
   }
   out << '\n';
+}
+
+void print_group(std::ostream& out, const detail::check::Group& group) {
+  const Finding& finding = group.front();
+  print_heading(out, finding);
   for (const Witness& witness : finding.witnesses) {
     out << "  " << witness.thread << ' ' << witness.action << (witness.file.empty() ? "" : " at ") << witness.file;
     out << (witness.line != 0 ? ":" + std::to_string(witness.line) : "") << '\n';
+    print_calls(out, "    called from ", witness.callers);
   }
+  print_calls(out, "  launched at ", finding.launch);
   out << "  " << finding.explanation << '\n';
-  if (finding.fault != Fault::backend_mismatch && finding.fault != Fault::unchecked) {
+  print_other_lines(out, group.begin() + 1, group.end());
+  if (finding.fault <= Fault::unrepeatable || (finding.fault > Fault::unchecked && finding.seed != 1)) {
     out << "  Replay with TESSEL_CHECK_SEED=" << finding.seed << ".\n";
   }
+}
+
+}  // namespace
+
+void detail::check::print_groups(std::ostream& out, const std::vector<Finding>& findings, const std::string& prefix,
+                                 const std::vector<Finding>& shown) {
+  for (const Group& group : groups_of(findings)) {
+    const auto is_alike = [&](const Finding& earlier) { return share_a_cause(earlier, group.front()); };
+    if (std::none_of(shown.begin(), shown.end(), is_alike)) {
+      print_group(out << prefix, group);
+    } else {
+      print_heading(out << prefix << "more ", group.front());
+      print_other_lines(out, group.begin(), group.end());
+    }
+  }
+}
+
+std::string detail::check::summary_of(const Report& report, std::size_t kernels) {
+  const std::string outcome =
+      report.ok() ? "no fault in " + counted(kernels, "kernel") : counted(groups_of(report.findings).size(), "fault");
+  return outcome + (report.suppressed > 0 ? ", and " + std::to_string(report.suppressed) + " suppressed" : "");
+}
+
+const char* to_string(Fault fault) {
+  constexpr const char* names[] = {"race",        "uninitialised", "out_of_bounds",    "divergent_barrier",
+                                   "hang",        "unrepeatable",  "backend_mismatch", "unchecked",
+                                   "wrong_space", "missing_fence", "stale_copy"};
+  return names[static_cast<int>(fault)];
+}
+
+std::ostream& operator<<(std::ostream& out, Fault fault) { return out << to_string(fault); }
+
+std::ostream& operator<<(std::ostream& out, const Finding& finding) {
+  print_group(out, {finding});
   return out;
 }
 
@@ -50,16 +118,10 @@ bool Report::has(Fault fault) const {
 }
 
 std::ostream& operator<<(std::ostream& out, const Report& report) {
-  const std::size_t faults = report.findings.size();
-  out << "tessel::check \"" << report.name << "\": ";
-  if (report.ok()) {
-    out << "no fault in " << report.kernels.size() << (report.kernels.size() == 1 ? " kernel\n" : " kernels\n");
-  } else {
-    out << faults << (faults == 1 ? " fault\n" : " faults\n");
-  }
-  for (const Finding& finding : report.findings) {
-    out << finding;
-  }
+  out << "tessel::check \"" << report.name << "\": " << detail::check::summary_of(report, report.kernels.size())
+      << '\n';
+  detail::check::print_groups(out, report.findings, "");
+  detail::check::print_groups(out, report.notes, "note: ");
   print_list(out, "Compared with ", report.compared);
   print_list(out, "A team was too large for ", report.skipped);
   return out;

@@ -1,10 +1,7 @@
 #include "check/session.hpp"
 
-#include <cxxabi.h>
-
 #include <algorithm>
 #include <atomic>
-#include <cstdlib>
 #include <limits>
 #include <optional>
 #include <sstream>
@@ -13,6 +10,7 @@
 #include <tessel/detail/reference/devices.hpp>
 
 #include "check/findings.hpp"
+#include "check/on_exit.hpp"
 #include "check/unseen_writes.hpp"
 #include "check/watcher.hpp"
 #include "check/watching.hpp"
@@ -23,32 +21,9 @@ namespace {
 thread_local Session* current_session = nullptr;
 std::atomic<bool> a_session_exists{false};
 
-bool starts_with(const std::string& text, const char* start) { return text.rfind(start, 0) == 0; }
-
-/// Kokkos names a kernel that has no label by its functor's type.
-std::string readable(const char* label) {
-  const bool mangled = label[0] == 'Z' || label[0] == 'N' || label[0] == '*' || (label[0] >= '1' && label[0] <= '9');
-  const std::unique_ptr<char, void (*)(void*)> name(
-      mangled ? abi::__cxa_demangle(label + (label[0] == '*' ? 1 : 0), nullptr, nullptr, nullptr) : nullptr, std::free);
-  return name != nullptr ? name.get() : label;
-}
-
-/// Calls `leave` when it goes out of scope.
-template <class Leave>
-class OnExit {
- public:
-  explicit OnExit(Leave leave) : leave_(leave) {}
-  OnExit(const OnExit&) = delete;
-  OnExit& operator=(const OnExit&) = delete;
-  ~OnExit() { leave_(); }
-
- private:
-  Leave leave_;
-};
-
 }  // namespace
 
-Session::Session(const Plan& plan) : plan_(plan) {
+Session::Session(const Plan& plan, const Ledger& ledger) : plan_(plan), ledger_(ledger) {
   a_session_exists = true;
   current_session = this;
 }
@@ -70,16 +45,18 @@ ReferenceRun Session::run_on_reference(const ReferenceOptions& options, u64 pois
   notebook_.kernel.clear();
   notebook_.evidence.clear();
   notebook_.noted.clear();
+  launches_.clear();
   update_last_words();
   ReferenceRun run;
   try {
     run.outputs = plan_.on_reference();
   } catch (...) {
-    if (findings_in(notebook_, seed_).empty()) {
+    if (report().ok()) {
       throw;
     }
   }
   run.findings = findings_in(notebook_, seed_);
+  run.launches = std::move(launches_);
   return run;
 }
 
@@ -137,6 +114,12 @@ void Session::kernel_ends() {
   }
 }
 
+void Session::note_result(reference::fibers::Bytes result) {
+  if (!is_on_real_space() && is_compared(notebook_.kernel, result_label)) {
+    launches_.push_back({notebook_.kernel, result_label, digest_of_bytes(address_of(result.data), result.size)});
+  }
+}
+
 bool Session::run_if_watched(const reference::fibers::Work& work) {
   const Unwatched unwatched;
   kernel_was_here_ = true;
@@ -162,6 +145,7 @@ void Session::watch(const reference::fibers::Work& work) {
     kernels_.push_back(notebook_.kernel);
     unseen.emplace(notebook_.regions);
   }
+  notebook_.launch = notebook_.sites.here();
   const std::size_t evidence_before = notebook_.evidence.size();
   Watcher watcher(notebook_, launch, guard_.pulse());
   bool ended = false;
@@ -181,6 +165,9 @@ void Session::watch(const reference::fibers::Work& work) {
       notebook_.add({Fault::unchecked, {}, "Code that is not instrumented wrote to " + view->label + "." + advice});
     }
   }
+  notebook_.launch = 0;
+  const std::vector<LaunchOutput> outputs = watcher.outputs();
+  launches_.insert(launches_.end(), outputs.begin(), outputs.end());
   if (notebook_.evidence.size() != evidence_before) {
     update_last_words();
   }
@@ -190,6 +177,14 @@ void Session::watch(const reference::fibers::Work& work) {
   if (!ended) {
     throw LaunchStopped();
   }
+}
+
+Report Session::report() const {
+  Ledger ledger = ledger_;
+  for (const Weighed& finding : findings_in(notebook_, seed_)) {
+    ledger.add(finding);
+  }
+  return ledger.report();
 }
 
 void Session::update_last_words() {
@@ -203,8 +198,8 @@ void Session::update_last_words() {
                           {},
                           "Reference was clean, but this space faults or stalls. Suspect its compiler or driver."};
     words << Report{plan_.name, {finding}, {}, {}, {}};
-  } else if (const auto findings = findings_in(notebook_, seed_); !findings.empty()) {
-    words << Report{plan_.name, findings, {}, {}, {}};
+  } else if (const Report so_far = report(); !so_far.ok()) {
+    words << so_far;
   } else {
     words << "tessel::check \"" << plan_.name << "\" was running its body on Reference, with seed " << seed_ << ".\n";
   }
@@ -259,6 +254,8 @@ void note_exact_size(const void* data, std::size_t bytes) {
     view->end = view->rounded_end = view->begin + bytes;
   }
 }
+
+bool is_under_way() { return Session::exists(); }
 
 bool is_on_real_space() { return current_session != nullptr && current_session->is_on_real_space(); }
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <exception>
+#include <optional>
 #include <string>
 #include <tessel/check/options.hpp>
 #include <tessel/check/report.hpp>
@@ -11,6 +12,7 @@
 
 #include "check/evidence.hpp"
 #include "check/guard.hpp"
+#include "check/launch_outputs.hpp"
 #include "reference/launch.hpp"
 
 namespace tessel::detail::check {
@@ -21,13 +23,16 @@ struct LaunchStopped {};
 struct TeamTooLarge {};
 
 struct ReferenceRun {
-  std::vector<Finding> findings;
-  std::vector<Output> outputs;
+  std::vector<Weighed> findings;
+  /// None if the body has not returned.
+  std::optional<std::vector<Output>> outputs;
+  std::vector<LaunchOutput> launches;
 };
 
 class Session {
  public:
-  explicit Session(const Plan& plan);
+  /// `ledger` has the findings of earlier runs, and decides which are faults.
+  Session(const Plan& plan, const Ledger& ledger);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
@@ -54,19 +59,24 @@ class Session {
   void allocated(const char* label, Address block, std::size_t bytes, std::size_t header_bytes);
   void kernel_begins(const char* label);
   void kernel_ends();
+  void note_result(reference::fibers::Bytes result);
   /// Returns false, having done nothing, if the launch is not one to watch.
   bool run_if_watched(const reference::fibers::Work& work);
 
  private:
   void watch(const reference::fibers::Work& work);
+  /// With the findings of this run so far.
+  [[nodiscard]] Report report() const;
   void update_last_words();
 
   const Plan& plan_;
+  const Ledger& ledger_;
   Notebook notebook_;
   Guard guard_;
   u64 seed_ = 0;
   const RealSpace* real_space_ = nullptr;
   std::vector<std::string> kernels_;
+  std::vector<LaunchOutput> launches_;
   bool kernel_was_here_ = false;
   Address newest_view_ = 0;
 };

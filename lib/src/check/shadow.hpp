@@ -50,6 +50,26 @@ class Shadow {
 
   Line& add(Address address) { return lines_[address]; }
 
+  template <class Visit>
+  void for_each_line(const Visit& visit) const {
+    for (const auto& [address, line] : lines_) {
+      visit(address, line);
+    }
+  }
+
+  /// The mask of the bytes that have been written.
+  static u64 stored_bytes(const Line& line) {
+    u64 mask = 0;
+    for (const Access access : {Access::write, Access::atomic_write}) {
+      for (u32 cell = 0; line.of(access) != nullptr && cell < line_bytes >> line.cell_shift; ++cell) {
+        if (line.of(access)[cell * kept(access)].time != 0) {
+          mask |= bytes_within(0, cell << line.cell_shift, (cell + 1) << line.cell_shift);
+        }
+      }
+    }
+    return mask;
+  }
+
   static void forget_accesses(Line& line) {
     for (const Access access : all) {
       std::fill_n(line.of(access), line.of(access) != nullptr ? stamp_count(access, line.cell_shift) : 0, Stamp{});

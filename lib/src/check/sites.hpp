@@ -1,6 +1,10 @@
 // Numbers the places in the program from which accesses are made.
 #pragma once
 
+#include <execinfo.h>
+
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <map>
 #include <tessel/detail/core/bits.hpp>
@@ -23,6 +27,18 @@ class Sites {
       guess = found->second;
     }
     return guess;
+  }
+
+  /// The site of the calling thread's own stack, from the frame that `innermost` returns to if that is among them.
+  u32 here(const void* innermost = nullptr) {
+    std::array<void*, 48> frames{};
+    auto* const end = frames.data() + backtrace(frames.data(), frames.size());
+    auto* const found = std::find(frames.data(), end, innermost);
+    u32 site = 0;
+    for (auto* frame = end; frame != (found != end ? found : frames.data());) {
+      site = at(site, *--frame);
+    }
+    return site;
   }
 
   [[nodiscard]] u32 caller(u32 site) const { return sites_[site].first; }

@@ -20,8 +20,9 @@ namespace tessel::detail::check {
 namespace {
 
 std::map<const void*, std::vector<SourceLine>>& known_lines() {
-  static std::map<const void*, std::vector<SourceLine>> lines;
-  return lines;
+  static auto* const lines =
+      new std::map<const void*, std::vector<SourceLine>>;  // a program's report comes after static destructors
+  return *lines;
 }
 
 /// A program's standard output, which is empty if it could not be started.

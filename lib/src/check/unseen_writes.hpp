@@ -45,11 +45,7 @@ class UnseenWrites {
     u64 words[line_bytes / 8] = {};
     const Address begin = max(line, region.begin);
     std::memcpy(words, bytes_at(begin), min(line + line_bytes, region.end) - begin);
-    u64 mixed = 0;
-    for (const u64 word : words) {
-      mixed = (mixed ^ mixed >> 29 ^ word) * 0x9E3779B97F4A7C15U;
-    }
-    return static_cast<u32>(mixed >> 32);
+    return static_cast<u32>(digest_of_words(words) >> 32);
   }
 
   std::vector<std::pair<std::shared_ptr<Region>, std::vector<u32>>> views_;

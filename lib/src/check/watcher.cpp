@@ -14,19 +14,20 @@ constexpr u32 quantum = 1U << 16;
 /// had to give way at once would lose every round.
 constexpr int patience = 4;
 
-bool contains(reference::fibers::Bytes bytes, Address address) { return address - address_of(bytes.data) < bytes.size; }
-
 }  // namespace
 
-Watcher::Watcher(Notebook& notebook, reference::fibers::Launch& launch, Pulse& pulse)
+Watcher::Watcher(Notebook& notebook, reference::fibers::Launch& launch, Pulse& pulse, KernelAccesses* accesses,
+                 bool in_full)
     : notebook_(notebook),
       launch_(launch),
       work_(launch.work()),
       pulse_(pulse),
       ordering_(work_.rooms() * work_.team_size(), work_.team_size(), work_.shape.lanes),
-      memory_(notebook, launch, ordering_),
+      memory_(notebook, launch, ordering_, accesses != nullptr),
       dice_(~work_.seed),
-      threads_(work_.rooms() * work_.team_size()) {
+      threads_(work_.rooms() * work_.team_size()),
+      accesses_(accesses),
+      in_full_(in_full) {
   for (int slot = 0; slot < static_cast<int>(threads_.size()); ++slot) {
     threads_[slot].stack = launch.stack(slot);
     threads_[slot].order = &ordering_.thread(slot);
@@ -40,13 +41,19 @@ bool Watcher::run() {
   if (!stopped_) {
     note_abandoned_meeting();  // every fiber waits, so there is one
   }
+  if (error_.empty() && !notebook_.evidence.empty()) {
+    notebook_.evidence.back().weight = Weight::fatal;
+  }
   return false;
 }
 
 void Watcher::plain(Address address, std::size_t bytes, bool write, const void* code) {
   instrumented_ = true;
   spend(StallMeter::access);
-  if (is_private(address, write)) {
+  if (write) {
+    memory_.settle_store();
+  }
+  if (is_private(address, write) || !screen(address, bytes, write ? Use::write : Use::read, code)) {
     return;
   }
   if (locked_) {
@@ -59,9 +66,12 @@ void Watcher::plain(Address address, std::size_t bytes, bool write, const void* 
     }
     return;
   }
-  if (++accesses_ % quantum == 0 && stall_.may_interrupt()) {
+  // The copy of a struct announces its store, then its load, and only then is made.
+  if (++since_turn_ >= quantum && (write || !after_store_) && stall_.may_interrupt()) {
+    since_turn_ = 0;
     give_way(false);
   }
+  after_store_ = write;
   check(address, bytes, write ? Access::write : Access::read, !write, code);
   if (write) {
     stall_.will_store(address, bytes);
@@ -95,7 +105,13 @@ void Watcher::atomic(Address address, std::size_t bytes, const Atomic& operation
   instrumented_ = true;
   spend(StallMeter::access);
   const AtomicKind kind = operation.kind;
+  memory_.settle_store();
   if (is_private(address, kind != AtomicKind::load)) {
+    return;
+  }
+  if (!screen(address, bytes, kind == AtomicKind::load ? Use::atomic_read : Use::atomic_write, code)) {
+    take_turns(kind != AtomicKind::compare_and_swap);
+    latest_ = {{address, bytes, Access::atomic_read, notebook_.sites.at(0, code)}, thread_->order->agent};
     return;
   }
   if (kind == AtomicKind::compare_and_swap) {
@@ -136,10 +152,16 @@ void Watcher::after_atomic(bool changed) {
 
 /// A GPU has one fence, for loads and stores alike.
 void Watcher::fence() {
-  if (!locked_) {
+  if (!locked_ && in_full_) {
     thread_->loads_at_fence = thread_->loads;
     Ordering::acquire(*thread_->order);
     ordering_.release(*thread_->order);
+  }
+}
+
+void Watcher::own(reference::fibers::Bytes block) {
+  if (accesses_ != nullptr) {
+    accesses_->add_device_heap(block);
   }
 }
 
@@ -173,8 +195,7 @@ void Watcher::stop_at_signal(int signal, Address address) {
             ? "The pointer is null. A scratch View is null when the policy asked for less scratch than it needs."
             : "There is no memory at that address."));
   }
-  stopped_ = true;
-  launch_.stop();
+  stop();
 }
 
 void Watcher::stop_at_abort(const std::string& message, const void* code) {
@@ -184,8 +205,7 @@ void Watcher::stop_at_abort(const std::string& message, const void* code) {
   } else {
     error_ = message;
   }
-  stopped_ = true;
-  launch_.stop();
+  stop();
 }
 
 void Watcher::stop_at_hang(const std::string& explanation) {
@@ -197,8 +217,7 @@ void Watcher::stop_at_hang(const std::string& explanation) {
     }
     notebook_.add(std::move(evidence));
   }
-  stopped_ = true;
-  launch_.stop();
+  stop();
 }
 
 void Watcher::team_starts(int room, i64 team) {
@@ -216,15 +235,23 @@ void Watcher::enters(int slot) {
 
 void Watcher::ends() {
   watching = nullptr;
+  memory_.settle_store();
   thread_->state = State::ended;
   stall_.progress();
   latest_poll_ = {};
   pulse_.count_end();
 }
 
-void Watcher::polls() { spend(StallMeter::poll); }
+void Watcher::polls() {
+  memory_.settle_store();
+  spend(StallMeter::poll);
+}
 
 void Watcher::waits(const reference::fibers::WaitingPlace& place, int first_waiting) {
+  memory_.settle_store();
+  if (!in_full_) {
+    stall_.progress();  // its stores are not followed
+  }
   spend(StallMeter::meeting);
   thread_->state = State::waiting;
   thread_->waiting_place = place;
@@ -244,8 +271,7 @@ void Watcher::waits(const reference::fibers::WaitingPlace& place, int first_wait
     notebook_.add(std::move(evidence));
   }
   if (lines_differ) {
-    stopped_ = true;
-    launch_.stop();
+    stop();
   }
 }
 
@@ -261,6 +287,18 @@ bool Watcher::is_private(Address address, bool write) const {
          contains(work_.kernel.accumulators, address);
 }
 
+bool Watcher::screen(Address address, std::size_t bytes, Use use, const void* code) {
+  if (accesses_ == nullptr || accesses_->try_note(address, bytes, use)) {
+    return in_full_;
+  }
+  return !accesses_->note(address, bytes, use, thread_->order->agent, code) || in_full_;
+}
+
+void Watcher::stop() {
+  stopped_ = true;
+  launch_.stop();
+}
+
 void Watcher::spend(StallMeter::Cost cost) {
   pulse_.count_step();
   if (stall_.spend(cost)) {
@@ -273,9 +311,10 @@ void Watcher::spend(StallMeter::Cost cost) {
 }
 
 void Watcher::give_way(bool polling) {
-  Thread* const own = thread_;
+  memory_.settle_store();
+  Thread* const running = thread_;
   launch_.give_way(polling);
-  thread_ = own;
+  thread_ = running;
 }
 
 void Watcher::check(Address address, std::size_t bytes, Access access, bool uses_value, const void* code) {
@@ -284,8 +323,7 @@ void Watcher::check(Address address, std::size_t bytes, Access access, bool uses
   if (verdict == MemoryCheck::Verdict::new_line) {
     stall_.progress();
   } else if (verdict == MemoryCheck::Verdict::out_of_bounds) {
-    stopped_ = true;
-    launch_.stop();
+    stop();
   }
 }
 

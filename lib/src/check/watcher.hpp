@@ -10,6 +10,7 @@
 #include "check/guard.hpp"
 #include "check/memory_check.hpp"
 #include "check/ordering.hpp"
+#include "check/program/kernel_accesses.hpp"
 #include "check/stall_meter.hpp"
 #include "reference/launch.hpp"
 
@@ -25,11 +26,16 @@ struct Atomic {
 
 class Watcher final : public reference::fibers::Observer {
  public:
-  Watcher(Notebook& notebook, reference::fibers::Launch& launch, Pulse& pulse);
+  /// In a whole program, `accesses` sees each access first. Unless the launch is watched `in_full`, that is all that a
+  /// plain one costs, and neither races nor unwritten memory are found.
+  Watcher(Notebook& notebook, reference::fibers::Launch& launch, Pulse& pulse, KernelAccesses* accesses = nullptr,
+          bool in_full = true);
 
   /// Returns whether all threads have ended.
   bool run();
   [[nodiscard]] bool saw_instrumented_code() const { return instrumented_; }
+  [[nodiscard]] bool is_in_full() const { return in_full_; }
+  [[nodiscard]] std::vector<LaunchOutput> outputs() const { return memory_.outputs(); }
   [[nodiscard]] bool saw_write_to(Address line) { return memory_.saw_write_to(line); }
 
   // The kernel's code calls these, before it does what they name. `code` is the address that the call returns to.
@@ -38,11 +44,22 @@ class Watcher final : public reference::fibers::Observer {
     thread_->context = notebook_.sites.at(thread_->context, code);
   }
   void return_from_call() { thread_->context = notebook_.sites.caller(thread_->context); }
+  /// Returns whether it has dealt with a plain access, as it does with most. It calls nothing that may be instrumented.
+  [[gnu::always_inline]] bool passes(Address address, std::size_t bytes, bool write) {
+    if (in_full_) {
+      return false;
+    }
+    pulse_.count_step();
+    return contains(work_.kernel.closure, address) || contains(thread_->stack, address) ||
+           accesses_->try_note(address, bytes, write ? Use::write : Use::read);
+  }
   void plain(Address address, std::size_t bytes, bool write, const void* code);
   void volatile_access(Address address, std::size_t bytes, bool write, const void* code);
   void atomic(Address address, std::size_t bytes, const Atomic& operation, const void* code);
   void after_atomic(bool changed);
   void fence();
+  /// The kernel has allocated this.
+  void own(reference::fibers::Bytes block);
   /// Between these, plain accesses make up one atomic operation, under a lock that is not instrumented.
   void lock(Address address);
   void unlock(Address address);
@@ -84,6 +101,9 @@ class Watcher final : public reference::fibers::Observer {
   void met(reference::fibers::Group group, int first, int count) override;
 
   [[nodiscard]] bool is_private(Address address, bool write) const;
+  /// Returns whether the access needs `check`.
+  bool screen(Address address, std::size_t bytes, Use use, const void* code);
+  [[noreturn]] void stop();
   void spend(StallMeter::Cost cost);
   void give_way(bool polling);
   void take_turns(bool at_random);
@@ -106,7 +126,10 @@ class Watcher final : public reference::fibers::Observer {
   reference::fibers::Dice dice_;
   std::vector<Thread> threads_;
   Thread* thread_ = nullptr;
-  u32 accesses_ = 0;
+  KernelAccesses* accesses_;
+  bool in_full_;
+  u32 since_turn_ = 0;
+  bool after_store_ = false;
   bool locked_ = false;
   PendingStore locked_store_;
   bool changed_while_locked_ = false;

@@ -7,7 +7,7 @@ class Watcher;
 
 /// Not null only while this thread runs the code of a kernel under check. The checker clears it before it does anything
 /// else: the linker may have given it the user's instrumented copy of any standard template.
-inline thread_local Watcher* watching = nullptr;
+[[gnu::tls_model("initial-exec")]] inline thread_local Watcher* watching = nullptr;
 
 /// Clears `watching` for as long as it lives.
 class Unwatched {

@@ -4,20 +4,18 @@
 #include <cstring>
 #include <new>
 
+#include "check/on_access.hpp"
 #include "check/session.hpp"
-#include "check/watcher.hpp"
-#include "check/watching.hpp"
 
 namespace tessel::detail::check {
 namespace {
 
 inline void on_copy(void* to, const void* from, std::size_t bytes, const void* code) {
-  if (watching != nullptr && bytes > 0) {
-    const Unwatched watcher;
+  if (bytes > 0) {
     if (from != nullptr) {
-      watcher->plain(address_of(from), bytes, false, code);
+      on_plain(from, bytes, false, code);
     }
-    watcher->plain(address_of(to), bytes, true, code);
+    on_plain(to, bytes, true, code);
   }
 }
 
@@ -63,7 +61,7 @@ void* __tsan_memset(void* to, int value, std::size_t bytes) __attribute__((alias
 // Kokkos allocates with malloc, or in later releases with the operator new below.
 void* __real_malloc(std::size_t bytes);
 
-void* __wrap_malloc(std::size_t bytes) { return allocate_with_margin(bytes, __real_malloc); }
+void* __wrap_malloc(std::size_t bytes) { return on_heap_block(allocate_with_margin(bytes, __real_malloc), bytes); }
 
 // Kokkos::Impl::host_abort. It is how Serial and OpenMP reject a team size, and how a bounds check fails.
 [[noreturn]] void __real__ZN6Kokkos4Impl10host_abortEPKc(const char* message);

@@ -27,13 +27,18 @@ struct CheckOptions {
   /// How many seeds are tried. The first is run twice in a row.
   int seeds = 4;
   /// What Kokkos::AUTO gives a team under seeds 1, 2, 3, ..., in a cycle.
-  std::vector<int> team_sizes = {256, 64, 32, 128};
+  std::vector<int> team_sizes = {224, 64, 32, 192};
   /// Whether the real spaces run once Reference is clean.
   bool real_spaces = true;
   /// How long Reference may go without a thread ending. A real space has this long, and ten times Reference's time.
   double timeout_seconds = 20;
   /// As in ReferenceOptions, for every seed.
   std::string device = {};
+  /// Whether threads that store the same value are a fault, and not a note. TESSEL_CHECK_STRICT=1 also sets it.
+  bool strict = false;
+  /// Findings to leave out, each as a line `KIND "KERNEL" FILE:LINE`, in which * stands for any text. The file that
+  /// TESSEL_CHECK_SUPPRESSIONS names adds more.
+  std::vector<std::string> suppressions = {};
 };
 
 }  // namespace tessel

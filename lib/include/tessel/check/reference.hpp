@@ -9,7 +9,7 @@
 #include <tessel/check/options.hpp>
 #include <tessel/detail/core/error.hpp>
 #include <tessel/detail/reference/devices.hpp>
-#include <tessel/detail/reference/fibers.hpp>
+#include <tessel/detail/reference/fiber_space.hpp>
 #include <type_traits>
 
 namespace tessel {
@@ -74,7 +74,7 @@ class Reference {
   }
 
  private:
-  friend struct detail::DeviceTraits<Reference>;
+  friend struct detail::reference::FiberSpace<Reference>;
   ReferenceOptions options_;
   const detail::Device* named_;
 };

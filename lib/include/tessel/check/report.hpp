@@ -24,12 +24,24 @@ enum class Fault {
   /// Reference is clean, and a real space disagrees, faults or stalls.
   backend_mismatch,
   /// A kernel ran where the check could not see it, or none ran.
-  unchecked
+  unchecked,
+  /// In a whole program: the host touches device memory, or a kernel touches host memory.
+  wrong_space,
+  /// In a whole program: the host, MPI or another instance touches what queued work may still be using.
+  missing_fence,
+  /// In a whole program: a View or its mirror is read where the other was written later.
+  stale_copy
 };
 
 /// The enumerator's name.
 const char* to_string(Fault fault);
 std::ostream& operator<<(std::ostream& out, Fault fault);
+
+/// A line of a call stack.
+struct CallSite {
+  std::string file;
+  int line = 0;
+};
 
 /// One thread's part in a fault.
 struct Witness {
@@ -40,6 +52,8 @@ struct Witness {
   /// The line is 0 if it is not known. The file is then a binary and an offset, or empty.
   std::string file;
   int line = 0;
+  /// The calls in your code that led to that line, innermost first.
+  std::vector<CallSite> callers = {};
 };
 
 struct Finding {
@@ -57,19 +71,25 @@ struct Finding {
   std::string explanation;
   /// The CheckOptions::seed that replays it.
   std::uint64_t seed = 0;
+  /// The call stack that launched the kernel, innermost first.
+  std::vector<CallSite> launch = {};
 };
 
 std::ostream& operator<<(std::ostream& out, const Finding& finding);
 
 struct Report {
   std::string name;
-  /// In the order of Fault, with one for each kind and set of source lines.
+  /// In the order of Fault, with one for each kind and set of source lines. Printing groups those of one kernel.
   std::vector<Finding> findings;
   /// The labels of the kernels that were watched on Reference, each once.
   std::vector<std::string> kernels;
   /// The real spaces that ran, and those that could not run a kernel's team size.
   std::vector<std::string> compared;
   std::vector<std::string> skipped;
+  /// Races in which all threads store the same value. They are no failure.
+  std::vector<Finding> notes = {};
+  /// How many findings and notes a suppression has silenced.
+  int suppressed = 0;
 
   [[nodiscard]] bool ok() const { return findings.empty(); }
   [[nodiscard]] bool has(Fault fault) const;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <tessel/detail/backend/device.hpp>
+#include <tessel/detail/backend/gpu_traits.hpp>
 #include <tessel/detail/core/bits.hpp>
 
 namespace tessel::detail {
@@ -30,22 +30,6 @@ struct Lanes {
 
 template <class Exec>
 inline constexpr bool is_gpu = Lanes<Exec>::gpu;
-
-/// The most teams that stride over one list.
-template <class Exec>
-inline constexpr i64 most_list_teams = INT32_MAX;
-
-/// `match_any` from eight ballots. `ballot(flag)` gives the lanes whose flag is set, and `all` is the whole warp.
-template <class Mask, class Ballot>
-TESSEL_FUNCTION Mask match_any_by_ballots(u32 byte, Mask all, const Ballot& ballot) {
-  TESSEL_UNROLL
-  for (int bit = 0; bit < 8; ++bit) {
-    const bool set = (byte >> bit & 1) != 0;
-    const Mask lanes = ballot(set);
-    all &= set ? lanes : ~lanes;
-  }
-  return all;
-}
 
 /// Passes a value of any size through `move`, which takes and gives a u32.
 template <class T, class Move>

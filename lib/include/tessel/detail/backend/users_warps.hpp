@@ -13,10 +13,8 @@
 
 namespace tessel::detail {
 
-inline constexpr int most_warps = 32;
-
 /// On a CPU, each thread is a warp of one lane.
-template <class Member, class = void>
+template <class Member, class>
 struct UsersWarps {
   static constexpr int items = 16;
   const Member& member;

@@ -64,7 +64,9 @@ struct Plan {
 
 Report run(const Plan& plan);
 
-/// Throws std::logic_error if a check is under way, on any thread.
+/// Whether a check is, on any thread.
+bool is_under_way();
+/// Throws std::logic_error if one is.
 void require_no_check();
 
 // What the calling thread does while a check runs its body. Outside a check these do nothing.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <tessel/detail/check/blind_spot.hpp>
 #include <tessel/detail/check/kokkos_events.hpp>
 #include <tessel/detail/check/view_copies.hpp>
 #include <type_traits>

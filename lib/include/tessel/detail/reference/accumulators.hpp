@@ -1,4 +1,4 @@
-// The partial results of a top-level reduction or scan on Reference.
+// The partial results of a top-level reduction or scan on a space of fibers.
 #pragma once
 
 #include <cstddef>
@@ -35,5 +35,10 @@ class Accumulators {
   std::int64_t count_;
   std::unique_ptr<Element[]> elements_;
 };
+
+template <class Join>
+fibers::Bytes bytes_of_result(const Join& joiner, const typename Join::value_type* result) {
+  return {result, result != nullptr ? joiner.length() * sizeof *result : 0};
+}
 
 }  // namespace tessel::detail::reference

@@ -1,8 +1,8 @@
-// Lets ScatterView and UniqueToken work on Reference as they do on a GPU.
+// Lets ScatterView and UniqueToken work on a space of fibers as they do on a GPU.
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <tessel/detail/reference/traits.hpp>
+#include <tessel/detail/reference/fibers.hpp>
 
 // Declared here, so that this header need not include ScatterView's.
 namespace Kokkos::Experimental {
@@ -18,33 +18,24 @@ struct DefaultDuplication;
 template <class Exec, class Duplication>
 struct DefaultContribution;
 
-template <>
-struct DefaultDuplication<tessel::Reference> {
-  using type = Kokkos::Experimental::ScatterNonDuplicated;
-};
-
-template <class Duplication>
-struct DefaultContribution<tessel::Reference, Duplication> {
-  using type = Kokkos::Experimental::ScatterAtomic;
-};
-
 }  // namespace Kokkos::Impl::Experimental
 
 namespace tessel::detail::reference {
 
 /// Tokens are locks, so that a check sees each holder come after the one before.
-class ReferenceTokens {
+template <class Exec>
+class Tokens {
  public:
-  using execution_space = Reference;
+  using execution_space = Exec;
   using size_type = int;
 
-  explicit ReferenceTokens(const Reference& /*exec*/ = {}) : ReferenceTokens(Reference::concurrency()) {}
-  explicit ReferenceTokens(int count, const Reference& /*exec*/ = {}) : locks_("Kokkos::UniqueToken::locks", count) {}
+  explicit Tokens(const Exec& exec = {}) : Tokens(Exec::concurrency(), exec) {}
+  explicit Tokens(int count, const Exec& /*exec*/ = {}) : locks_("Kokkos::UniqueToken::locks", count) {}
 
   TESSEL_FUNCTION int size() const { return static_cast<int>(locks_.extent(0)); }
 
   TESSEL_FUNCTION int acquire() const {
-    int token = Reference::impl_hardware_thread_id() % size();
+    int token = Exec::impl_hardware_thread_id() % size();
     while (Kokkos::atomic_compare_exchange(&locks_(token), 0, 1) != 0) {
       token = (token + 1) % size();
     }
@@ -58,22 +49,22 @@ class ReferenceTokens {
   }
 
  private:
-  Kokkos::View<int*, Kokkos::HostSpace> locks_;
+  Kokkos::View<int*, typename Exec::memory_space> locks_;
 };
 
 }  // namespace tessel::detail::reference
 
-namespace Kokkos::Experimental {
-
-template <>
-class UniqueToken<tessel::Reference, UniqueTokenScope::Global> : public tessel::detail::reference::ReferenceTokens {
-  using ReferenceTokens::ReferenceTokens;
-};
-
-template <>
-class UniqueToken<tessel::Reference, UniqueTokenScope::Instance> : public tessel::detail::reference::ReferenceTokens {
-  using ReferenceTokens::ReferenceTokens;
-};
-
-}  // namespace Kokkos::Experimental
+#define TESSEL_DEFINE_CONTAINERS(Exec)                                                                    \
+  template <>                                                                                             \
+  struct Kokkos::Impl::Experimental::DefaultDuplication<Exec> {                                           \
+    using type = Kokkos::Experimental::ScatterNonDuplicated;                                              \
+  };                                                                                                      \
+  template <class Duplication>                                                                            \
+  struct Kokkos::Impl::Experimental::DefaultContribution<Exec, Duplication> {                             \
+    using type = Kokkos::Experimental::ScatterAtomic;                                                     \
+  };                                                                                                      \
+  template <Kokkos::Experimental::UniqueTokenScope Scope>                                                 \
+  class Kokkos::Experimental::UniqueToken<Exec, Scope> : public tessel::detail::reference::Tokens<Exec> { \
+    using Tokens::Tokens;                                                                                 \
+  }
 // NOLINTEND(readability-identifier-naming)

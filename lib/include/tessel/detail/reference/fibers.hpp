@@ -84,6 +84,9 @@ void run(const Shape& shape, std::uint64_t seed, const Kernel& kernel);
 /// Runs the body for every iteration: last first, or within a check in an order that `seed` picks.
 void run(const Box& box, std::uint64_t seed, const Kernel& kernel);
 
+/// Shows a check the total of the reduction or scan that has just ended.
+void note_result(Bytes result);
+
 /// The caller's Place::slot, or 0 if it is no fiber.
 int own_slot();
 

@@ -1,35 +1,46 @@
-// Makes Reference run the GPU kernels. Its warp width is that of the instance, so one instantiation serves 32 and 64
-// lanes.
+// Makes a space of fibers run the GPU kernels. Its warp width is that of the instance, so one instantiation serves 32
+// and 64 lanes.
 #pragma once
 
-#include <tessel/detail/backend/lanes.hpp>
-#include <tessel/detail/backend/launch_cooperative.hpp>
-#include <tessel/detail/backend/users_warps.hpp>
+#include <tessel/detail/backend/gpu_traits.hpp>
+#include <tessel/detail/reference/fiber_space.hpp>
 #include <tessel/detail/reference/member.hpp>
-#include <tessel/detail/team/group.hpp>
+
+// A list has so few teams that, even in a small test, one takes several items and uses its scratch again.
+#define TESSEL_DEFINE_GPU_TRAITS(Exec)                                                              \
+  template <>                                                                                       \
+  inline constexpr tessel::detail::i64 tessel::detail::most_list_teams<Exec> = 2;                   \
+  template <>                                                                                       \
+  struct tessel::detail::DeviceTraits<Exec> : tessel::detail::FiberDeviceTraits<Exec> {};           \
+  template <>                                                                                       \
+  struct tessel::detail::CooperativeLaunch<Exec> : tessel::detail::FiberCooperativeLaunch<Exec> {}; \
+  template <>                                                                                       \
+  struct tessel::detail::Lanes<Exec> : tessel::detail::FiberLanes {}
 
 namespace tessel::detail {
 
-/// So few that, even in a small test, a team takes several items and uses its scratch again.
-template <>
-inline constexpr i64 most_list_teams<Reference> = 2;
+template <class Exec>
+struct FiberDeviceTraits {
+  static constexpr Device built_for = reference::Machine::built_for;
+  static Device of(const Exec& exec) { return reference::FiberSpace<Exec>::machine(exec).device(); }
+};
 
-template <>
-struct CooperativeLaunch<Reference> {
-  static int most_teams(const Reference& /*exec*/) { return Reference::resident_teams; }
+template <class Exec>
+struct FiberCooperativeLaunch {
+  static int most_teams(const Exec& /*exec*/) { return reference::fibers::resident_teams; }
 
   template <class Kernel>
-  static bool try_launch(const Reference& exec, const char* label, int teams, const Kernel& kernel) {
-    const bool fits = teams <= Reference::resident_teams;
+  static bool try_launch(const Exec& exec, const char* label, int teams, const Kernel& kernel) {
+    const bool fits = teams <= most_teams(exec);
     launch_gpu(exec, label, fits ? teams : 0, kernel);
     return fits;
   }
 };
 
-template <>
-struct NestedLoop<reference::ReferenceMember> {
+template <class Exec>
+struct NestedLoop<reference::TeamMember<Exec>> {
   template <class Visit>
-  TESSEL_FUNCTION static void run(const reference::ReferenceMember& member, int count, const Visit& visit) {
+  TESSEL_FUNCTION static void run(const reference::FiberMember& member, int count, const Visit& visit) {
     for (i64 i = member.team_rank() * member.lanes() + member.lane(); i < count;
          i += member.team_size() * member.lanes()) {
       visit(static_cast<int>(i));
@@ -37,9 +48,8 @@ struct NestedLoop<reference::ReferenceMember> {
   }
 };
 
-template <>
-struct Lanes<Reference> {
-  using Member = reference::ReferenceMember;
+struct FiberLanes {
+  using Member = reference::FiberMember;
   using Mask = u64;
   static constexpr bool gpu = true;
 
@@ -101,10 +111,10 @@ struct Lanes<Reference> {
 };
 
 /// Each thread's vector lanes are a warp.
-template <>
-struct UsersWarps<reference::ReferenceMember> {
+template <class Exec>
+struct UsersWarps<reference::TeamMember<Exec>> {
   static constexpr int items = 1;
-  const reference::ReferenceMember& member;
+  const reference::FiberMember& member;
 
   TESSEL_FUNCTION int index() const { return member.league_rank(); }
   TESSEL_FUNCTION int lanes() const { return member.lanes(); }
@@ -115,7 +125,7 @@ struct UsersWarps<reference::ReferenceMember> {
 
   template <class T>
   TESSEL_FUNCTION T shuffle(const T& value, int from) const {
-    return Lanes<Reference>::shuffle(member, value, from);
+    return FiberLanes::shuffle(member, value, from);
   }
 
   template <class T, class Use>

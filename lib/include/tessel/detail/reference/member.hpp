@@ -1,38 +1,29 @@
-// A thread's handle on its team, on Reference.
+// A thread's handle on its team, on a space of fibers.
 #pragma once
 
 #include <Kokkos_Core.hpp>
 #include <tessel/detail/reference/fibers.hpp>
 #include <tessel/detail/reference/joiner.hpp>
-#include <tessel/detail/reference/traits.hpp>
 
 namespace tessel::detail::reference {
 
-class ReferenceMember {
+/// All but the scratch, whose type names the space.
+class FiberMember {
  public:
-  using execution_space = Reference;
-  using scratch_memory_space = Reference::scratch_memory_space;
-  using team_handle = ReferenceMember;
+  FiberMember(const fibers::Shape& shape, const fibers::Place& place)
+      : teams_(shape.teams),
+        threads_(shape.threads),
+        lanes_(shape.lanes),
+        team_(static_cast<int>(place.team)),
+        thread_(place.thread),
+        lane_(place.lane) {}
 
-  ReferenceMember(const fibers::Shape& shape, const fibers::Place& place)
-      : shape_(shape),
-        place_(place),
-        scratch_(place.scratch[0], shape.scratch_bytes[0], place.scratch[1], shape.scratch_bytes[1]) {}
-
-  TESSEL_FUNCTION int league_rank() const { return static_cast<int>(place_.team); }
-  TESSEL_FUNCTION int league_size() const { return shape_.teams; }
-  TESSEL_FUNCTION int team_rank() const { return place_.thread; }
-  TESSEL_FUNCTION int team_size() const { return shape_.threads; }
-  TESSEL_FUNCTION int lane() const { return place_.lane; }
-  TESSEL_FUNCTION int lanes() const { return shape_.lanes; }
-
-  TESSEL_FUNCTION const scratch_memory_space& team_shmem() const { return team_scratch(0); }
-  TESSEL_FUNCTION const scratch_memory_space& team_scratch(int level) const {
-    return scratch_.set_team_thread_mode(level, 1, 0);
-  }
-  TESSEL_FUNCTION const scratch_memory_space& thread_scratch(int level) const {
-    return scratch_.set_team_thread_mode(level, team_size(), team_rank());
-  }
+  TESSEL_FUNCTION int league_rank() const { return team_; }
+  TESSEL_FUNCTION int league_size() const { return teams_; }
+  TESSEL_FUNCTION int team_rank() const { return thread_; }
+  TESSEL_FUNCTION int team_size() const { return threads_; }
+  TESSEL_FUNCTION int lane() const { return lane_; }
+  TESSEL_FUNCTION int lanes() const { return lanes_; }
 
   // NOLINTNEXTLINE(readability-convert-member-functions-to-static): Kokkos's interface
   TESSEL_FUNCTION void team_barrier([[maybe_unused]] TESSEL_CALLERS_LINE) const {
@@ -64,6 +55,12 @@ class ReferenceMember {
   TESSEL_FUNCTION void team_reduce(const Reducer& reducer, T& value) const {
     value = scan(fibers::Group::team, lanes(), __LINE__, Joiner<Reducer, T>{reducer}, value).all;
     reducer.reference() = value;
+  }
+
+  template <class Reducer>
+  TESSEL_FUNCTION void vector_reduce(const Reducer& reducer) const {
+    using T = typename Reducer::value_type;
+    reducer.reference() = scan(fibers::Group::lanes, 1, __LINE__, Joiner<Reducer, T>{reducer}, reducer.reference()).all;
   }
 
   /// The sum of `value` over the threads of lower rank. If `total` is given, the team's sum is added to it atomically,
@@ -124,8 +121,34 @@ class ReferenceMember {
   }
 
  private:
-  fibers::Shape shape_;
-  fibers::Place place_;
+  int teams_;
+  int threads_;
+  int lanes_;
+  int team_;
+  int thread_;
+  int lane_;
+};
+
+template <class Exec>
+class TeamMember : public FiberMember {
+ public:
+  using execution_space = Exec;
+  using scratch_memory_space = typename Exec::scratch_memory_space;
+  using team_handle = TeamMember;
+
+  TeamMember(const fibers::Shape& shape, const fibers::Place& place)
+      : FiberMember(shape, place),
+        scratch_(place.scratch[0], shape.scratch_bytes[0], place.scratch[1], shape.scratch_bytes[1]) {}
+
+  TESSEL_FUNCTION const scratch_memory_space& team_shmem() const { return team_scratch(0); }
+  TESSEL_FUNCTION const scratch_memory_space& team_scratch(int level) const {
+    return scratch_.set_team_thread_mode(level, 1, 0);
+  }
+  TESSEL_FUNCTION const scratch_memory_space& thread_scratch(int level) const {
+    return scratch_.set_team_thread_mode(level, team_size(), team_rank());
+  }
+
+ private:
   scratch_memory_space scratch_;
 };
 

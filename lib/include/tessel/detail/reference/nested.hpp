@@ -1,4 +1,4 @@
-// Kokkos's nested loops, reductions, scans and `single` for a ReferenceMember.
+// Kokkos's nested loops, reductions, scans and `single` for a FiberMember.
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -11,8 +11,8 @@ namespace tessel::detail::reference {
 /// Who shares a nested loop: the threads of a team, the lanes of a thread, or all lanes of a team.
 enum class Sharers { threads, lanes, all };
 
-struct ReferenceGroup {
-  const ReferenceMember& member;
+struct Sharing {
+  FiberMember member;  // a copy, since the range may outlive the one that it was made from
   Sharers sharers;
   int line;
 
@@ -30,8 +30,8 @@ struct ReferenceGroup {
   }
 
   template <class Join, class T>
-  TESSEL_FUNCTION ReferenceMember::Sums<T> scan(const Join& joiner, const T& value) const {
-    return ReferenceMember::scan(group(), step(), line, joiner, value);
+  TESSEL_FUNCTION FiberMember::Sums<T> scan(const Join& joiner, const T& value) const {
+    return FiberMember::scan(group(), step(), line, joiner, value);
   }
 
   /// As on a GPU, lanes meet after a vector loop, but threads do not after a team loop.
@@ -43,8 +43,8 @@ struct ReferenceGroup {
 };
 
 template <class Index>
-struct ReferenceRange {
-  ReferenceGroup among;
+struct NestedRange {
+  Sharing among;
   Index begin;
   Index end;
 
@@ -79,7 +79,7 @@ struct ReferenceRange {
       if (i < end) {
         body(i, value, false);
       }
-      const ReferenceMember::Sums<T> sums = among.scan(joiner, value);
+      const FiberMember::Sums<T> sums = among.scan(joiner, value);
       if (i < end) {
         value = carry;
         joiner.join(&value, &sums.before);
@@ -93,9 +93,43 @@ struct ReferenceRange {
 };
 
 template <class Begin, class End>
-TESSEL_FUNCTION auto reference_range(const ReferenceGroup& among, Begin begin, End end) {
+TESSEL_FUNCTION auto nested_range(const Sharing& among, Begin begin, End end) {
   using Index = std::common_type_t<Begin, End>;
-  return ReferenceRange<Index>{among, static_cast<Index>(begin), static_cast<Index>(end)};
+  return NestedRange<Index>{among, static_cast<Index>(begin), static_cast<Index>(end)};
+}
+
+/// Calls use(joiner, target) for one result of a nested reduction or scan: a reducer, a View of rank 0, or a value. The
+/// last two are joined as `source` says, and by default summed.
+TESSEL_MAY_CALL_HOST
+template <class Source, class Result, class Use>
+TESSEL_FUNCTION void with_joiner(const Source& source, Result& result, const Use& use) {
+  using Plain = std::remove_const_t<Result>;
+  if constexpr (Kokkos::is_reducer<Plain>::value) {
+    use(Joiner<Plain, typename Plain::value_type>{result}, result.reference());
+  } else if constexpr (Kokkos::is_view<Plain>::value) {
+    use(Joiner<Source, typename Plain::value_type>{source}, result());
+  } else {
+    use(Joiner<Source, Plain>{source}, result);
+  }
+}
+
+TESSEL_MAY_CALL_HOST
+template <class Index, class Body>
+TESSEL_FUNCTION void reduce_each(const NestedRange<Index>& range, const Body& body) {
+  range.run_own_part(body);
+}
+
+/// Runs the loop once, with a value for each result, and then joins them one by one.
+TESSEL_MAY_CALL_HOST
+template <class Index, class Body, class First, class... Rest>
+TESSEL_FUNCTION void reduce_each(const NestedRange<Index>& range, const Body& body, First& first, Rest&... rest) {
+  with_joiner(NoOperations{}, first, [&](const auto& joiner, auto& target) {
+    typename std::decay_t<decltype(joiner)>::value_type value{};
+    joiner.init(&value);
+    const auto with_value = [&](Index i, auto&... others) { body(i, value, others...); };
+    reduce_each(range, with_value, rest...);
+    target = range.among.scan(joiner, value).all;
+  });
 }
 
 /// Stands between a count and the caller's line, so that (begin, end) cannot be taken for the two.
@@ -106,73 +140,70 @@ struct CountOnly {};
 // NOLINTBEGIN(readability-identifier-naming): these overload Kokkos's names
 namespace Kokkos {
 
-#define TESSEL_DEFINE_RANGE(Name, sharers)                                                                         \
-  template <class Begin, class End>                                                                                \
-  TESSEL_FUNCTION auto Name(const tessel::detail::reference::ReferenceMember& member, Begin begin, End end,        \
-                            TESSEL_CALLERS_LINE) {                                                                 \
-    return tessel::detail::reference::reference_range({member, tessel::detail::reference::Sharers::sharers, line}, \
-                                                      begin, end);                                                 \
-  }                                                                                                                \
-  template <class Count>                                                                                           \
-  TESSEL_FUNCTION auto Name(const tessel::detail::reference::ReferenceMember& member, Count count,                 \
-                            tessel::detail::reference::CountOnly /*unused*/ = {}, TESSEL_CALLERS_LINE) {           \
-    return tessel::detail::reference::reference_range({member, tessel::detail::reference::Sharers::sharers, line}, \
-                                                      Count{0}, count);                                            \
+#define TESSEL_DEFINE_RANGE(Name, sharers)                                                                             \
+  template <class Begin, class End>                                                                                    \
+  TESSEL_FUNCTION auto Name(const tessel::detail::reference::FiberMember& member, Begin begin, End end,                \
+                            TESSEL_CALLERS_LINE) {                                                                     \
+    return tessel::detail::reference::nested_range({member, tessel::detail::reference::Sharers::sharers, line}, begin, \
+                                                   end);                                                               \
+  }                                                                                                                    \
+  template <class Count>                                                                                               \
+  TESSEL_FUNCTION auto Name(const tessel::detail::reference::FiberMember& member, Count count,                         \
+                            tessel::detail::reference::CountOnly /*unused*/ = {}, TESSEL_CALLERS_LINE) {               \
+    return tessel::detail::reference::nested_range({member, tessel::detail::reference::Sharers::sharers, line},        \
+                                                   Count{0}, count);                                                   \
   }
 TESSEL_DEFINE_RANGE(TeamThreadRange, threads)
 TESSEL_DEFINE_RANGE(ThreadVectorRange, lanes)
 TESSEL_DEFINE_RANGE(TeamVectorRange, all)
 #undef TESSEL_DEFINE_RANGE
 
-TESSEL_FUNCTION tessel::detail::reference::ReferenceGroup PerTeam(
-    const tessel::detail::reference::ReferenceMember& member, TESSEL_CALLERS_LINE) {
+TESSEL_FUNCTION tessel::detail::reference::Sharing PerTeam(const tessel::detail::reference::FiberMember& member,
+                                                           TESSEL_CALLERS_LINE) {
   return {member, tessel::detail::reference::Sharers::all, line};
 }
 
-TESSEL_FUNCTION tessel::detail::reference::ReferenceGroup PerThread(
-    const tessel::detail::reference::ReferenceMember& member, TESSEL_CALLERS_LINE) {
+TESSEL_FUNCTION tessel::detail::reference::Sharing PerThread(const tessel::detail::reference::FiberMember& member,
+                                                             TESSEL_CALLERS_LINE) {
   return {member, tessel::detail::reference::Sharers::lanes, line};
 }
 
 template <class Index, class Body>
-TESSEL_FUNCTION void parallel_for(const tessel::detail::reference::ReferenceRange<Index>& range, const Body& body) {
+TESSEL_FUNCTION void parallel_for(const tessel::detail::reference::NestedRange<Index>& range, const Body& body) {
   range.run_own_part(body);
   range.among.finish();
 }
 
 /// `result` is a reducer, or a value for the body's own join, which by default is a sum.
 template <class Index, class Body, class Result>
-TESSEL_FUNCTION void parallel_reduce(const tessel::detail::reference::ReferenceRange<Index>& range, const Body& body,
+TESSEL_FUNCTION void parallel_reduce(const tessel::detail::reference::NestedRange<Index>& range, const Body& body,
                                      Result&& result) {
-  using Plain = std::decay_t<Result>;
-  if constexpr (is_reducer<Plain>::value) {
-    result.reference() =
-        range.reduce(body, tessel::detail::reference::Joiner<Plain, typename Plain::value_type>{result});
-  } else {
-    result = range.reduce(body, tessel::detail::reference::Joiner<Body, Plain>{body});
-  }
+  tessel::detail::reference::with_joiner(
+      body, result, [&](const auto& joiner, auto& target) { target = range.reduce(body, joiner); });
+}
+
+template <class Index, class Body, class First, class Second, class... Rest>
+TESSEL_FUNCTION void parallel_reduce(const tessel::detail::reference::NestedRange<Index>& range, const Body& body,
+                                     First&& first, Second&& second, Rest&&... rest) {
+  tessel::detail::reference::reduce_each(range, body, first, second, rest...);
 }
 
 /// `total` is a reducer, or a value that takes the sum.
 template <class Index, class Body, class Total>
-TESSEL_FUNCTION void parallel_scan(const tessel::detail::reference::ReferenceRange<Index>& range, const Body& body,
+TESSEL_FUNCTION void parallel_scan(const tessel::detail::reference::NestedRange<Index>& range, const Body& body,
                                    Total&& total) {
-  using Plain = std::decay_t<Total>;
-  if constexpr (is_reducer<Plain>::value) {
-    total.reference() = range.scan(body, tessel::detail::reference::Joiner<Plain, typename Plain::value_type>{total});
-  } else {
-    total = range.scan(body, tessel::detail::reference::Joiner<Body, Plain>{body});
-  }
+  tessel::detail::reference::with_joiner(body, total,
+                                         [&](const auto& joiner, auto& target) { target = range.scan(body, joiner); });
 }
 
 template <class Index, class Body>
-TESSEL_FUNCTION void parallel_scan(const tessel::detail::reference::ReferenceRange<Index>& range, const Body& body) {
+TESSEL_FUNCTION void parallel_scan(const tessel::detail::reference::NestedRange<Index>& range, const Body& body) {
   range.scan(body, tessel::detail::reference::Joiner<Body, tessel::detail::reference::ScanValue<void, Body>>{body});
 }
 
 TESSEL_MAY_CALL_HOST
 template <class Body>
-TESSEL_FUNCTION void single(const tessel::detail::reference::ReferenceGroup& among, const Body& body) {
+TESSEL_FUNCTION void single(const tessel::detail::reference::Sharing& among, const Body& body) {
   if (among.fiber() == 0) {
     body();
   }
@@ -181,11 +212,11 @@ TESSEL_FUNCTION void single(const tessel::detail::reference::ReferenceGroup& amo
 
 TESSEL_MAY_CALL_HOST
 template <class Body, class T>
-TESSEL_FUNCTION void single(const tessel::detail::reference::ReferenceGroup& among, const Body& body, T& value) {
+TESSEL_FUNCTION void single(const tessel::detail::reference::Sharing& among, const Body& body, T& value) {
   if (among.fiber() == 0) {
     body(value);
   }
-  value = tessel::detail::reference::ReferenceMember::broadcast(among.group(), among.line, value, 0);
+  value = tessel::detail::reference::FiberMember::broadcast(among.group(), among.line, value, 0);
 }
 
 }  // namespace Kokkos

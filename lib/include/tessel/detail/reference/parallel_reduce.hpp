@@ -1,4 +1,4 @@
-// Kokkos::parallel_reduce on Reference, for team, range and MDRange policies.
+// Kokkos::parallel_reduce on a space of fibers, for team, range and MDRange policies.
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -30,22 +30,17 @@ void reduce_work_items(const Policy& policy, const Functor& functor, const Join&
   }
 }
 
-}  // namespace tessel::detail::reference
-
-namespace Kokkos::Impl {
-
 #if KOKKOS_VERSION >= 40100
 
 template <class FunctorAndReducer, class Policy>
-class ParallelReduce<FunctorAndReducer, Policy, tessel::Reference> {
+class Reduction {
  public:
   template <class Result>
-  ParallelReduce(FunctorAndReducer both, Policy policy, const Result& result)
-      : both_(std::move(both)), policy_(std::move(policy)), result_(result.data()) {}
+  Reduction(const FunctorAndReducer& both, Policy policy, const Result& result)
+      : both_(both), policy_(std::move(policy)), result_(result.data()) {}
 
-  void execute() const {
-    tessel::detail::reference::reduce_work_items(policy_, both_.get_functor(), both_.get_reducer(), result_);
-  }
+  void execute() const { dispatch(policy_.space(), *this, bytes_of_result(both_.get_reducer(), result_)); }
+  void run() const { reduce_work_items(policy_, both_.get_functor(), both_.get_reducer(), result_); }
 
  private:
   FunctorAndReducer both_;
@@ -53,40 +48,58 @@ class ParallelReduce<FunctorAndReducer, Policy, tessel::Reference> {
   typename FunctorAndReducer::reducer_type::pointer_type result_;
 };
 
+#define TESSEL_DEFINE_PARALLEL_REDUCE(Exec)                                           \
+  template <class FunctorAndReducer, class Policy>                                    \
+  class Kokkos::Impl::ParallelReduce<FunctorAndReducer, Policy, Exec>                 \
+      : public tessel::detail::reference::Reduction<FunctorAndReducer, Policy> {      \
+   public:                                                                            \
+    using tessel::detail::reference::Reduction<FunctorAndReducer, Policy>::Reduction; \
+  }
+
 #else
 
 /// Reducer is InvalidType when the result is a View, and the functor does the joining.
 template <class Functor, class Policy, class Reducer>
-class ParallelReduce<Functor, Policy, Reducer, tessel::Reference> {
-  static constexpr bool by_functor = std::is_same_v<Reducer, InvalidType>;
+class Reduction {
+  static constexpr bool by_functor = std::is_same_v<Reducer, Kokkos::InvalidType>;
   using Source = std::conditional_t<by_functor, Functor, Reducer>;
-  using Analysis = FunctorAnalysis<FunctorPatternInterface::REDUCE, Policy, Source>;
+  using Analysis = Kokkos::Impl::FunctorAnalysis<Kokkos::Impl::FunctorPatternInterface::REDUCE, Policy, Source>;
   using Value = std::remove_cv_t<typename Analysis::value_type>;
 
  public:
   template <class Result, std::enable_if_t<Kokkos::is_view<Result>::value, int> = 0>
-  ParallelReduce(Functor functor, Policy policy, const Result& result)
+  Reduction(Functor functor, Policy policy, const Result& result)
       : functor_(std::move(functor)), policy_(std::move(policy)), result_(result.data()) {}
 
-  ParallelReduce(Functor functor, Policy policy, const Reducer& reducer)
+  Reduction(Functor functor, Policy policy, const Reducer& reducer)
       : functor_(std::move(functor)), policy_(std::move(policy)), reducer_(reducer), result_(reducer.view().data()) {}
 
-  void execute() const {
-    using tessel::detail::reference::Joiner;
+  void execute() const { dispatch(policy_.space(), *this, bytes_of_result(joiner(), result_)); }
+  void run() const { reduce_work_items(policy_, functor_, joiner(), result_); }
+
+ private:
+  [[nodiscard]] auto joiner() const {
     if constexpr (by_functor) {
-      reduce_work_items(policy_, functor_, Joiner<Functor, Value, typename Policy::work_tag>{functor_}, result_);
+      return Joiner<Functor, Value, typename Policy::work_tag>{functor_};
     } else {
-      reduce_work_items(policy_, functor_, Joiner<Reducer, Value>{reducer_}, result_);
+      return Joiner<Reducer, Value>{reducer_};
     }
   }
 
- private:
   Functor functor_;
   Policy policy_;
   Reducer reducer_;
   Value* result_;
 };
 
+#define TESSEL_DEFINE_PARALLEL_REDUCE(Exec)                                          \
+  template <class Functor, class Policy, class Reducer>                              \
+  class Kokkos::Impl::ParallelReduce<Functor, Policy, Reducer, Exec>                 \
+      : public tessel::detail::reference::Reduction<Functor, Policy, Reducer> {      \
+   public:                                                                           \
+    using tessel::detail::reference::Reduction<Functor, Policy, Reducer>::Reduction; \
+  }
+
 #endif
 
-}  // namespace Kokkos::Impl
+}  // namespace tessel::detail::reference

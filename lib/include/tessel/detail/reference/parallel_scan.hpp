@@ -1,4 +1,4 @@
-// Kokkos::parallel_scan on Reference, for range policies.
+// Kokkos::parallel_scan on a space of fibers, for range policies.
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -12,15 +12,22 @@ namespace tessel::detail::reference {
 
 /// As on a GPU, one launch asks each iteration for its part, and a second gives each the sum of those before it.
 template <class Functor, class Policy, class Value>
-class ReferenceScan {
+class Scan {
   using Tag = typename Policy::work_tag;
   using Join = Joiner<Functor, Value, Tag>;
 
  public:
-  ReferenceScan(Functor functor, Policy policy, Value* total = nullptr)
-      : functor_(std::move(functor)), policy_(std::move(policy)), total_(total) {}
+  Scan(Functor functor, Policy policy) : functor_(std::move(functor)), policy_(std::move(policy)) {}
+  Scan(Functor functor, Policy policy, Value& total)
+      : functor_(std::move(functor)), policy_(std::move(policy)), total_(&total) {}
 
-  void execute() const {
+  template <class View, std::enable_if_t<Kokkos::is_view<View>::value, int> = 0>
+  Scan(Functor functor, Policy policy, const View& total)
+      : functor_(std::move(functor)), policy_(std::move(policy)), total_(total.data()) {}
+
+  void execute() const { dispatch(policy_.space(), *this, bytes_of_result(Join{functor_}, total_)); }
+
+  void run() const {
     const Join joiner{functor_};
     const std::int64_t count = WorkItems<Policy>::layout(policy_, functor_).count();
     const Accumulators<Join> sums(joiner, count + 2);  // the last is room for one step
@@ -46,32 +53,22 @@ class ReferenceScan {
 
   Functor functor_;
   Policy policy_;
-  Value* total_;
+  Value* total_ = nullptr;
 };
 
 }  // namespace tessel::detail::reference
 
-namespace Kokkos::Impl {
-
-template <class Functor, class Policy>
-class ParallelScan<Functor, Policy, tessel::Reference>
-    : public tessel::detail::reference::ReferenceScan<Functor, Policy,
-                                                      tessel::detail::reference::ScanValue<Policy, Functor>> {
- public:
-  ParallelScan(const Functor& functor, const Policy& policy) : ParallelScan::ReferenceScan(functor, policy) {}
-};
-
-template <class Functor, class Policy, class Total>
-class ParallelScanWithTotal<Functor, Policy, Total, tessel::Reference>
-    : public tessel::detail::reference::ReferenceScan<Functor, Policy, Total> {
-  using Base = tessel::detail::reference::ReferenceScan<Functor, Policy, Total>;
-
- public:
-  ParallelScanWithTotal(const Functor& functor, const Policy& policy, Total& total) : Base(functor, policy, &total) {}
-
-  template <class View, std::enable_if_t<Kokkos::is_view<View>::value, int> = 0>
-  ParallelScanWithTotal(const Functor& functor, const Policy& policy, const View& total)
-      : Base(functor, policy, total.data()) {}
-};
-
-}  // namespace Kokkos::Impl
+#define TESSEL_DEFINE_PARALLEL_SCAN(Exec)                                                               \
+  template <class Functor, class Policy>                                                                \
+  class Kokkos::Impl::ParallelScan<Functor, Policy, Exec>                                               \
+      : public tessel::detail::reference::Scan<Functor, Policy,                                         \
+                                               tessel::detail::reference::ScanValue<Policy, Functor>> { \
+   public:                                                                                              \
+    ParallelScan(const Functor& functor, const Policy& policy) : ParallelScan::Scan(functor, policy) {} \
+  };                                                                                                    \
+  template <class Functor, class Policy, class Total>                                                   \
+  class Kokkos::Impl::ParallelScanWithTotal<Functor, Policy, Total, Exec>                               \
+      : public tessel::detail::reference::Scan<Functor, Policy, Total> {                                \
+   public:                                                                                              \
+    using tessel::detail::reference::Scan<Functor, Policy, Total>::Scan;                                \
+  }

@@ -1,37 +1,24 @@
-// What Tessel's launches and Kokkos need to know about Reference, a space from outside Kokkos's tree.
+// Makes Reference a backend of Kokkos and of Tessel.
 #pragma once
 
 #include <cstddef>
 #include <cstring>
 #include <tessel/check/reference.hpp>
+#include <tessel/detail/reference/backend.hpp>
 
-namespace tessel::detail {
-
-/// Reference is launched as a program built for an H100 would be, whose bounds ask the most of any other device.
 template <>
-struct DeviceTraits<Reference> {
-  static constexpr Device built_for = [] {
-    Device device = devices::h100;
-    device.fp64_mma = false;
-    return device;
-  }();
-
-  /// With so few SMs, a short input reaches the shapes that a GPU takes for a long one.
-  static Device of(const Reference& exec) {
-    Device device = exec.named_ != nullptr ? *exec.named_ : built_for;
-    device.sms = 2;
-    device.lanes = exec.options_.lanes;
-    return device;
+struct tessel::detail::reference::FiberSpace<tessel::Reference> {
+  static Machine machine(const Reference& exec) {
+    return {exec.named_, exec.options_.lanes, exec.options_.auto_team_size, exec.options_.seed};
   }
+  static void queue(const Reference& /*exec*/, const Dispatch& dispatch) {
+    dispatch.run(dispatch.closure.data);
+    fibers::note_result(dispatch.result);
+  }
+  static int most_lanes() { return 64; }
 };
 
-}  // namespace tessel::detail
-
-template <>
-struct Kokkos::Tools::Experimental::DeviceTypeTraits<tessel::Reference> {
-  static constexpr DeviceType id = DeviceType::Unknown;
-  static int device_id(const tessel::Reference& /*exec*/) { return 0; }
-};
+TESSEL_DEFINE_FIBER_BACKEND(tessel::Reference);
 
 template <>
 struct Kokkos::Impl::MemorySpaceAccess<Kokkos::HostSpace, tessel::Reference::scratch_memory_space> {

@@ -1,4 +1,4 @@
-// Runs a functor's work items on Reference: the members of a team policy, or the indices of a loop.
+// Runs a functor's work items on a space of fibers: the members of a team policy, or the indices of a loop.
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -27,7 +27,7 @@ struct WorkItems<Kokkos::TeamPolicy<Properties...>> {
 
   template <class Visit>
   static void with_item(const fibers::Shape& shape, const fibers::Place& place, const Visit& visit) {
-    ReferenceMember member(shape, place);
+    typename Kokkos::TeamPolicy<Properties...>::member_type member(shape, place);
     visit(member);
   }
 };
@@ -90,7 +90,8 @@ void run_work_items(const Policy& policy, const Functor& functor, fibers::Bytes 
   const auto body = [](const void* function, const fibers::Place& place) {
     (*static_cast<decltype(&at_place)>(function))(place);
   };
-  fibers::run(layout, policy.space().options().seed, {body, &at_place, {&functor, sizeof functor}, accumulators});
+  const std::uint64_t seed = FiberSpace<typename Policy::execution_space>::machine(policy.space()).seed;
+  fibers::run(layout, seed, {body, &at_place, {&functor, sizeof functor}, accumulators});
 }
 
 }  // namespace tessel::detail::reference

@@ -1,0 +1,40 @@
+// Hands an access to whoever watches it: the launch that is under way on this thread, or a whole program's monitor.
+#pragma once
+
+#include <cstddef>
+
+#include "check/program/monitor.hpp"
+#include "check/watcher.hpp"
+#include "check/watching.hpp"
+
+namespace tessel::detail::check {
+
+[[gnu::always_inline]] inline void on_host(Address address, std::size_t bytes, Use use, const void* code) {
+  if (Monitor* const monitor = Monitor::current();
+      monitor != nullptr && !monitor->passes_on_host(address, bytes, use)) {
+    monitor->host_touches(address, bytes, use, code);
+  }
+}
+
+[[gnu::noinline]] inline void on_plain_in_kernel(Address address, std::size_t bytes, bool write, const void* code) {
+  Unwatched()->plain(address, bytes, write, code);
+}
+
+[[gnu::always_inline]] inline void on_plain(const volatile void* address, std::size_t bytes, bool write,
+                                            const void* code) {
+  if (watching == nullptr) {
+    on_host(address_of(address), bytes, write ? Use::write : Use::read, code);
+  } else if (!watching->passes(address_of(address), bytes, write)) {
+    on_plain_in_kernel(address_of(address), bytes, write, code);
+  }
+}
+
+/// What a kernel allocates is device memory. Returns the block.
+inline void* on_heap_block(void* block, std::size_t bytes) {
+  if (watching != nullptr) {
+    Unwatched()->own({block, bytes});
+  }
+  return block;
+}
+
+}  // namespace tessel::detail::check
