@@ -22,7 +22,7 @@ struct Pulse {
   std::atomic<u64> steps{0};
   std::atomic<u64> ends{0};
 
-  void count_step() { steps.store(steps.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed); }
+  void count_steps(u32 more) { steps.store(steps.load(std::memory_order_relaxed) + more, std::memory_order_relaxed); }
   void count_end() { ends.store(ends.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed); }
 };
 

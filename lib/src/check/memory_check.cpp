@@ -34,12 +34,12 @@ std::string thread_name(const reference::fibers::Work& work, u32 agent) {
          (work.shape.lanes > 1 ? ", lane " + std::to_string(rank % work.shape.lanes) : "");
 }
 
-MemoryCheck::MemoryCheck(Notebook& notebook, const reference::fibers::Launch& launch, const Ordering& ordering,
+MemoryCheck::MemoryCheck(Notebook& notebook, const reference::fibers::Launch& launch, const Ordering& ordering, QuietReads& quiet,
                          bool in_margins)
     : notebook_(notebook),
       work_(launch.work()),
       ordering_(ordering),
-      shadow_(ordering),
+      quiet_(quiet), shadow_(ordering),
       scratch_(work_.rooms()),
       in_margins_(in_margins) {
   for (int room = 0; room < work_.rooms() && work_.box == nullptr; ++room) {
@@ -79,6 +79,7 @@ MemoryCheck::Verdict MemoryCheck::check(const Ordering::Thread& thread, const To
   const Stamp stamp = ordering_.stamp(thread, touch.site);
   const Address end = touch.address + touch.bytes;
   bool unwritten = touch.uses_value;  // a struct's padding is never written, so one written byte excuses the rest
+  const bool is_plain_load = touch.access == Access::read && !ordering_.has_published();
   const Region* region = nullptr;
   for (Address at = touch.address; at < end;) {
     const Address line_address = at / line_bytes * line_bytes;
@@ -90,6 +91,10 @@ MemoryCheck::Verdict MemoryCheck::check(const Ordering::Thread& thread, const To
     const auto offset = static_cast<u32>(at - line_address);
     const auto bytes = static_cast<u32>(min(end - at, line_bytes - offset));
     const u64 mask = ~u64{0} >> (line_bytes - bytes) << offset;
+    if (is_plain_load && bytes == touch.bytes && (line->quiet & mask) == mask) {
+      quiet_.add(at, bytes);
+      return verdict;
+    }
     if ((line->forbidden & mask) != 0 && !is_padding(*line, touch)) {
       return judge_overrun(line_address + __builtin_ctzll(line->forbidden & mask), thread.agent, touch);
     }
@@ -99,14 +104,17 @@ MemoryCheck::Verdict MemoryCheck::check(const Ordering::Thread& thread, const To
       if (line->written != nullptr) {
         *line->written |= mask;
       }
-      if (region != nullptr && !line->was_written()) {
-        line->region->last_writer = notebook_.kernel;
+      if (!line->was_written()) {
+        first_write(*line, line_address);
       }
     }
     shadow_.record(*line, offset, bytes, touch.access, thread, stamp,
                    [&](const Stamp& earlier, Access its_access, u32 cell_offset) {
                      meet_rival(thread, touch, {earlier, its_access, line_address + cell_offset});
                    });
+    if (is_plain_load && shadow_.has_far_readers(*line, offset, bytes)) {
+      line->quiet |= line->written != nullptr ? mask & *line->written : mask;
+    }
     at += bytes;
   }
   if (unwritten && region != nullptr && region->poison.fills(touch.address, end) &&
@@ -148,6 +156,15 @@ Evidence MemoryCheck::evidence_of(Fault fault, u32 agent, const Touch& touch, st
           touch.address,
           touch.bytes,
           notebook_.regions.holding(touch.address)};
+}
+
+void MemoryCheck::first_write(Line& line, Address address) {
+  if (std::exchange(line.quiet, 0) != 0) {
+    quiet_.remove_line(address);
+  }
+  if (line.region != nullptr && line.region->last_writer != notebook_.kernel) {
+    line.region->last_writer = notebook_.kernel;
+  }
 }
 
 Line& MemoryCheck::add_line(Address address) {

@@ -9,6 +9,7 @@
 #include "check/evidence.hpp"
 #include "check/launch_outputs.hpp"
 #include "check/ordering.hpp"
+#include "check/quiet_reads.hpp"
 #include "check/shadow.hpp"
 #include "reference/launch.hpp"
 
@@ -34,7 +35,7 @@ class MemoryCheck {
   enum class Verdict { known_line, new_line, out_of_bounds };
 
   /// With `in_margins`, an overrun that can do no harm is noted, and may then be made.
-  MemoryCheck(Notebook& notebook, const reference::fibers::Launch& launch, const Ordering& ordering, bool in_margins);
+  MemoryCheck(Notebook& notebook, const reference::fibers::Launch& launch, const Ordering& ordering, QuietReads& quiet, bool in_margins);
   MemoryCheck(const MemoryCheck&) = delete;
   MemoryCheck& operator=(const MemoryCheck&) = delete;
   ~MemoryCheck();
@@ -69,6 +70,7 @@ class MemoryCheck {
     Address address;
   };
 
+  void first_write(Line& line, Address address);
   Line& add_line(Address address);
   Verdict judge_overrun(Address first_forbidden, u32 agent, const Touch& touch);
   void meet_rival(const Ordering::Thread& thread, const Touch& touch, const Rival& rival);
@@ -78,6 +80,7 @@ class MemoryCheck {
   Notebook& notebook_;
   const reference::fibers::Work& work_;
   const Ordering& ordering_;
+  QuietReads& quiet_;
   Shadow shadow_;
   std::vector<Scratch> scratch_;
   bool in_margins_;

@@ -16,15 +16,24 @@ namespace tessel::detail::check {
   }
 }
 
+// These two are apart, so that a hook saves no register on its quickest paths.
+[[gnu::noinline]] inline void on_plain_on_host(Address address, std::size_t bytes, bool write, const void* code) {
+  on_host(address, bytes, write ? Use::write : Use::read, code);
+}
+
 [[gnu::noinline]] inline void on_plain_in_kernel(Address address, std::size_t bytes, bool write, const void* code) {
-  Unwatched()->plain(address, bytes, write, code);
+  if (!watching->passes(address, bytes, write)) {
+    Unwatched()->plain(address, bytes, write, code);
+  }
 }
 
 [[gnu::always_inline]] inline void on_plain(const volatile void* address, std::size_t bytes, bool write,
                                             const void* code) {
   if (watching == nullptr) {
-    on_host(address_of(address), bytes, write ? Use::write : Use::read, code);
-  } else if (!watching->passes(address_of(address), bytes, write)) {
+    if (Monitor::current() != nullptr) {
+      on_plain_on_host(address_of(address), bytes, write, code);
+    }
+  } else if (write || !watching->passes_load(address_of(address), bytes)) {
     on_plain_in_kernel(address_of(address), bytes, write, code);
   }
 }

@@ -35,6 +35,7 @@ class Ordering {
 
   Ordering(int slots, int team_size, int lanes) : team_size_(team_size), lanes_(lanes), threads_(slots) {}
 
+  [[nodiscard]] bool has_published() const { return published_; }
   Thread& thread(int slot) { return threads_[slot]; }
   [[nodiscard]] Stamp stamp(const Thread& thread, u32 site) const { return {thread.agent, now_, site}; }
 

@@ -147,32 +147,32 @@ void Session::watch(const reference::fibers::Work& work) {
   }
   notebook_.launch = notebook_.sites.here();
   const std::size_t evidence_before = notebook_.evidence.size();
-  Watcher watcher(notebook_, launch, guard_.pulse());
+  const auto watcher = std::make_unique<Watcher>(notebook_, launch, guard_.pulse());
   bool ended = false;
   {
-    guard_.watch_launch(watcher, plan_.options.timeout_seconds);
+    guard_.watch_launch(*watcher, plan_.options.timeout_seconds);
     const OnExit rest([this] { guard_.rest(); });
-    ended = watcher.run();
+    ended = watcher->run();
   }
 
   const std::string advice =
       " Call tessel_instrument on every target that compiles it: of several copies of a template, the linker keeps "
       "one.";
-  if (!watcher.saw_instrumented_code()) {
+  if (!watcher->saw_instrumented_code()) {
     notebook_.add({Fault::unchecked, {}, "Its code is not instrumented." + advice});
   } else if (ended && unseen) {
-    if (const Region* const view = unseen->find([&](Address line) { return watcher.saw_write_to(line); })) {
+    if (const Region* const view = unseen->find([&](Address line) { return watcher->saw_write_to(line); })) {
       notebook_.add({Fault::unchecked, {}, "Code that is not instrumented wrote to " + view->label + "." + advice});
     }
   }
   notebook_.launch = 0;
-  const std::vector<LaunchOutput> outputs = watcher.outputs();
+  const std::vector<LaunchOutput> outputs = watcher->outputs();
   launches_.insert(launches_.end(), outputs.begin(), outputs.end());
   if (notebook_.evidence.size() != evidence_before) {
     update_last_words();
   }
-  if (!watcher.error().empty()) {
-    throw std::runtime_error("tessel::check: in kernel \"" + notebook_.kernel + "\" on Reference, " + watcher.error());
+  if (!watcher->error().empty()) {
+    throw std::runtime_error("tessel::check: in kernel \"" + notebook_.kernel + "\" on Reference, " + watcher->error());
   }
   if (!ended) {
     throw LaunchStopped();

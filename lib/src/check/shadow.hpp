@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <memory_resource>
 #include <unordered_map>
@@ -24,6 +25,8 @@ struct Line {
   Region* region = nullptr;
   u64* written = nullptr;  // in the region; null if all of the line is
   u64 forbidden = 0;
+  /// While nothing has written the line: the bytes whose further readers need no record.
+  u64 quiet = 0;
   int cell_shift = 3;
   Stamp* stamps[4] = {};  // by Access, each made on first use
 
@@ -36,24 +39,30 @@ class Shadow {
   explicit Shadow(const Ordering& ordering) : ordering_(ordering) {}
 
   /// Null if the line at this address has not been touched.
-  Line* find(Address address) {
-    Recent& recent = recent_[address / line_bytes % recent_.size()];
-    if (recent.address != address) {
-      const auto found = lines_.find(address);
-      if (found == lines_.end()) {
-        return nullptr;
-      }
-      recent = {address, &found->second};
-    }
-    return recent.line;
+  Line* find(Address address) { return slot_of(address); }
+
+  Line& add(Address address) {
+    return *(slot_of(address) = new (arena_.allocate(sizeof(Line), alignof(Line))) Line);
   }
 
-  Line& add(Address address) { return lines_[address]; }
+  /// Whether two teams have read these bytes of a line that nothing has written. Any store then races with one of them.
+  [[nodiscard]] bool has_far_readers(const Line& line, u32 offset, u32 bytes) const {
+    bool far = !line.was_written();
+    for (u32 cell = offset >> line.cell_shift; far && cell < (offset + bytes) >> line.cell_shift; ++cell) {
+      const Stamp* const readers = line.of(Access::read) + cell * kept(Access::read);
+      far = readers[1].time != 0 && ordering_.distance(readers[0], readers[1]) == 2;
+    }
+    return far;
+  }
 
   template <class Visit>
   void for_each_line(const Visit& visit) const {
-    for (const auto& [address, line] : lines_) {
-      visit(address, line);
+    for (const auto& [number, page] : pages_) {
+      for (std::size_t i = 0; i < page.size(); ++i) {
+        if (page[i] != nullptr) {
+          visit(number * page_bytes + i * line_bytes, *page[i]);
+        }
+      }
     }
   }
 
@@ -110,10 +119,21 @@ class Shadow {
  private:
   static constexpr Access all[] = {Access::write, Access::read, Access::atomic_write, Access::atomic_read};
 
+  using Page = std::array<Line*, 16>;
+  static constexpr Address page_bytes = Page().size() * line_bytes;
+
   struct Recent {
-    Address address = 1;
-    Line* line = nullptr;
+    Address number = ~Address{0};
+    Page* page = nullptr;
   };
+
+  Line*& slot_of(Address address) {
+    Recent& recent = recent_[address / page_bytes % recent_.size()];
+    if (recent.number != address / page_bytes) {
+      recent = {address / page_bytes, &pages_[address / page_bytes]};
+    }
+    return (*recent.page)[address % page_bytes / line_bytes];
+  }
 
   static bool conflict(Access a, Access b) { return (is_write(a) || is_write(b)) && !(is_atomic(a) && is_atomic(b)); }
   static u32 kept(Access access) { return access == Access::write ? 1 : 2; }
@@ -150,8 +170,8 @@ class Shadow {
 
   const Ordering& ordering_;
   std::pmr::monotonic_buffer_resource arena_;
-  std::pmr::unordered_map<Address, Line> lines_{&arena_};
-  std::vector<Recent> recent_ = std::vector<Recent>(4096);
+  std::pmr::unordered_map<Address, Page> pages_{&arena_};
+  std::array<Recent, 2048> recent_{};
 };
 
 }  // namespace tessel::detail::check

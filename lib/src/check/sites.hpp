@@ -18,7 +18,7 @@ namespace tessel::detail::check {
 class Sites {
  public:
   u32 at(u32 caller, const void* code) {
-    u32& guess = recent_[(reinterpret_cast<std::uintptr_t>(code) + std::uintptr_t{caller} * 61) % recent_.size()];
+    u32& guess = recent_[(reinterpret_cast<std::uintptr_t>(code) + std::uintptr_t{caller} * 61) % recent_count];
     if (sites_[guess] != Site{caller, code}) {
       const auto [found, is_new] = numbers_.try_emplace({caller, code}, static_cast<u32>(sites_.size()));
       if (is_new) {
@@ -47,9 +47,11 @@ class Sites {
  private:
   using Site = std::pair<u32, const void*>;
 
+  static constexpr std::size_t recent_count = 16384;
+
   std::vector<Site> sites_{Site{0, nullptr}};
   std::map<Site, u32> numbers_;
-  std::vector<u32> recent_ = std::vector<u32>(16384);
+  std::vector<u32> recent_ = std::vector<u32>(recent_count);
 };
 
 }  // namespace tessel::detail::check

@@ -34,7 +34,7 @@ class StallMeter {
   enum Cost : u32 { access = 1, meeting = 8, poll = 64 };
 
   /// Returns whether the launch is stuck.
-  bool spend(Cost cost) { return (idle_ += cost) > budget; }
+  bool spend(u32 cost) { return (idle_ += cost) > budget; }
   void progress() {
     idle_ = 0;
     store_ = {};

@@ -23,7 +23,7 @@ Watcher::Watcher(Notebook& notebook, reference::fibers::Launch& launch, Pulse& p
       work_(launch.work()),
       pulse_(pulse),
       ordering_(work_.rooms() * work_.team_size(), work_.team_size(), work_.shape.lanes),
-      memory_(notebook, launch, ordering_, accesses != nullptr),
+      memory_(notebook, launch, ordering_, quiet_, accesses != nullptr),
       dice_(~work_.seed),
       threads_(work_.rooms() * work_.team_size()),
       accesses_(accesses),
@@ -35,7 +35,8 @@ Watcher::Watcher(Notebook& notebook, reference::fibers::Launch& launch, Pulse& p
 }
 
 bool Watcher::run() {
-  if (launch_.run(this) < 0) {
+  using Order = reference::fibers::Launch::Order;
+  if (launch_.run(this, in_full_ ? Order::random : Order::latest_first) < 0) {
     return true;
   }
   if (!stopped_) {
@@ -49,7 +50,9 @@ bool Watcher::run() {
 
 void Watcher::plain(Address address, std::size_t bytes, bool write, const void* code) {
   instrumented_ = true;
-  spend(StallMeter::access);
+  if (until_count_ <= 0 || write) {
+    count_passed();
+  }
   if (write) {
     memory_.settle_store();
   }
@@ -67,7 +70,7 @@ void Watcher::plain(Address address, std::size_t bytes, bool write, const void* 
     return;
   }
   // The copy of a struct announces its store, then its load, and only then is made.
-  if (++since_turn_ >= quantum && (write || !after_store_) && stall_.may_interrupt()) {
+  if (since_turn_ >= quantum && (write || !after_store_) && stall_.may_interrupt()) {
     since_turn_ = 0;
     give_way(false);
   }
@@ -89,6 +92,7 @@ void Watcher::volatile_access(Address address, std::size_t bytes, bool write, co
   if (locked_ || is_private(address, write) ||
       (write &&
        (thread_->order->released.empty() || recent_load(address, thread_->loads - thread_->loads_at_fence) != 0))) {
+    --until_count_;
     plain(address, bytes, write, code);
     return;
   }
@@ -131,7 +135,7 @@ void Watcher::atomic(Address address, std::size_t bytes, const Atomic& operation
     Ordering::acquire(order);
   }
   if (operation.releases) {
-    ordering_.release(order);
+    release();
   }
   if (kind != AtomicKind::load) {
     ordering_.store_flag(order, address, kind != AtomicKind::store);
@@ -155,7 +159,7 @@ void Watcher::fence() {
   if (!locked_ && in_full_) {
     thread_->loads_at_fence = thread_->loads;
     Ordering::acquire(*thread_->order);
-    ordering_.release(*thread_->order);
+    release();
   }
 }
 
@@ -294,13 +298,27 @@ bool Watcher::screen(Address address, std::size_t bytes, Use use, const void* co
   return !accesses_->note(address, bytes, use, thread_->order->agent, code) || in_full_;
 }
 
+/// With flags, a later store may be ordered after some readers and not others, so each counts again.
+void Watcher::release() {
+  if (!ordering_.has_published()) {
+    quiet_.clear();
+  }
+  ordering_.release(*thread_->order);
+}
+
+void Watcher::count_passed() {
+  const auto passed = static_cast<u32>(uncounted_loads - std::exchange(until_count_, uncounted_loads));
+  since_turn_ += passed;
+  spend(in_full_ ? passed * StallMeter::access : 0);
+}
+
 void Watcher::stop() {
   stopped_ = true;
   launch_.stop();
 }
 
-void Watcher::spend(StallMeter::Cost cost) {
-  pulse_.count_step();
+void Watcher::spend(u32 cost) {
+  pulse_.count_steps(max(cost, 1U));
   if (stall_.spend(cost)) {
     stop_at_hang(
         work_.teams() <= work_.rooms()

@@ -11,6 +11,7 @@
 #include "check/memory_check.hpp"
 #include "check/ordering.hpp"
 #include "check/program/kernel_accesses.hpp"
+#include "check/quiet_reads.hpp"
 #include "check/stall_meter.hpp"
 #include "reference/launch.hpp"
 
@@ -24,6 +25,7 @@ struct Atomic {
   bool releases;
 };
 
+/// It is too large for a small stack.
 class Watcher final : public reference::fibers::Observer {
  public:
   /// In a whole program, `accesses` sees each access first. Unless the launch is watched `in_full`, that is all that a
@@ -33,7 +35,7 @@ class Watcher final : public reference::fibers::Observer {
 
   /// Returns whether all threads have ended.
   bool run();
-  [[nodiscard]] bool saw_instrumented_code() const { return instrumented_; }
+  [[nodiscard]] bool saw_instrumented_code() const { return instrumented_ || until_count_ != uncounted_loads; }
   [[nodiscard]] bool is_in_full() const { return in_full_; }
   [[nodiscard]] std::vector<LaunchOutput> outputs() const { return memory_.outputs(); }
   [[nodiscard]] bool saw_write_to(Address line) { return memory_.saw_write_to(line); }
@@ -44,14 +46,21 @@ class Watcher final : public reference::fibers::Observer {
     thread_->context = notebook_.sites.at(thread_->context, code);
   }
   void return_from_call() { thread_->context = notebook_.sites.caller(thread_->context); }
-  /// Returns whether it has dealt with a plain access, as it does with most. It calls nothing that may be instrumented.
+  /// Returns whether a load needs nothing, as most do not. One in so many is turned down, to count the others' time.
+  [[gnu::always_inline]] bool passes_load(Address address, std::size_t bytes) {
+    return --until_count_ > 0 && quiet_.have(address, bytes);
+  }
+  /// Returns whether it has dealt with a plain access. It calls nothing that may be instrumented.
   [[gnu::always_inline]] bool passes(Address address, std::size_t bytes, bool write) {
-    if (in_full_) {
+    if ((until_count_ -= write ? 1 : 0) <= 0 || (in_full_ && write)) {
       return false;
     }
-    pulse_.count_step();
-    return contains(work_.kernel.closure, address) || contains(thread_->stack, address) ||
-           accesses_->try_note(address, bytes, write ? Use::write : Use::read);
+    const bool is_quiet = contains(thread_->stack, address) || contains(work_.kernel.closure, address) ||
+                          (!in_full_ && accesses_->try_note(address, bytes, write ? Use::write : Use::read));
+    if (is_quiet && !write) {
+      quiet_.add(address, bytes);
+    }
+    return is_quiet;
   }
   void plain(Address address, std::size_t bytes, bool write, const void* code);
   void volatile_access(Address address, std::size_t bytes, bool write, const void* code);
@@ -103,8 +112,11 @@ class Watcher final : public reference::fibers::Observer {
   [[nodiscard]] bool is_private(Address address, bool write) const;
   /// Returns whether the access needs `check`.
   bool screen(Address address, std::size_t bytes, Use use, const void* code);
+  void release();
+  /// Counts the accesses that have passed since it last did.
+  void count_passed();
   [[noreturn]] void stop();
-  void spend(StallMeter::Cost cost);
+  void spend(u32 cost);
   void give_way(bool polling);
   void take_turns(bool at_random);
   void check(Address address, std::size_t bytes, Access access, bool uses_value, const void* code);
@@ -115,6 +127,9 @@ class Watcher final : public reference::fibers::Observer {
   void note_reload(Address address, std::size_t bytes);
   [[nodiscard]] Suspect waiter(const Thread& thread) const;
   bool note_abandoned_meeting();
+
+  static constexpr int uncounted_loads = 1024;
+  int until_count_ = uncounted_loads;
 
   Notebook& notebook_;
   reference::fibers::Launch& launch_;
@@ -144,6 +159,7 @@ class Watcher final : public reference::fibers::Observer {
   };
   Latest latest_;
   Latest latest_poll_;
+  QuietReads quiet_;
 };
 
 }  // namespace tessel::detail::check

@@ -10,6 +10,13 @@
 
 namespace tessel::detail::reference::fibers {
 
+/// If so, every switch goes through the scheduler.
+#ifdef __SANITIZE_ADDRESS__
+inline constexpr bool announces_stacks = true;
+#else
+inline constexpr bool announces_stacks = false;
+#endif
+
 /// The scheduler holds one while a fiber runs.
 class AnnouncedStack {
  public:

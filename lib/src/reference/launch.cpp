@@ -75,15 +75,16 @@ Launch::~Launch() {
 
 Launch* Launch::current() { return current_launch; }
 
-i64 Launch::run(Observer* observer) {
+i64 Launch::run(Observer* observer, Order order) {
   observer_ = observer;
+  order_ = order;
   for (int room = 0; room < static_cast<int>(rooms_.size()); ++room) {
     start_next_team(room);
   }
-  while (!stopped_ && !(ready_.empty() && polling_.empty())) {
-    const int slot = running_ = take_next();
-    const AnnouncedStack announced(fibers_[slot].stack);
-    fibers_[slot].context = std::move(fibers_[slot].context).resume();
+  while (has_next()) {
+    running_ = take_next();
+    const AnnouncedStack announced(fibers_[running_].stack);
+    switch_to(fibers_[running_].context, scheduler_);
     running_ = -1;
   }
   if (error_) {
@@ -162,10 +163,11 @@ void Launch::make_fiber(int slot) {
   static thread_local StackPool stacks;
   const StackPool::Loan loan = stacks.lend(slot);
   fibers_[slot].stack = {static_cast<char*>(loan.stack.sp) - loan.stack.size, loan.stack.size};
-  fibers_[slot].context = {std::allocator_arg, loan, [this, slot](boost::context::fiber&& scheduler) {
-                             scheduler_ = std::move(scheduler);
+  fibers_[slot].context = {std::allocator_arg, loan, [this, slot](boost::context::fiber&& from) {
+                             *left_ = std::move(from);
                              live(slot);
-                             return std::move(scheduler_);
+                             left_ = &fibers_[slot].context;
+ return std::move(scheduler_);
                            }};
   ready_.push_back(slot);
 }
@@ -233,12 +235,28 @@ bool Launch::arrive(Meeting& meeting, int first, int count) {
 /// A poller has one turn in eight while others can work, so that a crowd at a lock does not starve its holder.
 int Launch::take_next() {
   std::vector<int>& queue = ready_.empty() || (!polling_.empty() && dice_.below(8) == 0) ? polling_ : ready_;
-  std::swap(queue[dice_.below(queue.size())], queue.back());
+  if (order_ == Order::random || &queue == &polling_) {
+    std::swap(queue[dice_.below(queue.size())], queue.back());
+  }
   const int slot = queue.back();
   queue.pop_back();
   return slot;
 }
 
-void Launch::suspend() { scheduler_ = std::move(scheduler_).resume(); }
+/// It goes straight to the next fiber, which takes half the time of a return to the scheduler.
+void Launch::suspend() {
+  const int slot = running_;
+  if (announces_stacks || !has_next()) {
+    switch_to(scheduler_, fibers_[slot].context);
+  } else if (running_ = take_next(); running_ != slot) {
+    switch_to(fibers_[running_].context, fibers_[slot].context);
+  }
+}
+
+void Launch::switch_to(boost::context::fiber& next, boost::context::fiber& own) {
+  left_ = &own;
+  boost::context::fiber from = std::move(next).resume();
+  *left_ = std::move(from);
+}
 
 }  // namespace tessel::detail::reference::fibers

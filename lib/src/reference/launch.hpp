@@ -82,8 +82,11 @@ class Launch {
   /// The launch that is under way on this thread, or null.
   static Launch* current();
 
+  /// Which ready fiber runs next. The latest is quicker, since its stack and data are in the cache.
+  enum class Order { random, latest_first };
+
   /// Returns a team that is deadlocked or was stopped, or -1 if all have ended. Rethrows a body's exception.
-  i64 run(Observer* observer = nullptr);
+  i64 run(Observer* observer = nullptr, Order order = Order::random);
 
   [[nodiscard]] const Work& work() const { return work_; }
   [[nodiscard]] char* scratch(int room, int level) const { return rooms_[room].scratch[level]; }
@@ -124,12 +127,16 @@ class Launch {
   void start_next_team(int room);
   void live(int slot);
   bool arrive(Meeting& meeting, int first, int count);
+  [[nodiscard]] bool has_next() const { return !stopped_ && !(ready_.empty() && polling_.empty()); }
   int take_next();
   void suspend();
+  /// `own` gets the context that is left.
+  [[gnu::always_inline]] inline void switch_to(boost::context::fiber& next, boost::context::fiber& own);
 
   Work work_;
   i64 teams_;
   Observer* observer_ = nullptr;
+  Order order_ = Order::random;
   Dice dice_;
   i64 started_ = 0;
   i64 next_team_ = 0;
@@ -143,6 +150,7 @@ class Launch {
   bool stopped_ = false;
   std::exception_ptr error_;
   boost::context::fiber scheduler_;
+  boost::context::fiber* left_ = nullptr;  // where the context that has just been left is kept
   std::vector<Fiber> fibers_;
 };
 

@@ -112,12 +112,12 @@ void Program::launch(const reference::fibers::Work& work) {
   std::vector<reference::fibers::Bytes> plumbing = plumbing_;
   plumbing.push_back({&launch, stack_top_ - address_of(&launch)});  // the frames between `queue` and this one
   KernelAccesses accesses(monitor_, heap_, notebook_.regions, launch, operation_, std::move(plumbing));
-  Watcher watcher(notebook_, launch, guard_->pulse(), &accesses, in_full);
+  const auto watcher = std::make_unique<Watcher>(notebook_, launch, guard_->pulse(), &accesses, in_full);
   const u64 steps_before = guard_->pulse().steps;
-  guard_->watch_launch(watcher, static_cast<double>(settings_.timeout_seconds));
+  guard_->watch_launch(*watcher, static_cast<double>(settings_.timeout_seconds));
   const OnExit rest([this] { guard_->rest(); });
-  if (!watcher.run()) {
-    stop(watcher.error());
+  if (!watcher->run()) {
+    stop(watcher->error());
   }
   sampling.spent(in_full ? guard_->pulse().steps - steps_before + work.rooms() * work.team_size() : 0);
 

@@ -8,12 +8,11 @@ namespace tessel::detail::check {
 /// One for each kernel's code.
 class Sampling {
  public:
-  /// Counts a launch. The first two are watched in full, and all while the kernel has cost little; after that the 4th,
-  /// the 16th, the 64th and so on.
+  /// Counts a launch. The first two are watched in full, and all while the kernel has cost little; after that the 32nd,
+  /// the 64th, the 128th and so on.
   bool takes_next() {
     ++launches_;
-    const bool is_power_of_four = (launches_ & (launches_ - 1)) == 0 && __builtin_ctzll(launches_) % 2 == 0;
-    return launches_ <= 2 || steps_ < cheap_steps || is_power_of_four;
+    return launches_ <= 2 || steps_ < cheap_steps || (launches_ >= 32 && (launches_ & (launches_ - 1)) == 0);
   }
 
   /// A step is a load, a store or a barrier.
