@@ -63,6 +63,7 @@ if(TESSEL_BUILD_CHECK)
   # Apart, because it replaces an operator new, which a program that only uses Reference should keep.
   tessel_host_library(tessel_hooks hooks ${hook_sources})
   target_link_libraries(tessel_hooks PRIVATE tessel_fibers Boost::context INTERFACE $<LINK_ONLY:Kokkos::kokkos>)
+  target_compile_options(tessel_hooks PRIVATE -falign-functions=64)  # a hook's quick path is then fetched at once
   # What tessel-check-c++ links. It is shared, so that a program and its libraries have one checker.
   add_library(tessel_runtime SHARED ${runtime_sources} $<TARGET_OBJECTS:tessel_fibers> $<TARGET_OBJECTS:tessel_hooks>)
   tessel_host_target(tessel_runtime)

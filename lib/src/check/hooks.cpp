@@ -87,9 +87,11 @@ int swap_or_learn(volatile T* word, T* expected, T value, int order, const void*
 // NOLINTBEGIN(bugprone-macro-parentheses): the compiler's names, and types as arguments
 #define TESSEL_CALLER __builtin_return_address(0)
 
-#define TESSEL_ACCESS_HOOKS(prefix, handler, bytes)                                                   \
-  void __tsan_##prefix##read##bytes(void* address) { handler(address, bytes, false, TESSEL_CALLER); } \
-  void __tsan_##prefix##write##bytes(void* address) { handler(address, bytes, true, TESSEL_CALLER); }
+#define TESSEL_ACCESS_HOOKS(prefix, bytes)                                                                         \
+  void __tsan_##prefix##read##bytes(void* address) { on_load<bytes>(address, TESSEL_CALLER); }                     \
+  void __tsan_##prefix##write##bytes(void* address) { on_plain(address, bytes, true, TESSEL_CALLER); }             \
+  void __tsan_##prefix##volatile_read##bytes(void* address) { on_volatile(address, bytes, false, TESSEL_CALLER); } \
+  void __tsan_##prefix##volatile_write##bytes(void* address) { on_volatile(address, bytes, true, TESSEL_CALLER); }
 
 #define TESSEL_UPDATE_HOOK(bits, name, kind, next)                                                  \
   u##bits __tsan_atomic##bits##_##name(volatile u##bits* word, u##bits value, int order) {          \
@@ -98,10 +100,8 @@ int swap_or_learn(volatile T* word, T* expected, T value, int order, const void*
   }
 
 #define TESSEL_HOOKS(bytes, bits)                                                                                      \
-  TESSEL_ACCESS_HOOKS(, on_plain, bytes)                                                                               \
-  TESSEL_ACCESS_HOOKS(unaligned_, on_plain, bytes)                                                                     \
-  TESSEL_ACCESS_HOOKS(volatile_, on_volatile, bytes)                                                                   \
-  TESSEL_ACCESS_HOOKS(unaligned_volatile_, on_volatile, bytes)                                                         \
+  TESSEL_ACCESS_HOOKS(, bytes)                                                                                         \
+  TESSEL_ACCESS_HOOKS(unaligned_, bytes)                                                                               \
   TESSEL_UPDATE_HOOK(bits, exchange, exchange, value)                                                                  \
   TESSEL_UPDATE_HOOK(bits, fetch_add, update, old + value)                                                             \
   TESSEL_UPDATE_HOOK(bits, fetch_sub, update, old - value)                                                             \

@@ -34,12 +34,13 @@ std::string thread_name(const reference::fibers::Work& work, u32 agent) {
          (work.shape.lanes > 1 ? ", lane " + std::to_string(rank % work.shape.lanes) : "");
 }
 
-MemoryCheck::MemoryCheck(Notebook& notebook, const reference::fibers::Launch& launch, const Ordering& ordering, QuietReads& quiet,
-                         bool in_margins)
+MemoryCheck::MemoryCheck(Notebook& notebook, const reference::fibers::Launch& launch, const Ordering& ordering,
+                         QuietReads& quiet, bool in_margins)
     : notebook_(notebook),
       work_(launch.work()),
       ordering_(ordering),
-      quiet_(quiet), shadow_(ordering),
+      quiet_(quiet),
+      shadow_(ordering),
       scratch_(work_.rooms()),
       in_margins_(in_margins) {
   for (int room = 0; room < work_.rooms() && work_.box == nullptr; ++room) {

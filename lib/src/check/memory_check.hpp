@@ -35,7 +35,8 @@ class MemoryCheck {
   enum class Verdict { known_line, new_line, out_of_bounds };
 
   /// With `in_margins`, an overrun that can do no harm is noted, and may then be made.
-  MemoryCheck(Notebook& notebook, const reference::fibers::Launch& launch, const Ordering& ordering, QuietReads& quiet, bool in_margins);
+  MemoryCheck(Notebook& notebook, const reference::fibers::Launch& launch, const Ordering& ordering, QuietReads& quiet,
+              bool in_margins);
   MemoryCheck(const MemoryCheck&) = delete;
   MemoryCheck& operator=(const MemoryCheck&) = delete;
   ~MemoryCheck();

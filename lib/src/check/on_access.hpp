@@ -16,25 +16,30 @@ namespace tessel::detail::check {
   }
 }
 
-// These two are apart, so that a hook saves no register on its quickest paths.
-[[gnu::noinline]] inline void on_plain_on_host(Address address, std::size_t bytes, bool write, const void* code) {
-  on_host(address, bytes, write ? Use::write : Use::read, code);
+[[gnu::noinline]] inline void on_watched_access(Address address, std::size_t bytes, bool write, const void* code) {
+  Unwatched()->plain(address, bytes, write, code);
 }
 
-[[gnu::noinline]] inline void on_plain_in_kernel(Address address, std::size_t bytes, bool write, const void* code) {
-  if (!watching->passes(address, bytes, write)) {
-    Unwatched()->plain(address, bytes, write, code);
+[[gnu::always_inline]] inline void on_plain(const volatile void* pointer, std::size_t bytes, bool write,
+                                            const void* code) {
+  const Address address = address_of(pointer);
+  if (watching == nullptr) {
+    on_host(address, bytes, write ? Use::write : Use::read, code);
+  } else if (!watching->passes(address, bytes, write)) {
+    on_watched_access(address, bytes, write, code);
   }
 }
 
-[[gnu::always_inline]] inline void on_plain(const volatile void* address, std::size_t bytes, bool write,
-                                            const void* code) {
-  if (watching == nullptr) {
-    if (Monitor::current() != nullptr) {
-      on_plain_on_host(address_of(address), bytes, write, code);
-    }
-  } else if (write || !watching->passes_load(address_of(address), bytes)) {
-    on_plain_in_kernel(address_of(address), bytes, write, code);
+/// It is apart, so that the hook for a load saves no register on its quickest path.
+template <std::size_t Bytes>
+[[gnu::noinline]] void on_new_load(const volatile void* pointer, const void* code) {
+  on_plain(pointer, Bytes, false, code);
+}
+
+template <std::size_t Bytes>
+[[gnu::always_inline]] inline void on_load(const volatile void* pointer, const void* code) {
+  if (__builtin_expect(watching == nullptr || !watching->repeats_load(address_of(pointer), Bytes), 0)) {
+    on_new_load<Bytes>(pointer, code);
   }
 }
 

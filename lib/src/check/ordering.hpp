@@ -73,7 +73,7 @@ class Ordering {
     }
     for (Clock Thread::*const clock : {&Thread::acquired, &Thread::seen, &Thread::released}) {
       for (int i = 1; i < count; ++i) {
-        (begin->*clock).merge(begin[i].*clock);
+        (begin->*clock).merge(begin[i].*clock, budget_);
       }
       for (int i = 1; i < count; ++i) {
         begin[i].*clock = begin->*clock;
@@ -81,19 +81,19 @@ class Ordering {
     }
   }
 
-  static void acquire(Thread& thread) { thread.acquired.merge(thread.seen); }
+  void acquire(Thread& thread) { thread.acquired.merge(thread.seen, budget_); }
 
   void release(Thread& thread) {
     published_ = true;
-    thread.released.merge(thread.acquired);
-    thread.released.raise(key(thread.first_of_team, team_level), thread.team_met);
-    thread.released.raise(key(thread.first_lane, thread_level), thread.lanes_met);
-    thread.released.raise(key(thread.agent, lane_level), ++now_);
+    thread.released.merge(thread.acquired, budget_);
+    thread.released.raise(key(thread.first_of_team, team_level), thread.team_met, budget_);
+    thread.released.raise(key(thread.first_lane, thread_level), thread.lanes_met, budget_);
+    thread.released.raise(key(thread.agent, lane_level), ++now_, budget_);
   }
 
   void load_flag(Thread& thread, std::uintptr_t address) {
     if (const auto flag = flags_.find(address); flag != flags_.end()) {
-      thread.seen.merge(flag->second);
+      thread.seen.merge(flag->second, budget_);
     }
   }
 
@@ -103,7 +103,7 @@ class Ordering {
       flags_.erase(address);
     }
     if (!thread.released.empty()) {
-      flags_[address].merge(thread.released);
+      flags_[address].merge(thread.released, budget_);
     }
   }
 
@@ -122,6 +122,7 @@ class Ordering {
   u32 lanes_;
   u32 now_ = 1;
   bool published_ = false;
+  Clock::Budget budget_;
   std::vector<Thread> threads_;
   std::unordered_map<std::uintptr_t, Clock> flags_;
 };

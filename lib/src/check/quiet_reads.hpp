@@ -34,7 +34,7 @@ class QuietReads {
 
  private:
   static constexpr std::size_t widest = 16;
-  static constexpr std::size_t count = 16384;
+  static constexpr std::size_t count = 65536;
 
   static constexpr bool is_kept(std::size_t bytes) { return bytes - 1 < widest && (bytes & (bytes - 1)) == 0; }
   static constexpr std::size_t index_of(Address address, std::size_t bytes) {

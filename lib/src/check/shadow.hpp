@@ -41,9 +41,7 @@ class Shadow {
   /// Null if the line at this address has not been touched.
   Line* find(Address address) { return slot_of(address); }
 
-  Line& add(Address address) {
-    return *(slot_of(address) = new (arena_.allocate(sizeof(Line), alignof(Line))) Line);
-  }
+  Line& add(Address address) { return *(slot_of(address) = new (arena_.allocate(sizeof(Line), alignof(Line))) Line); }
 
   /// Whether two teams have read these bytes of a line that nothing has written. Any store then races with one of them.
   [[nodiscard]] bool has_far_readers(const Line& line, u32 offset, u32 bytes) const {

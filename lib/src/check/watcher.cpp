@@ -132,7 +132,7 @@ void Watcher::atomic(Address address, std::size_t bytes, const Atomic& operation
   check(address, bytes, kind == AtomicKind::load ? Access::atomic_read : Access::atomic_write,
         kind != AtomicKind::store && kind != AtomicKind::exchange, code);
   if (operation.acquires) {
-    Ordering::acquire(order);
+    ordering_.acquire(order);
   }
   if (operation.releases) {
     release();
@@ -158,7 +158,7 @@ void Watcher::after_atomic(bool changed) {
 void Watcher::fence() {
   if (!locked_ && in_full_) {
     thread_->loads_at_fence = thread_->loads;
-    Ordering::acquire(*thread_->order);
+    ordering_.acquire(*thread_->order);
     release();
   }
 }

@@ -47,12 +47,12 @@ class Watcher final : public reference::fibers::Observer {
   }
   void return_from_call() { thread_->context = notebook_.sites.caller(thread_->context); }
   /// Returns whether a load needs nothing, as most do not. One in so many is turned down, to count the others' time.
-  [[gnu::always_inline]] bool passes_load(Address address, std::size_t bytes) {
-    return --until_count_ > 0 && quiet_.have(address, bytes);
+  [[gnu::always_inline]] bool repeats_load(Address address, std::size_t bytes) {
+    return quiet_.have(address, bytes) && --until_count_ > 0;
   }
   /// Returns whether it has dealt with a plain access. It calls nothing that may be instrumented.
   [[gnu::always_inline]] bool passes(Address address, std::size_t bytes, bool write) {
-    if ((until_count_ -= write ? 1 : 0) <= 0 || (in_full_ && write)) {
+    if (--until_count_ <= 0 || (in_full_ && write)) {
       return false;
     }
     const bool is_quiet = contains(thread_->stack, address) || contains(work_.kernel.closure, address) ||

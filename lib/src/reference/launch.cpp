@@ -167,7 +167,7 @@ void Launch::make_fiber(int slot) {
                              *left_ = std::move(from);
                              live(slot);
                              left_ = &fibers_[slot].context;
- return std::move(scheduler_);
+                             return std::move(scheduler_);
                            }};
   ready_.push_back(slot);
 }

@@ -20,8 +20,8 @@ inline std::map<std::string, Case>& cases() {
   return all;
 }
 
-#define PLANTED(kind, name)                                                                   \
-  bool name(bool faulty);                                                                     \
+#define PLANTED(kind, name)                                                                    \
+  bool name(bool faulty);                                                                      \
   const bool name##_is_listed = cases().emplace(#name, Case{#kind, name}).second; /* NOLINT */ \
   bool name(bool faulty)
 

@@ -119,7 +119,8 @@ void Monitor::trace(const Operation& operation, Address address, std::size_t byt
   if (allocation == nullptr) {
     check_loose(actor, address, bytes, use);
     if (use == Use::write && operation.instance != no_instance) {
-      const int slot = min(loose_count_.load(), static_cast<int>(loose_.size()) - 1);  // when all are taken, the newest is forgotten
+      const int slot =
+          min(loose_count_.load(), static_cast<int>(loose_.size()) - 1);  // when all are taken, the newest is forgotten
       loose_[slot] = {address, bytes, operation};
       loose_count_ = slot + 1;
     }
