@@ -8,7 +8,7 @@ list(JOIN version_parts . version)
 project(Tessel VERSION ${version} DESCRIPTION "Tile-parallel kernels for Kokkos" LANGUAGES CXX)
 
 option(TESSEL_BUILD_CHECK "Build the checker and the Reference space (needs Boost.Context)" ${PROJECT_IS_TOP_LEVEL})
-option(TESSEL_BUILD_APPS "Build tessel and tessel-pic (need CLI11, ICU, libpng and zlib), and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(TESSEL_BUILD_APPS "Build tessel and tessel-pic (need CLI11, ICU, libpng, nlohmann_json and zlib), and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TESSEL_BUILD_TESTS "Build the tests (needs GoogleTest)" OFF)
 option(TESSEL_BUILD_BENCH "Build tessel-bench (needs Google Benchmark and CLI11)" OFF)
 option(TESSEL_BUILD_MPI "Build Tessel::mpi (needs MPI)" OFF)

@@ -1,4 +1,5 @@
 find_package(ICU REQUIRED COMPONENTS uc data)
+find_package(nlohmann_json 3.9 REQUIRED)
 find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
 
@@ -12,13 +13,14 @@ target_link_libraries(tessel_cli_files PUBLIC tessel_app_common PRIVATE ICU::uc 
 
 # The rest of the command that needs no Kokkos.
 add_library(tessel_cli_host OBJECT
-  main.cpp
+  main.cpp check/sarif.cpp check/seed_run.cpp commands/check.cpp
   commands/demo.cpp commands/doctor.cpp commands/histogram.cpp commands/mandelbrot.cpp commands/select.cpp
   commands/solve.cpp commands/sort.cpp commands/square_matrix.cpp)
 tessel_host_target(tessel_cli_host)
-target_link_libraries(tessel_cli_host PRIVATE tessel_cli_files CLI11::CLI11)
+target_link_libraries(tessel_cli_host PRIVATE tessel_cli_files CLI11::CLI11 nlohmann_json::nlohmann_json)
 configure_file(build_info.hpp.in build_info.hpp)
-target_include_directories(tessel_cli_host PRIVATE "${CMAKE_CURRENT_BINARY_DIR}" "${PROJECT_SOURCE_DIR}/lib/include")
+target_include_directories(tessel_cli_host PRIVATE "${CMAKE_CURRENT_BINARY_DIR}" "${PROJECT_SOURCE_DIR}/lib/include"
+  "${PROJECT_SOURCE_DIR}/lib/src")
 
 add_executable(tessel-cli
   kernels/founding_cases.cpp kernels/histogram_on.cpp kernels/mandelbrot_on.cpp kernels/runtime.cpp

@@ -71,10 +71,11 @@ class Program {
     app_.require_subcommand(0, 1);
     app_.footer(
         "Inputs are .npy, Matrix Market, PNG or delimited text, gzipped or not; - is standard input or output.\n"
-        "Exit status: 0 done; 1 singular or not equal to Serial; 2 bad input or usage.");
+        "Exit status: 0 done; 1 singular or not equal to Serial; 2 bad input or usage; 66 a fault that check found.");
     add("demo", "Run the five founding cases on each space", [this] { return run_demo(common_, folder_); })
         .add_option("--out", folder_, "The folder for the picture (default: this one)")
         ->type_name("DIR");
+    add_check();
     add_doctor();
     add_sort();
     add_histogram();
@@ -88,6 +89,9 @@ class Program {
       app_.parse(argc, argv);
     } catch (const CLI::Success& request) {
       return app_.exit(request);
+    }
+    if (app_.got_subcommand("check")) {
+      return run_check(check_);  // Kokkos is the program's to start
     }
     if (!chosen_) {
       std::cerr << app_.help();
@@ -142,6 +146,43 @@ class Program {
         .add_option_function<std::string>("--decimal", set_decimal, "The decimal mark, where text leaves it in doubt")
         ->check(CLI::IsMember({"point", "comma"}));
     return command;
+  }
+
+  void add_check() {
+    CLI::App& command =
+        *app_.add_subcommand("check", "Run a program that tessel-check-c++ has built under several seeds");
+    command.add_option("PROGRAM", check_.command, "After --: it and its arguments, or mpiexec or ctest and theirs")
+        ->required();
+    command.add_option("--seeds", check_.seeds, "How many runs")
+        ->transform(at_least<std::uint64_t>(1))
+        ->capture_default_str();
+    command.add_option("--seed", check_.seed, "That of the first run")
+        ->transform(at_least<std::uint64_t>(0))
+        ->envname("TESSEL_CHECK_SEED")
+        ->capture_default_str();
+    command.add_option("--suppressions", check_.suppressions, "Leave out the findings that this file lists")
+        ->type_name("FILE")
+        ->envname("TESSEL_CHECK_SUPPRESSIONS");
+    command.add_option("--write-suppressions", check_.new_suppressions, "Add a line to this file for each finding")
+        ->type_name("FILE");
+    command.add_option("--sarif", check_.sarif, "Also write the report here, as SARIF")->type_name("FILE");
+    command.add_flag("--strict", check_.strict, "Threads that store the same value are a fault, not a note")
+        ->envname("TESSEL_CHECK_STRICT");
+    command.add_flag("--every-launch", check_.every_launch, "Seek races in every launch, not in a sample")
+        ->envname("TESSEL_CHECK_EVERY_LAUNCH");
+    command
+        .add_flag("--gpu-aware-mpi,!--no-gpu-aware-mpi", check_.gpu_aware_mpi,
+                  "Whether MPI may be given device memory (default: it may)")
+        ->envname("TESSEL_CHECK_GPU_AWARE_MPI");
+    command.add_option("--device", check_.device, "Have the limits of V100, T4, A100, L40S, H100, MI300 or gfx1100")
+        ->type_name("NAME")
+        ->envname("TESSEL_CHECK_DEVICE");
+    command
+        .add_option("--timeout", check_.timeout_seconds,
+                    "Seconds that a kernel may go with no thread ending, or 0 for no limit")
+        ->transform(at_least<std::uint64_t>(0))
+        ->envname("TESSEL_CHECK_TIMEOUT")
+        ->capture_default_str();
   }
 
   void add_doctor() {
@@ -245,6 +286,7 @@ class Program {
   CLI::App app_{"Tessel's kernels on your files, on any Kokkos execution space", "tessel"};
   std::function<int()> chosen_;
   Common common_;
+  CheckFlags check_;
   std::string folder_ = ".";
   std::string device_;
   int repeats_ = 1;

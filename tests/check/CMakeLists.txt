@@ -40,3 +40,11 @@ foreach(kind plain instrumented)
   target_compile_definitions(test-${kind}-library PRIVATE TESSEL_LIBRARY_IS_PLAIN=$<STREQUAL:${kind},plain>)
 endforeach()
 tessel_instrument(tessel_instrumented_library)
+
+# Whole programs, through the installed tessel-check-c++. It needs a Kokkos with no GPU.
+find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
+if(Python3_FOUND AND TESSEL_INSTALL AND Kokkos_DIR AND NOT gpu_spaces)
+  tessel_add_ctest(programs check 1800 "${Python3_EXECUTABLE}" -B "${CMAKE_CURRENT_SOURCE_DIR}/programs_test.py"
+    "${PROJECT_BINARY_DIR}" "${CMAKE_CXX_COMPILER}")
+  set_property(TEST programs PROPERTY PROCESSORS 2)
+endif()

@@ -16,7 +16,7 @@ function(build_consumer project)
   build("${CMAKE_CURRENT_LIST_DIR}/${project}" "${WORK_DIR}/build" ${ARGN})
 endfunction()
 
-set(nothing_but_kokkos hwy Boost ICU PNG ZLIB CLI11 GTest benchmark MPI KokkosKernels)
+set(nothing_but_kokkos hwy Boost ICU PNG ZLIB CLI11 nlohmann_json GTest benchmark MPI KokkosKernels)
 list(TRANSFORM nothing_but_kokkos REPLACE ".+" "-DCMAKE_DISABLE_FIND_PACKAGE_\\0=ON")
 
 # From a CPack archive that is unpacked and then moved, with no hint of where Kokkos or MPI is.

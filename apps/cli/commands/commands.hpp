@@ -50,6 +50,22 @@ struct SolveFlags {
   Layout matrix{"--matrix-"};
 };
 
+struct CheckFlags {
+  std::vector<std::string> command;
+  std::uint64_t seed = 1;
+  std::uint64_t seeds = 4;
+  std::uint64_t timeout_seconds = 300;
+  std::string device;
+  bool strict = false;
+  bool every_launch = false;
+  bool gpu_aware_mpi = true;
+  /// Files, or empty.
+  std::string suppressions;
+  std::string new_suppressions;
+  std::string sarif;
+};
+
+int run_check(const CheckFlags& flags);
 int run_demo(const Common& common, const std::string& folder);
 int run_doctor(const Common& common, const std::string& device, int repeats);
 int run_sort(const Common& common, bool descending, bool indices);

@@ -32,11 +32,10 @@ void require_valid(const CheckOptions& options) {
 }
 
 Ledger ledger_for(const CheckOptions& options) {
-  Suppressions suppressions;
+  Suppressions suppressions = Suppressions::in_file(text_variable("TESSEL_CHECK_SUPPRESSIONS"));
   for (const std::string& line : options.suppressions) {
     suppressions.add(line, "the suppression '" + line + "'");
   }
-  suppressions.add_file(text_variable("TESSEL_CHECK_SUPPRESSIONS"));
   return {options.strict || flag_variable("TESSEL_CHECK_STRICT", false), suppressions};
 }
 

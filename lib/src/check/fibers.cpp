@@ -7,6 +7,7 @@
 
 #include "check/program/program.hpp"
 #include "check/session.hpp"
+#include "check/watcher.hpp"
 #include "check/watching.hpp"
 #include "reference/launch.hpp"
 
@@ -67,6 +68,12 @@ int own_slot() {
 void meet(Group group, int line, void* value, Combine combine, const void* argument) {
   check::watching = nullptr;
   Launch::current()->meet({group, line, __builtin_return_address(0)}, value, combine, argument);
+}
+
+void count_vector_loops(int change) {
+  if (check::watching != nullptr) {
+    check::watching->count_vector_loops(change);
+  }
 }
 
 void yield() {

@@ -25,10 +25,11 @@ inline std::vector<Group> groups_of(const std::vector<Finding>& findings) {
   return groups;
 }
 
-/// Prints the first finding of each group, after `prefix`, and of the others only the Views and lines. A group that
-/// has a finding among those `shown` earlier has only those.
-void print_groups(std::ostream& out, const std::vector<Finding>& findings, const std::string& prefix,
-                  const std::vector<Finding>& shown = {});
+/// Prints the first finding of each group, after `prefix`, and of the others only the Views and lines.
+void print_groups(std::ostream& out, const std::vector<Finding>& findings, const std::string& prefix);
+
+/// Prints what a report has gained since it was `before`. A group that had been begun gets only the Views and lines.
+void print_since(std::ostream& out, const Report& before, const Report& report, const std::string& prefix);
 
 /// "no fault in 3 kernels", or "2 faults, and 1 suppressed".
 std::string summary_of(const Report& report, std::size_t kernels);

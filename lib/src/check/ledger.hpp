@@ -31,29 +31,30 @@ class Ledger {
   Report& report() { return report_; }
   [[nodiscard]] const Suppressions& suppressions() const { return suppressions_; }
   [[nodiscard]] bool is_fault(const Weighed& entry) const { return entry.weight != Weight::note || strict_; }
+  [[nodiscard]] bool is_suppressed(const Weighed& entry) const {
+    return entry.weight != Weight::fatal && suppressions_.cover(entry.finding);
+  }
 
-  /// Returns whether the report has gained it.
-  bool add(const Weighed& entry) {
+  void add(const Weighed& entry) {
     const Finding& finding = entry.finding;
     Lines lines;
     for (const Witness& witness : finding.witnesses) {
       lines.emplace(witness.file, witness.line);
     }
     // A helper's lines may be at fault in several kernels, of which a suppression names only one.
-    const bool is_suppressed = entry.weight != Weight::fatal && suppressions_.cover(finding);
-    const std::string kernel = lines.empty() || is_suppressed ? finding.kernel : "";
-    if (said_.count({finding.fault, true, is_suppressed, kernel, lines}) != 0 ||
-        !said_.emplace(finding.fault, is_fault(entry), is_suppressed, kernel, lines).second) {
-      return false;
+    const bool silenced = is_suppressed(entry);
+    const std::string kernel = lines.empty() || silenced ? finding.kernel : "";
+    if (said_.count({finding.fault, true, silenced, kernel, lines}) != 0 ||
+        !said_.emplace(finding.fault, is_fault(entry), silenced, kernel, lines).second) {
+      return;
     }
-    if (is_suppressed) {
+    if (silenced) {
       ++report_.suppressed;
-      return false;
+      return;
     }
     std::vector<Finding>& list = is_fault(entry) ? report_.findings : report_.notes;
     const auto is_before = [](const Finding& a, const Finding& b) { return a.fault < b.fault; };
     list.insert(std::upper_bound(list.begin(), list.end(), finding, is_before), finding);
-    return true;
   }
 
  private:

@@ -42,7 +42,14 @@ class Ordering {
   void start_team(int room, i64 team) {
     const u32 first = static_cast<u32>(team) * team_size_;
     for (u32 rank = 0; rank < team_size_; ++rank) {
-      threads_[room * team_size_ + rank] = {first + rank, first + rank / lanes_ * lanes_, first, 0, 0, {}, {}, {}};
+      Thread& thread = threads_[room * team_size_ + rank];
+      thread.agent = first + rank;
+      thread.first_lane = lanes_ == 1 ? thread.agent : first + rank / lanes_ * lanes_;
+      thread.first_of_team = first;
+      thread.lanes_met = thread.team_met = 0;
+      if (published_) {
+        thread.acquired = thread.seen = thread.released = {};
+      }
     }
   }
 

@@ -78,19 +78,38 @@ void print_group(std::ostream& out, const detail::check::Group& group) {
   }
 }
 
-}  // namespace
-
-void detail::check::print_groups(std::ostream& out, const std::vector<Finding>& findings, const std::string& prefix,
-                                 const std::vector<Finding>& shown) {
-  for (const Group& group : groups_of(findings)) {
-    const auto is_alike = [&](const Finding& earlier) { return share_a_cause(earlier, group.front()); };
+/// Both lists are in the order of Fault, and of each kind `all` has those `shown` first.
+void print_gains(std::ostream& out, const std::vector<Finding>& shown, const std::vector<Finding>& all,
+                 const std::string& prefix) {
+  std::vector<Finding> gains;
+  for (auto finding = all.begin(), old = shown.begin(); finding != all.end(); ++finding) {
+    if (old != shown.end() && old->fault == finding->fault) {
+      ++old;
+    } else {
+      gains.push_back(*finding);
+    }
+  }
+  for (const detail::check::Group& group : detail::check::groups_of(gains)) {
+    const auto is_alike = [&](const Finding& earlier) { return detail::check::share_a_cause(earlier, group.front()); };
     if (std::none_of(shown.begin(), shown.end(), is_alike)) {
       print_group(out << prefix, group);
     } else {
-      print_heading(out << prefix << "more ", group.front());
+      print_heading(out << prefix << "more of the ", group.front());
       print_other_lines(out, group.begin(), group.end());
     }
   }
+}
+
+}  // namespace
+
+void detail::check::print_groups(std::ostream& out, const std::vector<Finding>& findings, const std::string& prefix) {
+  print_gains(out, {}, findings, prefix);
+}
+
+void detail::check::print_since(std::ostream& out, const Report& before, const Report& report,
+                                const std::string& prefix) {
+  print_gains(out, before.findings, report.findings, prefix);
+  print_gains(out, before.notes, report.notes, prefix + "note: ");
 }
 
 std::string detail::check::summary_of(const Report& report, std::size_t kernels) {
@@ -120,8 +139,7 @@ bool Report::has(Fault fault) const {
 std::ostream& operator<<(std::ostream& out, const Report& report) {
   out << "tessel::check \"" << report.name << "\": " << detail::check::summary_of(report, report.kernels.size())
       << '\n';
-  detail::check::print_groups(out, report.findings, "");
-  detail::check::print_groups(out, report.notes, "note: ");
+  detail::check::print_since(out, {}, report, "");
   print_list(out, "Compared with ", report.compared);
   print_list(out, "A team was too large for ", report.skipped);
   return out;

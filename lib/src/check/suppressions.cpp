@@ -69,9 +69,10 @@ void Suppressions::add(const std::string& line, const std::string& origin) {
   rules_.push_back(rule);
 }
 
-void Suppressions::add_file(const std::string& path) {
+Suppressions Suppressions::in_file(const std::string& path) {
+  Suppressions suppressions;
   if (path.empty()) {
-    return;
+    return suppressions;
   }
   std::ifstream file(path);
   int number = 0;
@@ -79,12 +80,13 @@ void Suppressions::add_file(const std::string& path) {
     std::istringstream parts(line.rfind("\uFEFF", 0) == 0 ? line.substr(3) : line);
     const std::string origin = path + ", line " + std::to_string(++number);
     for (std::string part; std::getline(parts, part, '\r');) {
-      add(part, origin);
+      suppressions.add(part, origin);
     }
   }
   if (!file.eof()) {
     throw_invalid("check", "cannot read the suppressions in ", path);
   }
+  return suppressions;
 }
 
 bool Suppressions::cover(const Finding& finding) const {

@@ -10,10 +10,11 @@ namespace tessel::detail::check {
 /// Bad lines and files throw std::invalid_argument.
 class Suppressions {
  public:
+  /// An empty path gives none.
+  static Suppressions in_file(const std::string& path);
+
   /// A blank line or a comment adds nothing. `origin` names the line in an error.
   void add(const std::string& line, const std::string& origin);
-  /// An empty path adds nothing.
-  void add_file(const std::string& path);
 
   [[nodiscard]] bool cover(const Finding& finding) const;
 

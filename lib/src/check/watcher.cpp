@@ -27,7 +27,8 @@ Watcher::Watcher(Notebook& notebook, reference::fibers::Launch& launch, Pulse& p
       dice_(~work_.seed),
       threads_(work_.rooms() * work_.team_size()),
       accesses_(accesses),
-      in_full_(in_full) {
+      in_full_(in_full),
+      lockstep_(launch, accesses != nullptr) {
   for (int slot = 0; slot < static_cast<int>(threads_.size()); ++slot) {
     threads_[slot].stack = launch.stack(slot);
     threads_[slot].order = &ordering_.thread(slot);
@@ -56,7 +57,13 @@ void Watcher::plain(Address address, std::size_t bytes, bool write, const void* 
   if (write) {
     memory_.settle_store();
   }
-  if (is_private(address, write) || !screen(address, bytes, write ? Use::write : Use::read, code)) {
+  if (is_private(address, write)) {
+    return;
+  }
+  if (write && is_in_lockstep() && !locked_) {
+    store_in_lockstep(address);
+  }
+  if (!screen(address, bytes, write ? Use::write : Use::read, code)) {
     return;
   }
   if (locked_) {
@@ -228,7 +235,13 @@ void Watcher::team_starts(int room, i64 team) {
   ordering_.start_team(room, team);
   memory_.reset_scratch(room);
   for (int slot = room * work_.team_size(); slot < (room + 1) * work_.team_size(); ++slot) {
-    threads_[slot] = {threads_[slot].stack, threads_[slot].order};
+    Thread& thread = threads_[slot];
+    thread.state = State::running;
+    thread.fruitless_atomics = 0;
+    thread.loads = thread.loads_at_fence = 0;
+    for (Load& load : thread.last_loads) {
+      load.address = 0;
+    }
   }
 }
 
@@ -304,6 +317,15 @@ void Watcher::release() {
     quiet_.clear();
   }
   ordering_.release(*thread_->order);
+}
+
+void Watcher::store_in_lockstep(Address address) {
+  Thread* const running = thread_;
+  const int lanes = work_.shape.lanes;
+  if (lockstep_.comes_to_store(address)) {
+    ordering_.meet(reference::fibers::Group::lanes, launch_.running() / lanes * lanes, lanes);
+  }
+  thread_ = running;
 }
 
 void Watcher::count_passed() {

@@ -8,6 +8,7 @@
 
 #include "check/evidence.hpp"
 #include "check/guard.hpp"
+#include "check/lockstep.hpp"
 #include "check/memory_check.hpp"
 #include "check/ordering.hpp"
 #include "check/program/kernel_accesses.hpp"
@@ -52,7 +53,7 @@ class Watcher final : public reference::fibers::Observer {
   }
   /// Returns whether it has dealt with a plain access. It calls nothing that may be instrumented.
   [[gnu::always_inline]] bool passes(Address address, std::size_t bytes, bool write) {
-    if (--until_count_ <= 0 || (in_full_ && write)) {
+    if (--until_count_ <= 0 || (write && (in_full_ || is_in_lockstep()) && !contains(thread_->stack, address))) {
       return false;
     }
     const bool is_quiet = contains(thread_->stack, address) || contains(work_.kernel.closure, address) ||
@@ -67,6 +68,7 @@ class Watcher final : public reference::fibers::Observer {
   void atomic(Address address, std::size_t bytes, const Atomic& operation, const void* code);
   void after_atomic(bool changed);
   void fence();
+  void count_vector_loops(int change) { thread_->vector_loops += change; }
   /// The kernel has allocated this.
   void own(reference::fibers::Bytes block);
   /// Between these, plain accesses make up one atomic operation, under a lock that is not instrumented.
@@ -96,6 +98,7 @@ class Watcher final : public reference::fibers::Observer {
     u32 context = 0;  // the site of the current call
     u32 waiting_site = 0;
     reference::fibers::WaitingPlace waiting_place{};
+    int vector_loops = 0;  // that it is within
     int fruitless_atomics = 0;
     u32 loads = 0;
     u32 loads_at_fence = 0;
@@ -106,6 +109,7 @@ class Watcher final : public reference::fibers::Observer {
   void enters(int slot) override;
   void ends() override;
   void polls() override;
+  void idles() override { lockstep_.end_if_waiting(); }
   void waits(const reference::fibers::WaitingPlace& place, int first_waiting) override;
   void met(reference::fibers::Group group, int first, int count) override;
 
@@ -116,6 +120,8 @@ class Watcher final : public reference::fibers::Observer {
   /// Counts the accesses that have passed since it last did.
   void count_passed();
   [[noreturn]] void stop();
+  [[nodiscard]] bool is_in_lockstep() const { return lockstep_.is_on() && thread_->vector_loops == 0; }
+  void store_in_lockstep(Address address);
   void spend(u32 cost);
   void give_way(bool polling);
   void take_turns(bool at_random);
@@ -143,6 +149,7 @@ class Watcher final : public reference::fibers::Observer {
   Thread* thread_ = nullptr;
   KernelAccesses* accesses_;
   bool in_full_;
+  Lockstep lockstep_;
   u32 since_turn_ = 0;
   bool after_store_ = false;
   bool locked_ = false;

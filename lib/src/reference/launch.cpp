@@ -232,6 +232,13 @@ bool Launch::arrive(Meeting& meeting, int first, int count) {
   return true;
 }
 
+bool Launch::has_next() {
+  if (ready_.empty() && observer_ != nullptr) {
+    observer_->idles();
+  }
+  return !stopped_ && !(ready_.empty() && polling_.empty());
+}
+
 /// A poller has one turn in eight while others can work, so that a crowd at a lock does not starve its holder.
 int Launch::take_next() {
   std::vector<int>& queue = ready_.empty() || (!polling_.empty() && dice_.below(8) == 0) ? polling_ : ready_;

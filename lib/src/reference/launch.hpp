@@ -49,7 +49,7 @@ struct WaitingPlace {
   const void* code;
 };
 
-/// What a check learns from the scheduler. Each call but the first is about the running fiber.
+/// What a check learns from the scheduler. Each call but `team_starts` and `idles` is about the running fiber.
 class Observer {
  public:
   Observer() = default;
@@ -62,6 +62,8 @@ class Observer {
   virtual void enters(int slot) = 0;
   virtual void ends() = 0;
   virtual void polls() = 0;
+  /// No fiber is ready but those that poll. The observer may wake those that it has put to sleep.
+  virtual void idles() = 0;
   /// `first_waiting` is the slot that came first to this meeting.
   virtual void waits(const WaitingPlace& place, int first_waiting) = 0;
   /// The last of the slots [first, first + count) has come.
@@ -99,6 +101,9 @@ class Launch {
   void poll();
   /// A fiber that is `polling` waits for another's store, so others go first.
   void give_way(bool polling);
+  /// Until another calls `wake` with its slot.
+  void sleep() { suspend(); }
+  void wake(int slot) { ready_.push_back(slot); }
   /// Ends the launch. No fiber is resumed or unwound.
   [[noreturn]] void stop();
 
@@ -127,7 +132,7 @@ class Launch {
   void start_next_team(int room);
   void live(int slot);
   bool arrive(Meeting& meeting, int first, int count);
-  [[nodiscard]] bool has_next() const { return !stopped_ && !(ready_.empty() && polling_.empty()); }
+  bool has_next();
   int take_next();
   void suspend();
   /// `own` gets the context that is left.

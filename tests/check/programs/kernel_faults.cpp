@@ -21,6 +21,26 @@ PLANTED(note, flag_is_set_by_all) {
   return total_of(flags) == (faulty ? 1 : n);
 }
 
+/// Every lane runs the code outside a vector loop, and on a GPU they add once between them.
+PLANTED(note, lanes_add_in_lockstep) {
+  const Ints x("x", n);
+  Kokkos::parallel_for(
+      "add", Teams(n, 1, 8), KOKKOS_LAMBDA(const Teams::member_type& team) {
+        const auto add = [&] { x(team.league_rank()) += 1; };  // at fault
+        faulty ? add() : Kokkos::single(Kokkos::PerThread(team), add);
+      });
+  return total_of(x) == n;
+}
+
+PLANTED(race, lanes_count_in_a_vector_loop) {
+  const Ints x("x", n);
+  Kokkos::parallel_for(
+      "count", Teams(1, 1, 8), KOKKOS_LAMBDA(const Teams::member_type& team) {
+        Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, n), [&](int i) { ++x(faulty ? 0 : i); });  // at fault
+      });
+  return total_of(x) == n;
+}
+
 PLANTED(uninitialised, view_is_half_filled) {
   const Ints x(Kokkos::view_alloc(Kokkos::WithoutInitializing, "x"), 2 * n);
   count_into(x);

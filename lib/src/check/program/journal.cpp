@@ -29,13 +29,7 @@ std::string own_command() {
   std::ifstream file("/proc/self/cmdline");
   std::string command(std::istreambuf_iterator<char>(file), {});
   std::replace(command.begin(), command.end(), '\0', ' ');
-  return command;
-}
-
-Suppressions suppressions_in(const std::string& path) {
-  Suppressions suppressions;
-  suppressions.add_file(path);
-  return suppressions;
+  return command.substr(0, command.size() - 1);
 }
 
 }  // namespace
@@ -43,7 +37,7 @@ Suppressions suppressions_in(const std::string& path) {
 Journal::Journal(const Settings& settings, Notebook& notebook)
     : settings_(settings),
       notebook_(notebook),
-      ledger_(settings.strict, suppressions_in(settings.suppressions)),
+      ledger_(settings.strict, Suppressions::in_file(settings.suppressions)),
       rank_(rank_prefix()) {
   if (!settings.records.empty()) {
     // The names sort by time, which tells apart two runs of one command.
@@ -63,13 +57,9 @@ void Journal::report() {
   const std::vector<Weighed> found = findings_in(notebook_, settings_.seed);
   notebook_.evidence.clear();
   const Report before = ledger_.report();
-  std::vector<Finding> faults;
-  std::vector<Finding> notes;
   for (Weighed entry : found) {
     entry.finding.space = "SimulatedGpu";
-    if (ledger_.add(entry)) {
-      (ledger_.is_fault(entry) ? faults : notes).push_back(entry.finding);
-    }
+    ledger_.add(entry);
     if (record_.is_open()) {
       write_finding(record_, entry);
     }
@@ -79,8 +69,7 @@ void Journal::report() {
     return;
   }
   std::ostringstream text;
-  print_groups(text, faults, "tessel: " + rank_, before.findings);
-  print_groups(text, notes, "tessel: " + rank_ + "note: ", before.notes);
+  print_since(text, before, ledger_.report(), "tessel: " + rank_);
   say(text.str());
 }
 

@@ -98,6 +98,9 @@ using Combine = void (*)(const void* argument, void* const* values, int count);
 /// null, with everyone's `value` in order of thread and lane.
 void meet(Group group, int line, void* value = nullptr, Combine combine = nullptr, const void* argument = nullptr);
 
+/// The caller enters (1) or leaves (-1) code in which the lanes of its thread each do their own work.
+void count_vector_loops(int change);
+
 /// Lets other fibers run while the caller polls.
 void yield();
 

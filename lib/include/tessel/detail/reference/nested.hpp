@@ -42,6 +42,27 @@ struct Sharing {
   }
 };
 
+/// Lives while a fiber does its own part of what lanes share.
+class OwnPart {
+ public:
+  TESSEL_FUNCTION explicit OwnPart(const Sharing& among)
+      : lanes_part_(among.sharers != Sharers::threads && among.member.lanes() > 1) {
+    count(1);
+  }
+  OwnPart(const OwnPart&) = delete;
+  OwnPart& operator=(const OwnPart&) = delete;
+  TESSEL_FUNCTION ~OwnPart() { count(-1); }
+
+ private:
+  TESSEL_FUNCTION void count([[maybe_unused]] int change) const {
+    if (lanes_part_) {
+      TESSEL_HOST_ONLY(fibers::count_vector_loops(change));
+    }
+  }
+
+  bool lanes_part_;
+};
+
 template <class Index>
 struct NestedRange {
   Sharing among;
@@ -51,6 +72,7 @@ struct NestedRange {
   TESSEL_MAY_CALL_HOST
   template <class Body, class... Arguments>
   TESSEL_FUNCTION void run_own_part(const Body& body, Arguments&... arguments) const {
+    const OwnPart part(among);
     for (Index i = begin + among.rank(); i < end; i += among.size()) {
       body(i, arguments...);
     }
@@ -70,6 +92,7 @@ struct NestedRange {
   TESSEL_MAY_CALL_HOST
   template <class Body, class Source, class T>
   TESSEL_FUNCTION T scan(const Body& body, const Joiner<Source, T>& joiner) const {
+    const OwnPart part(among);
     T carry{};
     joiner.init(&carry);
     for (Index first = begin; first < end; first += among.size()) {
@@ -205,6 +228,7 @@ TESSEL_MAY_CALL_HOST
 template <class Body>
 TESSEL_FUNCTION void single(const tessel::detail::reference::Sharing& among, const Body& body) {
   if (among.fiber() == 0) {
+    const tessel::detail::reference::OwnPart part(among);
     body();
   }
   among.finish();
@@ -214,6 +238,7 @@ TESSEL_MAY_CALL_HOST
 template <class Body, class T>
 TESSEL_FUNCTION void single(const tessel::detail::reference::Sharing& among, const Body& body, T& value) {
   if (among.fiber() == 0) {
+    const tessel::detail::reference::OwnPart part(among);
     body(value);
   }
   value = tessel::detail::reference::FiberMember::broadcast(among.group(), among.line, value, 0);

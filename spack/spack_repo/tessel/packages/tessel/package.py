@@ -57,10 +57,12 @@ class Tessel(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("boost@1.71: +context", when="+check")
     # The checker's reports get their source lines from addr2line.
     depends_on("binutils", type="run", when="+check")
+    depends_on("bash", type="run", when="+check")
 
     conflicts("~check", when="+apps", msg="the command runs on the checker's Reference space")
     depends_on("cli11@2:", type="build", when="+apps")
     depends_on("icu4c", when="+apps")
+    depends_on("nlohmann-json@3.9:", type="build", when="+apps")
     depends_on("libpng", when="+apps")
     depends_on("zlib-api", when="+apps")
 
