@@ -20,8 +20,12 @@ if(gpu_spaces)
   target_link_libraries(corpus-on-gpu PRIVATE tessel_corpus)
 endif()
 
-tessel_checked_test(check atomics_test.cpp features_test.cpp reports_test.cpp)
+tessel_checked_test(check atomics_test.cpp features_test.cpp nested_test.cpp reports_test.cpp triage_test.cpp)
 target_compile_definitions(test-check PRIVATE "TESSEL_CHECK_TESTS=\"${CMAKE_CURRENT_SOURCE_DIR}\"")
+if(TESSEL_BUILD_SPARSE AND NOT gpu_spaces)
+  target_sources(test-check PRIVATE kokkos_kernels_test.cpp)
+  target_link_libraries(test-check PRIVATE Tessel::sparse)
+endif()
 
 add_library(tessel_barrier_sites STATIC barrier_sites.cpp)
 tessel_host_target(tessel_barrier_sites)

@@ -217,7 +217,6 @@ TEST(Features, ASpaceThatCannotRunTheTeamSizeIsSkipped) {
   EXPECT_THAT(report.skipped, testing::Contains(std::string(Kokkos::Serial::name())));
 }
 
-/// As the README shows it.
 TEST(Features, AMendedSortIsClean) {
   const Kokkos::View<int*, Kokkos::HostSpace> values("values", 60);
   for (int i = 0; i < 60; ++i) {

@@ -17,8 +17,14 @@
 namespace tessel::own {
 namespace {
 
-/// Both warp widths. Each workload allocates its workspace within the check, which poisons it.
-const CheckOptions two_seeds{1, 2};
+/// Two have both warp widths. Each workload allocates its workspace within the check, which poisons it.
+CheckOptions with_seeds(int first, int count) {
+  CheckOptions options;
+  options.seed = first;
+  options.seeds = count;
+  options.strict = true;
+  return options;
+}
 
 /// Barriers and labels are found by their spelling, so a rename could hide them all, and leave nothing to test.
 constexpr std::size_t least_barriers = 85;
@@ -35,7 +41,7 @@ const Survey& survey() {
     Survey all;
     for (const Workload& workload : workloads()) {
       barriers().reached.clear();
-      all.reports.push_back(check(workload.name, workload.body, two_seeds));
+      all.reports.push_back(check(workload.name, workload.body, with_seeds(1, 2)));
       all.kernels.insert(all.reports.back().kernels.begin(), all.reports.back().kernels.end());
       for (const BarrierSite& site : barriers().reached) {
         all.users[site].push_back(&workload);
@@ -56,7 +62,10 @@ TEST(OwnKernels, DeletingAnyOneBarrierIsCaught) {
   ASSERT_GE(survey().users.size(), least_barriers);
   for (const auto& [site, users] : survey().users) {
     barriers().deleted = site;
-    const auto catches = [](const Workload* user) { return !check(user->name, user->body, two_seeds).ok(); };
+    const auto catches = [](const Workload* user) {
+      return !check(user->name, user->body, with_seeds(1, 1)).ok() ||
+             !check(user->name, user->body, with_seeds(1, 2)).ok();
+    };
     EXPECT_TRUE(std::any_of(users.begin(), users.end(), catches)) << site.first << ':' << site.second << " is needless";
   }
   barriers().deleted = {};

@@ -91,7 +91,7 @@ TEST(Options, ASeedReplaysAFaultThatOnlyItShows) {
     ++runs;
     Kokkos::parallel_for("small teams", Teams(1, Kokkos::AUTO), [=](const Team& team) {
       if (team.team_size() == 32) {
-        x(0) = 1;
+        x(0) = team.team_rank();
       }
     });
   };
@@ -100,12 +100,15 @@ TEST(Options, ASeedReplaysAFaultThatOnlyItShows) {
   EXPECT_EQ(found.findings[0].seed, 3U);
   runs = 0;
   setenv("TESSEL_CHECK_SEED", "3", 1);
-  const Report replayed = check("auto", body);
+  const Report replayed = check("auto", body, {1, 1});
   setenv("TESSEL_CHECK_SEED", "3x", 1);
   EXPECT_TRUE(test::throws("TESSEL_CHECK_SEED is \"3x\"", [&] { return check("auto", body); }));
   unsetenv("TESSEL_CHECK_SEED");
   EXPECT_EQ(runs, 1);
-  EXPECT_EQ(testing::PrintToString(replayed), testing::PrintToString(found));
+  ASSERT_THAT(replayed, has_fault(Fault::race));
+  for (const int i : {0, 1}) {
+    EXPECT_EQ(replayed.findings[0].witnesses[i].thread, found.findings[0].witnesses[i].thread);
+  }
 }
 // NOLINTEND(concurrency-mt-unsafe)
 

@@ -17,6 +17,21 @@ TESSEL_CASE(divergent_barrier, IdleThreadsReturnEarly) {
   out.add("got", got);
 }
 
+/// It passes wherever the team's size divides the loop's.
+TESSEL_CASE(divergent_barrier, BarrierInALoopOverThreads) {
+  const Array<Exec> got("got", 16);
+  Kokkos::parallel_for(
+      "rows", Kokkos::TeamPolicy<Exec>(exec, 1, Kokkos::AUTO, 32), KOKKOS_LAMBDA(const Member<Exec>& team) {
+        Kokkos::parallel_for(Kokkos::TeamThreadRange(team, 16), [&](int i) {
+          Kokkos::single(Kokkos::PerThread(team), [&] { got(i) = i; });
+          if (faulty) {
+            team.team_barrier();
+          }
+        });
+      });
+  out.add("got", got);
+}
+
 TESSEL_CASE(divergent_barrier, EachBranchHasItsOwnBarrier) {
   const Array<Exec> got("got", all_threads);
   Kokkos::parallel_for(

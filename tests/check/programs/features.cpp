@@ -102,7 +102,8 @@ TEST(HostThreads, EachHaveAnInstance) {
   const Kokkos::View<int**> x("x", 2, 100);
   const auto work = [&](int row) {
     for (int step = 0; step < 20; ++step) {
-      Kokkos::parallel_for("row", Kokkos::RangePolicy<>(instances[row], 0, 100), [x, row](int i) { x(row, i) += row + 1; });
+      Kokkos::parallel_for("row", Kokkos::RangePolicy<>(instances[row], 0, 100),
+                           [x, row](int i) { x(row, i) += row + 1; });
     }
     instances[row].fence();
   };

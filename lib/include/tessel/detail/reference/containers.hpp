@@ -54,17 +54,23 @@ class Tokens {
 
 }  // namespace tessel::detail::reference
 
-#define TESSEL_DEFINE_CONTAINERS(Exec)                                                                    \
-  template <>                                                                                             \
-  struct Kokkos::Impl::Experimental::DefaultDuplication<Exec> {                                           \
-    using type = Kokkos::Experimental::ScatterNonDuplicated;                                              \
-  };                                                                                                      \
-  template <class Duplication>                                                                            \
-  struct Kokkos::Impl::Experimental::DefaultContribution<Exec, Duplication> {                             \
-    using type = Kokkos::Experimental::ScatterAtomic;                                                     \
-  };                                                                                                      \
-  template <Kokkos::Experimental::UniqueTokenScope Scope>                                                 \
-  class Kokkos::Experimental::UniqueToken<Exec, Scope> : public tessel::detail::reference::Tokens<Exec> { \
-    using Tokens::Tokens;                                                                                 \
+#define TESSEL_DEFINE_CONTAINERS(Exec)                                                            \
+  template <>                                                                                     \
+  struct Kokkos::Impl::Experimental::DefaultDuplication<Exec> {                                   \
+    using type = Kokkos::Experimental::ScatterNonDuplicated;                                      \
+  };                                                                                              \
+  template <class Duplication>                                                                    \
+  struct Kokkos::Impl::Experimental::DefaultContribution<Exec, Duplication> {                     \
+    using type = Kokkos::Experimental::ScatterAtomic;                                             \
+  };                                                                                              \
+  template <>                                                                                     \
+  class Kokkos::Experimental::UniqueToken<Exec, Kokkos::Experimental::UniqueTokenScope::Global>   \
+      : public tessel::detail::reference::Tokens<Exec> {                                          \
+    using Tokens::Tokens;                                                                         \
+  };                                                                                              \
+  template <>                                                                                     \
+  class Kokkos::Experimental::UniqueToken<Exec, Kokkos::Experimental::UniqueTokenScope::Instance> \
+      : public tessel::detail::reference::Tokens<Exec> {                                          \
+    using Tokens::Tokens;                                                                         \
   }
 // NOLINTEND(readability-identifier-naming)
