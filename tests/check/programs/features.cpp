@@ -70,7 +70,7 @@ TEST(Containers, RaiseNoAlarm) {
   constexpr int keys = 20000;
   const Kokkos::UnorderedMap<int, void> set(keys);
   const Kokkos::Random_XorShift64_Pool<> pool(5);
-  const Kokkos::View<double*> sums("sums", 4);
+  Kokkos::View<double*> sums("sums", 4);
   Kokkos::Experimental::ScatterView<double*> scatter(sums);
   Kokkos::parallel_for("use", keys, [=](int i) {
     auto generator = pool.get_state();

@@ -75,6 +75,31 @@ struct ZeroMemset<tessel::detail::check::SimulatedGpu> {
 
 }  // namespace Kokkos::Impl
 
+// As on any GPU, a simd value has one lane. This is declared ahead, since Kokkos_SIMD.hpp may never be read.
+namespace Kokkos::Experimental::simd_abi {
+
+class scalar;
+
+namespace Impl {
+
+template <class Exec>
+struct ForSpace;
+
+template <>
+struct ForSpace<DefaultExecutionSpace> {
+  template <class T>
+  using type = scalar;
+#if KOKKOS_VERSION >= 50000
+  template <class T, auto Lanes>
+#else
+  template <int Lanes>
+#endif
+  using simd_abi = scalar;
+};
+
+}  // namespace Impl
+}  // namespace Kokkos::Experimental::simd_abi
+
 #if KOKKOS_VERSION >= 40700
 
 namespace Kokkos::Experimental::Impl {
