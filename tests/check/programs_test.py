@@ -109,7 +109,7 @@ class Alone(WithFiles):
     def test_a_test_program_with_a_shared_library_and_tessel_passes(self) -> None:
         done = run(CACHE["CMAKE_CTEST_COMMAND"], "--test-dir", WORK, "--verbose")
         self.assertEqual(done.returncode, 0, done.stdout)
-        self.assertRegex(done.stdout, r"PASSED  \] 6 tests(.|\n)*tessel: no fault in")
+        self.assertRegex(done.stdout, r"PASSED  \] 7 tests(.|\n)*tessel: no fault in")
 
     def test_a_program_keeps_its_output_and_status_and_is_told_what_was_not_seen(self) -> None:
         done = run(WORK / "relax", "fail")

@@ -97,6 +97,19 @@ TEST(Kernels, MayUseConstantsAndTheirOwnHeap) {
   EXPECT_EQ(on_host(products)(1), 5 * '2');
 }
 
+/// Only a tree gives this sum exactly.
+TEST(Kernels, SumWithinATeamAsExactlyAsAGpu) {
+  float total = 0;
+  const auto add = [](const Kokkos::TeamPolicy<>::member_type& team, float& result) {
+    const auto tenth = [](int /*i*/, float& sum) { sum += 0.1F; };
+    float sum = 0;
+    Kokkos::parallel_reduce(Kokkos::TeamThreadRange(team, 1024), tenth, sum);
+    result += team.team_rank() == 0 ? sum : 0;
+  };
+  Kokkos::parallel_reduce("tenths", Kokkos::TeamPolicy<>(1, 1024), add, total);
+  EXPECT_EQ(total, 1024 * 0.1F);
+}
+
 TEST(HostThreads, EachHaveAnInstance) {
   const auto instances = Kokkos::Experimental::partition_space(Device(), 1, 1);
   const Kokkos::View<int**> x("x", 2, 100);

@@ -36,7 +36,7 @@ struct Settings {
 
   [[nodiscard]] reference::Machine machine() const {
     const ReferenceOptions chosen = options_of_seed(options(), seed);
-    return {reference::find_device("check", device), chosen.lanes, chosen.auto_team_size, seed};
+    return {reference::find_device("check", device), chosen.lanes, chosen.auto_team_size, seed, true};
   }
 };
 

@@ -14,6 +14,12 @@ namespace tessel {
 class Reference;
 }  // namespace tessel
 
+// As on NVIDIA's GPUs since Volta, the lanes of a vector loop are not in lockstep. A build for a GPU has its own
+// answer.
+#if !TESSEL_GPU_COMPILER
+#define KOKKOSKERNELS_CUDA_INDEPENDENT_THREADS
+#endif
+
 // NOLINTBEGIN(readability-identifier-naming,readability-redundant-declaration): the names of Kokkos Kernels
 namespace KokkosKernels::Impl {
 

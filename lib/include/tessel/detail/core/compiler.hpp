@@ -3,10 +3,12 @@
 #pragma once
 
 #if defined(__CUDACC__) || defined(__HIPCC__)
+#define TESSEL_GPU_COMPILER 1
 #define TESSEL_FUNCTION __attribute__((host)) __attribute__((device)) inline __attribute__((always_inline))
 // For a rare or long path, which would otherwise be copied into every unrolled step.
 #define TESSEL_OUTLINED __attribute__((host)) __attribute__((device)) inline __attribute__((noinline))
 #else
+#define TESSEL_GPU_COMPILER 0
 #define TESSEL_FUNCTION inline
 #define TESSEL_OUTLINED inline __attribute__((noinline))
 #endif

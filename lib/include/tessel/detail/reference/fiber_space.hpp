@@ -14,6 +14,8 @@ struct Machine {
   int lanes;
   int auto_team_size;
   std::uint64_t seed;
+  /// As in fibers::Shape.
+  bool joins_in_pairs = false;
 
   /// Launches are made as in a program built for an H100, whose bounds ask the most of any other device.
   static constexpr Device built_for = [] {

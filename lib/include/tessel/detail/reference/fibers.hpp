@@ -29,6 +29,8 @@ struct Shape {
   int threads;
   int lanes;
   std::size_t scratch_bytes[2];  // for each team, by level
+  /// Whether a team's reduction joins values in a tree, as a GPU does, and not from left to right.
+  bool joins_in_pairs = false;
 };
 
 /// The iterations of a range or MDRange loop, numbered from 0 with the last dimension fastest.

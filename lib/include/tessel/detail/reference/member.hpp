@@ -16,7 +16,8 @@ class FiberMember {
         lanes_(shape.lanes),
         team_(static_cast<int>(place.team)),
         thread_(place.thread),
-        lane_(place.lane) {}
+        lane_(place.lane),
+        joins_in_pairs_(shape.joins_in_pairs) {}
 
   TESSEL_FUNCTION int league_rank() const { return team_; }
   TESSEL_FUNCTION int league_size() const { return teams_; }
@@ -53,14 +54,14 @@ class FiberMember {
 
   template <class Reducer, class T>
   TESSEL_FUNCTION void team_reduce(const Reducer& reducer, T& value) const {
-    value = scan(fibers::Group::team, lanes(), __LINE__, Joiner<Reducer, T>{reducer}, value).all;
+    value = reduce(fibers::Group::team, lanes(), __LINE__, Joiner<Reducer, T>{reducer}, value);
     reducer.reference() = value;
   }
 
   template <class Reducer>
   TESSEL_FUNCTION void vector_reduce(const Reducer& reducer) const {
     using T = typename Reducer::value_type;
-    reducer.reference() = scan(fibers::Group::lanes, 1, __LINE__, Joiner<Reducer, T>{reducer}, reducer.reference()).all;
+    reducer.reference() = reduce(fibers::Group::lanes, 1, __LINE__, Joiner<Reducer, T>{reducer}, reducer.reference());
   }
 
   /// The sum of `value` over the threads of lower rank. If `total` is given, the team's sum is added to it atomically,
@@ -90,6 +91,23 @@ class FiberMember {
       const T chosen = at(from);
       for (int i = 0; i < count; ++i) {
         at(i) = chosen;
+      }
+    }));
+    return value;
+  }
+
+  /// Joins the values of every `step`-th fiber of the group.
+  template <class Join, class T>
+  TESSEL_FUNCTION T reduce([[maybe_unused]] fibers::Group group, [[maybe_unused]] int step, [[maybe_unused]] int line,
+                           [[maybe_unused]] const Join& joiner, T value) const {
+    TESSEL_HOST_ONLY(fibers::exchange_in(group, line, value, [&](const auto& at, int count) {
+      for (int gap = step; gap < count; gap += joins_in_pairs_ ? gap : step) {
+        for (int i = 0; i + gap < count; i += joins_in_pairs_ ? 2 * gap : count) {
+          joiner.join(&at(i), &at(i + gap));
+        }
+      }
+      for (int i = 1; i < count; ++i) {
+        at(i) = at(0);
       }
     }));
     return value;
@@ -127,6 +145,7 @@ class FiberMember {
   int team_;
   int thread_;
   int lane_;
+  bool joins_in_pairs_;
 };
 
 template <class Exec>

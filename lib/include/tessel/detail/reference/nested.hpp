@@ -34,6 +34,11 @@ struct Sharing {
     return FiberMember::scan(group(), step(), line, joiner, value);
   }
 
+  template <class Join, class T>
+  TESSEL_FUNCTION T reduce(const Join& joiner, const T& value) const {
+    return member.reduce(group(), step(), line, joiner, value);
+  }
+
   /// As on a GPU, lanes meet after a vector loop, but threads do not after a team loop.
   TESSEL_FUNCTION void finish() const {
     if (sharers == Sharers::lanes) {
@@ -83,7 +88,7 @@ struct NestedRange {
     T value{};
     joiner.init(&value);
     run_own_part(body, value);
-    value = among.scan(joiner, value).all;
+    value = among.reduce(joiner, value);
     joiner.final(&value);
     return value;
   }
@@ -151,7 +156,7 @@ TESSEL_FUNCTION void reduce_each(const NestedRange<Index>& range, const Body& bo
     joiner.init(&value);
     const auto with_value = [&](Index i, auto&... others) { body(i, value, others...); };
     reduce_each(range, with_value, rest...);
-    target = range.among.scan(joiner, value).all;
+    target = range.among.reduce(joiner, value);
   });
 }
 

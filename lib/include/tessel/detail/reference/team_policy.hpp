@@ -87,7 +87,7 @@ struct TeamRequest {
                     bounds.least_resident, "> for teams of ", team.threads, " threads and ", team.scratch_bytes,
                     " bytes of scratch, of which an SM holds ", occupancy(device, team));
     }
-    return {teams, size, lanes, {scratch(0, size, functor), scratch(1, size, functor)}};
+    return {teams, size, lanes, {scratch(0, size, functor), scratch(1, size, functor)}, machine.joins_in_pairs};
   }
 };
 
