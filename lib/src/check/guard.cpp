@@ -17,8 +17,6 @@ namespace {
 /// Time is counted in ticks of the watchdog, so that a stop in a debugger does not count.
 constexpr std::chrono::milliseconds tick(100);
 constexpr double tick_seconds = std::chrono::duration<double>(tick).count();
-/// A thread that makes no access at all for this long is in a loop that the compiler has emptied.
-constexpr double silence_seconds = 3;
 
 Guard* standing_guard = nullptr;
 
@@ -26,7 +24,10 @@ void say(const char* text) { [[maybe_unused]] const auto written = write(STDERR_
 
 }  // namespace
 
-Guard::Guard() : earlier_guard_(std::exchange(standing_guard, this)), signal_stack_(std::size_t{1} << 20) {
+Guard::Guard(double silence_seconds)
+    : silence_seconds_(silence_seconds),
+      earlier_guard_(std::exchange(standing_guard, this)),
+      signal_stack_(std::size_t{1} << 20) {
   // A fiber's own stack may be what has overflowed.
   const stack_t stack{signal_stack_.data(), 0, signal_stack_.size()};
   sigaltstack(&stack, &earlier_stack_);
@@ -82,7 +83,7 @@ void Guard::keep_watch() {
     seconds_without_step_ = stepped || ended || steps == first_step_ ? 0 : seconds_without_step_ + tick_seconds;
     seconds_without_end_ = ended ? 0 : seconds_without_end_ + tick_seconds;
     const bool late = timeout_seconds_ > 0 && seconds_without_end_ > timeout_seconds_;
-    if (watcher_ != nullptr && (late || seconds_without_step_ > silence_seconds)) {
+    if (watcher_ != nullptr && (late || seconds_without_step_ > silence_seconds_)) {
       stall_ = late ? Stall::endless : Stall::silent;
       pthread_kill(checking_thread_, SIGVTALRM);
     } else if (late) {

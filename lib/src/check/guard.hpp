@@ -28,7 +28,8 @@ struct Pulse {
 
 class Guard {
  public:
-  Guard();
+  /// A thread that makes no access at all for `silence_seconds` is in a loop that the compiler has emptied.
+  explicit Guard(double silence_seconds = 3);
   Guard(const Guard&) = delete;
   Guard& operator=(const Guard&) = delete;
   ~Guard();
@@ -53,6 +54,7 @@ class Guard {
   void keep_watch();
   void say_last_words(const char* cause) const;
 
+  double silence_seconds_;
   Pulse pulse_;
   Guard* earlier_guard_;  // a whole program's, within which a check may run
   std::array<struct sigaction, signals.size()> earlier_actions_{};

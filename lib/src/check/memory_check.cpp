@@ -102,12 +102,7 @@ MemoryCheck::Verdict MemoryCheck::check(const Ordering::Thread& thread, const To
     region = line->region;
     unwritten = unwritten && line->written != nullptr && (*line->written & mask) == 0;
     if (is_write(touch.access)) {
-      if (line->written != nullptr) {
-        *line->written |= mask;
-      }
-      if (!line->was_written()) {
-        first_write(*line, line_address);
-      }
+      note_write(*line, line_address, mask);
     }
     shadow_.record(*line, offset, bytes, touch.access, thread, stamp,
                    [&](const Stamp& earlier, Access its_access, u32 cell_offset) {
@@ -159,7 +154,13 @@ Evidence MemoryCheck::evidence_of(Fault fault, u32 agent, const Touch& touch, st
           notebook_.regions.holding(touch.address)};
 }
 
-void MemoryCheck::first_write(Line& line, Address address) {
+void MemoryCheck::note_write(Line& line, Address address, u64 mask) {
+  if (line.written != nullptr) {
+    *line.written |= mask;
+  }
+  if (line.was_written()) {
+    return;
+  }
   if (std::exchange(line.quiet, 0) != 0) {
     quiet_.remove_line(address);
   }

@@ -71,7 +71,7 @@ class MemoryCheck {
     Address address;
   };
 
-  void first_write(Line& line, Address address);
+  void note_write(Line& line, Address address, u64 mask);
   Line& add_line(Address address);
   Verdict judge_overrun(Address first_forbidden, u32 agent, const Touch& touch);
   void meet_rival(const Ordering::Thread& thread, const Touch& touch, const Rival& rival);

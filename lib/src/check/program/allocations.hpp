@@ -39,7 +39,7 @@ class Allocations {
   void for_each_entry(const Allocation& allocation, const Visit& visit);
 
   /// Each is mapped on first use, and takes memory only where it is written.
-  static inline Allocation** leaves_[leaf_count] = {};
+  Allocation** leaves_[leaf_count] = {};
   /// Records are used again but never freed, since a thread may be reading one for a neighbour of its data.
   std::deque<Allocation> records_;
   std::vector<Allocation*> spare_;

@@ -7,11 +7,11 @@
 namespace tessel::detail::check {
 
 Monitor::Monitor(Notebook& notebook, std::function<void()> report) : notebook_(notebook), report_(std::move(report)) {
-  current_ = this;
+  standing = this;
 }
 
 void Monitor::host_touches(Address address, std::size_t bytes, Use use, const void* code) {
-  if (is_inside_) {
+  if (thread_is_inside) {
     return;
   }
   Allocation* const found = allocations_.holding(address);

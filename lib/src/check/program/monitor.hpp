@@ -34,10 +34,10 @@ class Monitor {
   /// host's.
   class Inside {
    public:
-    explicit Inside(Monitor& monitor) : lock_(monitor.mutex_), was_inside_(std::exchange(is_inside_, true)) {}
+    explicit Inside(Monitor& monitor) : lock_(monitor.mutex_), was_inside_(std::exchange(thread_is_inside, true)) {}
     Inside(const Inside&) = delete;
     Inside& operator=(const Inside&) = delete;
-    ~Inside() { is_inside_ = was_inside_; }
+    ~Inside() { thread_is_inside = was_inside_; }
 
    private:
     std::lock_guard<std::recursive_mutex> lock_;
@@ -48,7 +48,7 @@ class Monitor {
   Monitor(Notebook& notebook, std::function<void()> report);
 
   /// Null unless a whole program is being checked.
-  static Monitor* current() { return current_; }
+  static Monitor* current() { return standing; }
 
   /// Returns whether an access of the host needs nothing more, as most do not. It takes no lock.
   [[nodiscard, gnu::always_inline]] bool passes_on_host(Address address, std::size_t bytes, Use use) const {
@@ -113,7 +113,7 @@ class Monitor {
   /// What the host and MPI have in common.
   void touch_at_once(const Actor& actor, Address address, std::size_t bytes, Use use);
   void trace(const Operation& operation, Address address, std::size_t bytes, Use use);
-  bool is_alias(Mirror& mirror);
+  bool is_alias(Mirror& mirror) const;
 
   /// Whether this is the first such fault of its code at that allocation.
   bool is_new(Fault fault, const Actor& actor, const Allocation* allocation, u32 other_site = 0);
@@ -121,8 +121,8 @@ class Monitor {
   void note_missing_fence(const Actor& actor, Address address, std::size_t bytes, Use use, const Operation& queued,
                           Use queued_use);
 
-  static inline Monitor* current_ = nullptr;
-  [[gnu::tls_model("initial-exec")]] static inline thread_local bool is_inside_ = false;
+  static inline Monitor* standing = nullptr;
+  [[gnu::tls_model("initial-exec")]] static inline thread_local bool thread_is_inside = false;
 
   Allocations allocations_;
   std::atomic<int> loose_count_{0};

@@ -66,7 +66,7 @@ void Monitor::end_construction() {
   constructing_ = false;
 }
 
-bool Monitor::is_alias(Mirror& mirror) {
+bool Monitor::is_alias(Mirror& mirror) const {
   if (!mirror.is_alias) {
     mirror.is_alias = is_within(notebook_.sites, mirror.host.site, "create_mirror_view");
   }

@@ -51,7 +51,7 @@ Program* Program::dispatching() { return dispatching_program; }
 
 void Program::stand_guard() {
   if (!guard_) {
-    guard_.emplace();
+    guard_.emplace(/*silence_seconds=*/30);  // a real input may keep a thread in its registers for long
   }
 }
 

@@ -29,23 +29,23 @@ template <class T>
 constexpr bool is_list = std::is_same_v<T, std::vector<CallSite>> || std::is_same_v<T, std::vector<Witness>>;
 
 template <class T>
-void write(std::ostream& out, const T& value) {
+void write_value(std::ostream& out, const T& value) {
   if constexpr (std::is_same_v<T, std::string>) {
     out << ' ' << std::quoted(value);
   } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
     out << ' ' << static_cast<u64>(value);
   } else if constexpr (is_list<T>) {
-    write(out, value.size());
+    write_value(out, value.size());
     for (const auto& item : value) {
-      write(out, item);
+      write_value(out, item);
     }
   } else {
-    with_fields(value, [&](const auto&... fields) { (write(out, fields), ...); });
+    with_fields(value, [&](const auto&... fields) { (write_value(out, fields), ...); });
   }
 }
 
 template <class T>
-void read(std::istream& in, T& value) {
+void read_value(std::istream& in, T& value) {
   if constexpr (std::is_same_v<T, std::string>) {
     in >> std::quoted(value);
   } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
@@ -54,25 +54,25 @@ void read(std::istream& in, T& value) {
     value = static_cast<T>(number);
   } else if constexpr (is_list<T>) {
     std::size_t count = 0;
-    for (read(in, count); in && value.size() < count;) {
-      read(in, value.emplace_back());
+    for (read_value(in, count); in && value.size() < count;) {
+      read_value(in, value.emplace_back());
     }
   } else {
-    with_fields(value, [&](auto&... fields) { (read(in, fields), ...); });
+    with_fields(value, [&](auto&... fields) { (read_value(in, fields), ...); });
   }
 }
 
 template <class... Fields>
 void write_entry(std::ostream& out, char kind, const Fields&... fields) {
   out << kind;
-  (write(out, fields), ...);
+  (write_value(out, fields), ...);
   out << '\n';
 }
 
 /// Returns whether the entry is whole.
 template <class... Fields>
 bool read_entry(std::istream& in, Fields&... fields) {
-  (read(in, fields), ...);
+  (read_value(in, fields), ...);
   return in.get() == '\n';
 }
 

@@ -20,7 +20,7 @@ class Reference;
 #define KOKKOSKERNELS_CUDA_INDEPENDENT_THREADS
 #endif
 
-// NOLINTBEGIN(readability-identifier-naming,readability-redundant-declaration): the names of Kokkos Kernels
+// NOLINTBEGIN(readability-identifier-naming,readability-redundant-declaration,readability-inconsistent-*)
 namespace KokkosKernels::Impl {
 
 template <class Exec>
@@ -80,4 +80,4 @@ TESSEL_DEFINE_SPACE_TYPES
 #endif
 
 }  // namespace KokkosKernels::Impl
-// NOLINTEND(readability-identifier-naming,readability-redundant-declaration)
+// NOLINTEND(readability-identifier-naming,readability-redundant-declaration,readability-inconsistent-*)
