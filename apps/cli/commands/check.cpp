@@ -155,7 +155,7 @@ class SeededCheck {
               << (flags_.seeds == 1 || kernels_.empty() ? "seed " + std::to_string(flags_.seed)
                                                         : "seeds " + std::to_string(flags_.seed) + " to " +
                                                               std::to_string(flags_.seed + flags_.seeds - 1))
-              << ".\n  " << detail::check::not_seen;
+              << ".\n  " << detail::not_seen;
     if (!flags_.sarif.empty()) {
       write_file(flags_.sarif, sarif_of(report));
     }

@@ -98,14 +98,20 @@ class Ordering {
     thread.released.raise(key(thread.agent, lane_level), ++now_, budget_);
   }
 
+  /// Once clocks keep only their latest time, flags are not told apart either.
   void load_flag(Thread& thread, std::uintptr_t address) {
-    if (const auto flag = flags_.find(address); flag != flags_.end()) {
+    if (budget_.is_spent()) {
+      thread.seen.raise(0, now_, budget_);
+    } else if (const auto flag = flags_.find(address); flag != flags_.end()) {
       thread.seen.merge(flag->second, budget_);
     }
   }
 
   /// An update passes on what the flag held; a store replaces it.
   void store_flag(const Thread& thread, std::uintptr_t address, bool update) {
+    if (budget_.is_spent()) {
+      return;
+    }
     if (!update) {
       flags_.erase(address);
     }

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <tessel/check/options.hpp>
+#include <tessel/detail/backend/host_only.hpp>
 #include <tessel/detail/reference/fiber_space.hpp>
 
 #include "check/environment.hpp"
@@ -12,9 +13,6 @@ namespace tessel::detail::check {
 
 /// The exit status of a program in which a fault was found, as with the sanitizers.
 inline constexpr int exit_with_faults = 66;
-
-inline constexpr const char* not_seen =
-    "Code under #ifdef KOKKOS_ENABLE_CUDA, or its like for another GPU, or in KOKKOS_IF_ON_DEVICE, was not seen.\n";
 
 /// Throws std::invalid_argument for a bad value.
 struct Settings {
