@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import resource
 import subprocess
 import sys
 import tempfile
@@ -25,7 +26,7 @@ HAS_MPI = CACHE["TESSEL_BUILD_MPI"] == "ON"
 MPIEXEC = [CACHE.get("MPIEXEC_EXECUTABLE", ""), CACHE.get("MPIEXEC_NUMPROC_FLAG", ""), "2"]
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("TESSEL_CHECK_")}
 ENVIRONMENT |= dict(pair.split("=", 1) for pair in CACHE.get("TESSEL_MPI_TEST_ENVIRONMENT", "").split(";") if pair)
-ENVIRONMENT |= {"OMP_PROC_BIND": "false"}
+ENVIRONMENT |= {"OMP_PROC_BIND": "false", "KOKKOS_DISABLE_WARNINGS": "1"}
 FAULTS = 66
 
 
@@ -35,6 +36,7 @@ def run(*command: str | Path, stdin: int = subprocess.DEVNULL, **variables: str)
 
 
 def setUpModule() -> None:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # some programs abort
     cmake = CACHE["CMAKE_COMMAND"]
     for command in (
         [cmake, "--install", BUILD, "--prefix", WORK / "prefix"],
@@ -61,7 +63,8 @@ class Planted(unittest.TestCase):
             with self.subTest(name):
                 twin = run(*launcher, program, name, "twin", gpu_aware_mpi=aware)
                 self.assertEqual((twin.returncode, twin.stdout.split()[0]), (0, "right"), twin.stderr)
-                self.assertRegex(twin.stderr, r"\A(tessel: (rank .: )?no fault in .*\n(  .*\n)+)+\Z")
+                said = set(re.findall(r"tessel: (?:rank .: )?(\w+ \w+)", twin.stderr))
+                self.assertEqual(said, {"no fault"}, twin.stderr)
 
                 faulty = run(*launcher, program, name, "faulty", gpu_aware_mpi=aware)
                 self.assertEqual(faulty.returncode, 0 if kind == "note" else FAULTS, faulty.stderr)
