@@ -28,18 +28,21 @@ void expect_true_in_teams(const Kernel& kernel, std::size_t far_scratch = 0) {
   EXPECT_EQ(wrong, 0);
 }
 
+struct ThreeResults {
+  KOKKOS_INLINE_FUNCTION void operator()(int i, long& sum, int& most, double& half) const {
+    sum += i;
+    most = i > most ? i : most;
+    half += 0.5;
+  }
+};
+
 TEST(Nested, ReductionsHaveSeveralResults) {
   expect_true_in_teams([](const Team& team) {
     const auto is_right = [](const auto& range) {
       long sum = 0;
       int most = 0;
       double half = 0;
-      const auto add = [](int i, long& own_sum, int& own_most, double& own_half) {
-        own_sum += i;
-        own_most = i > own_most ? i : own_most;
-        own_half += 0.5;
-      };
-      Kokkos::parallel_reduce(range, add, sum, Kokkos::Max<int>(most), half);
+      Kokkos::parallel_reduce(range, ThreeResults(), sum, Kokkos::Max<int>(most), half);
       return sum == 1225 && most == 49 && half == 25;
     };
     return is_right(Kokkos::TeamThreadRange(team, 50)) && is_right(Kokkos::ThreadVectorRange(team, 50)) &&
