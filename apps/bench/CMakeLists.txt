@@ -31,7 +31,7 @@ tessel_baseline(CUB CUDA::toolkit)
 tessel_baseline(CUSOLVER CUDA::cusolver)
 target_link_libraries(tessel_bench_baselines INTERFACE $<TARGET_NAME_IF_EXISTS:CUDA::cublas> $<TARGET_NAME_IF_EXISTS:CUDA::cusparse>)
 
-add_library(tessel_bench_host OBJECT main.cpp baselines_host.cpp)
+add_library(tessel_bench_host OBJECT main.cpp baselines_host.cpp linear/baselines_lapack.cpp)
 tessel_host_target(tessel_bench_host)
 target_link_libraries(tessel_bench_host PRIVATE tessel_bench_baselines benchmark::benchmark CLI11::CLI11)
 
@@ -39,7 +39,7 @@ add_library(tessel_bench_strict OBJECT strict_formula.cpp pic/tessel_step.cpp)
 tessel_own_target(tessel_bench_strict)
 target_link_libraries(tessel_bench_strict PRIVATE tessel_bench_baselines Tessel::tessel Tessel::strict_fp)
 
-file(GLOB sources CONFIGURE_DEPENDS *_rows.cpp baselines_cu*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *_rows.cpp linear/*_rows.cpp baselines_cu*.cpp linear/baselines_cuda.cpp)
 add_executable(tessel-bench runtime.cpp pic/plain_step.cpp ${sources})
 tessel_own_target(tessel-bench)
 target_link_libraries(tessel-bench PRIVATE tessel_bench_host tessel_bench_strict tessel_bench_baselines Tessel::tessel)

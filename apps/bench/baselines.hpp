@@ -57,22 +57,6 @@ ReadyCall cub_reduce_by_key(const int* keys, const double* values, std::size_t n
                             int* count);
 /// DeviceRadixSort::SortPairs of keys below 2^bits, with `rows` as their values.
 ReadyCall cub_order(const int* keys, int* sorted_keys, const int* rows, int* order, std::size_t n, int bits);
-/// These take column-major matrices, one after another, and give 1-based pivots.
-ReadyCall cusolver_getrf(double* a, int n, int* pivots, int* status);
-ReadyCall cublas_getrf_batched(double* a, int n, int count, int* pivots, int* status);
-void lapack_getrf(double* a, int n, int* pivots, int* status);
-/// The arrays of tridiagonal systems, which a baseline may overwrite.
-struct RawTridiagonals {
-  double* lower;
-  double* diagonal;
-  double* upper;
-  double* b;
-  int n;
-  int count;
-};
-/// gtsvInterleavedBatch, by the Thomas algorithm or with pivoting; and gtsv2, which pivots, for one system.
-ReadyCall cusparse_interleaved(const RawTridiagonals& systems, bool pivoting);
-ReadyCall cusparse_gtsv2(const RawTridiagonals& system);
 /// Highway's vqsort, on one thread.
 ReadyCall vqsort(std::uint32_t* keys, std::size_t n);
 /// IPS4o on all threads, which is not stable. It takes each pair as one word, with the key in its upper half.

@@ -27,10 +27,3 @@ tessel::bench::ReadyCall tessel::bench::gnu_parallel_stable_sort(std::uint64_t* 
   return [=] { __gnu_parallel::stable_sort(keys, keys + n, [](std::uint64_t a, std::uint64_t b) { return a < b; }); };
 }
 #endif
-
-#if TESSEL_BENCH_LAPACK
-// NOLINTNEXTLINE(readability-identifier-naming): LAPACK's name
-extern "C" void dgetrf_(const int* rows, const int* cols, double* a, const int* stride, int* pivots, int* status);
-
-void tessel::bench::lapack_getrf(double* a, int n, int* pivots, int* status) { dgetrf_(&n, &n, a, &n, pivots, status); }
-#endif

@@ -141,7 +141,7 @@ class Measurement {
   static void print_cells(const std::string& work, const std::string& space, const std::string& ours,
                           const std::string& baseline, const std::string& theirs, const std::string& ratio,
                           const std::string& target, const char* remark) {
-    std::cout << std::left << std::setw(56) << work << std::setw(7) << space << std::right << std::setw(10) << ours
+    std::cout << std::left << std::setw(72) << work << std::setw(7) << space << std::right << std::setw(10) << ours
               << "  " << std::left << std::setw(21) << baseline << std::right << std::setw(9) << theirs << std::setw(7)
               << ratio << std::setw(7) << target << ' ' << remark << '\n';
   }
@@ -161,7 +161,7 @@ std::vector<Row> rows_at(const std::vector<double>& scales) {
     Plan& plan = plans.emplace_back(Plan{scale, {}});
     for (const auto add_rows :
          {add_sort_rows, add_histogram_rows, add_sum_rows, add_scan_rows, add_segment_rows, add_particle_rows,
-          add_pic_rows, add_lu_rows, add_tridiagonal_rows, add_select_rows, add_math_rows, add_queue_rows}) {
+          add_pic_rows, add_dense_rows, add_tridiagonal_rows, add_select_rows, add_math_rows, add_queue_rows}) {
       add_rows(plan);
     }
   }

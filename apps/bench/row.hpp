@@ -64,7 +64,7 @@ void add_scan_rows(Plan& plan);
 void add_segment_rows(Plan& plan);
 void add_particle_rows(Plan& plan);
 void add_pic_rows(Plan& plan);
-void add_lu_rows(Plan& plan);
+void add_dense_rows(Plan& plan);
 void add_tridiagonal_rows(Plan& plan);
 void add_select_rows(Plan& plan);
 void add_math_rows(Plan& plan);

@@ -7,10 +7,13 @@
 #include <tessel/tessel.hpp>
 #include <vector>
 
+#include "check/own_banded_workloads.hpp"
+#include "check/own_in_kernel_workloads.hpp"
 #include "check/own_lu_workloads.hpp"
 #include "check/own_mpi_workloads.hpp"
 #include "check/own_random_workloads.hpp"
 #include "check/own_step_workloads.hpp"
+#include "check/own_tridiagonal_workloads.hpp"
 #include "check/workload.hpp"
 #include "examples/mandelbrot.hpp"
 
@@ -155,54 +158,49 @@ inline void draw_tiles(const Reference& exec, Outputs& out) {
   out.add("image", image);
 }
 
+inline std::vector<Workload> every_workload() {
+  std::vector<Workload> all{{"small sort", sort_few},
+                            {"permute", rearrange},
+                            {"sort", sort_keys},
+                            {"64-bit sort", sort_64_bit_keys},
+                            {"segments", sort_segments},
+                            {"broken comparator", sort_with_a_broken_comparator},
+                            {"sort_by_key", sort_pairs},
+                            {"short tiles", sort_in_short_tiles},
+                            {"histogram in scratch", count<100>},
+                            {"histogram in slices", count<20000>},
+                            {"histogram in the output", count<50000>},
+                            {"counts near their limit", count_near_the_limit},
+                            {"channels", count_channels},
+                            {"weights", add_weights<10>},
+                            {"weights in many bins", add_weights<3100>},
+                            {"selection", select_winners},
+                            {"fills and shuffle", fill_and_shuffle},
+                            {"deep tasks", grow_tree<2>},
+                            {"broad tasks", grow_tree<50>},
+                            {"task ring", lap_and_overflow_the_ring},
+                            {"task examples", run_task_examples},
+                            {"between exchanges", work_between_exchanges},
+                            {"leavers", move_leavers},
+                            {"ghosts", add_ghosts},
+                            {"exact sums", sum_exactly},
+                            {"scans", scan_terms},
+                            {"compaction", select_rows},
+                            {"segments and runs", reduce_segments},
+                            {"team sums", sum_in_teams},
+                            {"binning", bin_rows<3000, 1>},
+                            {"binning through records", bin_rows<13000, 8>},
+                            {"deposition", deposit_weights},
+                            {"tile queue", draw_tiles}};
+  for (const auto& more :
+       {lu::dense_workloads(), lu::banded_workloads(), lu::tridiagonal_workloads(), lu::in_kernel_workloads()}) {
+    all.insert(all.end(), more.begin(), more.end());
+  }
+  return all;
+}
+
 inline const std::vector<Workload>& workloads() {
-  static const std::vector<Workload> all{{"small sort", sort_few},
-                                         {"permute", rearrange},
-                                         {"sort", sort_keys},
-                                         {"64-bit sort", sort_64_bit_keys},
-                                         {"segments", sort_segments},
-                                         {"broken comparator", sort_with_a_broken_comparator},
-                                         {"sort_by_key", sort_pairs},
-                                         {"short tiles", sort_in_short_tiles},
-                                         {"histogram in scratch", count<100>},
-                                         {"histogram in slices", count<20000>},
-                                         {"histogram in the output", count<50000>},
-                                         {"counts near their limit", count_near_the_limit},
-                                         {"channels", count_channels},
-                                         {"weights", add_weights<10>},
-                                         {"weights in many bins", add_weights<3100>},
-                                         {"tiny LU", lu::dense<3, 4>},
-                                         {"interleaved LU", lu::interleaved},
-                                         {"small LU", lu::dense<1, 34>},
-                                         {"blocked LU", lu::dense<1, 67>},
-                                         {"panels with look-ahead", lu::blocked<610, 98, 32>},
-                                         {"a panel in place", lu::blocked<2050, 2, 32>},
-                                         {"empty systems", lu::empty_systems},
-                                         {"uses of factors", lu::from_factors},
-                                         {"condition", lu::condition<6>},
-                                         {"narrow band", lu::banded<1, 2>},
-                                         {"wide band", lu::banded<9, 9>},
-                                         {"tridiagonal", lu::tridiagonal},
-                                         {"solves in a kernel", lu::in_a_kernel},
-                                         {"block Jacobi", lu::block_jacobi},
-                                         {"selection", select_winners},
-                                         {"fills and shuffle", fill_and_shuffle},
-                                         {"deep tasks", grow_tree<2>},
-                                         {"broad tasks", grow_tree<50>},
-                                         {"task ring", lap_and_overflow_the_ring},
-                                         {"task examples", run_task_examples},
-                                         {"between exchanges", work_between_exchanges},
-                                         {"leavers", move_leavers},
-                                         {"ghosts", add_ghosts},
-                                         {"exact sums", sum_exactly},
-                                         {"scans", scan_terms},
-                                         {"compaction", select_rows},
-                                         {"segments and runs", reduce_segments},
-                                         {"team sums", sum_in_teams},
-                                         {"binning", bin_rows<3000, 1>},
-                                         {"binning through records", bin_rows<13000, 8>},
-                                         {"deposition", deposit_weights},
-                                         {"tile queue", draw_tiles}};
+  static const std::vector<Workload> all = every_workload();
   return all;
 }
 

@@ -2,8 +2,7 @@
 #include <cmath>
 #include <tessel/tridiagonal.hpp>
 
-#include "bench/baselines.hpp"
-#include "bench/spaces.hpp"
+#include "bench/linear/systems.hpp"
 
 namespace tessel::bench {
 
@@ -71,12 +70,11 @@ class TridiagonalWork {
     std::vector<Contender> all{
         {"Tessel", [this] { tridiagonal_solve(context_, view(0), view(1), view(2), view(3), status_); }}};
     if constexpr (is_gpu<Exec> && has_cuda_solvers) {
-      const RawTridiagonals raw{view(0).data(),
-                                view(1).data(),
-                                view(2).data(),
-                                view(3).data(),
-                                static_cast<int>(systems_.n),
-                                static_cast<int>(systems_.count)};
+      const RawDiagonals raw{Scalar::d,
+                             static_cast<int>(systems_.count),
+                             static_cast<int>(systems_.n),
+                             {view(0).data(), view(1).data(), view(2).data()},
+                             view(3).data()};
       if (raw.count == 1) {
         all.push_back({"cuSPARSE gtsv2", cusparse_gtsv2(raw), target_});
       } else if (systems_.interleaved) {

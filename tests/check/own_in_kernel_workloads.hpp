@@ -1,0 +1,42 @@
+// The workloads of own_workloads.hpp for the solves within a user's kernel.
+#pragma once
+
+#include <stdexcept>
+
+#include "check/own_matrices.hpp"
+#include "lu/in_kernel/in_kernel.hpp"
+
+namespace tessel::own::lu {
+
+/// Each team solves twice with one workspace.
+struct SolveTwice : test::SolveInKernel<Reference, Complex> {
+  void operator()(const Member& member) const {
+    SolveInKernel::operator()(member);
+    member.team_barrier();
+    const Scratch workspace(member.team_scratch(1), workspace_size());
+    for (int turn = 0; turn < 2 && solver == test::Solver::periodic; ++turn) {
+      const auto diagonal = Kokkos::subview(a, 0, Kokkos::ALL, 0);
+      const auto side = Kokkos::subview(b, 0, Kokkos::ALL, 0);
+      if (team::tridiagonal_solve(member, diagonal, diagonal, diagonal, side, workspace, {true}) == bad_arguments) {
+        throw std::logic_error("good arguments were rejected");
+      }
+    }
+  }
+};
+
+inline void in_a_kernel(const Reference& exec, Outputs& out) {
+  for (const test::Solver solver :
+       {test::Solver::transposed, test::Solver::fused, test::Solver::banded, test::Solver::periodic}) {
+    const SolveTwice kernel{{solver, true, matrices<Complex>(1, 9, 9), matrices<Complex>(1, 9, 2),
+                             column(matrices<int>(1, 9)), column(matrices<int>(1, 5))}};
+    const auto bytes = Kokkos::PerTeam(SolveTwice::Scratch::shmem_size(kernel.workspace_size()));
+    Kokkos::parallel_for(
+        "solve in a kernel",
+        Kokkos::TeamPolicy<Reference>(exec, 1, 5, 2).set_scratch_size(0, bytes).set_scratch_size(1, bytes), kernel);
+    out.add("b" + std::to_string(static_cast<int>(solver)), kernel.b);
+  }
+}
+
+inline std::vector<Workload> in_kernel_workloads() { return {{"solves in a kernel", in_a_kernel}}; }
+
+}  // namespace tessel::own::lu
