@@ -1,5 +1,5 @@
 // A cooperative launch, which Kokkos does not offer: all the kernel's teams are resident at once, so that they may wait
-// for each other.
+// for each other. A team may have all the scratch that the device allows, which on some is more than Kokkos gives.
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -44,10 +44,10 @@ void launch_cooperative(const Exec& exec, const char* label, int teams, const Ke
 template <class Kernel>
 __global__ __launch_bounds__(Kernel::threads, 1) void cooperative_kernel(const Kernel kernel) {
   using Team = GpuTeam<Gpu, Kernel::threads>;
-  alignas(16) __shared__ char scratch[sizeof(typename Kernel::Scratch)];
+  extern __shared__ __align__(16) char cooperative_scratch[];
   const typename Team::Member member(nullptr, 0, 0, nullptr, 0, static_cast<int>(blockIdx.x),
                                      static_cast<int>(gridDim.x));
-  kernel(Team(member), *reinterpret_cast<typename Kernel::Scratch*>(scratch));
+  kernel(Team(member), *reinterpret_cast<typename Kernel::Scratch*>(cooperative_scratch));
 }
 
 template <>
@@ -66,7 +66,7 @@ struct CooperativeLaunch<Gpu> {
     void* arguments[] = {&kernel};
     const bool launched =
         try_cooperative_launch(exec, label, reinterpret_cast<const void*>(&cooperative_kernel<Kernel>), teams,
-                               dim3(lanes, Kernel::threads / lanes), arguments);
+                               dim3(lanes, Kernel::threads / lanes), sizeof(typename Kernel::Scratch), arguments);
     if (watched) {
       Kokkos::Tools::endParallelFor(event);
     }

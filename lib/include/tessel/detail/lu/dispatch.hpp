@@ -24,7 +24,9 @@ void run_factor_and_solve(Workspace<Exec>& workspace, const FactorJob<T>& job, c
 /// Allocates what run_substitute will need, so that b may be changed before it with no risk of a failure between.
 template <class Exec, class T>
 void prepare_substitute([[maybe_unused]] Workspace<Exec>& workspace, [[maybe_unused]] const SubstituteJob<T>& job) {
-  if constexpr (!is_gpu<Exec> && !is_real<T>) {
+  if constexpr (is_gpu<Exec>) {
+    workspace.acquire(sizeof(u64) * substitute_words(job));
+  } else if constexpr (!is_real<T>) {
     const int nothing_yet = 1;
     SubstituteJob<T> rehearsal = job;
     rehearsal.error_flag = &nothing_yet;
@@ -39,7 +41,7 @@ void run_substitute(Workspace<Exec>& workspace, const SubstituteJob<T>& job) {
     return;
   }
   if constexpr (is_gpu<Exec>) {
-    gpu_substitute(workspace.exec(), job);
+    gpu_substitute(workspace.exec(), job, static_cast<u64*>(workspace.acquire(sizeof(u64) * substitute_words(job))));
   } else {
     CpuTeamsOn<Exec> teams(workspace);
     cpu_substitute(teams, job);

@@ -3,6 +3,7 @@
 
 #include <tessel/detail/core/bits.hpp>
 #include <tessel/detail/team/loop_shape.hpp>
+#include <type_traits>
 
 namespace tessel::detail::lu::tuning {
 
@@ -21,6 +22,12 @@ inline constexpr int panel = sizeof(T) <= 8 ? 32 : 16;
 inline constexpr int short_panel_rows = 128;
 inline constexpr int panel_rows = 512;
 
+/// The largest triangle of one launch of TRSM, which has a thread for each row.
+inline constexpr int trsm_rows = 256;
+/// A solve by look-back reads the factors for each side. It takes this many sides, or more while all have this many rows.
+inline constexpr int look_back_sides = 4;
+inline constexpr i64 look_back_rows = i64{1} << 17;
+
 struct Blocking {
   /// Columns far to the right are updated once for this many, which makes arithmetic the bound, not memory.
   int block = 256;
@@ -30,6 +37,29 @@ struct Blocking {
   int deep_block = 512;
   int least_order_for_deep_blocks = 10240;
 };
+
+/// A team's tile of a GEMM, each 32 threads' part of it, and the pipeline: stages of `Depth` columns each.
+template <int Rows, int Cols, int WarpRows, int WarpCols, int Depth, int Stages>
+struct TileShape {
+  static constexpr int rows = Rows;
+  static constexpr int cols = Cols;
+  static constexpr int warp_rows = WarpRows;
+  static constexpr int warp_cols = WarpCols;
+  static constexpr int depth = Depth;
+  static constexpr int stages = Stages;
+};
+/// For a launch that only updates. Four such teams share an SM.
+template <class T>
+using SmallTile = TileShape<64, sizeof(T) <= 8 ? 64 : 32, 32, sizeof(T) <= 8 ? 32 : 16, sizeof(T) == 4 ? 16 : 8, 3>;
+/// For the teams of a tall panel's launch. Every GPU with fast tensor cores has room for the deeper pipeline.
+template <class T, bool Mma>
+using LargeTile = std::conditional_t<
+    sizeof(T) == 4, TileShape<256, 128, 64, 32, 8, 3>,
+    std::conditional_t<Mma, TileShape<128, sizeof(T) == 8 ? 128 : 64, 32, sizeof(T) == 8 ? 32 : 16, 16, 3>,
+                       std::conditional_t<sizeof(T) == 8, TileShape<128, 128, 32, 32, 8, 2>, TileShape<64, 64, 16, 16, 8, 2>>>>;
+/// A tall panel takes as long as a large tile whose operands have this many columns.
+template <class T>
+inline constexpr int panel_in_tile_columns = sizeof(T) <= 8 ? 768 : 256;
 /// Tiles of an update are taken across this many rows of tiles at a time, whose part of L then stays in the cache.
 inline constexpr int swizzle_tile_rows = 16;
 

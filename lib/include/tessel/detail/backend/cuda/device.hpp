@@ -44,13 +44,16 @@ struct DeviceTraits<Gpu> {
 
 /// Returns false, having launched nothing, if the instance cannot hold all the teams at once.
 inline bool try_cooperative_launch(const Gpu& exec, const char* label, const void* function, int teams, dim3 shape,
-                                   void** arguments) {
+                                   int scratch_bytes, void** arguments) {
   if (exec.cuda_device_prop().cooperativeLaunch == 0) {
     return false;
   }
   cudaError_t status = cudaSetDevice(exec.cuda_device());
+  if (status == cudaSuccess && scratch_bytes > devices::smallest.scratch_per_team) {
+    status = cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize, scratch_bytes);
+  }
   if (status == cudaSuccess) {
-    status = cudaLaunchCooperativeKernel(function, teams, shape, arguments, 0, exec.cuda_stream());
+    status = cudaLaunchCooperativeKernel(function, teams, shape, arguments, scratch_bytes, exec.cuda_stream());
   }
   if (status == cudaErrorCooperativeLaunchTooLarge || status == cudaErrorNotSupported) {
     static_cast<void>(cudaGetLastError());  // or Kokkos would report it

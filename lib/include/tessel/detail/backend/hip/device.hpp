@@ -38,13 +38,13 @@ struct DeviceTraits<Gpu> {
 
 /// Returns false, having launched nothing, if the instance cannot hold all the teams at once.
 inline bool try_cooperative_launch(const Gpu& exec, const char* label, const void* function, int teams, dim3 shape,
-                                   void** arguments) {
+                                   int scratch_bytes, void** arguments) {
   if (Gpu::hip_device_prop().cooperativeLaunch == 0) {
     return false;
   }
   hipError_t status = hipSetDevice(exec.hip_device());
   if (status == hipSuccess) {
-    status = hipLaunchCooperativeKernel(function, teams, shape, arguments, 0, exec.hip_stream());
+    status = hipLaunchCooperativeKernel(function, teams, shape, arguments, scratch_bytes, exec.hip_stream());
   }
   if (status == hipErrorCooperativeLaunchTooLarge || status == hipErrorNotSupported) {
     static_cast<void>(hipGetLastError());  // or Kokkos would report it

@@ -23,14 +23,14 @@ namespace tessel::detail::lu {
 /// TRSM with rows and columns [first, end) of a lower triangle, in the same rows of b. `start` is the first launch,
 /// with the row swaps that come before.
 template <class Exec, class T>
-void trsm_block(const Exec& exec, SwapAndTrsm<T> start, const Matrices<const T>& a, int first, int end) {
+void trsm_block(const Exec& exec, TrsmJob<T> start, const Matrices<const T>& a, int first, int end) {
   const int first_col = start.triangle.first_col;
   const Matrices<T> b = start.b.block(0, first_col, start.b.rows, start.b.cols - first_col);
-  for (int top = first; top < end; top += tuning::panel<T>) {
-    const int size = min(tuning::panel<T>, end - top);
+  for (int top = first; top < end; top += tuning::trsm_rows) {
+    const int size = min(tuning::trsm_rows, end - top);
     start.triangle.l = a.block(top, top, size, size);
     start.triangle.top = top;
-    launch_trsm(exec, start);
+    launch_trsm<BlockTrsm>(exec, start);
     launch_update(exec, update_below(start.count, a, b, top, top + size, end), start.error_flag);
     start.b = b;
     start.swaps = {};
@@ -97,11 +97,10 @@ class BlockedLu {
 
   void factor_block(int first, int end, int cols_end) {
     const Matrices<const T> a = job_.a.read_only();
-    const auto panels = static_cast<int>(ceil_div(end - first, panel));
     for (int top = first; top < end; top += panel) {
       const int next = min(top + panel, end);
-      factor_panel({job_, top, next - top}, deferred_.portion((top - first) / panel, panels));
-      launch_trsm(exec_, SwapAndTrsm<T>{job_.count,
+      factor_panel({job_, top, next - top}, static_cast<int>(ceil_div(end - top, panel)));
+      launch_trsm<PanelTrsm>(exec_, TrsmJob<T>{job_.count,
                                         columns(first, cols_end),
                                         {job_.pivots.read_only(), top, next, false, top - first, next - first},
                                         {a.block(top, top, next - top, next - top), top, next - first}});
@@ -110,10 +109,11 @@ class BlockedLu {
     deferred_ = {};
   }
 
-  void factor_panel(const Panels<T>& panels, const DeferredUpdate<T>& deferred) {
+  /// `left` counts this panel and the later ones of its block.
+  void factor_panel(const Panels<T>& panels, int left) {
     const char* const label = "tessel::lu::panel";
     if (is_tall(panels.first)) {
-      factor_tall_panel(label, panels, deferred);
+      factor_tall_panel(label, panels, left);
     } else if (panels.rows() > tuning::panel_rows) {
       launch_gpu(exec_, label, job_.count, FactorPanelsInPlace<T>{panels});
     } else if (panels.rows() > tuning::short_panel_rows) {
@@ -123,7 +123,7 @@ class BlockedLu {
     }
   }
 
-  void factor_tall_panel(const char* label, const Panels<T>& panels, const DeferredUpdate<T>& deferred) {
+  void factor_tall_panel(const char* label, const Panels<T>& panels, int left) {
     const int teams = teams_for(panels.first);
     for (i64 done = 0, taken = 0; done < job_.count; done += taken) {
       taken = min<i64>(job_.count - done, most_teams_ / teams);
@@ -132,11 +132,14 @@ class BlockedLu {
         rounds_ = 0;
       }
       with_tensor_cores<T>(exec_, [&](auto mma) {
-        const Tall<decltype(mma)> kernel{{job_.part(done, taken), panels.first, panels.width},
-                                         {memory_ + tickets(), teams, rounds_},
-                                         done == 0 ? deferred : DeferredUpdate<T>{},
-                                         memory_ + panels.first / panel};
-        const i64 useful_teams = taken * teams + kernel.deferred.items();
+        using Kernel = Tall<decltype(mma)>;
+        const auto busy = static_cast<int>(taken * teams);
+        deferred_.template take_next<typename Kernel::Tile>(done == 0 ? left : 0, most_teams_, busy);
+        const Kernel kernel{{job_.part(done, taken), panels.first, panels.width},
+                            {memory_ + tickets(), teams, rounds_},
+                            deferred_,
+                            memory_ + panels.first / panel};
+        const i64 useful_teams = i64{busy} + deferred_.items;
         launch_cooperative(exec_, label, static_cast<int>(min<i64>(most_teams_, useful_teams)), kernel);
       });
       rounds_ += panel;
@@ -148,14 +151,14 @@ class BlockedLu {
     const Matrices<const T> a = job_.a.read_only();
     const RowSwaps swaps{job_.pivots.read_only(), first, end};
     if (cols_end == a.cols) {
-      launch_trsm(exec_, SwapAndTrsm<T>{job_.count, columns(0, first), swaps});
+      launch_trsm<BlockTrsm>(exec_, TrsmJob<T>{job_.count, columns(0, first), swaps});
       return;
     }
     const int next_end = block_end(end);
     const bool hidden = end < job_.steps() && is_tall(end) && is_tall(min(next_end, job_.steps()) - 1);
     const int urgent_begin = hidden ? first : 0;
     const int urgent_end = hidden ? next_end : a.cols;
-    SwapAndTrsm<T> rows{job_.count, columns(urgent_begin, a.cols), swaps, {{}, 0, cols_end - urgent_begin}};
+    TrsmJob<T> rows{job_.count, columns(urgent_begin, a.cols), swaps, {{}, 0, cols_end - urgent_begin}};
     rows.swaps.skip_begin = first - urgent_begin;
     rows.swaps.skip_end = cols_end - urgent_begin;
     trsm_block(exec_, rows, a, first, end);

@@ -62,6 +62,7 @@ const RealOf<T>* gpu_condition(Workspace<Exec>& workspace, ConditionJob<T> job) 
   const auto pivots = layout.add<int>(n);
   const auto idle = layout.add<int>(solves);
   const auto result = layout.add<RealOf<T>>(1);
+  const auto words = layout.add<u64>(substitute_words(SubstituteJob<T>{job.count, job.a, {}, {{nullptr, n, 1}}}));
   void* const block = workspace.acquire(layout.bytes());
   job.results.data = job.results.data != nullptr ? job.results.data : result.in(block);
 
@@ -75,7 +76,7 @@ const RealOf<T>* gpu_condition(Workspace<Exec>& workspace, ConditionJob<T> job) 
       const bool transposed = Estimator::is_transposed(round);
       const Matrices<const T> a = transposed ? job.a.transposed() : job.a;
       gpu_substitute(workspace.exec(),
-                     SubstituteJob<T>{job.count, a, no_swaps, x, {}, idle.in(block) + round, transposed});
+                     SubstituteJob<T>{job.count, a, no_swaps, x, {}, idle.in(block) + round, transposed}, words.in(block));
     }
   }
   return job.results.data;

@@ -35,10 +35,11 @@ TESSEL_FUNCTION void for_share(u32 rank, bool by_columns, const Visit& visit) {
   }
 }
 
-template <class T, int Threads>
+/// Takes `Order` swaps at a time, which is at most half as many as there are threads.
+template <class T, int Threads, int Order, int Strip>
 struct SwapRows {
-  static constexpr int order = tuning::panel<T>;
-  static constexpr int strip = 32;
+  static constexpr int order = Order;
+  static constexpr int strip = Strip;
 
   struct Scratch {
     int pivots[order];

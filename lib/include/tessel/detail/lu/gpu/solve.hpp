@@ -1,10 +1,11 @@
-// Chooses the GPU's kernels for getrf, getrs and gesv: one launch for small systems, and otherwise the blocked LU and a
-// blocked TRSM, in which trsm.hpp solves the diagonal blocks and GEMM tiles update the rows below.
+// Chooses the GPU's kernels for getrf, getrs and gesv. Small systems take one launch. Others take the blocked LU, and
+// then the solve by look-back, or for many sides a blocked TRSM, in which GEMM tiles update the rows below.
 #pragma once
 
 #include <tessel/detail/core/block_layout.hpp>
 #include <tessel/detail/core/workspace.hpp>
 #include <tessel/detail/lu/gpu/blocked_lu.hpp>
+#include <tessel/detail/lu/gpu/look_back_solve.hpp>
 #include <tessel/detail/lu/gpu/small_batched.hpp>
 
 namespace tessel::detail::lu {
@@ -15,33 +16,47 @@ bool is_small(i64 count, const Matrix<T>& a, int sides = 0) {
          sides <= max<i64>(count, tuning::small_right_hand_sides);
 }
 
+enum class SolveMethod { small, look_back, blocked };
+
+template <class T>
+SolveMethod method_for(const SubstituteJob<T>& job) {
+  const bool few_sides = job.b.cols <= tuning::look_back_sides || job.count * job.b.cols * job.b.rows <= tuning::look_back_rows;
+  const bool warps_are_better = few_sides && job.a.rows > min_lanes && job.count * job.b.cols > tuning::small_right_hand_sides;
+  if (is_small(job.count, job.a, job.b.cols) && job.status.data == nullptr && !warps_are_better) {
+    return SolveMethod::small;
+  }
+  return few_sides ? SolveMethod::look_back : SolveMethod::blocked;
+}
+
+/// What gpu_substitute needs.
+template <class T>
+i64 substitute_words(const SubstituteJob<T>& job) {
+  return job.b.cols > 0 && method_for(job) == SolveMethod::look_back ? PublishedSides<T>::words(job) : 0;
+}
+
 template <class Exec, class T>
-void gpu_trsm(const Exec& exec, SwapAndTrsm<T> rows, const Matrices<const T>& a) {
-  for (int first = 0, end = 0; first < a.rows; first = end) {
-    end = min(first + tuning::Blocking().block, a.rows);
-    trsm_block(exec, rows, a, first, end);
-    launch_update(exec, update_below(rows.count, a, rows.b, first, end, a.rows), rows.error_flag);
-    rows.swaps = {};
+void blocked_substitute(const Exec& exec, const SubstituteJob<T>& job) {
+  const int n = job.a.rows;
+  const RowSwaps all{job.pivots, 0, n, job.transposed};
+  trsm_block(exec, TrsmJob<T>{job.count, job.b, job.transposed ? RowSwaps{} : all, {{}, 0, 0, !job.transposed}, job.error_flag},
+             job.a, 0, n);
+  trsm_block(exec, TrsmJob<T>{job.count, job.b.upside_down(), {}, {{}, 0, 0, job.transposed, job.status}, job.error_flag},
+             job.a.rotated(), 0, n);
+  if (job.transposed) {
+    launch_trsm<BlockTrsm>(exec, TrsmJob<T>{job.count, job.b, all, {}, job.error_flag});
   }
 }
 
 template <class Exec, class T>
-void gpu_substitute(const Exec& exec, const SubstituteJob<T>& job) {
-  if (is_small(job.count, job.a, job.b.cols) && job.status.data == nullptr) {
+void gpu_substitute(const Exec& exec, const SubstituteJob<T>& job, u64* memory) {
+  const SolveMethod method = method_for(job);
+  if (method == SolveMethod::small) {
     const FactorJob<T> factors{job.count, writable(job.a), writable(job.pivots), {}, false};
     launch_small(exec, SmallJob<T>{factors, job.b, true, job.transposed, job.error_flag});
-    return;
-  }
-  const RowSwaps all{job.pivots, 0, job.a.rows, job.transposed};
-  gpu_trsm(
-      exec,
-      SwapAndTrsm<T>{job.count, job.b, job.transposed ? RowSwaps{} : all, {{}, 0, 0, !job.transposed}, job.error_flag},
-      job.a);
-  gpu_trsm(exec,
-           SwapAndTrsm<T>{job.count, job.b.upside_down(), {}, {{}, 0, 0, job.transposed, job.status}, job.error_flag},
-           job.a.rotated());
-  if (job.transposed) {
-    launch_trsm(exec, SwapAndTrsm<T>{job.count, job.b, all, {}, job.error_flag});
+  } else if (method == SolveMethod::look_back) {
+    look_back_solve(exec, job, memory);
+  } else {
+    blocked_substitute(exec, job);
   }
 }
 
@@ -56,7 +71,7 @@ void gpu_factor_and_solve(Workspace<Exec>& workspace, FactorJob<T> job, const Ma
   }
   BlockedLu<Exec, T> blocked(exec, job, blocking);
   BlockLayout layout;
-  const auto words = layout.add<u64>(blocked.words());
+  const auto words = layout.add<u64>(max(blocked.words(), substitute_words(substitution_after(job, b))));
   const auto pivots = layout.add<int>(job.pivots.data == nullptr ? job.count * job.steps() : 0);
   void* const block = workspace.acquire(layout.bytes());
   if (job.pivots.data == nullptr) {
@@ -64,7 +79,7 @@ void gpu_factor_and_solve(Workspace<Exec>& workspace, FactorJob<T> job, const Ma
   }
   blocked.run(words.in(block), job.pivots);
   if (b.cols > 0) {
-    gpu_substitute(exec, substitution_after(job, b));
+    gpu_substitute(exec, substitution_after(job, b), words.in(block));
   }
 }
 

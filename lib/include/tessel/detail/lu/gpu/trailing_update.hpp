@@ -13,31 +13,32 @@ namespace tessel::detail::lu {
 
 template <class T>
 struct TrailingUpdate {
-  using Tile = GemmTile<T>;
-
   i64 count = 0;
   Matrices<T> c = {};
   Matrices<const T> l = {};
   Matrices<const T> u = {};
 
-  TESSEL_FUNCTION int tile_rows() const { return (c.rows + Tile::rows - 1) / Tile::rows; }
-  TESSEL_FUNCTION int tile_cols() const { return (c.cols + Tile::cols - 1) / Tile::cols; }
-  [[nodiscard]] i64 tiles() const { return count * tile_rows() * tile_cols(); }
+  template <class Tile>
+  [[nodiscard]] i64 tiles() const {
+    return count * ceil_div(c.rows, Tile::rows) * ceil_div(c.cols, Tile::cols);
+  }
 
-  template <bool Mma, class Team>
+  template <class Tile, class Team>
   TESSEL_FUNCTION void run_tile(const Team& team, typename Tile::Scratch& scratch, int number) const {
     constexpr int swizzle_rows = tuning::swizzle_tile_rows;
-    const int system = number % static_cast<int>(count);
-    const int tile = number / static_cast<int>(count);
-    const int first_row = tile / tile_cols() / swizzle_rows * swizzle_rows;
-    const int within = tile - first_row * tile_cols();
-    const int height = min(swizzle_rows, tile_rows() - first_row);
+    const int tile_rows = (c.rows + Tile::rows - 1) / Tile::rows;
+    const int tile_cols = (c.cols + Tile::cols - 1) / Tile::cols;
+    const int system = number / (tile_rows * tile_cols);
+    const int tile = number % (tile_rows * tile_cols);
+    const int first_row = tile / tile_cols / swizzle_rows * swizzle_rows;
+    const int within = tile - first_row * tile_cols;
+    const int height = min(swizzle_rows, tile_rows - first_row);
     const int i = (first_row + within % height) * Tile::rows;
     const int j = within / height * Tile::cols;
     const int rows = min(int{Tile::rows}, c.rows - i);
     const int cols = min(int{Tile::cols}, c.cols - j);
-    Tile::template subtract_product<Mma>(team, scratch, c[system].block(i, j, rows, cols),
-                                         l[system].block(i, 0, rows, l.cols), u[system].block(0, j, u.rows, cols));
+    Tile::subtract_product(team, scratch, c[system].block(i, j, rows, cols), l[system].block(i, 0, rows, l.cols),
+                           u[system].block(0, j, u.rows, cols));
   }
 };
 
@@ -48,15 +49,21 @@ TrailingUpdate<T> update_below(i64 count, const Matrices<const T>& a, const Matr
   if (end >= bottom || b.cols == 0) {
     return {};
   }
-  return {count, b.block(end, 0, bottom - end, b.cols), a.block(end, first, bottom - end, end - first),
-          b.read_only().block(first, 0, end - first, b.cols)};
+  const Matrices<T> c = b.block(end, 0, bottom - end, b.cols);
+  const Matrices<const T> l = a.block(end, first, bottom - end, end - first);
+  const Matrices<const T> u = b.read_only().block(first, 0, end - first, b.cols);
+  if (is_real<T> && !c.column_major()) {  // the terms of a complex product would change places
+    return {count, c.transposed(), u.transposed(), l.transposed()};
+  }
+  return {count, c, l, u};
 }
 
 template <class T, bool Mma>
 struct UpdateTiles {
-  static constexpr int threads = GemmTile<T>::threads;
-  static constexpr int teams_per_sm = 1;
-  using Scratch = typename GemmTile<T>::Scratch;
+  using Tile = GemmTile<T, Mma, tuning::SmallTile<T>>;
+  static constexpr int threads = Tile::threads;
+  static constexpr int teams_per_sm = 4;
+  using Scratch = typename Tile::Scratch;
 
   TrailingUpdate<T> update;
   const int* error_flag;
@@ -64,7 +71,7 @@ struct UpdateTiles {
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
     if (error_flag == nullptr || *error_flag == 0) {
-      update.template run_tile<Mma>(team, scratch, team.index());
+      update.template run_tile<Tile>(team, scratch, team.index());
     }
   }
 };
@@ -72,38 +79,37 @@ struct UpdateTiles {
 template <class Exec, class T>
 void launch_update(const Exec& exec, const TrailingUpdate<T>& update, const int* error_flag = nullptr) {
   with_tensor_cores<T>(exec, [&](auto mma) {
-    launch_gpu(exec, "tessel::lu::update", update.tiles(), UpdateTiles<T, decltype(mma)::value>{update, error_flag});
+    using Kernel = UpdateTiles<T, decltype(mma)::value>;
+    launch_gpu(exec, "tessel::lu::update", update.template tiles<typename Kernel::Tile>(), Kernel{update, error_flag});
   });
 }
-
-/// Numbers [begin, begin + count) of some work.
-struct Portion {
-  u32 begin = 0;
-  u32 count = 0;
-
-  /// Part `part` of `parts` nearly equal ones.
-  static Portion of(i64 items, int part, int parts) {
-    const i64 begin = items * part / parts;
-    return {static_cast<u32>(begin), static_cast<u32>(items * (part + 1) / parts - begin)};
-  }
-};
 
 /// The look-ahead update: what one block of columns leaves for the launches of the next block's panels, which do not
 /// depend on it: its row swaps in the columns on its left, and its update of those far to the right.
 template <class T>
 struct DeferredUpdate {
-  using Swapper = SwapRows<T, tuning::panel_rows>;
+  using Swapper = SwapRows<T, tuning::panel_rows, tuning::panel_rows / 2, tuning::panel<T>>;
 
   Swapper swapper = {};
   TrailingUpdate<T> update = {};
-  Portion strips = {};
-  Portion tiles = {};
+  /// The items are the strips, and then the tiles. One launch takes `items` of them, from `first` on.
+  u32 strips = static_cast<u32>(swapper.strips());
+  u32 first = 0;
+  u32 items = 0;
 
-  /// The same, for one of several launches.
-  [[nodiscard]] DeferredUpdate portion(int part, int parts) const {
-    return {swapper, update, Portion::of(swapper.strips(), part, parts), Portion::of(update.tiles(), part, parts)};
+  /// Goes on to the share of the first of `launches` that are left, or to nothing if that is 0. Of its `teams`, `busy`
+  /// start with a panel. The share is of whole waves, so that all end together.
+  template <class Tile>
+  void take_next(int launches, int teams, int busy) {
+    first += items;
+    const i64 left = launches == 0 ? 0 : strips + update.template tiles<Tile>() - first;
+    const i64 waves_of_panel = ceil_div(tuning::panel_in_tile_columns<T>, max(update.l.cols, 1));
+    i64 share = 0;
+    for (int wave = 0; share * launches < left; ++wave) {
+      share += wave < waves_of_panel ? teams - busy : teams;
+    }
+    items = static_cast<u32>(min(share, left));
   }
-  TESSEL_FUNCTION u32 items() const { return strips.count + tiles.count; }
 };
 
 /// The first teams share the panels, and need a cooperative launch. The others, and those too when they are done, take
@@ -112,12 +118,13 @@ template <class T, bool Mma>
 struct FactorTallPanels {
   static constexpr int threads = tuning::panel_rows;
   static constexpr int teams_per_sm = 1;
-  static_assert(threads == GemmTile<T>::threads);
+  using Tile = GemmTile<T, Mma, tuning::LargeTile<T, Mma>>;
+  static_assert(threads == Tile::threads);
   using Part = PanelPart<T, threads, true>;
 
   struct Scratch {
     typename Part::Scratch panel;
-    typename GemmTile<T>::Scratch update;
+    typename Tile::Scratch update;
     typename DeferredUpdate<T>::Swapper::Scratch moves;
     u32 ticket;
   };
@@ -134,21 +141,21 @@ struct FactorTallPanels {
                                  exchange.rounds_before};
       Part::factor(team, scratch.panel, panels, system, team.index() % exchange.teams, own);
     }
-    while (deferred.items() > 0) {
+    while (deferred.items > 0) {
       if (team.rank() == 0) {
         scratch.ticket = static_cast<u32>(add_relaxed(ticket, u64{1}));
       }
       team.barrier();  // the ticket is drawn before it is read
-      const u32 item = scratch.ticket;
-      if (item >= deferred.items()) {
+      const u32 item = deferred.first + scratch.ticket;
+      if (item >= deferred.first + deferred.items) {
         return;
       }
       // Either way the team passes a barrier before the next ticket is drawn.
-      if (item < deferred.strips.count) {
-        deferred.swapper.run_strip(team, scratch.moves, static_cast<int>(deferred.strips.begin + item));
+      if (item < deferred.strips) {
+        deferred.swapper.run_strip(team, scratch.moves, static_cast<int>(item));
       } else {
-        deferred.update.template run_tile<Mma>(team, scratch.update,
-                                               static_cast<int>(deferred.tiles.begin + item - deferred.strips.count));
+        deferred.update.template run_tile<Tile>(team, scratch.update,
+                                               static_cast<int>(item - deferred.strips));
       }
     }
   }
