@@ -22,9 +22,11 @@ inline constexpr int panel = sizeof(T) <= 8 ? 32 : 16;
 inline constexpr int short_panel_rows = 128;
 inline constexpr int panel_rows = 512;
 
-/// The largest triangle of one launch of TRSM, which has a thread for each row.
-inline constexpr int trsm_rows = 256;
-/// A solve by look-back reads the factors for each side. It takes this many sides, or more while all have this many rows.
+/// The largest triangle of one launch of TRSM.
+template <class T>
+inline constexpr int trsm_rows = 8 * panel<T>;
+/// A solve by look-back reads the factors for each side. It takes this many sides, or more while all have this many
+/// rows.
 inline constexpr int look_back_sides = 4;
 inline constexpr i64 look_back_rows = i64{1} << 17;
 
@@ -36,7 +38,12 @@ struct Blocking {
   /// While so much is left, reading and writing the rest less often is worth longer launches between the panels.
   int deep_block = 512;
   int least_order_for_deep_blocks = 10240;
+  /// From this order on, a square column-major matrix is transposed while it is factored, so that row swaps move whole lines.
+  int least_order_to_transpose = 6144;
+  /// An interleaved batch is factored in a contiguous copy of so much of it at a time.
+  i64 bytes_of_copies = i64{1} << 28;
 };
+inline constexpr int least_matrices_to_copy = 4;
 
 /// A team's tile of a GEMM, each 32 threads' part of it, and the pipeline: stages of `Depth` columns each.
 template <int Rows, int Cols, int WarpRows, int WarpCols, int Depth, int Stages>
@@ -55,8 +62,9 @@ using SmallTile = TileShape<64, sizeof(T) <= 8 ? 64 : 32, 32, sizeof(T) <= 8 ? 3
 template <class T, bool Mma>
 using LargeTile = std::conditional_t<
     sizeof(T) == 4, TileShape<256, 128, 64, 32, 8, 3>,
-    std::conditional_t<Mma, TileShape<128, sizeof(T) == 8 ? 128 : 64, 32, sizeof(T) == 8 ? 32 : 16, 16, 3>,
-                       std::conditional_t<sizeof(T) == 8, TileShape<128, 128, 32, 32, 8, 2>, TileShape<64, 64, 16, 16, 8, 2>>>>;
+    std::conditional_t<
+        Mma, TileShape<128, sizeof(T) == 8 ? 128 : 64, 32, sizeof(T) == 8 ? 32 : 16, sizeof(T) == 8 ? 16 : 8, 3>,
+        std::conditional_t<sizeof(T) == 8, TileShape<128, 128, 32, 32, 8, 2>, TileShape<64, 64, 16, 16, 8, 2>>>>;
 /// A tall panel takes as long as a large tile whose operands have this many columns.
 template <class T>
 inline constexpr int panel_in_tile_columns = sizeof(T) <= 8 ? 768 : 256;

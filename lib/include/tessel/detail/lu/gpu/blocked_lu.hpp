@@ -15,6 +15,7 @@
 
 #include <tessel/detail/backend/launch_cooperative.hpp>
 #include <tessel/detail/lu/gpu/trailing_update.hpp>
+#include <tessel/detail/lu/gpu/transpose.hpp>
 #include <tessel/detail/lu/gpu/trsm.hpp>
 #include <tessel/detail/team/for_each.hpp>
 
@@ -26,11 +27,11 @@ template <class Exec, class T>
 void trsm_block(const Exec& exec, TrsmJob<T> start, const Matrices<const T>& a, int first, int end) {
   const int first_col = start.triangle.first_col;
   const Matrices<T> b = start.b.block(0, first_col, start.b.rows, start.b.cols - first_col);
-  for (int top = first; top < end; top += tuning::trsm_rows) {
-    const int size = min(tuning::trsm_rows, end - top);
+  for (int top = first; top < end; top += tuning::trsm_rows<T>) {
+    const int size = min(tuning::trsm_rows<T>, end - top);
     start.triangle.l = a.block(top, top, size, size);
     start.triangle.top = top;
-    launch_trsm<BlockTrsm>(exec, start);
+    launch_block_trsm(exec, start);
     launch_update(exec, update_below(start.count, a, b, top, top + size, end), start.error_flag);
     start.b = b;
     start.swaps = {};
@@ -56,23 +57,27 @@ class BlockedLu {
     return most_teams_ == 0 ? 0 : tickets() + i64{most_teams_} * PivotExchange<T>::slots_per_team;
   }
 
-  void run(u64* memory, const Matrices<int>& pivots) {
-    job_.pivots = pivots;
+  /// For matrices of the shape that the constructor was given.
+  void run(const FactorJob<T>& job, u64* memory) {
+    job_ = job;
     memory_ = memory;
     clear(memory, words());
+    const bool by_rows = job_.a.column_major() && job_.a.rows == job_.a.cols && job_.a.rows >= blocking_.least_order_to_transpose;
+    transpose_if(by_rows);
     for (int first = 0, end = 0; first < job_.steps(); first = end) {
       const int cols_end = block_end(first);
       end = min(cols_end, job_.steps());
       factor_block(first, end, cols_end);
       finish_block(first, end, cols_end);
     }
+    transpose_if(by_rows);
   }
 
  private:
   /// Panels that need more teams than this take ordinary launches.
   static int tall_teams_held(const Exec& exec) {
     return with_tensor_cores<T>(exec, [&](auto mma) {
-      return co_resident_teams(exec, "tessel::lu::probe", CooperativeLaunch<Exec>::most_teams(exec),
+      return co_resident_teams(exec, "tessel::lu::probe", min(CooperativeLaunch<Exec>::most_teams(exec), int{PivotExchange<T>::most_teams}),
                                Tall<decltype(mma)>{});
     });
   }
@@ -88,6 +93,13 @@ class BlockedLu {
 
   void clear(u64* words, i64 count) const { gpu_for_each(exec_, "tessel::lu::clear", count, Zero<u64>{{words}}); }
 
+  void transpose_if(bool wanted) {
+    for (i64 system = 0; wanted && system < job_.count; ++system) {
+      transpose_in_place(exec_, job_.a[system]);
+    }
+    job_.a = wanted ? job_.a.transposed() : job_.a;
+  }
+
   [[nodiscard]] int block_end(int first) const {
     const i64 entries = job_.count * (job_.a.rows - first) * (job_.a.cols - first);
     const int block =
@@ -100,10 +112,10 @@ class BlockedLu {
     for (int top = first; top < end; top += panel) {
       const int next = min(top + panel, end);
       factor_panel({job_, top, next - top}, static_cast<int>(ceil_div(end - top, panel)));
-      launch_trsm<PanelTrsm>(exec_, TrsmJob<T>{job_.count,
-                                        columns(first, cols_end),
-                                        {job_.pivots.read_only(), top, next, false, top - first, next - first},
-                                        {a.block(top, top, next - top, next - top), top, next - first}});
+      launch_trsm<PanelTrsm<T>>(exec_, TrsmJob<T>{job_.count,
+                                               columns(first, cols_end),
+                                               {job_.pivots.read_only(), top, next, false, top - first, next - first},
+                                               {a.block(top, top, next - top, next - top), top, next - first}});
       launch_update(exec_, update_below(job_.count, a, columns(next, cols_end), top, next, a.rows));
     }
     deferred_ = {};
@@ -139,7 +151,7 @@ class BlockedLu {
                             {memory_ + tickets(), teams, rounds_},
                             deferred_,
                             memory_ + panels.first / panel};
-        const i64 useful_teams = i64{busy} + deferred_.items;
+        const i64 useful_teams = i64{busy} + deferred_.items();
         launch_cooperative(exec_, label, static_cast<int>(min<i64>(most_teams_, useful_teams)), kernel);
       });
       rounds_ += panel;
@@ -151,7 +163,7 @@ class BlockedLu {
     const Matrices<const T> a = job_.a.read_only();
     const RowSwaps swaps{job_.pivots.read_only(), first, end};
     if (cols_end == a.cols) {
-      launch_trsm<BlockTrsm>(exec_, TrsmJob<T>{job_.count, columns(0, first), swaps});
+      launch_block_trsm(exec_, TrsmJob<T>{job_.count, columns(0, first), swaps});
       return;
     }
     const int next_end = block_end(end);

@@ -7,20 +7,18 @@
 //   place_of_row(i)              where in a stage it wants row i
 //   read(stage, k, left)         its Operands for a step; the operands have `left` columns from the stage's first on
 //   multiply(operands)
+//   hold<Depth>(l)               its share of the warp tile's rows of l, for a product with no stage of l
+//   multiply(team, held, u)
 //   row(a), col(b), entry(a, b)  its entries of the tile
 #pragma once
 
 #include <tessel/detail/backend/cuda/mma.hpp>
 #include <tessel/detail/backend/scalars.hpp>
+#include <tessel/detail/core/strided.hpp>
+#include <tessel/detail/lu/gpu/pack.hpp>
+#include <type_traits>
 
 namespace tessel::detail::lu {
-
-/// Neighbouring entries of scratch, which one instruction reads.
-template <class T>
-struct alignas(16) Pack {
-  static constexpr int size = 16 / sizeof(T);
-  T entries[size];
-};
 
 /// A few columns of a tile's part of l, or of u transposed.
 template <class T, int Size, int Depth>
@@ -32,6 +30,19 @@ struct StagedOperand {
   TESSEL_FUNCTION T* data() { return reinterpret_cast<T*>(packs); }
   TESSEL_FUNCTION const T* data() const { return reinterpret_cast<const T*>(packs); }
 };
+
+/// Loads every eighth row, and zeros once `rows_left` are passed.
+template <class T, int Rows, int Cols>
+TESSEL_FUNCTION void hold_rows(T (&held)[Rows][Cols], const T* first, int rows_left, i64 row_stride, i64 col_step) {
+  TESSEL_UNROLL
+  for (int a = 0; a < Rows; ++a) {
+    const T* entry = first + 8 * a * row_stride;
+    TESSEL_UNROLL
+    for (int i = 0; i < Cols; ++i, entry += col_step) {
+      held[a][i] = 8 * a < rows_left ? *entry : T{};
+    }
+  }
+}
 
 /// Lane 4 g + t has rows g + 8 a. Its columns are neighbours in a Pack, and so are its rows once they are staged.
 template <class T, int WarpRows, int WarpCols>
@@ -66,12 +77,40 @@ class FmaFragment {
     for (int i = 0; i < rows / packed; ++i) {
       operands.l[i] = stage.l.packs[k * stage.l.stride / packed + 8 * i + (top_ / packed + g_)];
     }
-    TESSEL_UNROLL
-    for (int j = 0; j < cols / packed; ++j) {
-      operands.u[j] = stage.u.packs[k * stage.u.stride / packed + 4 * j + (first_ / packed + t_)];
-    }
+    read_u(operands, stage.u, k);
     operands.past_the_end = k >= left;
     return operands;
+  }
+
+  /// Lane 4 g + t has columns t + 4 i.
+  template <int Depth>
+  struct Held {
+    T entries[rows][Depth / 4];
+  };
+
+  template <int Depth>
+  TESSEL_FUNCTION Held<Depth> hold(const Matrix<const T>& l) const {
+    Held<Depth> held;
+    hold_rows(held.entries, l.data + row(0) * l.row_stride + t_ * l.col_stride, l.rows - row(0), l.row_stride, 4 * l.col_stride);
+    return held;
+  }
+
+  template <class Team, int Depth, class Staged>
+  TESSEL_FUNCTION void multiply(const Team& team, const Held<Depth>& held, const Staged& u) {
+    TESSEL_UNROLL
+    for (int i = 0; i < Depth / 4; ++i) {
+      TESSEL_UNROLL_BY(1)
+      for (int t = 0; t < 4; ++t) {
+        Operands operands;
+        TESSEL_UNROLL
+        for (int a = 0; a < rows; ++a) {
+          operands.l[a / packed].entries[a % packed] = team.shuffle(held.entries[a][i], team.lane() - t_ + t);
+        }
+        read_u(operands, u, 4 * i + t);
+        operands.past_the_end = false;
+        multiply(operands);
+      }
+    }
   }
 
   TESSEL_FUNCTION void multiply(const Operands& operands) {
@@ -89,6 +128,14 @@ class FmaFragment {
   }
 
  private:
+  template <class Staged>
+  TESSEL_FUNCTION void read_u(Operands& operands, const Staged& u, int k) const {
+    TESSEL_UNROLL
+    for (int j = 0; j < cols / packed; ++j) {
+      operands.u[j] = u.packs[k * Staged::stride / packed + 4 * j + (first_ / packed + t_)];
+    }
+  }
+
   int top_;
   int first_;
   int g_;
@@ -142,21 +189,40 @@ class MmaFragment {
   TESSEL_FUNCTION Operands read(const Stage& stage, int k, int left) const {
     const auto* const l =
         reinterpret_cast<const double*>(stage.l.data() + (t_ / parts * stage.l.stride + top_ + g_)) + t_ % parts;
-    const auto* const u =
-        reinterpret_cast<const double*>(stage.u.data() + (t_ / parts * stage.u.stride + first_ + g_ / parts)) +
-        (t_ ^ g_) % parts;
-    // Past the end u stays +0, so that a zero keeps its sign.
-    const bool negated = !is_real<T> && t_ % 2 == 1 && g_ % 2 == 0 && k + t_ / 2 < left;
     Operands operands;
     TESSEL_UNROLL
     for (int a = 0; a < rows; ++a) {
       operands.l[a] = l[(k * stage.l.stride + 8 * a) * parts];
     }
-    TESSEL_UNROLL
-    for (int b = 0; b < blocks; ++b) {
-      operands.u[b] = negated_if(negated, u[k * stage.u.stride * parts + 8 * b]);
-    }
+    read_u(operands, stage.u, k, left);
     return operands;
+  }
+
+  template <int Depth>
+  struct Held {
+    double entries[rows][Depth / step];
+  };
+
+  template <int Depth>
+  TESSEL_FUNCTION Held<Depth> hold(const Matrix<const T>& l) const {
+    const auto* const first = reinterpret_cast<const double*>(l.data + row(0) * l.row_stride + t_ / parts * l.col_stride);
+    Held<Depth> held;
+    hold_rows(held.entries, first + t_ % parts, l.rows - row(0), parts * l.row_stride, 4 * l.col_stride);
+    return held;
+  }
+
+  template <class Team, int Depth, class Staged>
+  TESSEL_FUNCTION void multiply(const Team& /*team*/, const Held<Depth>& held, const Staged& u) {
+    TESSEL_UNROLL
+    for (int i = 0; i < Depth / step; ++i) {
+      Operands operands;
+      TESSEL_UNROLL
+      for (int a = 0; a < rows; ++a) {
+        operands.l[a] = held.entries[a][i];
+      }
+      read_u(operands, u, i * step, Depth);
+      multiply(operands);
+    }
   }
 
   TESSEL_FUNCTION void multiply(const Operands& operands) {
@@ -170,11 +236,47 @@ class MmaFragment {
   }
 
  private:
+  template <class Staged>
+  TESSEL_FUNCTION void read_u(Operands& operands, const Staged& staged, int k, int left) const {
+    const auto* const u =
+        reinterpret_cast<const double*>(staged.data() + (t_ / parts * Staged::stride + first_ + g_ / parts)) +
+        (t_ ^ g_) % parts;
+    // Past the end u stays +0, so that a zero keeps its sign.
+    const bool negated = !is_real<T> && t_ % 2 == 1 && g_ % 2 == 0 && k + t_ / 2 < left;
+    TESSEL_UNROLL
+    for (int b = 0; b < blocks; ++b) {
+      operands.u[b] = negated_if(negated, u[k * Staged::stride * parts + 8 * b]);
+    }
+  }
+
   int top_;
   int first_;
   int g_;
   int t_;
   double sums_[rows][2 * blocks];
 };
+
+template <class T, bool Mma, int WarpRows, int WarpCols>
+using FragmentOf =
+    std::conditional_t<Mma && compiles_fp64_mma, MmaFragment<T, WarpRows, WarpCols>, FmaFragment<T, WarpRows, WarpCols>>;
+
+/// Calls visit(there, entry, a, b) for each entry of a fragment, of which some may be past the edge of c.
+template <class T, class Fragment, class Visit>
+TESSEL_FUNCTION void for_entries(const Matrix<T>& c, const Fragment& fragment, const Visit& visit) {
+  const int rows_left = c.rows - fragment.row(0);
+  TESSEL_UNROLL
+  for (int b = 0; b < Fragment::cols; ++b) {
+    T* entry = c.data + fragment.row(0) * c.row_stride + fragment.col(b) * c.col_stride;
+    TESSEL_UNROLL
+    for (int a = 0; a < Fragment::rows; ++a, entry += 8 * c.row_stride) {
+      visit(8 * a < rows_left && fragment.col(b) < c.cols, entry, a, b);
+    }
+  }
+}
+
+template <class T, class Fragment>
+TESSEL_FUNCTION void load_fragment(Fragment& fragment, const Matrix<T>& c) {
+  for_entries(c, fragment, [&](bool there, const T* entry, int a, int b) { fragment.set_entry(a, b, there ? *entry : T{}); });
+}
 
 }  // namespace tessel::detail::lu

@@ -128,8 +128,7 @@ struct GemmTile {
       finish(scratch.stages[stage]);
     }
     Fragment fragment = fragment_of(team.rank());
-    for_entries(c, fragment,
-                [&](bool there, const T* entry, int a, int b) { fragment.set_entry(a, b, there ? *entry : T{}); });
+    load_fragment(fragment, c);
     await_copy_batches<ahead - 1>();
     team.barrier();  // the first stage is complete before it is read
 
@@ -164,8 +163,7 @@ struct GemmTile {
   }
 
  private:
-  using Fragment = std::conditional_t<Mma && compiles_fp64_mma, MmaFragment<T, Shape::warp_rows, Shape::warp_cols>,
-                                      FmaFragment<T, Shape::warp_rows, Shape::warp_cols>>;
+  using Fragment = FragmentOf<T, Mma, Shape::warp_rows, Shape::warp_cols>;
   static constexpr int depth = Shape::depth;
   static constexpr int steps = depth / Fragment::step;
   static constexpr int ahead = Shape::stages - 1;
@@ -173,20 +171,6 @@ struct GemmTile {
   TESSEL_FUNCTION static Fragment fragment_of(u32 rank) {
     constexpr int warps_down = rows / Shape::warp_rows;
     return Fragment(rank / 32 % warps_down * Shape::warp_rows, rank / 32 / warps_down * Shape::warp_cols, rank % 32);
-  }
-
-  /// Calls visit(there, entry, a, b) for each entry of a fragment, of which some may be past the edge of c.
-  template <class Visit>
-  TESSEL_FUNCTION static void for_entries(const Matrix<T>& c, const Fragment& fragment, const Visit& visit) {
-    const int rows_left = c.rows - fragment.row(0);
-    TESSEL_UNROLL
-    for (int b = 0; b < Fragment::cols; ++b) {
-      T* entry = c.data + fragment.row(0) * c.row_stride + fragment.col(b) * c.col_stride;
-      TESSEL_UNROLL
-      for (int a = 0; a < Fragment::rows; ++a, entry += 8 * c.row_stride) {
-        visit(8 * a < rows_left && fragment.col(b) < c.cols, entry, a, b);
-      }
-    }
   }
 };
 

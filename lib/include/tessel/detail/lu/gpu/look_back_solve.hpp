@@ -5,6 +5,7 @@
 // ticket, so they wait only for warps that are running.
 #pragma once
 
+#include <tessel/detail/backend/prepared_divisor.hpp>
 #include <tessel/detail/lu/job.hpp>
 #include <tessel/detail/lu/tuning.hpp>
 #include <tessel/detail/team/exchange.hpp>
@@ -122,6 +123,8 @@ struct LookBackSolve {
     const auto stage = backward ? Published::backward : Published::forward;
 
     stage_diagonal(diagonal, own_row.from(top), team.lane() < size ? lane : -1);
+    const bool unit = backward == job.transposed;
+    const auto pivot = unit ? PreparedDivisor<T>() : PreparedDivisor<T>(divisor_of(own_row[top + lane]));
     const int row = place(top + lane);
     const int target = backward && job.transposed ? source_of(row, job.pivots[system].column(0), 0, n) : row;
     T x = published.await(team, side, row, backward ? Published::forward : Published::given, top > 0);
@@ -132,13 +135,14 @@ struct LookBackSolve {
       for (int k = 0; k < at_once; ++k) {
         entries[k] = own_row[first + k];
       }
-      const T unknown = published.await(team, side, place(first + team.lane() % at_once), stage, top - first > 2 * rows);
+      const T unknown =
+          published.await(team, side, place(first + team.lane() % at_once), stage, top - first > 2 * rows);
       TESSEL_UNROLL
       for (int k = 0; k < at_once; ++k) {
         x = minus_product(x, entries[k], team.shuffle(unknown, k));
       }
     }
-    x = solve_diagonal(team, diagonal, size, backward == job.transposed, x);
+    x = solve_diagonal(team, diagonal, size, unit, pivot, x);
     if (team.lane() < size) {
       published.put(side, row, stage, x);
       if (backward) {
@@ -168,14 +172,13 @@ struct LookBackSolve {
   }
 
   template <class Team>
-  TESSEL_FUNCTION static T solve_diagonal(const Team& team, const T* diagonal, int size, bool unit, T x) {
+  TESSEL_FUNCTION static T solve_diagonal(const Team& team, const T* diagonal, int size, bool unit, const PreparedDivisor<T>& pivot, T x) {
     const int lane = team.lane() < size ? team.lane() : -1;
-    const T pivot = lane >= 0 ? diagonal[column_start(lane) + lane] : T{};
     TESSEL_UNROLL_BY(2)
     for (int k = 0; k < size; ++k) {
       const T entry = lane > k ? diagonal[column_start(k) + lane] : T{};
       if (!unit && lane == k) {
-        x = unknown_of(x, pivot);
+        x = pivot.divide(x);
       }
       const T updated = minus_product(x, entry, team.shuffle(x, k));
       x = lane > k ? updated : x;

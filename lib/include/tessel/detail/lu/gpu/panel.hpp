@@ -7,6 +7,7 @@
 #pragma once
 
 #include <tessel/detail/lu/gpu/register_row.hpp>
+#include <tessel/detail/lu/gpu/row_transfer.hpp>
 #include <tessel/detail/lu/tuning.hpp>
 #include <tessel/detail/lu/unblocked.hpp>
 #include <tessel/detail/team/exchange.hpp>
@@ -36,6 +37,7 @@ struct Panels {
 /// two rounds ahead of another, since it needs that one's candidate for the round between.
 template <class T>
 struct PivotExchange {
+  static constexpr int most_teams = 1024;
   static constexpr int header_slots = 4;  // magnitude and index
   static constexpr int row_slots = tuning::panel<T> * sizeof(T) / 4;
   static constexpr int slots_per_team = 2 * (header_slots + row_slots);
@@ -58,10 +60,10 @@ struct PanelPart {
   using Word __attribute__((may_alias)) = u32;
 
   struct Scratch {
-    T u[width][width];  // each pivot's row, from the pivot on
-    T offered[width];
+    Pack<T> u[width][width / Pack<T>::size];  // each pivot's row, from the pivot on
+    Pack<T> offered[width / Pack<T>::size];
     TeamArgmax<Magnitude, Threads> search;
-    int pivots[width];
+    u32 winners[width];
   };
 
   /// `part` says which rows this team has.
@@ -72,22 +74,16 @@ struct PanelPart {
     const int origin = part * Threads + team.rank();
     RegisterRow<T, width> row;
     row.position = origin < a.rows ? origin : row.absent;
-    TESSEL_UNROLL
-    for (int j = 0; j < width; ++j) {
-      row.entries[j] = origin < a.rows && j < a.cols ? a(origin, j) : T{};
-    }
+    load_row(team, row.entries, a, origin);
     T multipliers[width];
-    const int status = row.eliminate(Rows<Team>{team, scratch, multipliers, exchange, part, a.cols}, a.cols, a.cols,
+    const int status = row.eliminate(Rows<Team>{team, scratch, multipliers, exchange, part}, a.cols, a.cols,
                                      panels.job.pivoting);
 
-    if (row.position >= 0) {
-      TESSEL_UNROLL_BY(8)
-      for (int j = 0; j < a.cols; ++j) {
-        a(row.position, j) = j < row.position ? multipliers[j] : scratch.u[row.position][j - row.position];
-      }
-    }
+    store_row(team, a, row.position, [&](int j) {
+      return j < row.position ? multipliers[j] : reinterpret_cast<const T*>(scratch.u[row.position])[j - row.position];
+    });
     if (origin < a.cols) {
-      panels.job.pivots[system](panels.first + origin, 0) = panels.first + scratch.pivots[origin];
+      panels.job.pivots[system](panels.first + origin, 0) = panels.first + Rows<Team>::position_of(scratch.winners[origin]);
     }
     if (row.position == a.cols - 1) {
       panels.report(system, status);
@@ -95,7 +91,7 @@ struct PanelPart {
   }
 
  private:
-  /// As RegisterRow::eliminate needs them. A candidate's index is its row's position.
+  /// As RegisterRow::eliminate needs them. A candidate's index has its row's position and its team.
   template <class Team>
   struct Rows {
     const Team& team;
@@ -103,38 +99,42 @@ struct PanelPart {
     T* multipliers;
     const PivotExchange<T>& exchange;
     int part;
-    int cols;
 
-    TESSEL_FUNCTION static u32 index_of(int position) { return position; }
-    TESSEL_FUNCTION static int position_of(u32 index) { return static_cast<int>(index); }
-    TESSEL_FUNCTION const T* pivot_row(int k, u32 /*winner*/) const { return scratch.u[k]; }
+    static constexpr u32 parts = Cooperative ? PivotExchange<T>::most_teams : 1;
+
+    TESSEL_FUNCTION u32 index_of(int position) const { return position * parts + part; }
+    TESSEL_FUNCTION static int position_of(u32 index) { return static_cast<int>(index / parts); }
+    TESSEL_FUNCTION const Pack<T>* pivot_row(int k) const { return scratch.u[k]; }
     TESSEL_FUNCTION void keep(int k, const T& l) const { multipliers[k] = l; }
 
-    template <class Offer>
-    TESSEL_FUNCTION u32 select_pivot(int k, const PivotCandidate<T>& own, const Offer& offer) const {
+    TESSEL_FUNCTION u32 nominate(int k, const PivotCandidate<T>& own) const {
       const PivotCandidate<T> best = scratch.search.find(team, own);
-      const bool has_any = best.index != PivotCandidate<T>().index;
       if (Cooperative) {
         publish_candidate(k, best);
       }
-      if (has_any && best.index == own.index) {
+      return best.index;
+    }
+
+    template <class Offer>
+    TESSEL_FUNCTION u32 select_pivot(int k, u32 nominee, bool is_own, int packs, const Offer& offer) const {
+      if (is_own) {
         offer(Cooperative ? scratch.offered : scratch.u[k]);
         if (!Cooperative) {
-          scratch.pivots[k] = position_of(best.index);
+          scratch.winners[k] = nominee;
         }
       }
-      team.barrier();  // the winner's row is written before it is read
+      team.barrier();  // the nominee's row is written before it is read
       if constexpr (Cooperative) {
-        const int words = (cols - k) * static_cast<int>(sizeof(T) / 4);
+        const int words = packs * static_cast<int>(sizeof(Pack<T>) / 4);
         if (team.warp() == 0) {
           fetch_winner(k, words);
-        } else if (const int i = team.rank() - team.lanes(); has_any && i < words) {
+        } else if (const int i = team.rank() - team.lanes(); nominee != PivotCandidate<T>().index && i < words) {
           publish(exchange.row(part, round(k)) + i, round(k), reinterpret_cast<const Word*>(scratch.offered)[i]);
         }
         team.barrier();  // the row of the winner of all teams is here before it is read
-        return scratch.pivots[k];
+        return scratch.winners[k];
       } else {
-        return best.index;
+        return nominee;
       }
     }
 
@@ -154,29 +154,26 @@ struct PanelPart {
     /// By one warp.
     TESSEL_FUNCTION void fetch_winner(int k, int words) const {
       PivotCandidate<T> best;
-      u32 sender = 0;
       for (int other = team.lane(); other < exchange.teams; other += team.lanes()) {
         u32 header[3];
         receive(team, exchange.header(other, round(k)), round(k), header);
         best.take_if_better({static_cast<Magnitude>(u64{header[1]} << 32 | header[0]), header[2]});
-        sender = best.index == header[2] ? other : sender;
       }
       if (k == 0) {
         Kokkos::memory_fence();  // the other half of publish_candidate's
       }
       const u32 winner = warp_argmax<64>(team, best).index;
-      sender = team.template reduce_max<64>(best.index == winner ? sender : 0);
       constexpr int at_once = sizeof(T) > 4 ? 2 : 1;
       if (const int first = team.lane() * at_once; first < words) {
         u32 got[at_once];
-        receive(team, exchange.row(sender, round(k)) + first, round(k), got);
+        receive(team, exchange.row(winner % parts, round(k)) + first, round(k), got);
         TESSEL_UNROLL
         for (int i = 0; i < at_once; ++i) {
           reinterpret_cast<Word*>(scratch.u[k])[first + i] = got[i];
         }
       }
       if (team.lane() == 0) {
-        scratch.pivots[k] = position_of(winner);
+        scratch.winners[k] = winner;
       }
     }
   };

@@ -44,7 +44,7 @@ struct SmallSystems {
 
   struct Scratch {
     T a[matrices * matrix_stride];  // rows stay where they were loaded
-    T unknowns[2][single_thread ? 1 : threads];
+    Pack<T> lines[2][single_thread ? 1 : matrices * Order / Pack<T>::size];  // the pivot rows, and then the unknowns
     TeamArgmax<BitsOf<RealOf<T>>, threads> search;
     u8 origin[matrices * Order];  // of the row at each position
     u8 pivots[matrices * Order];
@@ -74,7 +74,7 @@ struct SmallSystems {
       TESSEL_UNROLL_BY(1)
       for (int round = 0; round < rounds && round * groups < present; ++round) {
         const int slot = round * groups + team.rank() / Order;
-        const Group<Team> group{team, scratch, slot, team.rank() % Order};
+        const Group<Team> group{team, scratch, slot, team.rank() % Order, job.systems.steps(), job.systems.a.cols};
         const bool has_row = slot < present && group.row < job.systems.a.rows;
         int position = has_row ? group.row : RegisterRow<T, Order>::absent;
         if (!job.factored) {
@@ -216,22 +216,31 @@ struct SmallSystems {
     Scratch& scratch;
     int slot;
     int row;
+    int steps;
+    int cols;
 
     TESSEL_FUNCTION T* staged(int origin) const { return scratch.a + slot * matrix_stride + origin * row_stride; }
     TESSEL_FUNCTION u32 index_of(int position) const { return position * Order + row; }
     TESSEL_FUNCTION static int position_of(u32 index) { return static_cast<int>(index / Order); }
-    TESSEL_FUNCTION const T* pivot_row(int k, u32 winner) const { return staged(winner % Order) + k; }
+    TESSEL_FUNCTION Pack<T>* line(int turn) const { return scratch.lines[turn] + slot * Order / Pack<T>::size; }
+    /// The last is in the line that substitution takes second.
+    TESSEL_FUNCTION Pack<T>* pivot_row(int k) const { return line((steps - k) & 1); }
     TESSEL_FUNCTION void keep(int k, const T& l) const { staged(row)[k] = l; }
 
+    TESSEL_FUNCTION u32 nominate(int /*k*/, const PivotCandidate<T>& own) const {
+      return Order > team.lanes() ? scratch.search.find(team, own).index : warp_argmax_index<Order, Order * Order>(team, own);
+    }
+
     template <class Offer>
-    TESSEL_FUNCTION u32 select_pivot(int k, const PivotCandidate<T>& own, const Offer& offer) const {
-      const u32 winner = Order > team.lanes() ? scratch.search.find(team, own).index
-                                              : warp_argmax_index<Order, Order * Order>(team, own);
-      if (winner == own.index && winner != PivotCandidate<T>().index) {
-        offer(staged(row) + k);
+    TESSEL_FUNCTION u32 select_pivot(int k, u32 winner, bool is_own, int /*packs*/, const Offer& offer) const {
+      if (is_own) {
+        offer(pivot_row(k));
         scratch.pivots[slot * Order + k] = static_cast<u8>(position_of(winner));
       }
       sync();
+      if (k + row < cols && winner != PivotCandidate<T>().index) {
+        staged(winner % Order)[k + row] = reinterpret_cast<const T*>(pivot_row(k))[row];
+      }
       return winner;
     }
 
@@ -273,7 +282,7 @@ struct SmallSystems {
     for (int step = 0; step < 2 * n; ++step) {
       const bool backward = step >= n;
       const int k = backward ? 2 * n - 1 - step : step;
-      T& unknown = group.scratch.unknowns[backward ? 1 : 0][group.slot % groups * Order + k];
+      T& unknown = reinterpret_cast<T*>(group.line(backward ? 1 : 0))[k];
       if (position == k) {
         x = backward != job.transposed ? unknown_of(x, group.staged(group.row)[k]) : x;
         unknown = x;

@@ -92,23 +92,28 @@ struct DeferredUpdate {
 
   Swapper swapper = {};
   TrailingUpdate<T> update = {};
-  /// The items are the strips, and then the tiles. One launch takes `items` of them, from `first` on.
-  u32 strips = static_cast<u32>(swapper.strips());
-  u32 first = 0;
-  u32 items = 0;
+  /// What one launch takes. Its items are the tiles, and then the strips, which are short and fill the gaps.
+  u32 first_tile = 0;
+  u32 tiles = 0;
+  u32 first_strip = 0;
+  u32 strips = 0;
+
+  TESSEL_FUNCTION u32 items() const { return tiles + strips; }
 
   /// Goes on to the share of the first of `launches` that are left, or to nothing if that is 0. Of its `teams`, `busy`
-  /// start with a panel. The share is of whole waves, so that all end together.
+  /// start with a panel. The tiles are whole waves, so that all end together.
   template <class Tile>
   void take_next(int launches, int teams, int busy) {
-    first += items;
-    const i64 left = launches == 0 ? 0 : strips + update.template tiles<Tile>() - first;
+    first_tile += tiles;
+    first_strip += strips;
+    const i64 left = launches == 0 ? 0 : update.template tiles<Tile>() - first_tile;
     const i64 waves_of_panel = ceil_div(tuning::panel_in_tile_columns<T>, max(update.l.cols, 1));
     i64 share = 0;
     for (int wave = 0; share * launches < left; ++wave) {
       share += wave < waves_of_panel ? teams - busy : teams;
     }
-    items = static_cast<u32>(min(share, left));
+    tiles = static_cast<u32>(min(share, left));
+    strips = launches == 0 ? 0 : static_cast<u32>(ceil_div(swapper.strips() - first_strip, launches));
   }
 };
 
@@ -141,21 +146,20 @@ struct FactorTallPanels {
                                  exchange.rounds_before};
       Part::factor(team, scratch.panel, panels, system, team.index() % exchange.teams, own);
     }
-    while (deferred.items > 0) {
+    while (deferred.items() > 0) {
       if (team.rank() == 0) {
         scratch.ticket = static_cast<u32>(add_relaxed(ticket, u64{1}));
       }
       team.barrier();  // the ticket is drawn before it is read
-      const u32 item = deferred.first + scratch.ticket;
-      if (item >= deferred.first + deferred.items) {
+      const u32 item = scratch.ticket;
+      if (item >= deferred.items()) {
         return;
       }
       // Either way the team passes a barrier before the next ticket is drawn.
-      if (item < deferred.strips) {
-        deferred.swapper.run_strip(team, scratch.moves, static_cast<int>(item));
+      if (item < deferred.tiles) {
+        deferred.update.template run_tile<Tile>(team, scratch.update, static_cast<int>(deferred.first_tile + item));
       } else {
-        deferred.update.template run_tile<Tile>(team, scratch.update,
-                                               static_cast<int>(item - deferred.strips));
+        deferred.swapper.run_strip(team, scratch.moves, static_cast<int>(deferred.first_strip + item - deferred.tiles));
       }
     }
   }

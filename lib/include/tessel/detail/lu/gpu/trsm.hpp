@@ -1,11 +1,12 @@
 // TRSM, fused with the row swaps that come before it. A team takes a strip of columns. A triangle of one panel's order is
-// staged in scratch, and each column is solved in one thread's registers. A larger one is taken a panel at a time.
+// staged in scratch, and a few lanes share each column. A larger one is taken a panel at a time.
 #pragma once
 
 #include <tessel/detail/backend/launch_gpu.hpp>
-#include <tessel/detail/lu/gpu/gemm_fragments.hpp>
-#include <tessel/detail/lu/gpu/register_row.hpp>
+#include <tessel/detail/backend/prepared_divisor.hpp>
+#include <tessel/detail/lu/gpu/gemm_tile.hpp>
 #include <tessel/detail/lu/gpu/row_swaps.hpp>
+#include <tessel/detail/lu/job.hpp>
 
 namespace tessel::detail::lu {
 
@@ -16,8 +17,9 @@ struct Triangle {
   int top = 0;
   int first_col = 0;
   bool unit = true;
-  /// If not null, a result that is not finite is reported here.
+  /// If not null, a result that is not finite is reported here, for a system of this order.
   Strided<int> status = {};
+  int order = 0;
 };
 
 template <class T>
@@ -29,145 +31,154 @@ struct TrsmJob {
   const int* error_flag = nullptr;
 };
 
-/// A triangle of one panel's order, and its rows of a strip, which are `Stride` apart.
-template <class T, int Stride>
+/// A triangle of one panel's order, for a team in which `Group` neighbouring lanes share each column of a strip.
+template <class T, int Threads, int Group>
 struct StagedTriangle {
   static constexpr int order = tuning::panel<T>;
+  static constexpr int slots = order / Group;
+  using Copies = AsyncCopies<T, order * order / Threads>;
 
-  alignas(16) T x[order][Stride];
   T l[order][order + 1];  // by columns
 
-  /// Works in registers. Returns whether the solution is finite.
-  TESSEL_FUNCTION bool solve_column(int col, int rows, bool unit) {
-    T column[order];
+  /// Calls visit(slot, i, j) for a thread's entries of the strip.
+  template <class Visit>
+  TESSEL_FUNCTION static void for_slots(u32 rank, const Visit& visit) {
     TESSEL_UNROLL
-    for (int i = 0; i < order; ++i) {
-      column[i] = x[i][col];
+    for (int slot = 0; slot < slots; ++slot) {
+      visit(slot, static_cast<int>(rank % Group) + slot * Group, static_cast<int>(rank / Group));
     }
-    bool finite = true;
-    slide<order, slide_granule<order>>(0, rows, rows, [&](int k, auto reach) {
-      const T* const below = &l[k][k];
-      const T unknown = unit ? column[0] : unknown_of(column[0], below[0]);
-      x[k][col] = unknown;
-      finite = finite && all_finite(unknown);
-      TESSEL_UNROLL
-      for (int i = 1; i < decltype(reach)::width; ++i) {
-        column[i - 1] = minus_product(column[i], reach.has(i) ? below[i] : T{}, unknown);
-      }
+  }
+
+  TESSEL_FUNCTION void start(Copies& copies, u32 rank, const Matrix<const T>& from) {
+    for_share<Threads, order, order>(rank, from.column_major(), [&](int turn, int i, int j) {
+      copies.start(turn, &l[j][i], from.data + i * from.row_stride + j * from.col_stride, i < from.rows && j <= i);
     });
-    return finite;
+    end_copy_batch();
+  }
+
+  /// The team must then pass a barrier.
+  TESSEL_FUNCTION void finish(const Copies& copies, u32 rank, bool column_major) {
+    for_share<Threads, order, order>(rank, column_major, [&](int turn, int i, int j) { copies.finish(turn, &l[j][i]); });
+    await_copy_batches<0>();
+  }
+
+  template <class Team>
+  TESSEL_FUNCTION void solve(const Team& team, T (&x)[slots], int rows, bool unit) const {
+    const int own = team.lane() % Group;
+    TESSEL_UNROLL
+    for (int slot = 0; slot < slots; ++slot) {
+      const int top = slot * Group;
+      const auto pivot = unit || top + own >= rows ? PreparedDivisor<T>() : PreparedDivisor<T>(divisor_of(l[top + own][top + own]));
+      TESSEL_UNROLL_BY(2)
+      for (int k = 0; k < min(Group, rows - top); ++k) {
+        const T* const column = &l[top + k][own];
+        const T entry = column[top];
+        if (!unit && own == k) {
+          x[slot] = pivot.divide(x[slot]);
+        }
+        const T unknown = team.shuffle(x[slot], team.lane() - own + k);
+        x[slot] = own > k ? minus_product(x[slot], entry, unknown) : x[slot];
+        TESSEL_UNROLL
+        for (int later = slot + 1; later < slots; ++later) {
+          x[later] = minus_product(x[later], column[later * Group], unknown);
+        }
+      }
+    }
   }
 };
 
-/// For a triangle of one panel's order. The whole team stages it, with lanes on neighbouring addresses.
+/// For the unit triangle of one panel.
 template <class T>
 struct PanelTrsm {
   static constexpr int threads = 128;
-  static constexpr int teams_per_sm = 4;
-  static constexpr int order = tuning::panel<T>;
+  static constexpr int teams_per_sm = 6;
   static constexpr int strip = 32;
-  using Swapper = SwapRows<T, threads, order, strip>;
-  using Staged = StagedTriangle<T, strip + 1>;
+  using Swapper = SwapRows<T, threads, tuning::panel<T>, strip>;
+  using Staged = StagedTriangle<T, threads, threads / strip>;
 
-  /// Returns false if a column of this thread's is not finite.
   template <class Team>
-  TESSEL_FUNCTION static bool solve(const Team& team, Staged& staged, const Matrix<const T>& l, const Matrix<T>& x,
-                                    bool unit) {
-    const int rank = team.rank();
-    T held_l[order * order / threads];
-    T held_x[order * strip / threads];
-    for_share<threads, order, order>(
-        rank, l.column_major(), [&](int turn, int i, int j) { held_l[turn] = i < l.rows && j <= i ? l(i, j) : T{}; });
-    for_share<threads, order, strip>(rank, x.column_major(), [&](int turn, int i, int j) {
-      held_x[turn] = i < x.rows && j < x.cols ? x(i, j) : T{};
-    });
-    for_share<threads, order, order>(rank, l.column_major(),
-                                     [&](int turn, int i, int j) { staged.l[j][i] = held_l[turn]; });
-    for_share<threads, order, strip>(rank, x.column_major(),
-                                     [&](int turn, int i, int j) { staged.x[i][j] = held_x[turn]; });
-    team.barrier();  // both are staged before they are read
-
-    const bool finite = rank >= x.cols || staged.solve_column(rank, x.rows, unit);
-    team.barrier();  // the solution is complete before it is stored
-    for_share<threads, order, strip>(rank, x.column_major(), [&](int /*turn*/, int i, int j) {
+  TESSEL_FUNCTION static void solve(const Team& team, Staged& staged, const Triangle<T>& triangle, int system, const Matrix<T>& x) {
+    typename Staged::Copies copies;
+    staged.start(copies, team.rank(), triangle.l[system]);
+    T own[Staged::slots];
+    Staged::for_slots(team.rank(), [&](int slot, int i, int j) { own[slot] = i < x.rows && j < x.cols ? x(i, j) : T{}; });
+    staged.finish(copies, team.rank(), triangle.l.column_major());
+    team.barrier();  // the triangle is staged before it is read
+    staged.solve(team, own, x.rows, true);
+    Staged::for_slots(team.rank(), [&](int slot, int i, int j) {
       if (i < x.rows && j < x.cols) {
-        x(i, j) = staged.x[i][j];
+        x(i, j) = own[slot];
       }
     });
-    return finite;
   }
 };
 
-/// For a triangle of several panels. Each thread keeps a row of the strip in registers until that row's panel is solved.
-template <class T>
+/// For a triangle of several panels. Each 32 threads keep one panel's rows of the strip as a GEMM's accumulators, until
+/// that panel is solved.
+template <class T, bool Mma>
 struct BlockTrsm {
-  static constexpr int threads = tuning::trsm_rows;
-  static constexpr int teams_per_sm = 2;
   static constexpr int order = tuning::panel<T>;
-  static constexpr int strip = order / 2;
+  static constexpr int threads = tuning::trsm_rows<T> / order * 32;
+  static constexpr int teams_per_sm = 2;
+  static constexpr int strip = 16;
   using Swapper = SwapRows<T, threads, threads / 2, strip>;
-  using Staged = StagedTriangle<T, strip + Pack<T>::size>;
+  using Diagonal = StagedTriangle<T, threads, threads / strip>;
+  using Unknowns = StagedOperand<T, strip, order>;
 
-  /// Returns false if a column of this thread's is not finite.
+  /// Panels take turns at the two of each.
+  struct Staged {
+    Diagonal diagonals[2];
+    Unknowns unknowns[2];
+  };
+
   template <class Team>
-  TESSEL_FUNCTION static bool solve(const Team& team, Staged& staged, const Matrix<const T>& l, const Matrix<T>& x,
-                                    bool unit) {
-    const int row = team.rank();
-    T own[strip];
-    T entries[order];
-    load(own, x, row, 0, x.cols);
-    load(entries, l, row, 0, row + 1);
-    bool finite = true;
+  TESSEL_FUNCTION static void solve(const Team& team, Staged& staged, const Triangle<T>& triangle, int system, const Matrix<T>& x) {
+    const Matrix<const T> l = triangle.l[system];
+    const int own_top = team.rank() / 32 * order;
+    typename Diagonal::Copies copies;
+    staged.diagonals[0].start(copies, team.rank(), l);
+    FragmentOf<T, Mma, order, strip> fragment(0, 0, team.rank() % 32);
+    load_fragment(fragment, x.block(own_top, 0, x.rows - own_top, x.cols));
     TESSEL_UNROLL_BY(1)
-    for (int top = 0; top < l.rows; top += order) {
-      const auto in_panel = static_cast<u32>(row - top);
-      if (in_panel < order) {
-        each<order>([&](int k) { staged.l[k][in_panel] = entries[k]; });
-        each<strip>([&](int j) { staged.x[in_panel][j] = own[j]; });
+    for (int top = 0, turn = 0; top < l.rows; top += order, turn ^= 1) {
+      Unknowns& unknowns = staged.unknowns[turn];
+      if (own_top == top) {
+        for_entries(Matrix<T>{unknowns.data(), order, strip, Unknowns::stride, 1}, fragment,
+                    [&](bool /*there*/, T* entry, int a, int b) { *entry = fragment.entry(a, b); });
       }
+      staged.diagonals[turn].finish(copies, team.rank(), l.column_major());
+      const auto held = fragment.template hold<order>(l.block(own_top, top, own_top > top ? l.rows - own_top : 0, order));
       team.barrier();  // the panel is staged before it is solved
-      if (in_panel < strip) {
-        finite = (staged.solve_column(in_panel, min(int{order}, l.rows - top), unit) ||
-                  static_cast<int>(in_panel) >= x.cols) && finite;
-        each<order>([&](int k) { entries[k] = T{}; });  // so that the solve may have their registers
-        each<strip>([&](int j) { own[j] = T{}; });
+      const int below = l.rows - top - order;
+      if (below > 0) {
+        staged.diagonals[turn ^ 1].start(copies, team.rank(), l.block(top + order, top + order, below, below));
+      }
+      if (!solve_panel(team, staged.diagonals[turn], unknowns, x.block(top, 0, min(int{order}, x.rows - top), x.cols), triangle.unit) && triangle.status.data != nullptr) {
+        report_not_finite(&triangle.status[system], triangle.order);
       }
       team.barrier();  // its unknowns are complete before they are used
-      if (in_panel < order) {
-        for (int j = 0; j < x.cols && row < x.rows; ++j) {
-          x(row, j) = staged.x[in_panel][j];
-        }
-      } else if (row > top && row < l.rows) {
-        subtract_panel(own, entries, staged);
+      if (team.ballot(own_top > top && own_top < l.rows) != 0) {
+        fragment.multiply(team, held, unknowns);
       }
-      load(entries, l, row, top + order, row + 1);
-      team.barrier();  // they are read before the next panel takes their place
     }
-    return finite;
   }
 
  private:
-  template <int Count, class Visit>
-  TESSEL_FUNCTION static void each(const Visit& visit) {
-    TESSEL_UNROLL
-    for (int i = 0; i < Count; ++i) {
-      visit(i);
-    }
-  }
-
-  /// Columns [first, end) of a row, as far as they exist, and then zeros.
-  template <int Count, class Entry>
-  TESSEL_FUNCTION static void load(T (&to)[Count], const Matrix<Entry>& from, int row, int first, int end) {
-    const int present = row < from.rows ? end - first : 0;
-    i64 place = row * from.row_stride + first * from.col_stride;
-    each<Count>([&](int k) {
-      to[k] = k < present ? from.data[place] : T{};
-      place += from.col_stride;
+  /// Returns whether this thread's unknowns are finite.
+  template <class Team>
+  TESSEL_FUNCTION static bool solve_panel(const Team& team, const Diagonal& diagonal, Unknowns& unknowns, const Matrix<T>& x, bool unit) {
+    T own[Diagonal::slots];
+    Diagonal::for_slots(team.rank(), [&](int slot, int i, int j) { own[slot] = unknowns.data()[i * Unknowns::stride + j]; });
+    diagonal.solve(team, own, x.rows, unit);
+    bool finite = true;
+    Diagonal::for_slots(team.rank(), [&](int slot, int i, int j) {
+      unknowns.data()[i * Unknowns::stride + j] = own[slot];
+      if (i < x.rows && j < x.cols) {
+        x(i, j) = own[slot];
+        finite = finite && all_finite(own[slot]);
+      }
     });
-  }
-
-  TESSEL_FUNCTION static void subtract_panel(T (&own)[strip], const T (&entries)[order], const Staged& staged) {
-    each<order>([&](int k) { each<strip>([&](int j) { own[j] = minus_product(own[j], entries[k], staged.x[k][j]); }); });
+    return finite;
   }
 };
 
@@ -201,19 +212,20 @@ struct SwapAndTrsm {
     const int begin = swapper.first_col_of(team.index());
     const int end = min(begin + Swapper::strip, job.b.cols);
     if (const int from = max(begin, triangle.first_col); triangle.l.rows > 0 && from < end) {
-      const bool finite = Solver::solve(team, scratch.staged, triangle.l[system],
-                                        job.b[system].block(triangle.top, from, triangle.l.rows, end - from), triangle.unit);
-      if (!finite && triangle.status.data != nullptr) {
-        report_not_finite(&triangle.status[system], job.b.rows);
-      }
+      Solver::solve(team, scratch.staged, triangle, system, job.b[system].block(triangle.top, from, triangle.l.rows, end - from));
     }
   }
 };
 
-template <template <class> class Solver, class Exec, class T>
+template <class Solver, class Exec, class T>
 void launch_trsm(const Exec& exec, const TrsmJob<T>& job) {
-  const SwapAndTrsm<T, Solver<T>> kernel{job};
+  const SwapAndTrsm<T, Solver> kernel{job};
   launch_gpu(exec, "tessel::lu::trsm", kernel.teams(), kernel);
+}
+
+template <class Exec, class T>
+void launch_block_trsm(const Exec& exec, const TrsmJob<T>& job) {
+  with_tensor_cores<T>(exec, [&](auto mma) { launch_trsm<BlockTrsm<T, decltype(mma)::value>>(exec, job); });
 }
 
 }  // namespace tessel::detail::lu
