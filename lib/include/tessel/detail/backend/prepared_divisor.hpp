@@ -1,8 +1,8 @@
 // Division whose slow part is done before the dividend is known. It has the bits of quotient().
 //
-// The product with the correctly rounded reciprocal, corrected once by the remainder, is within an ulp. Corrected again,
-// it is the correctly rounded quotient (Markstein, 1990). Numbers so large or small that a term could overflow or
-// underflow are divided in the ordinary way.
+// The product with the correctly rounded reciprocal, corrected once by the remainder, is within an ulp. Corrected
+// again, it is the correctly rounded quotient (Markstein, 1990). Numbers so large or small that a term could overflow
+// or underflow are divided in the ordinary way.
 #pragma once
 
 #include <tessel/detail/backend/scalars.hpp>
@@ -13,7 +13,8 @@ template <class T, bool = is_real<T>>
 class PreparedDivisor {
  public:
   PreparedDivisor() = default;
-  TESSEL_FUNCTION explicit PreparedDivisor(T divisor) : divisor_(divisor), reciprocal_(rounded_quotient(T{1}, divisor)) {}
+  TESSEL_FUNCTION explicit PreparedDivisor(T divisor)
+      : divisor_(divisor), reciprocal_(rounded_quotient(T{1}, divisor)) {}
 
   TESSEL_FUNCTION T divide(T dividend) const {
     const T quick = by_reciprocal(dividend);

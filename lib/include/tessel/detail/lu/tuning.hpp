@@ -38,7 +38,8 @@ struct Blocking {
   /// While so much is left, reading and writing the rest less often is worth longer launches between the panels.
   int deep_block = 512;
   int least_order_for_deep_blocks = 10240;
-  /// From this order on, a square column-major matrix is transposed while it is factored, so that row swaps move whole lines.
+  /// From this order on, a square column-major matrix is transposed while it is factored, so that row swaps move whole
+  /// lines.
   int least_order_to_transpose = 6144;
   /// An interleaved batch is factored in a contiguous copy of so much of it at a time.
   i64 bytes_of_copies = i64{1} << 28;

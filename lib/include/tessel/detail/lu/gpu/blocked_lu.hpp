@@ -62,7 +62,8 @@ class BlockedLu {
     job_ = job;
     memory_ = memory;
     clear(memory, words());
-    const bool by_rows = job_.a.column_major() && job_.a.rows == job_.a.cols && job_.a.rows >= blocking_.least_order_to_transpose;
+    const bool by_rows =
+        job_.a.column_major() && job_.a.rows == job_.a.cols && job_.a.rows >= blocking_.least_order_to_transpose;
     transpose_if(by_rows);
     for (int first = 0, end = 0; first < job_.steps(); first = end) {
       const int cols_end = block_end(first);
@@ -77,7 +78,8 @@ class BlockedLu {
   /// Panels that need more teams than this take ordinary launches.
   static int tall_teams_held(const Exec& exec) {
     return with_tensor_cores<T>(exec, [&](auto mma) {
-      return co_resident_teams(exec, "tessel::lu::probe", min(CooperativeLaunch<Exec>::most_teams(exec), int{PivotExchange<T>::most_teams}),
+      return co_resident_teams(exec, "tessel::lu::probe",
+                               min(CooperativeLaunch<Exec>::most_teams(exec), int{PivotExchange<T>::most_teams}),
                                Tall<decltype(mma)>{});
     });
   }
@@ -112,10 +114,11 @@ class BlockedLu {
     for (int top = first; top < end; top += panel) {
       const int next = min(top + panel, end);
       factor_panel({job_, top, next - top}, static_cast<int>(ceil_div(end - top, panel)));
-      launch_trsm<PanelTrsm<T>>(exec_, TrsmJob<T>{job_.count,
-                                               columns(first, cols_end),
-                                               {job_.pivots.read_only(), top, next, false, top - first, next - first},
-                                               {a.block(top, top, next - top, next - top), top, next - first}});
+      launch_trsm<PanelTrsm<T>>(exec_,
+                                TrsmJob<T>{job_.count,
+                                           columns(first, cols_end),
+                                           {job_.pivots.read_only(), top, next, false, top - first, next - first},
+                                           {a.block(top, top, next - top, next - top), top, next - first}});
       launch_update(exec_, update_below(job_.count, a, columns(next, cols_end), top, next, a.rows));
     }
     deferred_ = {};

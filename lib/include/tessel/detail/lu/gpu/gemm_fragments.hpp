@@ -91,7 +91,8 @@ class FmaFragment {
   template <int Depth>
   TESSEL_FUNCTION Held<Depth> hold(const Matrix<const T>& l) const {
     Held<Depth> held;
-    hold_rows(held.entries, l.data + row(0) * l.row_stride + t_ * l.col_stride, l.rows - row(0), l.row_stride, 4 * l.col_stride);
+    hold_rows(held.entries, l.data + row(0) * l.row_stride + t_ * l.col_stride, l.rows - row(0), l.row_stride,
+              4 * l.col_stride);
     return held;
   }
 
@@ -205,7 +206,8 @@ class MmaFragment {
 
   template <int Depth>
   TESSEL_FUNCTION Held<Depth> hold(const Matrix<const T>& l) const {
-    const auto* const first = reinterpret_cast<const double*>(l.data + row(0) * l.row_stride + t_ / parts * l.col_stride);
+    const auto* const first =
+        reinterpret_cast<const double*>(l.data + row(0) * l.row_stride + t_ / parts * l.col_stride);
     Held<Depth> held;
     hold_rows(held.entries, first + t_ % parts, l.rows - row(0), parts * l.row_stride, 4 * l.col_stride);
     return held;
@@ -257,8 +259,8 @@ class MmaFragment {
 };
 
 template <class T, bool Mma, int WarpRows, int WarpCols>
-using FragmentOf =
-    std::conditional_t<Mma && compiles_fp64_mma, MmaFragment<T, WarpRows, WarpCols>, FmaFragment<T, WarpRows, WarpCols>>;
+using FragmentOf = std::conditional_t<Mma && compiles_fp64_mma, MmaFragment<T, WarpRows, WarpCols>,
+                                      FmaFragment<T, WarpRows, WarpCols>>;
 
 /// Calls visit(there, entry, a, b) for each entry of a fragment, of which some may be past the edge of c.
 template <class T, class Fragment, class Visit>
@@ -276,7 +278,8 @@ TESSEL_FUNCTION void for_entries(const Matrix<T>& c, const Fragment& fragment, c
 
 template <class T, class Fragment>
 TESSEL_FUNCTION void load_fragment(Fragment& fragment, const Matrix<T>& c) {
-  for_entries(c, fragment, [&](bool there, const T* entry, int a, int b) { fragment.set_entry(a, b, there ? *entry : T{}); });
+  for_entries(c, fragment,
+              [&](bool there, const T* entry, int a, int b) { fragment.set_entry(a, b, there ? *entry : T{}); });
 }
 
 }  // namespace tessel::detail::lu

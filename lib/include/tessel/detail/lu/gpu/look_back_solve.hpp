@@ -172,7 +172,8 @@ struct LookBackSolve {
   }
 
   template <class Team>
-  TESSEL_FUNCTION static T solve_diagonal(const Team& team, const T* diagonal, int size, bool unit, const PreparedDivisor<T>& pivot, T x) {
+  TESSEL_FUNCTION static T solve_diagonal(const Team& team, const T* diagonal, int size, bool unit,
+                                          const PreparedDivisor<T>& pivot, T x) {
     const int lane = team.lane() < size ? team.lane() : -1;
     TESSEL_UNROLL_BY(2)
     for (int k = 0; k < size; ++k) {

@@ -76,14 +76,15 @@ struct PanelPart {
     row.position = origin < a.rows ? origin : row.absent;
     load_row(team, row.entries, a, origin);
     T multipliers[width];
-    const int status = row.eliminate(Rows<Team>{team, scratch, multipliers, exchange, part}, a.cols, a.cols,
-                                     panels.job.pivoting);
+    const int status =
+        row.eliminate(Rows<Team>{team, scratch, multipliers, exchange, part}, a.cols, a.cols, panels.job.pivoting);
 
     store_row(team, a, row.position, [&](int j) {
       return j < row.position ? multipliers[j] : reinterpret_cast<const T*>(scratch.u[row.position])[j - row.position];
     });
     if (origin < a.cols) {
-      panels.job.pivots[system](panels.first + origin, 0) = panels.first + Rows<Team>::position_of(scratch.winners[origin]);
+      panels.job.pivots[system](panels.first + origin, 0) =
+          panels.first + Rows<Team>::position_of(scratch.winners[origin]);
     }
     if (row.position == a.cols - 1) {
       panels.report(system, status);

@@ -58,8 +58,8 @@ struct RegisterRow {
     }
   }
 
-  /// Eliminates `steps` of `cols` columns, and returns the status. All threads of the team call it. The search for a pivot
-  /// starts as soon as its column is updated. `rows` gives
+  /// Eliminates `steps` of `cols` columns, and returns the status. All threads of the team call it. The search for a
+  /// pivot starts as soon as its column is updated. `rows` gives
   ///
   ///   index_of(position), position_of(index)  a candidate's index, which grows with its position
   ///   nominate(k, own)                        the index of the team's best candidate
@@ -79,8 +79,9 @@ struct RegisterRow {
     u32 nominee = nominate(0);
     slide<Width, slide_granule<Width>>(0, steps, cols, [&](int k, auto reach) {
       constexpr int packs = (decltype(reach)::width + packed - 1) / packed;
-      const int row = rows.position_of(rows.select_pivot(k, nominee, position >= k && nominee == rows.index_of(position),
-                                                         packs, [&](Pack<T>* to) { copy_packs<packs>(to); }));
+      const int row =
+          rows.position_of(rows.select_pivot(k, nominee, position >= k && nominee == rows.index_of(position), packs,
+                                             [&](Pack<T>* to) { copy_packs<packs>(to); }));
       const Pack<T>* const u = rows.pivot_row(k);
       T l{};
       if (position >= k) {
@@ -89,8 +90,8 @@ struct RegisterRow {
         status = status_after(status, k, head.entries[0]);
         l = multiplier(entries[0], head.entries[0]);
         if (position > k) {
- rows.keep(k, l);
-}
+          rows.keep(k, l);
+        }
         subtract_pack(0, l, head);
         if constexpr (packed == 1) {
           subtract_pack(1, l, u[1]);

@@ -1,5 +1,5 @@
-// Moves a row of a matrix to and from each thread's registers. If the matrix is stored by rows, a few lanes move 64 bytes
-// of each of their rows together, and transpose them with shuffles.
+// Moves a row of a matrix to and from each thread's registers. If the matrix is stored by rows, a few lanes move 64
+// bytes of each of their rows together, and transpose them with shuffles.
 #pragma once
 
 #include <tessel/detail/core/strided.hpp>

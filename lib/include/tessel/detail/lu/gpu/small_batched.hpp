@@ -43,7 +43,7 @@ struct SmallSystems {
   static constexpr int matrix_stride = Order * row_stride + 1;
 
   struct Scratch {
-    T a[matrices * matrix_stride];  // rows stay where they were loaded
+    T a[matrices * matrix_stride];                                           // rows stay where they were loaded
     Pack<T> lines[2][single_thread ? 1 : matrices * Order / Pack<T>::size];  // the pivot rows, and then the unknowns
     TeamArgmax<BitsOf<RealOf<T>>, threads> search;
     u8 origin[matrices * Order];  // of the row at each position
@@ -228,7 +228,8 @@ struct SmallSystems {
     TESSEL_FUNCTION void keep(int k, const T& l) const { staged(row)[k] = l; }
 
     TESSEL_FUNCTION u32 nominate(int /*k*/, const PivotCandidate<T>& own) const {
-      return Order > team.lanes() ? scratch.search.find(team, own).index : warp_argmax_index<Order, Order * Order>(team, own);
+      return Order > team.lanes() ? scratch.search.find(team, own).index
+                                  : warp_argmax_index<Order, Order * Order>(team, own);
     }
 
     template <class Offer>

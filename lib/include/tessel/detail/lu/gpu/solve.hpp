@@ -77,7 +77,9 @@ void gpu_substitute(const Exec& exec, const SubstituteJob<T>& job, u64* memory) 
 template <class T>
 i64 matrices_to_copy(const FactorJob<T>& job, const tuning::Blocking& blocking) {
   const i64 fitting = min(job.count, blocking.bytes_of_copies / (i64{sizeof(T)} * job.a.rows * job.a.cols));
-  return job.a.interleaved() && fitting >= tuning::least_matrices_to_copy ? ceil_div(job.count, ceil_div(job.count, fitting)) : 0;
+  return job.a.interleaved() && fitting >= tuning::least_matrices_to_copy
+             ? ceil_div(job.count, ceil_div(job.count, fitting))
+             : 0;
 }
 
 /// Factors, and solves for b if that has columns. If the job has no pivots, they are kept in scratch or workspace.

@@ -1,5 +1,5 @@
-// TRSM, fused with the row swaps that come before it. A team takes a strip of columns. A triangle of one panel's order is
-// staged in scratch, and a few lanes share each column. A larger one is taken a panel at a time.
+// TRSM, fused with the row swaps that come before it. A team takes a strip of columns. A triangle of one panel's order
+// is staged in scratch, and a few lanes share each column. A larger one is taken a panel at a time.
 #pragma once
 
 #include <tessel/detail/backend/launch_gpu.hpp>
@@ -58,7 +58,8 @@ struct StagedTriangle {
 
   /// The team must then pass a barrier.
   TESSEL_FUNCTION void finish(const Copies& copies, u32 rank, bool column_major) {
-    for_share<Threads, order, order>(rank, column_major, [&](int turn, int i, int j) { copies.finish(turn, &l[j][i]); });
+    for_share<Threads, order, order>(rank, column_major,
+                                     [&](int turn, int i, int j) { copies.finish(turn, &l[j][i]); });
     await_copy_batches<0>();
   }
 
@@ -68,7 +69,8 @@ struct StagedTriangle {
     TESSEL_UNROLL
     for (int slot = 0; slot < slots; ++slot) {
       const int top = slot * Group;
-      const auto pivot = unit || top + own >= rows ? PreparedDivisor<T>() : PreparedDivisor<T>(divisor_of(l[top + own][top + own]));
+      const auto pivot =
+          unit || top + own >= rows ? PreparedDivisor<T>() : PreparedDivisor<T>(divisor_of(l[top + own][top + own]));
       TESSEL_UNROLL_BY(2)
       for (int k = 0; k < min(Group, rows - top); ++k) {
         const T* const column = &l[top + k][own];
@@ -97,11 +99,13 @@ struct PanelTrsm {
   using Staged = StagedTriangle<T, threads, threads / strip>;
 
   template <class Team>
-  TESSEL_FUNCTION static void solve(const Team& team, Staged& staged, const Triangle<T>& triangle, int system, const Matrix<T>& x) {
+  TESSEL_FUNCTION static void solve(const Team& team, Staged& staged, const Triangle<T>& triangle, int system,
+                                    const Matrix<T>& x) {
     typename Staged::Copies copies;
     staged.start(copies, team.rank(), triangle.l[system]);
     T own[Staged::slots];
-    Staged::for_slots(team.rank(), [&](int slot, int i, int j) { own[slot] = i < x.rows && j < x.cols ? x(i, j) : T{}; });
+    Staged::for_slots(team.rank(),
+                      [&](int slot, int i, int j) { own[slot] = i < x.rows && j < x.cols ? x(i, j) : T{}; });
     staged.finish(copies, team.rank(), triangle.l.column_major());
     team.barrier();  // the triangle is staged before it is read
     staged.solve(team, own, x.rows, true);
@@ -132,7 +136,8 @@ struct BlockTrsm {
   };
 
   template <class Team>
-  TESSEL_FUNCTION static void solve(const Team& team, Staged& staged, const Triangle<T>& triangle, int system, const Matrix<T>& x) {
+  TESSEL_FUNCTION static void solve(const Team& team, Staged& staged, const Triangle<T>& triangle, int system,
+                                    const Matrix<T>& x) {
     const Matrix<const T> l = triangle.l[system];
     const int own_top = team.rank() / 32 * order;
     typename Diagonal::Copies copies;
@@ -147,13 +152,16 @@ struct BlockTrsm {
                     [&](bool /*there*/, T* entry, int a, int b) { *entry = fragment.entry(a, b); });
       }
       staged.diagonals[turn].finish(copies, team.rank(), l.column_major());
-      const auto held = fragment.template hold<order>(l.block(own_top, top, own_top > top ? l.rows - own_top : 0, order));
+      const auto held =
+          fragment.template hold<order>(l.block(own_top, top, own_top > top ? l.rows - own_top : 0, order));
       team.barrier();  // the panel is staged before it is solved
       const int below = l.rows - top - order;
       if (below > 0) {
         staged.diagonals[turn ^ 1].start(copies, team.rank(), l.block(top + order, top + order, below, below));
       }
-      if (!solve_panel(team, staged.diagonals[turn], unknowns, x.block(top, 0, min(int{order}, x.rows - top), x.cols), triangle.unit) && triangle.status.data != nullptr) {
+      if (!solve_panel(team, staged.diagonals[turn], unknowns, x.block(top, 0, min(int{order}, x.rows - top), x.cols),
+                       triangle.unit) &&
+          triangle.status.data != nullptr) {
         report_not_finite(&triangle.status[system], triangle.order);
       }
       team.barrier();  // its unknowns are complete before they are used
@@ -166,9 +174,11 @@ struct BlockTrsm {
  private:
   /// Returns whether this thread's unknowns are finite.
   template <class Team>
-  TESSEL_FUNCTION static bool solve_panel(const Team& team, const Diagonal& diagonal, Unknowns& unknowns, const Matrix<T>& x, bool unit) {
+  TESSEL_FUNCTION static bool solve_panel(const Team& team, const Diagonal& diagonal, Unknowns& unknowns,
+                                          const Matrix<T>& x, bool unit) {
     T own[Diagonal::slots];
-    Diagonal::for_slots(team.rank(), [&](int slot, int i, int j) { own[slot] = unknowns.data()[i * Unknowns::stride + j]; });
+    Diagonal::for_slots(team.rank(),
+                        [&](int slot, int i, int j) { own[slot] = unknowns.data()[i * Unknowns::stride + j]; });
     diagonal.solve(team, own, x.rows, unit);
     bool finite = true;
     Diagonal::for_slots(team.rank(), [&](int slot, int i, int j) {
@@ -212,7 +222,8 @@ struct SwapAndTrsm {
     const int begin = swapper.first_col_of(team.index());
     const int end = min(begin + Swapper::strip, job.b.cols);
     if (const int from = max(begin, triangle.first_col); triangle.l.rows > 0 && from < end) {
-      Solver::solve(team, scratch.staged, triangle, system, job.b[system].block(triangle.top, from, triangle.l.rows, end - from));
+      Solver::solve(team, scratch.staged, triangle, system,
+                    job.b[system].block(triangle.top, from, triangle.l.rows, end - from));
     }
   }
 };
