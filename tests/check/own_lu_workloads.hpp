@@ -32,8 +32,12 @@ inline void interleaved(const Reference& exec, Outputs& out) {
   out.add("a", a);
 }
 
+/// With blocks of more than one panel, a tall block takes one launch.
 template <int Rows, int Cols, int Block>
 void blocked(const Reference& exec, Outputs& out) {
+  detail::lu::tuning::Blocking blocking{Block, 0};
+  blocking.least_entries_to_hide_a_block = 0;
+  blocking.least_order_to_transpose = 0;
   const auto a = matrices<double>(1, Rows, Cols);
   const auto pivots = matrices<int>(1, Cols);
   const auto status = matrices<int>(1, 1);
@@ -42,8 +46,38 @@ void blocked(const Reference& exec, Outputs& out) {
       workspace,
       detail::lu::FactorJob<double>{
           1, detail::lu::matrices<double, 1>(a), detail::lu::matrices<int, 1>(pivots), {status.data()}, true},
-      {}, {Block, 0});
+      {}, blocking);
   out.add("a", a);
+}
+
+/// A large interleaved batch is factored in a copy.
+inline void deinterleaved(const Reference& exec, Outputs& out) {
+  const auto storage = matrices<double>(4, 65, 2);
+  const Kokkos::View<double***, Kokkos::LayoutLeft, Kokkos::HostSpace> a(storage.data(), 4, 65, 2);
+  lu_factor(exec, a, column(matrices<int>(4, 2)), one_each<int>(4));
+  out.add("a", a);
+}
+
+/// Pivots that tie take a second search.
+inline void ties(const Reference& exec, Outputs& out) {
+  const auto a = matrices<double>(1, 70, 3);
+  Kokkos::deep_copy(a, 1.0);
+  lu_factor(exec, a, column(matrices<int>(1, 3)), one_each<int>(1));
+  out.add("a", a);
+}
+
+inline void many_sides(const Reference& exec, Outputs& out) {
+  const auto b = matrices<double>(1, 97, 2);
+  const auto a = matrices<double>(1, 97, 97);
+  const auto pivots = matrices<int>(1, 97);
+  for (int k = 0; k < 97; ++k) {
+    pivots(0, k, 0) = (k + 97) / 2;
+  }
+  detail::lu::blocked_substitute(exec,
+                                 detail::lu::SubstituteJob<double>{1, detail::lu::matrices<double, 1>(a).read_only(),
+                                                                   detail::lu::matrices<int, 1>(pivots).read_only(),
+                                                                   detail::lu::matrices<double, 1>(b)});
+  out.add("b", b);
 }
 
 inline void from_factors(const Reference& exec, Outputs& out) {
@@ -101,6 +135,11 @@ inline std::vector<Workload> dense_workloads() {
           {"small LU", dense<1, 34>},
           {"blocked LU", dense<1, 67>},
           {"panels with look-ahead", blocked<610, 98, 32>},
+          {"a block in one launch", blocked<642, 130, 64>},
+          {"transposed LU", blocked<66, 66, 32>},
+          {"LU of a copy", deinterleaved},
+          {"pivots that tie", ties},
+          {"many sides", many_sides},
           {"a panel in place", blocked<2050, 2, 32>},
           {"empty systems", empty_systems},
           {"uses of factors", from_factors},

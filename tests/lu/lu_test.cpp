@@ -120,24 +120,6 @@ TYPED_TEST(Lu, TallPanels) {
   check_lu(this->context(), random_batch<Complex>(1, 700, 18), Storage::columns, 1, Pivoting::none);
 }
 
-TESSEL_SUITE_ON(GpuLu, GpuSpaces);
-
-TYPED_TEST(GpuLu, SmallBlocksLookAhead) {
-  for (const auto& [rows, cols] : std::vector<std::pair<int, int>>{{760, 230}, {200, 200}, {70, 230}}) {
-    const Batch<double> input = random_batch<double>(2, rows, cols);
-    const Stored<double, TypeParam> a(input);
-    const auto pivots = unset_ints<TypeParam>(2, std::min(rows, cols));
-    const auto status = unset_ints<TypeParam>(2);
-    const detail::lu::FactorJob<double> job{2, detail::lu::matrices<double, 1>(a.matrices()),
-                                            detail::lu::matrices<int, 1>(pivots.columns()),
-                                            detail::strided<int>(status.scalars()), true};
-    auto workspace = detail::ContextAccess::workspace(this->context());
-    detail::lu::gpu_factor_and_solve(workspace, job, {}, {64, 0, 96, 150});
-    EXPECT_TRUE(a.holds({plain_factor(input[0]).lu, plain_factor(input[1]).lu})) << rows << " x " << cols;
-    EXPECT_TRUE(status.holds(statuses({0, 0})));
-  }
-}
-
 #ifdef KOKKOS_ENABLE_CUDA
 using OnlyCuda = testing::Types<Kokkos::Cuda>;
 template <class Exec>

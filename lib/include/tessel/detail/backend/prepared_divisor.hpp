@@ -1,8 +1,9 @@
-// Division whose slow part is done before the dividend is known. It has the bits of quotient().
+// Division whose slow part is done before the dividend is known. For the numbers that suit it, it has the bits of
+// quotient().
 //
 // The product with the correctly rounded reciprocal, corrected once by the remainder, is within an ulp. Corrected
 // again, it is the correctly rounded quotient (Markstein, 1990). Numbers so large or small that a term could overflow
-// or underflow are divided in the ordinary way.
+// or underflow do not suit it.
 #pragma once
 
 #include <tessel/detail/backend/scalars.hpp>
@@ -16,10 +17,7 @@ class PreparedDivisor {
   TESSEL_FUNCTION explicit PreparedDivisor(T divisor)
       : divisor_(divisor), reciprocal_(rounded_quotient(T{1}, divisor)) {}
 
-  TESSEL_FUNCTION T divide(T dividend) const {
-    const T quick = by_reciprocal(dividend);
-    return suits(dividend) ? quick : rounded_quotient(dividend, divisor_);
-  }
+  TESSEL_FUNCTION T divisor() const { return divisor_; }
 
   /// Whether by_reciprocal is right.
   TESSEL_FUNCTION bool suits(T dividend) const {
@@ -61,13 +59,18 @@ class PreparedDivisor<T, false> {
         ratio_(rounded_quotient(flat() ? divisor.imag() : divisor.real(), flat() ? divisor.real() : divisor.imag())),
         shared_(SmithTerms<Real>::of(T{}, divisor, flat(), ratio_).divisor) {}
 
-  TESSEL_FUNCTION T divide(const T& dividend) const {
-    const auto terms = SmithTerms<Real>::of(dividend, T{}, flat(), ratio_);
-    const T quick(shared_.by_reciprocal(terms.re), shared_.by_reciprocal(terms.im));
-    return shared_.suits(terms.re) && shared_.suits(terms.im) ? quick : quotient(dividend, divisor_);
+  TESSEL_FUNCTION T divisor() const { return divisor_; }
+  TESSEL_FUNCTION bool suits(const T& dividend) const {
+    return shared_.suits(terms(dividend).re) && shared_.suits(terms(dividend).im);
+  }
+  TESSEL_FUNCTION T by_reciprocal(const T& dividend) const {
+    return T(shared_.by_reciprocal(terms(dividend).re), shared_.by_reciprocal(terms(dividend).im));
   }
 
  private:
+  TESSEL_FUNCTION SmithTerms<Real> terms(const T& dividend) const {
+    return SmithTerms<Real>::of(dividend, T{}, flat(), ratio_);
+  }
   TESSEL_FUNCTION bool flat() const { return magnitude_bits(divisor_.real()) >= magnitude_bits(divisor_.imag()); }
 
   T divisor_ = 1;

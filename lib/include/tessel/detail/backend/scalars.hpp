@@ -204,6 +204,18 @@ TESSEL_FUNCTION BitsOf<RealOf<T>> pivot_magnitude(const T& x) {
   }
 }
 
+/// The first 32 bits of pivot_magnitude, except that a real NaN ties with infinity.
+template <class T>
+TESSEL_FUNCTION u32 leading_pivot_bits(const T& x) {
+  constexpr int shift = 8 * sizeof(RealOf<T>) - 32;
+  if constexpr (is_real<T>) {
+    return min(static_cast<u32>(magnitude_bits(x) >> shift),
+               static_cast<u32>(FloatFormat<BitsOf<T>>::infinity >> shift));
+  } else {
+    return static_cast<u32>(pivot_magnitude(x) >> shift);
+  }
+}
+
 /// The double that has this pivot_magnitude. That of NaN is the bits of a signalling one, so this gives a quiet one.
 TESSEL_FUNCTION double from_pivot_magnitude(u64 bits) {
   return bits > FloatFormat<u64>::infinity ? not_a_number<double>() : bit_cast<double>(bits);

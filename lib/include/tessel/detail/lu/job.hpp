@@ -44,6 +44,7 @@ TESSEL_FUNCTION void report_not_finite(int* status, int n) {
 
 /// The row whose content ends in `row` after steps [first, end) of the row swaps.
 TESSEL_FUNCTION int source_of(int row, Strided<const int> pivots, int first, int end) {
+  TESSEL_UNROLL_BY(16)
   for (int k = end - 1; k >= first; --k) {
     const int other = pivots[k];
     row = row == k ? other : row == other ? k : row;

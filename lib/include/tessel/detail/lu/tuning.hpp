@@ -38,6 +38,8 @@ struct Blocking {
   /// While so much is left, reading and writing the rest less often is worth longer launches between the panels.
   int deep_block = 512;
   int least_order_for_deep_blocks = 10240;
+  /// A deferred update of so many real entries hides a whole block, and not only its panels.
+  i64 least_entries_to_hide_a_block = i64{7168} * 7168;
   /// From this order on, a square column-major matrix is transposed while it is factored, so that row swaps move whole
   /// lines.
   int least_order_to_transpose = 6144;

@@ -14,9 +14,8 @@
 #pragma once
 
 #include <tessel/detail/backend/launch_cooperative.hpp>
-#include <tessel/detail/lu/gpu/trailing_update.hpp>
+#include <tessel/detail/lu/gpu/tall_panels.hpp>
 #include <tessel/detail/lu/gpu/transpose.hpp>
-#include <tessel/detail/lu/gpu/trsm.hpp>
 #include <tessel/detail/team/for_each.hpp>
 
 namespace tessel::detail::lu {
@@ -44,6 +43,7 @@ class BlockedLu {
   template <class Mma>
   using Tall = FactorTallPanels<T, Mma::value>;
   static constexpr int panel = tuning::panel<T>;
+  static constexpr const char* panel_label = "tessel::lu::panel";
 
  public:
   BlockedLu(const Exec& exec, const FactorJob<T>& job, const tuning::Blocking& blocking)
@@ -61,6 +61,7 @@ class BlockedLu {
   void run(const FactorJob<T>& job, u64* memory) {
     job_ = job;
     memory_ = memory;
+    rounds_ = 0;
     clear(memory, words());
     const bool by_rows =
         job_.a.column_major() && job_.a.rows == job_.a.cols && job_.a.rows >= blocking_.least_order_to_transpose;
@@ -68,7 +69,7 @@ class BlockedLu {
     for (int first = 0, end = 0; first < job_.steps(); first = end) {
       const int cols_end = block_end(first);
       end = min(cols_end, job_.steps());
-      factor_block(first, end, cols_end);
+      factor_block({job_, first, end, cols_end});
       finish_block(first, end, cols_end);
     }
     transpose_if(by_rows);
@@ -109,55 +110,63 @@ class BlockedLu {
     return entries <= blocking_.cached_entries ? job_.a.cols : min(first + block, job_.a.cols);
   }
 
-  void factor_block(int first, int end, int cols_end) {
-    const Matrices<const T> a = job_.a.read_only();
-    for (int top = first; top < end; top += panel) {
-      const int next = min(top + panel, end);
-      factor_panel({job_, top, next - top}, static_cast<int>(ceil_div(end - top, panel)));
-      launch_trsm<PanelTrsm<T>>(exec_,
-                                TrsmJob<T>{job_.count,
-                                           columns(first, cols_end),
-                                           {job_.pivots.read_only(), top, next, false, top - first, next - first},
-                                           {a.block(top, top, next - top, next - top), top, next - first}});
-      launch_update(exec_, update_below(job_.count, a, columns(next, cols_end), top, next, a.rows));
+  void factor_block(const BlockOfPanels<T>& block) {
+    const bool at_once = hides_whole(block);
+    if (at_once) {
+      launch_tall(block, block.first, true);
+    }
+    for (int top = block.first; top < block.end && !at_once; top += panel) {
+      factor_panel(block, top);
+      launch_trsm<PanelTrsm<T>>(exec_, block.trsm(top));
+      launch_update(exec_, block.update(top));
     }
     deferred_ = {};
   }
 
-  /// `left` counts this panel and the later ones of its block.
-  void factor_panel(const Panels<T>& panels, int left) {
-    const char* const label = "tessel::lu::panel";
-    if (is_tall(panels.first)) {
-      factor_tall_panel(label, panels, left);
+  /// Whether the deferred update takes so long that the panels' teams have time for all of a block's steps.
+  [[nodiscard]] bool hides_whole(const BlockOfPanels<T>& block) const {
+    const TrailingUpdate<T>& update = deferred_.update;
+    const int width = block.end - block.first;
+    return update.count == 1 && width > panel &&
+           (is_real<T> ? 1 : i64{3}) * update.c.rows * update.c.cols >= blocking_.least_entries_to_hide_a_block;
+  }
+
+  void factor_panel(const BlockOfPanels<T>& block, int top) {
+    const Panels<T> panels = block.panels(top);
+    if (is_tall(top)) {
+      launch_tall(block, top, false);
     } else if (panels.rows() > tuning::panel_rows) {
-      launch_gpu(exec_, label, job_.count, FactorPanelsInPlace<T>{panels});
+      launch_gpu(exec_, panel_label, job_.count, FactorPanelsInPlace<T>{panels});
     } else if (panels.rows() > tuning::short_panel_rows) {
-      launch_gpu(exec_, label, job_.count, FactorPanels<T, tuning::panel_rows>{panels});
+      launch_gpu(exec_, panel_label, job_.count, FactorPanels<T, tuning::panel_rows>{panels});
+    } else if (panels.rows() > tuning::short_panel_rows / 2) {
+      launch_gpu(exec_, panel_label, job_.count, FactorPanels<T, tuning::short_panel_rows>{panels});
     } else {
-      launch_gpu(exec_, label, job_.count, FactorPanels<T, tuning::short_panel_rows>{panels});
+      launch_gpu(exec_, panel_label, job_.count, FactorPanels<T, tuning::short_panel_rows / 2>{panels});
     }
   }
 
-  void factor_tall_panel(const char* label, const Panels<T>& panels, int left) {
-    const int teams = teams_for(panels.first);
+  void launch_tall(BlockOfPanels<T> block, int top, bool whole_block) {
+    const int teams = teams_for(top);
+    const auto rounds = static_cast<u32>((whole_block ? block.end : block.after(top)) - top);
+    const int launches = whole_block ? 1 : static_cast<int>(ceil_div(block.end - top, panel));
     for (i64 done = 0, taken = 0; done < job_.count; done += taken) {
       taken = min<i64>(job_.count - done, most_teams_ / teams);
-      if (rounds_ > ~0U - panel) {
+      block.job = job_.part(done, taken);
+      if (rounds_ > ~0U - rounds) {
         clear(memory_ + tickets(), words() - tickets());
         rounds_ = 0;
       }
       with_tensor_cores<T>(exec_, [&](auto mma) {
         using Kernel = Tall<decltype(mma)>;
         const auto busy = static_cast<int>(taken * teams);
-        deferred_.template take_next<typename Kernel::Tile>(done == 0 ? left : 0, most_teams_, busy);
-        const Kernel kernel{{job_.part(done, taken), panels.first, panels.width},
-                            {memory_ + tickets(), teams, rounds_},
-                            deferred_,
-                            memory_ + panels.first / panel};
+        deferred_.template take_next<typename Kernel::Tile>(done == 0 ? launches : 0, most_teams_, busy);
+        const Kernel kernel{
+            block, top, whole_block, {memory_ + tickets(), teams, rounds_}, deferred_, memory_ + top / panel};
         const i64 useful_teams = i64{busy} + deferred_.items();
-        launch_cooperative(exec_, label, static_cast<int>(min<i64>(most_teams_, useful_teams)), kernel);
+        launch_cooperative(exec_, panel_label, static_cast<int>(min<i64>(most_teams_, useful_teams)), kernel);
       });
-      rounds_ += panel;
+      rounds_ += rounds;
     }
   }
 

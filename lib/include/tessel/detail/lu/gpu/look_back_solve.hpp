@@ -5,8 +5,7 @@
 // ticket, so they wait only for warps that are running.
 #pragma once
 
-#include <tessel/detail/backend/prepared_divisor.hpp>
-#include <tessel/detail/lu/job.hpp>
+#include <tessel/detail/lu/gpu/lane_triangle.hpp>
 #include <tessel/detail/lu/tuning.hpp>
 #include <tessel/detail/team/exchange.hpp>
 #include <tessel/detail/team/for_each.hpp>
@@ -123,11 +122,16 @@ struct LookBackSolve {
     const auto stage = backward ? Published::backward : Published::forward;
 
     stage_diagonal(diagonal, own_row.from(top), team.lane() < size ? lane : -1);
-    const bool unit = backward == job.transposed;
-    const auto pivot = unit ? PreparedDivisor<T>() : PreparedDivisor<T>(divisor_of(own_row[top + lane]));
+    const auto entry = [&](int i, int j) {
+      return i >= j && team.lane() < size ? diagonal[column_start(j) + i] : T{1};
+    };
+    const LaneTriangle<T, rows, 1, decltype(entry)> triangle{entry, size, backward == job.transposed};
+    const PreparedDivisor<T> pivot = triangle.divisor(team, 0);
     const int row = place(top + lane);
     const int target = backward && job.transposed ? source_of(row, job.pivots[system].column(0), 0, n) : row;
-    T x = published.await(team, side, row, backward ? Published::forward : Published::given, top > 0);
+    T column[1];
+    T& x = column[0];
+    x = published.await(team, side, row, backward ? Published::forward : Published::given, top > 0);
     TESSEL_UNROLL_BY(1)
     for (int first = 0; first < top; first += at_once) {
       T entries[at_once];
@@ -142,7 +146,7 @@ struct LookBackSolve {
         x = minus_product(x, entries[k], team.shuffle(unknown, k));
       }
     }
-    x = solve_diagonal(team, diagonal, size, unit, pivot, x);
+    triangle.solve_slot(team, column, 0, pivot);
     if (team.lane() < size) {
       published.put(side, row, stage, x);
       if (backward) {
@@ -169,22 +173,6 @@ struct LookBackSolve {
         }
       }
     }
-  }
-
-  template <class Team>
-  TESSEL_FUNCTION static T solve_diagonal(const Team& team, const T* diagonal, int size, bool unit,
-                                          const PreparedDivisor<T>& pivot, T x) {
-    const int lane = team.lane() < size ? team.lane() : -1;
-    TESSEL_UNROLL_BY(2)
-    for (int k = 0; k < size; ++k) {
-      const T entry = lane > k ? diagonal[column_start(k) + lane] : T{};
-      if (!unit && lane == k) {
-        x = pivot.divide(x);
-      }
-      const T updated = minus_product(x, entry, team.shuffle(x, k));
-      x = lane > k ? updated : x;
-    }
-    return x;
   }
 };
 

@@ -3,7 +3,8 @@
 // For each column, an argmax across the team finds the pivot, its thread copies the pivot row to scratch, and all rows
 // subtract their multiple of it. A panel with more rows than a team has threads takes several teams of a cooperative
 // launch. Each then publishes its best candidate and that row in global memory, reads the other teams' candidates, and
-// fetches the winner's row. That takes the place of a grid-wide barrier.
+// fetches the winner's row. That takes the place of a grid-wide barrier. Most of a step's update is done while the next
+// candidates are on their way.
 #pragma once
 
 #include <tessel/detail/lu/gpu/register_row.hpp>
@@ -62,8 +63,8 @@ struct PanelPart {
   struct Scratch {
     Pack<T> u[width][width / Pack<T>::size];  // each pivot's row, from the pivot on
     Pack<T> offered[width / Pack<T>::size];
-    TeamArgmax<Magnitude, Threads> search;
-    u32 winners[width];
+    TeamElection<Magnitude, Threads> election;
+    int pivots[width];
   };
 
   /// `part` says which rows this team has.
@@ -76,18 +77,19 @@ struct PanelPart {
     row.position = origin < a.rows ? origin : row.absent;
     load_row(team, row.entries, a, origin);
     T multipliers[width];
-    const int status =
-        row.eliminate(Rows<Team>{team, scratch, multipliers, exchange, part}, a.cols, a.cols, panels.job.pivoting);
+    row.eliminate(Rows<Team>{team, scratch, multipliers, exchange, part}, a.cols, a.cols, panels.job.pivoting);
 
     store_row(team, a, row.position, [&](int j) {
       return j < row.position ? multipliers[j] : reinterpret_cast<const T*>(scratch.u[row.position])[j - row.position];
     });
     if (origin < a.cols) {
-      panels.job.pivots[system](panels.first + origin, 0) =
-          panels.first + Rows<Team>::position_of(scratch.winners[origin]);
+      panels.job.pivots[system](panels.first + origin, 0) = panels.first + scratch.pivots[origin];
     }
-    if (row.position == a.cols - 1) {
-      panels.report(system, status);
+    if (part == 0 && team.warp() == 0) {
+      const auto unusable = team.ballot(origin < a.cols && !is_usable_pivot(scratch.u[origin][0].entries[0]));
+      if (origin == 0) {
+        panels.report(system, unusable == 0 ? 0 : trailing_zeros(unusable) + 1);
+      }
     }
   }
 
@@ -103,78 +105,98 @@ struct PanelPart {
 
     static constexpr u32 parts = Cooperative ? PivotExchange<T>::most_teams : 1;
 
+    static constexpr bool overlaps = Cooperative;
+    static constexpr int words_per_lane = PivotExchange<T>::row_slots / min_lanes;
+
+    TESSEL_FUNCTION u32 rank() const { return team.rank(); }
     TESSEL_FUNCTION u32 index_of(int position) const { return position * parts + part; }
-    TESSEL_FUNCTION static int position_of(u32 index) { return static_cast<int>(index / parts); }
     TESSEL_FUNCTION const Pack<T>* pivot_row(int k) const { return scratch.u[k]; }
     TESSEL_FUNCTION void keep(int k, const T& l) const { multipliers[k] = l; }
 
-    TESSEL_FUNCTION u32 nominate(int k, const PivotCandidate<T>& own) const {
-      const PivotCandidate<T> best = scratch.search.find(team, own);
-      if (Cooperative) {
-        publish_candidate(k, best);
+    template <class Whole>
+    TESSEL_FUNCTION bool nominate(int k, const Ballot<Whole>& own) const {
+      const bool nominated = scratch.election.wins(team, own);
+      if (Cooperative && nominated) {
+        publish_candidate(k, own.candidate());
       }
-      return best.index;
+      return nominated;
     }
 
     template <class Offer>
-    TESSEL_FUNCTION u32 select_pivot(int k, u32 nominee, bool is_own, int packs, const Offer& offer) const {
-      if (is_own) {
-        offer(Cooperative ? scratch.offered : scratch.u[k]);
-        if (!Cooperative) {
-          scratch.winners[k] = nominee;
-        }
-      }
-      team.barrier();  // the nominee's row is written before it is read
+    TESSEL_FUNCTION int select_pivot(int k, bool nominated, int position, int packs, const Offer& offer) const {
       if constexpr (Cooperative) {
-        const int words = packs * static_cast<int>(sizeof(Pack<T>) / 4);
-        if (team.warp() == 0) {
-          fetch_winner(k, words);
-        } else if (const int i = team.rank() - team.lanes(); nominee != PivotCandidate<T>().index && i < words) {
-          publish(exchange.row(part, round(k)) + i, round(k), reinterpret_cast<const Word*>(scratch.offered)[i]);
+        const bool has_words = team.lane() * words_per_lane < packs * static_cast<int>(sizeof(Pack<T>) / 4);
+        if (team.ballot(nominated) != 0) {
+          if (nominated) {
+            offer(scratch.offered);
+          }
+          team.sync_lanes();  // the row is offered before it is published
+          for_words(has_words, [&](int i, int /*turn*/) {
+            publish(exchange.row(part, round(k)) + i, round(k), reinterpret_cast<const Word*>(scratch.offered)[i]);
+          });
         }
-        team.barrier();  // the row of the winner of all teams is here before it is read
-        return scratch.winners[k];
-      } else {
-        return nominee;
+        if (team.warp() < exchange.teams) {
+          fetch_winner(k, has_words);
+        }
+      } else if (nominated) {
+        offer(scratch.u[k]);
+        scratch.pivots[k] = position;
       }
+      team.barrier();  // the winner's row is here before it is read
+      return scratch.pivots[k];
     }
 
     TESSEL_FUNCTION u32 round(int k) const { return exchange.rounds_before + k + 1; }
 
-    TESSEL_FUNCTION void publish_candidate(int k, const PivotCandidate<T>& best) const {
-      if (const int i = team.rank(); i < 3) {
-        if (k == 0) {
-          Kokkos::memory_fence();  // this team has read its rows before another, at the end, overwrites one
-        }
-        const u64 magnitude = best.magnitude;
-        publish(exchange.header(part, round(k)) + i, round(k),
-                i == 2 ? best.index : static_cast<u32>(magnitude >> (32 * i)));
+    template <class Visit>
+    TESSEL_FUNCTION void for_words(bool has_words, const Visit& visit) const {
+      TESSEL_UNROLL
+      for (int turn = 0; turn < (has_words ? words_per_lane : 0); ++turn) {
+        visit(team.lane() * words_per_lane + turn, turn);
       }
     }
 
-    /// By one warp.
-    TESSEL_FUNCTION void fetch_winner(int k, int words) const {
+    TESSEL_FUNCTION void publish_candidate(int k, const PivotCandidate<T>& best) const {
+      if (k == 0) {
+        Kokkos::memory_fence();  // this team has read its rows before another, at the end, overwrites one
+      }
+      u64* const header = exchange.header(part, round(k));
+      publish(header, round(k), static_cast<u32>(best.magnitude));
+      publish(header + 1, round(k), static_cast<u32>(u64{best.magnitude} >> 32));
+      publish(header + 2, round(k), best.index);
+    }
+
+    /// Each warp finds the winner, and meanwhile asks for the row of one team. So that row often takes no second trip.
+    TESSEL_FUNCTION void fetch_winner(int k, bool has_words) const {
+      const auto row_of = [&](u32 sender) {
+        return exchange.row(sender, round(k)) + team.lane() % min_lanes * words_per_lane;
+      };
+      u32 words[words_per_lane];
+      bool arrived = false;
       PivotCandidate<T> best;
-      for (int other = team.lane(); other < exchange.teams; other += team.lanes()) {
+      for (int first = 0; first < exchange.teams; first += team.lanes()) {
         u32 header[3];
-        receive(team, exchange.header(other, round(k)), round(k), header);
+        for (bool complete = false; !complete; team.pause()) {
+          arrived = try_receive(row_of(team.warp()), round(k), words);
+          complete =
+              try_receive(exchange.header(min(first + team.lane(), exchange.teams - 1), round(k)), round(k), header);
+        }
         best.take_if_better({static_cast<Magnitude>(u64{header[1]} << 32 | header[0]), header[2]});
       }
       if (k == 0) {
         Kokkos::memory_fence();  // the other half of publish_candidate's
       }
       const u32 winner = warp_argmax<64>(team, best).index;
-      constexpr int at_once = sizeof(T) > 4 ? 2 : 1;
-      if (const int first = team.lane() * at_once; first < words) {
-        u32 got[at_once];
-        receive(team, exchange.row(winner % parts, round(k)) + first, round(k), got);
-        TESSEL_UNROLL
-        for (int i = 0; i < at_once; ++i) {
-          reinterpret_cast<Word*>(scratch.u[k])[first + i] = got[i];
-        }
+      const u32 sender = winner % parts;
+      if (sender % team.warps() != static_cast<u32>(team.warp())) {
+        return;
       }
+      if (has_words && (!arrived || sender != static_cast<u32>(team.warp()))) {
+        receive(team, row_of(sender), round(k), words);
+      }
+      for_words(has_words, [&](int i, int turn) { reinterpret_cast<Word*>(scratch.u[k])[i] = words[turn]; });
       if (team.lane() == 0) {
-        scratch.winners[k] = winner;
+        scratch.pivots[k] = static_cast<int>(winner / parts);
       }
     }
   };

@@ -6,7 +6,7 @@
 
 #include <tessel/detail/lu/gpu/pack.hpp>
 #include <tessel/detail/lu/job.hpp>
-#include <tessel/detail/team/argmax.hpp>
+#include <tessel/detail/team/election.hpp>
 #include <type_traits>
 
 namespace tessel::detail::lu {
@@ -58,56 +58,43 @@ struct RegisterRow {
     }
   }
 
-  /// Eliminates `steps` of `cols` columns, and returns the status. All threads of the team call it. The search for a
-  /// pivot starts as soon as its column is updated. `rows` gives
+  /// Eliminates `steps` of `cols` columns. A row stops sliding when it is chosen, so it keeps its part of U. All
+  /// threads of the team call it. `rows` gives
   ///
-  ///   index_of(position), position_of(index)  a candidate's index, which grows with its position
-  ///   nominate(k, own)                        the index of the team's best candidate
-  ///   select_pivot(k, nominee, is_own, packs, offer)  the winner, once offer(to) has copied its row to pivot_row
-  ///   pivot_row(k)                            that row, from the pivot on, in Packs
+  ///   overlaps                     whether the next nomination comes before the rest of a step's update
+  ///   rank(), index_of(position)   a candidate's index grows with its position
+  ///   nominate(k, ballot)          whether this row is the team's best
+  ///   select_pivot(k, nominated, position, packs, offer)  the winner's position, once offer(to) has copied its row
+  ///   pivot_row(k)                 that row, from the pivot on, in Packs
   ///   keep(k, multiplier)
   template <class Rows>
-  TESSEL_FUNCTION int eliminate(const Rows& rows, int steps, int cols, bool pivoting) {
+  TESSEL_FUNCTION void eliminate(const Rows& rows, int steps, int cols, bool pivoting) {
+    const auto whole = [&] { return PivotCandidate<T>{pivot_magnitude(entries[0]), rows.index_of(position)}; };
     const auto nominate = [&](int k) {
-      PivotCandidate<T> own;
-      if (position >= k) {
-        own = {pivoting ? pivot_magnitude(entries[0]) : 0, rows.index_of(position)};
-      }
-      return rows.nominate(k, own);
+      const bool takes_part = static_cast<u32>(position - k) <= (pivoting ? 1U << 30 : 0);
+      return rows.nominate(k, Ballot<decltype(whole)>{takes_part, leading_pivot_bits(entries[0]), rows.rank(), whole});
     };
-    int status = 0;
-    u32 nominee = nominate(0);
+    bool nominated = nominate(0);
     slide<Width, slide_granule<Width>>(0, steps, cols, [&](int k, auto reach) {
       constexpr int packs = (decltype(reach)::width + packed - 1) / packed;
-      const int row =
-          rows.position_of(rows.select_pivot(k, nominee, position >= k && nominee == rows.index_of(position), packs,
-                                             [&](Pack<T>* to) { copy_packs<packs>(to); }));
+      constexpr int first_packs = packed == 1 ? 2 : 1;
+      const int row = rows.select_pivot(k, nominated, position, packs, [&](Pack<T>* to) { copy_packs<packs>(to); });
       const Pack<T>* const u = rows.pivot_row(k);
+      const Pack<T> head = u[0];
+      position = position == row ? k : position == k ? row : position;
       T l{};
-      if (position >= k) {
-        const Pack<T> head = u[0];
-        position = position == row ? k : position == k ? row : position;
-        status = status_after(status, k, head.entries[0]);
+      if (position > k) {
         l = multiplier(entries[0], head.entries[0]);
-        if (position > k) {
-          rows.keep(k, l);
-        }
-        subtract_pack(0, l, head);
-        if constexpr (packed == 1) {
-          subtract_pack(1, l, u[1]);
-        }
+        rows.keep(k, l);
+        subtract_packs<0, Rows::overlaps ? first_packs : packs>(l, u);
       }
       if (k + 1 < steps) {
-        nominee = nominate(k + 1);
+        nominated = nominate(k + 1);
       }
-      if (position > k) {
-        TESSEL_UNROLL
-        for (int i = packed == 1 ? 2 : 1; i < packs; ++i) {
-          subtract_pack(i, l, u[i]);
-        }
+      if (Rows::overlaps && position > k) {
+        subtract_packs<first_packs, packs>(l, u);
       }
     });
-    return status;
   }
 
  private:
@@ -126,11 +113,16 @@ struct RegisterRow {
     }
   }
 
-  /// Updates the entries of a Pack, and slides them.
-  TESSEL_FUNCTION void subtract_pack(int i, const T& l, const Pack<T> u) {
+  /// Updates the entries of some Packs, and slides them.
+  template <int First, int End>
+  TESSEL_FUNCTION void subtract_packs(const T& l, const Pack<T>* u) {
     TESSEL_UNROLL
-    for (int j = i == 0 ? 1 : 0; j < packed; ++j) {
-      entries[i * packed + j - 1] = minus_product(entries[i * packed + j], l, u.entries[j]);
+    for (int i = First; i < End; ++i) {
+      const Pack<T> pack = u[i];
+      TESSEL_UNROLL
+      for (int j = i == 0 ? 1 : 0; j < packed; ++j) {
+        entries[i * packed + j - 1] = minus_product(entries[i * packed + j], l, pack.entries[j]);
+      }
     }
   }
 };

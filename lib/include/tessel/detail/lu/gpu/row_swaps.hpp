@@ -21,15 +21,19 @@ struct RowSwaps {
 /// Calls visit(turn, i, j) for the entries of a Rows x Cols block that fall to this thread.
 template <int Threads, int Rows, int Cols, class Visit>
 TESSEL_FUNCTION void for_share(u32 rank, bool by_columns, const Visit& visit) {
+  constexpr int turns = max(1, Rows * Cols / Threads);
   optimisation_barrier(rank);
+  if (Rows * Cols < Threads && rank >= Rows * Cols) {
+    return;
+  }
   if (by_columns) {
     TESSEL_UNROLL
-    for (int turn = 0; turn < Rows * Cols / Threads; ++turn) {
+    for (int turn = 0; turn < turns; ++turn) {
       visit(turn, static_cast<int>(rank % Rows), static_cast<int>(rank / Rows) + turn * (Threads / Rows));
     }
   } else {
     TESSEL_UNROLL
-    for (int turn = 0; turn < Rows * Cols / Threads; ++turn) {
+    for (int turn = 0; turn < turns; ++turn) {
       visit(turn, static_cast<int>(rank / Cols) + turn * (Threads / Cols), static_cast<int>(rank % Cols));
     }
   }
@@ -52,7 +56,7 @@ struct SwapRows {
   RowSwaps swaps = {};
 
   /// Of all the systems.
-  [[nodiscard]] i64 strips() const { return count * ceil_div(b.cols, strip); }
+  TESSEL_FUNCTION i64 strips() const { return count * ceil_div(b.cols, strip); }
   TESSEL_FUNCTION int system_of(int number) const { return number % static_cast<int>(count); }
   TESSEL_FUNCTION int first_col_of(int number) const { return number / static_cast<int>(count) * strip; }
 

@@ -8,6 +8,7 @@
 // Unlike in LAPACK's getf2, pivoting is implicit: no row moves before the last step.
 #pragma once
 
+#include <tessel/detail/backend/async_copy.hpp>
 #include <tessel/detail/backend/launch_gpu.hpp>
 #include <tessel/detail/lu/gpu/register_matrix.hpp>
 #include <tessel/detail/lu/gpu/register_row.hpp>
@@ -45,7 +46,7 @@ struct SmallSystems {
   struct Scratch {
     T a[matrices * matrix_stride];                                           // rows stay where they were loaded
     Pack<T> lines[2][single_thread ? 1 : matrices * Order / Pack<T>::size];  // the pivot rows, and then the unknowns
-    TeamArgmax<BitsOf<RealOf<T>>, threads> search;
+    TeamElection<BitsOf<RealOf<T>>, threads> election;
     u8 origin[matrices * Order];  // of the row at each position
     u8 pivots[matrices * Order];
   };
@@ -61,8 +62,7 @@ struct SmallSystems {
     }
     const i64 first = i64{team.index()} * matrices;
     const int present = static_cast<int>(min<i64>(matrices, job.systems.count - first));
-    const Lines lines(job.systems.a.from(first), present, team.rank());
-    lines.load(scratch);
+    Lines(job.systems.a.from(first), present, team.rank()).load(scratch);
     team.barrier();  // the matrices are staged before their rows are taken
 
     if constexpr (single_thread) {
@@ -73,8 +73,9 @@ struct SmallSystems {
     } else {
       TESSEL_UNROLL_BY(1)
       for (int round = 0; round < rounds && round * groups < present; ++round) {
-        const int slot = round * groups + team.rank() / Order;
-        const Group<Team> group{team, scratch, slot, team.rank() % Order, job.systems.steps(), job.systems.a.cols};
+        const u32 rank = team.rank();
+        const int slot = round * groups + rank / Order;
+        const Group<Team> group(team, scratch, slot, rank % Order);
         const bool has_row = slot < present && group.row < job.systems.a.rows;
         int position = has_row ? group.row : RegisterRow<T, Order>::absent;
         if (!job.factored) {
@@ -87,8 +88,10 @@ struct SmallSystems {
     }
     if (!job.factored) {
       team.barrier();  // all rows, their origins and the pivots are final before they are stored
-      lines.store(scratch);
-      store_pivots(scratch, first, present, team.rank());
+      u32 rank = team.rank();
+      optimisation_barrier(rank);  // or the addresses are kept from the loads, and spill
+      Lines(job.systems.a.from(first), present, rank).store(scratch);
+      store_pivots(scratch, first, present, rank);
     }
   }
 
@@ -127,7 +130,7 @@ struct SmallSystems {
   /// The row or column that a thread moves in each round, chosen so that lanes are on neighbouring addresses.
   class Lines {
    public:
-    TESSEL_FUNCTION Lines(const Matrices<T>& a, int present, int rank)
+    TESSEL_FUNCTION Lines(const Matrices<T>& a, int present, u32 rank)
         : is_row_(a.column_major()),
           slot_(a.interleaved() ? rank % groups : rank / Order),
           line_(a.interleaved() ? rank / groups : rank % Order),
@@ -143,14 +146,20 @@ struct SmallSystems {
       T* const staged = scratch.a + slot_ * matrix_stride + line_ * (is_row_ ? row_stride : 1);
       TESSEL_UNROLL_BY(1)
       for (int done = 0; done < size_; done += burst) {
-        T held[rounds][burst];
+        AsyncCopies<T, rounds * burst> copies;
+        const auto place = [&](int round, int i) {
+          return staged + round * groups * matrix_stride + (done + i) * (is_row_ ? 1 : row_stride);
+        };
+        const T* from = nullptr;
         for_burst<burst>(done, [&](int round, int i, bool there) {
-          held[round][i] = there ? data_[start_ + round * round_step_ + (done + i) * step_] : T{};
+          from = i == 0 ? data_ + start_ + round * round_step_ + done * step_ : from + step_;
+          copies.start(round * burst + i, place(round, i), from, there);
         });
-        for_burst<burst>(done, [&](int round, int i, bool /*there*/) {
-          staged[round * groups * matrix_stride + (done + i) * (is_row_ ? 1 : row_stride)] = held[round][i];
-        });
+        for_burst<burst>(done,
+                         [&](int round, int i, bool /*there*/) { copies.finish(round * burst + i, place(round, i)); });
       }
+      end_copy_batch();
+      await_copy_batches<0>();
     }
 
     TESSEL_FUNCTION void store(const Scratch& scratch) const {
@@ -158,12 +167,18 @@ struct SmallSystems {
       for (int slot = slot_, round = 0; slot < present_; slot += groups, ++round) {
         const T* const staged = scratch.a + slot * matrix_stride;
         const auto origin = [&](int i) -> int { return single_thread ? i : scratch.origin[slot * Order + i]; };
-        T* const to = data_ + start_ + round * round_step_;
+        T* to = data_ + start_ + round * round_step_;
         const T* const row = staged + (is_row_ ? origin(line_) * row_stride : line_);
         if (is_row_) {
-          for_line([&](int j) { to[j * step_] = row[j]; });
+          for_line([&](int j) {
+            *to = row[j];
+            to += step_;
+          });
         } else {
-          for_line([&](int i) { to[i * step_] = row[origin(i) * row_stride]; });
+          for_line([&](int i) {
+            *to = row[origin(i) * row_stride];
+            to += step_;
+          });
         }
       }
     }
@@ -190,7 +205,7 @@ struct SmallSystems {
           }
         }
       } else {
-        TESSEL_UNROLL_BY(4)
+        TESSEL_UNROLL_BY(8)
         for (int i = 0; i < size_; ++i) {
           visit(i);
         }
@@ -208,41 +223,48 @@ struct SmallSystems {
     i64 round_step_;
   };
 
-  /// The threads of one matrix, as RegisterRow::eliminate needs them. A candidate's index has its row's position and
-  /// origin.
+  /// The threads of one matrix, as RegisterRow::eliminate needs them.
   template <class Team>
   struct Group {
+    static constexpr bool overlaps = false;
+
     const Team& team;
     Scratch& scratch;
-    int slot;
     int row;
-    int steps;
-    int cols;
+    u32 first_row;    // of the matrix, among the team's
+    u32 own_entries;  // where this thread's row is staged
 
-    TESSEL_FUNCTION T* staged(int origin) const { return scratch.a + slot * matrix_stride + origin * row_stride; }
-    TESSEL_FUNCTION u32 index_of(int position) const { return position * Order + row; }
-    TESSEL_FUNCTION static int position_of(u32 index) { return static_cast<int>(index / Order); }
-    TESSEL_FUNCTION Pack<T>* line(int turn) const { return scratch.lines[turn] + slot * Order / Pack<T>::size; }
-    /// The last is in the line that substitution takes second.
-    TESSEL_FUNCTION Pack<T>* pivot_row(int k) const { return line((steps - k) & 1); }
-    TESSEL_FUNCTION void keep(int k, const T& l) const { staged(row)[k] = l; }
+    TESSEL_FUNCTION Group(const Team& of, Scratch& in, int slot, int own_row)
+        : team(of),
+          scratch(in),
+          row(own_row),
+          first_row(slot * Order),
+          own_entries(slot * matrix_stride + row * row_stride) {
+      optimisation_barrier(row);
+      optimisation_barrier(first_row);
+      optimisation_barrier(own_entries);
+    }
 
-    TESSEL_FUNCTION u32 nominate(int /*k*/, const PivotCandidate<T>& own) const {
-      return Order > team.lanes() ? scratch.search.find(team, own).index
-                                  : warp_argmax_index<Order, Order * Order>(team, own);
+    TESSEL_FUNCTION T* staged() const { return scratch.a + own_entries; }
+    TESSEL_FUNCTION T* line(int turn) const { return reinterpret_cast<T*>(scratch.lines[turn & 1]) + first_row; }
+    TESSEL_FUNCTION u32 rank() const { return row; }
+    TESSEL_FUNCTION static u32 index_of(int position) { return position; }
+    TESSEL_FUNCTION Pack<T>* pivot_row(int k) const { return reinterpret_cast<Pack<T>*>(line(k)); }
+    TESSEL_FUNCTION void keep(int k, const T& l) const { staged()[k] = l; }
+
+    template <class Whole>
+    TESSEL_FUNCTION bool nominate(int /*k*/, const Ballot<Whole>& own) const {
+      return Order > team.lanes() ? scratch.election.wins(team, own) : wins_among_lanes<Order>(team, own);
     }
 
     template <class Offer>
-    TESSEL_FUNCTION u32 select_pivot(int k, u32 winner, bool is_own, int /*packs*/, const Offer& offer) const {
-      if (is_own) {
+    TESSEL_FUNCTION int select_pivot(int k, bool nominated, int position, int /*packs*/, const Offer& offer) const {
+      if (nominated) {
         offer(pivot_row(k));
-        scratch.pivots[slot * Order + k] = static_cast<u8>(position_of(winner));
+        scratch.pivots[first_row + k] = static_cast<u8>(position);
       }
       sync();
-      if (k + row < cols && winner != PivotCandidate<T>().index) {
-        staged(winner % Order)[k + row] = reinterpret_cast<const T*>(pivot_row(k))[row];
-      }
-      return winner;
+      return scratch.pivots[first_row + k];
     }
 
     /// What one thread has written, the rest of its group may then read.
@@ -261,16 +283,27 @@ struct SmallSystems {
     const FactorJob<T>& systems = job.systems;
     RegisterRow<T, Order> row;
     row.position = position;
+    const int cols = position >= 0 ? systems.a.cols : 0;
     TESSEL_UNROLL
     for (int j = 0; j < Order; ++j) {
-      row.entries[j] = position >= 0 && j < systems.a.cols ? group.staged(group.row)[j] : T{};
+      row.entries[j] = j < cols ? group.staged()[j] : T{};
     }
-    const int status = row.eliminate(group, systems.steps(), systems.a.cols, systems.pivoting);
+    row.eliminate(group, systems.steps(), systems.a.cols, systems.pivoting);
+    const bool has_pivot = row.position >= 0 && row.position < systems.steps();
     if (position >= 0) {
-      group.scratch.origin[group.slot * Order + row.position] = static_cast<u8>(group.row);
-      if (row.position == systems.steps() - 1) {
-        systems.status[system] = status;
+      TESSEL_UNROLL
+      for (int j = 0; j < Order; ++j) {
+        if (j < cols - row.position) {
+          group.staged()[row.position + j] = row.entries[j];
+        }
       }
+      group.scratch.origin[group.first_row + row.position] = static_cast<u8>(group.row);
+    }
+    const bool unusable = has_pivot && !is_usable_pivot(row.entries[0]);
+    const u32 urgency = 2 * (Order - row.position + (unusable ? Order : 0));
+    const auto whole = [&] { return PivotCandidate<T>{urgency, static_cast<u32>(group.row)}; };
+    if (group.nominate(0, Ballot<decltype(whole)>{has_pivot, urgency, group.rank(), whole}) && has_pivot) {
+      systems.status[system] = unusable ? row.position + 1 : 0;
     }
     return row.position;
   }
@@ -283,14 +316,15 @@ struct SmallSystems {
     for (int step = 0; step < 2 * n; ++step) {
       const bool backward = step >= n;
       const int k = backward ? 2 * n - 1 - step : step;
-      T& unknown = reinterpret_cast<T*>(group.line(backward ? 1 : 0))[k];
+      // The last pivot row is in the line that is taken second.
+      T& unknown = group.line(n + (backward ? 1 : 0))[k];
       if (position == k) {
-        x = backward != job.transposed ? unknown_of(x, group.staged(group.row)[k]) : x;
+        x = backward != job.transposed ? unknown_of(x, group.staged()[k]) : x;
         unknown = x;
       }
       group.sync();
       if (position >= 0 && (backward ? position < k : position > k)) {
-        x = minus_product(x, group.staged(group.row)[k], unknown);
+        x = minus_product(x, group.staged()[k], unknown);
       }
     }
     return x;

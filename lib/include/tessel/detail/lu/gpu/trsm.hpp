@@ -3,10 +3,9 @@
 #pragma once
 
 #include <tessel/detail/backend/launch_gpu.hpp>
-#include <tessel/detail/backend/prepared_divisor.hpp>
 #include <tessel/detail/lu/gpu/gemm_tile.hpp>
+#include <tessel/detail/lu/gpu/lane_triangle.hpp>
 #include <tessel/detail/lu/gpu/row_swaps.hpp>
-#include <tessel/detail/lu/job.hpp>
 
 namespace tessel::detail::lu {
 
@@ -36,7 +35,7 @@ template <class T, int Threads, int Group>
 struct StagedTriangle {
   static constexpr int order = tuning::panel<T>;
   static constexpr int slots = order / Group;
-  using Copies = AsyncCopies<T, order * order / Threads>;
+  using Copies = AsyncCopies<T, max(1, order* order / Threads)>;
 
   T l[order][order + 1];  // by columns
 
@@ -65,35 +64,20 @@ struct StagedTriangle {
 
   template <class Team>
   TESSEL_FUNCTION void solve(const Team& team, T (&x)[slots], int rows, bool unit) const {
-    const int own = team.lane() % Group;
+    const auto entry = [this](int i, int j) { return l[j][i]; };
+    const LaneTriangle<T, Group, slots, decltype(entry)> triangle{entry, rows, unit};
     TESSEL_UNROLL
     for (int slot = 0; slot < slots; ++slot) {
-      const int top = slot * Group;
-      const auto pivot =
-          unit || top + own >= rows ? PreparedDivisor<T>() : PreparedDivisor<T>(divisor_of(l[top + own][top + own]));
-      TESSEL_UNROLL_BY(2)
-      for (int k = 0; k < min(Group, rows - top); ++k) {
-        const T* const column = &l[top + k][own];
-        const T entry = column[top];
-        if (!unit && own == k) {
-          x[slot] = pivot.divide(x[slot]);
-        }
-        const T unknown = team.shuffle(x[slot], team.lane() - own + k);
-        x[slot] = own > k ? minus_product(x[slot], entry, unknown) : x[slot];
-        TESSEL_UNROLL
-        for (int later = slot + 1; later < slots; ++later) {
-          x[later] = minus_product(x[later], column[later * Group], unknown);
-        }
-      }
+      triangle.solve_slot(team, x, slot, triangle.divisor(team, slot));
     }
   }
 };
 
 /// For the unit triangle of one panel.
-template <class T>
+template <class T, int Threads = 128>
 struct PanelTrsm {
-  static constexpr int threads = 128;
-  static constexpr int teams_per_sm = 6;
+  static constexpr int threads = Threads;
+  static constexpr int teams_per_sm = 8;
   static constexpr int strip = 32;
   using Swapper = SwapRows<T, threads, tuning::panel<T>, strip>;
   using Staged = StagedTriangle<T, threads, threads / strip>;
@@ -206,20 +190,25 @@ struct SwapAndTrsm {
 
   TrsmJob<T> job;
 
-  [[nodiscard]] i64 teams() const { return Swapper{job.count, job.b}.strips(); }
+  TESSEL_FUNCTION i64 teams() const { return Swapper{job.count, job.b}.strips(); }
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
     if (job.error_flag != nullptr && *job.error_flag != 0) {
       return;
     }
+    run_strip(team, scratch, team.index());
+  }
+
+  template <class Team>
+  TESSEL_FUNCTION void run_strip(const Team& team, Scratch& scratch, int number) const {
     const Triangle<T>& triangle = job.triangle;
     const Swapper swapper{job.count, job.b, job.swaps};
-    if (swapper.run_strip(team, scratch.moves, team.index()) && triangle.l.rows > 0) {
+    if (swapper.run_strip(team, scratch.moves, number) && triangle.l.rows > 0) {
       team.barrier();  // rows are in place before they are solved
     }
-    const int system = swapper.system_of(team.index());
-    const int begin = swapper.first_col_of(team.index());
+    const int system = swapper.system_of(number);
+    const int begin = swapper.first_col_of(number);
     const int end = min(begin + Swapper::strip, job.b.cols);
     if (const int from = max(begin, triangle.first_col); triangle.l.rows > 0 && from < end) {
       Solver::solve(team, scratch.staged, triangle, system,
