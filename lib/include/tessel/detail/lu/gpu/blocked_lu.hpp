@@ -7,7 +7,8 @@
 // Then the columns to the right get steps 2 and 3 for the whole block at once.
 //
 // Look-ahead: if the next block's panels take cooperative launches, only that block's part of the update is launched at
-// once. The spare teams of those launches do the rest, and the row swaps on the left, so one stream is enough.
+// once. The spare teams of those launches do the rest, and the row swaps on the left, so one stream is enough. While
+// that rest is large, one launch takes all the block's panels with their steps 2 and 3 (tall_panels.hpp).
 //
 // Unlike in LAPACK, each entry takes its updates one fma at a time, in ascending k. So the result has the bits of
 // unblocked elimination, whatever the block sizes.

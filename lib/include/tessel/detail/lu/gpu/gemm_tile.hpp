@@ -106,8 +106,7 @@ struct GemmTile {
     Stage stages[Shape::stages];
   };
 
-  /// c is at most rows x cols. The team must pass a barrier
-  /// before it uses the scratch again.
+  /// c is at most rows x cols. The team must pass a barrier before it uses the scratch again.
   template <class Team>
   TESSEL_FUNCTION static void subtract_product(const Team& team, Scratch& scratch, const Matrix<T>& c,
                                                const Matrix<const T>& l, const Matrix<const T>& u) {

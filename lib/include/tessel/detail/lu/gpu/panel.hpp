@@ -171,7 +171,7 @@ struct PanelPart {
       const auto row_of = [&](u32 sender) {
         return exchange.row(sender, round(k)) + team.lane() % min_lanes * words_per_lane;
       };
-      u32 words[words_per_lane];
+      u32 words[words_per_lane] = {};
       bool arrived = false;
       PivotCandidate<T> best;
       for (int first = 0; first < exchange.teams; first += team.lanes()) {
