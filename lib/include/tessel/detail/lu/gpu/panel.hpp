@@ -106,6 +106,7 @@ struct PanelPart {
     static constexpr u32 parts = Cooperative ? PivotExchange<T>::most_teams : 1;
 
     static constexpr bool overlaps = Cooperative;
+    static constexpr int granule = 8;
     static constexpr int words_per_lane = PivotExchange<T>::row_slots / min_lanes;
 
     TESSEL_FUNCTION u32 rank() const { return team.rank(); }

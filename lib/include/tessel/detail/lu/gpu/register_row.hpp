@@ -35,8 +35,8 @@ TESSEL_FUNCTION void slide(int first, int steps, int cols, const Step& step) {
 }
 
 /// Where there are no registers to gain, one loop is enough, and compiles sooner.
-template <int Width>
-inline constexpr int slide_granule = !TESSEL_DEVICE_PASS ? Width : min(8, Width / 4);
+template <int Width, int Most = 8>
+inline constexpr int slide_granule = !TESSEL_DEVICE_PASS ? Width : min(Most, Width / 4);
 
 template <class T>
 using PivotCandidate = Candidate<BitsOf<RealOf<T>>>;
@@ -61,7 +61,8 @@ struct RegisterRow {
   /// Eliminates `steps` of `cols` columns. A row stops sliding when it is chosen, so it keeps its part of U. All
   /// threads of the team call it. `rows` gives
   ///
-  ///   overlaps                     whether the next nomination comes before the rest of a step's update
+  ///   overlaps                     whether other teams nominate too, so that most of the update is done meanwhile
+  ///   granule                      the most that `slide` should take
   ///   rank(), index_of(position)   a candidate's index grows with its position
   ///   nominate(k, ballot)          whether this row is the team's best
   ///   select_pivot(k, nominated, position, packs, offer)  the winner's position, once offer(to) has copied its row
@@ -75,15 +76,17 @@ struct RegisterRow {
       return rows.nominate(k, Ballot<decltype(whole)>{takes_part, leading_pivot_bits(entries[0]), rows.rank(), whole});
     };
     bool nominated = nominate(0);
-    slide<Width, slide_granule<Width>>(0, steps, cols, [&](int k, auto reach) {
+    slide<Width, slide_granule<Width, Rows::granule>>(0, steps, cols, [&](int k, auto reach) {
       constexpr int packs = (decltype(reach)::width + packed - 1) / packed;
       constexpr int first_packs = packed == 1 ? 2 : 1;
       const int row = rows.select_pivot(k, nominated, position, packs, [&](Pack<T>* to) { copy_packs<packs>(to); });
       const Pack<T>* const u = rows.pivot_row(k);
       const Pack<T> head = u[0];
+      const bool chosen = Rows::overlaps ? position == row : nominated;
+      const bool below = position >= k && !chosen;
       position = position == row ? k : position == k ? row : position;
       T l{};
-      if (position > k) {
+      if (below) {
         l = multiplier(entries[0], head.entries[0]);
         rows.keep(k, l);
         subtract_packs<0, Rows::overlaps ? first_packs : packs>(l, u);
@@ -91,7 +94,7 @@ struct RegisterRow {
       if (k + 1 < steps) {
         nominated = nominate(k + 1);
       }
-      if (Rows::overlaps && position > k) {
+      if (Rows::overlaps && below) {
         subtract_packs<first_packs, packs>(l, u);
       }
     });

@@ -55,10 +55,11 @@ struct SwapRows {
   Matrices<T> b = {};
   RowSwaps swaps = {};
 
-  /// Of all the systems.
-  TESSEL_FUNCTION i64 strips() const { return count * ceil_div(b.cols, strip); }
-  TESSEL_FUNCTION int system_of(int number) const { return number % static_cast<int>(count); }
-  TESSEL_FUNCTION int first_col_of(int number) const { return number / static_cast<int>(count) * strip; }
+  /// Those of one system follow each other, so that they find its pivots and triangle in the cache.
+  TESSEL_FUNCTION i64 strips() const { return count * strips_each(); }
+  TESSEL_FUNCTION int strips_each() const { return (b.cols + strip - 1) / strip; }
+  TESSEL_FUNCTION int system_of(int number) const { return number / strips_each(); }
+  TESSEL_FUNCTION int first_col_of(int number) const { return number % strips_each() * strip; }
 
   /// Returns whether the strip took any steps. If so the team has met at a barrier, though not since its last stores.
   template <class Team>
@@ -111,16 +112,18 @@ struct SwapRows {
   TESSEL_FUNCTION void move_rows(const Team& team, const Scratch& scratch, const Matrix<T>& rows, int begin,
                                  int end) const {
     T held[2 * order * strip / Threads];
-    const auto moves = [&](int i, int col) {
-      return scratch.to[i] >= 0 && col < end && (col < swaps.skip_begin || col >= swaps.skip_end);
+    const bool whole = end - begin == strip && (end <= swaps.skip_begin || begin >= swaps.skip_end);
+    const auto moves = [&](int to, int j) {
+      return to >= 0 && (whole || (begin + j < end && (begin + j < swaps.skip_begin || begin + j >= swaps.skip_end)));
     };
+    const Matrix<T> own = rows.block(0, begin, rows.rows, strip);
     for_share<Threads, 2 * order, strip>(team.rank(), rows.column_major(), [&](int turn, int i, int j) {
-      held[turn] = moves(i, begin + j) ? rows(scratch.from[i], begin + j) : T{};
+      held[turn] = moves(scratch.to[i], j) ? own(scratch.from[i], j) : T{};
     });
     team.barrier();  // all rows are read before any is overwritten
     for_share<Threads, 2 * order, strip>(team.rank(), rows.column_major(), [&](int turn, int i, int j) {
-      if (moves(i, begin + j)) {
-        rows(scratch.to[i], begin + j) = held[turn];
+      if (const int to = scratch.to[i]; moves(to, j)) {
+        own(to, j) = held[turn];
       }
     });
   }

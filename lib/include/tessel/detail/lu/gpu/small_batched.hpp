@@ -227,6 +227,7 @@ struct SmallSystems {
   template <class Team>
   struct Group {
     static constexpr bool overlaps = false;
+    static constexpr int granule = Order > 32 ? 8 : 4;
 
     const Team& team;
     Scratch& scratch;
