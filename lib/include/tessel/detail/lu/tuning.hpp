@@ -21,6 +21,8 @@ inline constexpr int panel = sizeof(T) <= 8 ? 32 : 16;
 /// A panel has a thread for each row. Short ones, as in a batch, take small teams so that several share an SM.
 inline constexpr int short_panel_rows = 128;
 inline constexpr int panel_rows = 512;
+/// If more of a panel's teams than this asked for all the others' candidate rows, their polls would queue at the cache.
+inline constexpr int most_rows_asked_for = 8;
 
 /// The largest triangle of one launch of TRSM.
 template <class T>

@@ -10,20 +10,20 @@ namespace tessel::detail {
 
 TESSEL_FUNCTION void publish(u64* slot, u32 round, u32 word) { store_relaxed(slot, u64{round} << 32 | word); }
 
-/// Whether `Count` slots in a row have arrived.
+/// Whether `Count` slots, `stride` apart, have arrived.
 template <int Count>
-TESSEL_FUNCTION bool try_receive(const u64* slots, u32 round, u32 (&words)[Count]) {
+TESSEL_FUNCTION bool try_receive(const u64* slots, u32 round, u32 (&words)[Count], int stride = 1) {
   bool arrived = true;
   TESSEL_UNROLL
   for (int i = 0; i < Count; ++i) {
-    const u64 slot = load_relaxed(slots + i);
+    const u64 slot = load_relaxed(slots + i * stride);
     words[i] = static_cast<u32>(slot);
     arrived = arrived && slot >> 32 == round;
   }
   return arrived;
 }
 
-/// Waits for them. Their sender must be resident. A `patient` thread polls less often.
+/// Waits for slots in a row. Their sender must be resident. A `patient` thread polls less often.
 template <int Count, class Team>
 TESSEL_FUNCTION void receive(const Team& team, const u64* slots, u32 round, u32 (&words)[Count], bool patient = false) {
   for (; !try_receive(slots, round, words); team.pause()) {

@@ -20,12 +20,15 @@
 
 namespace tessel::detail::lu {
 
-/// A few columns of a tile's part of l, or of u transposed.
-template <class T, int Size, int Depth>
+/// A few columns of a tile's part of l, or of u transposed. Entry (i, k) is at i * row_step + k * stride. With the
+/// padding, the accesses of 16 lanes fall in different banks. Tensor cores can take one `ByRows`, as u is in memory.
+template <class T, int Size, int Depth, bool ByRows = false>
 struct StagedOperand {
-  static constexpr int stride = Size + 4;  // with this padding, the reads of 16 lanes fall in different banks
+  static constexpr int padded_depth = Depth + 32 / sizeof(T);
+  static constexpr int row_step = ByRows && compiles_fp64_mma ? padded_depth : 1;
+  static constexpr int stride = ByRows && compiles_fp64_mma ? 1 : Size + 4;
 
-  Pack<T> packs[Depth * stride / Pack<T>::size];
+  Pack<T> packs[(ByRows ? Size * padded_depth : Depth * (Size + 4)) / Pack<T>::size];
 
   TESSEL_FUNCTION T* data() { return reinterpret_cast<T*>(packs); }
   TESSEL_FUNCTION const T* data() const { return reinterpret_cast<const T*>(packs); }
@@ -240,14 +243,14 @@ class MmaFragment {
  private:
   template <class Staged>
   TESSEL_FUNCTION void read_u(Operands& operands, const Staged& staged, int k, int left) const {
-    const auto* const u =
-        reinterpret_cast<const double*>(staged.data() + (t_ / parts * Staged::stride + first_ + g_ / parts)) +
-        (t_ ^ g_) % parts;
+    const auto* const u = reinterpret_cast<const double*>(staged.data() + (t_ / parts * Staged::stride +
+                                                                           (first_ + g_ / parts) * Staged::row_step)) +
+                          (t_ ^ g_) % parts;
     // Past the end u stays +0, so that a zero keeps its sign.
     const bool negated = !is_real<T> && t_ % 2 == 1 && g_ % 2 == 0 && k + t_ / 2 < left;
     TESSEL_UNROLL
     for (int b = 0; b < blocks; ++b) {
-      operands.u[b] = negated_if(negated, u[k * Staged::stride * parts + 8 * b]);
+      operands.u[b] = negated_if(negated, u[k * Staged::stride * parts + 8 * b * Staged::row_step]);
     }
   }
 

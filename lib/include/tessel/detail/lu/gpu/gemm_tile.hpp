@@ -33,14 +33,14 @@ auto with_tensor_cores([[maybe_unused]] const Exec& exec, const Launch& launch) 
 
 /// Brings an operand of `Size` rows to scratch, `Depth` columns at a time, with lanes on neighbouring addresses. Past
 /// its ends come zeros: the negated product of +0 and +0 leaves even a zero's sign as it is.
-template <class T, int Size, int Depth, int Threads>
+template <class T, int Size, int Depth, int Threads, bool ByRows>
 class OperandLoader {
   static constexpr int columns_at_once = min(Threads / 32, Depth);
   static constexpr int rows_at_once = Threads / columns_at_once;
   static constexpr int down = Size / rows_at_once;
 
  public:
-  using Staged = StagedOperand<T, Size, Depth>;
+  using Staged = StagedOperand<T, Size, Depth, ByRows>;
   static constexpr int copies = down * Depth / columns_at_once;
   static_assert(Depth % columns_at_once == 0 && Size % rows_at_once == 0);
 
@@ -50,7 +50,7 @@ class OperandLoader {
         row_step_(rows_at_once * from.row_stride),
         column_step_(columns_at_once * from.col_stride) {
     const int row = from.column_major() ? rank % rows_at_once : rank / columns_at_once;
-    place_ = k_ * Staged::stride + place_of_row(row);
+    place_ = k_ * Staged::stride + place_of_row(row) * Staged::row_step;
     rows_left_ = from.rows - row;
     next_ = from.data + row * from.row_stride + k_ * from.col_stride;
     optimisation_barrier(place_);
@@ -79,7 +79,8 @@ class OperandLoader {
 
  private:
   TESSEL_FUNCTION T* place(Staged& staged, int i) const {
-    return staged.data() + place_ + i % down * rows_at_once + i / down * columns_at_once * Staged::stride;
+    return staged.data() + place_ + i % down * rows_at_once * Staged::row_step +
+           i / down * columns_at_once * Staged::stride;
   }
 
   int k_;
@@ -100,7 +101,7 @@ struct GemmTile {
 
   struct Stage {
     StagedOperand<T, rows, Shape::depth> l;
-    StagedOperand<T, cols, Shape::depth> u;
+    StagedOperand<T, cols, Shape::depth, Mma> u;
   };
   struct Scratch {
     Stage stages[Shape::stages];
@@ -110,8 +111,9 @@ struct GemmTile {
   template <class Team>
   TESSEL_FUNCTION static void subtract_product(const Team& team, Scratch& scratch, const Matrix<T>& c,
                                                const Matrix<const T>& l, const Matrix<const T>& u) {
-    OperandLoader<T, rows, depth, threads> l_loader(l, team.rank(), [](int i) { return Fragment::place_of_row(i); });
-    OperandLoader<T, cols, depth, threads> u_loader(u.transposed(), team.rank(), [](int j) { return j; });
+    OperandLoader<T, rows, depth, threads, false> l_loader(l, team.rank(),
+                                                           [](int i) { return Fragment::place_of_row(i); });
+    OperandLoader<T, cols, depth, threads, Mma> u_loader(u.transposed(), team.rank(), [](int j) { return j; });
     const auto start = [&](Stage& stage, int columns_left, int part, int parts) {
       l_loader.start(stage.l, columns_left, part, parts);
       u_loader.start(stage.u, columns_left, part, parts);

@@ -47,7 +47,8 @@ struct PivotExchange {
   int teams = 1;
   u32 rounds_before = 0;
 
-  TESSEL_FUNCTION u64* header(int team, u32 round) const { return slots + (round % 2 * teams + team) * header_slots; }
+  /// Its slots are `teams` apart, so that a warp polls few lines.
+  TESSEL_FUNCTION u64* header(int team, u32 round) const { return slots + round % 2 * teams * header_slots + team; }
   TESSEL_FUNCTION u64* row(int team, u32 round) const {
     return slots + 2 * teams * header_slots + (round % 2 * teams + team) * row_slots;
   }
@@ -136,7 +137,7 @@ struct PanelPart {
             publish(exchange.row(part, round(k)) + i, round(k), reinterpret_cast<const Word*>(scratch.offered)[i]);
           });
         }
-        if (team.warp() < exchange.teams) {
+        if (team.warp() < (asks_all() ? exchange.teams : 1)) {
           fetch_winner(k, has_words);
         }
       } else if (nominated) {
@@ -163,11 +164,15 @@ struct PanelPart {
       }
       u64* const header = exchange.header(part, round(k));
       publish(header, round(k), static_cast<u32>(best.magnitude));
-      publish(header + 1, round(k), static_cast<u32>(u64{best.magnitude} >> 32));
-      publish(header + 2, round(k), best.index);
+      publish(header + exchange.teams, round(k), static_cast<u32>(u64{best.magnitude} >> 32));
+      publish(header + 2 * exchange.teams, round(k), best.index);
     }
 
-    /// Each warp finds the winner, and meanwhile asks for the row of one team. So that row often takes no second trip.
+    /// Whether a warp for each team asks for its row while the winner is found, which often saves a second trip.
+    TESSEL_FUNCTION bool asks_all() const {
+      return exchange.teams <= min(int{tuning::most_rows_asked_for}, team.warps());
+    }
+
     TESSEL_FUNCTION void fetch_winner(int k, bool has_words) const {
       const auto row_of = [&](u32 sender) {
         return exchange.row(sender, round(k)) + team.lane() % min_lanes * words_per_lane;
@@ -178,9 +183,9 @@ struct PanelPart {
       for (int first = 0; first < exchange.teams; first += team.lanes()) {
         u32 header[3];
         for (bool complete = false; !complete; team.pause()) {
-          arrived = try_receive(row_of(team.warp()), round(k), words);
-          complete =
-              try_receive(exchange.header(min(first + team.lane(), exchange.teams - 1), round(k)), round(k), header);
+          arrived = asks_all() && try_receive(row_of(team.warp()), round(k), words);
+          complete = try_receive(exchange.header(min(first + team.lane(), exchange.teams - 1), round(k)), round(k),
+                                 header, exchange.teams);
         }
         best.take_if_better({static_cast<Magnitude>(u64{header[1]} << 32 | header[0]), header[2]});
       }
@@ -189,10 +194,10 @@ struct PanelPart {
       }
       const u32 winner = warp_argmax<64>(team, best).index;
       const u32 sender = winner % parts;
-      if (sender % team.warps() != static_cast<u32>(team.warp())) {
+      if (asks_all() && sender != static_cast<u32>(team.warp())) {
         return;
       }
-      if (has_words && (!arrived || sender != static_cast<u32>(team.warp()))) {
+      if (has_words && !arrived) {
         receive(team, row_of(sender), round(k), words);
       }
       for_words(has_words, [&](int i, int turn) { reinterpret_cast<Word*>(scratch.u[k])[i] = words[turn]; });
