@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <tessel/detail/backend/intrinsics.hpp>
 #include <tessel/detail/backend/lanes.hpp>
 
 namespace tessel::detail {
@@ -72,6 +73,21 @@ class GpuTeam {
 
  private:
   const Member& member_;
+};
+
+/// A team for one step of a loop. What the step derives from the rank is then not kept through all others, where it
+/// would spill.
+template <class Team>
+class FreshTeam : public Team {
+ public:
+  TESSEL_FUNCTION explicit FreshTeam(const Team& team) : Team(team), rank_(team.rank()) { optimisation_barrier(rank_); }
+
+  TESSEL_FUNCTION int rank() const { return static_cast<int>(rank_ % Team::threads); }
+  TESSEL_FUNCTION int lane() const { return static_cast<int>(rank_ % this->lanes()); }
+  TESSEL_FUNCTION int warp() const { return rank() / this->lanes(); }
+
+ private:
+  u32 rank_;
 };
 
 /// A team as one of a smaller launch, for steps that share their work among all teams of one.

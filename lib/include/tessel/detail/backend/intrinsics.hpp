@@ -64,6 +64,17 @@ TESSEL_FUNCTION void optimisation_barrier([[maybe_unused]] Word& word) {
 #endif
 }
 
+/// Has a number computed by here. A compiler for AMD's GPUs would otherwise read many steps' operands first, and spill
+/// them.
+template <class T>
+TESSEL_FUNCTION void compute_now([[maybe_unused]] T& number) {
+#if defined(__HIP_DEVICE_COMPILE__)
+  if constexpr (std::is_floating_point_v<T>) {
+    asm volatile("" : "+v"(number));
+  }
+#endif
+}
+
 /// Leaves a GPU's memory system to others for a third of a microsecond, between two polls.
 TESSEL_FUNCTION void doze() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700

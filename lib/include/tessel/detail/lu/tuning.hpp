@@ -38,6 +38,7 @@ struct Blocking {
   /// Entries that stay in the cache from one panel to the next. So few are simply updated after each.
   i64 cached_entries = i64{1} << 22;
   /// While so much is left, reading and writing the rest less often is worth longer launches between the panels.
+  /// At twice the order, blocks are twice as deep again.
   int deep_block = 512;
   int least_order_for_deep_blocks = 10240;
   /// A deferred update of so many real entries hides a whole block, and not only its panels.

@@ -104,10 +104,11 @@ class BlockedLu {
     job_.a = wanted ? job_.a.transposed() : job_.a;
   }
 
+  /// Nothing hides the first block, so it is never deep.
   [[nodiscard]] int block_end(int first) const {
     const i64 entries = job_.count * (job_.a.rows - first) * (job_.a.cols - first);
-    const int block =
-        job_.steps() - first >= blocking_.least_order_for_deep_blocks ? blocking_.deep_block : blocking_.block;
+    const int depth = first == 0 ? 0 : (job_.steps() - first) / blocking_.least_order_for_deep_blocks;
+    const int block = depth == 0 ? blocking_.block : min(depth, 2) * blocking_.deep_block;
     return entries <= blocking_.cached_entries ? job_.a.cols : min(first + block, job_.a.cols);
   }
 

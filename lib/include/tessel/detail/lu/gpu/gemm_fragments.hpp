@@ -13,6 +13,7 @@
 #pragma once
 
 #include <tessel/detail/backend/cuda/mma.hpp>
+#include <tessel/detail/backend/intrinsics.hpp>
 #include <tessel/detail/backend/scalars.hpp>
 #include <tessel/detail/core/strided.hpp>
 #include <tessel/detail/lu/gpu/pack.hpp>
@@ -127,6 +128,7 @@ class FmaFragment {
       for (int a = 0; a < rows; ++a) {
         sums_[a][b] = minus_product(sums_[a][b], operands.l[a / packed].entries[a % packed],
                                     operands.u[b / packed].entries[b % packed]);
+        compute_now(sums_[a][b]);
       }
     }
   }

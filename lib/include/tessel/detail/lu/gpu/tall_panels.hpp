@@ -111,9 +111,11 @@ struct FactorTallPanels {
       }
       // Either way the team passes a barrier before the next ticket is drawn.
       if (item < deferred.tiles) {
-        deferred.update.template run_tile<Tile>(team, scratch.update, static_cast<int>(deferred.first_tile + item));
+        deferred.update.template run_tile<Tile>(FreshTeam<Team>(team), scratch.update,
+                                                static_cast<int>(deferred.first_tile + item));
       } else {
-        deferred.swapper.run_strip(team, scratch.moves, static_cast<int>(deferred.first_strip + item - deferred.tiles));
+        deferred.swapper.run_strip(FreshTeam<Team>(team), scratch.moves,
+                                   static_cast<int>(deferred.first_strip + item - deferred.tiles));
       }
     }
   }
@@ -124,24 +126,23 @@ struct FactorTallPanels {
     Meeting meeting{ticket + 1, static_cast<u32>(exchange.teams)};
     TESSEL_UNROLL_BY(1)
     for (int now = top; now < block.end; now += tuning::panel<T>) {
-      int index = team.index();
-      optimisation_barrier(index);  // or what each step derives from it is kept through the others, and spills
+      const int index = team.index();
       const int system = index / exchange.teams;
       const PivotExchange<T> own{exchange.slots + system * exchange.teams * exchange.slots_per_team, exchange.teams,
                                  exchange.rounds_before + (now - top)};
-      Part::factor(team, scratch.panel, block.panels(now), system, index % exchange.teams, own);
+      Part::factor(FreshTeam<Team>(team), scratch.panel, block.panels(now), system, index % exchange.teams, own);
       if (!whole_block) {
         return;
       }
       meeting.attend(team);
       TESSEL_UNROLL_BY(1)
       for (int strip = index; strip < Trsm{block.trsm(now)}.teams(); strip += exchange.teams) {
-        Trsm{block.trsm(now)}.run_strip(team, scratch.trsm, strip);
+        Trsm{block.trsm(now)}.run_strip(FreshTeam<Team>(team), scratch.trsm, strip);
       }
       meeting.attend(team);
       TESSEL_UNROLL_BY(1)
       for (int tile = index; tile < block.update(now).template tiles<Tile>(); tile += exchange.teams) {
-        block.update(now).template run_tile<Tile>(team, scratch.update, tile);
+        block.update(now).template run_tile<Tile>(FreshTeam<Team>(team), scratch.update, tile);
         team.barrier();  // the stages are read before the next tile fills them
       }
       meeting.attend(team);
