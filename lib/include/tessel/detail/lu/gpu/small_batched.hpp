@@ -1,6 +1,6 @@
 // Batched getrf, getrs and gesv for small matrices, in one launch with several matrices to a team.
 //
-//   1. The team stages its matrices in scratch, with coalesced loads in any layout.
+//   1. The team stages its matrices in scratch, with coalesced loads in any layout (small_staging.hpp).
 //   2. A group of threads factors each, with a row in each thread's registers (register_row.hpp). One thread takes the
 //      whole of a tiny matrix (register_matrix.hpp).
 //   3. The group solves for each right-hand side, and the team stores the rows in their pivoted order.
@@ -8,11 +8,10 @@
 // Unlike in LAPACK's getf2, pivoting is implicit: no row moves before the last step.
 #pragma once
 
-#include <tessel/detail/backend/async_copy.hpp>
 #include <tessel/detail/backend/launch_gpu.hpp>
 #include <tessel/detail/lu/gpu/register_matrix.hpp>
 #include <tessel/detail/lu/gpu/register_row.hpp>
-#include <tessel/detail/lu/tuning.hpp>
+#include <tessel/detail/lu/gpu/small_staging.hpp>
 
 namespace tessel::detail::lu {
 
@@ -29,22 +28,20 @@ struct SmallJob {
 /// `Order` threads take a matrix of at most that many rows and columns. At the least order, one thread does.
 template <class T, int Order>
 struct SmallSystems {
-  static constexpr int threads = Order * Order * sizeof(T) > 8192 ? 64 : 128;
-  static constexpr bool single_thread = Order == tuning::tiny_order;
-  static constexpr int groups = threads / Order;
-  /// The smallest matrices are taken in several rounds, so that a thread has 128 bytes under way.
-  static constexpr int rounds = max<int>(single_thread ? Order : 1, 128 / (Order * sizeof(T)));
-  static constexpr int matrices = groups * rounds;
+  using Shape = SmallShape<T, Order>;
+  using Lines = SmallLines<T, Order>;
+  static constexpr int threads = Shape::threads;
+  static constexpr bool single_thread = Shape::single_thread;
+  static constexpr int groups = Shape::groups;
+  static constexpr int matrices = Shape::matrices;
   static constexpr int row_registers = Order * sizeof(T) / 4;
   static constexpr int teams_per_sm = single_thread         ? (sizeof(T) > 8 ? 4 : 6)
                                       : row_registers <= 32 ? 8
                                       : threads == 64       ? 6
                                                             : 5;
-  static constexpr int row_stride = Order + 1;  // odd, so that a column spreads over the banks
-  static constexpr int matrix_stride = Order * row_stride + 1;
 
   struct Scratch {
-    T a[matrices * matrix_stride];                                           // rows stay where they were loaded
+    T a[matrices * Shape::matrix_stride];                                    // rows stay where they were loaded
     Pack<T> lines[2][single_thread ? 1 : matrices * Order / Pack<T>::size];  // the pivot rows, and then the unknowns
     TeamElection<BitsOf<RealOf<T>>, threads> election;
     u8 origin[matrices * Order];  // of the row at each position
@@ -62,7 +59,7 @@ struct SmallSystems {
     }
     const i64 first = i64{team.index()} * matrices;
     const int present = static_cast<int>(min<i64>(matrices, job.systems.count - first));
-    Lines(job.systems.a.from(first), present, team.rank()).load(scratch);
+    Lines(job.systems.a.from(first), present, team.rank()).load(scratch.a);
     team.barrier();  // the matrices are staged before their rows are taken
 
     if constexpr (single_thread) {
@@ -72,7 +69,7 @@ struct SmallSystems {
       }
     } else {
       TESSEL_UNROLL_BY(1)
-      for (int round = 0; round < rounds && round * groups < present; ++round) {
+      for (int round = 0; round < Shape::rounds && round * groups < present; ++round) {
         const u32 rank = team.rank();
         const int slot = round * groups + rank / Order;
         const Group<Team> group(team, scratch, slot, rank % Order);
@@ -90,7 +87,7 @@ struct SmallSystems {
       team.barrier();  // all rows, their origins and the pivots are final before they are stored
       u32 rank = team.rank();
       optimisation_barrier(rank);  // or the addresses are kept from the loads, and spill
-      Lines(job.systems.a.from(first), present, rank).store(scratch);
+      Lines(job.systems.a.from(first), present, rank).store(scratch.a, scratch.origin);
       store_pivots(scratch, first, present, rank);
     }
   }
@@ -108,7 +105,8 @@ struct SmallSystems {
 
   TESSEL_FUNCTION void solve_by_one_thread(Scratch& scratch, i64 system, int slot) const {
     const FactorJob<T>& systems = job.systems;
-    const Matrix<T> staged{scratch.a + slot * matrix_stride, systems.a.rows, systems.a.cols, row_stride, 1};
+    const Matrix<T> staged{scratch.a + slot * Shape::matrix_stride, systems.a.rows, systems.a.cols, Shape::row_stride,
+                           1};
     RegisterMatrix<T, Order> matrix(staged);
     int status = 0;
     if (job.factored) {
@@ -127,102 +125,6 @@ struct SmallSystems {
     }
   }
 
-  /// The row or column that a thread moves in each round, chosen so that lanes are on neighbouring addresses.
-  class Lines {
-   public:
-    TESSEL_FUNCTION Lines(const Matrices<T>& a, int present, u32 rank)
-        : is_row_(a.column_major()),
-          slot_(a.interleaved() ? rank % groups : rank / Order),
-          line_(a.interleaved() ? rank / groups : rank % Order),
-          present_(line_ < (is_row_ ? a.rows : a.cols) ? present : 0),
-          size_(is_row_ ? a.cols : a.rows),
-          data_(a.data),
-          start_(slot_ * a.stride + line_ * (is_row_ ? a.row_stride : a.col_stride)),
-          step_(is_row_ ? a.col_stride : a.row_stride),
-          round_step_(groups * a.stride) {}
-
-    TESSEL_FUNCTION void load(Scratch& scratch) const {
-      constexpr int burst = min(Order, 32);
-      T* const staged = scratch.a + slot_ * matrix_stride + line_ * (is_row_ ? row_stride : 1);
-      TESSEL_UNROLL_BY(1)
-      for (int done = 0; done < size_; done += burst) {
-        AsyncCopies<T, rounds * burst> copies;
-        const auto place = [&](int round, int i) {
-          return staged + round * groups * matrix_stride + (done + i) * (is_row_ ? 1 : row_stride);
-        };
-        const T* from = nullptr;
-        for_burst<burst>(done, [&](int round, int i, bool there) {
-          from = i == 0 ? data_ + start_ + round * round_step_ + done * step_ : from + step_;
-          copies.start(round * burst + i, place(round, i), from, there);
-        });
-        for_burst<burst>(done,
-                         [&](int round, int i, bool /*there*/) { copies.finish(round * burst + i, place(round, i)); });
-      }
-      end_copy_batch();
-      await_copy_batches<0>();
-    }
-
-    TESSEL_FUNCTION void store(const Scratch& scratch) const {
-      TESSEL_UNROLL_BY(1)
-      for (int slot = slot_, round = 0; slot < present_; slot += groups, ++round) {
-        const T* const staged = scratch.a + slot * matrix_stride;
-        const auto origin = [&](int i) -> int { return single_thread ? i : scratch.origin[slot * Order + i]; };
-        T* to = data_ + start_ + round * round_step_;
-        const T* const row = staged + (is_row_ ? origin(line_) * row_stride : line_);
-        if (is_row_) {
-          for_line([&](int j) {
-            *to = row[j];
-            to += step_;
-          });
-        } else {
-          for_line([&](int i) {
-            *to = row[origin(i) * row_stride];
-            to += step_;
-          });
-        }
-      }
-    }
-
-   private:
-    template <int Burst, class Visit>
-    TESSEL_FUNCTION void for_burst(int done, const Visit& visit) const {
-      TESSEL_UNROLL
-      for (int round = 0; round < rounds; ++round) {
-        TESSEL_UNROLL
-        for (int i = 0; i < Burst; ++i) {
-          visit(round, i, slot_ + round * groups < present_ && done + i < size_);
-        }
-      }
-    }
-
-    template <class Visit>
-    TESSEL_FUNCTION void for_line(const Visit& visit) const {
-      if constexpr (Order <= 8) {
-        TESSEL_UNROLL
-        for (int i = 0; i < Order; ++i) {
-          if (i < size_) {
-            visit(i);
-          }
-        }
-      } else {
-        TESSEL_UNROLL_BY(8)
-        for (int i = 0; i < size_; ++i) {
-          visit(i);
-        }
-      }
-    }
-
-    bool is_row_;
-    int slot_;
-    int line_;
-    int present_;
-    int size_;
-    T* data_;
-    i64 start_;
-    i64 step_;
-    i64 round_step_;
-  };
-
   /// The threads of one matrix, as RegisterRow::eliminate needs them.
   template <class Team>
   struct Group {
@@ -240,7 +142,7 @@ struct SmallSystems {
           scratch(in),
           row(own_row),
           first_row(slot * Order),
-          own_entries(slot * matrix_stride + row * row_stride) {
+          own_entries(slot * Shape::matrix_stride + row * Shape::row_stride) {
       optimisation_barrier(row);
       optimisation_barrier(first_row);
       optimisation_barrier(own_entries);
