@@ -2,11 +2,11 @@
 // trailing update of a strip from a packed panel.
 #pragma once
 
-#include <tessel/detail/lu/tuning.hpp>
 #include <tessel/detail/lu/unblocked.hpp>
 
 #include "backend/fma_target.hpp"
 #include "lu/cpu/gemm.hpp"
+#include "lu/cpu/tuning.hpp"
 
 namespace tessel::detail::lu {
 

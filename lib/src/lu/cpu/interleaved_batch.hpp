@@ -5,9 +5,9 @@
 #pragma once
 
 #include <tessel/detail/lu/job.hpp>
-#include <tessel/detail/lu/tuning.hpp>
 
 #include "backend/vector_loop.hpp"
+#include "lu/cpu/tuning.hpp"
 
 namespace tessel::detail::lu {
 

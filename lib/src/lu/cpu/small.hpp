@@ -2,7 +2,8 @@
 #pragma once
 
 #include <tessel/detail/lu/job.hpp>
-#include <tessel/detail/lu/tuning.hpp>
+
+#include "lu/cpu/tuning.hpp"
 
 namespace tessel::detail::lu {
 

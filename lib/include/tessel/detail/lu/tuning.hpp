@@ -39,18 +39,8 @@ using ItemLoop = LoopShape<128, TeamsPerSm, false>;
 
 namespace cpu {
 
-/// A matrix of at most this order is eliminated by rows in scratch, with no blocking.
-inline constexpr int small_order = 48;
-/// Columns that are eliminated together. Deeper updates run nearer the peak, but leave more work to one thread.
-inline constexpr int panel = 64;
-inline constexpr int deep_panel = 128;
+/// From this order on, the panels are wider.
 inline constexpr int least_order_for_deep_panels = 1536;
-/// A team updates this many columns at a time, and reads the whole panel for them.
-inline constexpr int strip = 128;
-/// Rows of the panel that stay in the L2 cache meanwhile; a multiple of the SIMD kernel's band at every vector width.
-inline constexpr int cached_rows = 192;
-/// With fewer right-hand sides than this, packing the factors does not pay.
-inline constexpr int least_rhs_to_pack = 4;
 /// How many small items, of about `work` multiplications each, a team takes at a time.
 constexpr i64 grain(i64 work) { return ceil_div(i64{1} << 16, max<i64>(work, 1)); }
 /// For a norm: enough to use a whole cache line of each row, and few enough for one set of the cache to hold them.
