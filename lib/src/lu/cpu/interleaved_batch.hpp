@@ -14,7 +14,7 @@ namespace tessel::detail::lu {
 template <class T>
 class InterleavedLu {
  public:
-  static constexpr int order = tuning::cpu::small_order;
+  static constexpr int order = tuning::cpu::interleaved_order;
   static constexpr int lanes = 64 / sizeof(T);
 
   /// Factors the first `lanes` matrices. If as many more follow, they are brought into the cache meanwhile.

@@ -1,21 +1,40 @@
 // Sizes for the CPU's dense LU that only compiled code needs. None of them changes a result. They were measured on
-// Zen 3.
+// Zen 3. Multiples of 24 fill the GEMM's tiles for every type and instruction set.
 #pragma once
 
+#include <tessel/detail/backend/scalars.hpp>
 #include <tessel/detail/lu/tuning.hpp>
 
 namespace tessel::detail::lu::tuning::cpu {
 
-/// A matrix of at most this order is eliminated by rows in scratch, with no blocking.
-inline constexpr int small_order = 48;
+/// One thread factors a matrix of at most this order in scratch, as a single panel.
+inline constexpr int small_order = 128;
+/// Up to this order, a batch of real matrices is factored with one in each lane.
+inline constexpr int interleaved_order = 48;
+/// Columns that are eliminated without a GEMM.
+template <class T>
+inline constexpr int leaf = is_real<T> ? 8 : 6;
 /// Columns that are eliminated together. Deeper updates run nearer the peak, but leave more work to one thread.
-inline constexpr int panel = 64;
-inline constexpr int deep_panel = 128;
+inline constexpr int panel = 48;
+template <class T>
+inline constexpr int deep_panel = is_real<T> ? 144 : 96;
 /// A team updates this many columns at a time, and reads the whole panel for them.
-inline constexpr int strip = 128;
-/// Rows of the panel that stay in the L2 cache meanwhile; a multiple of the SIMD kernel's band at every vector width.
-inline constexpr int cached_rows = 192;
+inline constexpr int strip = 192;
+/// Rows of the panel that stay in the L2 cache meanwhile.
+template <class T>
+inline constexpr int cached_rows = 1536 / sizeof(T);
+
 /// With fewer right-hand sides than this, packing the factors does not pay.
-inline constexpr int least_rhs_to_pack = 4;
+inline constexpr int least_sides_to_pack = 6;
+/// A team packs the factors once for this many sides at most.
+inline constexpr int sides_packed_for = 576;
+/// Less work is not worth another team.
+inline constexpr i64 least_products_per_team = i64{1} << 16;
+/// Teams share the solve of a few sides if each gets this much of the factors, and meet after this many steps.
+inline constexpr i64 least_bytes_per_team = i64{1} << 20;
+inline constexpr int shared_steps = 128;
+
+/// Where a batch's matrices are one entry apart, each entry is read in runs of this many bytes.
+inline constexpr int interleaved_run_bytes = 1024;
 
 }  // namespace tessel::detail::lu::tuning::cpu

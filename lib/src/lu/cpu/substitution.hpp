@@ -1,0 +1,163 @@
+// Solves with the factors of one system, as LAPACK's getrs.
+//
+// Many sides are shared among the threads, each of which packs the factors for itself, so that none waits for another.
+// A few sides are bound by reading the factors, so threads share the rows instead, with a look-ahead of one block.
+#pragma once
+
+#include "lu/cpu/strip.hpp"
+
+namespace tessel::detail::lu {
+
+inline constexpr const char* substitute_label = "tessel::lu::substitute";
+
+template <class T>
+class Substitution {
+ public:
+  /// See SubstituteJob::transposed.
+  Substitution(const Matrix<const T>& a, Strided<const int> pivots, bool transposed)
+      : a_(a), pivots_(pivots), transposed_(transposed) {}
+  Substitution(const SubstituteJob<T>& job, i64 system)
+      : Substitution(job.a[system], job.pivots[system].column(0), job.transposed) {}
+
+  /// Enough for `sides`, or for any part of them.
+  static std::size_t scratch_bytes(int n, int sides) {
+    const std::size_t columns = sizeof(T) * n * min(sides, tuning::cpu::least_sides_to_pack);
+    return !packs(sides) ? columns
+                         : max(columns, n <= tuning::cpu::small_order ? sizeof(BandScratch<T>) : sizeof(Scratch));
+  }
+
+  /// By the calling thread.
+  void solve(const Matrix<T>& b, void* scratch) const {
+    if (!packs(b.cols)) {
+      with_contiguous(b, scratch, [](const auto&... arguments) { kernels<T>().solve_columns(arguments...); });
+      return;
+    }
+    const int width = part_width(b.cols, 1);
+    for (int left = 0; left < b.cols; left += width) {
+      each_triangle(b.block(0, left, b.rows, min(width, b.cols - left)), [&](const auto&... arguments) {
+        if (a_.rows <= tuning::cpu::small_order) {
+          solve_triangle(arguments..., *static_cast<BandScratch<T>*>(scratch));
+        } else {
+          solve_packed(arguments..., *static_cast<Scratch*>(scratch));
+        }
+      });
+    }
+  }
+
+  /// How many teams are worth launching for one system.
+  static int teams_for(const CpuTeams& teams, int n, int sides) {
+    return packs(sides) ? teams.teams_for(i64{n} * n, tuning::cpu::least_products_per_team / sides + 1)
+                        : teams.teams_for(i64{n} * n, tuning::cpu::least_bytes_per_team / sizeof(T));
+  }
+
+  /// The workspace that solve_together takes.
+  static i64 elements(const Matrix<T>& b) { return packs(b.cols) || b.row_stride == 1 ? 0 : i64{b.rows} * b.cols; }
+
+  void solve_together(const CpuTeams& teams, const Matrix<T>& b, T* workspace) const {
+    if (b.cols == 0) {
+      return;
+    }
+    const int sharing = teams_for(teams, b.rows, b.cols);
+    if (sharing > 1 && !packs(b.cols)) {
+      with_contiguous(b, workspace, [&](const auto&... arguments) { share_rows(teams, sharing, arguments...); });
+      return;
+    }
+    const int width = part_width(b.cols, sharing);
+    teams.share(substitute_label, ceil_div(b.cols, width), scratch_bytes(b.rows, b.cols), [&](i64 item, void* scratch) {
+      const int left = static_cast<int>(item) * width;
+      solve(b.block(0, left, b.rows, min(width, b.cols - left)), scratch);
+    });
+  }
+
+ private:
+  static constexpr int depth = tuning::cpu::deep_panel<T>;
+  static constexpr int cached_rows = tuning::cpu::cached_rows<T>;
+
+  struct Scratch {
+    StripScratch<T, tuning::cpu::sides_packed_for> strip;
+    alignas(64) T l[max(cached_rows, spread_stride<T>(depth)) * depth];
+  };
+
+  static bool packs(int sides) { return sides >= tuning::cpu::least_sides_to_pack; }
+
+  /// The teams get equally many parts, of nearly one width.
+  static int part_width(int sides, int teams) {
+    const i64 parts = ceil_div(sides, i64{tuning::cpu::sides_packed_for} * teams) * teams;
+    return static_cast<int>(ceil_div(sides, 4 * parts) * 4);
+  }
+
+  /// Calls solve(l, b, unit) for each triangle as a lower one, and swaps the rows.
+  template <class Solve>
+  void each_triangle(const Matrix<T>& b, const Solve& solve) const {
+    if (!transposed_) {
+      swap_in_block(b, pivots_, {0, b.rows});
+    }
+    solve(a_, b, !transposed_);
+    solve(a_.rotated(), b.upside_down(), transposed_);
+    if (transposed_) {
+      swap_in_block(b, pivots_, {0, b.rows}, true);
+    }
+  }
+
+  /// The same, with b copied to `memory` if its columns are not contiguous.
+  template <class Solve>
+  void with_contiguous(const Matrix<T>& b, void* memory, const Solve& solve) const {
+    const bool staged = b.row_stride != 1;
+    const Matrix<T> x = staged ? column_major_matrix(static_cast<T*>(memory), b.rows, b.cols, b.rows) : b;
+    if (staged) {
+      copy_block(b.read_only(), x);
+    }
+    each_triangle(x, solve);
+    if (staged) {
+      copy_block(x.read_only(), b);
+    }
+  }
+
+  static void solve_packed(const Matrix<const T>& l, const Matrix<T>& b, bool unit, Scratch& scratch) {
+    const bool by_rows = goes_by_rows(b);
+    for (int first = 0; first < l.rows; first += depth) {
+      const int size = min(depth, l.rows - first);
+      // In the direction of l's strides, which vectors can copy.
+      const Matrix<T> room = column_major_matrix(scratch.l, size, size, spread_stride<T>(depth));
+      const Matrix<T> triangle = l.row_stride < 0 ? room.rotated() : room;
+      copy_block(l.block(first, first, size, size), triangle);
+      const Strip<T> strip(triangle.read_only(), b.block(first, 0, size, b.cols), unit, by_rows, scratch.strip);
+      for (int top = first + size; top < l.rows; top += cached_rows) {
+        const Matrix<T> c = b.block(top, 0, min(cached_rows, l.rows - top), b.cols);
+        const Matrix<const T> multipliers = l.block(top, first, c.rows, size);
+        const bool flips = c.row_stride < 0;
+        pack_multipliers(flips ? multipliers.upside_down() : multipliers, by_rows, scratch.l);
+        strip.update(flips ? c.upside_down() : c, scratch.l);
+      }
+    }
+  }
+
+  /// The first team has the next block among its rows, and solves that too, so it gets half a block less.
+  static void share_rows(const CpuTeams& teams, int sharing, const Matrix<const T>& l, const Matrix<T>& x, bool unit) {
+    constexpr int block = tuning::cpu::shared_steps;
+    const Kernels<T>& simd = kernels<T>();
+    for (int first = 0; first < l.rows; first += block) {
+      const int size = min(block, l.rows - first);
+      const int rest = l.rows - first;
+      const int running = first == 0 ? 1 : max(1, min(sharing, rest / block));
+      const auto edge = [&](int team) {
+        const int even = static_cast<int>(i64{rest + block / 2} * team / running - block / 2) / 32 * 32;
+        return team == 0 ? first : team == running ? l.rows : first + max(size, even);
+      };
+      teams.run(substitute_label, running, 0, [&](int team, void* /*scratch*/) {
+        if (first > 0) {
+          simd.update_columns(l, x, {edge(team), edge(team + 1)}, {first - block, first});
+        }
+        if (team == 0) {
+          simd.solve_columns(l.block(first, first, size, size), x.block(first, 0, size, x.cols), unit);
+        }
+      });
+    }
+  }
+
+  Matrix<const T> a_;
+  Strided<const int> pivots_;
+  bool transposed_;
+};
+
+}  // namespace tessel::detail::lu
