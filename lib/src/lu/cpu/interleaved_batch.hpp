@@ -1,145 +1,76 @@
-// Batched LU in an interleaved layout, as in the compact routines of batched BLAS: one thread factors several small
-// real matrices at once, each in one SIMD lane. It copies them to that layout in scratch, runs the steps of
-// lu/unblocked.hpp on all lanes, and copies them back. Unlike in those routines, the caller's layout is free, and each
-// lane pivots.
+// Batched LU in an interleaved layout, as in the compact routines of batched BLAS: one thread takes several small
+// systems at once, each in one SIMD lane. Unlike in those routines, the caller's layout is free, and each lane pivots.
 #pragma once
 
-#include <tessel/detail/lu/job.hpp>
-
 #include "backend/vector_loop.hpp"
-#include "lu/cpu/tuning.hpp"
+#include "lu/cpu/panel.hpp"
+#include "lu/cpu/staging.hpp"
 
 namespace tessel::detail::lu {
 
+/// Solves for systems whose factors are one entry apart, with one in each lane.
+template <class T>
+void substitute_interleaved(const SubstituteJob<T>& job, T* scratch) {
+  const auto count = static_cast<int>(job.count);
+  const int n = job.a.rows;
+  const Matrix<T> x = column_major_matrix(scratch, count, n, spread_stride<T>(count));
+  const auto swap_rows = [&] {
+    for (int step = 0; step < n; ++step) {
+      const int k = job.transposed ? n - 1 - step : step;
+      for (int system = 0; system < count; ++system) {
+        detail::swap_values(x(system, k), x(system, job.pivots[system](k, 0)));
+      }
+    }
+  };
+  for (int side = 0; side < job.b.cols; ++side) {
+    const Matrix<T> b = columns_of(job.b, count, side);
+    copy_block(b.read_only(), x);
+    if (!job.transposed) {
+      swap_rows();
+    }
+    kernels<T>().solve_interleaved(job.a[0], x, !job.transposed);
+    kernels<T>().solve_interleaved(job.a[0].rotated(), x.rotated().upside_down(), job.transposed);
+    if (job.transposed) {
+      swap_rows();
+    }
+    copy_block(x.read_only(), b);
+  }
+}
+
+/// Factors `group_systems` matrices in a copy, and solves for b if that has columns.
 template <class T>
 class InterleavedLu {
  public:
-  static constexpr int order = tuning::cpu::interleaved_order;
-  static constexpr int lanes = 64 / sizeof(T);
+  static constexpr int order = tuning::cpu::interleaved_order<T>;
+  static constexpr int systems = group_systems<T>;
 
-  /// Factors the first `lanes` matrices. If as many more follow, they are brought into the cache meanwhile.
-  void factor(const Matrices<T>& a, bool pivoting, bool more_follow) {
-    rows_ = a.rows;
-    cols_ = a.cols;
-    each_entry(a, [](T& given, T& held) { held = given; });
-    for (int& status : status_) {
-      status = 0;
+  void solve(const FactorJob<T>& job, const Matrices<T>& b, Lines later) {
+    const Matrices<T>& a = job.a;
+    const bool down = a.column_major();
+    const Matrices<T> held{{entries_, a.rows, a.cols, systems * (down ? 1 : a.cols), systems * (down ? a.rows : 1)}, 1};
+    const Matrices<int> pivots{{pivots_, job.steps(), 1, systems, 0}, 1};
+    copy_matrices(a.read_only(), held, systems);
+    kernels<T>().factor_interleaved(held, pivots_, job.pivoting, later);
+    copy_matrices(held.read_only(), a, systems);
+    if (b.cols > 0) {
+      substitute_interleaved<T>({systems, held.read_only(), pivots.read_only(), b}, sides_);
     }
-    for (int k = 0; k < min(rows_, cols_); ++k) {
-      choose_pivots(k, pivoting ? rows_ : k + 1);
-      if (k + 1 < rows_) {
-        swap_rows(k);
-      }
-      eliminate_column(k);
-      if (more_follow) {
-        prefetch_line(a.from(lanes), k);
+    int status[systems] = {};
+    for (int k = 0; k < pivots.rows; ++k) {
+      TESSEL_VECTOR_LOOP
+      for (int system = 0; system < systems; ++system) {
+        status[system] = status_after(status[system], k, held[system](k, k));
       }
     }
-    each_entry(a, [](T& given, T& held) { given = held; });
+    for (int system = 0; system < systems; ++system) {
+      report(job, system, pivots[system].column(0), status[system], b[system]);
+    }
   }
-
-  [[nodiscard]] int status(int lane) const { return status_[lane]; }
-  [[nodiscard]] Strided<int> pivots(int lane) { return {&pivots_[0][lane], lanes}; }
 
  private:
-  struct alignas(64) Entries {
-    T lane[lanes];
-  };
-
-  Entries* row(int i) { return entries_ + i * cols_; }
-
-  /// Calls visit(entry of a, its place here), along whichever lines of `a` are contiguous.
-  template <class Visit>
-  void each_entry(const Matrices<T> a, const Visit& visit) {
-    const bool by_columns = a.column_major();
-    const Matrices<T> lines = by_columns ? Matrices<T>{a.transposed(), a.stride} : a;
-    const Matrix<Entries> held{entries_, lines.rows, lines.cols, by_columns ? 1 : cols_, by_columns ? cols_ : 1};
-    for (int i = 0; i < lines.rows; ++i) {
-      for (int j = 0; j < lines.cols; ++j) {
-        for (int lane = 0; lane < lanes; ++lane) {
-          visit((&lines(i, j))[lane * lines.stride], held(i, j).lane[lane]);
-        }
-      }
-    }
-  }
-
-  /// Row or column k of each matrix, whichever is contiguous. Unless it is inlined, GCC drops it as having no effect.
-  [[gnu::always_inline]] static void prefetch_line(const Matrices<T>& a, int k) {
-    const Matrices<T> lines = a.column_major() ? Matrices<T>{a.transposed(), a.stride} : a;
-    for (int lane = 0; lane < lanes && lines.col_stride == 1; ++lane) {
-      for (int j = 0; j < lines.cols; j += lanes) {
-        __builtin_prefetch(&lines[lane](k, j), 1);
-      }
-    }
-  }
-
-  void choose_pivots(int k, int end) {
-    using Magnitude = std::make_signed_t<BitsOf<T>>;  // AVX2 compares only signed integers
-    Magnitude best[lanes];
-    Magnitude place[lanes];
-    for (int lane = 0; lane < lanes; ++lane) {
-      best[lane] = -1;
-      place[lane] = k;
-    }
-    for (int i = k; i < end; ++i) {
-      const Entries& entries = row(i)[k];
-      TESSEL_VECTOR_LOOP
-      for (int lane = 0; lane < lanes; ++lane) {
-        const auto magnitude = static_cast<Magnitude>(pivot_magnitude(entries.lane[lane]));
-        place[lane] = magnitude > best[lane] ? i : place[lane];
-        best[lane] = magnitude > best[lane] ? magnitude : best[lane];
-      }
-    }
-    for (int lane = 0; lane < lanes; ++lane) {
-      pivots_[k][lane] = static_cast<int>(place[lane]);
-    }
-  }
-
-  void swap_rows(int k) {
-    Entries* const top = row(k);
-    Entries* others[lanes];
-    for (int lane = 0; lane < lanes; ++lane) {
-      others[lane] = row(pivots_[k][lane]);
-    }
-    for (int j = 0; j < cols_; ++j) {
-      // The top row is read and written whole, since a vector load waits long for narrower stores.
-      Entries moved = top[j];
-      for (int lane = 0; lane < lanes; ++lane) {
-        detail::swap_values(moved.lane[lane], others[lane][j].lane[lane]);
-      }
-      top[j] = moved;
-    }
-  }
-
-  void eliminate_column(int k) {
-    const Entries* const __restrict u = row(k);
-    Entries divisors;
-    for (int lane = 0; lane < lanes; ++lane) {
-      status_[lane] = status_after(status_[lane], k, u[k].lane[lane]);
-      divisors.lane[lane] = is_zero(u[k].lane[lane]) ? 1 : u[k].lane[lane];
-    }
-    const int cols = cols_;
-    for (int i = k + 1; i < rows_; ++i) {
-      Entries* const __restrict target = row(i);
-      Entries l;
-      TESSEL_VECTOR_LOOP
-      for (int lane = 0; lane < lanes; ++lane) {
-        target[k].lane[lane] = l.lane[lane] = quotient(target[k].lane[lane], divisors.lane[lane]);
-      }
-      for (int j = k + 1; j < cols; ++j) {
-        TESSEL_VECTOR_LOOP
-        for (int lane = 0; lane < lanes; ++lane) {
-          target[j].lane[lane] = minus_product(target[j].lane[lane], l.lane[lane], u[j].lane[lane]);
-        }
-      }
-    }
-  }
-
-  Entries entries_[order * order];  // by rows
-  int pivots_[order][lanes];
-  int status_[lanes];
-  int rows_;
-  int cols_;
+  alignas(64) T entries_[order * order * systems];
+  T sides_[order * spread_stride<T>(systems)];
+  int pivots_[order * systems];
 };
 
 }  // namespace tessel::detail::lu

@@ -24,6 +24,23 @@ struct Range {
   [[nodiscard]] int size() const { return end - begin; }
 };
 
+/// Memory that will be wanted next, which a kernel brings into the cache a little at a time.
+struct Lines {
+  const char* first = nullptr;
+  int count = 0;
+
+  /// Unless it is inlined, GCC drops a prefetch as having no effect.
+  [[gnu::always_inline]] void prefetch(int lines) {
+    for (lines = min(lines, count), count -= lines; lines > 0; --lines, first += 64) {
+      __builtin_prefetch(first, 0, 2);
+    }
+  }
+};
+
+/// How many systems of an interleaved batch are factored together: the lanes of the widest vector.
+template <class T>
+inline constexpr int group_systems = 64 / sizeof(RealOf<T>);
+
 template <class T>
 struct Kernels {
   /// How many entries a vector takes. A complex number has its parts in two.
@@ -48,10 +65,13 @@ struct Kernels {
 
   /// Solves with the lower triangle of l, which is read where it lies. The row stride of x is 1 or -1, and has the sign
   /// of l's strides.
-  void (*solve_columns)(const Matrix<const T>& l, const Matrix<T>& x, bool unit);
+  void (*solve_columns)(const Matrix<const T>& l, const Matrix<T>& x, bool unit, Lines later);
   /// Of that solve, the updates that some rows take from earlier steps. The ends of `steps` are multiples of 32.
   void (*update_columns)(const Matrix<const T>& l, const Matrix<T>& x, Range rows, Range steps);
-  /// The same solve for matrices that are one entry apart, with a row of x for each. Their number is a multiple of
+
+  /// Factors `group_systems` matrices that are one entry apart, as their pivots will be.
+  void (*factor_interleaved)(const Matrix<T>& first, int* pivots, bool pivoting, Lines later);
+  /// Solves with the lower triangles of matrices that are one entry apart, with a row of x for each. Their number is a multiple of
   /// `lanes`, and x's columns are contiguous.
   void (*solve_interleaved)(const Matrix<const T>& first_l, const Matrix<T>& x, bool unit);
 };

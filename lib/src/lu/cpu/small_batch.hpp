@@ -1,133 +1,104 @@
-// Batches of which each thread takes whole systems, in one launch.
+// Batches of which each thread takes whole systems, in one launch and with no workspace.
 #pragma once
 
 #include "lu/cpu/interleaved_batch.hpp"
 #include "lu/cpu/substitution.hpp"
-#include "lu/share_items.hpp"
 
 namespace tessel::detail::lu {
 
 template <class T>
-int status_with_solution(int status, const Matrix<T>& x) {
-  return status == 0 && !all_finite_in(x) ? x.rows + 1 : status;
+SubstituteJob<T> part_of(SubstituteJob<T> job, i64 first, i64 count) {
+  job.count = min(count, job.count - first);
+  job.a = job.a.from(first);
+  job.pivots = job.pivots.from(first);
+  job.b = job.b.from(first);
+  return job;
 }
 
-/// Column j of some matrices, as the rows of one.
 template <class T>
-Matrix<T> columns_of(const Matrices<T>& a, i64 first, int count, int j) {
-  return {&a[first](0, j), count, a.rows, a.stride, a.row_stride};
-}
-
-/// Solves for some systems whose factors are one entry apart, with one in each lane.
-template <class T>
-void substitute_interleaved(const SubstituteJob<T>& job, i64 first, int count, T* scratch) {
-  const int n = job.a.rows;
-  const Matrix<T> x = column_major_matrix(scratch, count, n, spread_stride<T>(count));
-  const auto swap_rows = [&] {
-    for (int step = 0; step < n; ++step) {
-      const int k = job.transposed ? n - 1 - step : step;
-      for (int system = 0; system < count; ++system) {
-        detail::swap_values(x(system, k), x(system, job.pivots[first + system](k, 0)));
-      }
-    }
-  };
-  for (int side = 0; side < job.b.cols; ++side) {
-    const Matrix<T> b = columns_of(job.b, first, count, side);
-    copy_block(b.read_only(), x);
-    if (!job.transposed) {
-      swap_rows();
-    }
-    kernels<T>().solve_interleaved(job.a[first], x, !job.transposed);
-    kernels<T>().solve_interleaved(job.a[first].rotated(), x.rotated().upside_down(), job.transposed);
-    if (job.transposed) {
-      swap_rows();
-    }
-    copy_block(x.read_only(), b);
+void substitute_each(const SubstituteJob<T>& job, void* scratch) {
+  for (i64 system = 0; system < job.count; ++system) {
+    Substitution<T>(job, system).solve(job.b[system], scratch, lines_of(job.a, system + 1, 1, job.count));
   }
 }
 
 template <class T>
 void substitute_batch(const CpuTeams& teams, const SubstituteJob<T>& job) {
   const int n = job.a.rows;
+  const i64 work = i64{n} * n * job.b.cols;
+  const i64 share = job.count / teams.concurrency();
+  const std::size_t bytes = Substitution<T>::scratch_bytes(job.a, job.b.cols);
+  const auto share_parts = [&](i64 size, std::size_t scratch_bytes, const auto& solve) {
+    teams.share(substitute_label, ceil_div(job.count, size), scratch_bytes, [&](i64 item, void* scratch) {
+      if (!job.failed()) {
+        solve(part_of(job, item * size, size), scratch);
+      }
+    });
+  };
   const int lanes = kernels<T>().lanes;
-  const bool interleaved = job.a.stride == 1 && job.count >= lanes;
-  const int group = interleaved ? tuning::cpu::interleaved_run_bytes / sizeof(T) : 1;
-  const std::size_t scratch_bytes =
-      max(Substitution<T>::scratch_bytes(n, job.b.cols), interleaved ? sizeof(T) * spread_stride<T>(group) * n : 0);
-  share_items(teams, substitute_label, ceil_div(job.count, group), i64{n} * n * job.b.cols * group, scratch_bytes,
-              [&](i64 item, void* scratch) {
-                const i64 first = item * group;
-                const auto count = job.failed() ? 0 : static_cast<int>(min<i64>(group, job.count - first));
-                const int in_lanes = count & -lanes;
-                if (in_lanes > 0) {
-                  substitute_interleaved(job, first, in_lanes, static_cast<T*>(scratch));
-                }
-                for (i64 system = first + in_lanes; system < first + count; ++system) {
-                  Substitution<T>(job, system).solve(job.b[system], scratch);
-                }
-              });
+  if (job.a.stride == 1 && share >= lanes && job.b.cols < tuning::cpu::least_sides_to_pack / 2) {
+    const int size = static_cast<int>(min<i64>(share, tuning::cpu::interleaved_run_bytes / sizeof(T))) & -lanes;
+    share_parts(size, max(bytes, sizeof(T) * spread_stride<T>(size) * n), [&](const auto& part, void* scratch) {
+      const i64 in_lanes = part.count & -lanes;
+      if (in_lanes > 0) {
+        substitute_interleaved(part_of(part, 0, in_lanes), static_cast<T*>(scratch));
+      }
+      substitute_each(part_of(part, in_lanes, lanes), scratch);
+    });
+    return;
+  }
+  const Staging<T> staging(job.a, job.b, share);
+  const i64 size = staging.systems() > 1 ? staging.systems() : max<i64>(1, min(share / 4, 16 * tuning::cpu::grain(work)));
+  share_parts(size, bytes + staging.bytes(), [&](const auto& part, void* scratch) {
+    staging.substitute(part, after(scratch, bytes), [&](const auto& held) { substitute_each(held, scratch); });
+  });
 }
 
-/// Factors matrices of at most `small_order`, and solves for b if that has columns.
+/// Factors matrices of at most `small_order` one by one, and solves for b if that has columns.
 template <class T>
-class SmallBatch {
-  using Interleaved = InterleavedLu<RealOf<T>>;
-  static constexpr int order = tuning::cpu::small_order;
-
+class SmallLu {
  public:
-  SmallBatch(const FactorJob<T>& job, const Matrices<T>& b) : job_(job), b_(b) {}
-
-  /// The smallest real systems go in groups that fill a vector, and the rest one by one.
-  void solve(const CpuTeams& teams) const {
-    constexpr int lanes = Interleaved::lanes;
-    const i64 groups = is_real<T> && max(job_.a.rows, job_.a.cols) <= Interleaved::order ? job_.count / lanes : 0;
-    const i64 work = i64{job_.a.rows} * job_.a.cols * (job_.steps() + b_.cols);
-    share_items(teams, "tessel::lu::small", job_.count - groups * (lanes - 1), work, sizeof(Scratch),
-                [&](i64 item, void* memory) {
-                  Scratch& scratch = *static_cast<Scratch*>(memory);
-                  if (item >= groups) {
-                    solve_one(item + groups * (lanes - 1), scratch);
-                  } else if constexpr (is_real<T>) {
-                    scratch.interleaved.factor(job_.a.from(item * lanes), job_.pivoting, item + 1 < groups);
-                    for (int lane = 0; lane < lanes; ++lane) {
-                      finish(item * lanes + lane, scratch.interleaved.pivots(lane), scratch.interleaved.status(lane),
-                             scratch);
-                    }
-                  }
-                });
+  void solve(const FactorJob<T>& job, const Matrices<T>& b) {
+    for (i64 system = 0; system < job.count; ++system) {
+      const Panel<T> panel(job.a[system].read_only(), panel_);
+      const int status = panel.factor({pivots_}, job.pivoting, band_);
+      copy_block(panel.factors(), job.a[system]);
+      if (b.cols > 0) {
+        Substitution<T>(panel.factors(), {pivots_}, false).solve(b[system], &band_);
+      }
+      report(job, system, {pivots_}, status, b[system]);
+    }
   }
 
  private:
-  struct Scratch {
-    BandScratch<T> band;
-    union {
-      Interleaved interleaved;
-      T panel[Panel<T>::elements(order, order)];
-    };
-  };
+  static constexpr int order = tuning::cpu::small_order;
 
-  void solve_one(i64 system, Scratch& scratch) const {
-    int pivots[order];
-    const Panel<T> panel(job_.a[system].read_only(), scratch.panel);
-    const int status = panel.factor({pivots}, job_.pivoting, scratch.band);
-    copy_block(panel.factors(), job_.a[system]);
-    finish(system, {pivots}, status, scratch);
-  }
-
-  /// Solves with a system's factors, and gives it its pivots and status.
-  void finish(i64 system, Strided<int> pivots, int status, Scratch& scratch) const {
-    for (int k = 0; k < job_.steps() && job_.pivots.data != nullptr; ++k) {
-      job_.pivots[system](k, 0) = pivots[k];
-    }
-    if (b_.cols > 0) {
-      Substitution<T>(job_.a[system].read_only(), pivots.read_only(), false).solve(b_[system], &scratch.band);
-      status = status_with_solution(status, b_[system]);
-    }
-    job_.status[system] = status;
-  }
-
-  FactorJob<T> job_;
-  Matrices<T> b_;
+  int pivots_[order];
+  BandScratch<T> band_;
+  T panel_[Panel<T>::elements(order, order)];
 };
+
+/// The smallest systems go in groups that fill a vector, and the rest one by one.
+template <class T>
+void solve_small(const CpuTeams& teams, const FactorJob<T>& job, const Matrices<T>& b) {
+  using Interleaved = InterleavedLu<T>;
+  constexpr std::size_t bytes = max(sizeof(Interleaved), sizeof(SmallLu<T>));
+  const bool in_lanes = max(job.a.rows, job.a.cols) <= Interleaved::order && b.cols < tuning::cpu::least_sides_to_pack;
+  const Staging<T> staging(job.a.read_only(), b, in_lanes ? 1 : job.count / teams.concurrency());
+  const int size = in_lanes ? Interleaved::systems : staging.systems();
+  const i64 at_a_time = size * tuning::cpu::grain(i64{job.a.rows} * job.a.cols * (job.steps() + b.cols) * size);
+  teams.share("tessel::lu::small", ceil_div(job.count, at_a_time), bytes + staging.bytes(), [&](i64 item, void* scratch) {
+    for (i64 first = item * at_a_time; first < min(job.count, (item + 1) * at_a_time); first += size) {
+      const FactorJob<T> part = job.part(first, min<i64>(size, job.count - first));
+      if (in_lanes && part.count == size) {
+        const Lines later = lines_of(job.a.read_only(), first + size, size, job.count);
+        static_cast<Interleaved*>(scratch)->solve(part, b.from(first), later);
+      } else {
+        staging.factor(part, b.from(first), after(scratch, bytes),
+                       [&](const auto&... held) { static_cast<SmallLu<T>*>(scratch)->solve(held...); });
+      }
+    }
+  });
+}
 
 }  // namespace tessel::detail::lu

@@ -6,6 +6,7 @@
 #include "lu/cpu/blocked_lu.hpp"
 #include "lu/cpu/small_batch.hpp"
 #include "lu/each_scalar.hpp"
+#include "lu/share_items.hpp"
 
 namespace tessel::detail::lu {
 namespace {
@@ -31,32 +32,36 @@ bool are_enough(const CpuTeams& teams, i64 systems) { return systems >= 2 * team
 template <class T>
 void solve_large(CpuTeams& teams, const FactorJob<T>& job, const Matrices<T>& b) {
   const std::size_t scratch_bytes =
-      max(sizeof(typename CpuBlockedLu<T>::Scratch), Substitution<T>::scratch_bytes(b.rows, b.cols));
+      max(sizeof(typename CpuBlockedLu<T>::Scratch), Substitution<T>::scratch_bytes(job.a.read_only(), b.cols));
   const int apart = are_enough(teams, job.count) ? teams.concurrency() : 1;
   BlockLayout layout;
   const auto panels = layout.add<T>(max(CpuBlockedLu<T>::elements(job.a), Substitution<T>::elements(b)));
   const auto own_pivots = layout.add<int>(job.steps());
   char* const block = static_cast<char*>(teams.workspace(layout.bytes() * apart));
 
-  const auto solve = [&](const CpuTeams& sharing, char* memory, i64 system) {
-    const Strided<int> pivots =
-        job.pivots.data != nullptr ? job.pivots[system].column(0) : Strided<int>{own_pivots.in(memory)};
-    const int status =
-        CpuBlockedLu<T>(sharing, panels.in(memory), job.a[system], pivots, job.pivoting).factor(scratch_bytes);
-    Substitution<T>(job.a[system].read_only(), pivots.read_only(), false)
-        .solve_together(sharing, b[system], panels.in(memory));
-    job.status[system] = status_with_solution(status, b[system]);
+  const auto solve = [&](const CpuTeams& sharing, char* memory, const FactorJob<T>& part, const Matrices<T>& sides) {
+    for (i64 system = 0; system < part.count; ++system) {
+      const Matrix<T> a = part.a[system];
+      const Strided<int> pivots =
+          job.pivots.data != nullptr ? part.pivots[system].column(0) : Strided<int>{own_pivots.in(memory)};
+      const int status = CpuBlockedLu<T>(sharing, panels.in(memory), a, pivots, job.pivoting).factor(scratch_bytes);
+      Substitution<T>(a.read_only(), pivots.read_only(), false).solve_together(sharing, sides[system], panels.in(memory));
+      part.status[system] = status_with_solution(status, sides[system]);
+    }
   };
   if (apart == 1) {
-    for (i64 system = 0; system < job.count; ++system) {
-      solve(teams, block, system);
-    }
+    solve(teams, block, job, b);
     return;
   }
+  const Staging<T> staging(job.a.read_only(), b, job.count / apart);
   u64 ticket = 0;
-  teams.run("tessel::lu::batch", apart, scratch_bytes, [&](int team, void* scratch) {
-    for (i64 system = 0; (system = static_cast<i64>(add_relaxed(&ticket, u64{1}))) < job.count;) {
-      solve(OneTeam(scratch), block + team * layout.bytes(), system);
+  teams.run("tessel::lu::batch", apart, scratch_bytes + staging.bytes(), [&](int team, void* scratch) {
+    const i64 group = staging.systems();
+    for (i64 first = 0; (first = static_cast<i64>(add_relaxed(&ticket, u64{1})) * group) < job.count;) {
+      staging.factor(job.part(first, min(group, job.count - first)), b.from(first), after(scratch, scratch_bytes),
+                     [&](const FactorJob<T>& part, const Matrices<T>& sides) {
+                       solve(OneTeam(scratch), block + team * layout.bytes(), part, sides);
+                     });
     }
   });
 }
@@ -66,15 +71,14 @@ void solve_large(CpuTeams& teams, const FactorJob<T>& job, const Matrices<T>& b)
 /// A call whose error flag is set still allocates all that a real one does.
 template <class T>
 void cpu_substitute(CpuTeams& teams, const SubstituteJob<T>& job) {
-  const int n = job.a.rows;
-  if (are_enough(teams, job.count) || Substitution<T>::teams_for(teams, n, job.b.cols) <= job.count) {
+  if (are_enough(teams, job.count) || Substitution<T>::teams_for(teams, job.a, job.b.cols) <= job.count) {
     substitute_batch(teams, job);
     return;
   }
   const i64 elements = Substitution<T>::elements(job.b);
   T* const workspace = elements > 0 ? static_cast<T*>(teams.workspace(elements * sizeof(T))) : nullptr;
   if (job.failed()) {
-    teams.run(substitute_label, 1, Substitution<T>::scratch_bytes(n, job.b.cols),
+    teams.run(substitute_label, 1, Substitution<T>::scratch_bytes(job.a, job.b.cols),
               [](int /*team*/, void* /*scratch*/) {});
     return;
   }
@@ -88,7 +92,7 @@ void cpu_factor_and_solve(CpuTeams& teams, const FactorJob<T>& job, const Matric
   if (max(job.a.rows, job.a.cols) > tuning::cpu::small_order) {
     solve_large(teams, job, b);
   } else {
-    SmallBatch<T>(job, b).solve(teams);
+    solve_small(teams, job, b);
   }
 }
 
@@ -101,8 +105,8 @@ void cpu_condition(CpuTeams& teams, const ConditionJob<T>& job) {
     job.results[system] =
         estimate_condition(n, job.norm_of(system), job.is_singular(system), x.data, [&](bool transposed) {
           const Matrix<const T> a = transposed ? job.a[system].transposed() : job.a[system];
-          kernels<T>().solve_columns(a, x, !transposed);
-          kernels<T>().solve_columns(a.rotated(), x.upside_down(), transposed);
+          kernels<T>().solve_columns(a, x, !transposed, {});
+          kernels<T>().solve_columns(a.rotated(), x.upside_down(), transposed, {});
         });
   });
 }

@@ -86,9 +86,8 @@ class Strip {
   /// Updates other rows of the strip, for which `l` is packed.
   void update(const Matrix<T>& c, const T* l) const {
     const int depth = u_.rows;
-    const auto bands = [&](const T* data) { return Bands<T>{data, simd_.band_rows, i64{simd_.band_rows} * depth}; };
     if (by_rows_) {
-      simd_.subtract_transposed(c.transposed(), bands(u_.data), column_major_matrix(l, depth, c.rows, depth));
+      update_by_rows(c, {l, c.rows, depth, depth, 1});
       return;
     }
     if (c.row_stride == 1) {
@@ -108,7 +107,14 @@ class Strip {
     }
   }
 
+  /// By rows, `l` need not be packed.
+  void update_by_rows(const Matrix<T>& c, const Matrix<const T>& l) const {
+    simd_.subtract_transposed(c.transposed(), bands(u_.data), l.transposed());
+  }
+
  private:
+  [[nodiscard]] Bands<T> bands(const T* data) const { return {data, simd_.band_rows, i64{simd_.band_rows} * u_.rows}; }
+
   const Kernels<T>& simd_;
   Matrix<T> u_;  // by rows, its memory holds bands of the transpose instead
   T* staging_;

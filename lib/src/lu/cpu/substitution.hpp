@@ -20,16 +20,21 @@ class Substitution {
       : Substitution(job.a[system], job.pivots[system].column(0), job.transposed) {}
 
   /// Enough for `sides`, or for any part of them.
-  static std::size_t scratch_bytes(int n, int sides) {
+  static std::size_t scratch_bytes(const Matrix<const T>& a, int sides) {
+    const int n = a.rows;
     const std::size_t columns = sizeof(T) * n * min(sides, tuning::cpu::least_sides_to_pack);
-    return !packs(sides) ? columns
+    return !packs(a, sides) ? columns
                          : max(columns, n <= tuning::cpu::small_order ? sizeof(BandScratch<T>) : sizeof(Scratch));
   }
 
   /// By the calling thread.
-  void solve(const Matrix<T>& b, void* scratch) const {
-    if (!packs(b.cols)) {
-      with_contiguous(b, scratch, [](const auto&... arguments) { kernels<T>().solve_columns(arguments...); });
+  void solve(const Matrix<T>& b, void* scratch, Lines later = {}) const {
+    if (!packs(a_, b.cols)) {
+      later.count /= 2;  // for each triangle
+      with_contiguous(b, scratch, [&](const auto&... arguments) {
+        kernels<T>().solve_columns(arguments..., later);
+        later.first += later.count * 64;
+      });
       return;
     }
     const int width = part_width(b.cols, 1);
@@ -45,25 +50,26 @@ class Substitution {
   }
 
   /// How many teams are worth launching for one system.
-  static int teams_for(const CpuTeams& teams, int n, int sides) {
-    return packs(sides) ? teams.teams_for(i64{n} * n, tuning::cpu::least_products_per_team / sides + 1)
+  static int teams_for(const CpuTeams& teams, const Matrix<const T>& a, int sides) {
+    const int n = a.rows;
+    return packs(a, sides) ? teams.teams_for(i64{n} * n, tuning::cpu::least_products_per_team / sides + 1)
                         : teams.teams_for(i64{n} * n, tuning::cpu::least_bytes_per_team / sizeof(T));
   }
 
   /// The workspace that solve_together takes.
-  static i64 elements(const Matrix<T>& b) { return packs(b.cols) || b.row_stride == 1 ? 0 : i64{b.rows} * b.cols; }
+  static i64 elements(const Matrix<T>& b) { return b.cols >= tuning::cpu::least_sides_to_pack || b.row_stride == 1 ? 0 : i64{b.rows} * b.cols; }
 
   void solve_together(const CpuTeams& teams, const Matrix<T>& b, T* workspace) const {
     if (b.cols == 0) {
       return;
     }
-    const int sharing = teams_for(teams, b.rows, b.cols);
-    if (sharing > 1 && !packs(b.cols)) {
+    const int sharing = teams_for(teams, a_, b.cols);
+    if (sharing > 1 && !packs(a_, b.cols)) {
       with_contiguous(b, workspace, [&](const auto&... arguments) { share_rows(teams, sharing, arguments...); });
       return;
     }
     const int width = part_width(b.cols, sharing);
-    teams.share(substitute_label, ceil_div(b.cols, width), scratch_bytes(b.rows, b.cols), [&](i64 item, void* scratch) {
+    teams.share(substitute_label, ceil_div(b.cols, width), scratch_bytes(a_, b.cols), [&](i64 item, void* scratch) {
       const int left = static_cast<int>(item) * width;
       solve(b.block(0, left, b.rows, min(width, b.cols - left)), scratch);
     });
@@ -78,7 +84,10 @@ class Substitution {
     alignas(64) T l[max(cached_rows, spread_stride<T>(depth)) * depth];
   };
 
-  static bool packs(int sides) { return sides >= tuning::cpu::least_sides_to_pack; }
+  static bool packs(const Matrix<const T>& a, int sides) {
+    const bool streams = a.column_major() && a.rows > tuning::cpu::small_order;
+    return sides >= (streams ? tuning::cpu::least_sides_to_pack : tuning::cpu::least_sides_to_pack / 2);
+  }
 
   /// The teams get equally many parts, of nearly one width.
   static int part_width(int sides, int teams) {
@@ -125,6 +134,10 @@ class Substitution {
       for (int top = first + size; top < l.rows; top += cached_rows) {
         const Matrix<T> c = b.block(top, 0, min(cached_rows, l.rows - top), b.cols);
         const Matrix<const T> multipliers = l.block(top, first, c.rows, size);
+        if (by_rows && !l.column_major()) {
+          strip.update_by_rows(c, multipliers);
+          continue;
+        }
         const bool flips = c.row_stride < 0;
         pack_multipliers(flips ? multipliers.upside_down() : multipliers, by_rows, scratch.l);
         strip.update(flips ? c.upside_down() : c, scratch.l);
@@ -149,7 +162,7 @@ class Substitution {
           simd.update_columns(l, x, {edge(team), edge(team + 1)}, {first - block, first});
         }
         if (team == 0) {
-          simd.solve_columns(l.block(first, first, size, size), x.block(first, 0, size, x.cols), unit);
+          simd.solve_columns(l.block(first, first, size, size), x.block(first, 0, size, x.cols), unit, {});
         }
       });
     }

@@ -9,8 +9,9 @@ namespace tessel::detail::lu::tuning::cpu {
 
 /// One thread factors a matrix of at most this order in scratch, as a single panel.
 inline constexpr int small_order = 128;
-/// Up to this order, a batch of real matrices is factored with one in each lane.
-inline constexpr int interleaved_order = 48;
+/// Up to this order, a batch is factored with one in each lane.
+template <class T>
+inline constexpr int interleaved_order = 20;
 /// Columns that are eliminated without a GEMM.
 template <class T>
 inline constexpr int leaf = is_real<T> ? 8 : 6;
@@ -24,7 +25,7 @@ inline constexpr int strip = 192;
 template <class T>
 inline constexpr int cached_rows = 1536 / sizeof(T);
 
-/// With fewer right-hand sides than this, packing the factors does not pay.
+/// With fewer right-hand sides than this, packing the factors does not pay; or with half as many, if the factors are small or lie by rows.
 inline constexpr int least_sides_to_pack = 6;
 /// A team packs the factors once for this many sides at most.
 inline constexpr int sides_packed_for = 576;
@@ -36,5 +37,8 @@ inline constexpr int shared_steps = 128;
 
 /// Where a batch's matrices are one entry apart, each entry is read in runs of this many bytes.
 inline constexpr int interleaved_run_bytes = 1024;
+/// Or some are copied apart, to about this much scratch. They are left alone if runs of 128 bytes would take the most.
+inline constexpr i64 staged_bytes = i64{1} << 18;
+inline constexpr i64 most_staged_bytes = i64{1} << 24;
 
 }  // namespace tessel::detail::lu::tuning::cpu

@@ -29,7 +29,7 @@ class Divisor<T, false> {
     Pack<T> terms = terms_of(a);
     V divisor = divisor_;
     // Scaling would not change the quotient of a zero, with which vectors are padded.
-    const V size = absolute<T>(terms.re) + absolute<T>(terms.im);
+    const V size = sum_of_parts(terms);
     if (!in_all_lanes<T>((is_ordinary(size) | ((a.re == 0) & (a.im == 0))) & is_ordinary(absolute<T>(divisor)))) {
       const V factor = rescaling(terms.re, terms.im, divisor);
       terms = terms_of({a.re * factor, a.im * factor});

@@ -1,6 +1,16 @@
 // Right-looking elimination of a few columns. One pass down the rows divides a column, updates the others, and finds
 // the next pivot.
 
+/// For a column whose magnitudes are not all finite, which vectors would not order as pivot_magnitude does.
+template <class T>
+__attribute__((cold, noinline)) int plain_pivot(Strided<const T> column, Range rows) {
+  int best = rows.begin;
+  for (int i = best + 1; i < rows.end; ++i) {
+    best = pivot_magnitude(column[i]) > pivot_magnitude(column[best]) ? i : best;
+  }
+  return best;
+}
+
 /// The first of the largest entries, among those rows of the packs shown to it that are in a range.
 template <class T>
 class PivotSearch {
@@ -9,10 +19,7 @@ class PivotSearch {
 
   TESSEL_INLINE void take(const Pack<T>& entries, int top) {
     const Mask<T> rows = places<T>(EachLane<T>()) + top;
-    Vector<T> size = absolute<T>(entries.re);
-    if constexpr (!is_real<T>) {
-      size += absolute<T>(entries.im);
-    }
+    Vector<T> size = sum_of_parts(entries);
     if (top < rows_.begin || top + lanes < T >> rows_.end) {
       size = (rows >= rows_.begin) & (rows < rows_.end) ? size : filled<T>(-1);
     }
@@ -21,17 +28,12 @@ class PivotSearch {
     best_ = size > best_ ? size : best_;
   }
 
-  /// Infinities and NaN are left to pivot_magnitude.
   [[nodiscard]] TESSEL_INLINE int row(const T* column) const {
     if (in_all_lanes<T>(sum_ <= std::numeric_limits<RealOf<T>>::max())) {
       return static_cast<int>(
           -largest_lane<T>(best_ == largest_lane<T>(best_) ? -best_rows_ : Mask<T>{} - rows_.end)[0]);
     }
-    int best = rows_.begin;
-    for (int i = best + 1; i < rows_.end; ++i) {
-      best = pivot_magnitude(column[i]) > pivot_magnitude(column[best]) ? i : best;
-    }
-    return best;
+    return plain_pivot<T>({column}, rows_);
   }
 
  private:

@@ -153,6 +153,12 @@ TESSEL_INLINE Pack<T> select(Mask<T> mask, const Pack<T>& yes, const Pack<T>& no
   return {mask != 0 ? yes.re : no.re, is_real<T> ? Vector<T>{} : mask != 0 ? yes.im : no.im};
 }
 
+/// |re| + |im|
+template <class T>
+TESSEL_INLINE Vector<T> sum_of_parts(const Pack<T>& x) {
+  return is_real<T> ? absolute<T>(x.re) : absolute<T>(x.re) + absolute<T>(x.im);
+}
+
 /// c = minus_product(c, l, u)
 template <class T>
 TESSEL_INLINE void subtract(Pack<T>& c, const Pack<T>& l, const Pack<T>& u) {

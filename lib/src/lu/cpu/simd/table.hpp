@@ -8,6 +8,7 @@
 #include "lu/cpu/simd/gemm.hpp"
 #include "lu/cpu/simd/eliminate.hpp"
 #include "lu/cpu/simd/trsv.hpp"
+#include "lu/cpu/simd/interleaved.hpp"
 // clang-format on
 
 template <class T>
@@ -21,4 +22,4 @@ constexpr Kernels<T> table{lanes<T>,
                            eliminate<T>,
                            solve_columns<T>,
                            update_columns<T>,
-                           solve_interleaved<T>};
+                           factor_interleaved<T>, solve_interleaved<T>};

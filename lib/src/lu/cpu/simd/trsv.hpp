@@ -72,6 +72,8 @@ TESSEL_INLINE void update_down(const Matrix<const T>& l, Strided<T> x, Range row
 template <int Direction, class T>
 void update_across(const Matrix<const T>& l, Strided<T> x, Range rows, Range steps) {
   constexpr int count = ColumnsOfRows<T>::count;
+  // A pack uses up its lines at once, since at a stride of a power of two the other's would evict them.
+  constexpr int run = min(entries_in_line<T>, pass_rows<T>);
   const int top = rows.end - pass_rows<T>;
   T held[pass_rows<T>] = {};
   for (int i = rows.begin; i < rows.end; ++i) {
@@ -80,13 +82,17 @@ void update_across(const Matrix<const T>& l, Strided<T> x, Range rows, Range ste
   Pack<T> sums[2] = {load(held), load(held + lanes<T>)};
   const i64 stride = l.row_stride;
   const T* const from = &l(top, Direction > 0 ? 0 : count - 1);
-  for (int k = steps.begin; k < steps.end; k += count) {
+  for (int k = steps.begin; k < steps.end; k += run) {
     TESSEL_UNROLLED
     for (int p = 0; p < 2; ++p) {
-      const ColumnsOfRows<T> columns = load_columns(from + Direction * k + p * lanes<T> * stride, stride);
       TESSEL_UNROLLED
-      for (int c = 0; c < count; ++c) {
-        subtract(sums[p], columns.column[Direction > 0 ? c : count - 1 - c], broadcast(x.data[Direction * (k + c)]));
+      for (int j = 0; j < run; j += count) {
+        const ColumnsOfRows<T> columns = load_columns(from + Direction * (k + j) + p * lanes<T> * stride, stride);
+        TESSEL_UNROLLED
+        for (int c = 0; c < count; ++c) {
+          subtract(sums[p], columns.column[Direction > 0 ? c : count - 1 - c],
+                   broadcast(x.data[Direction * (k + j + c)]));
+        }
       }
     }
   }
@@ -119,10 +125,12 @@ void update_columns(const Matrix<const T>& l, const Matrix<T>& x, Range rows, Ra
 
 /// Right-looking down contiguous columns, and otherwise left-looking.
 template <class T>
-void solve_columns(const Matrix<const T>& l, const Matrix<T>& x, bool unit) {
+void solve_columns(const Matrix<const T>& l, const Matrix<T>& x, bool unit, Lines later) {
   const bool down = l.row_stride == x.row_stride;
   const int block = down ? pass_cols<T> : pass_rows<T>;
+  const int lines_a_block = later.count > 0 ? later.count * block / l.rows + 1 : 0;
   for (int begin = 0; begin < l.rows; begin += block) {
+    later.prefetch(lines_a_block);
     const Range rows{begin, min(begin + block, l.rows)};
     if (!down && begin > 0) {
       update_columns(l, x, rows, {0, begin});
@@ -132,29 +140,6 @@ void solve_columns(const Matrix<const T>& l, const Matrix<T>& x, bool unit) {
     }
     if (down && rows.end < l.rows) {
       update_columns(l, x, {rows.end, l.rows}, rows);
-    }
-  }
-}
-
-template <class T>
-void solve_interleaved(const Matrix<const T>& first_l, const Matrix<T>& sides, bool unit) {
-  const Matrix<const T> l = first_l;
-  const Matrix<T> x = sides;
-  for (int i = 0; i < l.rows; ++i) {
-    T* const sums = &x(0, i);
-    for (int k = 0; k < i; ++k) {
-      const T* const entries = &l(i, k);
-      const T* const later = &l(min(i + 1, l.rows - 1), k);
-      const T* const unknowns = &x(0, k);
-      for (int system = 0; system < x.rows; system += lanes<T>) {
-        __builtin_prefetch(later + system, 0, 2);
-        Pack<T> sum = load(sums + system);
-        subtract(sum, load(entries + system), load(unknowns + system));
-        store(sum, sums + system);
-      }
-    }
-    for (int system = 0; system < x.rows && !unit; system += lanes<T>) {
-      store(pivot_divisor(load(&l(i, i) + system)).divide(load(sums + system)), sums + system);
     }
   }
 }
