@@ -30,9 +30,10 @@ class CpuTeamsOn final : public CpuTeams {
                 "tessel runs on CUDA, HIP and host execution spaces only");
 
  public:
-  explicit CpuTeamsOn(Workspace<Exec>& workspace) : workspace_(workspace) {}
+  explicit CpuTeamsOn(Workspace<Exec>& workspace)
+      : workspace_(workspace), concurrency_(workspace.exec().concurrency()) {}
 
-  [[nodiscard]] int concurrency() const override { return workspace_.exec().concurrency(); }
+  [[nodiscard]] int concurrency() const override { return concurrency_; }
   void* workspace(std::size_t bytes) override { return workspace_.acquire(bytes); }
 
  private:
@@ -53,6 +54,11 @@ class CpuTeamsOn final : public CpuTeams {
   void launch(const char* label, int teams, std::size_t scratch_bytes, CpuBody body) const override {
     // For all threads, however few this launch takes, so that a call's first launch is the one that can fail.
     const HostScratch scratch(concurrency(), scratch_bytes);
+    // Waking the other threads would take longer than a small kernel does. A tool is still shown every launch.
+    if (teams == 1 && launch_is_synchronous<Exec> && !Kokkos::Tools::profileLibraryLoaded()) {
+      body.call(body.object, 0, scratch.of(0));
+      return;
+    }
     const int workers = min(teams, concurrency());
     Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec>(workspace_.exec(), 0, workers, Kokkos::ChunkSize(1)),
                          Worker{body, scratch, teams, workers});
@@ -62,6 +68,7 @@ class CpuTeamsOn final : public CpuTeams {
   }
 
   Workspace<Exec>& workspace_;
+  int concurrency_;
   KernelScope callers_scope_;  // the calling thread does some steps itself, between launches
 };
 

@@ -183,8 +183,16 @@ struct PivotIsRow {
 /// Returns SubstituteJob::error_flag.
 template <class Exec>
 const int* validate_pivots(Workspace<Exec>& workspace, i64 count, const Matrices<const int>& pivots) {
-  return validate(workspace, "tessel::validate::pivots", count * pivots.rows, PivotIsRow{count, pivots},
-                  DataFault::pivot_out_of_range);
+  const char* const label = "tessel::validate::pivots";
+  const i64 n = count * pivots.rows;
+  if constexpr (!is_gpu<Exec>) {
+    if ((pivots.row_stride == 1 && (count == 1 || pivots.stride == pivots.rows)) ||
+        (pivots.stride == 1 && pivots.row_stride == count)) {
+      return validate(workspace, label, ceil_div(n, BlockIsWithinLimits::size),
+                      BlockIsWithinLimits{pivots.data, n, pivots.rows - 1}, DataFault::pivot_out_of_range);
+    }
+  }
+  return validate(workspace, label, n, PivotIsRow{count, pivots}, DataFault::pivot_out_of_range);
 }
 
 }  // namespace tessel::detail::lu
