@@ -8,33 +8,40 @@
 
 namespace tessel::detail::lu {
 
-/// Solves for systems whose factors are one entry apart, with one in each lane.
+/// Room for matrices like those of `a` that are one entry apart, where `stride` entries hold one of each.
+template <class T, class Like>
+Matrices<T> interleaved_at(T* memory, const Matrix<Like>& a, i64 stride) {
+  const bool down = a.column_major();
+  return {{memory, a.rows, a.cols, stride * (down ? 1 : a.cols), stride * (down ? a.rows : 1)}, 1};
+}
+
+/// Solves for systems whose factors are one entry apart, with one in each lane. `scratch` takes a copy of b.
 template <class T>
 void substitute_interleaved(const SubstituteJob<T>& job, T* scratch) {
   const auto count = static_cast<int>(job.count);
-  const int n = job.a.rows;
-  const Matrix<T> x = column_major_matrix(scratch, count, n, spread_stride<T>(count));
+  const Matrices<T> x = interleaved_at(scratch, job.b, spread_stride<T>(count));
   const auto swap_rows = [&] {
-    for (int step = 0; step < n; ++step) {
-      const int k = job.transposed ? n - 1 - step : step;
-      for (int system = 0; system < count; ++system) {
-        detail::swap_values(x(system, k), x(system, job.pivots[system](k, 0)));
+    for (int step = 0; step < x.rows; ++step) {
+      const int k = job.transposed ? x.rows - 1 - step : step;
+      const Strided<const int> rows{&job.pivots(k, 0), job.pivots.stride};
+      for (int side = 0; side < x.cols; ++side) {
+        const Strided<T> column = x.column(side);
+        for (int system = 0; system < count; ++system) {
+          detail::swap_values((&column[k])[system], (&column[rows[system]])[system]);
+        }
       }
     }
   };
-  for (int side = 0; side < job.b.cols; ++side) {
-    const Matrix<T> b = columns_of(job.b, count, side);
-    copy_block(b.read_only(), x);
-    if (!job.transposed) {
-      swap_rows();
-    }
-    kernels<T>().solve_interleaved(job.a[0], x, !job.transposed);
-    kernels<T>().solve_interleaved(job.a[0].rotated(), x.rotated().upside_down(), job.transposed);
-    if (job.transposed) {
-      swap_rows();
-    }
-    copy_block(x.read_only(), b);
+  copy_matrices(job.b.read_only(), x, count);
+  if (!job.transposed) {
+    swap_rows();
   }
+  kernels<T>().solve_interleaved(job.a[0], x[0], count, !job.transposed);
+  kernels<T>().solve_interleaved(job.a[0].rotated(), x[0].upside_down(), count, job.transposed);
+  if (job.transposed) {
+    swap_rows();
+  }
+  copy_matrices(x.read_only(), job.b, count);
 }
 
 /// Factors `group_systems` matrices in a copy, and solves for b if that has columns.
@@ -42,12 +49,12 @@ template <class T>
 class InterleavedLu {
  public:
   static constexpr int order = tuning::cpu::interleaved_order<T>;
+  static constexpr int most_sides = 8;
   static constexpr int systems = group_systems<T>;
 
   void solve(const FactorJob<T>& job, const Matrices<T>& b, Lines later) {
     const Matrices<T>& a = job.a;
-    const bool down = a.column_major();
-    const Matrices<T> held{{entries_, a.rows, a.cols, systems * (down ? 1 : a.cols), systems * (down ? a.rows : 1)}, 1};
+    const Matrices<T> held = interleaved_at(entries_, a, systems);
     const Matrices<int> pivots{{pivots_, job.steps(), 1, systems, 0}, 1};
     copy_matrices(a.read_only(), held, systems);
     kernels<T>().factor_interleaved(held, pivots_, job.pivoting, later);
@@ -69,7 +76,7 @@ class InterleavedLu {
 
  private:
   alignas(64) T entries_[order * order * systems];
-  T sides_[order * spread_stride<T>(systems)];
+  alignas(64) T sides_[order * most_sides * spread_stride<T>(systems)];
   int pivots_[order * systems];
 };
 

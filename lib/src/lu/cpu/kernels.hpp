@@ -29,6 +29,8 @@ struct Lines {
   const char* first = nullptr;
   int count = 0;
 
+  [[nodiscard]] Lines half(int which) const { return {first + i64{which} * (count / 2) * 64, count / 2}; }
+
   /// Unless it is inlined, GCC drops a prefetch as having no effect.
   [[gnu::always_inline]] void prefetch(int lines) {
     for (lines = min(lines, count), count -= lines; lines > 0; --lines, first += 64) {
@@ -56,8 +58,8 @@ struct Kernels {
   void (*subtract_product)(const Matrix<T>& c, const Bands<T>& l, const Matrix<const T>& u);
   /// The same, given the transposes of all three. A complex product does not commute in its rounding.
   void (*subtract_transposed)(const Matrix<T>& c, const Bands<T>& u, const Matrix<const T>& l);
-  /// Solves with the lower triangle of l, for the sides in one packed band of b's transpose.
-  void (*solve_band)(const Matrix<const T>& l, T* band, bool unit);
+  /// Solves with the lower triangle of l, for at most `band_rows` rows of b's transpose, padded to whole vectors.
+  void (*solve_band)(const Matrix<const T>& l, const Matrix<T>& band, bool unit, Lines later);
 
   /// Eliminates a few columns of a padded panel (see panel.hpp), which have had the updates of all earlier ones, and
   /// swaps its whole rows.
@@ -71,9 +73,11 @@ struct Kernels {
 
   /// Factors `group_systems` matrices that are one entry apart, as their pivots will be.
   void (*factor_interleaved)(const Matrix<T>& first, int* pivots, bool pivoting, Lines later);
-  /// Solves with the lower triangles of matrices that are one entry apart, with a row of x for each. Their number is a multiple of
-  /// `lanes`, and x's columns are contiguous.
-  void (*solve_interleaved)(const Matrix<const T>& first_l, const Matrix<T>& x, bool unit);
+  /// Solves with the lower triangles of `count` matrices that are one entry apart, as their sides are. The count is a
+  /// multiple of `lanes`.
+  void (*solve_interleaved)(const Matrix<const T>& first_l, const Matrix<T>& first_x, int count, bool unit);
+
+  [[nodiscard]] int padded(int entries) const { return (entries + lanes - 1) & -lanes; }
 };
 
 /// The best that this processor runs.

@@ -19,15 +19,26 @@ struct BandScratch {
   alignas(64) T entries[max(tuning::cpu::deep_panel<T>, tuning::cpu::small_order) * (256 / sizeof(T))];
 };
 
-/// Solves with the lower triangle of the square l, for b in any layout.
+/// Copies at most a band of b's columns to `memory`, as solve_band takes them.
 template <class T>
-void solve_triangle(const Matrix<const T>& l, const Matrix<T>& b, bool unit, BandScratch<T>& scratch) {
+Matrix<T> band_of(const Matrix<T>& b, T* memory, int stride) {
+  const Matrix<T> band = column_major_matrix(memory, b.cols, b.rows, stride);
+  if (b.cols < stride) {
+    __builtin_memset(static_cast<void*>(memory), 0, sizeof(T) * stride * b.rows);
+  }
+  copy_block(b.read_only().transposed(), band);
+  return band;
+}
+
+/// Calls solve(band) for copies of all b's columns.
+template <class T, class Solve>
+void each_band(const Matrix<T>& b, BandScratch<T>& scratch, const Solve& solve) {
   const Kernels<T>& simd = kernels<T>();
   for (int left = 0; left < b.cols; left += simd.band_rows) {
-    const Matrix<T> sides = b.block(0, left, b.rows, min(simd.band_rows, b.cols - left)).transposed();
-    simd.pack(sides.read_only(), scratch.entries);
-    simd.solve_band(l, scratch.entries, unit);
-    simd.copy(column_major_matrix<const T>(scratch.entries, sides.rows, sides.cols, simd.band_rows), sides);
+    const Matrix<T> sides = b.block(0, left, b.rows, min(simd.band_rows, b.cols - left));
+    const Matrix<T> band = band_of(sides, scratch.entries, simd.padded(sides.cols));
+    solve(band);
+    simd.copy(band.read_only(), sides.transposed());
   }
 }
 
@@ -52,7 +63,7 @@ class Panel {
     const int steps = min(a_.rows, a_.cols);
     eliminate({0, steps}, pivots, pivoting, scratch);
     if (steps < a_.cols) {
-      solve_triangle(factors().block(0, 0, steps, steps), a_.block(0, steps, steps, a_.cols - steps), true, scratch);
+      solve_rows({0, steps}, a_.cols, scratch);
     }
     int status = 0;
     for (int k = 0; k < steps; ++k) {
@@ -64,6 +75,13 @@ class Panel {
  private:
   static constexpr int padding = 64 / sizeof(RealOf<T>);  // the most lanes
   static constexpr int stride(int rows) { return spread_stride<T>(rows + padding); }
+
+  /// The TRSM of the rows of U that belong to some eliminated columns, from those up to `end`.
+  void solve_rows(Range rows, int end, BandScratch<T>& scratch) const {
+    const Matrix<const T> l = factors().block(rows.begin, rows.begin, rows.size(), rows.size());
+    each_band(a_.block(rows.begin, rows.end, rows.size(), end - rows.end), scratch,
+              [&](const Matrix<T>& band) { simd_.solve_band(l, band, true, {}); });
+  }
 
   /// Taking the columns in halves makes most of the work a GEMM.
   // NOLINTNEXTLINE(misc-no-recursion)
@@ -77,9 +95,8 @@ class Panel {
     const int middle = columns.begin + left;
     eliminate({columns.begin, middle}, pivots, pivoting, scratch);
     const Matrix<T> u = a_.block(columns.begin, middle, left, columns.end - middle);
-    solve_triangle(factors().block(columns.begin, columns.begin, left, left), u, true, scratch);
-    const int rows = (a_.rows - middle + simd_.lanes - 1) & -simd_.lanes;
-    simd_.subtract_product(a_.block(middle, middle, rows, u.cols),
+    solve_rows({columns.begin, middle}, columns.end, scratch);
+    simd_.subtract_product(a_.block(middle, middle, simd_.padded(a_.rows - middle), u.cols),
                            {&a_(middle, columns.begin), a_.col_stride, simd_.band_rows}, u.read_only());
     eliminate({middle, columns.end}, pivots, pivoting, scratch);
   }

@@ -22,34 +22,57 @@ void substitute_each(const SubstituteJob<T>& job, void* scratch) {
   }
 }
 
+/// Calls solve(part, scratch) for parts of `size` systems.
+template <class T, class Solve>
+void share_parts(const CpuTeams& teams, const SubstituteJob<T>& job, i64 size, std::size_t bytes, const Solve& solve) {
+  teams.share(substitute_label, ceil_div(job.count, size), bytes, [&](i64 item, void* scratch) {
+    if (!job.failed()) {
+      solve(part_of(job, item * size, size), scratch);
+    }
+  });
+}
+
+/// Takes `run` systems at a time, with one in each lane. Matrices that are not one entry apart are copied so.
+template <class T>
+void substitute_in_lanes(const CpuTeams& teams, const SubstituteJob<T>& job, int run) {
+  const int n = job.a.rows;
+  const int lanes = kernels<T>().lanes;
+  const bool copies = job.a.stride != 1;
+  const i64 stride = spread_stride<T>(run);
+  const std::size_t bytes = max(Substitution<T>::scratch_bytes(job.a, job.b.cols),
+                                sizeof(T) * stride * n * (job.b.cols + (copies ? n : 0)));
+  const i64 size = run * tuning::cpu::grain(i64{n} * n * job.b.cols * run);
+  share_parts(teams, job, size, bytes, [&](const SubstituteJob<T>& part, void* scratch) {
+    const i64 in_lanes = part.count & -lanes;
+    for (i64 first = 0; first < in_lanes; first += run) {
+      SubstituteJob<T> group = part_of(part, first, min<i64>(run, in_lanes - first));
+      if (copies) {
+        const Matrices<T> held = interleaved_at(static_cast<T*>(scratch) + stride * n * job.b.cols, job.a, stride);
+        copy_matrices(group.a, held, static_cast<int>(group.count));
+        group.a = held.read_only();
+      }
+      substitute_interleaved(group, static_cast<T*>(scratch));
+    }
+    substitute_each(part_of(part, in_lanes, lanes), scratch);
+  });
+}
+
 template <class T>
 void substitute_batch(const CpuTeams& teams, const SubstituteJob<T>& job) {
   const int n = job.a.rows;
-  const i64 work = i64{n} * n * job.b.cols;
   const i64 share = job.count / teams.concurrency();
-  const std::size_t bytes = Substitution<T>::scratch_bytes(job.a, job.b.cols);
-  const auto share_parts = [&](i64 size, std::size_t scratch_bytes, const auto& solve) {
-    teams.share(substitute_label, ceil_div(job.count, size), scratch_bytes, [&](i64 item, void* scratch) {
-      if (!job.failed()) {
-        solve(part_of(job, item * size, size), scratch);
-      }
-    });
-  };
   const int lanes = kernels<T>().lanes;
-  if (job.a.stride == 1 && share >= lanes && job.b.cols < tuning::cpu::least_sides_to_pack / 2) {
-    const int size = static_cast<int>(min<i64>(share, tuning::cpu::interleaved_run_bytes / sizeof(T))) & -lanes;
-    share_parts(size, max(bytes, sizeof(T) * spread_stride<T>(size) * n), [&](const auto& part, void* scratch) {
-      const i64 in_lanes = part.count & -lanes;
-      if (in_lanes > 0) {
-        substitute_interleaved(part_of(part, 0, in_lanes), static_cast<T*>(scratch));
-      }
-      substitute_each(part_of(part, in_lanes, lanes), scratch);
-    });
+  if (share >= lanes && job.b.cols <= tuning::cpu::interleaved_sides &&
+      (job.a.stride == 1 || n <= tuning::cpu::interleaved_solve_order)) {
+    const i64 run = job.a.stride == 1 ? tuning::cpu::interleaved_run_bytes / sizeof(T) : 2 * group_systems<T>;
+    substitute_in_lanes(teams, job, static_cast<int>(min(share, run)) & -lanes);
     return;
   }
+  const std::size_t bytes = Substitution<T>::scratch_bytes(job.a, job.b.cols);
   const Staging<T> staging(job.a, job.b, share);
-  const i64 size = staging.systems() > 1 ? staging.systems() : max<i64>(1, min(share / 4, 16 * tuning::cpu::grain(work)));
-  share_parts(size, bytes + staging.bytes(), [&](const auto& part, void* scratch) {
+  const i64 size = staging.systems() > 1 ? staging.systems()
+                                         : max<i64>(1, min(share / 4, 16 * tuning::cpu::grain(i64{n} * n * job.b.cols)));
+  share_parts(teams, job, size, bytes + staging.bytes(), [&](const SubstituteJob<T>& part, void* scratch) {
     staging.substitute(part, after(scratch, bytes), [&](const auto& held) { substitute_each(held, scratch); });
   });
 }
@@ -83,7 +106,7 @@ template <class T>
 void solve_small(const CpuTeams& teams, const FactorJob<T>& job, const Matrices<T>& b) {
   using Interleaved = InterleavedLu<T>;
   constexpr std::size_t bytes = max(sizeof(Interleaved), sizeof(SmallLu<T>));
-  const bool in_lanes = max(job.a.rows, job.a.cols) <= Interleaved::order && b.cols < tuning::cpu::least_sides_to_pack;
+  const bool in_lanes = max(job.a.rows, job.a.cols) <= Interleaved::order && b.cols <= Interleaved::most_sides;
   const Staging<T> staging(job.a.read_only(), b, in_lanes ? 1 : job.count / teams.concurrency());
   const int size = in_lanes ? Interleaved::systems : staging.systems();
   const i64 at_a_time = size * tuning::cpu::grain(i64{job.a.rows} * job.a.cols * (job.steps() + b.cols) * size);

@@ -35,7 +35,7 @@ void solve_large(CpuTeams& teams, const FactorJob<T>& job, const Matrices<T>& b)
       max(sizeof(typename CpuBlockedLu<T>::Scratch), Substitution<T>::scratch_bytes(job.a.read_only(), b.cols));
   const int apart = are_enough(teams, job.count) ? teams.concurrency() : 1;
   BlockLayout layout;
-  const auto panels = layout.add<T>(max(CpuBlockedLu<T>::elements(job.a), Substitution<T>::elements(b)));
+  const auto panels = layout.add<T>(max(CpuBlockedLu<T>::elements(job.a), Substitution<T>::elements(job.a.read_only(), b)));
   const auto own_pivots = layout.add<int>(job.steps());
   char* const block = static_cast<char*>(teams.workspace(layout.bytes() * apart));
 
@@ -75,7 +75,7 @@ void cpu_substitute(CpuTeams& teams, const SubstituteJob<T>& job) {
     substitute_batch(teams, job);
     return;
   }
-  const i64 elements = Substitution<T>::elements(job.b);
+  const i64 elements = Substitution<T>::elements(job.a, job.b);
   T* const workspace = elements > 0 ? static_cast<T*>(teams.workspace(elements * sizeof(T))) : nullptr;
   if (job.failed()) {
     teams.run(substitute_label, 1, Substitution<T>::scratch_bytes(job.a, job.b.cols),

@@ -25,8 +25,24 @@ void copy_matrices(Matrices<const T> from, Matrices<T> to, int count) {
     from.rows = to.rows *= to.cols;
     from.cols = to.cols = min(to.cols, 1);
   }
+  // Runs that are far apart are asked for ahead, since no hardware prefetcher would find them.
+  const Matrices<const T> far = from.stride == 1 ? from : to.read_only();
+  const i64 run_bytes = i64{count} * sizeof(T);
+  static const int PF = getenv("PF") ? atoi(getenv("PF")) : 32;
+  const bool prefetches = PF && far.stride == 1 && far.row_stride > 2 * count;
+  const int chunk = prefetches ? PF : max(to.rows, 1);
   for (int j = 0; j < to.cols; ++j) {
-    copy_block(columns_of(from, count, j), columns_of(to, count, j));
+    for (int top = 0; top < to.rows; top += chunk) {
+      for (int i = top + chunk; i < min(top + 2 * chunk, to.rows); ++i) {
+        const char* const run = reinterpret_cast<const char*>(&far(i, j));
+        for (i64 byte = 0; byte < run_bytes; byte += 64) {
+          __builtin_prefetch(run + byte, 0, 2);
+        }
+        __builtin_prefetch(run + run_bytes - 1, 0, 2);
+      }
+      const int rows = min(chunk, to.rows - top);
+      copy_block(columns_of(from, count, j).block(0, top, count, rows), columns_of(to, count, j).block(0, top, count, rows));
+    }
   }
 }
 

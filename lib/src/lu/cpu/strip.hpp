@@ -73,9 +73,8 @@ class Strip {
     for (int left = 0; left < top.cols; left += simd_.band_rows) {
       const Matrix<T> sides = top.block(0, left, top.rows, min(simd_.band_rows, top.cols - left));
       const Matrix<T> kept = u_.block(0, left, sides.rows, sides.cols);
-      const Matrix<T> band{by_rows ? kept.data : scratch.band.entries, sides.rows, sides.cols, simd_.band_rows, 1};
-      simd_.pack(sides.read_only().transposed(), band.data);
-      simd_.solve_band(triangle, band.data, unit);
+      const Matrix<T> band = band_of(sides, by_rows ? kept.data : scratch.band.entries, simd_.band_rows).transposed();
+      simd_.solve_band(triangle, band.transposed(), unit, {});
       if (!by_rows) {
         simd_.copy(band.read_only(), kept);
       }

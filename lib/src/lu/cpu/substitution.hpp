@@ -21,31 +21,29 @@ class Substitution {
 
   /// Enough for `sides`, or for any part of them.
   static std::size_t scratch_bytes(const Matrix<const T>& a, int sides) {
-    const int n = a.rows;
-    const std::size_t columns = sizeof(T) * n * min(sides, tuning::cpu::least_sides_to_pack);
-    return !packs(a, sides) ? columns
-                         : max(columns, n <= tuning::cpu::small_order ? sizeof(BandScratch<T>) : sizeof(Scratch));
+    const std::size_t columns = sizeof(T) * a.rows * min(sides, least_sides_to_pack(a));
+    return !packs(a, sides) ? columns : max(columns, is_small(a) ? sizeof(BandScratch<T>) : sizeof(Scratch));
   }
 
   /// By the calling thread.
   void solve(const Matrix<T>& b, void* scratch, Lines later = {}) const {
+    const Kernels<T>& simd = kernels<T>();
     if (!packs(a_, b.cols)) {
-      later.count /= 2;  // for each triangle
-      with_contiguous(b, scratch, [&](const auto&... arguments) {
-        kernels<T>().solve_columns(arguments..., later);
-        later.first += later.count * 64;
+      int half = 0;
+      with_contiguous(b, scratch, [&](const auto&... arguments) { simd.solve_columns(arguments..., later.half(half++)); });
+    } else if (is_small(a_)) {
+      with_swaps(b, [&] {
+        each_band(b, *static_cast<BandScratch<T>*>(scratch), [&](const Matrix<T>& band) {
+          simd.solve_band(a_, band, !transposed_, later.half(0));
+          simd.solve_band(a_.rotated(), band.rotated().upside_down(), transposed_, later.half(1));
+          later = {};
+        });
       });
-      return;
-    }
-    const int width = part_width(b.cols, 1);
-    for (int left = 0; left < b.cols; left += width) {
-      each_triangle(b.block(0, left, b.rows, min(width, b.cols - left)), [&](const auto&... arguments) {
-        if (a_.rows <= tuning::cpu::small_order) {
-          solve_triangle(arguments..., *static_cast<BandScratch<T>*>(scratch));
-        } else {
-          solve_packed(arguments..., *static_cast<Scratch*>(scratch));
-        }
-      });
+    } else {
+      for (int left = 0, width = part_width(b.cols, 1); left < b.cols; left += width) {
+        each_triangle(b.block(0, left, b.rows, min(width, b.cols - left)),
+                      [&](const auto&... arguments) { solve_packed(arguments..., *static_cast<Scratch*>(scratch)); });
+      }
     }
   }
 
@@ -57,7 +55,9 @@ class Substitution {
   }
 
   /// The workspace that solve_together takes.
-  static i64 elements(const Matrix<T>& b) { return b.cols >= tuning::cpu::least_sides_to_pack || b.row_stride == 1 ? 0 : i64{b.rows} * b.cols; }
+  static i64 elements(const Matrix<const T>& a, const Matrix<T>& b) {
+    return packs(a, b.cols) || b.row_stride == 1 ? 0 : i64{b.rows} * b.cols;
+  }
 
   void solve_together(const CpuTeams& teams, const Matrix<T>& b, T* workspace) const {
     if (b.cols == 0) {
@@ -84,10 +84,9 @@ class Substitution {
     alignas(64) T l[max(cached_rows, spread_stride<T>(depth)) * depth];
   };
 
-  static bool packs(const Matrix<const T>& a, int sides) {
-    const bool streams = a.column_major() && a.rows > tuning::cpu::small_order;
-    return sides >= (streams ? tuning::cpu::least_sides_to_pack : tuning::cpu::least_sides_to_pack / 2);
-  }
+  static bool is_small(const Matrix<const T>& a) { return a.rows <= tuning::cpu::small_order; }
+  static int least_sides_to_pack(const Matrix<const T>& a) { return tuning::cpu::least_sides_to_pack<T>(a.rows); }
+  static bool packs(const Matrix<const T>& a, int sides) { return sides >= least_sides_to_pack(a); }
 
   /// The teams get equally many parts, of nearly one width.
   static int part_width(int sides, int teams) {
@@ -95,17 +94,24 @@ class Substitution {
     return static_cast<int>(ceil_div(sides, 4 * parts) * 4);
   }
 
-  /// Calls solve(l, b, unit) for each triangle as a lower one, and swaps the rows.
   template <class Solve>
-  void each_triangle(const Matrix<T>& b, const Solve& solve) const {
+  void with_swaps(const Matrix<T>& b, const Solve& solve) const {
     if (!transposed_) {
       swap_in_block(b, pivots_, {0, b.rows});
     }
-    solve(a_, b, !transposed_);
-    solve(a_.rotated(), b.upside_down(), transposed_);
+    solve();
     if (transposed_) {
       swap_in_block(b, pivots_, {0, b.rows}, true);
     }
+  }
+
+  /// Calls solve(l, b, unit) for each triangle as a lower one, and swaps the rows.
+  template <class Solve>
+  void each_triangle(const Matrix<T>& b, const Solve& solve) const {
+    with_swaps(b, [&] {
+      solve(a_, b, !transposed_);
+      solve(a_.rotated(), b.upside_down(), transposed_);
+    });
   }
 
   /// The same, with b copied to `memory` if its columns are not contiguous.

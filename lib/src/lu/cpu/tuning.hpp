@@ -2,6 +2,7 @@
 // Zen 3. Multiples of 24 fill the GEMM's tiles for every type and instruction set.
 #pragma once
 
+#include <cstdlib>
 #include <tessel/detail/backend/scalars.hpp>
 #include <tessel/detail/lu/tuning.hpp>
 
@@ -25,8 +26,16 @@ inline constexpr int strip = 192;
 template <class T>
 inline constexpr int cached_rows = 1536 / sizeof(T);
 
-/// With fewer right-hand sides than this, packing the factors does not pay; or with half as many, if the factors are small or lie by rows.
-inline constexpr int least_sides_to_pack = 6;
+/// With fewer right-hand sides than this, vectors lie along the factors, which are read where they are.
+template <class T>
+int least_sides_to_pack(int order) {
+  static const int k = getenv("K") ? atoi(getenv("K")) : 0;
+  if (k) return k;
+  return order <= small_order ? 3 : 10;
+}
+/// A thread solves with a system in each lane up to this order, or for this many sides if the matrices lie so already.
+inline const int interleaved_solve_order = getenv("IO") ? atoi(getenv("IO")) : 8;
+inline const int interleaved_sides = getenv("IS") ? atoi(getenv("IS")) : 8;
 /// A team packs the factors once for this many sides at most.
 inline constexpr int sides_packed_for = 576;
 /// Less work is not worth another team.
@@ -36,7 +45,7 @@ inline constexpr i64 least_bytes_per_team = i64{1} << 20;
 inline constexpr int shared_steps = 128;
 
 /// Where a batch's matrices are one entry apart, each entry is read in runs of this many bytes.
-inline constexpr int interleaved_run_bytes = 1024;
+inline const int interleaved_run_bytes = getenv("IR") ? atoi(getenv("IR")) : 1024;
 /// Or some are copied apart, to about this much scratch. They are left alone if runs of 128 bytes would take the most.
 inline constexpr i64 staged_bytes = i64{1} << 18;
 inline constexpr i64 most_staged_bytes = i64{1} << 24;

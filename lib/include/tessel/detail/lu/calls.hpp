@@ -98,7 +98,9 @@ void getrs(On& on, const A& a, const Pivots& pivots, const B& b, Transposition h
                        Conjugate<Element>{job.count, matrices<Element, Traits::batched>(b), job.error_flag});
       }
     };
-    prepare_substitute(workspace, job);
+    if (how.conjugated) {
+      prepare_substitute(workspace, job);
+    }
     conjugate_b();
     run_substitute(workspace, job);
     conjugate_b();

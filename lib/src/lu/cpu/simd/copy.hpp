@@ -1,11 +1,6 @@
 // Copies between layouts. Where a length is no multiple of a vector's, the last vector overlaps the one before.
 
 template <class T>
-constexpr int entries_in_vector = vector_bytes / sizeof(T);
-template <class T>
-constexpr int entries_in_line = 64 / sizeof(T);
-
-template <class T>
 TESSEL_INLINE void copy_run(const T* from, T* to, int size) {
   const int last = size - entries_in_vector<T>;
   for (int i = 0; i < last; i += entries_in_vector<T>) {
@@ -16,20 +11,19 @@ TESSEL_INLINE void copy_run(const T* from, T* to, int size) {
 
 /// From contiguous rows to contiguous columns. Few lines are open at a time, since at a stride of a power of two they
 /// all share one set of the cache.
-template <class T>
+template <int Count, class T>
 TESSEL_INLINE void transpose(const Matrix<const T> from, const Matrix<T> to) {
-  constexpr int count = ColumnsOfRows<T>::count;
   constexpr int block_rows = 64;
   for (int top = 0; top < to.rows; top += block_rows) {
     for (int left = 0; left < to.cols; left += entries_in_line<T>) {
       for (int row = top; row < min(top + block_rows, to.rows); row += lanes<T>) {
         const int i = min(row, to.rows - lanes<T>);
-        for (int col = left; col < min(left + entries_in_line<T>, to.cols); col += count) {
-          const int j = min(col, to.cols - count);
-          const ColumnsOfRows<T> columns = load_columns(from.data + i * from.row_stride + j, from.row_stride);
+        for (int col = left; col < min(left + entries_in_line<T>, to.cols); col += Count) {
+          const int j = min(col, to.cols - Count);
+          const Columns<T, Count> columns(from.data + i * from.row_stride + j, from.row_stride);
           TESSEL_UNROLLED
-          for (int c = 0; c < count; ++c) {
-            store(columns.column[c], to.data + i + (j + c) * to.col_stride);
+          for (int c = 0; c < Count; ++c) {
+            store(columns[c], to.data + i + (j + c) * to.col_stride);
           }
         }
       }
@@ -55,8 +49,9 @@ void copy(Matrix<const T> from, Matrix<T> to) {
     for (int j = 0; j < to.cols; ++j) {
       copy_run(from.data + j * from.col_stride, to.data + j * to.col_stride, to.rows);
     }
-  } else if (to.row_stride == 1 && from.col_stride == 1 && to.rows >= lanes<T> && to.cols >= ColumnsOfRows<T>::count) {
-    transpose(from, to);
+  } else if (to.row_stride == 1 && from.col_stride == 1 && to.rows >= lanes<T> && to.cols >= entries_in_block<T>) {
+    to.cols >= entries_in_vector<T> ? transpose<entries_in_vector<T>>(from, to)
+                                    : transpose<entries_in_block<T>>(from, to);
   } else {
     constexpr int block_rows = 8;
     for (int top = 0; top < to.rows; top += block_rows) {

@@ -70,6 +70,14 @@ struct Tile {
     }
   }
 
+  TESSEL_INLINE void divide_column(int j, const T& pivot) {
+    const Divisor<T> divisor = pivot_divisor(broadcast(pivot));
+    TESSEL_UNROLLED
+    for (int p = 0; p < Packs; ++p) {
+      sums[j][p] = divisor.divide(sums[j][p]);
+    }
+  }
+
   TESSEL_INLINE void update_column(int j, const Pack<T> (&vectors)[Packs], const T& entry) {
     const Pack<T> factor = broadcast(entry);
     TESSEL_UNROLLED
@@ -163,12 +171,22 @@ void subtract_product(const Matrix<T>& c, const Bands<T>& bands, const Matrix<co
 }
 
 /// Left-looking: a tile takes the updates of all rows above it, and is then solved in its registers.
-template <class T>
-void solve_band(const Matrix<const T>& l, T* band, bool unit) {
+template <class T, int Packs = tile_packs<T>>
+void solve_band(const Matrix<const T>& l, const Matrix<T>& sides, bool unit, Lines later) {
+  if constexpr (Packs > 1) {
+    if (sides.rows <= (Packs - 1) * lanes<T>) {
+      solve_band<T, Packs - 1>(l, sides, unit, later);
+      return;
+    }
+  }
+  T* const band = sides.data;
+  const i64 stride = sides.col_stride;
+  const int lines_a_tile = later.count > 0 ? later.count * tile_cols<T> / l.rows + 1 : 0;
   for (int top = 0; top < l.rows; top += tile_cols<T>) {
+    later.prefetch(lines_a_tile);
     const Sliver<T> sliver(l.transposed(), top);
-    Tile<T, tile_packs<T>, true> tile(band + top * band_rows<T>, band_rows<T>, sliver.cols);
-    tile.update(band, band_rows<T>, sliver, top);
+    Tile<T, Packs, true> tile(band + top * stride, stride, sliver.cols);
+    tile.update(band, stride, sliver, top);
     TESSEL_UNROLLED
     for (int k = 0; k < tile_cols<T>; ++k) {
       if (k == sliver.cols) {
@@ -176,13 +194,9 @@ void solve_band(const Matrix<const T>& l, T* band, bool unit) {
       }
       const T* const column = sliver.data + (top + k) * sliver.step;
       if (!unit) {
-        const Divisor<T> pivot = pivot_divisor(broadcast(column[sliver.offsets[k]]));
-        TESSEL_UNROLLED
-        for (int p = 0; p < tile_packs<T>; ++p) {
-          tile.sums[k][p] = pivot.divide(tile.sums[k][p]);
-        }
+        tile.divide_column(k, column[sliver.offsets[k]]);
       }
-      tile.store_column(k, band + (top + k) * band_rows<T>);
+      tile.store_column(k, band + (top + k) * stride);
       TESSEL_UNROLLED
       for (int i = k + 1; i < tile_cols<T>; ++i) {
         tile.update_column(i, tile.sums[k], column[sliver.offsets[i]]);

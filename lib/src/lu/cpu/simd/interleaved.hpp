@@ -87,25 +87,50 @@ void factor_interleaved(const Matrix<T>& first, int* pivots, bool pivoting, Line
   }
 }
 
-template <class T>
-void solve_interleaved(const Matrix<const T>& first_l, const Matrix<T>& sides, bool unit) {
-  const Matrix<const T> l = first_l;
-  const Matrix<T> x = sides;
-  for (int i = 0; i < l.rows; ++i) {
-    T* const sums = &x(0, i);
-    for (int k = 0; k < i; ++k) {
-      const T* const entries = &l(i, k);
-      const T* const later = &l(min(i + 1, l.rows - 1), k);
-      const T* const unknowns = &x(0, k);
-      for (int system = 0; system < x.rows; system += lanes<T>) {
-        __builtin_prefetch(later + system, 0, 2);
-        Pack<T> sum = load(sums + system);
-        subtract(sum, load(entries + system), load(unknowns + system));
-        store(sum, sums + system);
+/// Row i takes `Steps` steps from k on, while the next row's entries are asked for.
+template <int Steps, class T>
+TESSEL_INLINE void update_interleaved(const Matrix<const T>& l, const Matrix<T>& x, int count, int i, int k) {
+  const i64 ahead = i + 1 < l.rows ? l.row_stride : 0;
+  for (int system = 0; system < count; system += lanes<T>) {
+    Pack<T> entries[Steps];
+    TESSEL_UNROLLED
+    for (int step = 0; step < Steps; ++step) {
+      const T* const from = &l(i, k + step) + system;
+      entries[step] = load(from);
+      TESSEL_UNROLLED
+      for (int line = 0; line < lanes<T>; line += entries_in_line<T>) {
+        __builtin_prefetch(from + ahead + line, 0, 2);
       }
     }
-    for (int system = 0; system < x.rows && !unit; system += lanes<T>) {
-      store(pivot_divisor(load(&l(i, i) + system)).divide(load(sums + system)), sums + system);
+    for (int side = 0; side < x.cols; ++side) {
+      Pack<T> sum = load(&x(i, side) + system);
+      TESSEL_UNROLLED
+      for (int step = 0; step < Steps; ++step) {
+        subtract(sum, entries[step], load(&x(k + step, side) + system));
+      }
+      store(sum, &x(i, side) + system);
+    }
+  }
+}
+
+template <class T>
+void solve_interleaved(const Matrix<const T>& first_l, const Matrix<T>& first_x, int count, bool unit) {
+  constexpr int together = 4;
+  const Matrix<const T> l = first_l;
+  const Matrix<T> x = first_x;
+  for (int i = 0; i < l.rows; ++i) {
+    int k = 0;
+    for (; k + together <= i; k += together) {
+      update_interleaved<together>(l, x, count, i, k);
+    }
+    for (; k < i; ++k) {
+      update_interleaved<1>(l, x, count, i, k);
+    }
+    for (int system = 0; system < count && !unit; system += lanes<T>) {
+      const Divisor<T> pivot = pivot_divisor(load(&l(i, i) + system));
+      for (int side = 0; side < x.cols; ++side) {
+        store(pivot.divide(load(&x(i, side) + system)), &x(i, side) + system);
+      }
     }
   }
 }

@@ -17,13 +17,17 @@ template <class T>
 constexpr int lanes = vector_bytes / sizeof(RealOf<T>);
 template <class T>
 using EachLane = std::make_integer_sequence<int, lanes<T>>;
+template <class T>
+constexpr int entries_in_vector = vector_bytes / sizeof(T);
+template <class T>
+constexpr int entries_in_line = 64 / sizeof(T);
 /// Shuffles are cheapest within blocks of 16 bytes.
 template <class T>
 constexpr int block_lanes = 16 / sizeof(RealOf<T>);
 
-/// Of each block of two vectors, `lower` and `upper` interleave one half, and `even` and `odd` undo that. `across`
-/// exchanges the lanes of one vector that are `distance` apart.
-enum class Shuffle { lower, upper, even, odd, across };
+/// Of each block of two vectors, `lower` and `upper` interleave one half, and `even` and `odd` undo that. The next two
+/// take every other block. `across` exchanges the lanes of one vector that are `distance` apart.
+enum class Shuffle { lower, upper, even, odd, even_blocks, odd_blocks, across };
 
 template <class T>
 constexpr int source_lane(Shuffle shuffle, int lane, int distance = 0) {
@@ -34,6 +38,9 @@ constexpr int source_lane(Shuffle shuffle, int lane, int distance = 0) {
   }
   if (shuffle == Shuffle::even || shuffle == Shuffle::odd) {
     return within / half * lanes<T> + lane - within + within % half * 2 + (shuffle == Shuffle::odd ? 1 : 0);
+  }
+  if (shuffle == Shuffle::even_blocks || shuffle == Shuffle::odd_blocks) {
+    return 2 * (lane - within) + within + (shuffle == Shuffle::odd_blocks ? block_lanes<T> : 0);
   }
   return lane ^ distance;
 }
@@ -170,48 +177,3 @@ TESSEL_INLINE void subtract(Pack<T>& c, const Pack<T>& l, const Pack<T>& u) {
   }
 }
 
-/// A few columns of a matrix whose rows are contiguous, transposed in registers.
-template <class T>
-struct ColumnsOfRows {
-  static constexpr int count = 16 / sizeof(T);
-  Pack<T> column[count];
-};
-
-template <class T>
-TESSEL_INLINE ColumnsOfRows<T> load_columns(const T* from, i64 row_stride) {
-  constexpr int blocks = vector_bytes / 16;
-  Vector<T> v[block_lanes<T>];
-  TESSEL_UNROLLED
-  for (int within = 0; within < block_lanes<T>; ++within) {
-    const float* rows[blocks];
-    TESSEL_UNROLLED
-    for (int block = 0; block < blocks; ++block) {
-      rows[block] = reinterpret_cast<const float*>(from + place_of<T>(block * block_lanes<T> + within) * row_stride);
-    }
-    v[within] = load_blocks<Vector<T>>(rows);
-  }
-  constexpr int half = block_lanes<T> / 2;
-  TESSEL_UNROLLED
-  for (int round = 0; round < half; ++round) {
-    Vector<T> next[block_lanes<T>];
-    TESSEL_UNROLLED
-    for (int i = 0; i < half; ++i) {
-      next[2 * i] = shuffled<T, Shuffle::lower>(v[i], v[i + half]);
-      next[2 * i + 1] = shuffled<T, Shuffle::upper>(v[i], v[i + half]);
-    }
-    TESSEL_UNROLLED
-    for (int i = 0; i < block_lanes<T>; ++i) {
-      v[i] = next[i];
-    }
-  }
-  ColumnsOfRows<T> columns;
-  TESSEL_UNROLLED
-  for (int j = 0; j < ColumnsOfRows<T>::count; ++j) {
-    if constexpr (is_real<T>) {
-      columns.column[j] = {v[j], Vector<T>{}};
-    } else {
-      columns.column[j] = {v[2 * j], v[2 * j + 1]};
-    }
-  }
-  return columns;
-}

@@ -3,6 +3,7 @@
 
 // clang-format off
 #include "lu/cpu/simd/pack.hpp"
+#include "lu/cpu/simd/columns.hpp"
 #include "lu/cpu/simd/divisor.hpp"
 #include "lu/cpu/simd/copy.hpp"
 #include "lu/cpu/simd/gemm.hpp"

@@ -8,27 +8,65 @@ constexpr int pass_cols = is_real<T> ? 8 : 4;
 template <class T>
 constexpr int pass_rows = 2 * lanes<T>;
 
-template <class T>
-__attribute__((flatten)) void update_entries(const Matrix<const T>& l, Strided<T> x, Range rows, Range steps) {
-  for (int i = rows.begin; i < rows.end; ++i) {
-    T sum = x[i];
-    for (int k = steps.begin; k < steps.end; ++k) {
-      sum = minus_product(sum, l(i, k), x[k]);
+/// The sums of `Rows` rows, in scalar registers. This serves any strides, and the triangles that are smaller than a pack.
+template <class T, int Rows>
+struct ScalarTile {
+  const T* l;
+  i64 row_stride;
+  i64 col_stride;
+  T sums[Rows];
+
+  TESSEL_INLINE ScalarTile(const Matrix<const T>& all, Strided<T> x, int top, Range steps)
+      : l(&all(top, 0)), row_stride(all.row_stride), col_stride(all.col_stride) {
+    TESSEL_UNROLLED
+    for (int i = 0; i < Rows; ++i) {
+      sums[i] = x[top + i];
     }
-    x[i] = sum;
+    for (int k = steps.begin; k < steps.end; ++k) {
+      update(0, k, x[k]);
+    }
+  }
+
+  TESSEL_INLINE void update(int first_row, int k, const T unknown) {
+    TESSEL_UNROLLED
+    for (int i = first_row; i < Rows; ++i) {
+      sums[i] = minus_product(sums[i], l[i * row_stride + k * col_stride], unknown);
+    }
+  }
+
+  TESSEL_INLINE void solve(Strided<T> x, int top, bool unit) {
+    TESSEL_UNROLLED
+    for (int i = 0; i < Rows; ++i) {
+      const T unknown = unit ? sums[i] : unknown_of(sums[i], l[i * row_stride + (top + i) * col_stride]);
+      x[top + i] = unknown;
+      update(i + 1, top + i, unknown);
+    }
+  }
+};
+
+template <class T, int Rows = pass_cols<T>>
+__attribute__((flatten)) void update_entries(const Matrix<const T>& l, Strided<T> x, Range rows, Range steps) {
+  for (; rows.size() >= Rows; rows.begin += Rows) {
+    const ScalarTile<T, Rows> tile(l, x, rows.begin, steps);
+    TESSEL_UNROLLED
+    for (int i = 0; i < Rows; ++i) {
+      x[rows.begin + i] = tile.sums[i];
+    }
+  }
+  if constexpr (Rows > 1) {
+    update_entries<T, 1>(l, x, rows, steps);
   }
 }
 
+/// Left-looking, for rows that have had all earlier steps.
 template <class T>
 __attribute__((flatten)) void solve_entries(const Matrix<const T>& l, Strided<T> x, Range rows, bool unit) {
-  T last{};
-  for (int i = rows.begin; i < rows.end; ++i) {
-    T sum = x[i];
-    for (int k = rows.begin; k < i - 1; ++k) {
-      sum = minus_product(sum, l(i, k), x[k]);
-    }
-    sum = i > rows.begin ? minus_product(sum, l(i, i - 1), last) : sum;
-    x[i] = last = unit ? sum : unknown_of(sum, l(i, i));
+  int top = rows.begin;
+  for (const int odd_end = top + rows.size() % pass_cols<T>; top < odd_end; ++top) {
+    ScalarTile<T, 1>(l, x, top, {rows.begin, top}).solve(x, top, unit);
+  }
+  for (; top < rows.end; top += pass_cols<T>) {
+    ScalarTile<T, pass_cols<T>>(l, x, top, {rows.begin, top}).solve(x, top, unit);
   }
 }
 
@@ -67,39 +105,46 @@ TESSEL_INLINE void update_down(const Matrix<const T>& l, Strided<T> x, Range row
   store(tail, y + last);
 }
 
-/// The rows of one pass, where rows are contiguous in this `Direction`. If they are too few, earlier ones fill the
-/// packs.
+/// The steps of one vector's entries from `first` on, but at most `most`, for the pack of rows from `top` on. Rows are
+/// contiguous in this `Direction`.
 template <int Direction, class T>
-void update_across(const Matrix<const T>& l, Strided<T> x, Range rows, Range steps) {
-  constexpr int count = ColumnsOfRows<T>::count;
-  // A pack uses up its lines at once, since at a stride of a power of two the other's would evict them.
-  constexpr int run = min(entries_in_line<T>, pass_rows<T>);
-  const int top = rows.end - pass_rows<T>;
-  T held[pass_rows<T>] = {};
-  for (int i = rows.begin; i < rows.end; ++i) {
-    held[i - top] = x[i];
-  }
-  Pack<T> sums[2] = {load(held), load(held + lanes<T>)};
-  const i64 stride = l.row_stride;
-  const T* const from = &l(top, Direction > 0 ? 0 : count - 1);
-  for (int k = steps.begin; k < steps.end; k += run) {
+TESSEL_INLINE void update_pack_across(const Matrix<const T>& l, const Matrix<T>& x, int top, int first, int most) {
+  constexpr int count = entries_in_vector<T>;
+  const i64 lowest = Direction > 0 ? top : top + lanes<T> - 1;
+  const Columns<T, count> columns(l.data + lowest * l.row_stride + (Direction > 0 ? first : 1 - count - first),
+                                  Direction * l.row_stride);
+  T* side = x.data;
+  for (int j = 0; j < x.cols; ++j, side += x.col_stride) {
+    Pack<T> sum = load(side + Direction * lowest);
+    const T* const unknowns = side + Direction * first;
     TESSEL_UNROLLED
-    for (int p = 0; p < 2; ++p) {
-      TESSEL_UNROLLED
-      for (int j = 0; j < run; j += count) {
-        const ColumnsOfRows<T> columns = load_columns(from + Direction * (k + j) + p * lanes<T> * stride, stride);
-        TESSEL_UNROLLED
-        for (int c = 0; c < count; ++c) {
-          subtract(sums[p], columns.column[Direction > 0 ? c : count - 1 - c],
-                   broadcast(x.data[Direction * (k + j + c)]));
-        }
+    for (int c = 0; c < count; ++c) {
+      if (c < most) {
+        subtract(sum, columns[Direction > 0 ? c : count - 1 - c], broadcast(unknowns[Direction * c]));
       }
     }
+    store(sum, side + Direction * lowest);
   }
-  store(sums[0], held);
-  store(sums[1], held + lanes<T>);
-  for (int i = rows.begin; i < rows.end; ++i) {
-    x[i] = held[i - top];
+}
+
+/// For whole packs of rows.
+template <int Direction, class T>
+__attribute__((noinline)) void update_across(const Matrix<const T>& triangle, const Matrix<T>& sides, Range rows,
+                                             Range steps) {
+  constexpr int count = entries_in_vector<T>;
+  const Matrix<const T> l = triangle;
+  const Matrix<T> x = sides;
+  const int odd = steps.size() % count;
+  for (; rows.size() > 0; rows.begin += pass_rows<T>) {
+    const int end = min(rows.begin + pass_rows<T>, rows.end);
+    for (int top = rows.begin; top < end && odd > 0; top += lanes<T>) {
+      update_pack_across<Direction>(l, x, top, steps.begin, odd);
+    }
+    for (int k = steps.begin + odd; k < steps.end; k += count) {
+      for (int top = rows.begin; top < end; top += lanes<T>) {
+        update_pack_across<Direction>(l, x, top, k, count);
+      }
+    }
   }
 }
 
@@ -113,33 +158,36 @@ void update_columns(const Matrix<const T>& l, const Matrix<T>& x, Range rows, Ra
     }
     return;
   }
-  const auto update = l.col_stride != x.row_stride ? update_entries<T>
-                      : l.col_stride > 0           ? update_across<1, T>
-                                                   : update_across<-1, T>;
-  for (int top = rows.begin; top < rows.end; top += pass_rows<T>) {
-    for (int side = 0; side < x.cols; ++side) {
-      update(l, x.column(side), {top, min(top + pass_rows<T>, rows.end)}, steps);
-    }
+  if (l.col_stride == x.row_stride) {
+    const Range packs{rows.begin, rows.end - rows.size() % lanes<T>};
+    l.col_stride > 0 ? update_across<1>(l, x, packs, steps) : update_across<-1>(l, x, packs, steps);
+    rows.begin = packs.end;
+  }
+  for (int side = 0; side < x.cols && rows.size() > 0; ++side) {
+    update_entries(l, x.column(side), rows, steps);
   }
 }
 
-/// Right-looking down contiguous columns, and otherwise left-looking.
+/// Right-looking down contiguous columns. Otherwise it is left-looking, and the rows that fill no pack come first.
 template <class T>
 void solve_columns(const Matrix<const T>& l, const Matrix<T>& x, bool unit, Lines later) {
   const bool down = l.row_stride == x.row_stride;
-  const int block = down ? pass_cols<T> : pass_rows<T>;
+  const int block = down ? pass_cols<T> : lanes<T>;
   const int lines_a_block = later.count > 0 ? later.count * block / l.rows + 1 : 0;
-  for (int begin = 0; begin < l.rows; begin += block) {
+  const int odd = down ? 0 : l.rows % lanes<T>;
+  Range pass{0, odd};
+  for (Range rows{0, odd > 0 ? odd : min(block, l.rows)}; rows.size() > 0;
+       rows = {rows.end, min(rows.end + block, l.rows)}) {
     later.prefetch(lines_a_block);
-    const Range rows{begin, min(begin + block, l.rows)};
-    if (!down && begin > 0) {
-      update_columns(l, x, rows, {0, begin});
+    if (!down && rows.begin == pass.end) {
+      pass = {rows.begin, min(rows.begin + pass_rows<T>, l.rows)};
+      update_columns(l, x, pass, {0, rows.begin});
     }
     for (int side = 0; side < x.cols; ++side) {
       solve_entries(l, x.column(side), rows, unit);
     }
-    if (down && rows.end < l.rows) {
-      update_columns(l, x, {rows.end, l.rows}, rows);
+    if (const Range below{rows.end, down ? l.rows : pass.end}; below.size() > 0) {
+      update_columns(l, x, below, rows);
     }
   }
 }
