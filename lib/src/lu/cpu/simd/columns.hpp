@@ -8,9 +8,19 @@ template <class T, int Count>
 class Columns {
  public:
   TESSEL_INLINE Columns(const T* from, i64 row_stride) {
+    Row rows[lanes<T>];
+    TESSEL_UNROLLED
+    for (int i = 0; i < lanes<T>; ++i, from += row_stride) {
+      from = pinned(from);
+      if constexpr (groups > 1) {
+        rows[i] = load_once(from);
+      } else {
+        rows[i] = reinterpret_cast<const float*>(from);
+      }
+    }
     TESSEL_UNROLLED
     for (int within = 0; within < block_lanes<T>; ++within) {
-      gather_blocks(from, row_stride, within);
+      gather_blocks(rows, within);
     }
     TESSEL_UNROLLED
     for (int group = 0; group < groups; ++group) {
@@ -27,22 +37,18 @@ class Columns {
  private:
   static constexpr int blocks = vector_bytes / 16;
   static constexpr int groups = Count / entries_in_block<T>;
+  using Row = std::conditional_t<groups == 1, const float*, Vector<T>>;
 
   /// Each block of a group's vector gets the group's columns, of the row that ends in that block's lane `within`.
-  TESSEL_INLINE void gather_blocks(const T* from, i64 row_stride, int within) {
-    const float* rows[blocks];
+  TESSEL_INLINE void gather_blocks(const Row* rows, int within) {
+    Row v[blocks];
     TESSEL_UNROLLED
     for (int block = 0; block < blocks; ++block) {
-      rows[block] = reinterpret_cast<const float*>(from + place_of<T>(block * block_lanes<T> + within) * row_stride);
+      v[block] = rows[place_of<T>(block * block_lanes<T> + within)];
     }
     if constexpr (groups == 1) {
-      v_[0][within] = load_blocks<Vector<T>>(rows);
+      v_[0][within] = load_blocks<Vector<T>>(v);
     } else {
-      Vector<T> v[blocks];
-      TESSEL_UNROLLED
-      for (int block = 0; block < blocks; ++block) {
-        v[block] = load_reals(reinterpret_cast<const T*>(rows[block]));
-      }
       TESSEL_UNROLLED
       for (int done = 1; done < blocks; done *= 2) {
         deal_blocks(v);

@@ -106,6 +106,23 @@ TESSEL_INLINE void store_reals(Vector<T> v, T* to, int vector = 0) {
   reinterpret_cast<typename VectorOf<RealOf<T>>::Unaligned*>(to)[vector] = v;
 }
 
+/// Optimisation barriers. Without them GCC keeps a variable for each offset from a pointer, more than there are
+/// registers, and loads a vector again for each use.
+template <class T>
+TESSEL_INLINE T* pinned(T* pointer) {
+  asm("" : "+r"(pointer));
+  return pointer;
+}
+
+template <class T>
+TESSEL_INLINE Vector<T> load_once(const T* from) {
+  Vector<T> v = load_reals(from);
+#ifdef __x86_64__
+  asm("" : "+v"(v));
+#endif
+  return v;
+}
+
 /// Real entries leave `im` at zero, which costs no register.
 template <class T>
 struct Pack {

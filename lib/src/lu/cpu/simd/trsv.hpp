@@ -105,44 +105,80 @@ TESSEL_INLINE void update_down(const Matrix<const T>& l, Strided<T> x, Range row
   store(tail, y + last);
 }
 
-/// The steps of one vector's entries from `first` on, but at most `most`, for the pack of rows from `top` on. Rows are
-/// contiguous in this `Direction`.
+/// The entries of l for a pack of rows and a vector's worth of steps, where rows are contiguous in this `Direction`.
 template <int Direction, class T>
-TESSEL_INLINE void update_pack_across(const Matrix<const T>& l, const Matrix<T>& x, int top, int first, int most) {
-  constexpr int count = entries_in_vector<T>;
-  const i64 lowest = Direction > 0 ? top : top + lanes<T> - 1;
-  const Columns<T, count> columns(l.data + lowest * l.row_stride + (Direction > 0 ? first : 1 - count - first),
-                                  Direction * l.row_stride);
-  T* side = x.data;
-  for (int j = 0; j < x.cols; ++j, side += x.col_stride) {
-    Pack<T> sum = load(side + Direction * lowest);
-    const T* const unknowns = side + Direction * first;
+class Square {
+ public:
+  static constexpr int steps = entries_in_vector<T>;
+
+  /// Which row of the pack from `top` on comes first in x's memory.
+  static constexpr i64 lowest(int top) { return Direction > 0 ? top : top + lanes<T> - 1; }
+
+  TESSEL_INLINE Square(const Matrix<const T>& l, int top, int first)
+      : columns_(l.data + lowest(top) * l.row_stride + (Direction > 0 ? first : 1 - steps - first),
+                 Direction * l.row_stride),
+        first_(first) {}
+
+  /// By the first `most` steps.
+  TESSEL_INLINE void update(Pack<T>& sum, const T* side, int most = steps) const {
+    const T* const unknowns = pinned(side + Direction * first_);
     TESSEL_UNROLLED
-    for (int c = 0; c < count; ++c) {
+    for (int c = 0; c < steps; ++c) {
       if (c < most) {
-        subtract(sum, columns[Direction > 0 ? c : count - 1 - c], broadcast(unknowns[Direction * c]));
+        subtract(sum, columns_[Direction > 0 ? c : steps - 1 - c], broadcast(unknowns[Direction * c]));
       }
     }
-    store(sum, side + Direction * lowest);
   }
+
+  TESSEL_INLINE void update(const Matrix<T>& x, int top, int most = steps) const {
+    T* side = x.data;
+    for (int j = 0; j < x.cols; ++j, side += x.col_stride) {
+      Pack<T> sum = load(side + Direction * lowest(top));
+      update(sum, side, most);
+      store(sum, side + Direction * lowest(top));
+    }
+  }
+
+ private:
+  Columns<T, steps> columns_;
+  int first_;
+};
+
+/// A whole pass for one side, which is bound by latency unless the sums stay in registers.
+template <int Direction, class T>
+TESSEL_INLINE void update_side_across(const Matrix<const T>& l, T* side, int top, Range steps) {
+  using Entries = Square<Direction, T>;
+  T* const upper = side + Direction * Entries::lowest(top);
+  T* const lower = side + Direction * Entries::lowest(top + lanes<T>);
+  Pack<T> sums[2] = {load(upper), load(lower)};
+  for (int k = steps.begin; k < steps.end; k += Entries::steps) {
+    Entries(l, top, k).update(sums[0], side);
+    Entries(l, top + lanes<T>, k).update(sums[1], side);
+  }
+  store(sums[0], upper);
+  store(sums[1], lower);
 }
 
 /// For whole packs of rows.
 template <int Direction, class T>
 __attribute__((noinline)) void update_across(const Matrix<const T>& triangle, const Matrix<T>& sides, Range rows,
                                              Range steps) {
-  constexpr int count = entries_in_vector<T>;
+  using Entries = Square<Direction, T>;
   const Matrix<const T> l = triangle;
   const Matrix<T> x = sides;
-  const int odd = steps.size() % count;
+  const int odd = steps.size() % Entries::steps;
   for (; rows.size() > 0; rows.begin += pass_rows<T>) {
     const int end = min(rows.begin + pass_rows<T>, rows.end);
     for (int top = rows.begin; top < end && odd > 0; top += lanes<T>) {
-      update_pack_across<Direction>(l, x, top, steps.begin, odd);
+      Entries(l, top, steps.begin).update(x, top, odd);
     }
-    for (int k = steps.begin + odd; k < steps.end; k += count) {
+    if (x.cols == 1 && end - rows.begin == pass_rows<T>) {
+      update_side_across<Direction>(l, x.data, rows.begin, {steps.begin + odd, steps.end});
+      continue;
+    }
+    for (int k = steps.begin + odd; k < steps.end; k += Entries::steps) {
       for (int top = rows.begin; top < end; top += lanes<T>) {
-        update_pack_across<Direction>(l, x, top, k, count);
+        Entries(l, top, k).update(x, top);
       }
     }
   }
@@ -168,7 +204,7 @@ void update_columns(const Matrix<const T>& l, const Matrix<T>& x, Range rows, Ra
   }
 }
 
-/// Right-looking down contiguous columns. Otherwise it is left-looking, and the rows that fill no pack come first.
+/// Right-looking down contiguous columns. Otherwise it is left-looking, and the rows that fill no pass come first.
 template <class T>
 void solve_columns(const Matrix<const T>& l, const Matrix<T>& x, bool unit, Lines later) {
   const bool down = l.row_stride == x.row_stride;
@@ -180,8 +216,10 @@ void solve_columns(const Matrix<const T>& l, const Matrix<T>& x, bool unit, Line
        rows = {rows.end, min(rows.end + block, l.rows)}) {
     later.prefetch(lines_a_block);
     if (!down && rows.begin == pass.end) {
-      pass = {rows.begin, min(rows.begin + pass_rows<T>, l.rows)};
-      update_columns(l, x, pass, {0, rows.begin});
+      pass = {rows.begin, (l.rows - rows.begin) % pass_rows<T> == 0 ? rows.begin + pass_rows<T> : rows.end};
+      if (rows.begin > 0) {
+        update_columns(l, x, pass, {0, rows.begin});
+      }
     }
     for (int side = 0; side < x.cols; ++side) {
       solve_entries(l, x.column(side), rows, unit);
