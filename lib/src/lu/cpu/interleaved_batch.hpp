@@ -8,6 +8,12 @@
 
 namespace tessel::detail::lu {
 
+/// The room for one entry of each of `count` systems.
+template <class T>
+constexpr int interleaved_stride(int count) {
+  return spread_stride<T>(static_cast<int>(ceil_div(count, group_systems<T>)) * group_systems<T>);
+}
+
 /// Room for matrices like those of `a` that are one entry apart, where `stride` entries hold one of each.
 template <class T, class Like>
 Matrices<T> interleaved_at(T* memory, const Matrix<Like>& a, i64 stride) {
@@ -19,7 +25,10 @@ Matrices<T> interleaved_at(T* memory, const Matrix<Like>& a, i64 stride) {
 template <class T>
 void substitute_interleaved(const SubstituteJob<T>& job, T* scratch) {
   const auto count = static_cast<int>(job.count);
-  const Matrices<T> x = interleaved_at(scratch, job.b, spread_stride<T>(count));
+  const Matrices<T> x = interleaved_at(scratch, job.b, interleaved_stride<T>(count));
+  if (count % kernels<T>().lanes != 0) {
+    __builtin_memset(static_cast<void*>(scratch), 0, sizeof(T) * interleaved_stride<T>(count) * x.rows * x.cols);
+  }
   const auto swap_rows = [&] {
     for (int step = 0; step < x.rows; ++step) {
       const int k = job.transposed ? x.rows - 1 - step : step;
@@ -76,7 +85,7 @@ class InterleavedLu {
 
  private:
   alignas(64) T entries_[order * order * systems];
-  alignas(64) T sides_[order * most_sides * spread_stride<T>(systems)];
+  alignas(64) T sides_[order * most_sides * interleaved_stride<T>(systems)];
   int pivots_[order * systems];
 };
 

@@ -1,5 +1,6 @@
 // Compiles the kernels once for each instruction set, and picks one at run time. They are written on the compiler's
-// vector types, so a set gives only its registers, its fused steps, and a load of 16 bytes from each of several places.
+// vector types, so a set gives only its registers, its fused steps, a load of 16 bytes from each of several places, and
+// a load of the first few words of 4 bytes.
 #include "lu/cpu/kernels.hpp"
 
 #include <limits>
@@ -52,6 +53,13 @@ TESSEL_INLINE V load_blocks(const float* const* blocks) {
   return all;
 }
 
+template <class V>
+TESSEL_INLINE V load_words(const void* from, int words) {
+  V all = {};
+  __builtin_memcpy(&all, from, sizeof(float) * words);
+  return all;
+}
+
 #include "lu/cpu/simd/table.hpp"
 
 }  // namespace baseline
@@ -73,6 +81,12 @@ template <class V>
 TESSEL_INLINE V load_blocks(const float* const* blocks) {
   return reinterpret_cast<V>(
       _mm256_insertf128_ps(_mm256_castps128_ps256(_mm_loadu_ps(blocks[0])), _mm_loadu_ps(blocks[1]), 1));
+}
+
+template <class V>
+TESSEL_INLINE V load_words(const void* from, int words) {
+  const __m256i wanted = _mm256_cmpgt_epi32(_mm256_set1_epi32(words), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+  return reinterpret_cast<V>(_mm256_maskload_ps(static_cast<const float*>(from), wanted));
 }
 
 #include "lu/cpu/simd/table.hpp"  // NOLINT(readability-duplicate-include)
@@ -99,6 +113,11 @@ TESSEL_INLINE V load_blocks(const float* const* blocks) {
   return reinterpret_cast<V>(_mm512_insertf32x4(all, _mm_loadu_ps(blocks[3]), 3));
 }
 
+template <class V>
+TESSEL_INLINE V load_words(const void* from, int words) {
+  return reinterpret_cast<V>(_mm512_maskz_loadu_ps(static_cast<__mmask16>((1U << words) - 1), from));
+}
+
 #include "lu/cpu/simd/table.hpp"  // NOLINT(readability-duplicate-include)
 
 }  // namespace avx512
@@ -106,13 +125,19 @@ TESSEL_END_TARGET
 
 #endif
 
+namespace {
+int most_vector_bytes = 64;
+}  // namespace
+
+void limit_cpu_vectors(int bytes) { most_vector_bytes = bytes; }
+
 template <class T>
 const Kernels<T>& kernels() {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) {
+  if (most_vector_bytes >= 64 && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) {
     return avx512::table<T>;
   }
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+  if (most_vector_bytes >= 32 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
     return avx2::table<T>;
   }
 #endif

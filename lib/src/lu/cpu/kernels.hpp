@@ -73,8 +73,8 @@ struct Kernels {
 
   /// Factors `group_systems` matrices that are one entry apart, as their pivots will be.
   void (*factor_interleaved)(const Matrix<T>& first, int* pivots, bool pivoting, Lines later);
-  /// Solves with the lower triangles of `count` matrices that are one entry apart, as their sides are. The count is a
-  /// multiple of `lanes`.
+  /// Solves with the lower triangles of `count` matrices that are one entry apart, as their sides are. Those are padded
+  /// to whole vectors.
   void (*solve_interleaved)(const Matrix<const T>& first_l, const Matrix<T>& first_x, int count, bool unit);
 
   [[nodiscard]] int padded(int entries) const { return (entries + lanes - 1) & -lanes; }

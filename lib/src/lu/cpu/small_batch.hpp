@@ -3,6 +3,7 @@
 
 #include "lu/cpu/interleaved_batch.hpp"
 #include "lu/cpu/substitution.hpp"
+#include "lu/cpu/tiled_batch.hpp"
 
 namespace tessel::detail::lu {
 
@@ -13,6 +14,11 @@ SubstituteJob<T> part_of(SubstituteJob<T> job, i64 first, i64 count) {
   job.pivots = job.pivots.from(first);
   job.b = job.b.from(first);
   return job;
+}
+
+template <class T>
+bool are_interleaved(const SubstituteJob<T>& job) {
+  return job.a.stride == 1 && job.count > 1;
 }
 
 template <class T>
@@ -36,16 +42,13 @@ void share_parts(const CpuTeams& teams, const SubstituteJob<T>& job, i64 size, s
 template <class T>
 void substitute_in_lanes(const CpuTeams& teams, const SubstituteJob<T>& job, int run) {
   const int n = job.a.rows;
-  const int lanes = kernels<T>().lanes;
   const bool copies = job.a.stride != 1;
-  const i64 stride = spread_stride<T>(run);
-  const std::size_t bytes = max(Substitution<T>::scratch_bytes(job.a, job.b.cols),
-                                sizeof(T) * stride * n * (job.b.cols + (copies ? n : 0)));
+  const i64 stride = interleaved_stride<T>(run);
+  const std::size_t bytes = sizeof(T) * stride * n * (job.b.cols + (copies ? n : 0));
   const i64 size = run * tuning::cpu::grain(i64{n} * n * job.b.cols * run);
   share_parts(teams, job, size, bytes, [&](const SubstituteJob<T>& part, void* scratch) {
-    const i64 in_lanes = part.count & -lanes;
-    for (i64 first = 0; first < in_lanes; first += run) {
-      SubstituteJob<T> group = part_of(part, first, min<i64>(run, in_lanes - first));
+    for (i64 first = 0; first < part.count; first += run) {
+      SubstituteJob<T> group = part_of(part, first, run);
       if (copies) {
         const Matrices<T> held = interleaved_at(static_cast<T*>(scratch) + stride * n * job.b.cols, job.a, stride);
         copy_matrices(group.a, held, static_cast<int>(group.count));
@@ -53,28 +56,47 @@ void substitute_in_lanes(const CpuTeams& teams, const SubstituteJob<T>& job, int
       }
       substitute_interleaved(group, static_cast<T*>(scratch));
     }
-    substitute_each(part_of(part, in_lanes, lanes), scratch);
+  });
+}
+
+/// The teams share groups of systems, and if those are few their sides.
+template <class T>
+void substitute_in_tiles(const CpuTeams& teams, const SubstituteJob<T>& job) {
+  const int n = job.a.rows;
+  const int sides = min(job.b.cols, tuning::cpu::staged_sides);
+  const i64 parts = ceil_div(job.b.cols, sides);
+  const i64 bytes = TiledSubstitution<T>::scratch_bytes(n, 1, sides);
+  const i64 group = min(ceil_div(job.count, ceil_div(teams.concurrency(), parts)), staged_systems<T>(bytes));
+  teams.share(substitute_label, ceil_div(job.count, group) * parts, bytes * group, [&](i64 item, void* scratch) {
+    SubstituteJob<T> part = part_of(job, item / parts * group, group);
+    const auto left = static_cast<int>(item % parts) * sides;
+    part.b = part.b.block(0, left, n, min(sides, job.b.cols - left));
+    if (!job.failed()) {
+      TiledSubstitution<T>(part, scratch).solve();
+    }
   });
 }
 
 template <class T>
 void substitute_batch(const CpuTeams& teams, const SubstituteJob<T>& job) {
   const int n = job.a.rows;
-  const i64 share = job.count / teams.concurrency();
-  const int lanes = kernels<T>().lanes;
-  if (share >= lanes && job.b.cols <= tuning::cpu::interleaved_sides &&
-      (job.a.stride == 1 || n <= tuning::cpu::interleaved_solve_order)) {
-    const i64 run = job.a.stride == 1 ? tuning::cpu::interleaved_run_bytes / sizeof(T) : 2 * group_systems<T>;
-    substitute_in_lanes(teams, job, static_cast<int>(min(share, run)) & -lanes);
+  const i64 share = ceil_div(job.count, teams.concurrency());
+  const bool few_sides = job.b.cols <= tuning::cpu::interleaved_sides(n, job.count >= kernels<T>().lanes);
+  if (are_interleaved(job) && few_sides) {
+    const i64 run = min(share, staged_systems<T>(sizeof(T) * n * job.b.cols));
+    substitute_in_lanes(teams, job, kernels<T>().padded(static_cast<int>(run)));
     return;
   }
-  const std::size_t bytes = Substitution<T>::scratch_bytes(job.a, job.b.cols);
-  const Staging<T> staging(job.a, job.b, share);
-  const i64 size = staging.systems() > 1 ? staging.systems()
-                                         : max<i64>(1, min(share / 4, 16 * tuning::cpu::grain(i64{n} * n * job.b.cols)));
-  share_parts(teams, job, size, bytes + staging.bytes(), [&](const SubstituteJob<T>& part, void* scratch) {
-    staging.substitute(part, after(scratch, bytes), [&](const auto& held) { substitute_each(held, scratch); });
-  });
+  if (are_interleaved(job)) {
+    substitute_in_tiles(teams, job);
+    return;
+  }
+  if (n <= tuning::cpu::interleaved_solve_order<T> && few_sides && job.count >= group_systems<T>) {
+    substitute_in_lanes(teams, job, 2 * group_systems<T>);
+    return;
+  }
+  const i64 size = max<i64>(1, min(share / 4, 16 * tuning::cpu::grain(i64{n} * n * job.b.cols)));
+  share_parts(teams, job, size, Substitution<T>::scratch_bytes(job.a, job.b.cols), substitute_each<T>);
 }
 
 /// Factors matrices of at most `small_order` one by one, and solves for b if that has columns.
@@ -110,18 +132,19 @@ void solve_small(const CpuTeams& teams, const FactorJob<T>& job, const Matrices<
   const Staging<T> staging(job.a.read_only(), b, in_lanes ? 1 : job.count / teams.concurrency());
   const int size = in_lanes ? Interleaved::systems : staging.systems();
   const i64 at_a_time = size * tuning::cpu::grain(i64{job.a.rows} * job.a.cols * (job.steps() + b.cols) * size);
-  teams.share("tessel::lu::small", ceil_div(job.count, at_a_time), bytes + staging.bytes(), [&](i64 item, void* scratch) {
-    for (i64 first = item * at_a_time; first < min(job.count, (item + 1) * at_a_time); first += size) {
-      const FactorJob<T> part = job.part(first, min<i64>(size, job.count - first));
-      if (in_lanes && part.count == size) {
-        const Lines later = lines_of(job.a.read_only(), first + size, size, job.count);
-        static_cast<Interleaved*>(scratch)->solve(part, b.from(first), later);
-      } else {
-        staging.factor(part, b.from(first), after(scratch, bytes),
-                       [&](const auto&... held) { static_cast<SmallLu<T>*>(scratch)->solve(held...); });
-      }
-    }
-  });
+  teams.share("tessel::lu::small", ceil_div(job.count, at_a_time), bytes + staging.bytes(),
+              [&](i64 item, void* scratch) {
+                for (i64 first = item * at_a_time; first < min(job.count, (item + 1) * at_a_time); first += size) {
+                  const FactorJob<T> part = job.part(first, min<i64>(size, job.count - first));
+                  if (in_lanes && part.count == size) {
+                    const Lines later = lines_of(job.a.read_only(), first + size, size, job.count);
+                    static_cast<Interleaved*>(scratch)->solve(part, b.from(first), later);
+                  } else {
+                    staging.factor(part, b.from(first), after(scratch, bytes),
+                                   [&](const auto&... held) { static_cast<SmallLu<T>*>(scratch)->solve(held...); });
+                  }
+                }
+              });
 }
 
 }  // namespace tessel::detail::lu

@@ -4,6 +4,7 @@
 #include <tessel/detail/lu/condition_estimator.hpp>
 
 #include "lu/cpu/blocked_lu.hpp"
+#include "lu/cpu/columns_apart.hpp"
 #include "lu/cpu/small_batch.hpp"
 #include "lu/each_scalar.hpp"
 #include "lu/share_items.hpp"
@@ -29,41 +30,79 @@ class OneTeam final : public CpuTeams {
 
 bool are_enough(const CpuTeams& teams, i64 systems) { return systems >= 2 * teams.concurrency(); }
 
+/// Systems that are factored by panels.
 template <class T>
-void solve_large(CpuTeams& teams, const FactorJob<T>& job, const Matrices<T>& b) {
-  const std::size_t scratch_bytes =
-      max(sizeof(typename CpuBlockedLu<T>::Scratch), Substitution<T>::scratch_bytes(job.a.read_only(), b.cols));
-  const int apart = are_enough(teams, job.count) ? teams.concurrency() : 1;
-  BlockLayout layout;
-  const auto panels = layout.add<T>(max(CpuBlockedLu<T>::elements(job.a), Substitution<T>::elements(job.a.read_only(), b)));
-  const auto own_pivots = layout.add<int>(job.steps());
-  char* const block = static_cast<char*>(teams.workspace(layout.bytes() * apart));
+class LargeSystems {
+ public:
+  /// Acquires the workspace.
+  LargeSystems(CpuTeams& teams, const FactorJob<T>& job, const Matrices<T>& b)
+      : teams_(teams),
+        job_(job),
+        b_(b),
+        at_once_(are_enough(teams, job.count) ? teams.concurrency() : 1),
+        staging_(job.a.read_only(), b, are_enough(teams, job.count) ? job.count / at_once_ : 1),
+        own_bytes_(
+            max(sizeof(typename CpuBlockedLu<T>::Scratch), Substitution<T>::scratch_bytes(job.a.read_only(), b.cols))),
+        panels_(layout_.add<T>(max(CpuBlockedLu<T>::elements(job.a), Substitution<T>::elements(job.a.read_only(), b)))),
+        pivots_(layout_.add<int>(job.steps())),
+        workspace_(static_cast<char*>(teams.workspace(layout_.bytes() * at_once_))) {}
 
-  const auto solve = [&](const CpuTeams& sharing, char* memory, const FactorJob<T>& part, const Matrices<T>& sides) {
+  [[nodiscard]] std::size_t scratch_bytes() const { return own_bytes_ + staging_.bytes(); }
+
+  void solve() const {
+    if (at_once_ == 1 && staging_.systems() == 1) {
+      solve_each(teams_, workspace_, job_, b_);
+      return;
+    }
+    u64 ticket = 0;
+    teams_.run("tessel::lu::batch", at_once_, scratch_bytes(), [&](int team, void* scratch) {
+      const i64 group = staging_.systems();
+      for (i64 first = 0; (first = static_cast<i64>(add_relaxed(&ticket, u64{1})) * group) < job_.count;) {
+        staging_.factor(job_.part(first, min(group, job_.count - first)), b_.from(first), after(scratch, own_bytes_),
+                        [&](const FactorJob<T>& part, const Matrices<T>& sides) {
+                          solve_each(OneTeam(scratch), workspace_ + team * layout_.bytes(), part, sides);
+                        });
+      }
+    });
+  }
+
+ private:
+  void solve_each(const CpuTeams& sharing, char* memory, const FactorJob<T>& part, const Matrices<T>& sides) const {
     for (i64 system = 0; system < part.count; ++system) {
       const Matrix<T> a = part.a[system];
       const Strided<int> pivots =
-          job.pivots.data != nullptr ? part.pivots[system].column(0) : Strided<int>{own_pivots.in(memory)};
-      const int status = CpuBlockedLu<T>(sharing, panels.in(memory), a, pivots, job.pivoting).factor(scratch_bytes);
-      Substitution<T>(a.read_only(), pivots.read_only(), false).solve_together(sharing, sides[system], panels.in(memory));
+          job_.pivots.data != nullptr ? part.pivots[system].column(0) : Strided<int>{pivots_.in(memory)};
+      const int status = CpuBlockedLu<T>(sharing, panels_.in(memory), a, pivots, part.pivoting).factor(own_bytes_);
+      Substitution<T>(a.read_only(), pivots.read_only(), false)
+          .solve_together(sharing, sides[system], panels_.in(memory));
       part.status[system] = status_with_solution(status, sides[system]);
     }
-  };
-  if (apart == 1) {
-    solve(teams, block, job, b);
-    return;
   }
-  const Staging<T> staging(job.a.read_only(), b, job.count / apart);
-  u64 ticket = 0;
-  teams.run("tessel::lu::batch", apart, scratch_bytes + staging.bytes(), [&](int team, void* scratch) {
-    const i64 group = staging.systems();
-    for (i64 first = 0; (first = static_cast<i64>(add_relaxed(&ticket, u64{1})) * group) < job.count;) {
-      staging.factor(job.part(first, min(group, job.count - first)), b.from(first), after(scratch, scratch_bytes),
-                     [&](const FactorJob<T>& part, const Matrices<T>& sides) {
-                       solve(OneTeam(scratch), block + team * layout.bytes(), part, sides);
-                     });
-    }
-  });
+
+  const CpuTeams& teams_;
+  FactorJob<T> job_;
+  Matrices<T> b_;
+  int at_once_;
+  Staging<T> staging_;
+  std::size_t own_bytes_;
+  BlockLayout layout_;
+  BlockLayout::Slot<T> panels_;
+  BlockLayout::Slot<int> pivots_;
+  char* workspace_;
+};
+
+template <class T>
+void solve_large(CpuTeams& teams, FactorJob<T> job, const Matrices<T>& b) {
+  const bool in_place = job.a.rows >= tuning::cpu::least_order_in_place || !are_enough(teams, job.count);
+  const ColumnsApart<T> a_apart(job.a, job.count, in_place);
+  const ColumnsApart<T> b_apart(b, job.count, a_apart.moves());
+  job.a = a_apart.matrices();
+  const LargeSystems<T> systems(teams, job, b_apart.matrices());
+  a_apart.separate(teams, systems.scratch_bytes());
+  b_apart.separate(teams, 0);
+  systems.solve();
+  a_apart.restore(teams);
+  b_apart.restore(teams);
 }
 
 }  // namespace
@@ -71,7 +110,8 @@ void solve_large(CpuTeams& teams, const FactorJob<T>& job, const Matrices<T>& b)
 /// A call whose error flag is set still allocates all that a real one does.
 template <class T>
 void cpu_substitute(CpuTeams& teams, const SubstituteJob<T>& job) {
-  if (are_enough(teams, job.count) || Substitution<T>::teams_for(teams, job.a, job.b.cols) <= job.count) {
+  if (are_enough(teams, job.count) || are_interleaved(job) ||
+      Substitution<T>::teams_for(teams, job.a, job.b.cols) <= job.count) {
     substitute_batch(teams, job);
     return;
   }

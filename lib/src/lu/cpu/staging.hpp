@@ -15,6 +15,28 @@ Matrix<T> columns_of(const Matrices<T>& a, int count, int j) {
   return {&a(0, j), count, a.rows, a.stride, a.row_stride};
 }
 
+/// Room for matrices with the shape and direction of `a`, each in one piece.
+template <class T>
+Matrices<T> compact_at(T* memory, const Matrix<const T>& a, i64 stride) {
+  const bool down = a.column_major();
+  return {{memory, a.rows, a.cols, down ? 1 : a.cols, down ? a.rows : 1}, stride};
+}
+
+/// Asks for short contiguous columns that are far apart, which no hardware prefetcher would find.
+template <class T>
+[[gnu::always_inline]] inline void prefetch_runs(Matrix<const T> runs) {
+  if (runs.col_stride <= 2 * runs.rows) {
+    runs = {runs.data, static_cast<int>(runs.col_stride * (runs.cols - 1)) + runs.rows, 1};
+  }
+  for (int j = 0; j < runs.cols; ++j) {
+    const T* const run = runs.data + j * runs.col_stride;
+    for (int i = 0; i < runs.rows; i += 64 / sizeof(T)) {
+      __builtin_prefetch(run + i, 0, 2);
+    }
+    __builtin_prefetch(run + runs.rows - 1, 0, 2);
+  }
+}
+
 template <class T>
 void copy_matrices(Matrices<const T> from, Matrices<T> to, int count) {
   if (!to.column_major()) {
@@ -25,23 +47,21 @@ void copy_matrices(Matrices<const T> from, Matrices<T> to, int count) {
     from.rows = to.rows *= to.cols;
     from.cols = to.cols = min(to.cols, 1);
   }
-  // Runs that are far apart are asked for ahead, since no hardware prefetcher would find them.
-  const Matrices<const T> far = from.stride == 1 ? from : to.read_only();
-  const i64 run_bytes = i64{count} * sizeof(T);
-  static const int PF = getenv("PF") ? atoi(getenv("PF")) : 32;
-  const bool prefetches = PF && far.stride == 1 && far.row_stride > 2 * count;
-  const int chunk = prefetches ? PF : max(to.rows, 1);
+  const Matrices<const T> far =
+      from.stride == 1 && (to.stride != 1 || from.row_stride > to.row_stride) ? from : to.read_only();
+  const bool prefetches =
+      far.stride == 1 && (far.row_stride > 2 * count || far.col_stride > 2 * far.rows * far.row_stride);
+  const int chunk =
+      prefetches ? max(tuning::cpu::prefetched_runs, 4096 / static_cast<int>(count * sizeof(T))) : max(to.rows, 1);
+  const auto rows_from = [&](int top) { return to.rows - top < 2 * chunk ? to.rows - top : chunk; };
   for (int j = 0; j < to.cols; ++j) {
-    for (int top = 0; top < to.rows; top += chunk) {
-      for (int i = top + chunk; i < min(top + 2 * chunk, to.rows); ++i) {
-        const char* const run = reinterpret_cast<const char*>(&far(i, j));
-        for (i64 byte = 0; byte < run_bytes; byte += 64) {
-          __builtin_prefetch(run + byte, 0, 2);
-        }
-        __builtin_prefetch(run + run_bytes - 1, 0, 2);
+    for (int top = 0, rows = 0; top < to.rows; top += rows) {
+      rows = rows_from(top);
+      if (const int next = (top + rows) % to.rows; prefetches && (next > 0 || j + 1 < to.cols)) {
+        prefetch_runs(columns_of(far, count, next > 0 ? j : j + 1).block(0, next, count, rows_from(next)));
       }
-      const int rows = min(chunk, to.rows - top);
-      copy_block(columns_of(from, count, j).block(0, top, count, rows), columns_of(to, count, j).block(0, top, count, rows));
+      copy_block(columns_of(from, count, j).block(0, top, count, rows),
+                 columns_of(to, count, j).block(0, top, count, rows));
     }
   }
 }
@@ -50,28 +70,39 @@ void copy_matrices(Matrices<const T> from, Matrices<T> to, int count) {
 template <class T>
 Lines lines_of(const Matrices<const T>& a, i64 first, int count, i64 systems) {
   const i64 bytes = a.stride * count * i64{sizeof(T)};
-  const bool wanted = first + count <= systems && a.stride == i64{a.rows} * a.cols && bytes <= tuning::cpu::staged_bytes;
+  const bool wanted =
+      first + count <= systems && a.stride == i64{a.rows} * a.cols && bytes <= tuning::cpu::staged_bytes;
   return wanted ? Lines{reinterpret_cast<const char*>(a[first].data), static_cast<int>(bytes / 64)} : Lines{};
 }
 
 /// Scratch that follows `bytes` of it.
 inline void* after(void* scratch, std::size_t bytes) { return static_cast<char*>(scratch) + ceil_div(bytes, 64) * 64; }
 
+/// How many systems to copy apart at a time, if each takes `bytes` of scratch. Their entries fill pairs of cache lines,
+/// unless that would take too much.
+template <class T>
+i64 staged_systems(i64 bytes) {
+  constexpr i64 least = 128 / sizeof(T);
+  const i64 cached = min<i64>(tuning::cpu::staged_bytes / bytes, tuning::cpu::interleaved_run_bytes / sizeof(T));
+  return max<i64>(1, min(max(least, cached / least * least), tuning::cpu::most_staged_bytes / bytes));
+}
+
 template <class T>
 class Staging {
  public:
   /// For a thread that will take about `share` systems.
-  Staging(const Matrices<const T>& a, const Matrices<T>& b, i64 share) : entries_(i64{a.rows} * (i64{a.cols} + b.cols)) {
-    constexpr i64 least_run = 128;
-    if (a.stride == 1 && entries_ <= tuning::cpu::most_staged_bytes / least_run) {
-      const i64 run = min<i64>(tuning::cpu::staged_bytes / entries_, tuning::cpu::interleaved_run_bytes);
-      systems_ = static_cast<int>(max<i64>(1, min<i64>(share, max(i64{1}, run / least_run) * least_run / sizeof(T))));
+  Staging(const Matrices<const T>& a, const Matrices<T>& b, i64 share)
+      : entries_(i64{a.rows} * (i64{a.cols} + b.cols)) {
+    if (a.stride == 1) {
+      systems_ = static_cast<int>(max<i64>(1, min(share, staged_systems<T>(entries_ * sizeof(T)))));
     }
   }
 
   /// How many systems to take at a time.
   [[nodiscard]] int systems() const { return systems_; }
-  [[nodiscard]] std::size_t bytes() const { return systems_ > 1 ? (entries_ + 2 * gap) * systems_ * sizeof(T) + 64 : 0; }
+  [[nodiscard]] std::size_t bytes() const {
+    return systems_ > 1 ? (entries_ + 2 * gap) * systems_ * sizeof(T) + 64 : 0;
+  }
 
   /// Calls solve(job, b) on the job's systems, or on copies of them.
   template <class Solve>
@@ -85,17 +116,6 @@ class Staging {
     give_back(x, b, job.count);
   }
 
-  /// Calls solve(job) in the same way.
-  template <class Solve>
-  void substitute(SubstituteJob<T> job, void* memory, const Solve& solve) const {
-    const Matrices<T> given = job.b;
-    T* room = static_cast<T*>(memory);
-    job.a = take(job.a, job.count, room);
-    job.b = writable(take(given.read_only(), job.count, room));
-    solve(job);
-    give_back(job.b, given, job.count);
-  }
-
  private:
   static constexpr int gap = 64 / sizeof(T);  // between copies, which spreads them over the cache's sets
 
@@ -103,8 +123,7 @@ class Staging {
     if (systems_ == 1 || a.cols == 0) {
       return a;
     }
-    const bool down = a.column_major();
-    const Matrices<T> held{{room, a.rows, a.cols, down ? 1 : a.cols, down ? a.rows : 1}, i64{a.rows} * a.cols + gap};
+    const Matrices<T> held = compact_at(room, a, i64{a.rows} * a.cols + gap);
     copy_matrices(a, held, static_cast<int>(count));
     room += held.stride * count;
     return held.read_only();

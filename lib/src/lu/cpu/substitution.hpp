@@ -30,7 +30,8 @@ class Substitution {
     const Kernels<T>& simd = kernels<T>();
     if (!packs(a_, b.cols)) {
       int half = 0;
-      with_contiguous(b, scratch, [&](const auto&... arguments) { simd.solve_columns(arguments..., later.half(half++)); });
+      with_contiguous(b, scratch,
+                      [&](const auto&... arguments) { simd.solve_columns(arguments..., later.half(half++)); });
     } else if (is_small(a_)) {
       with_swaps(b, [&] {
         each_band(b, *static_cast<BandScratch<T>*>(scratch), [&](const Matrix<T>& band) {
@@ -51,7 +52,7 @@ class Substitution {
   static int teams_for(const CpuTeams& teams, const Matrix<const T>& a, int sides) {
     const int n = a.rows;
     return packs(a, sides) ? teams.teams_for(i64{n} * n, tuning::cpu::least_products_per_team / sides + 1)
-                        : teams.teams_for(i64{n} * n, tuning::cpu::least_bytes_per_team / sizeof(T));
+                           : teams.teams_for(i64{n} * n, tuning::cpu::least_bytes_per_team / sizeof(T));
   }
 
   /// The workspace that solve_together takes.

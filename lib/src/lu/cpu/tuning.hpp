@@ -2,7 +2,6 @@
 // Zen 3. Multiples of 24 fill the GEMM's tiles for every type and instruction set.
 #pragma once
 
-#include <cstdlib>
 #include <tessel/detail/backend/scalars.hpp>
 #include <tessel/detail/lu/tuning.hpp>
 
@@ -28,14 +27,9 @@ inline constexpr int cached_rows = 1536 / sizeof(T);
 
 /// With fewer right-hand sides than this, vectors lie along the factors, which are read where they are.
 template <class T>
-int least_sides_to_pack(int order) {
-  static const int k = getenv("K") ? atoi(getenv("K")) : 0;
-  if (k) return k;
-  return order <= small_order ? 3 : 10;
+constexpr int least_sides_to_pack(int order) {
+  return order <= 24 ? 2 : order <= small_order ? (is_real<T> ? 2 : 3) + order / 64 : is_real<T> ? 11 : 9;
 }
-/// A thread solves with a system in each lane up to this order, or for this many sides if the matrices lie so already.
-inline const int interleaved_solve_order = getenv("IO") ? atoi(getenv("IO")) : 8;
-inline const int interleaved_sides = getenv("IS") ? atoi(getenv("IS")) : 8;
 /// A team packs the factors once for this many sides at most.
 inline constexpr int sides_packed_for = 576;
 /// Less work is not worth another team.
@@ -44,10 +38,23 @@ inline constexpr i64 least_products_per_team = i64{1} << 16;
 inline constexpr i64 least_bytes_per_team = i64{1} << 20;
 inline constexpr int shared_steps = 128;
 
-/// Where a batch's matrices are one entry apart, each entry is read in runs of this many bytes.
-inline const int interleaved_run_bytes = getenv("IR") ? atoi(getenv("IR")) : 1024;
-/// Or some are copied apart, to about this much scratch. They are left alone if runs of 128 bytes would take the most.
+/// A batch is solved with a system in each lane for so many sides: if its matrices are one entry apart, or up to this
+/// order.
+constexpr int interleaved_sides(int order, bool fills_lanes) { return !fills_lanes ? 2 : order <= 16 ? 32 : 5; }
+template <class T>
+inline constexpr int interleaved_solve_order = sizeof(RealOf<T>) == 4 ? 16 : 7;
+
+/// Where a batch's matrices are one entry apart, each entry is read in runs of up to this many bytes.
+inline constexpr int interleaved_run_bytes = 1024;
+/// The runs are shortened to keep a thread's scratch within this, but below 128 bytes only for the second limit.
 inline constexpr i64 staged_bytes = i64{1} << 18;
 inline constexpr i64 most_staged_bytes = i64{1} << 24;
+/// So many runs are asked for at a time.
+inline constexpr int prefetched_runs = 32;
+/// From this order on, the factorisation moves their columns apart in place.
+inline constexpr int least_order_in_place = 240;
+/// A solve copies them apart in tiles of this order, for this many sides at a time.
+inline constexpr int staged_tile = 48;
+inline constexpr int staged_sides = 96;
 
 }  // namespace tessel::detail::lu::tuning::cpu

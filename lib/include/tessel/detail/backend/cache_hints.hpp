@@ -18,8 +18,7 @@ TESSEL_FUNCTION void prefetch_line([[maybe_unused]] const void* address) {
 /// The team has `count` elements from `first` on brought to the cache, and does not wait. It does nothing if they have
 /// gaps, or pass `end`. On an H100 it pays while a tenth of the cache is on its way; with half, it loses.
 template <class Team, class T>
-TESSEL_FUNCTION void prefetch(const Team& team, Strided<const T> array, i64 first, int count,
-                              i64 end) {
+TESSEL_FUNCTION void prefetch(const Team& team, Strided<const T> array, i64 first, int count, i64 end) {
   if (array.stride == 1 && first + count <= end) {
     for (int i = team.rank() * per_cache_line<T>; i < count; i += Team::threads * per_cache_line<T>) {
       prefetch_line(array.data + first + i);

@@ -122,6 +122,9 @@ struct ConditionJob {
   }
 };
 
+/// Lets a test reach the CPU's kernels for narrower vectors than its processor has. No call may be running.
+void limit_cpu_vectors(int bytes);
+
 // Compiled in lib/src for float, double and their std::complex.
 template <class T>
 void cpu_condition(CpuTeams& teams, const ConditionJob<T>& job);

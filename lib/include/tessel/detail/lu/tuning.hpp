@@ -24,7 +24,8 @@ inline constexpr int panel_rows = 512;
 
 /// The largest triangle of one launch of TRSM, which has a thread for each row.
 inline constexpr int trsm_rows = 256;
-/// A solve by look-back reads the factors for each side. It takes this many sides, or more while all have this many rows.
+/// A solve by look-back reads the factors for each side. It takes this many sides, or more while all have this many
+/// rows.
 inline constexpr int look_back_sides = 4;
 inline constexpr i64 look_back_rows = i64{1} << 17;
 
@@ -55,8 +56,9 @@ using SmallTile = TileShape<64, sizeof(T) <= 8 ? 64 : 32, 32, sizeof(T) <= 8 ? 3
 template <class T, bool Mma>
 using LargeTile = std::conditional_t<
     sizeof(T) == 4, TileShape<256, 128, 64, 32, 8, 3>,
-    std::conditional_t<Mma, TileShape<128, sizeof(T) == 8 ? 128 : 64, 32, sizeof(T) == 8 ? 32 : 16, 16, 3>,
-                       std::conditional_t<sizeof(T) == 8, TileShape<128, 128, 32, 32, 8, 2>, TileShape<64, 64, 16, 16, 8, 2>>>>;
+    std::conditional_t<
+        Mma, TileShape<128, sizeof(T) == 8 ? 128 : 64, 32, sizeof(T) == 8 ? 32 : 16, 16, 3>,
+        std::conditional_t<sizeof(T) == 8, TileShape<128, 128, 32, 32, 8, 2>, TileShape<64, 64, 16, 16, 8, 2>>>>;
 /// A tall panel takes as long as a large tile whose operands have this many columns.
 template <class T>
 inline constexpr int panel_in_tile_columns = sizeof(T) <= 8 ? 768 : 256;

@@ -20,7 +20,7 @@ class PivotSearch {
   TESSEL_INLINE void take(const Pack<T>& entries, int top) {
     const Mask<T> rows = places<T>(EachLane<T>()) + top;
     Vector<T> size = sum_of_parts(entries);
-    if (top < rows_.begin || top + lanes < T >> rows_.end) {
+    if (top < rows_.begin || rows_.end < top + lanes<T>) {
       size = (rows >= rows_.begin) & (rows < rows_.end) ? size : filled<T>(-1);
     }
     sum_ += size;

@@ -87,50 +87,109 @@ void factor_interleaved(const Matrix<T>& first, int* pivots, bool pivoting, Line
   }
 }
 
-/// Row i takes `Steps` steps from k on, while the next row's entries are asked for.
-template <int Steps, class T>
-TESSEL_INLINE void update_interleaved(const Matrix<const T>& l, const Matrix<T>& x, int count, int i, int k) {
-  const i64 ahead = i + 1 < l.rows ? l.row_stride : 0;
-  for (int system = 0; system < count; system += lanes<T>) {
-    Pack<T> entries[Steps];
+/// A block of the triangles of one pack of systems, which stays in registers for all sides.
+template <class T, int Rows, int Steps>
+class InterleavedTile {
+ public:
+  /// Also asks for the entries that are `ahead`.
+  TESSEL_INLINE InterleavedTile(const T* corner, const Matrix<const T>& l, int systems, i64 ahead) {
+    systems >= lanes<T> ? read<true>(corner, l, systems, ahead) : read<false>(corner, l, systems, ahead);
+  }
+
+  TESSEL_INLINE void update(T* rows, const T* unknowns, i64 stride) const {
+    Pack<T> sums[Rows];
+    TESSEL_UNROLLED
+    for (int i = 0; i < Rows; ++i) {
+      sums[i] = load(rows + i * stride);
+    }
     TESSEL_UNROLLED
     for (int step = 0; step < Steps; ++step) {
-      const T* const from = &l(i, k + step) + system;
-      entries[step] = load(from);
+      const Pack<T> unknown = load(unknowns + step * stride);
       TESSEL_UNROLLED
-      for (int line = 0; line < lanes<T>; line += entries_in_line<T>) {
-        __builtin_prefetch(from + ahead + line, 0, 2);
+      for (int i = 0; i < Rows; ++i) {
+        subtract(sums[i], entries_[step][i], unknown);
       }
     }
-    for (int side = 0; side < x.cols; ++side) {
-      Pack<T> sum = load(&x(i, side) + system);
+    TESSEL_UNROLLED
+    for (int i = 0; i < Rows; ++i) {
+      store(sums[i], rows + i * stride);
+    }
+  }
+
+ private:
+  template <bool Whole>
+  TESSEL_INLINE void read(const T* corner, const Matrix<const T>& l, int systems, i64 ahead) {
+    TESSEL_UNROLLED
+    for (int step = 0; step < Steps; ++step, corner += l.col_stride) {
+      const T* from = corner;
       TESSEL_UNROLLED
-      for (int step = 0; step < Steps; ++step) {
-        subtract(sum, entries[step], load(&x(k + step, side) + system));
+      for (int i = 0; i < Rows; ++i, from += l.row_stride) {
+        from = pinned(from);
+        entries_[step][i] = Whole ? load(from) : load_first(from, systems);
+        TESSEL_UNROLLED
+        for (int line = 0; line < lanes<T>; line += entries_in_line<T>) {
+          __builtin_prefetch(from + ahead + line, 0, 2);
+        }
       }
-      store(sum, &x(i, side) + system);
+    }
+  }
+
+  Pack<T> entries_[Steps][Rows];
+};
+
+/// Some rows take some steps, by whole tiles. Those that are `ahead` will be wanted next.
+template <int Rows, int Steps, class T>
+__attribute__((noinline)) void update_interleaved(const Matrix<const T>& triangles, const Matrix<T>& sides, int count,
+                                                  Range rows, Range steps, i64 ahead) {
+  const Matrix<const T> l = triangles;
+  const Matrix<T> x = sides;
+  for (int top = rows.begin; top < rows.end; top += Rows) {
+    for (int k = steps.begin; k < steps.end; k += Steps) {
+      for (int system = 0; system < count; system += lanes<T>) {
+        const InterleavedTile<T, Rows, Steps> tile(&l(top, k) + system, l, count - system, ahead);
+        for (int side = 0; side < x.cols; ++side) {
+          tile.update(pinned(&x(top, side) + system), pinned(&x(k, side) + system), x.row_stride);
+        }
+      }
     }
   }
 }
 
 template <class T>
-void solve_interleaved(const Matrix<const T>& first_l, const Matrix<T>& first_x, int count, bool unit) {
-  constexpr int together = 4;
-  const Matrix<const T> l = first_l;
-  const Matrix<T> x = first_x;
-  for (int i = 0; i < l.rows; ++i) {
-    int k = 0;
-    for (; k + together <= i; k += together) {
-      update_interleaved<together>(l, x, count, i, k);
+TESSEL_INLINE void divide_interleaved(const Matrix<const T>& l, const Matrix<T>& x, int count, int i) {
+  for (int system = 0; system < count; system += lanes<T>) {
+    const int systems = min(lanes<T>, count - system);
+    const Divisor<T> pivot = pivot_divisor(
+        select(places<T>(EachLane<T>()) < systems, load_first(&l(i, i) + system, systems), broadcast(T{1})));
+    for (int side = 0; side < x.cols; ++side) {
+      store(pivot.divide(load(&x(i, side) + system)), &x(i, side) + system);
     }
-    for (; k < i; ++k) {
-      update_interleaved<1>(l, x, count, i, k);
+  }
+}
+
+/// By blocks, of which the first may be smaller. It is left-looking, which writes less, unless the runs are so short
+/// that only a walk down the columns finds them in time.
+template <class T>
+void solve_interleaved(const Matrix<const T>& l, const Matrix<T>& x, int count, bool unit) {
+  constexpr int block = 4;
+  // A tile takes half of the registers.
+  constexpr auto update = update_interleaved < vector_registers / 8, is_real<T> ? block : block / 2, T > ;
+  const int run_bytes = count * static_cast<int>(sizeof(T));
+  const bool down = l.column_major() && run_bytes <= 128;
+  const i64 ahead = (down ? l.row_stride : l.col_stride) * block * max(1, 256 / run_bytes);
+  const int odd = l.rows % block;
+  for (Range rows{0, odd}; rows.end <= l.rows; rows = {rows.end, rows.end + block}) {
+    if (!down && rows.begin > odd) {
+      update(l, x, count, rows, {odd, rows.begin}, ahead);
     }
-    for (int system = 0; system < count && !unit; system += lanes<T>) {
-      const Divisor<T> pivot = pivot_divisor(load(&l(i, i) + system));
-      for (int side = 0; side < x.cols; ++side) {
-        store(pivot.divide(load(&x(i, side) + system)), &x(i, side) + system);
+    for (int k = rows.begin; k < rows.end; ++k) {
+      if (!unit) {
+        divide_interleaved(l, x, count, k);
       }
+      update_interleaved<1, 1>(l, x, count, {k + 1, k < odd ? l.rows : rows.end}, {k, k + 1}, block * l.row_stride);
+    }
+    if (down && rows.size() == block) {
+      update(l, x, count, {rows.end, l.rows}, rows, ahead);
     }
   }
 }

@@ -153,6 +153,20 @@ TESSEL_INLINE Pack<T> load(const T* from) {
   }
 }
 
+/// Reads only `count` entries. The other lanes are zero.
+template <class T>
+TESSEL_INLINE Pack<T> load_first(const T* from, int count) {
+  constexpr int vector_words = vector_bytes / 4;
+  const int words = count * static_cast<int>(sizeof(T) / 4);
+  const auto first = load_words<Vector<T>>(from, min(words, vector_words));
+  if constexpr (is_real<T>) {
+    return {first, Vector<T>{}};
+  } else {
+    const auto second = load_words<Vector<T>>(from + min(count, entries_in_vector<T>), max(words - vector_words, 0));
+    return {shuffled<T, Shuffle::even>(first, second), shuffled<T, Shuffle::odd>(first, second)};
+  }
+}
+
 template <class T>
 TESSEL_INLINE void store(const Pack<T>& x, T* to) {
   if constexpr (is_real<T>) {
@@ -193,4 +207,3 @@ TESSEL_INLINE void subtract(Pack<T>& c, const Pack<T>& l, const Pack<T>& u) {
     c.im = take_product(c.im, l.im, u.re);
   }
 }
-

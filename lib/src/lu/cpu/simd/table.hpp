@@ -23,4 +23,5 @@ constexpr Kernels<T> table{lanes<T>,
                            eliminate<T>,
                            solve_columns<T>,
                            update_columns<T>,
-                           factor_interleaved<T>, solve_interleaved<T>};
+                           factor_interleaved<T>,
+                           solve_interleaved<T>};

@@ -8,7 +8,8 @@ constexpr int pass_cols = is_real<T> ? 8 : 4;
 template <class T>
 constexpr int pass_rows = 2 * lanes<T>;
 
-/// The sums of `Rows` rows, in scalar registers. This serves any strides, and the triangles that are smaller than a pack.
+/// The sums of `Rows` rows, in scalar registers. This serves any strides, and the triangles that are smaller than a
+/// pack.
 template <class T, int Rows>
 struct ScalarTile {
   const T* l;

@@ -101,9 +101,9 @@ class BlockedLu {
       const int next = min(top + panel, end);
       factor_panel({job_, top, next - top}, static_cast<int>(ceil_div(end - top, panel)));
       launch_trsm<PanelTrsm>(exec_, TrsmJob<T>{job_.count,
-                                        columns(first, cols_end),
-                                        {job_.pivots.read_only(), top, next, false, top - first, next - first},
-                                        {a.block(top, top, next - top, next - top), top, next - first}});
+                                               columns(first, cols_end),
+                                               {job_.pivots.read_only(), top, next, false, top - first, next - first},
+                                               {a.block(top, top, next - top, next - top), top, next - first}});
       launch_update(exec_, update_below(job_.count, a, columns(next, cols_end), top, next, a.rows));
     }
     deferred_ = {};

@@ -76,7 +76,8 @@ const RealOf<T>* gpu_condition(Workspace<Exec>& workspace, ConditionJob<T> job) 
       const bool transposed = Estimator::is_transposed(round);
       const Matrices<const T> a = transposed ? job.a.transposed() : job.a;
       gpu_substitute(workspace.exec(),
-                     SubstituteJob<T>{job.count, a, no_swaps, x, {}, idle.in(block) + round, transposed}, words.in(block));
+                     SubstituteJob<T>{job.count, a, no_swaps, x, {}, idle.in(block) + round, transposed},
+                     words.in(block));
     }
   }
   return job.results.data;

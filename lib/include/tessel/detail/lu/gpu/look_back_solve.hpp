@@ -132,7 +132,8 @@ struct LookBackSolve {
       for (int k = 0; k < at_once; ++k) {
         entries[k] = own_row[first + k];
       }
-      const T unknown = published.await(team, side, place(first + team.lane() % at_once), stage, top - first > 2 * rows);
+      const T unknown =
+          published.await(team, side, place(first + team.lane() % at_once), stage, top - first > 2 * rows);
       TESSEL_UNROLL
       for (int k = 0; k < at_once; ++k) {
         x = minus_product(x, entries[k], team.shuffle(unknown, k));

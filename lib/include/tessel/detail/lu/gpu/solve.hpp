@@ -20,8 +20,10 @@ enum class SolveMethod { small, look_back, blocked };
 
 template <class T>
 SolveMethod method_for(const SubstituteJob<T>& job) {
-  const bool few_sides = job.b.cols <= tuning::look_back_sides || job.count * job.b.cols * job.b.rows <= tuning::look_back_rows;
-  const bool warps_are_better = few_sides && job.a.rows > min_lanes && job.count * job.b.cols > tuning::small_right_hand_sides;
+  const bool few_sides =
+      job.b.cols <= tuning::look_back_sides || job.count * job.b.cols * job.b.rows <= tuning::look_back_rows;
+  const bool warps_are_better =
+      few_sides && job.a.rows > min_lanes && job.count * job.b.cols > tuning::small_right_hand_sides;
   if (is_small(job.count, job.a, job.b.cols) && job.status.data == nullptr && !warps_are_better) {
     return SolveMethod::small;
   }
@@ -38,9 +40,12 @@ template <class Exec, class T>
 void blocked_substitute(const Exec& exec, const SubstituteJob<T>& job) {
   const int n = job.a.rows;
   const RowSwaps all{job.pivots, 0, n, job.transposed};
-  trsm_block(exec, TrsmJob<T>{job.count, job.b, job.transposed ? RowSwaps{} : all, {{}, 0, 0, !job.transposed}, job.error_flag},
-             job.a, 0, n);
-  trsm_block(exec, TrsmJob<T>{job.count, job.b.upside_down(), {}, {{}, 0, 0, job.transposed, job.status}, job.error_flag},
+  trsm_block(
+      exec,
+      TrsmJob<T>{job.count, job.b, job.transposed ? RowSwaps{} : all, {{}, 0, 0, !job.transposed}, job.error_flag},
+      job.a, 0, n);
+  trsm_block(exec,
+             TrsmJob<T>{job.count, job.b.upside_down(), {}, {{}, 0, 0, job.transposed, job.status}, job.error_flag},
              job.a.rotated(), 0, n);
   if (job.transposed) {
     launch_trsm<BlockTrsm>(exec, TrsmJob<T>{job.count, job.b, all, {}, job.error_flag});

@@ -154,8 +154,7 @@ struct FactorTallPanels {
       if (item < deferred.strips) {
         deferred.swapper.run_strip(team, scratch.moves, static_cast<int>(item));
       } else {
-        deferred.update.template run_tile<Tile>(team, scratch.update,
-                                               static_cast<int>(item - deferred.strips));
+        deferred.update.template run_tile<Tile>(team, scratch.update, static_cast<int>(item - deferred.strips));
       }
     }
   }

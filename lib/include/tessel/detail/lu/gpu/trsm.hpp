@@ -1,5 +1,5 @@
-// TRSM, fused with the row swaps that come before it. A team takes a strip of columns. A triangle of one panel's order is
-// staged in scratch, and each column is solved in one thread's registers. A larger one is taken a panel at a time.
+// TRSM, fused with the row swaps that come before it. A team takes a strip of columns. A triangle of one panel's order
+// is staged in scratch, and each column is solved in one thread's registers. A larger one is taken a panel at a time.
 #pragma once
 
 #include <tessel/detail/backend/launch_gpu.hpp>
@@ -98,7 +98,8 @@ struct PanelTrsm {
   }
 };
 
-/// For a triangle of several panels. Each thread keeps a row of the strip in registers until that row's panel is solved.
+/// For a triangle of several panels. Each thread keeps a row of the strip in registers until that row's panel is
+/// solved.
 template <class T>
 struct BlockTrsm {
   static constexpr int threads = tuning::trsm_rows;
@@ -128,7 +129,8 @@ struct BlockTrsm {
       team.barrier();  // the panel is staged before it is solved
       if (in_panel < strip) {
         finite = (staged.solve_column(in_panel, min(int{order}, l.rows - top), unit) ||
-                  static_cast<int>(in_panel) >= x.cols) && finite;
+                  static_cast<int>(in_panel) >= x.cols) &&
+                 finite;
         each<order>([&](int k) { entries[k] = T{}; });  // so that the solve may have their registers
         each<strip>([&](int j) { own[j] = T{}; });
       }
@@ -167,7 +169,8 @@ struct BlockTrsm {
   }
 
   TESSEL_FUNCTION static void subtract_panel(T (&own)[strip], const T (&entries)[order], const Staged& staged) {
-    each<order>([&](int k) { each<strip>([&](int j) { own[j] = minus_product(own[j], entries[k], staged.x[k][j]); }); });
+    each<order>(
+        [&](int k) { each<strip>([&](int j) { own[j] = minus_product(own[j], entries[k], staged.x[k][j]); }); });
   }
 };
 
@@ -201,8 +204,9 @@ struct SwapAndTrsm {
     const int begin = swapper.first_col_of(team.index());
     const int end = min(begin + Swapper::strip, job.b.cols);
     if (const int from = max(begin, triangle.first_col); triangle.l.rows > 0 && from < end) {
-      const bool finite = Solver::solve(team, scratch.staged, triangle.l[system],
-                                        job.b[system].block(triangle.top, from, triangle.l.rows, end - from), triangle.unit);
+      const bool finite =
+          Solver::solve(team, scratch.staged, triangle.l[system],
+                        job.b[system].block(triangle.top, from, triangle.l.rows, end - from), triangle.unit);
       if (!finite && triangle.status.data != nullptr) {
         report_not_finite(&triangle.status[system], job.b.rows);
       }
