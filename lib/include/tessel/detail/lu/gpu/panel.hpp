@@ -3,10 +3,12 @@
 // For each column, an argmax across the team finds the pivot, its thread copies the pivot row to scratch, and all rows
 // subtract their multiple of it. A panel with more rows than a team has threads takes several teams of a cooperative
 // launch. Each then publishes its best candidate and that row in global memory, reads the other teams' candidates, and
-// fetches the winner's row. That takes the place of a grid-wide barrier.
+// fetches the winner's row. That takes the place of a grid-wide barrier. Most of a step's update is done while the next
+// candidates are on their way.
 #pragma once
 
 #include <tessel/detail/lu/gpu/register_row.hpp>
+#include <tessel/detail/lu/gpu/row_transfer.hpp>
 #include <tessel/detail/lu/tuning.hpp>
 #include <tessel/detail/lu/unblocked.hpp>
 #include <tessel/detail/team/exchange.hpp>
@@ -36,6 +38,7 @@ struct Panels {
 /// two rounds ahead of another, since it needs that one's candidate for the round between.
 template <class T>
 struct PivotExchange {
+  static constexpr int most_teams = 1024;
   static constexpr int header_slots = 4;  // magnitude and index
   static constexpr int row_slots = tuning::panel<T> * sizeof(T) / 4;
   static constexpr int slots_per_team = 2 * (header_slots + row_slots);
@@ -58,9 +61,9 @@ struct PanelPart {
   using Word __attribute__((may_alias)) = u32;
 
   struct Scratch {
-    T u[width][width];  // each pivot's row, from the pivot on
-    T offered[width];
-    TeamArgmax<Magnitude, Threads> search;
+    Pack<T> u[width][width / Pack<T>::size];  // each pivot's row, from the pivot on
+    Pack<T> offered[width / Pack<T>::size];
+    TeamElection<Magnitude, Threads> election;
     int pivots[width];
   };
 
@@ -72,30 +75,26 @@ struct PanelPart {
     const int origin = part * Threads + team.rank();
     RegisterRow<T, width> row;
     row.position = origin < a.rows ? origin : row.absent;
-    TESSEL_UNROLL
-    for (int j = 0; j < width; ++j) {
-      row.entries[j] = origin < a.rows && j < a.cols ? a(origin, j) : T{};
-    }
+    load_row(team, row.entries, a, origin);
     T multipliers[width];
-    const int status = row.eliminate(Rows<Team>{team, scratch, multipliers, exchange, part, a.cols}, a.cols, a.cols,
-                                     panels.job.pivoting);
+    row.eliminate(Rows<Team>{team, scratch, multipliers, exchange, part}, a.cols, a.cols, panels.job.pivoting);
 
-    if (row.position >= 0) {
-      TESSEL_UNROLL_BY(8)
-      for (int j = 0; j < a.cols; ++j) {
-        a(row.position, j) = j < row.position ? multipliers[j] : scratch.u[row.position][j - row.position];
-      }
-    }
+    store_row(team, a, row.position, [&](int j) {
+      return j < row.position ? multipliers[j] : reinterpret_cast<const T*>(scratch.u[row.position])[j - row.position];
+    });
     if (origin < a.cols) {
       panels.job.pivots[system](panels.first + origin, 0) = panels.first + scratch.pivots[origin];
     }
-    if (row.position == a.cols - 1) {
-      panels.report(system, status);
+    if (part == 0 && team.warp() == 0) {
+      const auto unusable = team.ballot(origin < a.cols && !is_usable_pivot(scratch.u[origin][0].entries[0]));
+      if (origin == 0) {
+        panels.report(system, unusable == 0 ? 0 : trailing_zeros(unusable) + 1);
+      }
     }
   }
 
  private:
-  /// As RegisterRow::eliminate needs them. A candidate's index is its row's position.
+  /// As RegisterRow::eliminate needs them. A candidate's index has its row's position and its team.
   template <class Team>
   struct Rows {
     const Team& team;
@@ -103,80 +102,101 @@ struct PanelPart {
     T* multipliers;
     const PivotExchange<T>& exchange;
     int part;
-    int cols;
 
-    TESSEL_FUNCTION static u32 index_of(int position) { return position; }
-    TESSEL_FUNCTION static int position_of(u32 index) { return static_cast<int>(index); }
-    TESSEL_FUNCTION const T* pivot_row(int k, u32 /*winner*/) const { return scratch.u[k]; }
+    static constexpr u32 parts = Cooperative ? PivotExchange<T>::most_teams : 1;
+
+    static constexpr bool overlaps = Cooperative;
+    static constexpr int words_per_lane = PivotExchange<T>::row_slots / min_lanes;
+
+    TESSEL_FUNCTION u32 rank() const { return team.rank(); }
+    TESSEL_FUNCTION u32 index_of(int position) const { return position * parts + part; }
+    TESSEL_FUNCTION const Pack<T>* pivot_row(int k) const { return scratch.u[k]; }
     TESSEL_FUNCTION void keep(int k, const T& l) const { multipliers[k] = l; }
 
+    template <class Whole>
+    TESSEL_FUNCTION bool nominate(int k, const Ballot<Whole>& own) const {
+      const bool nominated = scratch.election.wins(team, own);
+      if (Cooperative && nominated) {
+        publish_candidate(k, own.candidate());
+      }
+      return nominated;
+    }
+
     template <class Offer>
-    TESSEL_FUNCTION u32 select_pivot(int k, const PivotCandidate<T>& own, const Offer& offer) const {
-      const PivotCandidate<T> best = scratch.search.find(team, own);
-      const bool has_any = best.index != PivotCandidate<T>().index;
-      if (Cooperative) {
-        publish_candidate(k, best);
-      }
-      if (has_any && best.index == own.index) {
-        offer(Cooperative ? scratch.offered : scratch.u[k]);
-        if (!Cooperative) {
-          scratch.pivots[k] = position_of(best.index);
-        }
-      }
-      team.barrier();  // the winner's row is written before it is read
+    TESSEL_FUNCTION int select_pivot(int k, bool nominated, int position, int packs, const Offer& offer) const {
       if constexpr (Cooperative) {
-        const int words = (cols - k) * static_cast<int>(sizeof(T) / 4);
-        if (team.warp() == 0) {
-          fetch_winner(k, words);
-        } else if (const int i = team.rank() - team.lanes(); has_any && i < words) {
-          publish(exchange.row(part, round(k)) + i, round(k), reinterpret_cast<const Word*>(scratch.offered)[i]);
+        const bool has_words = team.lane() * words_per_lane < packs * static_cast<int>(sizeof(Pack<T>) / 4);
+        if (team.ballot(nominated) != 0) {
+          if (nominated) {
+            offer(scratch.offered);
+          }
+          team.sync_lanes();  // the row is offered before it is published
+          for_words(has_words, [&](int i, int /*turn*/) {
+            publish(exchange.row(part, round(k)) + i, round(k), reinterpret_cast<const Word*>(scratch.offered)[i]);
+          });
         }
-        team.barrier();  // the row of the winner of all teams is here before it is read
-        return scratch.pivots[k];
-      } else {
-        return best.index;
+        if (team.warp() < exchange.teams) {
+          fetch_winner(k, has_words);
+        }
+      } else if (nominated) {
+        offer(scratch.u[k]);
+        scratch.pivots[k] = position;
       }
+      team.barrier();  // the winner's row is here before it is read
+      return scratch.pivots[k];
     }
 
     TESSEL_FUNCTION u32 round(int k) const { return exchange.rounds_before + k + 1; }
 
-    TESSEL_FUNCTION void publish_candidate(int k, const PivotCandidate<T>& best) const {
-      if (const int i = team.rank(); i < 3) {
-        if (k == 0) {
-          Kokkos::memory_fence();  // this team has read its rows before another, at the end, overwrites one
-        }
-        const u64 magnitude = best.magnitude;
-        publish(exchange.header(part, round(k)) + i, round(k),
-                i == 2 ? best.index : static_cast<u32>(magnitude >> (32 * i)));
+    template <class Visit>
+    TESSEL_FUNCTION void for_words(bool has_words, const Visit& visit) const {
+      TESSEL_UNROLL
+      for (int turn = 0; turn < (has_words ? words_per_lane : 0); ++turn) {
+        visit(team.lane() * words_per_lane + turn, turn);
       }
     }
 
-    /// By one warp.
-    TESSEL_FUNCTION void fetch_winner(int k, int words) const {
+    TESSEL_FUNCTION void publish_candidate(int k, const PivotCandidate<T>& best) const {
+      if (k == 0) {
+        Kokkos::memory_fence();  // this team has read its rows before another, at the end, overwrites one
+      }
+      u64* const header = exchange.header(part, round(k));
+      publish(header, round(k), static_cast<u32>(best.magnitude));
+      publish(header + 1, round(k), static_cast<u32>(u64{best.magnitude} >> 32));
+      publish(header + 2, round(k), best.index);
+    }
+
+    /// Each warp finds the winner, and meanwhile asks for the row of one team. So that row often takes no second trip.
+    TESSEL_FUNCTION void fetch_winner(int k, bool has_words) const {
+      const auto row_of = [&](u32 sender) {
+        return exchange.row(sender, round(k)) + team.lane() % min_lanes * words_per_lane;
+      };
+      u32 words[words_per_lane];
+      bool arrived = false;
       PivotCandidate<T> best;
-      u32 sender = 0;
-      for (int other = team.lane(); other < exchange.teams; other += team.lanes()) {
+      for (int first = 0; first < exchange.teams; first += team.lanes()) {
         u32 header[3];
-        receive(team, exchange.header(other, round(k)), round(k), header);
+        for (bool complete = false; !complete; team.pause()) {
+          arrived = try_receive(row_of(team.warp()), round(k), words);
+          complete =
+              try_receive(exchange.header(min(first + team.lane(), exchange.teams - 1), round(k)), round(k), header);
+        }
         best.take_if_better({static_cast<Magnitude>(u64{header[1]} << 32 | header[0]), header[2]});
-        sender = best.index == header[2] ? other : sender;
       }
       if (k == 0) {
         Kokkos::memory_fence();  // the other half of publish_candidate's
       }
       const u32 winner = warp_argmax<64>(team, best).index;
-      sender = team.template reduce_max<64>(best.index == winner ? sender : 0);
-      constexpr int at_once = sizeof(T) > 4 ? 2 : 1;
-      if (const int first = team.lane() * at_once; first < words) {
-        u32 got[at_once];
-        receive(team, exchange.row(sender, round(k)) + first, round(k), got);
-        TESSEL_UNROLL
-        for (int i = 0; i < at_once; ++i) {
-          reinterpret_cast<Word*>(scratch.u[k])[first + i] = got[i];
-        }
+      const u32 sender = winner % parts;
+      if (sender % team.warps() != static_cast<u32>(team.warp())) {
+        return;
       }
+      if (has_words && (!arrived || sender != static_cast<u32>(team.warp()))) {
+        receive(team, row_of(sender), round(k), words);
+      }
+      for_words(has_words, [&](int i, int turn) { reinterpret_cast<Word*>(scratch.u[k])[i] = words[turn]; });
       if (team.lane() == 0) {
-        scratch.pivots[k] = position_of(winner);
+        scratch.pivots[k] = static_cast<int>(winner / parts);
       }
     }
   };
