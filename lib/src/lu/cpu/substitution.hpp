@@ -1,7 +1,8 @@
 // Solves with the factors of one system, as LAPACK's getrs.
 //
 // Many sides are shared among the threads, each of which packs the factors for itself, so that none waits for another.
-// A few sides are bound by reading the factors, so threads share the rows instead, with a look-ahead of one block.
+// A few sides of a large system are bound by reading the factors, so threads share the rows instead, with a look-ahead
+// of one block.
 #pragma once
 
 #include "lu/cpu/strip.hpp"
@@ -88,7 +89,9 @@ class Substitution {
   static bool packs(const Matrix<const T>& a, int sides) { return sides >= least_sides_to_pack(a); }
 
   static int teams_for_rows(const CpuTeams& teams, const Matrix<const T>& a, int sides) {
-    return packs(a, sides) ? 1 : teams.teams_for(i64{a.rows} * a.rows, tuning::cpu::least_bytes_per_team / sizeof(T));
+    return packs(a, sides)
+               ? 1
+               : teams.teams_for(i64{a.rows} * a.rows, tuning::cpu::least_bytes_per_team / sizeof(T) * max(sides, 1));
   }
 
   /// The teams get equally many parts, of nearly one width.

@@ -1,5 +1,5 @@
 // Sizes for the CPU's dense LU that only compiled code needs. None of them changes a result. They were measured on
-// Zen 3. Multiples of 24 fill the GEMM's tiles for every type and instruction set.
+// Zen 3 and Zen 5. Multiples of 24 fill the GEMM's tiles for every type and instruction set.
 #pragma once
 
 #include <tessel/detail/backend/scalars.hpp>
@@ -34,7 +34,8 @@ constexpr int least_sides_to_pack(int order) {
 inline constexpr int sides_packed_for = 576;
 /// Less work is not worth another team.
 inline constexpr i64 least_products_per_team = i64{1} << 16;
-/// Teams share the solve of a few sides if each gets this much of the factors, and meet after this many steps.
+/// Teams share the rows of a few sides if each gets this much of the factors for each side, and meet after this many
+/// steps.
 inline constexpr i64 least_bytes_per_team = i64{1} << 20;
 inline constexpr int shared_steps = 128;
 
