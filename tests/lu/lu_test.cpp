@@ -187,7 +187,7 @@ TYPED_TEST(CpuLu, LargeInterleavedMatrices) {
   check_lu(this->context(), random_batch<Complex>(3, 50, 50), Storage::interleaved, 101);
 }
 
-/// Large enough for the threads to share the rows of a few sides.
+/// Large enough for the threads to share the rows of one side, and a few sides.
 TYPED_TEST(CpuLu, ThreadsShareASolve) {
   const Batch<Complex> input = random_batch<Complex>(1, 389, 389);
   check_lu(this->context(), input, Storage::columns, 1);

@@ -53,15 +53,18 @@ void copy_matrices(Matrices<const T> from, Matrices<T> to, int count) {
       far.stride == 1 && (far.row_stride > 2 * count || far.col_stride > 2 * far.rows * far.row_stride);
   const int chunk =
       prefetches ? max(tuning::cpu::prefetched_runs, 4096 / static_cast<int>(count * sizeof(T))) : max(to.rows, 1);
-  const auto rows_from = [&](int top) { return to.rows - top < 2 * chunk ? to.rows - top : chunk; };
+  const auto piece_at = [&](const auto& all, int top, int j) {
+    return columns_of(all, count, j).block(0, top, count, to.rows - top < 2 * chunk ? to.rows - top : chunk);
+  };
   for (int j = 0; j < to.cols; ++j) {
-    for (int top = 0, rows = 0; top < to.rows; top += rows) {
-      rows = rows_from(top);
-      if (const int next = (top + rows) % to.rows; prefetches && (next > 0 || j + 1 < to.cols)) {
-        prefetch_runs(columns_of(far, count, next > 0 ? j : j + 1).block(0, next, count, rows_from(next)));
+    for (int top = 0; top < to.rows;) {
+      const Matrix<const T> piece = piece_at(from, top, j);
+      const int end = top + piece.cols;
+      if (prefetches && (end < to.rows || j + 1 < to.cols)) {
+        prefetch_runs(end < to.rows ? piece_at(far, end, j) : piece_at(far, 0, j + 1));
       }
-      copy_block(columns_of(from, count, j).block(0, top, count, rows),
-                 columns_of(to, count, j).block(0, top, count, rows));
+      copy_block(piece, piece_at(to, top, j));
+      top = end;
     }
   }
 }

@@ -21,7 +21,7 @@ class PivotSearch {
     const Mask<T> rows = places<T>(EachLane<T>()) + top;
     Vector<T> size = sum_of_parts(entries);
     if (top < rows_.begin || rows_.end < top + lanes<T>) {
-      size = (rows >= rows_.begin) & (rows < rows_.end) ? size : filled<T>(-1);
+      size = ((rows >= rows_.begin) & (rows < rows_.end)) != 0 ? size : filled<T>(-1);
     }
     sum_ += size;
     best_rows_ = size > best_ ? rows : best_rows_;

@@ -233,8 +233,8 @@ void solve_columns(const Matrix<const T>& l, const Matrix<T>& x, bool unit, Line
     for (int side = 0; side < x.cols; ++side) {
       solve_entries(l, x.column(side), rows, unit);
     }
-    if (const Range below{rows.end, down ? l.rows : pass.end}; below.size() > 0) {
-      update_columns(l, x, below, rows);
+    if (const int end = down ? l.rows : pass.end; rows.end < end) {
+      update_columns(l, x, {rows.end, end}, rows);
     }
   }
 }
