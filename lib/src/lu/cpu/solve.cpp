@@ -93,7 +93,7 @@ class LargeSystems {
 
 template <class T>
 void solve_large(CpuTeams& teams, FactorJob<T> job, const Matrices<T>& b) {
-  const bool in_place = job.a.rows >= tuning::cpu::least_order_in_place || !are_enough(teams, job.count);
+  const bool in_place = job.steps() >= tuning::cpu::least_order_in_place || !are_enough(teams, job.count);
   const ColumnsApart<T> a_apart(job.a, job.count, in_place);
   const ColumnsApart<T> b_apart(b, job.count, a_apart.moves());
   job.a = a_apart.matrices();

@@ -37,6 +37,8 @@ template <class T>
   }
 }
 
+/// Of matrices that are one entry apart on one side or both. If their runs are scattered, it goes by pieces, and asks
+/// for each while it copies the one before.
 template <class T>
 void copy_matrices(Matrices<const T> from, Matrices<T> to, int count) {
   if (!to.column_major()) {
