@@ -189,9 +189,8 @@ TYPED_TEST(CpuLu, LargeInterleavedMatrices) {
 
 /// Large enough for the threads to share the rows of one side, and a few sides.
 TYPED_TEST(CpuLu, ThreadsShareASolve) {
-  const Batch<Complex> input = random_batch<Complex>(1, 389, 389);
-  check_lu(this->context(), input, Storage::columns, 1);
-  check_lu(this->context(), input, Storage::rows, 3);
+  check_lu(this->context(), random_batch<Complex>(1, 549, 549), Storage::rows, 1);
+  check_lu(this->context(), random_batch<Complex>(1, 201, 201), Storage::columns, 3);
 }
 
 TYPED_TEST(CpuLu, DeepPanels) {

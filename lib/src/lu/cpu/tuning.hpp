@@ -36,8 +36,8 @@ inline constexpr int sides_packed_for = 576;
 inline constexpr i64 least_products_per_team = i64{1} << 16;
 /// Teams share the rows of a few sides if each gets this much of the factors for each side, and meet after this many
 /// steps.
-inline constexpr i64 least_bytes_per_team = i64{1} << 20;
-inline constexpr int shared_steps = 128;
+inline constexpr i64 least_bytes_per_team = i64{1} << 21;
+inline constexpr int shared_steps = 256;
 
 /// A batch is solved with a system in each lane for so many sides: if its matrices are one entry apart, or up to this
 /// order.
