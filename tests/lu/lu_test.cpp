@@ -147,6 +147,52 @@ TYPED_TEST(StressLu, ALargeMatrix) {
 
 TESSEL_SUITE_ON(CpuLu, CpuSpaces);
 
+/// Calls check() with the kernels of each width of vector that this processor has.
+template <class Check>
+void for_each_vector_width(const Check& check) {
+  for (const int bytes : {16, 32, 64}) {
+    SCOPED_TRACE(testing::Message() << "vectors of " << bytes << " bytes");
+    detail::lu::limit_cpu_vectors(bytes);
+    check();
+  }
+}
+
+/// Each kernel, with lengths that leave its vectors and tiles part empty.
+template <class T, class Exec>
+void check_cpu_kernels(Context<Exec>& context) {
+  for (const Storage storage : storages) {
+    for (const auto& [count, n, sides] :
+         {std::tuple{37, 7, 3}, {35, 18, 7}, {3, 27, 2}, {1, 83, 1}, {1, 51, 29}, {3, 51, 11}}) {
+      check_lu(context, random_batch<T>(count, n, n), storage, sides);
+    }
+  }
+  check_lu(context, random_batch<T>(1, 149, 149), Storage::rows, 3);
+  check_lu(context, random_batch<T>(1, 149, 149), Storage::columns, 27);
+}
+
+TYPED_TEST(CpuLu, EveryWidthOfVector) {
+  for_each_vector_width([&] {
+    check_cpu_kernels<float>(this->context());
+    check_cpu_kernels<double>(this->context());
+    check_cpu_kernels<Kokkos::complex<float>>(this->context());
+    check_cpu_kernels<Complex>(this->context());
+  });
+}
+
+/// Staged, moved apart in place, and solved in tiles for more sides than are taken at a time.
+TYPED_TEST(CpuLu, LargeInterleavedMatrices) {
+  check_lu(this->context(), random_batch<double>(19, 131, 131), Storage::interleaved, 4);
+  check_lu(this->context(), random_batch<double>(5, 243, 243), Storage::interleaved, 7);
+  check_lu(this->context(), random_batch<float>(2, 140, 30), Storage::interleaved);
+  check_lu(this->context(), random_batch<Complex>(3, 50, 50), Storage::interleaved, 101);
+}
+
+/// Large enough for the threads to share the rows of one side, and a few sides.
+TYPED_TEST(CpuLu, ThreadsShareASolve) {
+  check_lu(this->context(), random_batch<Complex>(1, 549, 549), Storage::rows, 1);
+  check_lu(this->context(), random_batch<Complex>(1, 201, 201), Storage::columns, 3);
+}
+
 TYPED_TEST(CpuLu, DeepPanels) {
   const int n = detail::lu::tuning::cpu::least_order_for_deep_panels + 7;
   const Batch<float> input = random_batch<float>(1, n, n);

@@ -219,6 +219,14 @@ struct DenseRows {
     }
     single(1024, floor_ratio, 0, Order::layout_right);
     single(1024, floor_ratio, 1, Order::columns, true);
+    single(256, floor_ratio, 1, Order::layout_right);
+    single(256, floor_ratio, 4);
+    single(1024, floor_ratio, 8, Order::layout_right);
+    single(1024, floor_ratio, 1024, Order::layout_right, true);
+    batch(4, floor_ratio, 4);
+    batch(32, floor_ratio, 4, Order::layout_right);
+    batch(100, floor_ratio, 16, Order::layout_left);
+    batch(256, floor_ratio, 0, Order::layout_left);
     for (const auto& [n, target] : {std::pair{8, 3.0}, {32, 1.3}, {100, floor_ratio}}) {
       batch(n, for_doubles(target));
       batch(n, floor_ratio, 1);

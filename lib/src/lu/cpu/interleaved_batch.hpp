@@ -1,145 +1,92 @@
-// Batched LU in an interleaved layout, as in the compact routines of batched BLAS: one thread factors several small
-// real matrices at once, each in one SIMD lane. It copies them to that layout in scratch, runs the steps of
-// lu/unblocked.hpp on all lanes, and copies them back. Unlike in those routines, the caller's layout is free, and each
-// lane pivots.
+// Batched LU in an interleaved layout, as in the compact routines of batched BLAS: one thread takes several small
+// systems at once, each in one SIMD lane. Unlike in those routines, the caller's layout is free, and each lane pivots.
 #pragma once
 
-#include <tessel/detail/lu/job.hpp>
-#include <tessel/detail/lu/tuning.hpp>
-
 #include "backend/vector_loop.hpp"
+#include "lu/cpu/panel.hpp"
+#include "lu/cpu/staging.hpp"
 
 namespace tessel::detail::lu {
 
+/// The room for one entry of each of `count` systems.
+template <class T>
+constexpr int interleaved_stride(int count) {
+  return spread_stride<T>(static_cast<int>(ceil_div(count, group_systems<T>)) * group_systems<T>);
+}
+
+/// Room for matrices like those of `a` that are one entry apart, where `stride` entries hold one of each.
+template <class T, class Like>
+Matrices<T> interleaved_at(T* memory, const Matrix<Like>& a, i64 stride) {
+  const bool down = a.column_major();
+  return {{memory, a.rows, a.cols, stride * (down ? 1 : a.cols), stride * (down ? a.rows : 1)}, 1};
+}
+
+/// Solves for systems whose factors are one entry apart, with one in each lane. `scratch` takes a copy of b.
+template <class T>
+void substitute_interleaved(const SubstituteJob<T>& job, T* scratch) {
+  const auto count = static_cast<int>(job.count);
+  const Matrices<T> x = interleaved_at(scratch, job.b, interleaved_stride<T>(count));
+  if (count % kernels<T>().lanes != 0) {
+    __builtin_memset(static_cast<void*>(scratch), 0, sizeof(T) * interleaved_stride<T>(count) * x.rows * x.cols);
+  }
+  const auto swap_rows = [&] {
+    for (int step = 0; step < x.rows; ++step) {
+      const int k = job.transposed ? x.rows - 1 - step : step;
+      const Strided<const int> rows{&job.pivots(k, 0), job.pivots.stride};
+      for (int side = 0; side < x.cols; ++side) {
+        const Strided<T> column = x.column(side);
+        for (int system = 0; system < count; ++system) {
+          detail::swap_values((&column[k])[system], (&column[rows[system]])[system]);
+        }
+      }
+    }
+  };
+  copy_matrices(job.b.read_only(), x, count);
+  if (!job.transposed) {
+    swap_rows();
+  }
+  kernels<T>().solve_interleaved(job.a[0], x[0], count, !job.transposed);
+  kernels<T>().solve_interleaved(job.a[0].rotated(), x[0].upside_down(), count, job.transposed);
+  if (job.transposed) {
+    swap_rows();
+  }
+  copy_matrices(x.read_only(), job.b, count);
+}
+
+/// Factors `group_systems` matrices in a copy, and solves for b if that has columns.
 template <class T>
 class InterleavedLu {
  public:
-  static constexpr int order = tuning::cpu::small_order;
-  static constexpr int lanes = 64 / sizeof(T);
+  static constexpr int order = tuning::cpu::interleaved_order<T>;
+  static constexpr int most_sides = 8;
+  static constexpr int systems = group_systems<T>;
 
-  /// Factors the first `lanes` matrices. If as many more follow, they are brought into the cache meanwhile.
-  void factor(const Matrices<T>& a, bool pivoting, bool more_follow) {
-    rows_ = a.rows;
-    cols_ = a.cols;
-    each_entry(a, [](T& given, T& held) { held = given; });
-    for (int& status : status_) {
-      status = 0;
+  void solve(const FactorJob<T>& job, const Matrices<T>& b, Lines later) {
+    const Matrices<T>& a = job.a;
+    const Matrices<T> held = interleaved_at(entries_, a, systems);
+    const Matrices<int> pivots{{pivots_, job.steps(), 1, systems, 0}, 1};
+    copy_matrices(a.read_only(), held, systems);
+    kernels<T>().factor_interleaved(held, pivots_, job.pivoting, later);
+    copy_matrices(held.read_only(), a, systems);
+    if (b.cols > 0) {
+      substitute_interleaved<T>({systems, held.read_only(), pivots.read_only(), b}, sides_);
     }
-    for (int k = 0; k < min(rows_, cols_); ++k) {
-      choose_pivots(k, pivoting ? rows_ : k + 1);
-      if (k + 1 < rows_) {
-        swap_rows(k);
-      }
-      eliminate_column(k);
-      if (more_follow) {
-        prefetch_line(a.from(lanes), k);
+    int status[systems] = {};
+    for (int k = 0; k < pivots.rows; ++k) {
+      TESSEL_VECTOR_LOOP
+      for (int system = 0; system < systems; ++system) {
+        status[system] = status_after(status[system], k, held[system](k, k));
       }
     }
-    each_entry(a, [](T& given, T& held) { given = held; });
+    for (int system = 0; system < systems; ++system) {
+      report(job, system, pivots[system].column(0), status[system], b[system]);
+    }
   }
-
-  [[nodiscard]] int status(int lane) const { return status_[lane]; }
-  [[nodiscard]] Strided<int> pivots(int lane) { return {&pivots_[0][lane], lanes}; }
 
  private:
-  struct alignas(64) Entries {
-    T lane[lanes];
-  };
-
-  Entries* row(int i) { return entries_ + i * cols_; }
-
-  /// Calls visit(entry of a, its place here), along whichever lines of `a` are contiguous.
-  template <class Visit>
-  void each_entry(const Matrices<T> a, const Visit& visit) {
-    const bool by_columns = a.column_major();
-    const Matrices<T> lines = by_columns ? Matrices<T>{a.transposed(), a.stride} : a;
-    const Matrix<Entries> held{entries_, lines.rows, lines.cols, by_columns ? 1 : cols_, by_columns ? cols_ : 1};
-    for (int i = 0; i < lines.rows; ++i) {
-      for (int j = 0; j < lines.cols; ++j) {
-        for (int lane = 0; lane < lanes; ++lane) {
-          visit((&lines(i, j))[lane * lines.stride], held(i, j).lane[lane]);
-        }
-      }
-    }
-  }
-
-  /// Row or column k of each matrix, whichever is contiguous. Unless it is inlined, GCC drops it as having no effect.
-  [[gnu::always_inline]] static void prefetch_line(const Matrices<T>& a, int k) {
-    const Matrices<T> lines = a.column_major() ? Matrices<T>{a.transposed(), a.stride} : a;
-    for (int lane = 0; lane < lanes && lines.col_stride == 1; ++lane) {
-      for (int j = 0; j < lines.cols; j += lanes) {
-        __builtin_prefetch(&lines[lane](k, j), 1);
-      }
-    }
-  }
-
-  void choose_pivots(int k, int end) {
-    using Magnitude = std::make_signed_t<BitsOf<T>>;  // AVX2 compares only signed integers
-    Magnitude best[lanes];
-    Magnitude place[lanes];
-    for (int lane = 0; lane < lanes; ++lane) {
-      best[lane] = -1;
-      place[lane] = k;
-    }
-    for (int i = k; i < end; ++i) {
-      const Entries& entries = row(i)[k];
-      TESSEL_VECTOR_LOOP
-      for (int lane = 0; lane < lanes; ++lane) {
-        const auto magnitude = static_cast<Magnitude>(pivot_magnitude(entries.lane[lane]));
-        place[lane] = magnitude > best[lane] ? i : place[lane];
-        best[lane] = magnitude > best[lane] ? magnitude : best[lane];
-      }
-    }
-    for (int lane = 0; lane < lanes; ++lane) {
-      pivots_[k][lane] = static_cast<int>(place[lane]);
-    }
-  }
-
-  void swap_rows(int k) {
-    Entries* const top = row(k);
-    Entries* others[lanes];
-    for (int lane = 0; lane < lanes; ++lane) {
-      others[lane] = row(pivots_[k][lane]);
-    }
-    for (int j = 0; j < cols_; ++j) {
-      // The top row is read and written whole, since a vector load waits long for narrower stores.
-      Entries moved = top[j];
-      for (int lane = 0; lane < lanes; ++lane) {
-        detail::swap_values(moved.lane[lane], others[lane][j].lane[lane]);
-      }
-      top[j] = moved;
-    }
-  }
-
-  void eliminate_column(int k) {
-    const Entries* const __restrict u = row(k);
-    Entries divisors;
-    for (int lane = 0; lane < lanes; ++lane) {
-      status_[lane] = status_after(status_[lane], k, u[k].lane[lane]);
-      divisors.lane[lane] = is_zero(u[k].lane[lane]) ? 1 : u[k].lane[lane];
-    }
-    const int cols = cols_;
-    for (int i = k + 1; i < rows_; ++i) {
-      Entries* const __restrict target = row(i);
-      Entries l;
-      TESSEL_VECTOR_LOOP
-      for (int lane = 0; lane < lanes; ++lane) {
-        target[k].lane[lane] = l.lane[lane] = quotient(target[k].lane[lane], divisors.lane[lane]);
-      }
-      for (int j = k + 1; j < cols; ++j) {
-        TESSEL_VECTOR_LOOP
-        for (int lane = 0; lane < lanes; ++lane) {
-          target[j].lane[lane] = minus_product(target[j].lane[lane], l.lane[lane], u[j].lane[lane]);
-        }
-      }
-    }
-  }
-
-  Entries entries_[order * order];  // by rows
-  int pivots_[order][lanes];
-  int status_[lanes];
-  int rows_;
-  int cols_;
+  alignas(64) T entries_[order * order * systems];
+  alignas(64) T sides_[order * most_sides * interleaved_stride<T>(systems)];
+  int pivots_[order * systems];
 };
 
 }  // namespace tessel::detail::lu
