@@ -18,6 +18,14 @@ TESSEL_FUNCTION Matrices<T> unskewed(const Matrices<T>& storage, const lu::Band&
           storage.stride};
 }
 
+/// The widths, less any diagonals that a matrix of order n does not have.
+inline lu::Band within_order(const lu::Band& band, int n) {
+  return {min(band.lower, max(n - 1, 0)), min(band.upper, max(n - 1, 0))};
+}
+
+/// Whether step k of a factorisation can have swapped with this row.
+TESSEL_FUNCTION bool can_be_pivot(int row, int k, int n, int lower) { return row >= k && row < n && row - k <= lower; }
+
 template <class T>
 Matrices<T> checked_band(const char* function, const Matrices<T>& storage, const lu::Band& band) {
   if (band.lower < 0 || band.upper < 0) {

@@ -1,13 +1,34 @@
-// Sizes for the banded LU, measured on an H100. None of them changes a result.
+// Sizes for the banded LU on a GPU, measured on an H100. None of them changes a result.
 #pragma once
 
 #include <tessel/detail/core/bits.hpp>
 
 namespace tessel::detail::banded::tuning {
 
-/// A banded system is left to one thread if a step has at most this much work; or `many_systems` systems have 16 times
-/// that.
-inline constexpr int band_work_for_one_thread = 16;
-inline constexpr i64 many_systems = 4096;
+/// Up to this width on each side, the window fits one thread's registers.
+inline constexpr int narrow_width = 2;
+/// Steps of a narrow band that are staged at a time: two sectors of each diagonal, if the system's entries are
+/// adjacent.
+template <class T>
+inline constexpr int staged_steps = sizeof(T) <= 8 ? 8 : 4;
+
+/// Groups of lanes have a power of two from `least_group` to `widest_group`. Two windows of the widest fill the scratch.
+inline constexpr int least_group = 4;
+template <class T>
+inline constexpr int widest_group = sizeof(T) <= 8 ? 32 : 16;
+/// A group's substitution loads this many steps while it works on as many, which take about a trip to memory.
+template <class T>
+inline constexpr int steps_ahead = sizeof(T) <= 8 ? 4 : 2;
+
+/// Columns of a wide band that are eliminated together: a row of them takes 64 registers.
+template <class T>
+inline constexpr int panel = sizeof(T) <= 8 ? 32 : 16;
+/// A panel has a thread for each row. Short ones take small teams, so that several of a batch share an SM.
+inline constexpr int short_panel_rows = 192;
+inline constexpr int panel_rows = 512;
+/// A team updates this many columns. With more, one band would leave most SMs idle; with fewer, a batch would spend its
+/// time on loading multipliers.
+template <class T>
+inline constexpr int strip = sizeof(T) <= 8 ? 8 : 4;
 
 }  // namespace tessel::detail::banded::tuning

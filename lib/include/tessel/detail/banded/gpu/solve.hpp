@@ -1,0 +1,84 @@
+// Chooses the GPU's kernels for a band by its widths: a thread for each narrow system, a group of lanes for a middling
+// one, and the blocked LU for the rest.
+#pragma once
+
+#include <tessel/detail/banded/gpu/blocked_lu.hpp>
+#include <tessel/detail/banded/gpu/group_factor.hpp>
+#include <tessel/detail/banded/gpu/group_sweeps.hpp>
+#include <tessel/detail/banded/gpu/narrow_factor.hpp>
+#include <tessel/detail/banded/gpu/narrow_sweeps.hpp>
+#include <tessel/detail/banded/unblocked.hpp>
+
+namespace tessel::detail::banded {
+
+inline i64 teams_of_groups(i64 items, int size) { return ceil_div(items, group_team_threads / size); }
+
+/// L if it is `Lower`, and otherwise U or its transpose.
+template <bool Lower, class Exec, class T>
+void launch_sweep(const Exec& exec, const Sweep<T>& sweep) {
+  const char* const label = "tessel::banded::substitute";
+  const int lanes = Lower ? sweep.width : sweep.width / 2 + sweep.width % 2;
+  if (lanes <= tuning::narrow_width) {
+    launch_staged<T>(exec, label, std::conditional_t<Lower, NarrowLower<T>, NarrowUpper<T>>{{sweep}});
+  } else if (lanes <= tuning::widest_group<T>) {
+    with_group_of<T>(lanes, [&](auto size) {
+      launch_gpu(exec, label, teams_of_groups(sweep.items(), size),
+                 GroupSweep<T, decltype(size)::value, Lower>{{sweep}});
+    });
+  } else {
+    launch_gpu(exec, label, sweep.items(), BlockedSweep<T, Lower>{sweep});
+  }
+}
+
+template <class Exec, class T>
+void launch_lower_transposed(const Exec& exec, const Sweep<T>& sweep) {
+  const char* const label = "tessel::banded::substitute";
+  if (sweep.width <= tuning::narrow_width) {
+    launch_staged<T>(exec, label, NarrowLowerTransposed<T>{{sweep}});
+  } else {
+    with_group_of<T>(sweep.width, [&](auto size) {
+      launch_gpu(exec, label, teams_of_groups(sweep.items(), size),
+                 GroupLowerTransposed<T, decltype(size)::value>{{sweep}});
+    });
+  }
+}
+
+template <class Exec, class T>
+void gpu_banded_substitute(const Exec& exec, const lu::SubstituteJob<T>& job) {
+  if (!job.transposed) {
+    launch_sweep<true>(exec, lower_sweep(job));
+  }
+  launch_sweep<false>(exec, upper_sweep(job));
+  if (job.transposed) {
+    launch_lower_transposed(exec, lower_sweep(job));
+  }
+}
+
+/// Factors, and solves for b if that has columns.
+template <class Exec, class T>
+void gpu_banded_factor_and_solve(Workspace<Exec>& workspace, const lu::FactorJob<T>& job, const Matrices<T>& b) {
+  const Exec& exec = workspace.exec();
+  const char* const label = "tessel::banded::factor";
+  const bool narrow = max(job.band.lower, job.band.upper) <= tuning::narrow_width;
+  const bool takes_side = narrow && b.cols == 1;
+  const int lanes = max(job.band.lower, (job.band.lower + job.band.upper + 1) / 2);
+  if (narrow) {
+    launch_staged<T>(exec, label, NarrowFactor<T>{job, takes_side ? b : Matrices<T>{}});
+  } else if (lanes <= tuning::widest_group<T>) {
+    with_group_of<T>(lanes, [&](auto size) {
+      launch_gpu(exec, label, teams_of_groups(job.count, size), GroupFactor<T, decltype(size)::value>{job});
+    });
+  } else {
+    gpu_blocked_factor(workspace, job);
+  }
+  if (b.cols > 0) {
+    lu::SubstituteJob<T> solve = lu::substitution_after(job, b);
+    solve.band = job.band;
+    if (!takes_side) {
+      launch_sweep<true>(exec, lower_sweep(solve));
+    }
+    launch_sweep<false>(exec, upper_sweep(solve));
+  }
+}
+
+}  // namespace tessel::detail::banded
