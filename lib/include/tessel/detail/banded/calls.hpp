@@ -4,9 +4,9 @@
 #include <tessel/detail/backend/divider.hpp>
 #include <tessel/detail/banded/gpu/solve.hpp>
 #include <tessel/detail/banded/storage.hpp>
+#include <tessel/detail/banded/cpu.hpp>
 #include <tessel/detail/core/call.hpp>
 #include <tessel/detail/lu/arguments.hpp>
-#include <tessel/detail/lu/from_factors.hpp>
 
 namespace tessel::detail::banded {
 
@@ -59,15 +59,7 @@ void run_substitute(Workspace<Exec>& workspace, const lu::SubstituteJob<T>& job,
     return;
   }
   if constexpr (is_gpu<Exec>) {
-    const auto conjugate_b = [&] {
-      if constexpr (!is_real<T>) {
-        for_each_index(workspace, "tessel::lu::conjugate", conjugated ? job.count * job.b.rows * job.b.cols : 0,
-                       lu::Conjugate<T>{job.count, job.b, job.error_flag});
-      }
-    };
-    conjugate_b();
-    gpu_banded_substitute(workspace.exec(), job);
-    conjugate_b();
+    gpu_banded_substitute(workspace, job, conjugated);
   } else {
     CpuTeamsOn<Exec> teams(workspace);
     cpu_banded_substitute(teams, job, conjugated);

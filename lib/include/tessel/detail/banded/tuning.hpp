@@ -7,10 +7,11 @@ namespace tessel::detail::banded::tuning {
 
 /// Up to this width on each side, the window fits one thread's registers.
 inline constexpr int narrow_width = 2;
-/// Steps of a narrow band that are staged at a time: two sectors of each diagonal, if the system's entries are
-/// adjacent.
+/// Steps of a narrow band that a team stages at a time, over all its systems. With 32 systems that is two sectors of
+/// each diagonal, if a system's entries are adjacent.
 template <class T>
-inline constexpr int staged_steps = sizeof(T) <= 8 ? 8 : 4;
+inline constexpr int staged_slots = sizeof(T) <= 8 ? 256 : 128;
+inline constexpr int least_staged_systems = 8;
 
 /// Groups of lanes have a power of two from `least_group` to `widest_group`. Two windows of the widest fill the scratch.
 inline constexpr int least_group = 4;

@@ -19,44 +19,44 @@ TESSEL_FUNCTION int eliminate_band(const Group& team, const Matrix<T>& a, Stride
   return lu::eliminate(team, a, pivots, pivoting, band);  // which reads only column 0 before its first barrier
 }
 
-/// Solves with the transpose of L, whose swaps lie between its columns. So each unknown is a sum down a column of
-/// multipliers, taken from its far end. A thread takes whole sides.
+/// Solves with the transpose of L, and undoes the row swaps. The terms come in the order of the dense solve, whose L has
+/// had the later swaps: to find a row of that, this follows it back until it leaves the band. A thread takes whole sides.
 template <class Group, class T>
 TESSEL_FUNCTION void solve_lower_transposed(const Group& team, const Matrix<const T>& a, Strided<const int> pivots,
                                             const Matrix<T>& b, int lower) {
   team.each(b.cols, [&](int j) {
-    for (int k = a.rows - 1; k >= 0; --k) {
-      T x = b(k, j);
-      for (int i = k + min(lower, a.rows - 1 - k); i > k; --i) {
-        x = minus_product(x, a(i, k), b(i, j));
+    for (int i = a.rows - 1; i >= 0; --i) {
+      const T x = b(i, j);
+      for (int k = i - 1, row = pivots[i]; k >= 0 && row - k <= lower; --k) {
+        b(k, j) = minus_product(b(k, j), a(row, k), x);
+        row = pivots[k] == row ? k : row;
       }
-      b(k, j) = b(pivots[k], j);
-      b(pivots[k], j) = x;
+      detail::swap_values(b(i, j), b(pivots[i], j));
     }
   });
   team.barrier();  // the solution is complete before any thread uses it
 }
 
-/// See SubstituteJob::transposed.
+template <class Group, class T>
+TESSEL_FUNCTION void conjugate_sides(const Group& team, bool wanted, const Matrix<T>& b) {
+  if (wanted && !is_real<T>) {
+    team.each(b.rows, b.cols, b.column_major(), [&](int i, int j) { b(i, j) = conjugate(b(i, j)); });
+    team.barrier();  // other threads take these entries next
+  }
+}
+
 template <class Group, class T>
 TESSEL_FUNCTION void substitute_band(const Group& team, const Matrix<const T>& a, Strided<const int> pivots,
-                                     const Matrix<T>& b, const lu::Band& band, bool transposed) {
-  if (transposed) {
-    lu::solve_lower(team, a, b, false, band.lower + band.upper);
-    solve_lower_transposed(team, a.transposed(), pivots, b, band.lower);
+                                     const Matrix<T>& b, const lu::Band& band, lu::Transposition how = {}) {
+  if (how.transposed) {
+    conjugate_sides(team, how.conjugated, b);
+    lu::solve_lower(team, a.transposed(), b, false, band.lower + band.upper);
+    solve_lower_transposed(team, a, pivots, b, band.lower);
+    conjugate_sides(team, how.conjugated, b);
   } else {
     lu::solve_lower(team, a, b, true, band.lower, pivots);
     lu::solve_lower(team, a.rotated(), b.upside_down(), false, band.lower + band.upper);
   }
 }
-
-// Compiled in lib/src for float, double and their std::complex.
-
-/// Factors, and solves for b if that has columns.
-template <class T>
-void cpu_banded_factor_and_solve(CpuTeams& teams, const lu::FactorJob<T>& job, const Matrices<T>& b);
-/// If `conjugated`, so is b before and after.
-template <class T>
-void cpu_banded_substitute(CpuTeams& teams, const lu::SubstituteJob<T>& job, bool conjugated);
 
 }  // namespace tessel::detail::banded

@@ -52,8 +52,8 @@ struct FaultRecord {
 inline const char* describe(DataFault fault) {
   switch (fault) {
     case DataFault::pivot_out_of_range:
-      return "tessel::lu_solve or banded_solve: pivots holds an entry that is not a 0-based row of the matrix; b was "
-             "left as it was";
+      return "tessel::lu_solve or banded_solve: pivots holds an entry that is not a 0-based row of the matrix, or "
+             "of its band; b was left as it was";
     case DataFault::bad_offsets:
       return "tessel::segmented_sort: offsets must ascend, and lie between 0 and the number of keys; nothing was "
              "sorted";

@@ -6,6 +6,7 @@
 // band has reached it, and a column once a pivot's row has: a product with zero could change a zero's sign, or give NaN.
 #pragma once
 
+#include <tessel/detail/banded/gpu/pivot.hpp>
 #include <tessel/detail/banded/tuning.hpp>
 #include <tessel/detail/lu/job.hpp>
 
@@ -56,6 +57,7 @@ struct BlockSteps {
   struct Row {
     int position;  // or -1
     int source;
+    T diagonal;
     T multipliers[depth];
     T entries[Cols];
   };
@@ -63,6 +65,7 @@ struct BlockSteps {
   template <class Team>
   TESSEL_FUNCTION void trace(const Team& team, int position, Row& row) const {
     row.position = position;
+    row.diagonal = !Lower && position >= 0 && position < steps ? l(position, position) : T(1);
     TESSEL_UNROLL
     for (int k = depth - 1; k >= 0; --k) {
       row.multipliers[k] = k < steps && k < position && position - k <= width ? l(position, k) : T{};
@@ -95,7 +98,7 @@ struct BlockSteps {
   TESSEL_FUNCTION void solve_triangle(const Team& team, Scratch& scratch, const Columns& columns, Row& row) const {
     const int i = team.lane();
     const bool top = i < steps;
-    const T diagonal = !Lower && top ? l(i, i) : T(1);
+    const Pivot<T> diagonal(row.diagonal);
     T given[Cols];
     TESSEL_UNROLL
     for (int j = 0; j < Cols; ++j) {
@@ -105,11 +108,11 @@ struct BlockSteps {
     for (int k = 0; k < depth; ++k) {
       TESSEL_UNROLL
       for (int j = 0; j < Cols; ++j) {
-        T u = team.shuffle(row.entries[j], k);
         if constexpr (!Lower) {
-          u = lu::unknown_of(u, team.shuffle(diagonal, k));
-          row.entries[j] = i == k && top ? u : row.entries[j];
+          const T x = diagonal.unknown(row.entries[j], i == k && top);
+          row.entries[j] = i == k && top ? x : row.entries[j];
         }
+        const T u = team.shuffle(row.entries[j], k);
         if (top && i > k) {
           subtract(row, k, j, u);
         }

@@ -3,6 +3,7 @@
 // has the bits of the unblocked code. A solve takes the same blocks, with a team for each side.
 #pragma once
 
+#include <tessel/detail/backend/cache_hints.hpp>
 #include <tessel/detail/banded/gpu/block_steps.hpp>
 #include <tessel/detail/banded/gpu/panel.hpp>
 #include <tessel/detail/banded/gpu/sweep.hpp>
@@ -71,10 +72,8 @@ struct UpdateWindow {
   }
 };
 
-/// A panel of up to `register_rows` is eliminated in registers.
 template <class Exec, class T>
-void gpu_blocked_factor(Workspace<Exec>& workspace, const lu::FactorJob<T>& job,
-                        int register_rows = tuning::panel_rows) {
+void gpu_blocked_factor(Workspace<Exec>& workspace, const lu::FactorJob<T>& job) {
   constexpr int width = PanelJob<T>::width;
   const Exec& exec = workspace.exec();
   const int n = job.a.rows;
@@ -82,7 +81,7 @@ void gpu_blocked_factor(Workspace<Exec>& workspace, const lu::FactorJob<T>& job,
   for_each_index(workspace, "tessel::banded::fill", job.count * n * job.band.lower, ZeroFill<T>{job});
   for (; panel.first < n; panel.first += width) {
     const char* const label = "tessel::banded::panel";
-    if (panel.rows() > register_rows) {
+    if (panel.rows() > tuning::panel_rows) {
       launch_gpu(exec, label, job.count, TallPanel<T>{panel});
     } else if (panel.rows() > tuning::short_panel_rows) {
       launch_gpu(exec, label, job.count, RegisterPanel<T, tuning::panel_rows>{panel});
@@ -130,8 +129,19 @@ struct BlockedSweep {
                         pivot - first,
                         {0}};
       pivot = pivot_of(first + Steps::depth + team.lane());
+      prefetch_block(item.a, first + Steps::depth, team.rank());
       steps.apply(team, scratch, Side{item, first});
       team.barrier();  // the rows below are updated before the next block reads them
+    }
+  }
+
+ private:
+  TESSEL_FUNCTION void prefetch_block(const Matrix<const T>& a, int first, int row) const {
+    if (row < a.rows - first) {
+      TESSEL_UNROLL_BY(4)
+      for (int k = max(0, row - sweep.width); k < min(+Steps::depth, row + 1); ++k) {
+        prefetch_line(&a(first + row, first + k));
+      }
     }
   }
 };

@@ -4,6 +4,7 @@
 // which leaves. Lane i knows the slot of row k + 1 + i, and makes its multiplier. For the update, lanes take columns.
 #pragma once
 
+#include <tessel/detail/banded/gpu/pivot.hpp>
 #include <tessel/detail/banded/gpu/lane_group.hpp>
 #include <tessel/detail/lu/job.hpp>
 #include <tessel/detail/team/argmax.hpp>
@@ -110,7 +111,7 @@ struct GroupFactor {
         slot = top_slot;
       }
       if (takes_part) {
-        const T l = lu::multiplier(own, pivot);
+        const T l = Pivot<T>(pivot).multiplier(own);
         window.multipliers[slot] = l;
         a(k + 1 + lane, k) = l;
       }

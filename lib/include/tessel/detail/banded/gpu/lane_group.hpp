@@ -23,6 +23,10 @@ struct LaneGroup {
   TESSEL_FUNCTION T shuffle(const T& value, int from) const {
     return team.shuffle(value, team.lane() - lane() + (from & (Size - 1)));
   }
+
+  TESSEL_FUNCTION u32 ballot(bool flag) const {
+    return static_cast<u32>(team.ballot(flag) >> (team.lane() - lane())) & (~0U >> (32 - Size));
+  }
 };
 
 /// Calls visit(size), as an integral_constant, for the least group that has `lanes`, or else for the widest.

@@ -5,6 +5,7 @@
 // window leaves rows and columns out of each step, as the unblocked code does.
 #pragma once
 
+#include <tessel/detail/banded/gpu/pivot.hpp>
 #include <tessel/detail/banded/gpu/staged_pass.hpp>
 #include <tessel/detail/lu/job.hpp>
 
@@ -89,9 +90,10 @@ struct NarrowFactor {
     done.pivot = take_pivot_row(state, job.pivoting ? below : 0, done.values);
     state.status = k < 0 ? 0 : lu::status_after(state.status, k, done.values[0]);
     state.cols_end = max(state.cols_end, k + done.pivot + 1 + job.band.upper);
+    const Pivot<T> pivot(done.values[0]);
     TESSEL_UNROLL
     for (int i = 1; i <= width; ++i) {
-      done.values[cols + i] = i <= below ? lu::multiplier(state.window[i][0], done.values[0]) : T{};
+      done.values[cols + i] = pivot.multiplier(state.window[i][0], i <= below);
     }
     TESSEL_UNROLL
     for (int i = 1; i <= width; ++i) {

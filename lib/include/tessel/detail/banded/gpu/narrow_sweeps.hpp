@@ -1,6 +1,7 @@
 // The sweeps of a narrow band's solve, as passes of staged_pass.hpp. Each keeps a few entries of b in registers.
 #pragma once
 
+#include <tessel/detail/banded/gpu/pivot.hpp>
 #include <tessel/detail/banded/gpu/staged_pass.hpp>
 #include <tessel/detail/banded/gpu/sweep.hpp>
 
@@ -90,6 +91,11 @@ template <class T>
 struct NarrowLowerTransposed : NarrowSweep<T, tuning::narrow_width, tuning::narrow_width> {
   static constexpr int width = tuning::narrow_width;
   static constexpr int inputs = width + 1;
+  static_assert(width == 2, "one flag tells the order of the terms");
+
+  struct State : NarrowSweep<T, width, width>::State {
+    bool nearer_is_older;
+  };
 
   TESSEL_FUNCTION int row_of(int t) const { return this->sweep.a.rows - 1 - t; }
 
@@ -103,16 +109,20 @@ struct NarrowLowerTransposed : NarrowSweep<T, tuning::narrow_width, tuning::narr
     }
   }
 
-  template <class State>
   TESSEL_FUNCTION StepRecord<T, 1> step(State& state, int t, const StepRecord<T, inputs>& column) const {
     const int k = row_of(t);
     const int below = k < 0 ? 0 : this->sweep.rows_below(k);
+    const int place = k < 0 ? 0 : column.pivot - k;
     T x = column.values[0];
     TESSEL_UNROLL
-    for (int d = width; d > 0; --d) {
-      x = d <= below ? minus_product(x, column.values[d], state.window[d]) : x;
+    for (int term = 0; term < width; ++term) {
+      const bool nearer = (term == 0) == state.nearer_is_older;
+      const T less =
+          minus_product(x, nearer ? column.values[1] : column.values[2], nearer ? state.window[1] : state.window[2]);
+      x = (nearer ? 1 : 2) <= below ? less : x;
     }
-    this->swap_in(state, x, k < 0 ? 0 : column.pivot - k);
+    this->swap_in(state, x, place);
+    state.nearer_is_older = place == 1 || (place == 2 && !state.nearer_is_older);
     const T leaving = state.window[width];
     TESSEL_UNROLL
     for (int d = width; d > 0; --d) {
@@ -154,7 +164,7 @@ struct NarrowUpper : NarrowSweep<T, 2 * tuning::narrow_width, 0> {
       x = d <= min(this->sweep.width, k) ? minus_product(x, row.values[d], state.window[d]) : x;
       state.window[d] = state.window[d - 1];
     }
-    x = lu::unknown_of(x, row.values[0]);
+    x = Pivot<T>(row.values[0]).unknown(x);
     state.window[1] = x;
     return {{x}, 0};
   }

@@ -2,9 +2,10 @@
 // reaches, which the update needs.
 #pragma once
 
+#include <tessel/detail/banded/gpu/pivot.hpp>
 #include <tessel/detail/banded/tuning.hpp>
-#include <tessel/detail/lu/gpu/register_row.hpp>
 #include <tessel/detail/lu/unblocked.hpp>
+#include <tessel/detail/team/argmax.hpp>
 #include <tessel/detail/team/group.hpp>
 
 namespace tessel::detail::banded {
@@ -28,7 +29,7 @@ struct PanelJob {
   TESSEL_FUNCTION int* cols_ends_of(i64 system) const { return cols_ends + system * width; }
 };
 
-/// What carries over from step to step, and from panel to panel. Every thread has it, and one stores it.
+/// What carries over from step to step, and from panel to panel. Thread k keeps what step k gave.
 template <class T>
 class PanelProgress {
  public:
@@ -39,17 +40,28 @@ class PanelProgress {
         status_(panel.first > 0 ? panel.job.status[system] : 0) {}
 
   /// Takes step k of the panel, and returns the end of the panel's columns that it changes.
-  TESSEL_FUNCTION int advance(int k, int row, const T& pivot, bool stores) {
+  template <class Team>
+  TESSEL_FUNCTION int advance(const Team& team, int k, int row, const T& pivot) {
     const lu::FactorJob<T>& job = panel_.job;
     const int first = panel_.first;
     cols_end_ = max(cols_end_, first + row + 1 + min(job.band.upper, job.a.rows - 1 - first - row));
     status_ = lu::status_after(status_, first + k, pivot);
-    if (stores) {
-      job.pivots[system_](first + k, 0) = first + row;
-      panel_.cols_ends_of(system_)[k] = cols_end_;
-      job.status[system_] = status_;
+    if (team.rank() == k) {
+      own_row_ = first + row;
+      own_cols_end_ = cols_end_;
     }
     return min(cols_end_ - first, panel_.steps());
+  }
+
+  template <class Team>
+  TESSEL_FUNCTION void store(const Team& team) const {
+    if (const int k = team.rank(); k < panel_.steps()) {
+      panel_.job.pivots[system_](panel_.first + k, 0) = own_row_;
+      panel_.cols_ends_of(system_)[k] = own_cols_end_;
+    }
+    if (team.rank() == 0) {
+      panel_.job.status[system_] = status_;
+    }
   }
 
  private:
@@ -57,9 +69,12 @@ class PanelProgress {
   i64 system_;
   int cols_end_;
   int status_;
+  int own_row_ = 0;
+  int own_cols_end_ = 0;
 };
 
-/// A row in each thread's registers, as in lu/gpu/register_row.hpp. A row starts to slide when the band reaches it.
+/// A row in each thread's registers. Those cannot be indexed at run time, so once the band has reached a row, it slides
+/// left at each step. Rows are never swapped: each knows the position that it would have.
 template <class T, int Threads>
 struct RegisterPanel {
   static constexpr int threads = Threads;
@@ -83,39 +98,27 @@ struct RegisterPanel {
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
-    const lu::Band band = panel.job.band;
-    const Matrix<T> a = panel.rest(team.index());
-    const int steps = panel.steps();
     PanelProgress<T> progress(panel, team.index());
-    lu::RegisterRow<T, width> own = load_row(a, team.rank());
-    const int from_last = Threads - 1 - team.rank();  // the last threads are the likeliest to have no row
-    lu::slide<width, lu::slide_granule<width>>(0, steps, steps, [&](int k, auto reach) {
-      const bool takes_part = own.position >= k && own.position - k <= band.lower;
-      Offers& offers = scratch.offers[k % 2];
-      const u32 winner = select_pivot(team, offers, own, takes_part, reach);
-      const T* const u = offers.rows[winner % (1U << warp_bits)];
-      const auto row = static_cast<int>(winner >> warp_bits);
-      const T pivot = u[0];
-      const int changed = progress.advance(k, row, pivot, from_last == 0) - k;
-      if (from_last < steps - k && from_last <= band.lower + band.upper) {
-        a(k, k + from_last) = u[from_last];
-      }
-      own.position = own.position == row ? k : own.position == k ? row : own.position;
-      if (takes_part && own.position > k) {
-        const T l = lu::multiplier(own.entries[0], pivot);
-        a(own.position, k) = l;
-        update(own, l, u, changed, reach);
-      }
-    });
+    Row own = load_row(panel.rest(team.index()), team.rank());
+    eliminate<width>(team, scratch, own, progress, 0);
+    eliminate<width / 2>(team, scratch, own, progress, width / 2);
+    progress.store(team);
   }
 
  private:
-  TESSEL_FUNCTION lu::RegisterRow<T, width> load_row(const Matrix<T>& a, int i) const {
+  using Contender = Candidate<BitsOf<RealOf<T>>>;
+
+  struct Row {
+    T entries[width];
+    int position;  // or -1
+  };
+
+  TESSEL_FUNCTION Row load_row(const Matrix<T>& a, int i) const {
     const lu::Band band = panel.job.band;
     const int begin = max(0, i - band.lower);
     const int count = i < panel.rows() ? min(panel.steps() - 1 - i, band.lower + band.upper) + i + 1 - begin : 0;
-    lu::RegisterRow<T, width> own;
-    own.position = i < panel.rows() ? i : lu::RegisterRow<T, width>::absent;
+    Row own;
+    own.position = i < panel.rows() ? i : -1;
     TESSEL_UNROLL
     for (int j = 0; j < width; ++j) {
       own.entries[j] = j < count ? a(i, begin + j) : T{};
@@ -123,17 +126,48 @@ struct RegisterPanel {
     return own;
   }
 
-  template <class Team, class Reach>
-  TESSEL_FUNCTION u32 select_pivot(const Team& team, Offers& offers, const lu::RegisterRow<T, width>& own,
-                                   bool takes_part, Reach /*reach*/) const {
-    lu::PivotCandidate<T> candidate;
+  /// Takes half of the steps, in which a row has `Reach` entries at most.
+  template <int Reach, class Team>
+  TESSEL_FUNCTION void eliminate(const Team& team, Scratch& scratch, Row& own, PanelProgress<T>& progress,
+                                 int first) const {
+    const lu::Band band = panel.job.band;
+    const Matrix<T> a = panel.rest(team.index());
+    const int steps = panel.steps();
+    const int from_last = Threads - 1 - team.rank();  // the last threads are the likeliest to have no row
+    TESSEL_UNROLL_BY(1)
+    for (int k = first; k < min(steps, first + width / 2); ++k) {
+      const bool takes_part = own.position >= k && own.position - k <= band.lower;
+      Offers& offers = scratch.offers[k % 2];
+      const u32 winner = select_pivot<Reach>(team, offers, own, takes_part);
+      const T* const u = offers.rows[winner % (1U << warp_bits)];
+      const auto row = static_cast<int>(winner >> warp_bits);
+      const T pivot = u[0];
+      const int changed = progress.advance(team, k, row, pivot) - k;
+      own.position = own.position == row ? k : own.position == k ? row : own.position;
+      if (takes_part && own.position > k) {
+        const T l = Pivot<T>(pivot).multiplier(own.entries[0]);
+        a(own.position, k) = l;
+        slide<Reach>(own, l, u, changed, steps - k);
+      }
+      if (from_last < steps - k && from_last <= band.lower + band.upper) {
+        a(k, k + from_last) = u[from_last];
+      }
+    }
+  }
+
+  template <int Reach, class Team>
+  TESSEL_FUNCTION u32 select_pivot(const Team& team, Offers& offers, const Row& own, bool takes_part) const {
+    Contender candidate;
     if (takes_part) {
       candidate = {panel.job.pivoting ? pivot_magnitude(own.entries[0]) : 0,
                    static_cast<u32>(own.position << warp_bits | team.warp())};
     }
     const auto best = warp_argmax<64>(team, candidate);
     if (takes_part && candidate.index == best.index) {
-      own.copy_to(offers.rows[team.warp()], lu::Reach<Reach::width, Reach::width>{});
+      TESSEL_UNROLL
+      for (int j = 0; j < Reach; ++j) {
+        offers.rows[team.warp()][j] = own.entries[j];
+      }
     }
     if (team.lane() == 0) {
       offers.magnitudes[team.warp()] = best.magnitude;
@@ -141,20 +175,20 @@ struct RegisterPanel {
     }
     team.barrier();  // every warp's offer is written before they are compared
     const int warp = min(team.lane(), team.warps() - 1);
-    return warp_argmax<64>(team, lu::PivotCandidate<T>{offers.magnitudes[warp], offers.indices[warp]}).index;
+    return warp_argmax<64>(team, Contender{offers.magnitudes[warp], offers.indices[warp]}).index;
   }
 
-  /// Slides the row, of which the step changes the first `changed` entries.
-  template <class Reach>
-  TESSEL_FUNCTION static void update(lu::RegisterRow<T, width>& own, const T& l, const T* u, int changed, Reach reach) {
-    if (changed >= reach.entries) {
+  /// The step changes the first `changed` of the row's `entries`.
+  template <int Reach>
+  TESSEL_FUNCTION static void slide(Row& own, const T& l, const T* u, int changed, int entries) {
+    if (changed >= entries) {
       TESSEL_UNROLL
-      for (int j = 1; j < Reach::width; ++j) {
+      for (int j = 1; j < Reach; ++j) {
         own.entries[j - 1] = minus_product(own.entries[j], l, u[j]);
       }
     } else {
       TESSEL_UNROLL
-      for (int j = 1; j < Reach::width; ++j) {
+      for (int j = 1; j < Reach; ++j) {
         own.entries[j - 1] = j < changed ? minus_product(own.entries[j], l, u[j]) : own.entries[j];
       }
     }
@@ -182,7 +216,7 @@ struct TallPanel {
       const T top = a(k, k);
       team.barrier();  // the column is read before it is changed
 
-      const int cols_end = progress.advance(k, row, pivot, team.rank() == 0);
+      const int cols_end = progress.advance(team, k, row, pivot);
       lu::swap_rows(group, a, k, row, k + 1, cols_end);
       group.each(end - k, [&](int i) {
         a(k + i, k) = i == 0 ? pivot : lu::multiplier(k + i == row ? top : a(k + i, k), pivot);
@@ -192,6 +226,7 @@ struct TallPanel {
       update(team, a, k, end, cols_end);
       team.barrier();  // the next column is final before its pivot is sought
     }
+    progress.store(team);
   }
 
  private:

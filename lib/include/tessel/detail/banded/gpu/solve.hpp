@@ -5,9 +5,10 @@
 #include <tessel/detail/banded/gpu/blocked_lu.hpp>
 #include <tessel/detail/banded/gpu/group_factor.hpp>
 #include <tessel/detail/banded/gpu/group_sweeps.hpp>
+#include <tessel/detail/banded/gpu/lower_transposed.hpp>
 #include <tessel/detail/banded/gpu/narrow_factor.hpp>
 #include <tessel/detail/banded/gpu/narrow_sweeps.hpp>
-#include <tessel/detail/banded/unblocked.hpp>
+#include <tessel/detail/lu/from_factors.hpp>
 
 namespace tessel::detail::banded {
 
@@ -23,7 +24,7 @@ void launch_sweep(const Exec& exec, const Sweep<T>& sweep) {
   } else if (lanes <= tuning::widest_group<T>) {
     with_group_of<T>(lanes, [&](auto size) {
       launch_gpu(exec, label, teams_of_groups(sweep.items(), size),
-                 GroupSweep<T, decltype(size)::value, Lower>{{sweep}});
+                 GroupSweep<T, decltype(size)::value, Lower>{sweep});
     });
   } else {
     launch_gpu(exec, label, sweep.items(), BlockedSweep<T, Lower>{sweep});
@@ -31,27 +32,38 @@ void launch_sweep(const Exec& exec, const Sweep<T>& sweep) {
 }
 
 template <class Exec, class T>
-void launch_lower_transposed(const Exec& exec, const Sweep<T>& sweep) {
+void launch_lower_transposed(const Exec& exec, const Sweep<T>& sweep, WaitingUnknown<T>* lists) {
   const char* const label = "tessel::banded::substitute";
   if (sweep.width <= tuning::narrow_width) {
     launch_staged<T>(exec, label, NarrowLowerTransposed<T>{{sweep}});
   } else {
-    with_group_of<T>(sweep.width, [&](auto size) {
-      launch_gpu(exec, label, teams_of_groups(sweep.items(), size),
-                 GroupLowerTransposed<T, decltype(size)::value>{{sweep}});
-    });
+    launch_gpu(exec, label, teams_of_groups(sweep.items(), LowerTransposed<T>::depth),
+               LowerTransposed<T>{sweep, lists});
   }
 }
 
+/// If `conjugated`, so is b before and after.
 template <class Exec, class T>
-void gpu_banded_substitute(const Exec& exec, const lu::SubstituteJob<T>& job) {
+void gpu_banded_substitute(Workspace<Exec>& workspace, const lu::SubstituteJob<T>& job, bool conjugated) {
+  const Exec& exec = workspace.exec();
   if (!job.transposed) {
     launch_sweep<true>(exec, lower_sweep(job));
+    launch_sweep<false>(exec, upper_sweep(job));
+    return;
   }
+  const Sweep<T> lower = lower_sweep(job);
+  const i64 waiting = lower.width > tuning::narrow_width ? lower.items() * lower.width : 0;
+  auto* const lists = static_cast<WaitingUnknown<T>*>(workspace.acquire(waiting * sizeof(WaitingUnknown<T>)));
+  const auto conjugate_b = [&] {
+    if constexpr (!is_real<T>) {
+      for_each_index(workspace, "tessel::lu::conjugate", conjugated ? lower.items() * job.b.rows : 0,
+                     lu::Conjugate<T>{job.count, job.b, job.error_flag});
+    }
+  };
+  conjugate_b();
   launch_sweep<false>(exec, upper_sweep(job));
-  if (job.transposed) {
-    launch_lower_transposed(exec, lower_sweep(job));
-  }
+  launch_lower_transposed(exec, lower, lists);
+  conjugate_b();
 }
 
 /// Factors, and solves for b if that has columns.

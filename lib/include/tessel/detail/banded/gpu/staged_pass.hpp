@@ -1,6 +1,6 @@
 // Runs a recurrence with a thread for each system, and keeps memory off its chain.
 //
-// A team has 32 systems. One warp takes their steps, and touches only registers and scratch. Meanwhile other warps
+// A team has up to 32 systems. One warp takes their steps, and touches only registers and scratch. Meanwhile other warps
 // store the last tile of steps and load the next, in whichever order the layout makes contiguous. A pass gives
 //
 //   inputs, outputs         how many values a step takes and gives
@@ -24,38 +24,38 @@ struct StepRecord {
 
 template <class T, class Pass>
 struct StagedPass {
-  static constexpr int systems = 32;
-  static constexpr int depth = tuning::staged_steps<T>;
+  static constexpr int slots = tuning::staged_slots<T>;
   static constexpr int first_mover = 64;
   static constexpr int movers = 128;
   static constexpr int threads = first_mover + movers;
-  static constexpr int teams_per_sm = 4;
-  static constexpr int turns = systems * depth / movers;
+  static constexpr int teams_per_sm = sizeof(T) <= 8 ? 4 : 3;
+  static constexpr int turns = slots / movers;
 
+  /// A slot holds one step of one system.
   struct Tile {
-    static constexpr int pitch = systems + 2;  // lanes along the steps then meet in no bank
+    static constexpr int padded = slots + slots / tuning::least_staged_systems;
 
-    T values[max(Pass::inputs, Pass::outputs)][depth][pitch];
-    int pivots[depth][pitch];
+    T values[max(Pass::inputs, Pass::outputs)][padded];
+    int pivots[padded];
 
     template <int Count>
-    TESSEL_FUNCTION StepRecord<T, Count> get(int step, int system) const {
+    TESSEL_FUNCTION StepRecord<T, Count> get(int slot) const {
       StepRecord<T, Count> record;
       TESSEL_UNROLL
       for (int i = 0; i < Count; ++i) {
-        record.values[i] = values[i][step][system];
+        record.values[i] = values[i][slot];
       }
-      record.pivot = pivots[step][system];
+      record.pivot = pivots[slot];
       return record;
     }
 
     template <int Count>
-    TESSEL_FUNCTION void put(int step, int system, const StepRecord<T, Count>& record) {
+    TESSEL_FUNCTION void put(int slot, const StepRecord<T, Count>& record) {
       TESSEL_UNROLL
       for (int i = 0; i < Count; ++i) {
-        values[i][step][system] = record.values[i];
+        values[i][slot] = record.values[i];
       }
-      pivots[step][system] = record.pivot;
+      pivots[slot] = record.pivot;
     }
   };
   struct Scratch {
@@ -63,85 +63,106 @@ struct StagedPass {
   };
 
   Pass pass;
+  int systems;
+  int depth;  // slots / systems
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
     if (pass.failed()) {
       return;
     }
-    const int mover = team.rank() - first_mover;
-    const int system = mover < 0 ? team.rank() : pass.interleaved() ? mover % systems : mover * turns / depth;
-    const int step = (pass.interleaved() ? mover / systems : mover % (depth / turns));
-    const i64 number = i64{team.index()} * systems + system;
-    const bool live = system < systems && number < pass.items();
-    const int tiles = (pass.steps() + depth - 1) / depth;
     // The two roles have loops of their own, so that neither holds the other's registers.
-    if (mover < 0) {
-      typename Pass::State state{};
-      for (int tile = 0; tile <= tiles; ++tile) {
-        exchange_tiles(team);
-        if (live && tile < tiles) {
-          compute(state, scratch.tiles[tile % 2], tile * depth, system);
-        }
-      }
-      if (live) {
-        pass.end(state, number);
-      }
+    if (team.rank() < first_mover) {
+      compute(team, scratch);
     } else {
-      const auto item = pass.item(live ? number : 0);
-      for (int tile = 0; tile <= tiles + 1; ++tile) {
-        if (live) {
-          move(item, scratch.tiles[tile % 2], tile * depth, step, system);
-        }
-        if (tile <= tiles) {
-          exchange_tiles(team);
-        }
-      }
+      move(team, scratch);
     }
   }
 
  private:
+  TESSEL_FUNCTION int tiles() const { return (pass.steps() + depth - 1) / depth; }
+  /// With the padding, lanes that lie along the steps meet in no bank.
+  TESSEL_FUNCTION int pitch() const { return systems + (depth < 16 ? 2 : 1); }
+
   template <class Team>
   TESSEL_FUNCTION static void exchange_tiles(const Team& team) {
     team.barrier();  // one tile is loaded and the other computed before they change hands
   }
 
-  TESSEL_FUNCTION void compute(typename Pass::State& state, Tile& tile, int first, int system) const {
-    const int steps = min(+depth, pass.steps() - first);
-    auto next = tile.template get<Pass::inputs>(0, system);
-    TESSEL_UNROLL_BY(1)
-    for (int step = 0; step < steps; ++step) {
-      const auto record = next;
-      next = tile.template get<Pass::inputs>(min(step + 1, depth - 1), system);
-      tile.put(step, system, pass.step(state, first + step, record));
+  template <class Team>
+  TESSEL_FUNCTION void compute(const Team& team, Scratch& scratch) const {
+    const i64 number = i64{team.index()} * systems + team.rank();
+    const bool live = team.rank() < systems && number < pass.items();
+    typename Pass::State state{};
+    for (int tile = 0, end = tiles(); tile <= end; ++tile) {
+      exchange_tiles(team);
+      if (live && tile < end) {
+        compute_tile(state, scratch.tiles[tile % 2], tile * depth, team.rank());
+      }
+    }
+    if (live) {
+      pass.end(state, number);
     }
   }
 
-  /// Replaces the results of two tiles ago by the input of the steps from `first` on.
-  template <class Item>
-  TESSEL_FUNCTION void move(const Item& item, Tile& tile, int first, int own_step, int system) const {
+  TESSEL_FUNCTION void compute_tile(typename Pass::State& state, Tile& tile, int first, int slot) const {
+    const int end = min(first + depth, pass.steps());
+    auto next = tile.template get<Pass::inputs>(slot);
+    TESSEL_UNROLL_BY(2)
+    for (int step = first; step < end; ++step, slot += pitch()) {
+      const auto record = next;
+      next = tile.template get<Pass::inputs>(step + 1 < end ? slot + pitch() : slot);
+      tile.put(slot, pass.step(state, step, record));
+    }
+  }
+
+  /// Replaces the results of two tiles ago by a tile's input, which was asked for a round before.
+  template <class Team>
+  TESSEL_FUNCTION void move(const Team& team, Scratch& scratch) const {
+    const int mover = team.rank() - first_mover;
+    const int apart = depth / turns;
+    const int system = pass.interleaved() ? mover % systems : mover / apart;
+    const int step = pass.interleaved() ? mover / systems : mover % apart;
+    const i64 number = i64{team.index()} * systems + system;
+    const bool live = number < pass.items();
+    const auto item = pass.item(live ? number : 0);
     StepRecord<T, Pass::inputs> loaded[turns];
-    TESSEL_UNROLL
-    for (int turn = 0; turn < turns; ++turn) {
-      loaded[turn] = pass.read(item, first + own_step + turn * (depth / turns));
-    }
-    TESSEL_UNROLL
-    for (int turn = 0; turn < turns; ++turn) {
-      const int step = own_step + turn * (depth / turns);
-      if (const int done = first - 2 * depth + step; done >= 0 && done < pass.steps()) {
-        pass.write(item, done, tile.template get<Pass::outputs>(step, system));
+    for (int round = -1, end = tiles(); round <= end + 1; ++round) {
+      TESSEL_UNROLL
+      for (int turn = 0; turn < turns && live && round >= 0; ++turn) {
+        Tile& tile = scratch.tiles[round % 2];
+        const int slot = (step + turn * apart) * pitch() + system;
+        if (const int done = (round - 2) * depth + step + turn * apart; done >= 0 && done < pass.steps()) {
+          pass.write(item, done, tile.template get<Pass::outputs>(slot));
+        }
       }
-    }
-    TESSEL_UNROLL
-    for (int turn = 0; turn < turns; ++turn) {
-      tile.put(own_step + turn * (depth / turns), system, loaded[turn]);
+      TESSEL_UNROLL
+      for (int turn = 0; turn < turns && live && round >= 0; ++turn) {
+        scratch.tiles[round % 2].put((step + turn * apart) * pitch() + system, loaded[turn]);
+      }
+      TESSEL_UNROLL
+      for (int turn = 0; turn < turns && live; ++turn) {
+        loaded[turn] = pass.read(item, (round + 1) * depth + step + turn * apart);
+      }
+      if (round >= 0 && round <= end) {
+        exchange_tiles(team);
+      }
     }
   }
 };
 
+/// Few systems are spread over more teams, whose tiles are then deep enough to hide a trip to memory.
 template <class T, class Exec, class Pass>
 void launch_staged(const Exec& exec, const char* label, const Pass& pass) {
-  launch_gpu(exec, label, ceil_div(pass.items(), StagedPass<T, Pass>::systems), StagedPass<T, Pass>{pass});
+  using Kernel = StagedPass<T, Pass>;
+  int systems = tuning::least_staged_systems;
+  while (systems < min_lanes && pass.items() > systems * resident_teams<Kernel>(exec)) {
+    systems *= 2;
+  }
+#ifdef BAND_TUNE
+  if (const char* e = getenv("SYS")) systems = atoi(e);
+#endif
+  launch_gpu(exec, label, ceil_div(pass.items(), systems), Kernel{pass, systems, Kernel::slots / systems});
 }
 
 }  // namespace tessel::detail::banded

@@ -1,0 +1,33 @@
+// lu::multiplier and lu::unknown_of, for the chains of dependent steps that decide a band's time on a GPU.
+#pragma once
+
+#include <tessel/detail/backend/checked_divisor.hpp>
+#include <tessel/detail/lu/job.hpp>
+
+namespace tessel::detail::banded {
+
+template <class T>
+class Pivot {
+ public:
+  TESSEL_FUNCTION explicit Pivot(const T& value) : value_(value), divisor_(value) {}
+
+  /// One that is not `wanted` may be wrong.
+  TESSEL_FUNCTION T multiplier(const T& entry, bool wanted = true) const {
+    const Prediction<T> l = divisor_.divide(entry);
+    return l.proved || !wanted ? l.value : plain_multiplier(entry, value_);
+  }
+
+  TESSEL_FUNCTION T unknown(const T& side, bool wanted = true) const {
+    const Prediction<T> x = divisor_.divide(side);
+    return x.proved || !wanted ? x.value : plain_unknown(side, value_);
+  }
+
+ private:
+  TESSEL_OUTLINED static T plain_multiplier(T entry, T pivot) { return lu::multiplier(entry, pivot); }
+  TESSEL_OUTLINED static T plain_unknown(T side, T pivot) { return lu::unknown_of(side, pivot); }
+
+  T value_;
+  CheckedDivisor<T> divisor_;
+};
+
+}  // namespace tessel::detail::banded
