@@ -1,0 +1,104 @@
+// Batches of which each thread takes whole systems, in one launch and with no workspace.
+#pragma once
+
+#include "lu/cpu/interleaved_batch.hpp"
+#include "lu/cpu/substitution.hpp"
+
+namespace tessel::detail::lu {
+
+template <class T>
+SubstituteJob<T> part_of(SubstituteJob<T> job, i64 first, i64 count) {
+  job.count = min(count, job.count - first);
+  job.a = job.a.from(first);
+  job.pivots = job.pivots.from(first);
+  job.b = job.b.from(first);
+  return job;
+}
+
+template <class T>
+void substitute_each(const SubstituteJob<T>& job, void* scratch) {
+  for (i64 system = 0; system < job.count; ++system) {
+    Substitution<T>(job, system).solve(job.b[system], scratch, lines_of(job.a, system + 1, 1, job.count));
+  }
+}
+
+template <class T>
+void substitute_batch(const CpuTeams& teams, const SubstituteJob<T>& job) {
+  const int n = job.a.rows;
+  const i64 work = i64{n} * n * job.b.cols;
+  const i64 share = job.count / teams.concurrency();
+  const std::size_t bytes = Substitution<T>::scratch_bytes(job.a, job.b.cols);
+  const auto share_parts = [&](i64 size, std::size_t scratch_bytes, const auto& solve) {
+    teams.share(substitute_label, ceil_div(job.count, size), scratch_bytes, [&](i64 item, void* scratch) {
+      if (!job.failed()) {
+        solve(part_of(job, item * size, size), scratch);
+      }
+    });
+  };
+  const int lanes = kernels<T>().lanes;
+  if (job.a.stride == 1 && share >= lanes && job.b.cols < tuning::cpu::least_sides_to_pack / 2) {
+    const int size = static_cast<int>(min<i64>(share, tuning::cpu::interleaved_run_bytes / sizeof(T))) & -lanes;
+    share_parts(size, max(bytes, sizeof(T) * spread_stride<T>(size) * n), [&](const auto& part, void* scratch) {
+      const i64 in_lanes = part.count & -lanes;
+      if (in_lanes > 0) {
+        substitute_interleaved(part_of(part, 0, in_lanes), static_cast<T*>(scratch));
+      }
+      substitute_each(part_of(part, in_lanes, lanes), scratch);
+    });
+    return;
+  }
+  const Staging<T> staging(job.a, job.b, share);
+  const i64 size = staging.systems() > 1 ? staging.systems() : max<i64>(1, min(share / 4, 16 * tuning::cpu::grain(work)));
+  share_parts(size, bytes + staging.bytes(), [&](const auto& part, void* scratch) {
+    staging.substitute(part, after(scratch, bytes), [&](const auto& held) { substitute_each(held, scratch); });
+  });
+}
+
+/// Factors matrices of at most `small_order` one by one, and solves for b if that has columns.
+template <class T>
+class SmallLu {
+ public:
+  void solve(const FactorJob<T>& job, const Matrices<T>& b) {
+    for (i64 system = 0; system < job.count; ++system) {
+      const Panel<T> panel(job.a[system].read_only(), panel_);
+      const int status = panel.factor({pivots_}, job.pivoting, band_);
+      copy_block(panel.factors(), job.a[system]);
+      if (b.cols > 0) {
+        Substitution<T>(panel.factors(), {pivots_}, false).solve(b[system], &band_);
+      }
+      report(job, system, {pivots_}, status, b[system]);
+    }
+  }
+
+ private:
+  static constexpr int order = tuning::cpu::small_order;
+
+  int pivots_[order];
+  BandScratch<T> band_;
+  T panel_[Panel<T>::elements(order, order)];
+};
+
+/// The smallest systems go in groups that fill a vector, and the rest one by one.
+template <class T>
+void solve_small(const CpuTeams& teams, const FactorJob<T>& job, const Matrices<T>& b) {
+  using Interleaved = InterleavedLu<T>;
+  constexpr std::size_t bytes = max(sizeof(Interleaved), sizeof(SmallLu<T>));
+  const bool in_lanes = max(job.a.rows, job.a.cols) <= Interleaved::order && b.cols < tuning::cpu::least_sides_to_pack;
+  const Staging<T> staging(job.a.read_only(), b, in_lanes ? 1 : job.count / teams.concurrency());
+  const int size = in_lanes ? Interleaved::systems : staging.systems();
+  const i64 at_a_time = size * tuning::cpu::grain(i64{job.a.rows} * job.a.cols * (job.steps() + b.cols) * size);
+  teams.share("tessel::lu::small", ceil_div(job.count, at_a_time), bytes + staging.bytes(), [&](i64 item, void* scratch) {
+    for (i64 first = item * at_a_time; first < min(job.count, (item + 1) * at_a_time); first += size) {
+      const FactorJob<T> part = job.part(first, min<i64>(size, job.count - first));
+      if (in_lanes && part.count == size) {
+        const Lines later = lines_of(job.a.read_only(), first + size, size, job.count);
+        static_cast<Interleaved*>(scratch)->solve(part, b.from(first), later);
+      } else {
+        staging.factor(part, b.from(first), after(scratch, bytes),
+                       [&](const auto&... held) { static_cast<SmallLu<T>*>(scratch)->solve(held...); });
+      }
+    }
+  });
+}
+
+}  // namespace tessel::detail::lu
