@@ -65,6 +65,7 @@ void add_segment_rows(Plan& plan);
 void add_particle_rows(Plan& plan);
 void add_pic_rows(Plan& plan);
 void add_dense_rows(Plan& plan);
+void add_banded_rows(Plan& plan);
 void add_tridiagonal_rows(Plan& plan);
 void add_select_rows(Plan& plan);
 void add_math_rows(Plan& plan);

@@ -6,63 +6,200 @@
 namespace tessel::test {
 namespace {
 
-/// The factors are those of a plain loop, and the solution that of the dense one.
-template <class Exec, class T>
-void check_banded(Context<Exec>& context, const Batch<T>& input, int lower, int upper, Storage storage, int sides = 1,
-                  Pivoting pivoting = Pivoting::partial) {
-  const int count = static_cast<int>(input.size());
-  const int n = input[0].rows;
-  SCOPED_TRACE(testing::Message() << count << " of order " << n << ", widths " << lower << " and " << upper);
-  std::vector<Factors<T>> expected;
-  for (const Dense<T>& one : input) {
-    expected.push_back(plain_factor(one, pivoting, lower));
-  }
-  const Stored<T, Exec> band(batch_of<T>(count, [&](int s) { return band_storage(input[s], lower, upper); }), storage);
-  const auto pivots = unset_ints<Exec>(count, n, storage);
-  const auto status = unset_ints<Exec>(count);
-  banded_factor(context, band.matrices(), lower, upper, pivots.columns(), status.scalars(), {pivoting});
-  EXPECT_TRUE(band.holds(batch_of<T>(count, [&](int s) { return band_storage(expected[s].lu, lower, upper, lower); })));
-  EXPECT_TRUE(pivots.holds(batch_of<int>(count, [&](int s) { return expected[s].pivots; })));
-  EXPECT_TRUE(status.holds(batch_of<int>(count, [&](int s) { return Dense<int>{1, 1, {expected[s].status}}; })));
+struct Widths {
+  int lower;
+  int upper;
+};
 
-  const auto right = batch_of<T>(count, [&](int s) { return random_matrix<T>(n, sides, 5 + s); });
-  const Stored<T, Exec> b(right, storage);
-  banded_solve(context, band.matrices(), lower, upper, pivots.columns(), b.matrices());
-  const Batch<T> got = b.values();
-  EXPECT_TRUE(b.holds(batch_of<T>(count, [&](int s) {
-    return expected[s].status == 0 ? plain_solve(plain_factor(input[s], pivoting), right[s]) : got[s];
-  })));
+template <class T>
+Batch<T> random_bands(int count, int n, Widths widths) {
+  return batch_of<T>(count, [&](int s) { return random_band<T>(n, widths.lower, widths.upper, n + s); });
 }
 
 template <class T>
-Batch<T> random_bands(int count, int n, int lower, int upper) {
-  return batch_of<T>(count, [&](int s) { return random_band<T>(n, lower, upper, n + s); });
+Dense<T> conjugated_if(bool wanted, Dense<T> a) {
+  for (T& entry : a.entries) {
+    entry = wanted ? detail::conjugate(entry) : entry;
+  }
+  return a;
 }
+
+/// What the calls should give for one system.
+template <class T>
+struct Expected {
+  Factors<T> factors;  // in band storage
+  std::array<Dense<T>, 3> solutions;
+};
+constexpr std::array transposes{Transpose::none, Transpose::transpose, Transpose::conjugate};
+
+/// The factors are those of a plain loop, and the solutions those of the dense one.
+struct ByPlainLoops {
+  template <class T>
+  static Expected<T> of(const Dense<T>& a, const Dense<T>& b, Widths widths, Pivoting pivoting) {
+    Expected<T> expected{plain_factor(a, pivoting, widths.lower), {}};
+    expected.factors.lu = band_storage(expected.factors.lu, widths.lower, widths.upper, widths.lower);
+    const Factors<T> dense = plain_factor(a, pivoting);
+    expected.solutions = {plain_solve(dense, b), plain_solve(dense, b, true),
+                          conjugated_if(true, plain_solve(dense, conjugated_if(true, b), true))};
+    return expected;
+  }
+};
+
+/// The thread:: forms leave out just the products that every kernel must, which shows in the signs of zeros and the
+/// spread of NaN.
+struct ByOneThread {
+  template <class T>
+  static Expected<T> of(const Dense<T>& a, const Dense<T>& b, Widths widths, Pivoting pivoting) {
+    const auto view = [](auto& dense) {
+      using Entry = std::remove_reference_t<decltype(dense(0, 0))>;
+      return Kokkos::View<Entry**, Kokkos::LayoutLeft, Kokkos::HostSpace>(dense.entries.data(), dense.rows, dense.cols);
+    };
+    Expected<T> expected{{band_storage(a, widths.lower, widths.upper), {a.rows, 1}, 0}, {b, b, b}};
+    const auto band = view(expected.factors.lu);
+    const auto pivots = Kokkos::subview(view(expected.factors.pivots), Kokkos::ALL, 0);
+    expected.factors.status = thread::banded_factor(band, widths.lower, widths.upper, pivots, {pivoting});
+    for (int i = 0; i < 3; ++i) {
+      EXPECT_EQ(
+          thread::banded_solve(band, widths.lower, widths.upper, pivots, view(expected.solutions[i]), {transposes[i]}),
+          0);
+    }
+    return expected;
+  }
+};
+
+template <class Oracle, class Exec, class T>
+void check_banded(Context<Exec>& context, const Batch<T>& input, Widths widths, Storage storage, int sides = 1,
+                  Pivoting pivoting = Pivoting::partial) {
+  const int count = static_cast<int>(input.size());
+  const int n = input[0].rows;
+  SCOPED_TRACE(testing::Message() << count << " of order " << n << ", widths " << widths.lower << " and "
+                                  << widths.upper << ", " << sizeof(T) << " bytes");
+  const auto right = batch_of<T>(count, [&](int s) { return random_matrix<T>(n, sides, 5 + s); });
+  std::vector<Expected<T>> expected;
+  expected.reserve(count);
+  for (int s = 0; s < count; ++s) {
+    expected.push_back(Oracle::of(input[s], right[s], widths, pivoting));
+  }
+  const auto solutions = [&](int i) { return batch_of<T>(count, [&](int s) { return expected[s].solutions[i]; }); };
+  for (const bool fused : {false, true}) {
+    const Stored<T, Exec> band(
+        batch_of<T>(count, [&](int s) { return band_storage(input[s], widths.lower, widths.upper); }), storage);
+    const auto pivots = unset_ints<Exec>(count, n, storage);
+    const auto status = unset_ints<Exec>(count);
+    if (fused) {
+      const Stored<T, Exec> b(right, storage);
+      banded_factor_and_solve(context, band.matrices(), widths.lower, widths.upper, pivots.columns(), b.matrices(),
+                              status.scalars(), {pivoting});
+      EXPECT_TRUE(b.holds(solutions(0)));
+    } else {
+      banded_factor(context, band.matrices(), widths.lower, widths.upper, pivots.columns(), status.scalars(),
+                    {pivoting});
+    }
+    for (int i = 0; i < (detail::is_real<T> ? 2 : 3) && !fused; ++i) {
+      const Stored<T, Exec> b(right, storage);
+      banded_solve(context, band.matrices(), widths.lower, widths.upper, pivots.columns(), b.matrices(),
+                   {transposes[i]});
+      EXPECT_TRUE(b.holds(solutions(i))) << "transposition " << i;
+    }
+    EXPECT_TRUE(band.holds(batch_of<T>(count, [&](int s) { return expected[s].factors.lu; })));
+    EXPECT_TRUE(pivots.holds(batch_of<int>(count, [&](int s) { return expected[s].factors.pivots; })));
+    EXPECT_TRUE(status.holds(batch_of<int>(count, [&](int s) {
+      const Factors<T>& factors = expected[s].factors;
+      return Dense<int>{1, 1, {fused ? solve_status(factors, expected[s].solutions[0]) : factors.status}};
+    })));
+  }
+}
+
+/// Some for each kernel, and for the edges between them.
+constexpr Widths each_kernel[] = {{0, 0}, {0, 3}, {2, 0},  {1, 1},   {2, 2},   {1, 2},  {2, 6},  {4, 4},
+                                  {5, 1}, {9, 8}, {0, 70}, {17, 40}, {32, 32}, {33, 2}, {3, 66}, {40, 37}};
 
 TESSEL_SUITE(Banded);
 
 TYPED_TEST(Banded, EqualsPlainElimination) {
   int turn = 0;
-  for (const auto& [lower, upper] : {std::pair(0, 0), {0, 3}, {2, 0}, {1, 1}, {2, 6}, {3, 3}, {9, 8}, {17, 40}}) {
-    for (const int n : {0, 1, 5, 43}) {
+  for (const Widths widths : each_kernel) {
+    for (const int n : {0, 1, 5, 43 + widths.lower + widths.upper}) {
       const int count = 1 + ++turn % 3;
-      check_banded(this->context(), random_bands<double>(count, n, lower, upper), lower, upper, storages[turn % 4],
-                   count);
+      check_banded<ByPlainLoops>(this->context(), random_bands<double>(count, n, widths), widths,
+                                 storages[(turn + turn / 4) % 4], 1 + turn / 3 % 2);
     }
-    check_banded(this->context(), random_bands<Complex>(2, 20, lower, upper), lower, upper, Storage::rows);
-    check_banded(this->context(), random_bands<float>(1, 9, lower, upper), lower, upper, Storage::columns, 2,
-                 Pivoting::none);
+    const int n = 20 + widths.lower + widths.upper;
+    check_banded<ByPlainLoops>(this->context(), random_bands<Complex>(2, n, widths), widths, storages[turn / 4 % 4]);
+    Batch<float> dominant = random_bands<float>(1, n, widths);
+    for (int k = 0; k < n; ++k) {
+      dominant[0](k, k) += 9;
+    }
+    check_banded<ByPlainLoops>(this->context(), dominant, widths, Storage::columns, 2, Pivoting::none);
+  }
+}
+
+/// System 0 is sparse, with zeros of both signs and many ties. The others also have an entry that is infinite, NaN or
+/// tiny, or a column of zeros.
+template <class T>
+Batch<T> awkward_bands(int count, int n, Widths widths) {
+  using Limits = std::numeric_limits<RealOf<T>>;
+  const RealOf<T> odd[] = {1, Limits::infinity(), Limits::quiet_NaN(), 5 * Limits::denorm_min(), 0};
+  Batch<T> all = random_bands<T>(count, n, widths);
+  for (int s = 0; s < count; ++s) {
+    for (T& entry : all[s].entries) {
+      entry = T(std::trunc(standard(entry).real() * RealOf<T>{1.2}));
+    }
+    for (int k = 0; k < n; ++k) {
+      all[s](k, k) += T(k % 7 == 0 ? 0.25F : 1.5F);
+      all[s](k, n / 2) *= s % 5 > 2 ? odd[s % 5] : 1;
+    }
+    all[s](n / 3, n / 3) *= s % 5 > 2 ? 1 : odd[s % 5];
+  }
+  return all;
+}
+
+TYPED_TEST(Banded, ZerosAndNumbersThatAreNotFiniteSpreadAsInOneThread) {
+  int turn = 0;
+  for (const Widths widths : {Widths{1, 1}, {2, 2}, {2, 0}, {3, 5}, {11, 2}, {20, 20}, {35, 9}, {4, 70}}) {
+    const int n = 37 + widths.lower + widths.upper;
+    check_banded<ByOneThread>(this->context(), awkward_bands<double>(5, n, widths), widths, storages[++turn % 4]);
+    check_banded<ByOneThread>(this->context(), awkward_bands<Complex>(turn % 2 == 0 ? 5 : 1, n, widths), widths,
+                              storages[turn / 2 % 4]);
+  }
+}
+
+TYPED_TEST(Banded, OneWideBand) {
+  for (const auto& [n, widths] : {std::pair{270, Widths{70, 60}}, {250, {180, 5}}, {560, {500, 1}}}) {
+    check_banded<ByOneThread>(this->context(), random_bands<double>(1, n, widths), widths,
+                              n == 270 ? Storage::rows : Storage::columns, n == 270 ? 11 : 1);
   }
 }
 
 TYPED_TEST(Banded, ACrowdOfSystemsWithSomeSingular) {
-  Batch<double> input = random_bands<double>(detail::banded::tuning::many_systems + 3, 9, 4, 3);
-  for (int i = 0; i < 9; ++i) {
-    input[7](i, 4) = 0;
-    input[8](i, i) = 0;
+  for (const Widths widths : {Widths{2, 2}, {4, 3}}) {
+    const int count = widths.lower == 2 && std::is_same_v<TypeParam, Kokkos::DefaultExecutionSpace> ? 9001 : 301;
+    Batch<double> input = random_bands<double>(count, 19, widths);
+    for (int i = 0; i < 19; ++i) {
+      input[7](i, 4) = 0;
+      input[8](i, i) = 0;
+    }
+    EXPECT_EQ(plain_factor(input[7]).status, 5);
+    for (const Storage storage : {Storage::interleaved, Storage::rows}) {
+      check_banded<ByOneThread>(this->context(), input, widths, storage);
+    }
   }
-  EXPECT_EQ(plain_factor(input[7]).status, 5);
-  check_banded(this->context(), input, 4, 3, Storage::interleaved);
+}
+
+TYPED_TEST(Banded, ASolutionThatOverflowsHasStatusNPlusOne) {
+  for (const int width : {1, 5, 40}) {
+    constexpr int n = 50;
+    Dense<double> a{n, n};
+    for (int k = 0; k < n; ++k) {
+      a(k, k) = k == 20 ? 0x1p-1060 : 1;
+    }
+    const Stored<double, TypeParam> band({band_storage(a, width, width)});
+    const Stored<double, TypeParam> b({random_matrix<double>(n, 1)});
+    const auto pivots = unset_ints<TypeParam>(1, n);
+    const auto status = unset_ints<TypeParam>(1);
+    banded_factor_and_solve(this->exec(), band.matrix(), width, width, pivots.column(), b.column(), status.scalar());
+    EXPECT_TRUE(status.holds(statuses({n + 1})));
+  }
 }
 
 TYPED_TEST(Banded, OneUnknown) {
@@ -94,6 +231,19 @@ TYPED_TEST(Banded, BadArgumentsAndPivotsChangeNothing) {
   EXPECT_TRUE(throws("pivots has 1 elements", factor(1, 1, status)));
   EXPECT_TRUE(throws<std::runtime_error>(
       "pivots holds", [&] { banded_solve(this->exec(), band.matrix(), 1, 1, pivots.column(), b.column()); }));
+  for (const std::vector<int>& rows : {std::vector{2, 1, 2, 3, 4, 5}, std::vector{0, 1, 2, 2, 4, 5}}) {
+    const Stored<int, TypeParam> outside({{6, 1, rows}});
+    EXPECT_TRUE(throws<std::runtime_error>("pivots holds", [&] {
+      banded_solve(this->exec(), band.matrix(), 1, 1, outside.column(), b.column(), {Transpose::transpose});
+    }));
+  }
+  const auto solve_for = [&](const auto& sides) {
+    return [&, sides] {
+      banded_factor_and_solve(this->exec(), band.matrix(), 1, 1, pivots.column(), sides, status.scalar());
+    };
+  };
+  EXPECT_TRUE(throws("b has 4", solve_for(band.column())));
+  EXPECT_TRUE(throws("overlap", solve_for(Kokkos::subview(band.matrix(), 0, Kokkos::ALL))));
   EXPECT_TRUE(band.holds(input));
   EXPECT_TRUE(b.holds(right));
 }

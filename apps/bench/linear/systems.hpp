@@ -115,6 +115,9 @@ void for_each_scalar_and_space(const Visit& visit) {
   });
 }
 
+/// That of one dense system on the named space, for other rows to compare with. With no sides it is the factorisation.
+Contest dense_contest(const std::string& space, Scalar scalar, int n, int sides, bool transposed);
+
 template <class Work, class Exec, class... Arguments>
 void add_linear_row(Plan& plan, const std::string& work, const Arguments&... arguments) {
   plan.rows.push_back({"lu", false, Exec::name(), work, [=] { return contest_of<Work>(arguments...); }});

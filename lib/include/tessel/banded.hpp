@@ -58,13 +58,16 @@ TESSEL_FUNCTION int banded_factor(const Member& member, const Storage& band, int
 template <class Member, class Storage, class Pivots, class B>
 TESSEL_FUNCTION int banded_solve(const Member& member, const Storage& band, int lower_width, int upper_width,
                                  const Pivots& pivots, const B& b, const LuSolveOptions& options = {}) {
-  return detail::banded::substitute_band_by(detail::UserTeamGroup<Member>{member}, band, {lower_width, upper_width},
-                                            pivots, b, {options.transpose != Transpose::none, options.transpose == Transpose::conjugate});
+  return detail::banded::substitute_band_by(
+      detail::UserTeamGroup<Member>{member}, band, {lower_width, upper_width}, pivots, b,
+      {options.transpose != Transpose::none, options.transpose == Transpose::conjugate});
 }
 
 template <class Member, class Storage, class Pivots, class B>
-TESSEL_FUNCTION int banded_factor_and_solve(const Member& member, const Storage& band, int lower_width, int upper_width, const Pivots& pivots, const B& b, const LuOptions& options = {}) {
-  return detail::banded::solve_band_by(detail::UserTeamGroup<Member>{member}, band, {lower_width, upper_width}, pivots, b, options.pivoting == Pivoting::partial);
+TESSEL_FUNCTION int banded_factor_and_solve(const Member& member, const Storage& band, int lower_width, int upper_width,
+                                            const Pivots& pivots, const B& b, const LuOptions& options = {}) {
+  return detail::banded::solve_band_by(detail::UserTeamGroup<Member>{member}, band, {lower_width, upper_width}, pivots,
+                                       b, options.pivoting == Pivoting::partial);
 }
 
 }  // namespace team
@@ -81,12 +84,16 @@ TESSEL_FUNCTION int banded_factor(const Storage& band, int lower_width, int uppe
 template <class Storage, class Pivots, class B>
 TESSEL_FUNCTION int banded_solve(const Storage& band, int lower_width, int upper_width, const Pivots& pivots,
                                  const B& b, const LuSolveOptions& options = {}) {
-  return detail::banded::substitute_band_by(detail::SingleThread(), band, {lower_width, upper_width}, pivots, b, {options.transpose != Transpose::none, options.transpose == Transpose::conjugate});
+  return detail::banded::substitute_band_by(
+      detail::SingleThread(), band, {lower_width, upper_width}, pivots, b,
+      {options.transpose != Transpose::none, options.transpose == Transpose::conjugate});
 }
 
 template <class Storage, class Pivots, class B>
-TESSEL_FUNCTION int banded_factor_and_solve(const Storage& band, int lower_width, int upper_width, const Pivots& pivots, const B& b, const LuOptions& options = {}) {
-  return detail::banded::solve_band_by(detail::SingleThread(), band, {lower_width, upper_width}, pivots, b, options.pivoting == Pivoting::partial);
+TESSEL_FUNCTION int banded_factor_and_solve(const Storage& band, int lower_width, int upper_width, const Pivots& pivots,
+                                            const B& b, const LuOptions& options = {}) {
+  return detail::banded::solve_band_by(detail::SingleThread(), band, {lower_width, upper_width}, pivots, b,
+                                       options.pivoting == Pivoting::partial);
 }
 
 }  // namespace thread

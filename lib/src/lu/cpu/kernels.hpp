@@ -5,6 +5,8 @@
 
 #include <tessel/detail/lu/job.hpp>
 
+#include "banded/kernels.hpp"
+
 namespace tessel::detail::lu {
 
 /// The operand of a GEMM that is read by vectors: bands of `Kernels::band_rows` rows, each with contiguous columns. The
@@ -46,6 +48,7 @@ struct Kernels {
   /// How many entries a vector takes. A complex number has its parts in two.
   int lanes;
   int band_rows;
+  banded::Kernels<T> band;
 
   /// For any layouts.
   void (*copy)(Matrix<const T> from, Matrix<T> to);

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <tessel/detail/backend/divider.hpp>
+#include <tessel/detail/banded/cpu.hpp>
 #include <tessel/detail/banded/gpu/solve.hpp>
 #include <tessel/detail/banded/storage.hpp>
-#include <tessel/detail/banded/cpu.hpp>
 #include <tessel/detail/core/call.hpp>
 #include <tessel/detail/lu/arguments.hpp>
 
@@ -131,8 +131,9 @@ void gbsv(On& on, const Storage& band, const lu::Band& widths, const Pivots& piv
   constexpr bool factors_fit = Traits::writable && pivots_fit && Traits::template writes<Status, 0, int>;
   static_assert(factors_fit,
                 "tessel::banded_factor_and_solve: band, pivots and status must be as banded_factor takes them");
-  static_assert(Traits::template solves<B>,
-                "tessel::banded_factor_and_solve: b must be a writable View of band's type, of band's rank or one less");
+  static_assert(
+      Traits::template solves<B>,
+      "tessel::banded_factor_and_solve: b must be a writable View of band's type, of band's rank or one less");
   static_assert(can_reach<Exec, Storage, Pivots, B, Status>,
                 "tessel::banded_factor_and_solve: the execution space cannot access band, pivots, b or status");
   if constexpr (factors_fit && Traits::template solves<B>) {

@@ -13,7 +13,8 @@ template <class T>
 inline constexpr int staged_slots = sizeof(T) <= 8 ? 256 : 128;
 inline constexpr int least_staged_systems = 8;
 
-/// Groups of lanes have a power of two from `least_group` to `widest_group`. Two windows of the widest fill the scratch.
+/// Groups of lanes have a power of two from `least_group` to `widest_group`. Two windows of the widest fill the
+/// scratch.
 inline constexpr int least_group = 4;
 template <class T>
 inline constexpr int widest_group = sizeof(T) <= 8 ? 32 : 16;

@@ -19,8 +19,9 @@ TESSEL_FUNCTION int eliminate_band(const Group& team, const Matrix<T>& a, Stride
   return lu::eliminate(team, a, pivots, pivoting, band);  // which reads only column 0 before its first barrier
 }
 
-/// Solves with the transpose of L, and undoes the row swaps. The terms come in the order of the dense solve, whose L has
-/// had the later swaps: to find a row of that, this follows it back until it leaves the band. A thread takes whole sides.
+/// Solves with the transpose of L, and undoes the row swaps. The terms come in the order of the dense solve, whose L
+/// has had the later swaps: to find a row of that, this follows it back until it leaves the band. A thread takes whole
+/// sides.
 template <class Group, class T>
 TESSEL_FUNCTION void solve_lower_transposed(const Group& team, const Matrix<const T>& a, Strided<const int> pivots,
                                             const Matrix<T>& b, int lower) {

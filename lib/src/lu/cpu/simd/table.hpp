@@ -9,11 +9,13 @@
 #include "lu/cpu/simd/eliminate.hpp"
 #include "lu/cpu/simd/trsv.hpp"
 #include "lu/cpu/simd/interleaved.hpp"
+#include "banded/simd/table.hpp"
 // clang-format on
 
 template <class T>
 constexpr Kernels<T> table{lanes<T>,
                            band_rows<T>,
+                           banded_table<T>,
                            copy<T>,
                            pack<T>,
                            subtract_product<T, false>,

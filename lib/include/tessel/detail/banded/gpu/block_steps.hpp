@@ -3,7 +3,8 @@
 //
 // A thread takes the row that ends in its position. Multipliers stay where they were made, so it follows that row back
 // through the swaps to collect them. The first warp solves the triangle by shuffles. A row takes part only once the
-// band has reached it, and a column once a pivot's row has: a product with zero could change a zero's sign, or give NaN.
+// band has reached it, and a column once a pivot's row has: a product with zero could change a zero's sign, or give
+// NaN.
 #pragma once
 
 #include <tessel/detail/banded/gpu/pivot.hpp>
@@ -82,7 +83,7 @@ struct BlockSteps {
   TESSEL_FUNCTION static void load(const Scratch& scratch, const Columns& columns, bool late, Row& row) {
     TESSEL_UNROLL
     for (int j = 0; j < Cols; ++j) {
-      row.entries[j] = row.position < 0                       ? T{}
+      row.entries[j] = row.position < 0                     ? T{}
                        : late && row.source != row.position ? scratch.given[row.source][j]
                                                             : columns.load(row.source, j);
     }

@@ -1,6 +1,6 @@
-// Right-looking blocked LU of wide bands, as LAPACK's gbtrf. For each panel, a team eliminates its columns, and then the
-// whole device updates the window to their right. Unlike in gbtrf, nothing is copied out of the band, and the result
-// has the bits of the unblocked code. A solve takes the same blocks, with a team for each side.
+// Right-looking blocked LU of wide bands, as LAPACK's gbtrf. For each panel, a team eliminates its columns, and then
+// the whole device updates the window to their right. Unlike in gbtrf, nothing is copied out of the band, and the
+// result has the bits of the unblocked code. A solve takes the same blocks, with a team for each side.
 #pragma once
 
 #include <tessel/detail/backend/cache_hints.hpp>

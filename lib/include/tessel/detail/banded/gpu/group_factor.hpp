@@ -4,8 +4,8 @@
 // which leaves. Lane i knows the slot of row k + 1 + i, and makes its multiplier. For the update, lanes take columns.
 #pragma once
 
-#include <tessel/detail/banded/gpu/pivot.hpp>
 #include <tessel/detail/banded/gpu/lane_group.hpp>
+#include <tessel/detail/banded/gpu/pivot.hpp>
 #include <tessel/detail/lu/job.hpp>
 #include <tessel/detail/team/argmax.hpp>
 
@@ -33,8 +33,8 @@ struct GroupFactor {
     const bool live = group.in_launch() < job.count;
     const i64 system = live ? group.in_launch() : 0;
     const int n = live ? job.a.rows : 0;
-    Elimination<Team> steps{
-        group, scratch.windows[group.in_team()], job.a[system].block(0, 0, n, n), job.band, group.lane() + 1};
+    Elimination<Team> steps{group, scratch.windows[group.in_team()], job.a[system].block(0, 0, n, n), job.band,
+                            group.lane() + 1};
     steps.load_window();
     for (int k = 0; k < job.a.rows; ++k) {
       const Entering entering = steps.load_row(k);

@@ -1,14 +1,14 @@
 // The sweeps of a solve by a group of lanes for each side.
 #pragma once
 
-#include <tessel/detail/banded/gpu/pivot.hpp>
 #include <tessel/detail/banded/gpu/lane_group.hpp>
+#include <tessel/detail/banded/gpu/pivot.hpp>
 #include <tessel/detail/banded/gpu/sweep.hpp>
 
 namespace tessel::detail::banded {
 
-/// L if it is `Lower`, and otherwise U or its transpose. All lanes hold row k of b, and lane i rows k + 1 + i and, for U,
-/// k + 1 + i + Size. These move down a lane at each step.
+/// L if it is `Lower`, and otherwise U or its transpose. All lanes hold row k of b, and lane i rows k + 1 + i and, for
+/// U, k + 1 + i + Size. These move down a lane at each step.
 template <class T, int Size, bool Lower>
 struct GroupSweep {
   static constexpr int threads = group_team_threads;

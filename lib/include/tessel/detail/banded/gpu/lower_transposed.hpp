@@ -2,7 +2,8 @@
 //
 // An unknown takes its terms in the order in which they became final, as in the dense solve, but row swaps scatter them
 // over a column of multipliers. So the unknowns that are within the band wait in a list, the oldest first. For a block
-// of steps, a lane first follows one of them through the swaps and collects its multipliers, and then sums for one step.
+// of steps, a lane first follows one of them through the swaps and collects its multipliers, and then sums for one
+// step.
 #pragma once
 
 #include <tessel/detail/backend/intrinsics.hpp>
@@ -43,8 +44,8 @@ struct LowerTransposed {
     const LaneGroup<depth, Team> group{team};
     const bool live = group.in_launch() < sweep.items();
     const i64 number = live ? group.in_launch() : 0;
-    Block<Team> block{group, scratch.terms[group.in_team()], sweep.item(number), lists + number * sweep.width,
-                      sweep.width, live};
+    Block<Team> block{
+        group, scratch.terms[group.in_team()], sweep.item(number), lists + number * sweep.width, sweep.width, live};
     for (int first = (sweep.a.rows - 1) / depth * depth; first >= 0; first -= depth) {
       block.begin(first);
       const int waiting = min(sweep.width, sweep.a.rows - first - block.steps);

@@ -23,8 +23,7 @@ void launch_sweep(const Exec& exec, const Sweep<T>& sweep) {
     launch_staged<T>(exec, label, std::conditional_t<Lower, NarrowLower<T>, NarrowUpper<T>>{{sweep}});
   } else if (lanes <= tuning::widest_group<T>) {
     with_group_of<T>(lanes, [&](auto size) {
-      launch_gpu(exec, label, teams_of_groups(sweep.items(), size),
-                 GroupSweep<T, decltype(size)::value, Lower>{sweep});
+      launch_gpu(exec, label, teams_of_groups(sweep.items(), size), GroupSweep<T, decltype(size)::value, Lower>{sweep});
     });
   } else {
     launch_gpu(exec, label, sweep.items(), BlockedSweep<T, Lower>{sweep});

@@ -1,7 +1,7 @@
 // Runs a recurrence with a thread for each system, and keeps memory off its chain.
 //
-// A team has up to 32 systems. One warp takes their steps, and touches only registers and scratch. Meanwhile other warps
-// store the last tile of steps and load the next, in whichever order the layout makes contiguous. A pass gives
+// A team has up to 32 systems. One warp takes their steps, and touches only registers and scratch. Meanwhile other
+// warps store the last tile of steps and load the next, in whichever order the layout makes contiguous. A pass gives
 //
 //   inputs, outputs         how many values a step takes and gives
 //   items(), steps()        where step t may read what only a later step overwrites
@@ -160,7 +160,8 @@ void launch_staged(const Exec& exec, const char* label, const Pass& pass) {
     systems *= 2;
   }
 #ifdef BAND_TUNE
-  if (const char* e = getenv("SYS")) systems = atoi(e);
+  if (const char* e = getenv("SYS"))
+    systems = atoi(e);
 #endif
   launch_gpu(exec, label, ceil_div(pass.items(), systems), Kernel{pass, systems, Kernel::slots / systems});
 }

@@ -47,14 +47,18 @@ struct Sweep {
 
 template <class T>
 Sweep<T> lower_sweep(const lu::SubstituteJob<T>& job) {
-  return {job.count, job.transposed ? job.a.transposed() : job.a, job.band.lower, job.pivots, job.b, {},
+  return {job.count,     job.transposed ? job.a.transposed() : job.a, job.band.lower, job.pivots, job.b, {},
           job.error_flag};
 }
 
 template <class T>
 Sweep<T> upper_sweep(const lu::SubstituteJob<T>& job) {
-  return {job.count, job.transposed ? job.a : job.a.rotated(),      job.band.lower + job.band.upper,
-          {},        job.transposed ? job.b : job.b.upside_down(), job.status,
+  return {job.count,
+          job.transposed ? job.a : job.a.rotated(),
+          job.band.lower + job.band.upper,
+          {},
+          job.transposed ? job.b : job.b.upside_down(),
+          job.status,
           job.error_flag};
 }
 

@@ -1,0 +1,8 @@
+// The banded kernels of one instruction set; see lu/cpu/simd/table.hpp.
+
+#include "banded/simd/strip_lu.hpp"
+#include "banded/simd/sweeps.hpp"
+
+template <class T>
+constexpr banded::Kernels<T> banded_table{StripRow<T>::cols, factor_strip<T>, solve_band_lower<T>, solve_band_upper<T>,
+                                          solve_band_upper_transposed<T>};

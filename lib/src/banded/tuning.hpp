@@ -1,0 +1,19 @@
+// Sizes for the CPU's banded LU, measured on Zen 5. None of them changes a result.
+#pragma once
+
+#include <tessel/detail/core/bits.hpp>
+
+namespace tessel::detail::banded::tuning::cpu {
+
+/// If a step has no more products than this, plain elimination is the quickest.
+inline constexpr i64 plain_products = 32;
+/// And so is plain substitution, if U has no more diagonals than this above the main one.
+inline constexpr int plain_reach = 6;
+/// With this many products, threads gain by sharing one system.
+inline constexpr i64 shared_products = 4096;
+/// Sides that are solved in one pass over the factors.
+inline constexpr int sides_together = 8;
+/// Where a column of the band is not contiguous, this many are copied at a time.
+inline constexpr int staged_columns = 128;
+
+}  // namespace tessel::detail::banded::tuning::cpu
