@@ -21,6 +21,12 @@ Matrices<T> storage_of(const Matrices<T>& a, const lu::Band& band) {
   return {{&a(-reach, 0), band.lower + reach + 1, a.cols, a.row_stride, a.row_stride + a.col_stride}, a.stride};
 }
 
+/// Staging counts the entries of a matrix that has as many rows as b, which the storage's transpose does.
+template <class T>
+lu::Staging<T> staging_for(const CpuTeams& teams, i64 count, const Matrices<const T>& storage, const Matrices<T>& b) {
+  return {storage.transposed(), b, count / teams.concurrency()};
+}
+
 /// A matrix with the strides that Staging will give to its copy.
 template <class T>
 Matrix<T> as_staged(const lu::Staging<std::remove_const_t<T>>& staging, const Matrix<T>& a) {
@@ -79,7 +85,7 @@ class SolveFromFactors {
       : job_(with_storage(job)),
         sides_(static_cast<int>(job.count >= teams.concurrency() ? job.b.cols
                                                                  : ceil_div(job.b.cols, teams.concurrency()))),
-        staging_(job_.a, job.b, job.count / teams.concurrency()),
+        staging_(staging_for(teams, job.count, job_.a, job.b)),
         substitution_(as_staged<const T>(staging_, job_.a), as_staged<T>(staging_, job.b), job.band,
                       {job.transposed, conjugated}) {}
 
@@ -126,7 +132,7 @@ void solve_apart(const CpuTeams& teams, lu::FactorJob<T> job, const Matrices<T>&
   const BandLu<T> band_lu(job);
   const i64 work = job.a.rows * (products_of(job.band) + 8);
   job.a = storage_of(job.a, job.band);
-  const lu::Staging<T> staging(job.a.read_only(), b, job.count / teams.concurrency());
+  const lu::Staging<T> staging = staging_for(teams, job.count, job.a.read_only(), b);
   const Substitution<T> substitution(as_staged<const T>(staging, job.a.read_only()), as_staged<T>(staging, b), job.band,
                                      {});
   const std::size_t bytes = max(band_lu.panel_bytes() + band_lu.strip_bytes(), substitution.scratch_bytes());

@@ -177,8 +177,9 @@ struct PanelUpdate {
   /// The steps whose own rows are in the tile.
   template <bool Masked>
   TESSEL_INLINE void solve_tile(HeldRow<T> (&tile)[tile_rows], int top) const {
+    constexpr int steps = min(+tile_rows, +depth);
     TESSEL_UNROLLED
-    for (int k = 0; k < min(+tile_rows, +depth); ++k) {
+    for (int k = 0; k < steps; ++k) {
       TESSEL_UNROLLED
       for (int i = k + 1; i < tile_rows; ++i) {
         if (top + k >= panel.first_steps[top + i]) {

@@ -37,7 +37,7 @@ struct BlockSteps {
     const int rows = steps + min(width, l.rows - steps);
     for (int first = 0; first < rows; first += Team::threads) {
       const int i = first + team.rank();
-      Row row;
+      Row row{};
       if (i - team.lane() < rows) {
         trace(team, i < rows ? i : -1, row);
         load(scratch, columns, first > 0, row);
