@@ -12,7 +12,7 @@ namespace tessel::detail::banded {
 template <class T, int Size, bool Lower>
 struct GroupSweep {
   static constexpr int threads = group_team_threads;
-  static constexpr int teams_per_sm = sizeof(T) <= 8 ? 10 : 8;
+  static constexpr int teams_per_sm = Lower && sizeof(T) <= 8 ? 10 : 8;
   static constexpr int held = Lower ? 1 : 2;
   static constexpr int ahead = tuning::steps_ahead<T>;
   using Scratch = NoScratch;

@@ -19,6 +19,8 @@ struct NarrowFactor {
   /// A row and its side come in. A row of U, its side and the multipliers go out.
   static constexpr int inputs = cols + 1;
   static constexpr int outputs = inputs + width;
+  static constexpr bool reads_ahead = false;
+  static constexpr int teams_per_sm = sizeof(T) <= 8 ? 4 : 2;
 
   struct Item {
     Matrix<T> a;
@@ -45,11 +47,11 @@ struct NarrowFactor {
   TESSEL_FUNCTION StepRecord<T, inputs> read(const Item& item, int i) const {
     StepRecord<T, inputs> row{};
     if (i < job.a.rows) {
-      const T* const diagonal = &item.a(i, i);
+      const Strided<T> entries = line_from(&item.a(i, i), job.a.col_stride);
       TESSEL_UNROLL
       for (int d = -width; d <= width; ++d) {
         if (-d <= min(job.band.lower, i) && d <= min(job.band.upper, job.a.rows - 1 - i)) {
-          row.values[width + d] = diagonal[d * job.a.col_stride];
+          row.values[width + d] = entries[d];
         }
       }
       if (b.cols > 0) {
@@ -64,17 +66,18 @@ struct NarrowFactor {
     if (k < 0) {
       return;
     }
-    T* const diagonal = &item.a(k, k);
+    const Strided<T> u = line_from(&item.a(k, k), job.a.col_stride);
+    const Strided<T> l = line_from(u.data, job.a.row_stride);
     TESSEL_UNROLL
     for (int j = 0; j < cols; ++j) {
       if (j <= min(job.band.lower + job.band.upper, job.a.rows - 1 - k)) {
-        diagonal[j * job.a.col_stride] = done.values[j];
+        u[j] = done.values[j];
       }
     }
     TESSEL_UNROLL
     for (int i = 1; i <= width; ++i) {
       if (i <= min(job.band.lower, job.a.rows - 1 - k)) {
-        diagonal[i * job.a.row_stride] = done.values[cols + i];
+        l[i] = done.values[cols + i];
       }
     }
     if (b.cols > 0) {

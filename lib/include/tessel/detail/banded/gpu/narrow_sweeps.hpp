@@ -11,6 +11,8 @@ namespace tessel::detail::banded {
 template <class T, int Width, int Lead>
 struct NarrowSweep {
   static constexpr int outputs = 1;
+  static constexpr bool reads_ahead = true;
+  static constexpr int teams_per_sm = sizeof(T) <= 8 ? 4 : 3;
   struct State {
     T window[Width + 1];
   };
@@ -114,13 +116,10 @@ struct NarrowLowerTransposed : NarrowSweep<T, tuning::narrow_width, tuning::narr
     const int below = k < 0 ? 0 : this->sweep.rows_below(k);
     const int place = k < 0 ? 0 : column.pivot - k;
     T x = column.values[0];
-    TESSEL_UNROLL
-    for (int term = 0; term < width; ++term) {
-      const bool nearer = (term == 0) == state.nearer_is_older;
-      const T less =
-          minus_product(x, nearer ? column.values[1] : column.values[2], nearer ? state.window[1] : state.window[2]);
-      x = (nearer ? 1 : 2) <= below ? less : x;
-    }
+    const auto with_term = [&](const T& sum, int d) {
+      return d <= below ? minus_product(sum, column.values[d], state.window[d]) : sum;
+    };
+    x = state.nearer_is_older ? with_term(with_term(x, 1), 2) : with_term(with_term(x, 2), 1);
     this->swap_in(state, x, place);
     state.nearer_is_older = place == 1 || (place == 2 && !state.nearer_is_older);
     const T leaving = state.window[width];

@@ -4,6 +4,8 @@
 // warps store the last tile of steps and load the next, in whichever order the layout makes contiguous. A pass gives
 //
 //   inputs, outputs         how many values a step takes and gives
+//   reads_ahead             whether a step needs them at once, so that they are fetched during the one before
+//   teams_per_sm
 //   items(), steps()        where step t may read what only a later step overwrites
 //   failed(), interleaved()
 //   item(number)            what read and write need of one
@@ -11,6 +13,8 @@
 //   State, step(state, t, record), end(state, number)
 #pragma once
 
+#include <tessel/detail/backend/intrinsics.hpp>
+#include <tessel/detail/core/strided.hpp>
 #include <tessel/detail/backend/launch_gpu.hpp>
 #include <tessel/detail/banded/tuning.hpp>
 
@@ -22,13 +26,20 @@ struct StepRecord {
   int pivot;
 };
 
+/// A line whose addresses are worked out afresh at each step: what a compiler would keep instead does not fit the registers.
+template <class T>
+TESSEL_FUNCTION Strided<T> line_from(T* first, i64 stride) {
+  optimisation_barrier(stride);
+  return {first, stride};
+}
+
 template <class T, class Pass>
 struct StagedPass {
   static constexpr int slots = tuning::staged_slots<T>;
   static constexpr int first_mover = 64;
   static constexpr int movers = 128;
   static constexpr int threads = first_mover + movers;
-  static constexpr int teams_per_sm = sizeof(T) <= 8 ? 4 : 3;
+  static constexpr int teams_per_sm = Pass::teams_per_sm;
   static constexpr int turns = slots / movers;
 
   /// A slot holds one step of one system.
@@ -108,9 +119,9 @@ struct StagedPass {
   TESSEL_FUNCTION void compute_tile(typename Pass::State& state, Tile& tile, int first, int slot) const {
     const int end = min(first + depth, pass.steps());
     auto next = tile.template get<Pass::inputs>(slot);
-    TESSEL_UNROLL_BY(2)
+    TESSEL_UNROLL_BY(1)
     for (int step = first; step < end; ++step, slot += pitch()) {
-      const auto record = next;
+      const auto record = Pass::reads_ahead ? next : tile.template get<Pass::inputs>(slot);
       next = tile.template get<Pass::inputs>(step + 1 < end ? slot + pitch() : slot);
       tile.put(slot, pass.step(state, step, record));
     }
@@ -122,13 +133,14 @@ struct StagedPass {
     const int mover = team.rank() - first_mover;
     const int apart = depth / turns;
     const int system = pass.interleaved() ? mover % systems : mover / apart;
-    const int step = pass.interleaved() ? mover / systems : mover % apart;
+    int step = pass.interleaved() ? mover / systems : mover % apart;
     const i64 number = i64{team.index()} * systems + system;
     const bool live = number < pass.items();
     const auto item = pass.item(live ? number : 0);
     StepRecord<T, Pass::inputs> loaded[turns];
     for (int round = -1, end = tiles(); round <= end + 1; ++round) {
-      TESSEL_UNROLL
+      optimisation_barrier(step);
+      TESSEL_UNROLL_BY(1)
       for (int turn = 0; turn < turns && live && round >= 0; ++turn) {
         Tile& tile = scratch.tiles[round % 2];
         const int slot = (step + turn * apart) * pitch() + system;
