@@ -2,6 +2,7 @@
 #include <tessel/detail/banded/cpu.hpp>
 #include <tessel/detail/banded/storage.hpp>
 
+#include "banded/narrow.hpp"
 #include "banded/substitution.hpp"
 #include "lu/cpu/staging.hpp"
 #include "lu/each_scalar.hpp"
@@ -157,9 +158,7 @@ void solve_apart(const CpuTeams& teams, lu::FactorJob<T> job, const Matrices<T>&
 template <class T>
 void solve_together(CpuTeams& teams, const lu::FactorJob<T>& job, const Matrices<T>& b) {
   const BandLu<T> band_lu(job);
-  lu::SubstituteJob<T> after_factoring = lu::substitution_after(job, b);
-  after_factoring.band = job.band;
-  const SolveFromFactors<T> solve(teams, after_factoring, false);
+  const SolveFromFactors<T> solve(teams, substitution_within_band(job, b), false);
   void* const panels = teams.workspace(band_lu.panel_bytes());
   for (i64 system = 0; system < job.count; ++system) {
     job.status[system] =
@@ -177,7 +176,9 @@ void solve_together(CpuTeams& teams, const lu::FactorJob<T>& job, const Matrices
 
 template <class T>
 void cpu_banded_factor_and_solve(CpuTeams& teams, const lu::FactorJob<T>& job, const Matrices<T>& b) {
-  if (job.count < teams.concurrency() && products_of(job.band) >= tuning::cpu::shared_products) {
+  if (is_narrow(job.band)) {
+    factor_and_solve_narrow(teams, job, b);
+  } else if (job.count < teams.concurrency() && products_of(job.band) >= tuning::cpu::shared_products) {
     solve_together(teams, job, b);
   } else {
     solve_apart(teams, job, b);
@@ -186,7 +187,12 @@ void cpu_banded_factor_and_solve(CpuTeams& teams, const lu::FactorJob<T>& job, c
 
 template <class T>
 void cpu_banded_substitute(CpuTeams& teams, const lu::SubstituteJob<T>& job, bool conjugated) {
-  if (!job.failed()) {
+  if (job.failed()) {
+    return;
+  }
+  if (is_narrow(job.band)) {
+    substitute_narrow(teams, job, conjugated);
+  } else {
     SolveFromFactors<T>(teams, job, conjugated).run(teams);
   }
 }

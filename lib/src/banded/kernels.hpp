@@ -67,6 +67,17 @@ struct SweepSteps {
   Matrix<T> b;
 };
 
+/// A block of the sweep with the transpose of L has at most this many steps.
+inline constexpr int most_transposed_steps = 16;
+
+/// Each has an element, or a block's row, for every row that a block reaches. The list lasts from run to run.
+template <class T>
+struct TransposedScratch {
+  T* multipliers;
+  int* sources;
+  int* list;
+};
+
 template <class T>
 struct Kernels {
   int strip_cols;
@@ -76,6 +87,8 @@ struct Kernels {
   void (*solve_lower)(const SweepSteps<T>& steps);
   void (*solve_upper)(const SweepSteps<T>& steps);
   void (*solve_upper_transposed)(const SweepSteps<T>& steps);
+  /// A run begins at a multiple of `most_transposed_steps`.
+  void (*solve_lower_transposed)(const SweepSteps<T>& steps, const TransposedScratch<T>& scratch);
 };
 
 }  // namespace tessel::detail::banded

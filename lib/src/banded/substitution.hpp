@@ -1,6 +1,7 @@
 // One thread solves for a few sides from a band's factors. What is not contiguous is copied to scratch first.
 #pragma once
 
+#include <algorithm>
 #include <tessel/detail/banded/unblocked.hpp>
 
 #include "banded/tuning.hpp"
@@ -17,7 +18,11 @@ class Substitution {
         how_(how),
         plain_(i64{band.lower} + band.upper <= tuning::cpu::plain_reach),
         sides_(layout_.add<T>(plain_ || b.row_stride == 1 ? 0 : i64{b.rows} * min(b.cols, together))),
-        columns_(layout_.add<T>(plain_ || a.row_stride == 1 ? 0 : staged_stride() * min(a.cols, at_a_time))) {}
+        columns_(layout_.add<T>(plain_ || a.row_stride == 1 ? 0 : staged_stride() * min(a.cols, at_a_time))),
+        block_rows_(how.transposed && band.lower >= tuning::cpu::least_transposed_width ? band.lower + most_transposed_steps : 0),
+        multipliers_(layout_.add<T>(i64{block_rows_} * most_transposed_steps)),
+        sources_(layout_.add<int>(block_rows_)),
+        list_(layout_.add<int>(block_rows_)) {}
 
   [[nodiscard]] std::size_t scratch_bytes() const { return layout_.bytes(); }
 
@@ -49,7 +54,14 @@ class Substitution {
     if (how_.transposed) {
       conjugate_sides(SingleThread(), how_.conjugated, b);
       sweep(simd.solve_upper_transposed, {a, 0, a.rows, reach, {}, b}, -reach, false, scratch);
-      solve_lower_transposed(SingleThread(), a, pivots, b, band_.lower);
+      if (block_rows_ == 0) {
+        solve_lower_transposed(SingleThread(), a, pivots, b, band_.lower);
+      } else {
+        const TransposedScratch<T> blocks{multipliers_.in(scratch), sources_.in(scratch), list_.in(scratch)};
+        std::fill_n(blocks.multipliers, i64{block_rows_} * most_transposed_steps, T{});  // masked lanes read these
+        sweep([&](const SweepSteps<T>& steps) { simd.solve_lower_transposed(steps, blocks); },
+              {a, 0, a.rows, band_.lower, pivots, b}, 0, true, scratch);
+      }
       conjugate_sides(SingleThread(), how_.conjugated, b);
     } else {
       sweep(simd.solve_lower, {a, 0, a.rows, band_.lower, pivots, b}, 0, false, scratch);
@@ -58,7 +70,8 @@ class Substitution {
   }
 
   /// The kernel reads the diagonals with i - j from `top` on.
-  void sweep(void (*kernel)(const SweepSteps<T>&), const SweepSteps<T>& all, int top, bool backward,
+  template <class Kernel>
+  void sweep(const Kernel& kernel, const SweepSteps<T>& all, int top, bool backward,
              void* scratch) const {
     const Matrix<const T>& a = all.a;
     if (a.row_stride == 1) {
@@ -82,6 +95,10 @@ class Substitution {
   BlockLayout layout_;
   BlockLayout::Slot<T> sides_;
   BlockLayout::Slot<T> columns_;
+  int block_rows_;
+  BlockLayout::Slot<T> multipliers_;
+  BlockLayout::Slot<int> sources_;
+  BlockLayout::Slot<int> list_;
 };
 
 }  // namespace tessel::detail::banded

@@ -5,12 +5,18 @@
 
 namespace tessel::detail::banded::tuning::cpu {
 
+/// Narrow systems that lie side by side are taken in runs of this many.
+inline constexpr int narrow_run = 128;
+/// A narrow system is prefetched if its diagonals are contiguous, and no longer than this.
+inline constexpr int short_diagonal = 2048;
 /// If a step has no more products than this, plain elimination is the quickest.
 inline constexpr i64 plain_products = 32;
 /// And so is plain substitution, if U has no more diagonals than this above the main one.
 inline constexpr int plain_reach = 6;
 /// With this many products, threads gain by sharing one system.
 inline constexpr i64 shared_products = 4096;
+/// With fewer diagonals below the main one, the sweep with the transpose of L gains nothing from vectors.
+inline constexpr int least_transposed_width = 32;
 /// Sides that are solved in one pass over the factors.
 inline constexpr int sides_together = 8;
 /// Where a column of the band is not contiguous, this many are copied at a time.

@@ -65,6 +65,15 @@ struct HeldRow {
     store_reals(is_real<T> ? packs[count - 1].re : packs[0].im, row.parts, 1);
   }
 
+  [[nodiscard]] TESSEL_INLINE HeldRow with(const RowMask<T>& mask, const HeldRow& other) const {
+    HeldRow mixed;
+    TESSEL_UNROLLED
+    for (int p = 0; p < count; ++p) {
+      mixed.packs[p] = select(mask.packs[p], other.packs[p], packs[p]);
+    }
+    return mixed;
+  }
+
   template <bool Masked>
   TESSEL_INLINE void update(const T& l, const HeldRow& u, const RowMask<T>& mask) {
     const Pack<T> factor = broadcast(l);
@@ -220,10 +229,22 @@ class BandStrip {
       }
     }
     job_.chain.pass(strip_, [this](const banded::Progress& before) { return eliminate(before); });
-    move_diagonals<false>(-band.lower - band.upper, 0);
+    unswap_multipliers();
+    move_diagonals<false>(-band.lower - band.upper, band.lower);
   }
 
  private:
+  /// In a band, multipliers stay in the row in which they were made.
+  TESSEL_INLINE void unswap_multipliers() const {
+    for (int k = steps_ - 1; k > 0; --k) {
+      StripRow<T>& other = rows_[job_.pivots[left_ + k] - left_];
+      const HeldRow<T> held = HeldRow<T>::of(rows_[k]);
+      const RowMask<T> earlier(0, k);
+      held.with(earlier, HeldRow<T>::of(other)).put(rows_[k]);
+      HeldRow<T>::of(other).with(earlier, held).put(other);
+    }
+  }
+
   /// Loads or stores the entries with i - j from `first` to `last`, along whichever lines are contiguous.
   template <bool Load>
   TESSEL_INLINE void move_diagonals(int first, int last) const {
@@ -292,7 +313,6 @@ class BandStrip {
       }
     }
     StripRow<T>* const rows = rows_ + k;
-    const Strided<T> to = a_.column(left_ + k).from(left_ + k);
     const HeldRow<T> u = HeldRow<T>::of(rows[0]);
     const RowMask<T> own(k, k + 1);
     const RowMask<T> reached(k + 1, end);
@@ -305,7 +325,6 @@ class BandStrip {
         row.packs[p] = select(own.packs[p], broadcast(multiplier), row.packs[p]);
       }
       row.put(rows[i]);
-      to[i] = multiplier;
     }
   }
 

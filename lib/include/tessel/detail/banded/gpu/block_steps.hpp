@@ -7,7 +7,7 @@
 // NaN.
 #pragma once
 
-#include <tessel/detail/banded/gpu/pivot.hpp>
+#include <tessel/detail/banded/pivot.hpp>
 #include <tessel/detail/banded/tuning.hpp>
 #include <tessel/detail/lu/job.hpp>
 

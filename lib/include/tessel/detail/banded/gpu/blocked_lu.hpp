@@ -6,7 +6,7 @@
 #include <tessel/detail/backend/cache_hints.hpp>
 #include <tessel/detail/banded/gpu/block_steps.hpp>
 #include <tessel/detail/banded/gpu/panel.hpp>
-#include <tessel/detail/banded/gpu/sweep.hpp>
+#include <tessel/detail/banded/sweep.hpp>
 #include <tessel/detail/team/for_each.hpp>
 
 namespace tessel::detail::banded {

@@ -5,7 +5,7 @@
 #pragma once
 
 #include <tessel/detail/banded/gpu/lane_group.hpp>
-#include <tessel/detail/banded/gpu/pivot.hpp>
+#include <tessel/detail/banded/pivot.hpp>
 #include <tessel/detail/lu/job.hpp>
 #include <tessel/detail/team/argmax.hpp>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <tessel/detail/banded/gpu/lane_group.hpp>
-#include <tessel/detail/banded/gpu/pivot.hpp>
-#include <tessel/detail/banded/gpu/sweep.hpp>
+#include <tessel/detail/banded/pivot.hpp>
+#include <tessel/detail/banded/sweep.hpp>
 
 namespace tessel::detail::banded {
 

@@ -8,7 +8,7 @@
 
 #include <tessel/detail/backend/intrinsics.hpp>
 #include <tessel/detail/banded/gpu/lane_group.hpp>
-#include <tessel/detail/banded/gpu/sweep.hpp>
+#include <tessel/detail/banded/sweep.hpp>
 
 namespace tessel::detail::banded {
 

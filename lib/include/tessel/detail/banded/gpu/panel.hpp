@@ -2,7 +2,7 @@
 // reaches, which the update needs.
 #pragma once
 
-#include <tessel/detail/banded/gpu/pivot.hpp>
+#include <tessel/detail/banded/pivot.hpp>
 #include <tessel/detail/banded/tuning.hpp>
 #include <tessel/detail/lu/unblocked.hpp>
 #include <tessel/detail/team/argmax.hpp>

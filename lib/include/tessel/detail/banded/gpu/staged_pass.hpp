@@ -1,45 +1,28 @@
-// Runs a recurrence with a thread for each system, and keeps memory off its chain.
+// Runs a pass of narrow_pass.hpp with a thread for each system, and keeps memory off its chain.
 //
 // A team has up to 32 systems. One warp takes their steps, and touches only registers and scratch. Meanwhile other
-// warps store the last tile of steps and load the next, in whichever order the layout makes contiguous. A pass gives
-//
-//   inputs, outputs         how many values a step takes and gives
-//   reads_ahead             whether a step needs them at once, so that they are fetched during the one before
-//   teams_per_sm
-//   items(), steps()        where step t may read what only a later step overwrites
-//   failed(), interleaved()
-//   item(number)            what read and write need of one
-//   read(item, t), write(item, t, record)
-//   State, step(state, t, record), end(state, number)
+// warps store the last tile of steps and load the next, in whichever order the layout makes contiguous.
 #pragma once
 
-#include <tessel/detail/backend/intrinsics.hpp>
-#include <tessel/detail/core/strided.hpp>
+#include <tessel/detail/banded/narrow_pass.hpp>
 #include <tessel/detail/backend/launch_gpu.hpp>
 #include <tessel/detail/banded/tuning.hpp>
 
+#ifndef MOVERS
+#define MOVERS 128
+#endif
+#ifndef TEAMS
+#define TEAMS 4
+#endif
 namespace tessel::detail::banded {
-
-template <class T, int Count>
-struct StepRecord {
-  T values[Count];
-  int pivot;
-};
-
-/// A line whose addresses are worked out afresh at each step: what a compiler would keep instead does not fit the registers.
-template <class T>
-TESSEL_FUNCTION Strided<T> line_from(T* first, i64 stride) {
-  optimisation_barrier(stride);
-  return {first, stride};
-}
 
 template <class T, class Pass>
 struct StagedPass {
   static constexpr int slots = tuning::staged_slots<T>;
   static constexpr int first_mover = 64;
-  static constexpr int movers = 128;
+  static constexpr int movers = MOVERS;
   static constexpr int threads = first_mover + movers;
-  static constexpr int teams_per_sm = Pass::teams_per_sm;
+  static constexpr int teams_per_sm = min(+Pass::teams_per_sm, TEAMS);
   static constexpr int turns = slots / movers;
 
   /// A slot holds one step of one system.
@@ -133,13 +116,12 @@ struct StagedPass {
     const int mover = team.rank() - first_mover;
     const int apart = depth / turns;
     const int system = pass.interleaved() ? mover % systems : mover / apart;
-    int step = pass.interleaved() ? mover / systems : mover % apart;
+    const int step = pass.interleaved() ? mover / systems : mover % apart;
     const i64 number = i64{team.index()} * systems + system;
     const bool live = number < pass.items();
     const auto item = pass.item(live ? number : 0);
     StepRecord<T, Pass::inputs> loaded[turns];
     for (int round = -1, end = tiles(); round <= end + 1; ++round) {
-      optimisation_barrier(step);
       TESSEL_UNROLL_BY(1)
       for (int turn = 0; turn < turns && live && round >= 0; ++turn) {
         Tile& tile = scratch.tiles[round % 2];

@@ -1,12 +1,13 @@
-// The LU of a narrow band as a pass of staged_pass.hpp. The window is the rows that a step can change, and slides down
+// The LU of a narrow band as a pass of narrow_pass.hpp. The window is the rows that a step can change, and slides down
 // the diagonal in registers. A first side may go with it, as one more column.
 //
 // The window starts as zeros above the matrix, and the first steps only bring rows in. A band that is narrower than the
 // window leaves rows and columns out of each step, as the unblocked code does.
 #pragma once
 
-#include <tessel/detail/banded/gpu/pivot.hpp>
-#include <tessel/detail/banded/gpu/staged_pass.hpp>
+#include <tessel/detail/banded/pivot.hpp>
+#include <tessel/detail/banded/narrow_pass.hpp>
+#include <tessel/detail/banded/tuning.hpp>
 #include <tessel/detail/lu/job.hpp>
 
 namespace tessel::detail::banded {

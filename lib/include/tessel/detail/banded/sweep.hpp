@@ -46,6 +46,13 @@ struct Sweep {
 };
 
 template <class T>
+lu::SubstituteJob<T> substitution_within_band(const lu::FactorJob<T>& job, const Matrices<T>& b) {
+  lu::SubstituteJob<T> solve = lu::substitution_after(job, b);
+  solve.band = job.band;
+  return solve;
+}
+
+template <class T>
 Sweep<T> lower_sweep(const lu::SubstituteJob<T>& job) {
   return {job.count,     job.transposed ? job.a.transposed() : job.a, job.band.lower, job.pivots, job.b, {},
           job.error_flag};

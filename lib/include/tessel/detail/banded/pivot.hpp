@@ -1,4 +1,5 @@
-// lu::multiplier and lu::unknown_of, for the chains of dependent steps that decide a band's time on a GPU.
+// lu::multiplier and lu::unknown_of, for the chains of dependent steps that decide a band's time on a GPU. A CPU's own
+// division is the quicker.
 #pragma once
 
 #include <tessel/detail/backend/checked_divisor.hpp>
@@ -13,11 +14,17 @@ class Pivot {
 
   /// One that is not `wanted` may be wrong.
   TESSEL_FUNCTION T multiplier(const T& entry, bool wanted = true) const {
+    if (!TESSEL_DEVICE_PASS) {
+      return wanted ? lu::multiplier(entry, value_) : entry;
+    }
     const Prediction<T> l = divisor_.divide(entry);
     return l.proved || !wanted ? l.value : plain_multiplier(entry, value_);
   }
 
   TESSEL_FUNCTION T unknown(const T& side, bool wanted = true) const {
+    if (!TESSEL_DEVICE_PASS) {
+      return wanted ? lu::unknown_of(side, value_) : side;
+    }
     const Prediction<T> x = divisor_.divide(side);
     return x.proved || !wanted ? x.value : plain_unknown(side, value_);
   }

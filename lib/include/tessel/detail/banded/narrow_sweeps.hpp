@@ -1,9 +1,10 @@
-// The sweeps of a narrow band's solve, as passes of staged_pass.hpp. Each keeps a few entries of b in registers.
+// The sweeps of a narrow band's solve, as passes of narrow_pass.hpp. Each keeps a few entries of b in registers.
 #pragma once
 
-#include <tessel/detail/banded/gpu/pivot.hpp>
-#include <tessel/detail/banded/gpu/staged_pass.hpp>
-#include <tessel/detail/banded/gpu/sweep.hpp>
+#include <tessel/detail/banded/pivot.hpp>
+#include <tessel/detail/banded/narrow_pass.hpp>
+#include <tessel/detail/banded/tuning.hpp>
+#include <tessel/detail/banded/sweep.hpp>
 
 namespace tessel::detail::banded {
 

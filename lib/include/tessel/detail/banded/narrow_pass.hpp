@@ -1,0 +1,31 @@
+// A recurrence along a narrow band, whose state stays in one thread's registers. A pass gives
+//
+//   inputs, outputs         how many values a step takes and gives
+//   reads_ahead             whether a step needs them at once, so that they are fetched during the one before
+//   teams_per_sm
+//   items(), steps()        where step t may read what only a later step overwrites
+//   failed(), interleaved()
+//   item(number)            what read and write need of one
+//   read(item, t), write(item, t, record)
+//   State, step(state, t, record), end(state, number)
+#pragma once
+
+#include <tessel/detail/backend/intrinsics.hpp>
+#include <tessel/detail/core/strided.hpp>
+
+namespace tessel::detail::banded {
+
+template <class T, int Count>
+struct StepRecord {
+  T values[Count];
+  int pivot;
+};
+
+/// A line whose addresses are worked out afresh at each step: what a compiler would keep instead does not fit the registers.
+template <class T>
+TESSEL_FUNCTION Strided<T> line_from(T* first, i64 stride) {
+  optimisation_barrier(stride);
+  return {first, stride};
+}
+
+}  // namespace tessel::detail::banded
