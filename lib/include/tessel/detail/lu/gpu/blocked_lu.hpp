@@ -14,8 +14,8 @@
 #pragma once
 
 #include <tessel/detail/backend/launch_cooperative.hpp>
-#include <tessel/detail/lu/gpu/trailing_update.hpp>
-#include <tessel/detail/lu/gpu/trsm.hpp>
+#include <tessel/detail/lu/gpu/tall_panels.hpp>
+#include <tessel/detail/lu/gpu/transpose.hpp>
 #include <tessel/detail/team/for_each.hpp>
 
 namespace tessel::detail::lu {
@@ -26,11 +26,11 @@ template <class Exec, class T>
 void trsm_block(const Exec& exec, TrsmJob<T> start, const Matrices<const T>& a, int first, int end) {
   const int first_col = start.triangle.first_col;
   const Matrices<T> b = start.b.block(0, first_col, start.b.rows, start.b.cols - first_col);
-  for (int top = first; top < end; top += tuning::trsm_rows) {
-    const int size = min(tuning::trsm_rows, end - top);
+  for (int top = first; top < end; top += tuning::trsm_rows<T>) {
+    const int size = min(tuning::trsm_rows<T>, end - top);
     start.triangle.l = a.block(top, top, size, size);
     start.triangle.top = top;
-    launch_trsm<BlockTrsm>(exec, start);
+    launch_block_trsm(exec, start);
     launch_update(exec, update_below(start.count, a, b, top, top + size, end), start.error_flag);
     start.b = b;
     start.swaps = {};
@@ -43,6 +43,7 @@ class BlockedLu {
   template <class Mma>
   using Tall = FactorTallPanels<T, Mma::value>;
   static constexpr int panel = tuning::panel<T>;
+  static constexpr const char* panel_label = "tessel::lu::panel";
 
  public:
   BlockedLu(const Exec& exec, const FactorJob<T>& job, const tuning::Blocking& blocking)
@@ -56,23 +57,30 @@ class BlockedLu {
     return most_teams_ == 0 ? 0 : tickets() + i64{most_teams_} * PivotExchange<T>::slots_per_team;
   }
 
-  void run(u64* memory, const Matrices<int>& pivots) {
-    job_.pivots = pivots;
+  /// For matrices of the shape that the constructor was given.
+  void run(const FactorJob<T>& job, u64* memory) {
+    job_ = job;
     memory_ = memory;
+    rounds_ = 0;
     clear(memory, words());
+    const bool by_rows =
+        job_.a.column_major() && job_.a.rows == job_.a.cols && job_.a.rows >= blocking_.least_order_to_transpose;
+    transpose_if(by_rows);
     for (int first = 0, end = 0; first < job_.steps(); first = end) {
       const int cols_end = block_end(first);
       end = min(cols_end, job_.steps());
-      factor_block(first, end, cols_end);
+      factor_block({job_, first, end, cols_end});
       finish_block(first, end, cols_end);
     }
+    transpose_if(by_rows);
   }
 
  private:
   /// Panels that need more teams than this take ordinary launches.
   static int tall_teams_held(const Exec& exec) {
     return with_tensor_cores<T>(exec, [&](auto mma) {
-      return co_resident_teams(exec, "tessel::lu::probe", CooperativeLaunch<Exec>::most_teams(exec),
+      return co_resident_teams(exec, "tessel::lu::probe",
+                               min(CooperativeLaunch<Exec>::most_teams(exec), int{PivotExchange<T>::most_teams}),
                                Tall<decltype(mma)>{});
     });
   }
@@ -88,6 +96,13 @@ class BlockedLu {
 
   void clear(u64* words, i64 count) const { gpu_for_each(exec_, "tessel::lu::clear", count, Zero<u64>{{words}}); }
 
+  void transpose_if(bool wanted) {
+    for (i64 system = 0; wanted && system < job_.count; ++system) {
+      transpose_in_place(exec_, job_.a[system]);
+    }
+    job_.a = wanted ? job_.a.transposed() : job_.a;
+  }
+
   [[nodiscard]] int block_end(int first) const {
     const i64 entries = job_.count * (job_.a.rows - first) * (job_.a.cols - first);
     const int block =
@@ -95,54 +110,63 @@ class BlockedLu {
     return entries <= blocking_.cached_entries ? job_.a.cols : min(first + block, job_.a.cols);
   }
 
-  void factor_block(int first, int end, int cols_end) {
-    const Matrices<const T> a = job_.a.read_only();
-    for (int top = first; top < end; top += panel) {
-      const int next = min(top + panel, end);
-      factor_panel({job_, top, next - top}, static_cast<int>(ceil_div(end - top, panel)));
-      launch_trsm<PanelTrsm>(exec_, TrsmJob<T>{job_.count,
-                                        columns(first, cols_end),
-                                        {job_.pivots.read_only(), top, next, false, top - first, next - first},
-                                        {a.block(top, top, next - top, next - top), top, next - first}});
-      launch_update(exec_, update_below(job_.count, a, columns(next, cols_end), top, next, a.rows));
+  void factor_block(const BlockOfPanels<T>& block) {
+    const bool at_once = hides_whole(block);
+    if (at_once) {
+      launch_tall(block, block.first, true);
+    }
+    for (int top = block.first; top < block.end && !at_once; top += panel) {
+      factor_panel(block, top);
+      launch_trsm<PanelTrsm<T>>(exec_, block.trsm(top));
+      launch_update(exec_, block.update(top));
     }
     deferred_ = {};
   }
 
-  /// `left` counts this panel and the later ones of its block.
-  void factor_panel(const Panels<T>& panels, int left) {
-    const char* const label = "tessel::lu::panel";
-    if (is_tall(panels.first)) {
-      factor_tall_panel(label, panels, left);
+  /// Whether the deferred update takes so long that the panels' teams have time for all of a block's steps.
+  [[nodiscard]] bool hides_whole(const BlockOfPanels<T>& block) const {
+    const TrailingUpdate<T>& update = deferred_.update;
+    const int width = block.end - block.first;
+    return update.count == 1 && width > panel &&
+           (is_real<T> ? 1 : i64{3}) * update.c.rows * update.c.cols >= blocking_.least_entries_to_hide_a_block;
+  }
+
+  void factor_panel(const BlockOfPanels<T>& block, int top) {
+    const Panels<T> panels = block.panels(top);
+    if (is_tall(top)) {
+      launch_tall(block, top, false);
     } else if (panels.rows() > tuning::panel_rows) {
-      launch_gpu(exec_, label, job_.count, FactorPanelsInPlace<T>{panels});
+      launch_gpu(exec_, panel_label, job_.count, FactorPanelsInPlace<T>{panels});
     } else if (panels.rows() > tuning::short_panel_rows) {
-      launch_gpu(exec_, label, job_.count, FactorPanels<T, tuning::panel_rows>{panels});
+      launch_gpu(exec_, panel_label, job_.count, FactorPanels<T, tuning::panel_rows>{panels});
+    } else if (panels.rows() > tuning::short_panel_rows / 2) {
+      launch_gpu(exec_, panel_label, job_.count, FactorPanels<T, tuning::short_panel_rows>{panels});
     } else {
-      launch_gpu(exec_, label, job_.count, FactorPanels<T, tuning::short_panel_rows>{panels});
+      launch_gpu(exec_, panel_label, job_.count, FactorPanels<T, tuning::short_panel_rows / 2>{panels});
     }
   }
 
-  void factor_tall_panel(const char* label, const Panels<T>& panels, int left) {
-    const int teams = teams_for(panels.first);
+  void launch_tall(BlockOfPanels<T> block, int top, bool whole_block) {
+    const int teams = teams_for(top);
+    const auto rounds = static_cast<u32>((whole_block ? block.end : block.after(top)) - top);
+    const int launches = whole_block ? 1 : static_cast<int>(ceil_div(block.end - top, panel));
     for (i64 done = 0, taken = 0; done < job_.count; done += taken) {
       taken = min<i64>(job_.count - done, most_teams_ / teams);
-      if (rounds_ > ~0U - panel) {
+      block.job = job_.part(done, taken);
+      if (rounds_ > ~0U - rounds) {
         clear(memory_ + tickets(), words() - tickets());
         rounds_ = 0;
       }
       with_tensor_cores<T>(exec_, [&](auto mma) {
         using Kernel = Tall<decltype(mma)>;
         const auto busy = static_cast<int>(taken * teams);
-        deferred_.template take_next<typename Kernel::Tile>(done == 0 ? left : 0, most_teams_, busy);
-        const Kernel kernel{{job_.part(done, taken), panels.first, panels.width},
-                            {memory_ + tickets(), teams, rounds_},
-                            deferred_,
-                            memory_ + panels.first / panel};
-        const i64 useful_teams = i64{busy} + deferred_.items;
-        launch_cooperative(exec_, label, static_cast<int>(min<i64>(most_teams_, useful_teams)), kernel);
+        deferred_.template take_next<typename Kernel::Tile>(done == 0 ? launches : 0, most_teams_, busy);
+        const Kernel kernel{
+            block, top, whole_block, {memory_ + tickets(), teams, rounds_}, deferred_, memory_ + top / panel};
+        const i64 useful_teams = i64{busy} + deferred_.items();
+        launch_cooperative(exec_, panel_label, static_cast<int>(min<i64>(most_teams_, useful_teams)), kernel);
       });
-      rounds_ += panel;
+      rounds_ += rounds;
     }
   }
 
@@ -151,7 +175,7 @@ class BlockedLu {
     const Matrices<const T> a = job_.a.read_only();
     const RowSwaps swaps{job_.pivots.read_only(), first, end};
     if (cols_end == a.cols) {
-      launch_trsm<BlockTrsm>(exec_, TrsmJob<T>{job_.count, columns(0, first), swaps});
+      launch_block_trsm(exec_, TrsmJob<T>{job_.count, columns(0, first), swaps});
       return;
     }
     const int next_end = block_end(end);

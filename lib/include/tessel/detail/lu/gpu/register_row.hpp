@@ -4,8 +4,9 @@
 // the first. Rows are never swapped: each knows the position that it would have.
 #pragma once
 
+#include <tessel/detail/lu/gpu/pack.hpp>
 #include <tessel/detail/lu/job.hpp>
-#include <tessel/detail/team/argmax.hpp>
+#include <tessel/detail/team/election.hpp>
 #include <type_traits>
 
 namespace tessel::detail::lu {
@@ -57,38 +58,72 @@ struct RegisterRow {
     }
   }
 
-  /// Eliminates `steps` of `cols` columns, and returns the status. All threads of the team call it. `rows` gives
+  /// Eliminates `steps` of `cols` columns. A row stops sliding when it is chosen, so it keeps its part of U. All
+  /// threads of the team call it. `rows` gives
   ///
-  ///   index_of(position), position_of(index)  a candidate's index, which grows with its position
-  ///   select_pivot(k, own, offer)             the winner, once offer(to) has copied its row to pivot_row
-  ///   pivot_row(k, winner)                    that row, from the pivot on
+  ///   overlaps                     whether the next nomination comes before the rest of a step's update
+  ///   rank(), index_of(position)   a candidate's index grows with its position
+  ///   nominate(k, ballot)          whether this row is the team's best
+  ///   select_pivot(k, nominated, position, packs, offer)  the winner's position, once offer(to) has copied its row
+  ///   pivot_row(k)                 that row, from the pivot on, in Packs
   ///   keep(k, multiplier)
   template <class Rows>
-  TESSEL_FUNCTION int eliminate(const Rows& rows, int steps, int cols, bool pivoting) {
-    int status = 0;
+  TESSEL_FUNCTION void eliminate(const Rows& rows, int steps, int cols, bool pivoting) {
+    const auto whole = [&] { return PivotCandidate<T>{pivot_magnitude(entries[0]), rows.index_of(position)}; };
+    const auto nominate = [&](int k) {
+      const bool takes_part = static_cast<u32>(position - k) <= (pivoting ? 1U << 30 : 0);
+      return rows.nominate(k, Ballot<decltype(whole)>{takes_part, leading_pivot_bits(entries[0]), rows.rank(), whole});
+    };
+    bool nominated = nominate(0);
     slide<Width, slide_granule<Width>>(0, steps, cols, [&](int k, auto reach) {
-      PivotCandidate<T> own;
-      if (position >= k) {
-        own = {pivoting ? pivot_magnitude(entries[0]) : 0, rows.index_of(position)};
-      }
-      const u32 winner = rows.select_pivot(k, own, [&](T* to) { copy_to(to, reach); });
-      if (position < k) {
-        return;
-      }
-      const T* const u = rows.pivot_row(k, winner);
-      const int row = rows.position_of(winner);
+      constexpr int packs = (decltype(reach)::width + packed - 1) / packed;
+      constexpr int first_packs = packed == 1 ? 2 : 1;
+      const int row = rows.select_pivot(k, nominated, position, packs, [&](Pack<T>* to) { copy_packs<packs>(to); });
+      const Pack<T>* const u = rows.pivot_row(k);
+      const Pack<T> head = u[0];
       position = position == row ? k : position == k ? row : position;
-      status = status_after(status, k, u[0]);
+      T l{};
       if (position > k) {
-        const T l = multiplier(entries[0], u[0]);
+        l = multiplier(entries[0], head.entries[0]);
         rows.keep(k, l);
-        TESSEL_UNROLL
-        for (int j = 1; j < decltype(reach)::width; ++j) {
-          entries[j - 1] = minus_product(entries[j], l, reach.has(j) ? u[j] : T{});
-        }
+        subtract_packs<0, Rows::overlaps ? first_packs : packs>(l, u);
+      }
+      if (k + 1 < steps) {
+        nominated = nominate(k + 1);
+      }
+      if (Rows::overlaps && position > k) {
+        subtract_packs<first_packs, packs>(l, u);
       }
     });
-    return status;
+  }
+
+ private:
+  static constexpr int packed = Pack<T>::size;
+
+  template <int Packs>
+  TESSEL_FUNCTION void copy_packs(Pack<T>* to) const {
+    TESSEL_UNROLL
+    for (int i = 0; i < Packs; ++i) {
+      Pack<T> pack;
+      TESSEL_UNROLL
+      for (int j = 0; j < packed; ++j) {
+        pack.entries[j] = entries[i * packed + j];
+      }
+      to[i] = pack;
+    }
+  }
+
+  /// Updates the entries of some Packs, and slides them.
+  template <int First, int End>
+  TESSEL_FUNCTION void subtract_packs(const T& l, const Pack<T>* u) {
+    TESSEL_UNROLL
+    for (int i = First; i < End; ++i) {
+      const Pack<T> pack = u[i];
+      TESSEL_UNROLL
+      for (int j = i == 0 ? 1 : 0; j < packed; ++j) {
+        entries[i * packed + j - 1] = minus_product(entries[i * packed + j], l, pack.entries[j]);
+      }
+    }
   }
 };
 
