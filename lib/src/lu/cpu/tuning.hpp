@@ -25,8 +25,11 @@ inline constexpr int strip = 192;
 template <class T>
 inline constexpr int cached_rows = 1536 / sizeof(T);
 
-/// With fewer right-hand sides than this, packing the factors does not pay; or with half as many, if the factors are small or lie by rows.
-inline constexpr int least_sides_to_pack = 6;
+/// With fewer right-hand sides than this, vectors lie along the factors, which are read where they are.
+template <class T>
+constexpr int least_sides_to_pack(int order) {
+  return order <= 24 ? 2 : order <= small_order ? (is_real<T> ? 2 : 3) + order / 64 : is_real<T> ? 11 : 9;
+}
 /// A team packs the factors once for this many sides at most.
 inline constexpr int sides_packed_for = 576;
 /// Less work is not worth another team.
@@ -35,10 +38,23 @@ inline constexpr i64 least_products_per_team = i64{1} << 16;
 inline constexpr i64 least_bytes_per_team = i64{1} << 20;
 inline constexpr int shared_steps = 128;
 
-/// Where a batch's matrices are one entry apart, each entry is read in runs of this many bytes.
+/// A batch is solved with a system in each lane for so many sides: if its matrices are one entry apart, or up to this
+/// order.
+constexpr int interleaved_sides(int order, bool fills_lanes) { return !fills_lanes ? 2 : order <= 16 ? 32 : 5; }
+template <class T>
+inline constexpr int interleaved_solve_order = sizeof(RealOf<T>) == 4 ? 16 : 7;
+
+/// Where a batch's matrices are one entry apart, each entry is read in runs of up to this many bytes.
 inline constexpr int interleaved_run_bytes = 1024;
-/// Or some are copied apart, to about this much scratch. They are left alone if runs of 128 bytes would take the most.
+/// The runs are shortened to keep a thread's scratch within this, but below 128 bytes only for the second limit.
 inline constexpr i64 staged_bytes = i64{1} << 18;
 inline constexpr i64 most_staged_bytes = i64{1} << 24;
+/// So many runs are asked for at a time.
+inline constexpr int prefetched_runs = 32;
+/// From this order on, the factorisation moves their columns apart in place.
+inline constexpr int least_order_in_place = 240;
+/// A solve copies them apart in tiles of this order, for this many sides at a time.
+inline constexpr int staged_tile = 48;
+inline constexpr int staged_sides = 96;
 
 }  // namespace tessel::detail::lu::tuning::cpu

@@ -3,6 +3,7 @@
 
 // clang-format off
 #include "lu/cpu/simd/pack.hpp"
+#include "lu/cpu/simd/columns.hpp"
 #include "lu/cpu/simd/divisor.hpp"
 #include "lu/cpu/simd/copy.hpp"
 #include "lu/cpu/simd/gemm.hpp"
@@ -24,4 +25,5 @@ constexpr Kernels<T> table{lanes<T>,
                            eliminate<T>,
                            solve_columns<T>,
                            update_columns<T>,
-                           factor_interleaved<T>, solve_interleaved<T>};
+                           factor_interleaved<T>,
+                           solve_interleaved<T>};
