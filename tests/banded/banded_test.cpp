@@ -165,15 +165,40 @@ TYPED_TEST(Banded, ZerosAndNumbersThatAreNotFiniteSpreadAsInOneThread) {
 }
 
 TYPED_TEST(Banded, OneWideBand) {
-  for (const auto& [n, widths] : {std::pair{270, Widths{70, 60}}, {250, {180, 5}}, {560, {500, 1}}}) {
-    check_banded<ByOneThread>(this->context(), random_bands<double>(1, n, widths), widths,
-                              n == 270 ? Storage::rows : Storage::columns, n == 270 ? 11 : 1);
+  const auto check = [&](int n, Widths widths, Storage storage, int sides) {
+    check_banded<ByOneThread>(this->context(), random_bands<double>(1, n, widths), widths, storage, sides);
+  };
+  check(200, {130, 140}, Storage::rows, 1);
+  if (!small_inputs<TypeParam>()) {
+    check(700, {70, 60}, Storage::rows, 11);
+    check(900, {500, 1}, Storage::columns, 1);
+    check(2300, {2100, 3}, Storage::columns, 1);
+  }
+}
+
+TESSEL_SUITE_ON(BandedOnGpus, GpuSpaces);
+
+TYPED_TEST(BandedOnGpus, EveryKindOfPanelGivesTheSameFactors) {
+  constexpr int n = 170;
+  constexpr Widths widths{130, 9};
+  for (const Dense<double>& a : {random_bands<double>(1, n, widths)[0], awkward_bands<double>(5, n, widths)[4]}) {
+    const Factors<double> expected = ByOneThread::of(a, {n, 0}, widths, Pivoting::partial).factors;
+    const Stored<double, TypeParam> band({band_storage(a, widths.lower, widths.upper)});
+    const auto pivots = unset_ints<TypeParam>(1, n);
+    const auto status = unset_ints<TypeParam>(1);
+    const detail::lu::SystemArguments<0> arguments("test", "band", band.matrix());
+    const auto job = detail::banded::factor_job<double>("test", arguments, band.matrix(), {widths.lower, widths.upper},
+                                                        pivots.column(), status.scalar(), true);
+    detail::banded::gpu_blocked_factor(detail::ContextAccess::workspace(this->context()), job, 32);
+    EXPECT_TRUE(band.holds({expected.lu}));
+    EXPECT_TRUE(pivots.holds({expected.pivots}));
+    EXPECT_TRUE(status.holds(statuses({expected.status})));
   }
 }
 
 TYPED_TEST(Banded, ACrowdOfSystemsWithSomeSingular) {
   for (const Widths widths : {Widths{2, 2}, {4, 3}}) {
-    const int count = widths.lower == 2 && std::is_same_v<TypeParam, Kokkos::DefaultExecutionSpace> ? 9001 : 301;
+    const int count = widths.lower == 2 && !small_inputs<TypeParam>() ? 9001 : 301;
     Batch<double> input = random_bands<double>(count, 19, widths);
     for (int i = 0; i < 19; ++i) {
       input[7](i, 4) = 0;

@@ -121,7 +121,7 @@ struct RandomBands {
   }
 };
 
-/// The baseline where a vendor has none: plain elimination by a thread for each system.
+/// The baseline where a vendor has none: plain elimination by a thread for each system, in the same layout.
 template <class T, class Exec>
 struct ThreadForEachBand {
   Batch<T, Exec> band;
@@ -174,7 +174,7 @@ class BandedWork {
     } else if (shape_.width == 2 && times_factor()) {
       add_cusparse(all);
     } else {
-      all.push_back({"A thread for each", [this] { run_plainly(); }, target_, [this] { start(Order::layout_left); }});
+      all.push_back({"A thread for each", [this] { run_plainly(); }, target_, all[0].before});
     }
     return all;
   }

@@ -1,10 +1,8 @@
 // Banded systems on a CPU. A thread takes whole systems, or a few sides of one. The LU of a few wide ones is shared.
 #include <tessel/detail/banded/cpu.hpp>
-#include <tessel/detail/banded/storage.hpp>
 
 #include "banded/narrow.hpp"
 #include "banded/substitution.hpp"
-#include "lu/cpu/staging.hpp"
 #include "lu/each_scalar.hpp"
 #include "lu/share_items.hpp"
 
@@ -14,26 +12,6 @@ namespace {
 constexpr const char* factor_label = "tessel::banded::factor";
 
 i64 products_of(const lu::Band& band) { return i64{band.lower} * (i64{band.lower} + band.upper); }
-
-/// The band storage that holds these matrices: the inverse of `unskewed`.
-template <class T>
-Matrices<T> storage_of(const Matrices<T>& a, const lu::Band& band) {
-  const int reach = band.lower + band.upper;
-  return {{&a(-reach, 0), band.lower + reach + 1, a.cols, a.row_stride, a.row_stride + a.col_stride}, a.stride};
-}
-
-/// Staging counts the entries of a matrix that has as many rows as b, which the storage's transpose does.
-template <class T>
-lu::Staging<T> staging_for(const CpuTeams& teams, i64 count, const Matrices<const T>& storage, const Matrices<T>& b) {
-  return {storage.transposed(), b, count / teams.concurrency()};
-}
-
-/// A matrix with the strides that Staging will give to its copy.
-template <class T>
-Matrix<T> as_staged(const lu::Staging<std::remove_const_t<T>>& staging, const Matrix<T>& a) {
-  const bool down = a.column_major();
-  return staging.systems() == 1 ? a : Matrix<T>{a.data, a.rows, a.cols, down ? 1 : a.cols, down ? a.rows : 1};
-}
 
 template <class T>
 class BandLu {
@@ -78,80 +56,69 @@ class BandLu {
   StripLayout<T> layout_;
 };
 
-/// An item is a few sides of one system, or all sides of the systems that are staged together.
+/// An item is some sides of the systems that are staged together.
 template <class T>
 class SolveFromFactors {
  public:
   SolveFromFactors(const CpuTeams& teams, const lu::SubstituteJob<T>& job, bool conjugated)
-      : job_(with_storage(job)),
-        sides_(static_cast<int>(job.count >= teams.concurrency() ? job.b.cols
-                                                                 : ceil_div(job.b.cols, teams.concurrency()))),
-        staging_(staging_for(teams, job.count, job_.a, job.b)),
-        substitution_(as_staged<const T>(staging_, job_.a), as_staged<T>(staging_, job.b), job.band,
-                      {job.transposed, conjugated}) {}
+      : job_(job),
+        a_(job.transposed ? job.a.transposed() : job.a),
+        sides_(static_cast<int>(ceil_div(job.b.cols, job.count >= teams.concurrency() ? 1 : teams.concurrency()))),
+        staging_(a_, job.band, job.b, job.count / teams.concurrency()),
+        substitution_(staging_, a_, job.b, job.band, {job.transposed, conjugated}) {}
 
   [[nodiscard]] std::size_t scratch_bytes() const { return substitution_.scratch_bytes() + staging_.bytes(); }
 
   void run(const CpuTeams& teams) const {
     const i64 parts = ceil_div(job_.b.cols, sides_);
-    const i64 group = staging_.systems();
-    lu::share_items(teams, "tessel::banded::substitute", ceil_div(job_.count, group) * parts,
-                    group * sides_ * job_.a.rows * job_.a.cols, scratch_bytes(), [&](i64 item, void* scratch) {
-                      const i64 first = item / parts * group;
-                      const auto left = static_cast<int>(item % parts * sides_);
-                      lu::SubstituteJob<T> part = job_;
-                      part.count = min(group, job_.count - first);
-                      part.a = job_.a.from(first);
-                      part.b = job_.b.from(first).block(0, left, job_.b.rows, min(sides_, job_.b.cols - left));
-                      staging_.substitute(part, lu::after(scratch, substitution_.scratch_bytes()),
-                                          [&](const lu::SubstituteJob<T>& held) { solve(held, first, scratch); });
+    const i64 work = staging_.systems() * sides_ * a_.rows * (2 * i64{job_.band.lower} + job_.band.upper + 1);
+    lu::share_items(teams, "tessel::banded::substitute", ceil_div(job_.count, staging_.systems()) * parts, work,
+                    scratch_bytes(), [&](i64 item, void* scratch) {
+                      solve(item / parts * staging_.systems(), static_cast<int>(item % parts * sides_), scratch);
                     });
   }
 
  private:
-  static lu::SubstituteJob<T> with_storage(lu::SubstituteJob<T> job) {
-    job.a = storage_of(job.transposed ? job.a.transposed() : job.a, job.band);
-    return job;
+  void solve(i64 first, int left, void* scratch) const {
+    const auto count = static_cast<int>(min(staging_.systems(), job_.count - first));
+    const Matrices<T> b = job_.b.from(first).block(0, left, job_.b.rows, min(sides_, job_.b.cols - left));
+    staging_.run(a_.from(first), b, count, lu::after(scratch, substitution_.scratch_bytes()),
+                 [&](const Matrices<const T>& a, const Matrices<T>& x) {
+                   for (int i = 0; i < count; ++i) {
+                     substitution_.solve(a[i], job_.pivots[first + i].column(0), x[i], scratch);
+                   }
+                 });
   }
 
-  void solve(const lu::SubstituteJob<T>& held, i64 first, void* scratch) const {
-    const Matrices<const T> a = unskewed(held.a, held.band);
-    for (i64 system = 0; system < held.count; ++system) {
-      substitution_.solve(a[system], job_.pivots[first + system].column(0), held.b[system], scratch);
-    }
-  }
-
-  lu::SubstituteJob<T> job_;  // whose `a` is the storage
+  lu::SubstituteJob<T> job_;
+  Matrices<const T> a_;
   int sides_;
-  lu::Staging<T> staging_;
+  Staging<T> staging_;
   Substitution<T> substitution_;
 };
 
 /// A thread solves a system while its factors are in the cache.
 template <class T>
-void solve_apart(const CpuTeams& teams, lu::FactorJob<T> job, const Matrices<T>& b) {
+void solve_apart(const CpuTeams& teams, const lu::FactorJob<T>& job, const Matrices<T>& b) {
   const BandLu<T> band_lu(job);
-  const i64 work = job.a.rows * (products_of(job.band) + 8);
-  job.a = storage_of(job.a, job.band);
-  const lu::Staging<T> staging = staging_for(teams, job.count, job.a.read_only(), b);
-  const Substitution<T> substitution(as_staged<const T>(staging, job.a.read_only()), as_staged<T>(staging, b), job.band,
-                                     {});
+  const Staging<T> staging(job.a.read_only(), job.band, b, job.count / teams.concurrency());
+  const Substitution<T> substitution(staging, job.a.read_only(), b, job.band, {});
   const std::size_t bytes = max(band_lu.panel_bytes() + band_lu.strip_bytes(), substitution.scratch_bytes());
   const i64 group = staging.systems();
-  const auto solve = [&](lu::FactorJob<T> held, const Matrices<T>& x, void* scratch) {
-    held.a = unskewed(held.a, held.band);
-    for (i64 system = 0; system < held.count; ++system) {
-      const int status = band_lu.factor_alone(held, system, scratch);
-      substitution.solve(held.a[system].read_only(), held.pivots[system].column(0).read_only(), x[system], scratch);
-      held.status[system] = lu::status_with_solution(status, x[system]);
-    }
+  const auto solve = [&](i64 item, void* scratch) {
+    lu::FactorJob<T> part = job.part(item * group, min(group, job.count - item * group));
+    staging.run(job.a.from(item * group), b.from(item * group), static_cast<int>(part.count), lu::after(scratch, bytes),
+                [&](const Matrices<T>& a, const Matrices<T>& x) {
+                  part.a = a;
+                  for (i64 i = 0; i < part.count; ++i) {
+                    const int status = band_lu.factor_alone(part, i, scratch);
+                    substitution.solve(a[i].read_only(), part.pivots[i].column(0).read_only(), x[i], scratch);
+                    part.status[i] = lu::status_with_solution(status, x[i]);
+                  }
+                });
   };
-  lu::share_items(teams, factor_label, ceil_div(job.count, group), group * work, bytes + staging.bytes(),
-                  [&](i64 item, void* scratch) {
-                    staging.factor(job.part(item * group, min(group, job.count - item * group)), b.from(item * group),
-                                   lu::after(scratch, bytes),
-                                   [&](const auto& held, const auto& x) { solve(held, x, scratch); });
-                  });
+  lu::share_items(teams, factor_label, ceil_div(job.count, group), group * job.a.rows * (products_of(job.band) + 8),
+                  bytes + staging.bytes(), solve);
 }
 
 /// The first launch takes the scratch of all, so that none can fail once the band has changed.

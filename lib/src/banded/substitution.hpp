@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <tessel/detail/banded/unblocked.hpp>
 
+#include "banded/staging.hpp"
 #include "banded/tuning.hpp"
 #include "lu/cpu/panel.hpp"
 
@@ -12,14 +13,17 @@ namespace tessel::detail::banded {
 template <class T>
 class Substitution {
  public:
-  /// For systems of these shapes.
-  Substitution(const Matrix<const T>& a, const Matrix<T>& b, const lu::Band& band, lu::Transposition how)
+  /// For systems of these shapes, as `staging` gives them.
+  Substitution(const Staging<T>& staging, const Matrices<const T>& a, const Matrices<T>& b, const lu::Band& band,
+               lu::Transposition how)
       : band_(band),
         how_(how),
         plain_(i64{band.lower} + band.upper <= tuning::cpu::plain_reach),
-        sides_(layout_.add<T>(plain_ || b.row_stride == 1 ? 0 : i64{b.rows} * min(b.cols, together))),
-        columns_(layout_.add<T>(plain_ || a.row_stride == 1 ? 0 : staged_stride() * min(a.cols, at_a_time))),
-        block_rows_(how.transposed && band.lower >= tuning::cpu::least_transposed_width ? band.lower + most_transposed_steps : 0),
+        sides_(layout_.add<T>(plain_ || staging.has_columns(b) ? 0 : i64{b.rows} * min(b.cols, together))),
+        columns_(layout_.add<T>(plain_ || staging.has_columns(a) ? 0 : staged_stride() * min(a.cols, at_a_time))),
+        block_rows_(how.transposed && band.lower >= tuning::cpu::least_transposed_width
+                        ? band.lower + most_transposed_steps
+                        : 0),
         multipliers_(layout_.add<T>(i64{block_rows_} * most_transposed_steps)),
         sources_(layout_.add<int>(block_rows_)),
         list_(layout_.add<int>(block_rows_)) {}
@@ -71,8 +75,7 @@ class Substitution {
 
   /// The kernel reads the diagonals with i - j from `top` on.
   template <class Kernel>
-  void sweep(const Kernel& kernel, const SweepSteps<T>& all, int top, bool backward,
-             void* scratch) const {
+  void sweep(const Kernel& kernel, const SweepSteps<T>& all, int top, bool backward, void* scratch) const {
     const Matrix<const T>& a = all.a;
     if (a.row_stride == 1) {
       kernel(all);

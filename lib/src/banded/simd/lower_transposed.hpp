@@ -1,6 +1,6 @@
-// The sweep with the transpose of L, for wide bands. An unknown takes its terms in the order in which they became final,
-// so the rows that are within the band are listed by age. A block of steps copies its multipliers out by rows, with the
-// later swaps applied as in dense factors. Each lane then sums for one step.
+// The sweep with the transpose of L, for wide bands. An unknown takes its terms in the order in which they became
+// final, so the rows that are within the band are listed by age. A block of steps copies its multipliers out by rows,
+// with the later swaps applied as in dense factors. Each lane then sums for one step.
 
 template <class T>
 class TransposedBlock {

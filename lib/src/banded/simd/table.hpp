@@ -7,5 +7,9 @@
 // clang-format on
 
 template <class T>
-constexpr banded::Kernels<T> banded_table{StripRow<T>::cols, factor_strip<T>, solve_band_lower<T>, solve_band_upper<T>,
-                                          solve_band_upper_transposed<T>, solve_band_lower_transposed<T>};
+constexpr banded::Kernels<T> banded_table{StripRow<T>::cols,
+                                          factor_strip<T>,
+                                          solve_band_lower<T>,
+                                          solve_band_upper<T>,
+                                          solve_band_upper_transposed<T>,
+                                          solve_band_lower_transposed<T>};

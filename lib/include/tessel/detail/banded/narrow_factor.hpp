@@ -5,8 +5,8 @@
 // window leaves rows and columns out of each step, as the unblocked code does.
 #pragma once
 
-#include <tessel/detail/banded/pivot.hpp>
 #include <tessel/detail/banded/narrow_pass.hpp>
+#include <tessel/detail/banded/pivot.hpp>
 #include <tessel/detail/banded/tuning.hpp>
 #include <tessel/detail/lu/job.hpp>
 
@@ -21,7 +21,7 @@ struct NarrowFactor {
   static constexpr int inputs = cols + 1;
   static constexpr int outputs = inputs + width;
   static constexpr bool reads_ahead = false;
-  static constexpr int teams_per_sm = sizeof(T) <= 8 ? 4 : 2;
+  static constexpr int teams_per_sm = sizeof(T) <= 8 ? 4 : 3;
 
   struct Item {
     Matrix<T> a;
@@ -92,7 +92,7 @@ struct NarrowFactor {
     const int below = k < 0 ? 0 : min(job.band.lower, job.a.rows - 1 - k);
     StepRecord<T, outputs> done;
     done.pivot = take_pivot_row(state, job.pivoting ? below : 0, done.values);
-    state.status = k < 0 ? 0 : lu::status_after(state.status, k, done.values[0]);
+    state.status = first_failure(state.status, max(k + 1, 0), done.values[0]);
     state.cols_end = max(state.cols_end, k + done.pivot + 1 + job.band.upper);
     const Pivot<T> pivot(done.values[0]);
     TESSEL_UNROLL

@@ -21,7 +21,8 @@ struct StepRecord {
   int pivot;
 };
 
-/// A line whose addresses are worked out afresh at each step: what a compiler would keep instead does not fit the registers.
+/// A line whose addresses are worked out afresh at each step: what a compiler would keep instead does not fit the
+/// registers.
 template <class T>
 TESSEL_FUNCTION Strided<T> line_from(T* first, i64 stride) {
   optimisation_barrier(stride);

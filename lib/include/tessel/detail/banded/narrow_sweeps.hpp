@@ -1,10 +1,10 @@
 // The sweeps of a narrow band's solve, as passes of narrow_pass.hpp. Each keeps a few entries of b in registers.
 #pragma once
 
-#include <tessel/detail/banded/pivot.hpp>
 #include <tessel/detail/banded/narrow_pass.hpp>
-#include <tessel/detail/banded/tuning.hpp>
+#include <tessel/detail/banded/pivot.hpp>
 #include <tessel/detail/banded/sweep.hpp>
+#include <tessel/detail/banded/tuning.hpp>
 
 namespace tessel::detail::banded {
 
@@ -13,7 +13,7 @@ template <class T, int Width, int Lead>
 struct NarrowSweep {
   static constexpr int outputs = 1;
   static constexpr bool reads_ahead = true;
-  static constexpr int teams_per_sm = sizeof(T) <= 8 ? 4 : 3;
+  static constexpr int teams_per_sm = 4;
   struct State {
     T window[Width + 1];
   };

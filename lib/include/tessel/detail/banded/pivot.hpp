@@ -7,6 +7,14 @@
 
 namespace tessel::detail::banded {
 
+/// lu::status_after for step `place` - 1, in a form that needs no branch.
+template <class T>
+TESSEL_FUNCTION int first_failure(int status, int place, const T& pivot) {
+  using Bits = BitsOf<RealOf<T>>;
+  const bool usable = largest_part_bits(pivot) - 1 < Bits{FloatFormat<Bits>::infinity} - 1;
+  return status | (usable ? 0 : place) * (status == 0 ? 1 : 0);
+}
+
 template <class T>
 class Pivot {
  public:

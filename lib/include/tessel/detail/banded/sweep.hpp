@@ -1,6 +1,7 @@
 // A banded solve is two sweeps over each side, one for each factor. An item is one side of one system.
 #pragma once
 
+#include <tessel/detail/backend/divider.hpp>
 #include <tessel/detail/lu/job.hpp>
 
 namespace tessel::detail::banded {
@@ -31,6 +32,7 @@ struct Sweep {
   Matrices<T> b;
   Strided<int> status;
   const int* error_flag;
+  Divider by_count = Divider(max<i64>(count, 1));
 
   TESSEL_FUNCTION i64 items() const { return count * b.cols; }
   TESSEL_FUNCTION bool failed() const { return error_flag != nullptr && *error_flag != 0; }
@@ -38,7 +40,7 @@ struct Sweep {
   TESSEL_FUNCTION int rows_below(int k) const { return min(width, a.rows - 1 - k); }
 
   TESSEL_FUNCTION SweepItem<T> item(i64 number) const {
-    const i64 side = b.cols == 1 ? 0 : number / count;
+    const i64 side = b.cols == 1 ? 0 : by_count.quotient(number);
     const i64 system = number - side * count;
     return {a[system], pivots[system].column(0), b[system].column(static_cast<int>(side)),
             status.data != nullptr ? &status[system] : nullptr};

@@ -7,11 +7,12 @@ namespace tessel::detail::banded::tuning {
 
 /// Up to this width on each side, the window fits one thread's registers.
 inline constexpr int narrow_width = 2;
-/// Steps of a narrow band that a team stages at a time, over all its systems. With 32 systems that is two sectors of
-/// each diagonal, if a system's entries are adjacent.
+/// Steps of a narrow band that a team stages at a time, over all its systems.
 template <class T>
 inline constexpr int staged_slots = sizeof(T) <= 8 ? 256 : 128;
 inline constexpr int least_staged_systems = 8;
+/// If a system's entries are adjacent, fewer systems make for longer runs of them.
+inline constexpr int most_staged_systems_apart = 16;
 
 /// Groups of lanes have a power of two from `least_group` to `widest_group`. Two windows of the widest fill the
 /// scratch.
@@ -22,15 +23,20 @@ inline constexpr int widest_group = sizeof(T) <= 8 ? 32 : 16;
 template <class T>
 inline constexpr int steps_ahead = sizeof(T) <= 8 ? 4 : 2;
 
+/// The sweep with the transpose of L takes blocks of this many steps if the band is no wider, and there are many sides.
+inline constexpr int short_block = 8;
+inline constexpr i64 many_sides = 256;
+
 /// Columns of a wide band that are eliminated together: a row of them takes 64 registers.
 template <class T>
 inline constexpr int panel = sizeof(T) <= 8 ? 32 : 16;
 /// A panel has a thread for each row. Short ones take small teams, so that several of a batch share an SM.
 inline constexpr int short_panel_rows = 192;
 inline constexpr int panel_rows = 512;
+/// A thread takes several rows of a panel that is taller still, and so many times narrower.
+inline constexpr int most_rows_of_a_thread = 4;
 /// A team updates this many columns. With more, one band would leave most SMs idle; with fewer, a batch would spend its
 /// time on loading multipliers.
-template <class T>
-inline constexpr int strip = sizeof(T) <= 8 ? 8 : 4;
+inline constexpr int strip = 4;
 
 }  // namespace tessel::detail::banded::tuning

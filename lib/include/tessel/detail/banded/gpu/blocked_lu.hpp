@@ -1,12 +1,11 @@
 // Right-looking blocked LU of wide bands, as LAPACK's gbtrf. For each panel, a team eliminates its columns, and then
 // the whole device updates the window to their right. Unlike in gbtrf, nothing is copied out of the band, and the
-// result has the bits of the unblocked code. A solve takes the same blocks, with a team for each side.
+// result has the bits of the unblocked code.
 #pragma once
 
-#include <tessel/detail/backend/cache_hints.hpp>
-#include <tessel/detail/banded/gpu/block_steps.hpp>
+#include <tessel/detail/banded/gpu/block_row.hpp>
+#include <tessel/detail/banded/gpu/lane_group.hpp>
 #include <tessel/detail/banded/gpu/panel.hpp>
-#include <tessel/detail/banded/sweep.hpp>
 #include <tessel/detail/team/for_each.hpp>
 
 namespace tessel::detail::banded {
@@ -25,125 +24,137 @@ struct ZeroFill {
   }
 };
 
-/// A team takes a strip of columns.
+/// A team takes a strip of columns. A group of lanes solves the top rows of each, while other threads take the first
+/// rows below.
 template <class T>
 struct UpdateWindow {
-  static constexpr int threads = tuning::short_panel_rows;
+  static constexpr int strip = tuning::strip;
+  static constexpr int depth = tuning::panel<T>;
+  static constexpr int solvers = strip * depth;
+  static constexpr int threads = solvers + 128;
   static constexpr int teams_per_sm = 2;
-  static constexpr int strip = tuning::strip<T>;
-  static constexpr int depth = PanelJob<T>::width;
-  using Steps = BlockSteps<T, strip, true>;
-  using Scratch = typename Steps::Scratch;
+  using Scratch = TopRows<T, strip>;
 
-  /// Entries above the band, or past the last column, are zeros that have no place.
+  PanelJob<T> panel;
+  int strips;
+
+  template <class Team>
+  TESSEL_FUNCTION void operator()(const Team& team, Scratch& top) const {
+    const int system = team.index() / strips;
+    const LaneGroup<depth, Team> group{team};
+    const int k = group.lane();
+    const int steps = panel.steps();
+    const Strip columns{panel.rest(system), steps + team.index() % strips * strip,
+                        panel.job.band.lower + panel.job.band.upper};
+    const StepBlock<T> block{columns.a.read_only(), steps, panel.job.band.lower,
+                             k < steps ? panel.job.pivots[system](panel.first + k, 0) - panel.first : k};
+    const int cols_end = panel.cols_ends_of(system)[k] - panel.first;
+    int first_steps[strip];
+    int own_first_step = 0;
+    TESSEL_UNROLL
+    for (int j = 0; j < strip; ++j) {
+      first_steps[j] = popcount(group.ballot(cols_end <= columns.begin + j));
+      own_first_step = j == group.in_team() ? first_steps[j] : own_first_step;
+    }
+    for (int first = steps - solvers; first < block.rows() && first_steps[0] < depth; first += threads) {
+      const int below = first + team.rank();
+      const bool solves = below < steps;
+      const int i = solves ? (k < steps ? k : -1) : below < block.rows() ? below : -1;
+      T entries[strip];
+      columns.load_row(solves ? -1 : i, entries);
+      BlockRow<T, true> row;
+      if (below - team.lane() < block.rows()) {
+        row.trace(team, block, i);
+      }
+      if (solves) {
+        solve_top(group, top, columns, row, own_first_step);
+      }
+      if (first < steps) {
+        team.barrier();  // the top rows are solved before they are used, and moved rows read before they are stored
+      }
+      if (i >= 0 && solves) {
+        columns.store(i, group.in_team(), top.solved[i][group.in_team()]);
+      } else if (i >= 0) {
+        row.update(top, first_steps, entries);
+        columns.store_row(i, entries);
+      }
+    }
+  }
+
+ private:
+  /// Entries above the band, past the last column or in row -1 are zeros that have no place.
   struct Strip {
     Matrix<T> a;
     int begin;
     int above;
 
-    TESSEL_FUNCTION bool has(int i, int j) const { return begin + j < a.cols && begin + j - i <= above; }
+    TESSEL_FUNCTION bool has(int i, int j) const { return i >= 0 && begin + j < a.cols && begin + j - i <= above; }
     TESSEL_FUNCTION T load(int i, int j) const { return has(i, j) ? a(i, begin + j) : T{}; }
     TESSEL_FUNCTION void store(int i, int j, const T& value) const {
       if (has(i, j)) {
         a(i, begin + j) = value;
       }
     }
+
+    TESSEL_FUNCTION void load_row(int i, T (&entries)[strip]) const {
+      TESSEL_UNROLL
+      for (int j = 0; j < strip; ++j) {
+        entries[j] = load(i, j);
+      }
+    }
+    TESSEL_FUNCTION void store_row(int i, const T (&entries)[strip]) const {
+      TESSEL_UNROLL
+      for (int j = 0; j < strip; ++j) {
+        store(i, j, entries[j]);
+      }
+    }
   };
 
-  PanelJob<T> panel;
-  int strips;
-
-  template <class Team>
-  TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
-    const int system = team.index() / strips;
-    const int begin = depth + team.index() % strips * strip;
-    const lu::Band band = panel.job.band;
-    const int k = team.lane() % depth;
-    const int cols_end = panel.cols_ends_of(system)[k] - panel.first;
-    const Matrix<T> a = panel.rest(system);
-    Steps steps{a.read_only(), depth, band.lower, panel.job.pivots[system](panel.first + k, 0) - panel.first, {}};
-    TESSEL_UNROLL
-    for (int j = 0; j < strip; ++j) {
-      steps.first_steps[j] = popcount(team.ballot(team.lane() < depth && cols_end <= begin + j));
-    }
-    if (steps.first_steps[0] < depth) {
-      steps.apply(team, scratch, Strip{a, begin, band.lower + band.upper});
-    }
+  template <class Group>
+  TESSEL_FUNCTION static void solve_top(const Group& group, Scratch& top, const Strip& columns,
+                                        const BlockRow<T, true>& row, int first_step) {
+    const int j = group.in_team();
+    const T given = columns.load(row.position(), j);
+    top.solved[group.lane()][j] = row.solve(group, columns.load(row.source(), j), first_step);
+    top.given[group.lane()][j] = given;
   }
 };
 
-template <class Exec, class T>
-void gpu_blocked_factor(Workspace<Exec>& workspace, const lu::FactorJob<T>& job) {
-  constexpr int width = PanelJob<T>::width;
-  const Exec& exec = workspace.exec();
-  const int n = job.a.rows;
-  PanelJob<T> panel{job, static_cast<int*>(workspace.acquire(job.count * width * sizeof(int))), 0};
-  for_each_index(workspace, "tessel::banded::fill", job.count * n * job.band.lower, ZeroFill<T>{job});
-  for (; panel.first < n; panel.first += width) {
-    const char* const label = "tessel::banded::panel";
-    if (panel.rows() > tuning::panel_rows) {
-      launch_gpu(exec, label, job.count, TallPanel<T>{panel});
-    } else if (panel.rows() > tuning::short_panel_rows) {
-      launch_gpu(exec, label, job.count, RegisterPanel<T, tuning::panel_rows>{panel});
-    } else {
-      launch_gpu(exec, label, job.count, RegisterPanel<T, tuning::short_panel_rows>{panel});
-    }
-    const int cols = min(job.band.lower + job.band.upper, n - panel.first - panel.steps());
-    const auto strips = static_cast<int>(ceil_div(cols, UpdateWindow<T>::strip));
-    launch_gpu(exec, "tessel::banded::update", job.count * strips, UpdateWindow<T>{panel, strips});
+/// Eliminates the widest panel whose rows a team's registers hold, and sets that width.
+template <int Rows = 1, class Exec, class T>
+void launch_panel(const Exec& exec, PanelJob<T>& panel, int team_rows) {
+  const char* const label = "tessel::banded::panel";
+  panel.width = tuning::panel<T> / Rows;
+  if (Rows == 1 && panel.rows() <= min(team_rows, tuning::short_panel_rows)) {
+    launch_gpu(exec, label, panel.job.count, RegisterPanel<T, tuning::short_panel_rows, 1>{panel});
+  } else if (panel.rows() <= Rows * team_rows) {
+    launch_gpu(exec, label, panel.job.count, RegisterPanel<T, tuning::panel_rows, Rows>{panel});
+  } else if constexpr (Rows < tuning::most_rows_of_a_thread) {
+    launch_panel<2 * Rows>(exec, panel, team_rows);
+  } else {
+    panel.width = tuning::panel<T>;
+    launch_gpu(exec, label, panel.job.count, TallPanel<T>{panel});
   }
 }
 
-/// L if it is `Lower`, and otherwise U or its transpose.
-template <class T, bool Lower>
-struct BlockedSweep {
-  static constexpr int threads = Lower ? 192 : 320;  // a row for each, if both widths are 128
-  static constexpr int teams_per_sm = Lower ? 2 : 1;
-  using Steps = BlockSteps<T, 1, Lower>;
-  using Scratch = typename Steps::Scratch;
-
-  struct Side {
-    SweepItem<T> item;
-    int first;
-
-    TESSEL_FUNCTION T load(int i, int /*j*/) const { return item.b[first + i]; }
-    /// A sum that is not finite gives an unknown that is not, so any may be reported.
-    TESSEL_FUNCTION void store(int i, int /*j*/, const T& value) const { item.finish(first + i, value); }
-  };
-
-  Sweep<T> sweep;
-
-  template <class Team>
-  TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
-    if (sweep.failed()) {
-      return;
-    }
-    const SweepItem<T> item = sweep.item(team.index());
-    const int n = item.a.rows;
-    const auto pivot_of = [&](int k) { return Lower && k < n ? item.pivots[k] : k; };
-    int pivot = pivot_of(team.lane());
-    for (int first = 0; first < n; first += Steps::depth) {
-      const Steps steps{item.a.block(first, first, n - first, n - first),
-                        min(+Steps::depth, n - first),
-                        sweep.width,
-                        pivot - first,
-                        {0}};
-      pivot = pivot_of(first + Steps::depth + team.lane());
-      prefetch_block(item.a, first + Steps::depth, team.rank());
-      steps.apply(team, scratch, Side{item, first});
-      team.barrier();  // the rows below are updated before the next block reads them
-    }
+/// A test reaches the kernels for taller panels by giving fewer `team_rows`.
+template <class Exec, class T>
+void gpu_blocked_factor(Workspace<Exec>& workspace, const lu::FactorJob<T>& job, int team_rows = tuning::panel_rows) {
+  const Exec& exec = workspace.exec();
+  const int n = job.a.rows;
+  PanelJob<T> panel{job, static_cast<int*>(workspace.acquire(job.count * tuning::panel<T> * sizeof(int))), 0, 0};
+  for_each_index(workspace, "tessel::banded::fill", job.count * n * job.band.lower, ZeroFill<T>{job});
+  for (; panel.first < n; panel.first += panel.width) {
+    launch_panel(exec, panel, team_rows);
+#ifdef BAND_TUNE
+    static const bool skip = getenv("SKIP");
+    if (skip)
+      continue;
+#endif
+    const int cols = min(job.band.lower + job.band.upper, n - panel.first - panel.steps());
+    const auto strips = static_cast<int>(ceil_div(cols, tuning::strip));
+    launch_gpu(exec, "tessel::banded::update", job.count * strips, UpdateWindow<T>{panel, strips});
   }
-
- private:
-  TESSEL_FUNCTION void prefetch_block(const Matrix<const T>& a, int first, int row) const {
-    if (row < a.rows - first) {
-      TESSEL_UNROLL_BY(4)
-      for (int k = max(0, row - sweep.width); k < min(+Steps::depth, row + 1); ++k) {
-        prefetch_line(&a(first + row, first + k));
-      }
-    }
-  }
-};
+}
 
 }  // namespace tessel::detail::banded

@@ -118,7 +118,7 @@ struct GroupFactor {
       if (lane == 0 && k < a.rows) {
         a(k, k) = pivot;
       }
-      status = lu::status_after(status, k, pivot);
+      status = first_failure(status, k + 1, pivot);
       cols_end = max(cols_end, k + winner + 2 + band.upper);
       return k + 1 + winner;
     }

@@ -6,6 +6,7 @@
 // step.
 #pragma once
 
+#include <tessel/detail/backend/cache_hints.hpp>
 #include <tessel/detail/backend/intrinsics.hpp>
 #include <tessel/detail/banded/gpu/lane_group.hpp>
 #include <tessel/detail/banded/sweep.hpp>
@@ -18,11 +19,11 @@ struct WaitingUnknown {
   int row;
 };
 
-template <class T>
+template <class T, int Depth>
 struct LowerTransposed {
-  static constexpr int depth = tuning::panel<T>;
+  static constexpr int depth = Depth;
   static constexpr int threads = group_team_threads;
-  static constexpr int teams_per_sm = 8;
+  static constexpr int teams_per_sm = Depth * sizeof(T) <= 64 ? 12 : 8;
 
   struct Terms {
     T multipliers[depth][depth + 1];  // for each unknown and step
@@ -80,6 +81,12 @@ struct LowerTransposed {
       const bool there = live && group.lane() < steps;
       pivot = there ? item.pivots[k] : k;
       sum = there ? item.b[k] : T{};
+      if (depth > tuning::short_block && live && first > 0 && item.a.row_stride == 1) {
+        const int rows = min(width, item.a.rows - 1 - (k - depth));
+        for (int i = 0; i < rows; i += per_cache_line<T> / 2) {
+          prefetch_line(&item.a(k - depth + rows - i, k - depth));
+        }
+      }
     }
 
     TESSEL_FUNCTION void take_waiting(int from, int count) {

@@ -2,6 +2,7 @@
 // reaches, which the update needs.
 #pragma once
 
+#include <tessel/detail/backend/intrinsics.hpp>
 #include <tessel/detail/banded/pivot.hpp>
 #include <tessel/detail/banded/tuning.hpp>
 #include <tessel/detail/lu/unblocked.hpp>
@@ -13,20 +14,19 @@ namespace tessel::detail::banded {
 /// The steps from `first` on, of every system.
 template <class T>
 struct PanelJob {
-  static constexpr int width = tuning::panel<T>;
-
   lu::FactorJob<T> job;
-  /// For each system, the unblocked code's cols_end at each step of the last panel.
+  /// For each system, the unblocked code's cols_end at each step of the last panel, and then the last again.
   int* cols_ends;
   int first;
+  int width;
 
-  TESSEL_FUNCTION int steps() const { return min(+width, job.a.rows - first); }
+  TESSEL_FUNCTION int steps() const { return min(width, job.a.rows - first); }
   TESSEL_FUNCTION int rows() const { return steps() + min(job.band.lower, job.a.rows - first - steps()); }
   /// The matrix from the panel's corner on.
   TESSEL_FUNCTION Matrix<T> rest(i64 system) const {
     return job.a[system].block(first, first, job.a.rows - first, job.a.rows - first);
   }
-  TESSEL_FUNCTION int* cols_ends_of(i64 system) const { return cols_ends + system * width; }
+  TESSEL_FUNCTION int* cols_ends_of(i64 system) const { return cols_ends + system * tuning::panel<T>; }
 };
 
 /// What carries over from step to step, and from panel to panel. Thread k keeps what step k gave.
@@ -36,50 +36,55 @@ class PanelProgress {
   TESSEL_FUNCTION PanelProgress(const PanelJob<T>& panel, i64 system)
       : panel_(panel),
         system_(system),
-        cols_end_(panel.first > 0 ? panel.cols_ends_of(system)[PanelJob<T>::width - 1] : 0),
+        cols_end_(panel.first > 0 ? panel.cols_ends_of(system)[tuning::panel<T> - 1] - panel.first : 0),
         status_(panel.first > 0 ? panel.job.status[system] : 0) {}
 
-  /// Takes step k of the panel, and returns the end of the panel's columns that it changes.
+  /// Takes step k of the panel, and returns an end of the columns that it changes.
   template <class Team>
   TESSEL_FUNCTION int advance(const Team& team, int k, int row, const T& pivot) {
-    const lu::FactorJob<T>& job = panel_.job;
-    const int first = panel_.first;
-    cols_end_ = max(cols_end_, first + row + 1 + min(job.band.upper, job.a.rows - 1 - first - row));
-    status_ = lu::status_after(status_, first + k, pivot);
-    if (team.rank() == k) {
-      own_row_ = first + row;
-      own_cols_end_ = cols_end_;
-    }
-    return min(cols_end_ - first, panel_.steps());
+    cols_end_ = max(cols_end_, row + 1 + panel_.job.band.upper);
+    const bool own = team.rank() == k;
+    own_row_ = own ? row : own_row_;
+    own_cols_end_ = own ? cols_end_ : own_cols_end_;
+    own_pivot_ = own ? T(pivot) : T(own_pivot_);
+    return cols_end_;
   }
 
   template <class Team>
   TESSEL_FUNCTION void store(const Team& team) const {
-    if (const int k = team.rank(); k < panel_.steps()) {
-      panel_.job.pivots[system_](panel_.first + k, 0) = own_row_;
-      panel_.cols_ends_of(system_)[k] = own_cols_end_;
+    const int k = team.rank();
+    const bool stepped = k < panel_.steps();
+    const auto unusable = team.ballot(stepped && !lu::is_usable_pivot(own_pivot_));
+    if (stepped) {
+      panel_.job.pivots[system_](panel_.first + k, 0) = panel_.first + own_row_;
     }
-    if (team.rank() == 0) {
-      panel_.job.status[system_] = status_;
+    if (k < tuning::panel<T>) {
+      panel_.cols_ends_of(system_)[k] =
+          panel_.first + min(stepped ? +own_cols_end_ : +cols_end_, panel_.job.a.cols - panel_.first);
+    }
+    if (k == 0) {
+      panel_.job.status[system_] =
+          status_ == 0 && unusable != 0 ? panel_.first + 1 + trailing_zeros(unusable) : status_;
     }
   }
 
  private:
   const PanelJob<T>& panel_;
   i64 system_;
-  int cols_end_;
+  int cols_end_;  // from the panel's corner
   int status_;
   int own_row_ = 0;
   int own_cols_end_ = 0;
+  T own_pivot_ = {};
 };
 
-/// A row in each thread's registers. Those cannot be indexed at run time, so once the band has reached a row, it slides
-/// left at each step. Rows are never swapped: each knows the position that it would have.
-template <class T, int Threads>
+/// `Rows` rows in each thread's registers. Those cannot be indexed at run time, so once the band has reached a row, it
+/// slides left at each step. Rows are never swapped: each knows the position that it would have.
+template <class T, int Threads, int Rows>
 struct RegisterPanel {
   static constexpr int threads = Threads;
   static constexpr int teams_per_sm = Threads <= 256 ? 2 : 1;
-  static constexpr int width = PanelJob<T>::width;
+  static constexpr int width = tuning::panel<T> / Rows;
   static constexpr int most_warps = Threads / min_lanes;
   static constexpr int warp_bits = 4;  // a candidate's index is its position, and then its warp
   static_assert(most_warps <= 1 << warp_bits);
@@ -99,7 +104,11 @@ struct RegisterPanel {
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
     PanelProgress<T> progress(panel, team.index());
-    Row own = load_row(panel.rest(team.index()), team.rank());
+    Row own[Rows];
+    TESSEL_UNROLL
+    for (int r = 0; r < Rows; ++r) {
+      own[r] = load_row(panel.rest(team.index()), (team.warp() * Rows + r) * team.lanes() + team.lane());
+    }
     eliminate<width>(team, scratch, own, progress, 0);
     eliminate<width / 2>(team, scratch, own, progress, width / 2);
     progress.store(team);
@@ -128,7 +137,7 @@ struct RegisterPanel {
 
   /// Takes half of the steps, in which a row has `Reach` entries at most.
   template <int Reach, class Team>
-  TESSEL_FUNCTION void eliminate(const Team& team, Scratch& scratch, Row& own, PanelProgress<T>& progress,
+  TESSEL_FUNCTION void eliminate(const Team& team, Scratch& scratch, Row (&own)[Rows], PanelProgress<T>& progress,
                                  int first) const {
     const lu::Band band = panel.job.band;
     const Matrix<T> a = panel.rest(team.index());
@@ -136,18 +145,20 @@ struct RegisterPanel {
     const int from_last = Threads - 1 - team.rank();  // the last threads are the likeliest to have no row
     TESSEL_UNROLL_BY(1)
     for (int k = first; k < min(steps, first + width / 2); ++k) {
-      const bool takes_part = own.position >= k && own.position - k <= band.lower;
       Offers& offers = scratch.offers[k % 2];
-      const u32 winner = select_pivot<Reach>(team, offers, own, takes_part);
+      const u32 winner = select_pivot<Reach>(team, offers, own, k);
       const T* const u = offers.rows[winner % (1U << warp_bits)];
       const auto row = static_cast<int>(winner >> warp_bits);
-      const T pivot = u[0];
-      const int changed = progress.advance(team, k, row, pivot) - k;
-      own.position = own.position == row ? k : own.position == k ? row : own.position;
-      if (takes_part && own.position > k) {
-        const T l = Pivot<T>(pivot).multiplier(own.entries[0]);
-        a(own.position, k) = l;
-        slide<Reach>(own, l, u, changed, steps - k);
+      const Pivot<T> pivot(u[0]);
+      const int changed = progress.advance(team, k, row, u[0]) - k;
+      TESSEL_UNROLL
+      for (Row& one : own) {
+        one.position = one.position == row ? k : one.position == k ? row : one.position;
+        if (one.position > k && takes_part(one, k)) {
+          const T l = pivot.multiplier(one.entries[0]);
+          slide<Reach>(one, l, u, changed, steps - k);
+          a(one.position, k) = l;
+        }
       }
       if (from_last < steps - k && from_last <= band.lower + band.upper) {
         a(k, k + from_last) = u[from_last];
@@ -155,18 +166,29 @@ struct RegisterPanel {
     }
   }
 
+  TESSEL_FUNCTION bool takes_part(const Row& row, int k) const {
+    return static_cast<u32>(row.position - k) <= static_cast<u32>(panel.job.band.lower);
+  }
+
   template <int Reach, class Team>
-  TESSEL_FUNCTION u32 select_pivot(const Team& team, Offers& offers, const Row& own, bool takes_part) const {
+  TESSEL_FUNCTION u32 select_pivot(const Team& team, Offers& offers, const Row (&own)[Rows], int k) const {
+    const auto index_of = [&](const Row& row) { return static_cast<u32>(row.position) << warp_bits | team.warp(); };
     Contender candidate;
-    if (takes_part) {
-      candidate = {panel.job.pivoting ? pivot_magnitude(own.entries[0]) : 0,
-                   static_cast<u32>(own.position << warp_bits | team.warp())};
+    TESSEL_UNROLL
+    for (const Row& row : own) {
+      const Contender contender{panel.job.pivoting ? pivot_magnitude(row.entries[0]) : 0, index_of(row)};
+      if (takes_part(row, k) && Rows == 1) {
+        candidate = contender;
+      } else if (takes_part(row, k)) {
+        candidate.take_if_better(contender);
+      }
     }
     const auto best = warp_argmax<64>(team, candidate);
-    if (takes_part && candidate.index == best.index) {
+    TESSEL_UNROLL
+    for (const Row& row : own) {
       TESSEL_UNROLL
-      for (int j = 0; j < Reach; ++j) {
-        offers.rows[team.warp()][j] = own.entries[j];
+      for (int j = 0; j < Reach && index_of(row) == best.index; ++j) {
+        offers.rows[team.warp()][j] = row.entries[j];
       }
     }
     if (team.lane() == 0) {
@@ -195,7 +217,7 @@ struct RegisterPanel {
   }
 };
 
-/// A panel with more rows than a team has threads is eliminated where it lies.
+/// A panel that is too tall for that is eliminated where it lies.
 template <class T>
 struct TallPanel {
   static constexpr int threads = tuning::panel_rows;
@@ -216,7 +238,7 @@ struct TallPanel {
       const T top = a(k, k);
       team.barrier();  // the column is read before it is changed
 
-      const int cols_end = progress.advance(team, k, row, pivot);
+      const int cols_end = min(progress.advance(team, k, row, pivot), panel.steps());
       lu::swap_rows(group, a, k, row, k + 1, cols_end);
       group.each(end - k, [&](int i) {
         a(k + i, k) = i == 0 ? pivot : lu::multiplier(k + i == row ? top : a(k + i, k), pivot);
@@ -230,21 +252,22 @@ struct TallPanel {
   }
 
  private:
-  /// A thread loads a whole row before it stores any of it, so that the loads overlap.
+  /// A thread loads a run of entries before it stores any, so that the loads overlap.
   template <class Team>
   TESSEL_FUNCTION static void update(const Team& team, const Matrix<T>& a, int k, int end, int cols_end) {
-    constexpr int width = PanelJob<T>::width;
+    constexpr int run = tuning::panel<T> / 2;
     for (int i = k + 1 + team.rank(); i < end; i += threads) {
       const T l = a(i, k);
-      T row[width];
-      TESSEL_UNROLL
-      for (int j = 1; j < width; ++j) {
-        row[j] = k + j < cols_end ? a(i, k + j) : T{};
-      }
-      TESSEL_UNROLL
-      for (int j = 1; j < width; ++j) {
-        if (k + j < cols_end) {
-          a(i, k + j) = minus_product(row[j], l, a(k, k + j));
+      TESSEL_UNROLL_BY(1)
+      for (int first = k + 1; first < cols_end; first += run) {
+        T row[run];
+        TESSEL_UNROLL
+        for (int j = 0; j < run; ++j) {
+          row[j] = first + j < cols_end ? minus_product(a(i, first + j), l, a(k, first + j)) : T{};
+        }
+        TESSEL_UNROLL
+        for (int j = 0; j < run && first + j < cols_end; ++j) {
+          a(i, first + j) = row[j];
         }
       }
     }

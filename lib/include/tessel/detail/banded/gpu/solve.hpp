@@ -2,11 +2,12 @@
 // one, and the blocked LU for the rest.
 #pragma once
 
-#include <tessel/detail/banded/gpu/staged_pass.hpp>
 #include <tessel/detail/banded/gpu/blocked_lu.hpp>
+#include <tessel/detail/banded/gpu/blocked_sweep.hpp>
 #include <tessel/detail/banded/gpu/group_factor.hpp>
 #include <tessel/detail/banded/gpu/group_sweeps.hpp>
 #include <tessel/detail/banded/gpu/lower_transposed.hpp>
+#include <tessel/detail/banded/gpu/staged_pass.hpp>
 #include <tessel/detail/banded/narrow_factor.hpp>
 #include <tessel/detail/banded/narrow_sweeps.hpp>
 #include <tessel/detail/lu/from_factors.hpp>
@@ -22,14 +23,12 @@ void launch_sweep(const Exec& exec, const Sweep<T>& sweep) {
   const int lanes = Lower ? sweep.width : sweep.width / 2 + sweep.width % 2;
   if (lanes <= tuning::narrow_width) {
     launch_staged<T>(exec, label, std::conditional_t<Lower, NarrowLower<T>, NarrowUpper<T>>{{sweep}});
-#ifndef NARROW
   } else if (lanes <= tuning::widest_group<T>) {
     with_group_of<T>(lanes, [&](auto size) {
       launch_gpu(exec, label, teams_of_groups(sweep.items(), size), GroupSweep<T, decltype(size)::value, Lower>{sweep});
     });
   } else {
     launch_gpu(exec, label, sweep.items(), BlockedSweep<T, Lower>{sweep});
-#endif
   }
 }
 
@@ -38,9 +37,12 @@ void launch_lower_transposed(const Exec& exec, const Sweep<T>& sweep, WaitingUnk
   const char* const label = "tessel::banded::substitute";
   if (sweep.width <= tuning::narrow_width) {
     launch_staged<T>(exec, label, NarrowLowerTransposed<T>{{sweep}});
+  } else if (sweep.width <= tuning::short_block && sweep.items() >= tuning::many_sides) {
+    launch_gpu(exec, label, teams_of_groups(sweep.items(), tuning::short_block),
+               LowerTransposed<T, tuning::short_block>{sweep, lists});
   } else {
-    launch_gpu(exec, label, teams_of_groups(sweep.items(), LowerTransposed<T>::depth),
-               LowerTransposed<T>{sweep, lists});
+    launch_gpu(exec, label, teams_of_groups(sweep.items(), tuning::panel<T>),
+               LowerTransposed<T, tuning::panel<T>>{sweep, lists});
   }
 }
 
@@ -78,14 +80,12 @@ void gpu_banded_factor_and_solve(Workspace<Exec>& workspace, const lu::FactorJob
   const int lanes = max(job.band.lower, (job.band.lower + job.band.upper + 1) / 2);
   if (narrow) {
     launch_staged<T>(exec, label, NarrowFactor<T>{job, takes_side ? b : Matrices<T>{}});
-#ifndef NARROW
   } else if (lanes <= tuning::widest_group<T>) {
     with_group_of<T>(lanes, [&](auto size) {
       launch_gpu(exec, label, teams_of_groups(job.count, size), GroupFactor<T, decltype(size)::value>{job});
     });
   } else {
     gpu_blocked_factor(workspace, job);
-#endif
   }
   if (b.cols > 0) {
     const lu::SubstituteJob<T> solve = substitution_within_band(job, b);

@@ -4,25 +4,19 @@
 // warps store the last tile of steps and load the next, in whichever order the layout makes contiguous.
 #pragma once
 
-#include <tessel/detail/banded/narrow_pass.hpp>
 #include <tessel/detail/backend/launch_gpu.hpp>
+#include <tessel/detail/banded/narrow_pass.hpp>
 #include <tessel/detail/banded/tuning.hpp>
 
-#ifndef MOVERS
-#define MOVERS 128
-#endif
-#ifndef TEAMS
-#define TEAMS 4
-#endif
 namespace tessel::detail::banded {
 
 template <class T, class Pass>
 struct StagedPass {
   static constexpr int slots = tuning::staged_slots<T>;
   static constexpr int first_mover = 64;
-  static constexpr int movers = MOVERS;
+  static constexpr int movers = 64;
   static constexpr int threads = first_mover + movers;
-  static constexpr int teams_per_sm = min(+Pass::teams_per_sm, TEAMS);
+  static constexpr int teams_per_sm = Pass::teams_per_sm;
   static constexpr int turns = slots / movers;
 
   /// A slot holds one step of one system.
@@ -110,33 +104,48 @@ struct StagedPass {
     }
   }
 
+  /// One of a mover's slots. Its lanes lie along the systems or along the steps, whichever is contiguous.
+  struct Place {
+    int step;
+    int system;
+  };
+
+  TESSEL_FUNCTION Place place_of(int index) const {
+    const int line = pass.interleaved() ? systems : depth;
+    const int across = index >> trailing_zeros(static_cast<u32>(line));
+    return pass.interleaved() ? Place{across, index & (line - 1)} : Place{index & (line - 1), across};
+  }
+
   /// Replaces the results of two tiles ago by a tile's input, which was asked for a round before.
   template <class Team>
   TESSEL_FUNCTION void move(const Team& team, Scratch& scratch) const {
-    const int mover = team.rank() - first_mover;
-    const int apart = depth / turns;
-    const int system = pass.interleaved() ? mover % systems : mover / apart;
-    const int step = pass.interleaved() ? mover / systems : mover % apart;
-    const i64 number = i64{team.index()} * systems + system;
-    const bool live = number < pass.items();
-    const auto item = pass.item(live ? number : 0);
-    StepRecord<T, Pass::inputs> loaded[turns];
+    const Place own = place_of(team.rank() - first_mover);
+    const Place apart = place_of(movers);
+    const i64 first = i64{team.index()} * systems + own.system;
+    const auto live = static_cast<int>(min<i64>(pass.items() - first, systems));
+    const auto slot = [&](int turn) {
+      return (own.step + turn * apart.step) * pitch() + own.system + turn * apart.system;
+    };
+    StepRecord<T, Pass::inputs> loaded[turns] = {};
     for (int round = -1, end = tiles(); round <= end + 1; ++round) {
+      Tile& tile = scratch.tiles[round & 1];
       TESSEL_UNROLL_BY(1)
-      for (int turn = 0; turn < turns && live && round >= 0; ++turn) {
-        Tile& tile = scratch.tiles[round % 2];
-        const int slot = (step + turn * apart) * pitch() + system;
-        if (const int done = (round - 2) * depth + step + turn * apart; done >= 0 && done < pass.steps()) {
-          pass.write(item, done, tile.template get<Pass::outputs>(slot));
+      for (int turn = 0; turn < turns && round >= 2; ++turn) {
+        const int done = (round - 2) * depth + own.step + turn * apart.step;
+        if (turn * apart.system < live && done < pass.steps()) {
+          pass.write(pass.item(first + turn * apart.system), done, tile.template get<Pass::outputs>(slot(turn)));
         }
       }
       TESSEL_UNROLL
-      for (int turn = 0; turn < turns && live && round >= 0; ++turn) {
-        scratch.tiles[round % 2].put((step + turn * apart) * pitch() + system, loaded[turn]);
+      for (int turn = 0; turn < turns && round >= 0; ++turn) {
+        tile.put(slot(turn), loaded[turn]);
       }
       TESSEL_UNROLL
-      for (int turn = 0; turn < turns && live; ++turn) {
-        loaded[turn] = pass.read(item, (round + 1) * depth + step + turn * apart);
+      for (int turn = 0; turn < turns; ++turn) {
+        if (int further = turn * apart.system; further < live) {
+          optimisation_barrier(further);
+          loaded[turn] = pass.read(pass.item(first + further), (round + 1) * depth + own.step + turn * apart.step);
+        }
       }
       if (round >= 0 && round <= end) {
         exchange_tiles(team);
@@ -150,7 +159,8 @@ template <class T, class Exec, class Pass>
 void launch_staged(const Exec& exec, const char* label, const Pass& pass) {
   using Kernel = StagedPass<T, Pass>;
   int systems = tuning::least_staged_systems;
-  while (systems < min_lanes && pass.items() > systems * resident_teams<Kernel>(exec)) {
+  while (systems < (pass.interleaved() ? min_lanes : tuning::most_staged_systems_apart) &&
+         pass.items() > systems * resident_teams<Kernel>(exec)) {
     systems *= 2;
   }
 #ifdef BAND_TUNE
