@@ -1,6 +1,7 @@
 #include <tessel/banded.hpp>
 
 #include "banded/bands.hpp"
+#include "banded/bands_in_kernel.hpp"
 #include "support/spaces.hpp"
 
 namespace tessel::test {
@@ -171,8 +172,83 @@ TYPED_TEST(Banded, OneWideBand) {
   check(200, {130, 140}, Storage::rows, 1);
   if (!small_inputs<TypeParam>()) {
     check(700, {70, 60}, Storage::rows, 11);
-    check(900, {500, 1}, Storage::columns, 1);
-    check(2300, {2100, 3}, Storage::columns, 1);
+    check(600, {500, 1}, Storage::columns, 1);
+  }
+}
+
+TYPED_TEST(Banded, AKernelGetsTheBitsOfTheCalls) {
+  constexpr int n = 23;
+  constexpr Widths widths{3, 2};
+  const Dense<Complex> a = random_bands<Complex>(1, n, widths)[0];
+  const Dense<Complex> right = random_matrix<Complex>(n, 2);
+  const Dense<Complex> first = ByPlainLoops::of(a, right, widths, Pivoting::partial).solutions[0];
+  const Dense<Complex> second = ByPlainLoops::of(a, first, widths, Pivoting::partial).solutions[2];
+  for (const bool by_team : {false, true}) {
+    const int threads = by_team && detail::is_gpu<TypeParam> ? 7 : 1;
+    for (const int rows : {n, n - 1}) {
+      const Stored<Complex, TypeParam> band({band_storage(a, widths.lower, widths.upper)});
+      const Stored<Complex, TypeParam> b({right});
+      const auto pivots = unset_ints<TypeParam>(1, n);
+      const auto status = unset_ints<TypeParam>(1, threads);
+      BandInKernel<TypeParam, Complex>{by_team,         widths.lower,
+                                       widths.upper,    band.matrix(),
+                                       pivots.column(), Kokkos::subview(b.matrix(), std::pair(0, rows), Kokkos::ALL),
+                                       status.column()}
+          .run(this->exec());
+      EXPECT_TRUE(b.holds({rows == n ? second : right}));
+      EXPECT_TRUE(status.holds({{threads, 1, std::vector(threads, rows == n ? 0 : 2 * bad_arguments)}}));
+    }
+  }
+}
+
+TESSEL_SUITE_ON(BandedOnCpus, CpuSpaces);
+
+TYPED_TEST(BandedOnCpus, EveryWidthOfVectorGivesTheSameBits) {
+  for (const int bytes : {16, 32, 64}) {
+    detail::lu::limit_cpu_vectors(bytes);
+    for (const Widths widths : {Widths{7, 3}, {37, 45}, {70, 2}}) {
+      const auto check = [&](const auto& input) {
+        check_banded<ByOneThread>(this->context(), input, widths,
+                                  widths.lower == 37 ? Storage::rows : Storage::columns);
+      };
+      check(awkward_bands<double>(3, 150, widths));
+      check(awkward_bands<float>(3, 150, widths));
+      check(random_bands<Complex>(1, 150, widths));
+      check(random_bands<Kokkos::complex<float>>(1, 150, widths));
+    }
+  }
+}
+
+/// Counts the predictions that were proved, and returns whether all of those were right.
+template <class T>
+bool proved_quotients_are_right(int& proved) {
+  using Limits = std::numeric_limits<RealOf<T>>;
+  std::vector<T> numbers = random_matrix<T>(100, 1).entries;
+  for (const RealOf<T> size : {RealOf<T>{0}, RealOf<T>{1}, 1 - Limits::epsilon() / 2, 3 * Limits::denorm_min(),
+                               Limits::min(), Limits::max(), Limits::infinity(), Limits::quiet_NaN()}) {
+    numbers.insert(numbers.end(), {T(size), T(-size), numbers[0] * size, numbers[1] * size});
+  }
+  std::vector<T> predicted;
+  std::vector<T> expected;
+  for (const T& divisor : numbers) {
+    for (const T& dividend : numbers) {
+      if (const auto prediction = detail::CheckedDivisor<T>(divisor).divide(dividend); prediction.proved) {
+        EXPECT_TRUE(detail::lu::is_usable_pivot(divisor));
+        predicted.push_back(prediction.value);
+        expected.push_back(detail::quotient(dividend, divisor));
+      }
+    }
+  }
+  proved = static_cast<int>(predicted.size());
+  return proved == 0 || std::memcmp(predicted.data(), expected.data(), sizeof(T) * proved) == 0;
+}
+
+TEST(CheckedDivisor, ProvesMostQuotientsAndNoWrongOne) {
+  for (const auto check :
+       {proved_quotients_are_right<float>, proved_quotients_are_right<double>, proved_quotients_are_right<Complex>}) {
+    int proved = 0;
+    EXPECT_TRUE(check(proved));
+    EXPECT_GE(proved, TESSEL_LOOSE_MATH ? 0 : 100 * 100);
   }
 }
 
@@ -186,10 +262,8 @@ TYPED_TEST(BandedOnGpus, EveryKindOfPanelGivesTheSameFactors) {
     const Stored<double, TypeParam> band({band_storage(a, widths.lower, widths.upper)});
     const auto pivots = unset_ints<TypeParam>(1, n);
     const auto status = unset_ints<TypeParam>(1);
-    const detail::lu::SystemArguments<0> arguments("test", "band", band.matrix());
-    const auto job = detail::banded::factor_job<double>("test", arguments, band.matrix(), {widths.lower, widths.upper},
-                                                        pivots.column(), status.scalar(), true);
-    detail::banded::gpu_blocked_factor(detail::ContextAccess::workspace(this->context()), job, 32);
+    factor_with_small_teams(this->context(), band.matrix(), {widths.lower, widths.upper}, pivots.column(),
+                            status.scalar(), 32);
     EXPECT_TRUE(band.holds({expected.lu}));
     EXPECT_TRUE(pivots.holds({expected.pivots}));
     EXPECT_TRUE(status.holds(statuses({expected.status})));

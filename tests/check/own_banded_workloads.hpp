@@ -3,20 +3,48 @@
 
 #include <tessel/banded.hpp>
 
+#include "banded/bands_in_kernel.hpp"
 #include "check/own_matrices.hpp"
 
 namespace tessel::own::lu {
 
-template <int Lower, int Upper>
+template <int Lower, int Upper, int Order>
 void banded(const Reference& exec, Outputs& out) {
-  const auto band = matrices<double>(1, 2 * Lower + Upper + 1, 16);
-  const auto b = matrices<double>(1, 16);
-  const auto pivots = column(matrices<int>(1, 16));
-  banded_factor(exec, band, Lower, Upper, pivots, one_each<int>(1));
-  banded_solve(exec, band, Lower, Upper, pivots, b);
+  const auto band = matrices<double>(1, 2 * Lower + Upper + 1, Order);
+  const auto b = matrices<double>(1, Order);
+  const auto pivots = column(matrices<int>(1, Order));
+  banded_factor_and_solve(exec, band, Lower, Upper, pivots, b, one_each<int>(1));
+  banded_solve(exec, band, Lower, Upper, pivots, b, {Transpose::transpose});
   out.add("b", b);
 }
 
-inline std::vector<Workload> banded_workloads() { return {{"narrow band", banded<1, 2>}, {"wide band", banded<9, 9>}}; }
+inline void tall_band(const Reference& exec, Outputs& out) {
+  const auto band = Kokkos::subview(matrices<double>(1, 2 * 33 + 1, 36), 0, Kokkos::ALL, Kokkos::ALL);
+  const auto pivots = Kokkos::subview(matrices<int>(1, 36), 0, Kokkos::ALL, 0);
+  Context<Reference> context(exec);
+  test::factor_with_small_teams(context, band, {33, 0}, pivots, Kokkos::subview(one_each<int>(1), 0), 4);
+  out.add("pivots", pivots);
+}
+
+inline void band_in_a_kernel(const Reference& exec, Outputs& out) {
+  const auto first = [](const auto& all) { return Kokkos::subview(all, 0, Kokkos::ALL, Kokkos::ALL); };
+  const test::BandInKernel<Reference, Complex> kernel{true,
+                                                      2,
+                                                      1,
+                                                      first(matrices<Complex>(1, 6, 7)),
+                                                      one_each<int>(7),
+                                                      first(matrices<Complex>(1, 7, 2)),
+                                                      one_each<int>(5)};
+  kernel.run(exec);
+  out.add("b", kernel.b);
+}
+
+inline std::vector<Workload> banded_workloads() {
+  return {{"narrow band", banded<1, 2, 70>},
+          {"middling band", banded<5, 6, 70>},
+          {"wide band", banded<34, 1, 70>},
+          {"tall panel of a band", tall_band},
+          {"band in a kernel", band_in_a_kernel}};
+}
 
 }  // namespace tessel::own::lu

@@ -171,6 +171,8 @@ void banded(On& on, const Table& band, int lower_width, int upper_width, const I
             const Status& status) {
   tessel::banded_factor(on, band, lower_width, upper_width, pivots, status);
   tessel::banded_solve(on, band, lower_width, upper_width, pivots, b);
+  tessel::banded_solve(on, band, lower_width, upper_width, pivots, b, {tessel::Transpose::transpose});
+  tessel::banded_factor_and_solve(on, band, lower_width, upper_width, pivots, b, status);
 }
 
 void tridiagonal(On& on, const Reals& lower, const Reals& diagonal, const Reals& upper, const Reals& b,

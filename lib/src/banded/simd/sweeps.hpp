@@ -68,7 +68,7 @@ __attribute__((flatten)) void solve_band_upper(const banded::SweepSteps<T>& give
 /// that all have are transposed in registers.
 template <class T>
 TESSEL_INLINE void solve_band_pack(const T* u, i64 stride, T* b, Range unknowns, int width) {
-  constexpr int count = ColumnsOfRows<T>::count;
+  constexpr int count = entries_in_block<T>;
   const int first = unknowns.begin;
   const int shared = unknowns.size() == lanes<T> ? max(0, min(first, width + 1 - lanes<T>)) / count * count : 0;
   for (int j = first; j < unknowns.end; ++j) {
@@ -81,10 +81,10 @@ TESSEL_INLINE void solve_band_pack(const T* u, i64 stride, T* b, Range unknowns,
   if (shared > 0) {
     Pack<T> sums = load(b + first);
     for (int k = first - shared; k < first; k += count) {
-      const ColumnsOfRows<T> rows = load_columns(u + k, stride);
+      const Columns<T, count> rows(u + k, stride);
       TESSEL_UNROLLED
       for (int i = 0; i < count; ++i) {
-        subtract(sums, rows.column[i], broadcast(b[k + i]));
+        subtract(sums, rows[i], broadcast(b[k + i]));
       }
     }
     store(sums, b + first);

@@ -1,0 +1,50 @@
+// A user's kernel that factors and solves one band, and then solves with its conjugate transpose.
+#pragma once
+
+#include <tessel/banded.hpp>
+
+namespace tessel::test {
+
+template <class Exec, class T>
+struct BandInKernel {
+  template <class Data>
+  using View = Kokkos::View<Data, Kokkos::LayoutStride, typename Exec::memory_space>;
+
+  bool by_team;
+  int lower;
+  int upper;
+  View<T**> band;
+  View<int*> pivots;
+  View<T**> b;
+  View<int*> status;  // the sum of the two, as each thread got it
+
+  KOKKOS_INLINE_FUNCTION void operator()(const typename Kokkos::TeamPolicy<Exec>::member_type& member) const {
+    const LuSolveOptions options{Transpose::conjugate};
+    int sum = 0;
+    if (by_team) {
+      sum = team::banded_factor_and_solve(member, band, lower, upper, pivots, b);
+      sum += team::banded_solve(member, band, lower, upper, pivots, b, options);
+    } else {
+      sum = thread::banded_factor_and_solve(band, lower, upper, pivots, b);
+      sum += thread::banded_solve(band, lower, upper, pivots, b, options);
+    }
+    status(member.team_rank()) = sum;
+  }
+
+  /// One team, with a thread for each status.
+  void run(const Exec& exec) const {
+    Kokkos::parallel_for("band in a kernel", Kokkos::TeamPolicy<Exec>(exec, 1, status.extent_int(0)), *this);
+  }
+};
+
+/// gpu_blocked_factor of one band, as if a team had only `team_rows` threads, so that small panels count as tall.
+template <class Exec, class Storage, class Pivots, class Status>
+void factor_with_small_teams(Context<Exec>& context, const Storage& band, const detail::lu::Band& widths,
+                             const Pivots& pivots, const Status& status, int team_rows) {
+  const detail::lu::SystemArguments<0> arguments("test", "band", band);
+  auto&& workspace = detail::workspace_of(context);
+  detail::banded::gpu_blocked_factor(
+      workspace, detail::banded::factor_job<double>("test", arguments, band, widths, pivots, status, true), team_rows);
+}
+
+}  // namespace tessel::test
