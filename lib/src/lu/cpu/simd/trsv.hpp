@@ -4,9 +4,11 @@
 /// Columns that are taken in one pass down the rows.
 template <class T>
 constexpr int pass_cols = is_real<T> ? 8 : 4;
-/// Rows that are taken in one pass across the columns. Two packs hide some of each other's latency.
+/// Packs that are taken in one pass across the columns. They hide each other's latency, but each row is a stream.
 template <class T>
-constexpr int pass_rows = 2 * lanes<T>;
+constexpr int pass_packs = is_real<T>&& lanes<T> < 8 ? 4 : 2;
+template <class T>
+constexpr int pass_rows = pass_packs<T>* lanes<T>;
 
 /// The sums of `Rows` rows, in scalar registers. This serves any strides, and the triangles that are smaller than a
 /// pack.
@@ -149,15 +151,21 @@ class Square {
 template <int Direction, class T>
 TESSEL_INLINE void update_side_across(const Matrix<const T>& l, T* side, int top, Range steps) {
   using Entries = Square<Direction, T>;
-  T* const upper = side + Direction * Entries::lowest(top);
-  T* const lower = side + Direction * Entries::lowest(top + lanes<T>);
-  Pack<T> sums[2] = {load(upper), load(lower)};
-  for (int k = steps.begin; k < steps.end; k += Entries::steps) {
-    Entries(l, top, k).update(sums[0], side);
-    Entries(l, top + lanes<T>, k).update(sums[1], side);
+  Pack<T> sums[pass_packs<T>];
+  TESSEL_UNROLLED
+  for (int p = 0; p < pass_packs<T>; ++p) {
+    sums[p] = load(side + Direction * Entries::lowest(top + p * lanes<T>));
   }
-  store(sums[0], upper);
-  store(sums[1], lower);
+  for (int k = steps.begin; k < steps.end; k += Entries::steps) {
+    TESSEL_UNROLLED
+    for (int p = 0; p < pass_packs<T>; ++p) {
+      Entries(l, top + p * lanes<T>, k).update(sums[p], side);
+    }
+  }
+  TESSEL_UNROLLED
+  for (int p = 0; p < pass_packs<T>; ++p) {
+    store(sums[p], side + Direction * Entries::lowest(top + p * lanes<T>));
+  }
 }
 
 /// For whole packs of rows.
@@ -217,7 +225,7 @@ void solve_columns(const Matrix<const T>& l, const Matrix<T>& x, bool unit, Line
        rows = {rows.end, min(rows.end + block, l.rows)}) {
     later.prefetch(lines_a_block);
     if (!down && rows.begin == pass.end) {
-      pass = {rows.begin, (l.rows - rows.begin) % pass_rows<T> == 0 ? rows.begin + pass_rows<T> : rows.end};
+      pass = {rows.begin, rows.begin + (l.rows - rows.begin - 1) % pass_rows<T> + 1};
       if (rows.begin > 0) {
         update_columns(l, x, pass, {0, rows.begin});
       }
