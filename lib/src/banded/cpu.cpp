@@ -18,7 +18,7 @@ class BandLu {
  public:
   explicit BandLu(const lu::FactorJob<T>& job)
       : plain_(products_of(job.band) <= tuning::cpu::plain_products),
-        layout_(job.band, job.a.rows, lu::kernels<T>().band.strip_cols) {}
+        layout_(job.band, job.a.rows, kernels<T>().strip_cols) {}
 
   [[nodiscard]] std::size_t panel_bytes() const { return plain_ ? 0 : layout_.panels * layout_.panel.bytes(); }
   [[nodiscard]] std::size_t strip_bytes() const { return plain_ ? 0 : layout_.strip.bytes(); }
@@ -31,7 +31,7 @@ class BandLu {
     CpuChain<Progress> chain({});
     const StripJob<T> strips = strip_job(job, system, scratch, chain);
     for (int strip = 0; strip * layout_.cols < job.a.cols; ++strip) {
-      lu::kernels<T>().band.factor_strip(strips, strip, lu::after(scratch, panel_bytes()));
+      kernels<T>().factor_strip(strips, strip, lu::after(scratch, panel_bytes()));
     }
     return chain.total().status;
   }
@@ -40,9 +40,8 @@ class BandLu {
                       std::size_t scratch_bytes) const {
     CpuChain<Progress> chain({});
     const StripJob<T> strips = strip_job(job, system, panels, chain);
-    teams.share(factor_label, ceil_div(job.a.cols, layout_.cols), scratch_bytes, [&](i64 strip, void* scratch) {
-      lu::kernels<T>().band.factor_strip(strips, static_cast<int>(strip), scratch);
-    });
+    teams.share(factor_label, ceil_div(job.a.cols, layout_.cols), scratch_bytes,
+                [&](i64 strip, void* scratch) { kernels<T>().factor_strip(strips, static_cast<int>(strip), scratch); });
     return chain.total().status;
   }
 

@@ -1,5 +1,5 @@
-// The inner loops of the CPU's banded solvers, each for one thread. They are compiled for every instruction set with
-// those of lu/cpu/kernels.hpp.
+// The inner loops of the CPU's banded solvers, each for one thread. kernels.cpp compiles them for every instruction
+// set.
 #pragma once
 
 #include <tessel/detail/backend/cpu_chain.hpp>
@@ -90,5 +90,9 @@ struct Kernels {
   /// A run begins at a multiple of `most_transposed_steps`.
   void (*solve_lower_transposed)(const SweepSteps<T>& steps, const TransposedScratch<T>& scratch);
 };
+
+/// The best that this processor runs.
+template <class T>
+const Kernels<T>& kernels();
 
 }  // namespace tessel::detail::banded

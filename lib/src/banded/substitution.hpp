@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <tessel/detail/banded/unblocked.hpp>
 
+#include "banded/kernels.hpp"
 #include "banded/staging.hpp"
 #include "banded/tuning.hpp"
 #include "lu/cpu/panel.hpp"
@@ -53,7 +54,7 @@ class Substitution {
   [[nodiscard]] i64 staged_stride() const { return lu::spread_stride<T>(band_.lower + band_.upper + 1); }
 
   void solve_contiguous(const Matrix<const T>& a, Strided<const int> pivots, const Matrix<T>& b, void* scratch) const {
-    const Kernels<T>& simd = lu::kernels<T>().band;
+    const Kernels<T>& simd = kernels<T>();
     const int reach = band_.lower + band_.upper;
     if (how_.transposed) {
       conjugate_sides(SingleThread(), how_.conjugated, b);

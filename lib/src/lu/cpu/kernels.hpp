@@ -5,8 +5,6 @@
 
 #include <tessel/detail/lu/job.hpp>
 
-#include "banded/kernels.hpp"
-
 namespace tessel::detail::lu {
 
 /// The operand of a GEMM that is read by vectors: bands of `Kernels::band_rows` rows, each with contiguous columns. The
@@ -50,7 +48,6 @@ struct Kernels {
   /// How many entries a vector takes. A complex number has its parts in two.
   int lanes;
   int band_rows;
-  banded::Kernels<T> band;
 
   /// For any layouts.
   void (*copy)(Matrix<const T> from, Matrix<T> to);
@@ -82,6 +79,9 @@ struct Kernels {
 
   [[nodiscard]] int padded(int entries) const { return (entries + lanes - 1) & -lanes; }
 };
+
+/// The widest vectors that this processor runs, within limit_cpu_vectors.
+int cpu_vector_bytes();
 
 /// The best that this processor runs.
 template <class T>

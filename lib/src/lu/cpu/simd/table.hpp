@@ -1,5 +1,5 @@
-// The kernels of one instruction set. kernels.cpp includes this in the namespace of each, so the files of this folder
-// have no guards and include nothing else.
+// The kernels of one instruction set. each_instruction_set.hpp includes this in the namespace of each, so the files of
+// this folder have no guards and include nothing else.
 
 // clang-format off
 #include "lu/cpu/simd/pack.hpp"
@@ -10,13 +10,11 @@
 #include "lu/cpu/simd/eliminate.hpp"
 #include "lu/cpu/simd/trsv.hpp"
 #include "lu/cpu/simd/interleaved.hpp"
-#include "banded/simd/table.hpp"
 // clang-format on
 
 template <class T>
 constexpr Kernels<T> table{lanes<T>,
                            band_rows<T>,
-                           banded_table<T>,
                            copy<T>,
                            pack<T>,
                            subtract_product<T, false>,
