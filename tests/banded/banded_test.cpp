@@ -272,7 +272,7 @@ TYPED_TEST(BandedOnGpus, EveryKindOfPanelGivesTheSameFactors) {
 
 TYPED_TEST(Banded, ACrowdOfSystemsWithSomeSingular) {
   for (const Widths widths : {Widths{2, 2}, {4, 3}}) {
-    const int count = widths.lower == 2 && !small_inputs<TypeParam>() ? 9001 : 301;
+    const int count = widths.lower == 2 && !small_inputs<TypeParam>() ? 20001 : 601;
     Batch<double> input = random_bands<double>(count, 19, widths);
     for (int i = 0; i < 19; ++i) {
       input[7](i, 4) = 0;

@@ -11,8 +11,6 @@
 
 namespace tessel::detail::banded {
 
-inline bool is_narrow(const lu::Band& band) { return max(band.lower, band.upper) <= tuning::narrow_width; }
-
 template <class Pass>
 void run_pass(const Pass& pass, i64 first, int count) {
   if (count == 1) {
@@ -93,13 +91,14 @@ template <class T>
 void factor_and_solve_narrow(const CpuTeams& teams, const lu::FactorJob<T>& job, const Matrices<T>& b) {
   const NarrowFactor<T> factor{job, b.cols == 1 ? b : Matrices<T>{}};
   const lu::SubstituteJob<T> solve = substitution_within_band(job, b);
-  share_runs(teams, "tessel::banded::factor", job.count, job.a.rows, factor.interleaved(), [&](i64 first, int count) {
-    prefetch_system(solve.a, job.band, first);
-    run_pass(factor, first, count);
-    if (b.cols == 1) {
-      run_pass(NarrowUpper<T>{{upper_sweep(solve)}}, first, count);
-    }
-  });
+  share_runs(teams, "tessel::banded::factor", job.count, job.a.rows, job.pivots.interleaved(),
+             [&](i64 first, int count) {
+               prefetch_system(solve.a, job.band, first);
+               run_pass(factor, first, count);
+               if (b.cols == 1) {
+                 run_pass(NarrowUpper<T>{{upper_sweep(solve)}}, first, count);
+               }
+             });
   if (b.cols > 1) {
     substitute_narrow(teams, solve, false);
   }

@@ -7,7 +7,6 @@
 
 #include <tessel/detail/banded/narrow_pass.hpp>
 #include <tessel/detail/banded/pivot.hpp>
-#include <tessel/detail/banded/tuning.hpp>
 #include <tessel/detail/lu/job.hpp>
 
 namespace tessel::detail::banded {
@@ -21,7 +20,6 @@ struct NarrowFactor {
   static constexpr int inputs = cols + 1;
   static constexpr int outputs = inputs + width;
   static constexpr bool reads_ahead = false;
-  static constexpr int teams_per_sm = sizeof(T) <= 8 ? 4 : 3;
 
   struct Item {
     Matrix<T> a;
@@ -37,10 +35,7 @@ struct NarrowFactor {
   lu::FactorJob<T> job;
   Matrices<T> b;  // one column or none
 
-  TESSEL_FUNCTION i64 items() const { return job.count; }
   TESSEL_FUNCTION int steps() const { return job.a.rows + lead; }
-  TESSEL_FUNCTION static bool failed() { return false; }
-  TESSEL_FUNCTION bool interleaved() const { return job.pivots.interleaved(); }
   TESSEL_FUNCTION Item item(i64 system) const {
     return {job.a[system], job.pivots[system].column(0), b[system].column(0)};
   }

@@ -1,19 +1,20 @@
 // A recurrence along a narrow band, whose state stays in one thread's registers. A pass gives
 //
-//   inputs, outputs         how many values a step takes and gives
-//   reads_ahead             whether a step needs them at once, so that they are fetched during the one before
-//   teams_per_sm
-//   items(), steps()        where step t may read what only a later step overwrites
-//   failed(), interleaved()
-//   item(number)            what read and write need of one
+//   inputs, outputs   how many values a step takes and gives
+//   reads_ahead       whether a step needs them at once, so that a GPU fetches them during the one before
+//   steps()           where step t may read what only a later step overwrites
+//   item(number)      what read and write need of one system, or of one side
 //   read(item, t), write(item, t, record)
 //   State, step(state, t, record), end(state, number)
 #pragma once
 
 #include <tessel/detail/backend/intrinsics.hpp>
-#include <tessel/detail/core/strided.hpp>
+#include <tessel/detail/banded/tuning.hpp>
+#include <tessel/detail/lu/job.hpp>
 
 namespace tessel::detail::banded {
+
+inline bool is_narrow(const lu::Band& band) { return max(band.lower, band.upper) <= tuning::narrow_width; }
 
 template <class T, int Count>
 struct StepRecord {

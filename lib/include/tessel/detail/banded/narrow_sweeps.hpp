@@ -4,7 +4,6 @@
 #include <tessel/detail/banded/narrow_pass.hpp>
 #include <tessel/detail/banded/pivot.hpp>
 #include <tessel/detail/banded/sweep.hpp>
-#include <tessel/detail/banded/tuning.hpp>
 
 namespace tessel::detail::banded {
 
@@ -13,17 +12,13 @@ template <class T, int Width, int Lead>
 struct NarrowSweep {
   static constexpr int outputs = 1;
   static constexpr bool reads_ahead = true;
-  static constexpr int teams_per_sm = 4;
   struct State {
     T window[Width + 1];
   };
 
   Sweep<T> sweep;
 
-  TESSEL_FUNCTION i64 items() const { return sweep.items(); }
   TESSEL_FUNCTION int steps() const { return sweep.a.rows + Lead; }
-  TESSEL_FUNCTION bool failed() const { return sweep.failed(); }
-  TESSEL_FUNCTION bool interleaved() const { return sweep.b.stride < max(sweep.b.row_stride, -sweep.b.row_stride); }
   TESSEL_FUNCTION SweepItem<T> item(i64 number) const { return sweep.item(number); }
   TESSEL_FUNCTION static void end(const State& /*state*/, i64 /*number*/) {}
 

@@ -37,6 +37,8 @@ class Pivot {
     return x.proved || !wanted ? x.value : plain_unknown(side, value_);
   }
 
+  TESSEL_FUNCTION Prediction<T> predict(const T& side) const { return divisor_.divide(side); }
+
  private:
   TESSEL_OUTLINED static T plain_multiplier(T entry, T pivot) { return lu::multiplier(entry, pivot); }
   TESSEL_OUTLINED static T plain_unknown(T side, T pivot) { return lu::unknown_of(side, pivot); }

@@ -12,7 +12,8 @@ template <class T>
 inline constexpr int staged_slots = sizeof(T) <= 8 ? 256 : 128;
 inline constexpr int least_staged_systems = 8;
 /// If a system's entries are adjacent, fewer systems make for longer runs of them.
-inline constexpr int most_staged_systems_apart = 16;
+template <class T>
+inline constexpr int most_staged_systems_apart = sizeof(T) == 4 ? 16 : 8;
 
 /// Groups of lanes have a power of two from `least_group` to `widest_group`. Two windows of the widest fill the
 /// scratch.

@@ -44,13 +44,13 @@ class BlockRow {
     diagonal_ = !Lower && position >= 0 && position < block.steps ? block.l(position, position) : T(1);
     const int swapped = Lower ? team.shuffle(block.pivot, position & (depth - 1)) : position;
     int row = position >= 0 && position < block.steps ? swapped : position;
-    TESSEL_UNROLL
-    for (int k = depth - 1; k >= 0; --k) {
+    block_steps_ = block.steps;
+    each_step<true>([&](int k) {
       multipliers_[k] = k < steps_ && row - k <= block.width ? block.l(row, k) : T{};
       if constexpr (Lower) {
         row = team.shuffle(block.pivot, k) == row && k < steps_ ? k : row;
       }
-    }
+    });
     source_ = row;
     first_step_ = row - block.width;
   }
@@ -62,20 +62,19 @@ class BlockRow {
   /// For a group of lanes that have the top rows of a column, which the steps from `first_step` on change.
   template <class Group>
   TESSEL_FUNCTION T solve(const Group& group, T x, int first_step) const {
-    const Pivot<T> diagonal(diagonal_);
-    const int first = max(first_step, first_step_);
-    TESSEL_UNROLL
-    for (int k = 0; k < depth; ++k) {
-      if constexpr (!Lower) {
-        const T unknown = diagonal.unknown(x, position_ == k);
-        x = position_ == k ? unknown : x;
+    if constexpr (Lower) {
+      return eliminate(group, x, first_step, [](const T& side, int /*k*/) { return side; });
+    } else {
+      // A test in each step would double its time, so the predicted quotients are tested afterwards.
+      const Pivot<T> diagonal(diagonal_);
+      const Prediction<T> quick = diagonal.predict(
+          eliminate(group, x, first_step, [&](const T& side, int /*k*/) { return diagonal.predict(side).value; }));
+      if (group.ballot(position_ >= 0 && !quick.proved) == 0) {
+        return quick.value;
       }
-      const T u = group.shuffle(x, k);
-      if (k >= first && k < steps_) {
-        x = minus_product(x, multipliers_[k], u);
-      }
+      return diagonal.unknown(eliminate(group, x, first_step,
+                                        [&](const T& side, int k) { return diagonal.unknown(side, position_ == k); }));
     }
-    return x;
   }
 
   /// For a row below those. `entries` are what its position held.
@@ -85,18 +84,47 @@ class BlockRow {
     for (int j = 0; j < Cols && source_ != position_; ++j) {
       entries[j] = top.given[source_][j];
     }
-    TESSEL_UNROLL
-    for (int k = 0; k < depth; ++k) {
+    each_step<false>([&](int k) {
       TESSEL_UNROLL
       for (int j = 0; j < Cols; ++j) {
         if (k >= max(first_step_, first_steps[j]) && k < steps_) {
           entries[j] = minus_product(entries[j], multipliers_[k], top.solved[k][j]);
         }
       }
-    }
+    });
   }
 
  private:
+  /// Leaves out whole runs of steps that a narrow panel does not have.
+  template <bool Backward, class Step>
+  TESSEL_FUNCTION void each_step(const Step& step) const {
+    constexpr int run = Lower ? depth / tuning::most_rows_of_a_thread : depth;
+    TESSEL_UNROLL
+    for (int done = 0; done < depth; done += run) {
+      const int first = Backward ? depth - run - done : done;
+      if (first < block_steps_) {
+        TESSEL_UNROLL
+        for (int i = 0; i < run; ++i) {
+          step(first + (Backward ? run - 1 - i : i));
+        }
+      }
+    }
+  }
+
+  /// Returns what the row's unknown is made from.
+  template <class Group, class Unknown>
+  TESSEL_FUNCTION T eliminate(const Group& group, T x, int first_step, const Unknown& unknown_from) const {
+    const int first = max(first_step, first_step_);
+    each_step<false>([&](int k) {
+      const T u = group.shuffle(unknown_from(x, k), k);
+      if (k >= first && k < steps_) {
+        x = minus_product(x, multipliers_[k], u);
+      }
+    });
+    return x;
+  }
+
+  int block_steps_ = 0;
   int position_ = -1;
   int source_ = -1;
   int first_step_ = 0;

@@ -50,12 +50,11 @@ struct UpdateWindow {
                              k < steps ? panel.job.pivots[system](panel.first + k, 0) - panel.first : k};
     const int cols_end = panel.cols_ends_of(system)[k] - panel.first;
     int first_steps[strip];
-    int own_first_step = 0;
     TESSEL_UNROLL
     for (int j = 0; j < strip; ++j) {
       first_steps[j] = popcount(group.ballot(cols_end <= columns.begin + j));
-      own_first_step = j == group.in_team() ? first_steps[j] : own_first_step;
     }
+    const int own_first_step = popcount(group.ballot(cols_end <= columns.begin + group.in_team()));
     for (int first = steps - solvers; first < block.rows() && first_steps[0] < depth; first += threads) {
       const int below = first + team.rank();
       const bool solves = below < steps;
@@ -146,11 +145,6 @@ void gpu_blocked_factor(Workspace<Exec>& workspace, const lu::FactorJob<T>& job,
   for_each_index(workspace, "tessel::banded::fill", job.count * n * job.band.lower, ZeroFill<T>{job});
   for (; panel.first < n; panel.first += panel.width) {
     launch_panel(exec, panel, team_rows);
-#ifdef BAND_TUNE
-    static const bool skip = getenv("SKIP");
-    if (skip)
-      continue;
-#endif
     const int cols = min(job.band.lower + job.band.upper, n - panel.first - panel.steps());
     const auto strips = static_cast<int>(ceil_div(cols, tuning::strip));
     launch_gpu(exec, "tessel::banded::update", job.count * strips, UpdateWindow<T>{panel, strips});

@@ -2,6 +2,7 @@
 // blocks' top rows in turn: while one solves its triangle, the other collects the next.
 #pragma once
 
+#include <tessel/detail/backend/cache_hints.hpp>
 #include <tessel/detail/banded/gpu/block_row.hpp>
 #include <tessel/detail/banded/sweep.hpp>
 
@@ -37,6 +38,9 @@ struct BlockedSweep {
         row.trace(team, block, below < 0 ? among(team.lane(), block.steps) : among(block.steps + below, block.rows()));
         x[0] = below >= 0 && row.position() >= 0 ? item.b[first + row.position()] : T{};
       }
+      if (below >= 0) {
+        prefetch_block(block_at(item, first + 2 * depth, 0), below, threads - 2 * team.lanes());
+      }
       team.barrier();  // the top rows are solved before they are used, and moved rows read before they are stored
 
       if (solves && row.position() >= 0) {
@@ -60,6 +64,20 @@ struct BlockedSweep {
     const int rest = first < 0 ? 0 : max(0, item.a.rows - first);
     const int corner = rest > 0 ? first : 0;
     return {item.a.block(corner, corner, rest, rest), min(+depth, rest), sweep.width, pivot - first};
+  }
+
+  /// Asks for the lines of a block whose columns or rows are contiguous.
+  TESSEL_FUNCTION static void prefetch_block(const StepBlock<T>& block, int rank, int ranks) {
+    constexpr int line = per_cache_line<T>;
+    const bool down = block.l.column_major();
+    const int lines = down ? (block.rows() / line + 1) * depth : block.rows() * (depth / line);
+    for (int index = rank; index < lines; index += ranks) {
+      const int i = down ? index / depth * line : index / (depth / line);
+      const int k = down ? index % depth : index % (depth / line) * line;
+      if (k < block.steps && i < block.rows() && i >= k && i - k <= block.width) {
+        prefetch_line(&block.l(i, k));
+      }
+    }
   }
 
   template <class Team>

@@ -10,67 +10,91 @@
 
 namespace tessel::detail::banded {
 
-template <class T, class Pass>
-struct StagedPass {
+/// How the items of a launch are cut into tiles. A slot of a tile holds one step of one system.
+template <class T>
+struct Tiling {
   static constexpr int slots = tuning::staged_slots<T>;
   static constexpr int first_mover = 64;
   static constexpr int movers = 64;
   static constexpr int threads = first_mover + movers;
-  static constexpr int teams_per_sm = Pass::teams_per_sm;
-  static constexpr int turns = slots / movers;
 
-  /// A slot holds one step of one system.
-  struct Tile {
-    static constexpr int padded = slots + slots / tuning::least_staged_systems;
+  i64 items;
+  bool interleaved;
+  int systems = tuning::least_staged_systems;
+  int depth;
+  /// With the padding, lanes that lie along the steps meet in no bank.
+  int pitch;
+  /// They take their groups of systems in equal turns, so that no last few run on a device that is otherwise idle.
+  i64 teams;
 
-    T values[max(Pass::inputs, Pass::outputs)][padded];
-    int pivots[padded];
-
-    template <int Count>
-    TESSEL_FUNCTION StepRecord<T, Count> get(int slot) const {
-      StepRecord<T, Count> record;
-      TESSEL_UNROLL
-      for (int i = 0; i < Count; ++i) {
-        record.values[i] = values[i][slot];
-      }
-      record.pivot = pivots[slot];
-      return record;
+  /// Few systems are spread over more teams, whose tiles are then deep enough to hide a trip to memory.
+  Tiling(i64 all, bool side_by_side, i64 resident) : items(all), interleaved(side_by_side) {
+    while (systems<(interleaved ? min_lanes : tuning::most_staged_systems_apart<T>)&&items> systems * resident) {
+      systems *= 2;
     }
+#ifdef BAND_TUNE
+    if (const char* e = getenv("SYS"))
+      systems = atoi(e);
+    if (const char* e = getenv("RES"))
+      resident = atoi(e);
+#endif
+    depth = slots / systems;
+    pitch = systems + (depth < 16 ? 2 : 1);
+    const i64 groups = ceil_div(items, systems);
+    teams = ceil_div(groups, ceil_div(groups, resident));
+  }
+};
 
-    template <int Count>
-    TESSEL_FUNCTION void put(int slot, const StepRecord<T, Count>& record) {
-      TESSEL_UNROLL
-      for (int i = 0; i < Count; ++i) {
-        values[i][slot] = record.values[i];
-      }
-      pivots[slot] = record.pivot;
+template <class T, int Values>
+struct StepTile {
+  static constexpr int padded = Tiling<T>::slots + Tiling<T>::slots / tuning::least_staged_systems;
+
+  T values[Values][padded];
+  int pivots[padded];
+
+  template <int Count>
+  TESSEL_FUNCTION StepRecord<T, Count> get(int slot) const {
+    StepRecord<T, Count> record;
+    TESSEL_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      record.values[i] = values[i][slot];
     }
-  };
-  struct Scratch {
-    Tile tiles[2];
-  };
+    record.pivot = pivots[slot];
+    return record;
+  }
 
-  Pass pass;
-  int systems;
-  int depth;  // slots / systems
+  template <int Count>
+  TESSEL_FUNCTION void put(int slot, const StepRecord<T, Count>& record) {
+    TESSEL_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      values[i][slot] = record.values[i];
+    }
+    pivots[slot] = record.pivot;
+  }
+};
 
+/// One pass over the systems from `first` on. A team may go on to other systems with no barrier.
+template <class T, class Pass, class Tile>
+struct StagedPass {
+  const Pass& pass;
+  const Tiling<T>& tiling;
+  Tile (&tiles)[2];
+  i64 first;
+
+  /// The two roles have loops of their own, so that neither holds the other's registers.
   template <class Team>
-  TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
-    if (pass.failed()) {
-      return;
-    }
-    // The two roles have loops of their own, so that neither holds the other's registers.
-    if (team.rank() < first_mover) {
-      compute(team, scratch);
+  TESSEL_FUNCTION void run(const Team& team) const {
+    if (team.rank() < Tiling<T>::first_mover) {
+      compute(team);
     } else {
-      move(team, scratch);
+      move(team);
     }
   }
 
  private:
-  TESSEL_FUNCTION int tiles() const { return (pass.steps() + depth - 1) / depth; }
-  /// With the padding, lanes that lie along the steps meet in no bank.
-  TESSEL_FUNCTION int pitch() const { return systems + (depth < 16 ? 2 : 1); }
+  static constexpr int turns = Tiling<T>::slots / Tiling<T>::movers;
+
+  TESSEL_FUNCTION int rounds() const { return (pass.steps() + tiling.depth - 1) / tiling.depth; }
 
   template <class Team>
   TESSEL_FUNCTION static void exchange_tiles(const Team& team) {
@@ -78,96 +102,101 @@ struct StagedPass {
   }
 
   template <class Team>
-  TESSEL_FUNCTION void compute(const Team& team, Scratch& scratch) const {
-    const i64 number = i64{team.index()} * systems + team.rank();
-    const bool live = team.rank() < systems && number < pass.items();
+  TESSEL_FUNCTION void compute(const Team& team) const {
+    const bool live = team.rank() < tiling.systems && first + team.rank() < tiling.items;
     typename Pass::State state{};
-    for (int tile = 0, end = tiles(); tile <= end; ++tile) {
+    for (int round = 0, end = rounds(); round <= end; ++round) {
       exchange_tiles(team);
-      if (live && tile < end) {
-        compute_tile(state, scratch.tiles[tile % 2], tile * depth, team.rank());
+      if (live && round < end) {
+        compute_tile(state, tiles[round % 2], round * tiling.depth, team.rank());
       }
     }
     if (live) {
-      pass.end(state, number);
+      pass.end(state, first + team.rank());
     }
   }
 
-  TESSEL_FUNCTION void compute_tile(typename Pass::State& state, Tile& tile, int first, int slot) const {
-    const int end = min(first + depth, pass.steps());
+  TESSEL_FUNCTION void compute_tile(typename Pass::State& state, Tile& tile, int begin, int slot) const {
+    const int end = min(begin + tiling.depth, pass.steps());
     auto next = tile.template get<Pass::inputs>(slot);
     TESSEL_UNROLL_BY(1)
-    for (int step = first; step < end; ++step, slot += pitch()) {
+    for (int step = begin; step < end; ++step, slot += tiling.pitch) {
       const auto record = Pass::reads_ahead ? next : tile.template get<Pass::inputs>(slot);
-      next = tile.template get<Pass::inputs>(step + 1 < end ? slot + pitch() : slot);
+      next = tile.template get<Pass::inputs>(step + 1 < end ? slot + tiling.pitch : slot);
       tile.put(slot, pass.step(state, step, record));
     }
   }
 
-  /// One of a mover's slots. Its lanes lie along the systems or along the steps, whichever is contiguous.
   struct Place {
     int step;
     int system;
   };
 
+  /// Movers lie along the systems or along the steps, whichever is contiguous.
   TESSEL_FUNCTION Place place_of(int index) const {
-    const int line = pass.interleaved() ? systems : depth;
+    const int line = tiling.interleaved ? tiling.systems : tiling.depth;
     const int across = index >> trailing_zeros(static_cast<u32>(line));
-    return pass.interleaved() ? Place{across, index & (line - 1)} : Place{index & (line - 1), across};
+    return tiling.interleaved ? Place{across, index & (line - 1)} : Place{index & (line - 1), across};
   }
 
-  /// Replaces the results of two tiles ago by a tile's input, which was asked for a round before.
+  /// A mover has the slots at own + turn * apart.
+  struct Mover {
+    Place own;
+    Place apart;
+    int live;  // how many systems there are from its own on
+    StepRecord<T, Pass::inputs> loaded[turns];
+  };
+
+  TESSEL_FUNCTION int step_of(const Mover& mover, int round, int turn) const {
+    return round * tiling.depth + mover.own.step + turn * mover.apart.step;
+  }
+  TESSEL_FUNCTION int slot_of(const Mover& mover, int turn) const {
+    return step_of(mover, 0, turn) * tiling.pitch + mover.own.system + turn * mover.apart.system;
+  }
+
+  /// Replaces the results of two rounds ago by a round's input, which was asked for in the one before.
   template <class Team>
-  TESSEL_FUNCTION void move(const Team& team, Scratch& scratch) const {
-    const Place own = place_of(team.rank() - first_mover);
-    const Place apart = place_of(movers);
-    const i64 first = i64{team.index()} * systems + own.system;
-    const auto live = static_cast<int>(min<i64>(pass.items() - first, systems));
-    const auto slot = [&](int turn) {
-      return (own.step + turn * apart.step) * pitch() + own.system + turn * apart.system;
-    };
-    StepRecord<T, Pass::inputs> loaded[turns] = {};
-    for (int round = -1, end = tiles(); round <= end + 1; ++round) {
-      Tile& tile = scratch.tiles[round & 1];
-      TESSEL_UNROLL_BY(1)
-      for (int turn = 0; turn < turns && round >= 2; ++turn) {
-        const int done = (round - 2) * depth + own.step + turn * apart.step;
-        if (turn * apart.system < live && done < pass.steps()) {
-          pass.write(pass.item(first + turn * apart.system), done, tile.template get<Pass::outputs>(slot(turn)));
-        }
+  TESSEL_FUNCTION void move(const Team& team) const {
+    const Place own = place_of(team.rank() - Tiling<T>::first_mover);
+    Mover mover{own,
+                place_of(Tiling<T>::movers),
+                static_cast<int>(min<i64>(tiling.items - first - own.system, tiling.systems)),
+                {}};
+    for (int round = -1, end = rounds(); round <= end + 1; ++round) {
+      if (round >= 2) {
+        store(mover, round - 2);
       }
       TESSEL_UNROLL
       for (int turn = 0; turn < turns && round >= 0; ++turn) {
-        tile.put(slot(turn), loaded[turn]);
+        tiles[round % 2].put(slot_of(mover, turn), mover.loaded[turn]);
       }
-      TESSEL_UNROLL
-      for (int turn = 0; turn < turns; ++turn) {
-        if (int further = turn * apart.system; further < live) {
-          optimisation_barrier(further);
-          loaded[turn] = pass.read(pass.item(first + further), (round + 1) * depth + own.step + turn * apart.step);
-        }
-      }
+      load(mover, round + 1);
       if (round >= 0 && round <= end) {
         exchange_tiles(team);
       }
     }
   }
-};
 
-/// Few systems are spread over more teams, whose tiles are then deep enough to hide a trip to memory.
-template <class T, class Exec, class Pass>
-void launch_staged(const Exec& exec, const char* label, const Pass& pass) {
-  using Kernel = StagedPass<T, Pass>;
-  int systems = tuning::least_staged_systems;
-  while (systems < (pass.interleaved() ? min_lanes : tuning::most_staged_systems_apart) &&
-         pass.items() > systems * resident_teams<Kernel>(exec)) {
-    systems *= 2;
+  TESSEL_FUNCTION void store(const Mover& mover, int round) const {
+    TESSEL_UNROLL_BY(1)
+    for (int turn = 0; turn < turns; ++turn) {
+      const int further = turn * mover.apart.system;
+      if (further < mover.live && step_of(mover, round, turn) < pass.steps()) {
+        pass.write(pass.item(first + mover.own.system + further), step_of(mover, round, turn),
+                   tiles[round % 2].template get<Pass::outputs>(slot_of(mover, turn)));
+      }
+    }
   }
-#ifdef BAND_TUNE
-  if (const char* e = getenv("SYS"))
-    systems = atoi(e);
-#endif
-  launch_gpu(exec, label, ceil_div(pass.items(), systems), Kernel{pass, systems, Kernel::slots / systems});
-}
+
+  TESSEL_FUNCTION void load(Mover& mover, int round) const {
+    TESSEL_UNROLL
+    for (int turn = 0; turn < turns; ++turn) {
+      if (int further = turn * mover.apart.system; further < mover.live) {
+        optimisation_barrier(further);
+        mover.loaded[turn] = pass.read(pass.item(first + mover.own.system + further), step_of(mover, round, turn));
+      }
+    }
+  }
+};
 
 }  // namespace tessel::detail::banded
