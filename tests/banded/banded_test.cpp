@@ -285,6 +285,12 @@ TYPED_TEST(Banded, ACrowdOfSystemsWithSomeSingular) {
   }
 }
 
+TYPED_TEST(Banded, ManySides) {
+  constexpr Widths widths{19, 2};
+  check_banded<ByOneThread>(this->context(), awkward_bands<double>(3, 37, widths), widths, Storage::rows,
+                            detail::banded::tuning::many_sides / 3 + 1);
+}
+
 TYPED_TEST(Banded, ASolutionThatOverflowsHasStatusNPlusOne) {
   for (const int width : {1, 5, 40}) {
     constexpr int n = 50;

@@ -18,6 +18,15 @@ void banded(const Reference& exec, Outputs& out) {
   out.add("b", b);
 }
 
+inline void many_transposed_sides(const Reference& exec, Outputs& out) {
+  const auto band = matrices<double>(1, 2 * 9 + 1, 19);
+  const auto b = matrices<double>(1, 19, detail::banded::tuning::many_sides);
+  const auto pivots = column(matrices<int>(1, 19));
+  banded_factor(exec, band, 9, 0, pivots, one_each<int>(1));
+  banded_solve(exec, band, 9, 0, pivots, b, {Transpose::transpose});
+  out.add("b", b);
+}
+
 inline void tall_band(const Reference& exec, Outputs& out) {
   const auto band = Kokkos::subview(matrices<double>(1, 2 * 33 + 1, 36), 0, Kokkos::ALL, Kokkos::ALL);
   const auto pivots = Kokkos::subview(matrices<int>(1, 36), 0, Kokkos::ALL, 0);
@@ -40,11 +49,9 @@ inline void band_in_a_kernel(const Reference& exec, Outputs& out) {
 }
 
 inline std::vector<Workload> banded_workloads() {
-  return {{"narrow band", banded<1, 2, 70>},
-          {"middling band", banded<5, 6, 70>},
-          {"wide band", banded<34, 1, 70>},
-          {"tall panel of a band", tall_band},
-          {"band in a kernel", band_in_a_kernel}};
+  return {{"narrow band", banded<1, 2, 70>},   {"middling band", banded<5, 6, 70>},
+          {"wide band", banded<34, 1, 70>},    {"many transposed sides of a band", many_transposed_sides},
+          {"tall panel of a band", tall_band}, {"band in a kernel", band_in_a_kernel}};
 }
 
 }  // namespace tessel::own::lu

@@ -24,9 +24,10 @@ inline constexpr int widest_group = sizeof(T) <= 8 ? 32 : 16;
 template <class T>
 inline constexpr int steps_ahead = sizeof(T) <= 8 ? 4 : 2;
 
-/// The sweep with the transpose of L takes blocks of this many steps if the band is no wider, and there are many sides.
+/// The sweep with the transpose of L takes groups of this many lanes if the band is up to three times as wide, and
+/// there are more sides than teams would take at once.
 inline constexpr int short_block = 8;
-inline constexpr i64 many_sides = 256;
+inline constexpr i64 many_sides = 300;
 
 /// Columns of a wide band that are eliminated together: a row of them takes 64 registers.
 template <class T>

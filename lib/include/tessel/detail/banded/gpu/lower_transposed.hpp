@@ -1,41 +1,24 @@
-// The sweep with the transpose of L, of any width, by a group of lanes for each side.
-//
-// An unknown takes its terms in the order in which they became final, as in the dense solve, but row swaps scatter them
-// over a column of multipliers. So the unknowns that are within the band wait in a list, the oldest first. For a block
-// of steps, a lane first follows one of them through the swaps and collects its multipliers, and then sums for one
-// step.
+// The sweep with the transpose of L, in the blocks of transposed_block.hpp. Each item has a list of `sweep.width`.
 #pragma once
 
 #include <tessel/detail/backend/cache_hints.hpp>
-#include <tessel/detail/backend/intrinsics.hpp>
-#include <tessel/detail/banded/gpu/lane_group.hpp>
-#include <tessel/detail/banded/sweep.hpp>
+#include <tessel/detail/banded/gpu/transposed_block.hpp>
 
 namespace tessel::detail::banded {
 
+/// By a group of lanes for each side.
 template <class T>
-struct WaitingUnknown {
-  T value;
-  int row;
-};
-
-template <class T, int Depth>
-struct LowerTransposed {
-  static constexpr int depth = Depth;
+struct GroupLowerTransposed {
+  static constexpr int depth = tuning::short_block;
   static constexpr int threads = group_team_threads;
-  static constexpr int teams_per_sm = Depth * sizeof(T) <= 64 ? 12 : 8;
-
-  struct Terms {
-    T multipliers[depth][depth + 1];  // for each unknown and step
-    T unknowns[depth];
-    int first_steps[depth];
-  };
+  static constexpr int teams_per_sm = sizeof(T) <= 8 ? 12 : 8;
+  using Slots = Terms<T, depth, depth>;
   struct Scratch {
-    Terms terms[threads / depth];
+    Slots terms[threads / depth];
   };
 
   Sweep<T> sweep;
-  WaitingUnknown<T>* lists;  // `sweep.width` for each item
+  WaitingUnknown<T>* lists;
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
@@ -45,115 +28,135 @@ struct LowerTransposed {
     const LaneGroup<depth, Team> group{team};
     const bool live = group.in_launch() < sweep.items();
     const i64 number = live ? group.in_launch() : 0;
-    Block<Team> block{
-        group, scratch.terms[group.in_team()], sweep.item(number), lists + number * sweep.width, sweep.width, live};
-    for (int first = (sweep.a.rows - 1) / depth * depth; first >= 0; first -= depth) {
-      block.begin(first);
-      const int waiting = min(sweep.width, sweep.a.rows - first - block.steps);
-      for (int done = 0; done < waiting; done += depth) {
-        block.take_waiting(done, min(+depth, waiting - done));
-      }
-      block.solve();
+    TransposedBlock<T, depth, Team> block{group, sweep.item(number), sweep.width, 0, 0};
+    for (block.first = (sweep.a.rows - 1) / depth * depth; block.first >= 0; block.first -= depth) {
+      const bool there = live && group.lane() < block.steps();
+      block.pivot = there ? block.item.pivots[block.first + group.lane()] : -1;
+      take_block(team, block, scratch.terms[group.in_team()], lists + number * sweep.width, live);
     }
   }
 
  private:
-  template <class Team>
-  struct Block {
-    LaneGroup<depth, Team> group;
-    Terms& terms;
-    SweepItem<T> item;
-    WaitingUnknown<T>* list;
-    int width;
-    bool live;
-    int first = 0;
-    int steps = 0;
+  template <class Team, class Block>
+  TESSEL_FUNCTION static void take_block(const Team& team, const Block& block, Slots& terms, WaitingUnknown<T>* list,
+                                         bool live) {
+    const int lane = block.group.lane();
+    const bool steps = live && lane < block.steps();
+    T sum = steps ? block.item.b[block.first + lane] : T{};
     int kept = 0;
-    /// These two are of the lane's step.
-    int pivot = 0;
-    T sum = {};
+    for (int done = 0; done < block.waiting(); done += depth) {
+      const bool there = live && done + lane < block.waiting();
+      WaitingUnknown<T> own = there ? list[done + lane] : WaitingUnknown<T>{T{}, 0};
+      terms.unknowns[lane] = own.value;
+      own.row = block.collect(terms, lane, own.row, there ? depth : 0);
+      team.sync_lanes();  // the terms are collected before other lanes sum them
+      sum = block.minus_waiting(sum, terms, min(+depth, block.waiting() - done));
+      kept += block.keep(own, there, list + kept);
+      team.sync_lanes();  // and summed before the next are collected
+    }
+    const int row = block.collect(terms, lane, block.pivot, steps ? lane : 0);
+    team.sync_lanes();  // the block's own terms are collected before other lanes sum them
+    block.keep(block.solve(sum, row, terms, 0), steps, list + kept);
+    team.sync_lanes();  // the list is complete before the next block reads it
+  }
+};
 
-    TESSEL_FUNCTION void begin(int first_step) {
-      first = first_step;
-      steps = min(+depth, item.a.rows - first);
-      kept = 0;
-      const int k = first + group.lane();
-      const bool there = live && group.lane() < steps;
-      pivot = there ? item.pivots[k] : k;
-      sum = there ? item.b[k] : T{};
-      if (depth > tuning::short_block && live && first > 0 && item.a.row_stride == 1) {
-        const int rows = min(width, item.a.rows - 1 - (k - depth));
-        for (int i = 0; i < rows; i += per_cache_line<T> / 2) {
-          prefetch_line(&item.a(k - depth + rows - i, k - depth));
+/// By a team for each side. Its first warp sums, and its last threads each collect for a waiting unknown.
+template <class T>
+struct TeamLowerTransposed {
+  static constexpr int depth = tuning::panel<T>;
+  static constexpr int first_collector = 64;
+  static constexpr int collectors = 128;
+  static constexpr int threads = first_collector + collectors;
+  static constexpr int teams_per_sm = 2;
+  struct Scratch {
+    Terms<T, depth, collectors + depth> terms;
+    int staying[collectors / depth];
+  };
+
+  Sweep<T> sweep;
+  WaitingUnknown<T>* lists;
+
+  template <class Team>
+  TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    if (sweep.failed()) {
+      return;
+    }
+    TransposedBlock<T, depth, Team> block{{team}, sweep.item(team.index()), sweep.width, 0, 0};
+    const int lane = block.group.lane();
+    block.first = (sweep.a.rows - 1) / depth * depth;
+    int pivot = lane < block.steps() ? block.item.pivots[block.first + lane] : -1;
+    for (; block.first >= 0; block.first -= depth) {
+      block.pivot = pivot;
+      if (block.first > 0) {
+        pivot = block.item.pivots[block.first - depth + lane];
+        prefetch_column(block.item.a, block.first - depth + lane, block.group.in_team());
+      }
+      take_block(team, block, scratch, lists + i64{team.index()} * sweep.width);
+    }
+  }
+
+ private:
+  TESSEL_FUNCTION void prefetch_column(const Matrix<const T>& a, int k, int part) const {
+    constexpr int line = per_cache_line<T>;
+    for (int i = part * line; a.row_stride == 1 && i < sweep.rows_below(k) + line; i += threads / depth * line) {
+      prefetch_line(&a(k + min(i, sweep.rows_below(k)), k));
+    }
+  }
+
+  template <class Team, class Block>
+  TESSEL_FUNCTION static void take_block(const Team& team, const Block& block, Scratch& scratch,
+                                         WaitingUnknown<T>* list) {
+    const int slot = team.rank() - first_collector;
+    const bool steps = team.rank() < block.steps();
+    WaitingUnknown<T> own{steps ? block.item.b[block.first + team.rank()] : T{}, block.pivot};
+    for (int done = 0, kept = 0; done < max(1, block.waiting()); done += collectors) {
+      const int count = min(+collectors, block.waiting() - done);
+      const bool there = slot >= 0 && slot < count;
+      if (there) {
+        own = list[done + slot];
+        scratch.terms.unknowns[slot] = own.value;
+      }
+      collect(team, block, scratch, own.row, there, done == 0);
+      team.barrier();  // the terms are collected before they are summed, and the list is read before it is written
+
+      if (slot >= 0) {
+        block.keep(own, there, list + kept + staying_before(scratch, slot / depth));
+      }
+      kept += staying_before(scratch, collectors / depth);
+      if (team.warp() == 0) {
+        own.value = block.minus_waiting(own.value, scratch.terms, count);
+        if (done + collectors >= block.waiting()) {
+          block.keep(block.solve(own.value, own.row, scratch.terms, collectors), steps, list + kept);
         }
       }
+      team.barrier();  // the terms are summed before the next are collected, and the list is written before it is read
     }
+  }
 
-    TESSEL_FUNCTION void take_waiting(int from, int count) {
-      const Team& team = group.team;
-      const bool there = live && group.lane() < count;
-      WaitingUnknown<T> own = there ? list[from + group.lane()] : WaitingUnknown<T>{T{}, 0};
-      terms.unknowns[group.lane()] = own.value;
-      collect(own.row, there ? steps : 0);
-      TESSEL_UNROLL_BY(8)
-      for (int i = 0; i < count; ++i) {
-        subtract(i, terms.unknowns[i], true);
-      }
-      keep(own, there);
-      team.sync_lanes();  // the terms are used before the next are collected
+  /// The first warp collects for the block's own unknowns, once.
+  template <class Team, class Block>
+  TESSEL_FUNCTION static void collect(const Team& team, const Block& block, Scratch& scratch, int& row, bool there,
+                                      bool first_round) {
+    const int rank = team.rank();
+    const int slot = rank < depth ? collectors + rank : rank - first_collector;
+    if (rank >= first_collector || (team.warp() == 0 && first_round)) {
+      row = block.collect(scratch.terms, slot, row, there ? depth : rank < block.steps() ? rank : 0);
     }
+    const int staying = popcount(block.group.ballot(there && block.stays(row)));
+    if (rank >= first_collector && block.group.lane() == 0) {
+      scratch.staying[slot / depth] = staying;
+    }
+  }
 
-    TESSEL_FUNCTION void solve() {
-      const Team& team = group.team;
-      const bool there = live && group.lane() < steps;
-      int row = pivot;
-      collect(row, there ? group.lane() : 0);
-      TESSEL_UNROLL
-      for (int i = depth - 1; i > 0; --i) {
-        subtract(i, group.shuffle(sum, i), group.lane() < i && i < steps);
-      }
-      const int older = depth - 1 - group.lane();
-      keep({group.shuffle(sum, older), group.shuffle(row, older)}, live && older < steps);
-      team.sync_lanes();  // the list is complete before the next block reads it
+  TESSEL_FUNCTION static int staying_before(const Scratch& scratch, int group) {
+    int count = 0;
+    TESSEL_UNROLL
+    for (int other = 0; other < collectors / depth; ++other) {
+      count += other < group ? scratch.staying[other] : 0;
     }
-
-    /// Follows a row back through the block's steps below `end`, until it leaves the band.
-    TESSEL_FUNCTION void collect(int& row, int end) const {
-      const Team& team = group.team;
-      T multipliers[depth];
-      int first_step = end;
-      TESSEL_UNROLL
-      for (int k = depth - 1; k >= 0; --k) {
-        const bool takes_part = k < end && row - first - k <= width;
-        multipliers[k] = takes_part ? item.a(row, first + k) : T{};
-        first_step = takes_part ? k : first_step;
-        row = group.shuffle(pivot, k) == row && takes_part ? first + k : row;
-      }
-      TESSEL_UNROLL
-      for (int k = 0; k < depth; ++k) {
-        terms.multipliers[group.lane()][k] = multipliers[k];
-      }
-      terms.first_steps[group.lane()] = first_step;
-      team.sync_lanes();  // the terms are collected before other lanes sum them
-    }
-
-    TESSEL_FUNCTION void subtract(int i, const T& unknown, bool wanted) {
-      const T less = minus_product(sum, terms.multipliers[i][group.lane()], unknown);
-      sum = wanted && group.lane() >= terms.first_steps[i] ? less : sum;
-    }
-
-    /// Puts an unknown back on the list, or in its row of b if no earlier step reaches that.
-    TESSEL_FUNCTION void keep(const WaitingUnknown<T>& own, bool there) {
-      const bool stays = there && first > 0 && own.row - first < width;
-      const u32 staying = group.ballot(stays);
-      if (stays) {
-        list[kept + popcount(staying & ((1U << group.lane()) - 1))] = own;
-      } else if (there) {
-        item.b[own.row] = own.value;
-      }
-      kept += popcount(staying);
-    }
-  };
+    return count;
+  }
 };
 
 }  // namespace tessel::detail::banded

@@ -29,12 +29,10 @@ void launch_sweep(const Exec& exec, const char* label, const Sweep<T>& sweep) {
 
 template <class Exec, class T>
 void launch_lower_transposed(const Exec& exec, const char* label, const Sweep<T>& sweep, WaitingUnknown<T>* lists) {
-  if (sweep.width <= tuning::short_block && sweep.items() >= tuning::many_sides) {
-    launch_gpu(exec, label, teams_of_groups(sweep.items(), tuning::short_block),
-               LowerTransposed<T, tuning::short_block>{sweep, lists});
+  if (sweep.width <= 3 * tuning::short_block && sweep.items() >= tuning::many_sides) {
+    launch_gpu(exec, label, teams_of_groups(sweep.items(), tuning::short_block), GroupLowerTransposed<T>{sweep, lists});
   } else {
-    launch_gpu(exec, label, teams_of_groups(sweep.items(), tuning::panel<T>),
-               LowerTransposed<T, tuning::panel<T>>{sweep, lists});
+    launch_gpu(exec, label, sweep.items(), TeamLowerTransposed<T>{sweep, lists});
   }
 }
 
