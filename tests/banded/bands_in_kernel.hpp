@@ -40,11 +40,12 @@ struct BandInKernel {
 /// gpu_blocked_factor of one band, as if a team had only `team_rows` threads, so that small panels count as tall.
 template <class Exec, class Storage, class Pivots, class Status>
 void factor_with_small_teams(Context<Exec>& context, const Storage& band, const detail::lu::Band& widths,
-                             const Pivots& pivots, const Status& status, int team_rows) {
+                             const Pivots& pivots, const Status& status, int team_rows, bool pivoting = true) {
   const detail::lu::SystemArguments<0> arguments("test", "band", band);
   auto&& workspace = detail::workspace_of(context);
   detail::banded::gpu_blocked_factor(
-      workspace, detail::banded::factor_job<double>("test", arguments, band, widths, pivots, status, true), team_rows);
+      workspace, detail::banded::factor_job<double>("test", arguments, band, widths, pivots, status, pivoting),
+      team_rows);
 }
 
 }  // namespace tessel::test

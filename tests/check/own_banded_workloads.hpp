@@ -27,11 +27,12 @@ inline void many_transposed_sides(const Reference& exec, Outputs& out) {
   out.add("b", b);
 }
 
-inline void tall_band(const Reference& exec, Outputs& out) {
-  const auto band = Kokkos::subview(matrices<double>(1, 2 * 33 + 1, 36), 0, Kokkos::ALL, Kokkos::ALL);
+template <bool Pivots>
+void tall_band(const Reference& exec, Outputs& out) {
+  const auto band = Kokkos::subview(matrices<double>(1, 2 * 33 + 2, 36), 0, Kokkos::ALL, Kokkos::ALL);
   const auto pivots = Kokkos::subview(matrices<int>(1, 36), 0, Kokkos::ALL, 0);
   Context<Reference> context(exec);
-  test::factor_with_small_teams(context, band, {33, 0}, pivots, Kokkos::subview(one_each<int>(1), 0), 4);
+  test::factor_with_small_teams(context, band, {33, 1}, pivots, Kokkos::subview(one_each<int>(1), 0), 4, Pivots);
   out.add("pivots", pivots);
 }
 
@@ -49,9 +50,10 @@ inline void band_in_a_kernel(const Reference& exec, Outputs& out) {
 }
 
 inline std::vector<Workload> banded_workloads() {
-  return {{"narrow band", banded<1, 2, 70>},   {"middling band", banded<5, 6, 70>},
-          {"wide band", banded<34, 1, 70>},    {"many transposed sides of a band", many_transposed_sides},
-          {"tall panel of a band", tall_band}, {"band in a kernel", band_in_a_kernel}};
+  return {{"narrow band", banded<1, 2, 70>},         {"middling band", banded<5, 6, 70>},
+          {"wide band", banded<34, 1, 70>},          {"many transposed sides of a band", many_transposed_sides},
+          {"tall panel of a band", tall_band<true>}, {"tall panel of a band, without pivoting", tall_band<false>},
+          {"band in a kernel", band_in_a_kernel}};
 }
 
 }  // namespace tessel::own::lu

@@ -112,10 +112,15 @@ struct NarrowLowerTransposed : NarrowSweep<T, tuning::narrow_width, tuning::narr
     const int below = k < 0 ? 0 : this->sweep.rows_below(k);
     const int place = k < 0 ? 0 : column.pivot - k;
     T x = column.values[0];
-    const auto with_term = [&](const T& sum, int d) {
-      return d <= below ? minus_product(sum, column.values[d], state.window[d]) : sum;
-    };
-    x = state.nearer_is_older ? with_term(with_term(x, 1), 2) : with_term(with_term(x, 2), 1);
+    if (below >= 1 && state.nearer_is_older) {
+      x = minus_product(x, column.values[1], state.window[1]);
+    }
+    if (below >= 2) {
+      x = minus_product(x, column.values[2], state.window[2]);
+    }
+    if (below >= 1 && !state.nearer_is_older) {
+      x = minus_product(x, column.values[1], state.window[1]);
+    }
     this->swap_in(state, x, place);
     state.nearer_is_older = place == 1 || (place == 2 && !state.nearer_is_older);
     const T leaving = state.window[width];

@@ -162,7 +162,7 @@ struct GroupFactor {
       TESSEL_UNROLL
       for (int first = 0; first <= Size; first += batch) {
         if (first <= band.lower) {
-          T results[batch][2];
+          T results[batch][2] = {};
           each_entry<batch>(first, reached, [&](int i, int half) {
             results[i - first][half] = minus_product(columns[half][i * ring], window.multipliers[i], u[half]);
           });

@@ -26,12 +26,11 @@ struct GroupSweep {
     }
     const LaneGroup<Size, Team> group{team};
     const SweepItem<T> item = item_of(group.in_launch());
-    Window window{side(item, 0), {}};
+    Window window{group.shuffle(group.lane() == 0 ? side(item, 0) : T{}, 0), {}};
     TESSEL_UNROLL
     for (int r = 0; r < held; ++r) {
       window.below[r] = side(item, 1 + group.lane() + r * Size);
     }
-    team.sync_lanes();  // these entries are read before the first lane overwrites them
     Column next[ahead];
     load(item, 0, group.lane(), next);
     for (int first = 0; first < sweep.a.rows; first += ahead) {

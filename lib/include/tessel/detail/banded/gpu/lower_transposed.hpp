@@ -49,14 +49,16 @@ struct GroupLowerTransposed {
       WaitingUnknown<T> own = there ? list[done + lane] : WaitingUnknown<T>{T{}, 0};
       terms.unknowns[lane] = own.value;
       own.row = block.collect(terms, lane, own.row, there ? depth : 0);
+      const u32 staying = block.staying(own, there);
       team.sync_lanes();  // the terms are collected before other lanes sum them
+      block.keep(own, there, staying, list + kept);
+      kept += popcount(staying);
       sum = block.minus_waiting(sum, terms, min(+depth, block.waiting() - done));
-      kept += block.keep(own, there, list + kept);
       team.sync_lanes();  // and summed before the next are collected
     }
     const int row = block.collect(terms, lane, block.pivot, steps ? lane : 0);
     team.sync_lanes();  // the block's own terms are collected before other lanes sum them
-    block.keep(block.solve(sum, row, terms, 0), steps, list + kept);
+    block.solve(sum, row, terms, 0, steps, list + kept);
     team.sync_lanes();  // the list is complete before the next block reads it
   }
 };
@@ -117,36 +119,37 @@ struct TeamLowerTransposed {
         own = list[done + slot];
         scratch.terms.unknowns[slot] = own.value;
       }
-      collect(team, block, scratch, own.row, there, done == 0);
+      const u32 staying = collect(team, block, scratch, own, there, done == 0);
       team.barrier();  // the terms are collected before they are summed, and the list is read before it is written
 
       if (slot >= 0) {
-        block.keep(own, there, list + kept + staying_before(scratch, slot / depth));
+        block.keep(own, there, staying, list + kept + staying_before(scratch, slot / depth));
       }
       kept += staying_before(scratch, collectors / depth);
       if (team.warp() == 0) {
         own.value = block.minus_waiting(own.value, scratch.terms, count);
         if (done + collectors >= block.waiting()) {
-          block.keep(block.solve(own.value, own.row, scratch.terms, collectors), steps, list + kept);
+          block.solve(own.value, own.row, scratch.terms, collectors, steps, list + kept);
         }
       }
       team.barrier();  // the terms are summed before the next are collected, and the list is written before it is read
     }
   }
 
-  /// The first warp collects for the block's own unknowns, once.
+  /// The first warp collects for the block's own unknowns, once. Returns the group's lanes whose unknowns stay.
   template <class Team, class Block>
-  TESSEL_FUNCTION static void collect(const Team& team, const Block& block, Scratch& scratch, int& row, bool there,
-                                      bool first_round) {
+  TESSEL_FUNCTION static u32 collect(const Team& team, const Block& block, Scratch& scratch, WaitingUnknown<T>& own,
+                                     bool there, bool first_round) {
     const int rank = team.rank();
     const int slot = rank < depth ? collectors + rank : rank - first_collector;
     if (rank >= first_collector || (team.warp() == 0 && first_round)) {
-      row = block.collect(scratch.terms, slot, row, there ? depth : rank < block.steps() ? rank : 0);
+      own.row = block.collect(scratch.terms, slot, own.row, there ? depth : rank < block.steps() ? rank : 0);
     }
-    const int staying = popcount(block.group.ballot(there && block.stays(row)));
+    const u32 staying = block.staying(own, there);
     if (rank >= first_collector && block.group.lane() == 0) {
-      scratch.staying[slot / depth] = staying;
+      scratch.staying[slot / depth] = popcount(staying);
     }
+    return staying;
   }
 
   TESSEL_FUNCTION static int staying_before(const Scratch& scratch, int group) {

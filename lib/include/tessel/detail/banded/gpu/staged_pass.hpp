@@ -81,38 +81,42 @@ struct StagedPass {
   Tile (&tiles)[2];
   i64 first;
 
-  /// The two roles have loops of their own, so that neither holds the other's registers.
+  /// In each round the movers replace the results of two rounds ago by input, which they asked for in the last round.
+  /// Each role clears the other's values, so that it need not keep them in registers meanwhile.
   template <class Team>
   TESSEL_FUNCTION void run(const Team& team) const {
-    if (team.rank() < Tiling<T>::first_mover) {
-      compute(team);
-    } else {
-      move(team);
+    const int rounds = (pass.steps() + tiling.depth - 1) / tiling.depth;
+    typename Pass::State state{};
+    Inputs loaded{};
+    for (int round = -1; round <= rounds + 1; ++round) {
+      if (team.rank() >= Tiling<T>::first_mover) {
+        move(team.rank() - Tiling<T>::first_mover, round, loaded);
+        state = {};
+      } else {
+        compute(team.rank(), round - 1, rounds, state);
+        loaded = {};
+      }
+      if (round >= 0 && round <= rounds) {
+        team.barrier();  // one tile is loaded and the other computed before they change hands
+      }
     }
   }
 
  private:
   static constexpr int turns = Tiling<T>::slots / Tiling<T>::movers;
 
-  TESSEL_FUNCTION int rounds() const { return (pass.steps() + tiling.depth - 1) / tiling.depth; }
+  struct Inputs {
+    StepRecord<T, Pass::inputs> records[turns];
+  };
 
-  template <class Team>
-  TESSEL_FUNCTION static void exchange_tiles(const Team& team) {
-    team.barrier();  // one tile is loaded and the other computed before they change hands
-  }
-
-  template <class Team>
-  TESSEL_FUNCTION void compute(const Team& team) const {
-    const bool live = team.rank() < tiling.systems && first + team.rank() < tiling.items;
-    typename Pass::State state{};
-    for (int round = 0, end = rounds(); round <= end; ++round) {
-      exchange_tiles(team);
-      if (live && round < end) {
-        compute_tile(state, tiles[round % 2], round * tiling.depth, team.rank());
-      }
+  TESSEL_FUNCTION void compute(int system, int round, int rounds, typename Pass::State& state) const {
+    if (round < 0 || system >= tiling.systems || first + system >= tiling.items) {
+      return;
     }
-    if (live) {
-      pass.end(state, first + team.rank());
+    if (round < rounds) {
+      compute_tile(state, tiles[round % 2], round * tiling.depth, system);
+    } else {
+      pass.end(state, first + system);
     }
   }
 
@@ -144,7 +148,6 @@ struct StagedPass {
     Place own;
     Place apart;
     int live;  // how many systems there are from its own on
-    StepRecord<T, Pass::inputs> loaded[turns];
   };
 
   TESSEL_FUNCTION int step_of(const Mover& mover, int round, int turn) const {
@@ -154,27 +157,19 @@ struct StagedPass {
     return step_of(mover, 0, turn) * tiling.pitch + mover.own.system + turn * mover.apart.system;
   }
 
-  /// Replaces the results of two rounds ago by a round's input, which was asked for in the one before.
-  template <class Team>
-  TESSEL_FUNCTION void move(const Team& team) const {
-    const Place own = place_of(team.rank() - Tiling<T>::first_mover);
-    Mover mover{own,
-                place_of(Tiling<T>::movers),
-                static_cast<int>(min<i64>(tiling.items - first - own.system, tiling.systems)),
-                {}};
-    for (int round = -1, end = rounds(); round <= end + 1; ++round) {
-      if (round >= 2) {
-        store(mover, round - 2);
-      }
-      TESSEL_UNROLL
-      for (int turn = 0; turn < turns && round >= 0; ++turn) {
-        tiles[round % 2].put(slot_of(mover, turn), mover.loaded[turn]);
-      }
-      load(mover, round + 1);
-      if (round >= 0 && round <= end) {
-        exchange_tiles(team);
-      }
+  TESSEL_FUNCTION void move(int rank, int round, Inputs& loaded) const {
+    const Place own = place_of(rank);
+    const Mover mover{own, place_of(Tiling<T>::movers),
+                      static_cast<int>(min<i64>(tiling.items - first - own.system, tiling.systems))};
+    if (round >= 2) {
+      store(mover, round - 2);
     }
+    TESSEL_UNROLL
+    for (int turn = 0; turn < turns && round >= 0; ++turn) {
+      tiles[round % 2].put(slot_of(mover, turn), loaded.records[turn]);
+    }
+    loaded = {};
+    load(mover, round + 1, loaded);
   }
 
   TESSEL_FUNCTION void store(const Mover& mover, int round) const {
@@ -188,12 +183,12 @@ struct StagedPass {
     }
   }
 
-  TESSEL_FUNCTION void load(Mover& mover, int round) const {
+  TESSEL_FUNCTION void load(const Mover& mover, int round, Inputs& loaded) const {
     TESSEL_UNROLL
     for (int turn = 0; turn < turns; ++turn) {
       if (int further = turn * mover.apart.system; further < mover.live) {
         optimisation_barrier(further);
-        mover.loaded[turn] = pass.read(pass.item(first + mover.own.system + further), step_of(mover, round, turn));
+        loaded.records[turn] = pass.read(pass.item(first + mover.own.system + further), step_of(mover, round, turn));
       }
     }
   }

@@ -70,30 +70,32 @@ struct TransposedBlock {
     return sum;
   }
 
-  /// Solves for the block's own unknowns, whose slots start at `top`. Returns them by age, so from the last step back.
+  /// Solves for the block's own unknowns, whose slots start at `top`. They are kept by age, so the last first.
   template <class Slots>
-  TESSEL_FUNCTION WaitingUnknown<T> solve(T sum, int row, const Slots& terms, int top) const {
+  TESSEL_FUNCTION void solve(T sum, int row, const Slots& terms, int top, bool there, WaitingUnknown<T>* list) const {
     const int k = group.lane();
     TESSEL_UNROLL
     for (int i = Depth - 1; i > 0; --i) {
-      const T less = minus_product(sum, terms.multipliers[top + i][k], group.shuffle(sum, i));
+      const T l = terms.multipliers[top + i][k];
+      const T less = minus_product(sum, l, group.shuffle(sum, i));
       sum = k < i && i < steps() && k >= terms.first_steps[top + i] ? T(less) : T(sum);
     }
-    return {group.shuffle(sum, steps() - 1 - k), group.shuffle(row, steps() - 1 - k)};
+    const WaitingUnknown<T> own{group.shuffle(sum, steps() - 1 - k), group.shuffle(row, steps() - 1 - k)};
+    keep(own, there, staying(own, there), list);
   }
 
-  /// Whether an earlier block reaches this row.
-  TESSEL_FUNCTION bool stays(int row) const { return first > 0 && row - first < width; }
+  /// The lanes of the group that have an unknown, in a row that an earlier block reaches.
+  TESSEL_FUNCTION u32 staying(const WaitingUnknown<T>& own, bool there) const {
+    return group.ballot(there && first > 0 && own.row - first < width);
+  }
 
-  /// Puts a group's unknowns that stay on the list, and the others in b. Returns how many stay.
-  TESSEL_FUNCTION int keep(const WaitingUnknown<T>& own, bool there, WaitingUnknown<T>* list) const {
-    const u32 staying = group.ballot(there && stays(own.row));
-    if (there && stays(own.row)) {
-      list[popcount(staying & ((1U << group.lane()) - 1))] = own;
+  /// Puts those unknowns on the list, and the others in b.
+  TESSEL_FUNCTION void keep(const WaitingUnknown<T>& own, bool there, u32 stay, WaitingUnknown<T>* list) const {
+    if ((stay >> group.lane() & 1) != 0) {
+      list[popcount(stay & ((1U << group.lane()) - 1))] = own;
     } else if (there) {
       item.b[own.row] = own.value;
     }
-    return popcount(staying);
   }
 };
 
