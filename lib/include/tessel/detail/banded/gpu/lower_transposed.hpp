@@ -48,15 +48,15 @@ struct GroupLowerTransposed {
       const bool there = live && done + lane < block.waiting();
       WaitingUnknown<T> own = there ? list[done + lane] : WaitingUnknown<T>{T{}, 0};
       terms.unknowns[lane] = own.value;
-      own.row = block.collect(terms, lane, own.row, there ? depth : 0);
-      const u32 staying = block.staying(own, there);
+      const u32 staying = block.collect(terms, lane, own.row, there ? depth : 0);
       team.sync_lanes();  // the terms are collected before other lanes sum them
+      sum = block.minus_waiting(sum, terms, min(+depth, block.waiting() - done));
       block.keep(own, there, staying, list + kept);
       kept += popcount(staying);
-      sum = block.minus_waiting(sum, terms, min(+depth, block.waiting() - done));
       team.sync_lanes();  // and summed before the next are collected
     }
-    const int row = block.collect(terms, lane, block.pivot, steps ? lane : 0);
+    int row = block.pivot;
+    block.collect(terms, lane, row, steps ? lane : 0);
     team.sync_lanes();  // the block's own terms are collected before other lanes sum them
     block.solve(sum, row, terms, 0, steps, list + kept);
     team.sync_lanes();  // the list is complete before the next block reads it
@@ -142,10 +142,10 @@ struct TeamLowerTransposed {
                                      bool there, bool first_round) {
     const int rank = team.rank();
     const int slot = rank < depth ? collectors + rank : rank - first_collector;
+    u32 staying = 0;
     if (rank >= first_collector || (team.warp() == 0 && first_round)) {
-      own.row = block.collect(scratch.terms, slot, own.row, there ? depth : rank < block.steps() ? rank : 0);
+      staying = block.collect(scratch.terms, slot, own.row, there ? depth : rank < block.steps() ? rank : 0);
     }
-    const u32 staying = block.staying(own, there);
     if (rank >= first_collector && block.group.lane() == 0) {
       scratch.staying[slot / depth] = popcount(staying);
     }

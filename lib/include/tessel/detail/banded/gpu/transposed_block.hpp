@@ -38,9 +38,9 @@ struct TransposedBlock {
   /// How long the list is when the block begins.
   TESSEL_FUNCTION int waiting() const { return min(width, item.a.rows - first - steps()); }
 
-  /// Follows a row back through the steps below `end`, until it leaves the band. Returns where it is then.
+  /// Follows a row back through the steps below `end`, until it leaves the band. Returns `staying`.
   template <class Slots>
-  TESSEL_FUNCTION int collect(Slots& terms, int slot, int row, int end) const {
+  TESSEL_FUNCTION u32 collect(Slots& terms, int slot, int& row, int end) const {
     T multipliers[Depth];
     int first_step = end;
     TESSEL_UNROLL
@@ -50,6 +50,7 @@ struct TransposedBlock {
       first_step = takes_part ? k : first_step;
       row = group.shuffle(pivot, k) == row && takes_part ? first + k : row;
     }
+    const u32 stay = staying(row, end > 0);
     if (slot >= 0) {
       TESSEL_UNROLL
       for (int k = 0; k < Depth; ++k) {
@@ -57,7 +58,7 @@ struct TransposedBlock {
       }
       terms.first_steps[slot] = first_step;
     }
-    return row;
+    return stay;
   }
 
   template <class Slots>
@@ -81,12 +82,12 @@ struct TransposedBlock {
       sum = k < i && i < steps() && k >= terms.first_steps[top + i] ? T(less) : T(sum);
     }
     const WaitingUnknown<T> own{group.shuffle(sum, steps() - 1 - k), group.shuffle(row, steps() - 1 - k)};
-    keep(own, there, staying(own, there), list);
+    keep(own, there, staying(own.row, there), list);
   }
 
   /// The lanes of the group that have an unknown, in a row that an earlier block reaches.
-  TESSEL_FUNCTION u32 staying(const WaitingUnknown<T>& own, bool there) const {
-    return group.ballot(there && first > 0 && own.row - first < width);
+  TESSEL_FUNCTION u32 staying(int row, bool there) const {
+    return group.ballot(there && first > 0 && row - first < width);
   }
 
   /// Puts those unknowns on the list, and the others in b.
