@@ -32,12 +32,6 @@ struct Tiling {
     while (systems<(interleaved ? min_lanes : tuning::most_staged_systems_apart<T>)&&items> systems * resident) {
       systems *= 2;
     }
-#ifdef BAND_TUNE
-    if (const char* e = getenv("SYS"))
-      systems = atoi(e);
-    if (const char* e = getenv("RES"))
-      resident = atoi(e);
-#endif
     depth = slots / systems;
     pitch = systems + (depth < 16 ? 2 : 1);
     const i64 groups = ceil_div(items, systems);
