@@ -206,7 +206,7 @@ TESSEL_SUITE_ON(BandedOnCpus, CpuSpaces);
 TYPED_TEST(BandedOnCpus, EveryWidthOfVectorGivesTheSameBits) {
   for (const int bytes : {16, 32, 64}) {
     detail::lu::limit_cpu_vectors(bytes);
-    for (const Widths widths : {Widths{7, 3}, {37, 45}, {70, 2}}) {
+    for (const Widths widths : {Widths{11, 4}, {37, 45}, {70, 2}}) {
       const auto check = [&](const auto& input) {
         check_banded<ByOneThread>(this->context(), input, widths,
                                   widths.lower == 37 ? Storage::rows : Storage::columns);

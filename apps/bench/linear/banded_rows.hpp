@@ -340,7 +340,8 @@ struct BandedRows {
 
   void add_cpu_rows() const {
     const double target = is_double<T> ? 1 : floor_ratio;
-    for (const auto& [n, width] : {std::pair{65536, 2}, {32768, 8}, {16384, 32}, {8192, 128}, {4096, 512}}) {
+    for (const auto& [n, width] :
+         {std::pair{65536, 2}, {32768, 5}, {32768, 16}, {16384, 32}, {8192, 128}, {4096, 512}}) {
       for (const BandCall call : {BandCall::factor, BandCall::solve, BandCall::transposed}) {
         add({1, n, width, call}, call == BandCall::transposed ? floor_ratio : target);
       }

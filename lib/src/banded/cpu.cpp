@@ -17,7 +17,7 @@ template <class T>
 class BandLu {
  public:
   explicit BandLu(const lu::FactorJob<T>& job)
-      : plain_(products_of(job.band) <= tuning::cpu::plain_products),
+      : plain_(products_of(job.band) <= tuning::cpu::plain_products<T>),
         layout_(job.band, job.a.rows, kernels<T>().strip_cols) {}
 
   [[nodiscard]] std::size_t panel_bytes() const { return plain_ ? 0 : layout_.panels * layout_.panel.bytes(); }

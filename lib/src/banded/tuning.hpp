@@ -1,7 +1,7 @@
 // Sizes for the CPU's banded LU, measured on Zen 5. None of them changes a result.
 #pragma once
 
-#include <tessel/detail/core/bits.hpp>
+#include <tessel/detail/backend/scalars.hpp>
 
 namespace tessel::detail::banded::tuning::cpu {
 
@@ -10,7 +10,8 @@ inline constexpr int narrow_run = 128;
 /// A narrow system is prefetched if its diagonals are contiguous, and no longer than this.
 inline constexpr int short_diagonal = 2048;
 /// If a step has no more products than this, plain elimination is the quickest.
-inline constexpr i64 plain_products = 32;
+template <class T>
+inline constexpr i64 plain_products = is_real<T> ? 150 : 90;
 /// And so is plain substitution, if U has no more diagonals than this above the main one.
 inline constexpr int plain_reach = 6;
 /// With this many products, threads gain by sharing one system.
