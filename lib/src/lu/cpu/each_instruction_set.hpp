@@ -20,7 +20,7 @@
 // An array stays in registers only if all its indices are constants.
 #define TESSEL_UNROLLED _Pragma("GCC unroll 16")
 
-namespace TESSEL_KERNEL_NAMESPACE {
+namespace TESSEL_KERNEL_NAMESPACE {  // NOLINT(modernize-concat-nested-namespaces): a macro hides that it is
 
 namespace baseline {
 

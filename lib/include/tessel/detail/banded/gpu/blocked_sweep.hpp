@@ -35,7 +35,7 @@ struct BlockedSweep {
         x[0] = solve_top(team, top, item.b.from(first), row);
       } else if (!solves && block.steps > 0) {
         pivot = pivot_of(item, first + (below < 0 ? 3 : 1) * depth, team.lane());
-        row.trace(team, block, below < 0 ? among(team.lane(), block.steps) : among(block.steps + below, block.rows()));
+        row.trace(team, block, first_row(block, team.lane(), below));
         x[0] = below >= 0 && row.position() >= 0 ? item.b[first + row.position()] : T{};
       }
       if (below >= 0) {
@@ -54,6 +54,10 @@ struct BlockedSweep {
 
  private:
   TESSEL_FUNCTION static int among(int row, int rows) { return row < rows ? row : -1; }
+
+  TESSEL_FUNCTION static int first_row(const StepBlock<T>& block, int lane, int below) {
+    return below < 0 ? among(lane, block.steps) : among(block.steps + below, block.rows());
+  }
 
   TESSEL_FUNCTION static int pivot_of(const SweepItem<T>& item, int first, int lane) {
     return Lower && lane < item.a.rows - first ? item.pivots[first + lane] : first + lane;
