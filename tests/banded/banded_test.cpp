@@ -232,7 +232,7 @@ bool proved_quotients_are_right(int& proved) {
   std::vector<T> expected;
   for (const T& divisor : numbers) {
     for (const T& dividend : numbers) {
-      if (const auto prediction = detail::CheckedDivisor<T>(divisor).divide(dividend); prediction.proved) {
+      if (const auto prediction = detail::banded::Pivot<T>(divisor).predict(dividend); prediction.proved) {
         EXPECT_TRUE(detail::lu::is_usable_pivot(divisor));
         predicted.push_back(prediction.value);
         expected.push_back(detail::quotient(dividend, divisor));
@@ -243,7 +243,7 @@ bool proved_quotients_are_right(int& proved) {
   return proved == 0 || std::memcmp(predicted.data(), expected.data(), sizeof(T) * proved) == 0;
 }
 
-TEST(CheckedDivisor, ProvesMostQuotientsAndNoWrongOne) {
+TEST(BandedPivot, ProvesMostQuotientsAndNoWrongOne) {
   for (const auto check :
        {proved_quotients_are_right<float>, proved_quotients_are_right<double>, proved_quotients_are_right<Complex>}) {
     int proved = 0;

@@ -2,7 +2,7 @@
 // division is the quicker.
 #pragma once
 
-#include <tessel/detail/backend/checked_divisor.hpp>
+#include <tessel/detail/backend/quick_divisor.hpp>
 #include <tessel/detail/lu/job.hpp>
 
 namespace tessel::detail::banded {
@@ -15,6 +15,13 @@ TESSEL_FUNCTION int first_failure(int status, int place, const T& pivot) {
   return status | (usable ? 0 : place) * (status == 0 ? 1 : 0);
 }
 
+/// A quotient is never `proved` if the divisor is zero or not finite.
+template <class T>
+struct Prediction {
+  T value;
+  bool proved;
+};
+
 template <class T>
 class Pivot {
  public:
@@ -25,7 +32,7 @@ class Pivot {
     if (!TESSEL_DEVICE_PASS) {
       return wanted ? lu::multiplier(entry, value_) : entry;
     }
-    const Prediction<T> l = divisor_.divide(entry);
+    const Prediction<T> l = predict(entry);
     return l.proved || !wanted ? l.value : plain_multiplier(entry, value_);
   }
 
@@ -33,18 +40,22 @@ class Pivot {
     if (!TESSEL_DEVICE_PASS) {
       return wanted ? lu::unknown_of(side, value_) : side;
     }
-    const Prediction<T> x = divisor_.divide(side);
+    const Prediction<T> x = predict(side);
     return x.proved || !wanted ? x.value : plain_unknown(side, value_);
   }
 
-  TESSEL_FUNCTION Prediction<T> predict(const T& side) const { return divisor_.divide(side); }
+  TESSEL_FUNCTION Prediction<T> predict(const T& side) const {
+    bool certain = !TESSEL_LOOSE_MATH;
+    const T value = divisor_.divide(side, certain);
+    return {value, certain};
+  }
 
  private:
   TESSEL_OUTLINED static T plain_multiplier(T entry, T pivot) { return lu::multiplier(entry, pivot); }
   TESSEL_OUTLINED static T plain_unknown(T side, T pivot) { return lu::unknown_of(side, pivot); }
 
   T value_;
-  CheckedDivisor<T> divisor_;
+  QuickDivisor<T> divisor_;
 };
 
 }  // namespace tessel::detail::banded
