@@ -1,13 +1,44 @@
-// Sizes for the banded LU, measured on an H100. None of them changes a result.
+// Sizes for the banded LU on a GPU, measured on an H100. None of them changes a result.
 #pragma once
 
 #include <tessel/detail/core/bits.hpp>
 
 namespace tessel::detail::banded::tuning {
 
-/// A banded system is left to one thread if a step has at most this much work; or `many_systems` systems have 16 times
-/// that.
-inline constexpr int band_work_for_one_thread = 16;
-inline constexpr i64 many_systems = 4096;
+/// Up to this width on each side, the window fits one thread's registers.
+inline constexpr int narrow_width = 2;
+/// Steps of a narrow band that a team stages at a time, over all its systems.
+template <class T>
+inline constexpr int staged_slots = sizeof(T) <= 8 ? 256 : 128;
+inline constexpr int least_staged_systems = 8;
+/// If a system's entries are adjacent, fewer systems make for longer runs of them.
+template <class T>
+inline constexpr int most_staged_systems_apart = sizeof(T) == 4 ? 16 : 8;
+
+/// Groups of lanes have a power of two from `least_group` to `widest_group`. Two windows of the widest fill the
+/// scratch.
+inline constexpr int least_group = 4;
+template <class T>
+inline constexpr int widest_group = sizeof(T) <= 8 ? 32 : 16;
+/// A group's substitution loads this many steps while it works on as many, which take about a trip to memory.
+template <class T>
+inline constexpr int steps_ahead = sizeof(T) <= 8 ? 4 : 2;
+
+/// The sweep with the transpose of L takes groups of this many lanes if the band is up to three times as wide, and
+/// there are more sides than teams would take at once.
+inline constexpr int short_block = 8;
+inline constexpr i64 many_sides = 300;
+
+/// Columns of a wide band that are eliminated together: a row of them takes 64 registers.
+template <class T>
+inline constexpr int panel = sizeof(T) <= 8 ? 32 : 16;
+/// A panel has a thread for each row. Short ones take small teams, so that several of a batch share an SM.
+inline constexpr int short_panel_rows = 192;
+inline constexpr int panel_rows = 512;
+/// A thread takes several rows of a panel that is taller still, and so many times narrower.
+inline constexpr int most_rows_of_a_thread = 4;
+/// A team updates this many columns. With more, one band would leave most SMs idle; with fewer, a batch would spend its
+/// time on loading multipliers.
+inline constexpr int strip = 4;
 
 }  // namespace tessel::detail::banded::tuning
