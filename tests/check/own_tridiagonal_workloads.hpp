@@ -24,6 +24,21 @@ inline void tridiagonal(const Reference& exec, Outputs& out) {
   out.add("status", status);
 }
 
-inline std::vector<Workload> tridiagonal_workloads() { return {{"tridiagonal", tridiagonal}}; }
+/// Too long for one team.
+inline void long_tridiagonal(const Reference& exec, Outputs& out) {
+  const auto a = matrices<double>(1, 1030, 3);
+  const auto b = matrices<double>(1, 1030);
+  const auto status = one_each<int>(1);
+  for (int i = 0; i < 900; ++i) {
+    a(0, i, 1) += 2;
+  }
+  tridiagonal_solve(exec, column(a, 0), column(a, 1), column(a, 2), b, status);
+  out.add("b", b);
+  out.add("status", status);
+}
+
+inline std::vector<Workload> tridiagonal_workloads() {
+  return {{"tridiagonal", tridiagonal}, {"long tridiagonal", long_tridiagonal}};
+}
 
 }  // namespace tessel::own::lu

@@ -1,71 +1,13 @@
 #include <iterator>
 #include <tessel/tridiagonal.hpp>
 
-#include "banded/bands.hpp"
 #include "support/events.hpp"
-#include "support/spaces.hpp"
+#include "tridiagonal/systems.hpp"
 
-namespace tessel::test {
+namespace tessel::test::gtsv {
 namespace {
 
 constexpr int longest_in_order = detail::tridiagonal::tuning::longest_in_order;
-
-template <class T>
-struct Outcome {
-  Batch<T> solutions;
-  std::vector<int> status;
-};
-
-/// Solves from the diagonals, and requires the same from stored factors; or NaN, if their status is not 0.
-template <class Exec, class T>
-Outcome<T> solve_both_ways(Context<Exec>& context, const Batch<T>& diagonals, const Batch<T>& right, bool periodic,
-                           Storage storage = Storage::columns) {
-  const StoredDiagonals<T, Exec> a{Stored<T, Exec>(diagonals, storage)};
-  const Stored<T, Exec> b(right, storage);
-  const auto status = unset_ints<Exec>(right.size());
-  tridiagonal_solve(context, a.batch(0), a.batch(1), a.batch(2), b.matrices(), status.scalars(), {periodic});
-  Outcome<T> outcome{b.values(), {}};
-
-  TridiagonalFactors<T, Exec> factors;
-  const Stored<T, Exec> again(right, storage);
-  const auto factor_status = unset_ints<Exec>(right.size());
-  tridiagonal_factor(context, a.batch(0), a.batch(1), a.batch(2), factors, factor_status.scalars(), {periodic});
-  tridiagonal_solve(context, factors, again.matrices());
-  EXPECT_TRUE(a.all.holds(diagonals));
-
-  std::vector<int> of_pivots;
-  for (const Dense<int>& one : status.values()) {
-    outcome.status.push_back(one(0, 0));
-    of_pivots.push_back(one(0, 0) > right[0].rows ? 0 : one(0, 0));
-  }
-  EXPECT_TRUE(factor_status.holds(statuses(of_pivots)));
-  Batch<T> expected = outcome.solutions;
-  for (std::size_t s = 0; s < expected.size(); ++s) {
-    std::fill_n(expected[s].entries.begin(), of_pivots[s] != 0 ? expected[s].entries.size() : 0, detail::nan_of<T>());
-  }
-  EXPECT_TRUE(again.holds(expected));
-  return outcome;
-}
-
-/// Every third system has a zero main diagonal, and unless they are periodic none may read its corners.
-template <class T>
-Batch<T> random_diagonals(int count, int n, bool periodic = false) {
-  return batch_of<T>(count, [&](int s) {
-    Dense<T> a = random_matrix<T>(n, 3, n + s);
-    for (int i = 0; i < n && s % 3 == 1; ++i) {
-      a(i, 1) = i == 0 && n % 2 == 1 ? a(i, 1) : T{};
-    }
-    if (!periodic && n > 0) {
-      a(0, 0) = a(n - 1, 2) = T(std::numeric_limits<RealOf<T>>::quiet_NaN());
-    }
-    return a;
-  });
-}
-
-template <class T>
-Batch<T> random_sides(std::size_t count, int n, int sides) {
-  return batch_of<T>(static_cast<int>(count), [&](int s) { return random_matrix<T>(n, sides, 3 + s); });
-}
 
 template <class Exec, class T>
 void check_in_order(Context<Exec>& context, const Batch<T>& diagonals, int sides, Storage storage) {
@@ -73,7 +15,7 @@ void check_in_order(Context<Exec>& context, const Batch<T>& diagonals, int sides
   SCOPED_TRACE(testing::Message() << diagonals.size() << " of order " << n << ", storage "
                                   << static_cast<int>(storage));
   const Batch<T> right = random_sides<T>(diagonals.size(), n, sides);
-  const Outcome<T> got = solve_both_ways(context, diagonals, right, false, storage);
+  const Outcome<T> got = solve_both_ways(context, diagonals, right, {}, storage);
   for (std::size_t s = 0; s < diagonals.size(); ++s) {
     const Factors<T> dense = plain_factor(expanded(diagonals[s]));
     const Dense<T> solution = plain_solve(dense, right[s]);
@@ -120,11 +62,10 @@ TYPED_TEST(Tridiagonal, TiesZerosAndNonFiniteEntries) {
       }
     }
     const Batch<double> right = random_sides<double>(99, n, 1);
-    const Outcome<double> got = solve_both_ways(this->context(), diagonals, right, false, Storage::interleaved);
+    const Outcome<double> got = solve_both_ways(this->context(), diagonals, right, {}, Storage::interleaved);
     Context<Kokkos::Serial> serial;
     for (int s = 0; s < 99; ++s) {
-      const Outcome<double> alone =
-          solve_both_ways(serial, Batch<double>{diagonals[s]}, Batch<double>{right[s]}, false);
+      const Outcome<double> alone = solve_both_ways(serial, Batch<double>{diagonals[s]}, Batch<double>{right[s]}, {});
       EXPECT_EQ(got.status[s], alone.status[0]) << "system " << s << " of order " << n;
       EXPECT_TRUE(got.status[s] != 0 || same_bits(got.solutions[s].entries, alone.solutions[0].entries))
           << "system " << s << " of order " << n;
@@ -132,43 +73,19 @@ TYPED_TEST(Tridiagonal, TiesZerosAndNonFiniteEntries) {
   }
 }
 
-/// |b - A x| / (|A| |x| + |b|) in the infinity norm, over epsilon.
-template <class T>
-long double backward_error(const Dense<T>& a, const Dense<T>& x, const Dense<T>& b, bool periodic) {
-  using Wide = std::complex<long double>;
-  const int n = a.rows;
-  long double residual = 0;
-  long double norms[3] = {};
-  for (int k = 0; k < n * b.cols; ++k) {
-    const int i = k % n;
-    Wide error = standard(b(i, k / n));
-    long double row = 0;
-    for (int j = i - 1; j <= i + 1; ++j) {
-      if (periodic || (j >= 0 && j < n)) {
-        error -= Wide(standard(a(i, j - i + 1))) * Wide(standard(x((j + n) % n, k / n)));
-        row += plain_size(a(i, j - i + 1));
-      }
-    }
-    residual = std::isnan(residual) || std::abs(error) <= residual ? residual : std::abs(error);
-    norms[0] = std::max(norms[0], row);
-    norms[1] = std::max<long double>(norms[1], plain_size(x.entries[k]));
-    norms[2] = std::max<long double>(norms[2], plain_size(b.entries[k]));
-  }
-  return residual / (norms[0] * norms[1] + norms[2]) / std::numeric_limits<RealOf<T>>::epsilon();
-}
-
 template <class Exec, class T>
-void check_partitioned(Context<Exec>& context, const Batch<T>& diagonals, bool periodic, int sides, Storage storage) {
+void check_partitioned(Context<Exec>& context, const Batch<T>& diagonals, const TridiagonalOptions& options, int sides,
+                       Storage storage) {
   const int n = diagonals[0].rows;
   SCOPED_TRACE(testing::Message() << diagonals.size() << " of order " << n << ", storage "
                                   << static_cast<int>(storage));
   const Batch<T> right = random_sides<T>(diagonals.size(), n, sides);
-  const Outcome<T> got = solve_both_ways(context, diagonals, right, periodic, storage);
+  const Outcome<T> got = solve_both_ways(context, diagonals, right, options, storage);
   Context<Kokkos::Serial> serial;
   for (std::size_t s = 0; s < diagonals.size(); ++s) {
     EXPECT_EQ(got.status[s], 0) << "system " << s;
-    EXPECT_LT(backward_error(diagonals[s], got.solutions[s], right[s], periodic), 30) << "system " << s;
-    const Outcome<T> alone = solve_both_ways(serial, Batch<T>{diagonals[s]}, Batch<T>{right[s]}, periodic);
+    EXPECT_LT(backward_error(diagonals[s], got.solutions[s], right[s], options.periodic), 30) << "system " << s;
+    const Outcome<T> alone = solve_both_ways(serial, Batch<T>{diagonals[s]}, Batch<T>{right[s]}, options);
     EXPECT_TRUE(got.solutions[s].entries == alone.solutions[0].entries) << "system " << s;
   }
 }
@@ -188,19 +105,60 @@ Batch<T> waves(int count, int n) {
 TYPED_TEST(Tridiagonal, LongSystemsAreBackwardStable) {
   for (const int n : {longest_in_order, longest_in_order + 1, longest_in_order + 2, 2048,
                       small_inputs<TypeParam>() ? 3007 : 200007}) {
-    check_partitioned(this->context(), waves<double>(2, n), false, 1 + n % 2, storages[n % 4]);
-    check_partitioned(this->context(), random_diagonals<double>(1, n), false, 1, Storage::columns);
+    check_partitioned(this->context(), waves<double>(2, n), {}, 1 + n % 2, storages[n % 4]);
+    check_partitioned(this->context(), random_diagonals<double>(1, n), {}, 1, Storage::columns);
   }
-  check_partitioned(this->context(), waves<float>(2, 1500), false, 2, Storage::interleaved);
-  check_partitioned(this->context(), waves<Complex>(2, 1500), false, 1, Storage::rows);
+  check_partitioned(this->context(), waves<float>(2, 1500), {}, 2, Storage::interleaved);
+  check_partitioned(this->context(), waves<Complex>(2, 1500), {}, 1, Storage::rows);
 }
 
 TYPED_TEST(Tridiagonal, PeriodicSystemsAreBackwardStable) {
   for (const int n : {1, 2, 3, 7, 8, 9, 10, 17, 32, 33, 41, 130, 1100}) {
-    check_partitioned(this->context(), random_diagonals<double>(n < 200 ? 3 : 1, n, true), true, 1 + n % 3,
+    check_partitioned(this->context(), random_diagonals<double>(n < 200 ? 3 : 1, n, true), {true}, 1 + n % 3,
                       storages[n % 4]);
-    check_partitioned(this->context(), random_diagonals<Complex>(1, n, true), true, 1, Storage::columns);
+    check_partitioned(this->context(), random_diagonals<Complex>(1, n, true), {true}, 1, Storage::columns);
   }
+}
+
+TYPED_TEST(Tridiagonal, AnyLengthMayBePartitioned) {
+  const TridiagonalOptions partitioned{false, true};
+  for (const int n : {1, 2, 9, 32, 33, 72, 129, 264, 512, 1023, 1024}) {
+    check_partitioned(this->context(), waves<double>(n < 100 ? 31 : 3, n), partitioned, 1 + n % 2, storages[n % 4]);
+    check_partitioned(this->context(), dominant<double>(5, n), partitioned, 1, Storage::interleaved);
+  }
+  for (const int n : {40, 1024}) {
+    check_partitioned(this->context(), dominant<float>(9, n), partitioned, 1, Storage::rows);
+    check_partitioned(this->context(), dominant<Complex>(2, n), partitioned, 2, Storage::rows);
+    check_partitioned(this->context(), waves<Kokkos::complex<float>>(2, n), partitioned, 1, Storage::interleaved);
+  }
+}
+
+// One thread in a kernel takes the phases of a partitioned system one by one, with no vectors and no scratch.
+template <class T, class Exec>
+void check_against_one_thread(Context<Exec>& context, const Batch<T>& diagonals, const TridiagonalOptions& options) {
+  const int n = diagonals[0].rows;
+  const Batch<T> right = random_sides<T>(diagonals.size(), n, 1);
+  const Outcome<T> got = solve_both_ways(context, diagonals, right, options, Storage::rows);
+  for (std::size_t s = 0; s < diagonals.size(); ++s) {
+    const StoredDiagonals<T, Kokkos::Serial> a{Stored<T, Kokkos::Serial>({diagonals[s]})};
+    const Stored<T, Kokkos::Serial> b({right[s]});
+    const Kokkos::View<T*, Kokkos::HostSpace> workspace("workspace", tridiagonal_workspace<T>(n, 1, options));
+    const int status = thread::tridiagonal_solve(a.one(0), a.one(1), a.one(2), b.column(), workspace, options);
+    EXPECT_EQ(got.status[s], status) << "system " << s << " of order " << n;
+    EXPECT_TRUE(status != 0 || b.holds({got.solutions[s]})) << "system " << s << " of order " << n;
+  }
+}
+
+TYPED_TEST(Tridiagonal, APartitionedSystemHasTheBitsOfOneThread) {
+  for (const int n : {64, 97, 300, 1100}) {
+    const TridiagonalOptions options{n % 2 == 1, true};
+    check_against_one_thread(this->context(), with_odd_entries(dominant<double>(12, n)), options);
+    check_against_one_thread(this->context(), with_odd_entries(dominant<Complex>(12, n)), options);
+  }
+  const Batch<double> diagonals = dominant<double>(1, 100);
+  const Batch<double> right = random_sides<double>(1, 100, 1);
+  EXPECT_NE(solve_both_ways(this->context(), diagonals, right, {false, true}).solutions[0].entries,
+            solve_both_ways(this->context(), diagonals, right, {}).solutions[0].entries);
 }
 
 /// A cyclic shift has a zero in every place but one in each row, so no part can be solved by itself.
@@ -214,10 +172,10 @@ TYPED_TEST(Tridiagonal, PivotsCrossTheEdgesOfParts) {
       shift(i, which) = 2;
       expected((i + which - 1 + n) % n, 0) = right(i, 0) / 2;
     }
-    const auto got = solve_both_ways(this->context(), Batch<double>{shift}, Batch<double>{right}, true);
+    const auto got = solve_both_ways(this->context(), Batch<double>{shift}, Batch<double>{right}, {true});
     EXPECT_EQ(got.status[0], 0);
     EXPECT_EQ(got.solutions[0].entries, expected.entries);
-    EXPECT_NE(solve_both_ways(this->context(), Batch<double>{shift}, Batch<double>{right}, false).status[0], 0);
+    EXPECT_NE(solve_both_ways(this->context(), Batch<double>{shift}, Batch<double>{right}, {}).status[0], 0);
   }
 }
 
@@ -228,16 +186,16 @@ TYPED_TEST(Tridiagonal, ALongSystemsFailureIsNoSuccess) {
     Batch<double> right = random_sides<double>(3, n, 2);
     diagonals[0](place, 0) = diagonals[0](place, 1) = diagonals[0](place, 2) = 0;
     right[2](place, 1) = std::numeric_limits<double>::quiet_NaN();
-    const std::vector<int> status = solve_both_ways(this->context(), diagonals, right, false).status;
+    const std::vector<int> status = solve_both_ways(this->context(), diagonals, right, {}).status;
     EXPECT_TRUE(status[0] != 0 && status[1] == 0 && status[2] != 0) << place;
   }
 }
 
 template <class Exec, class T>
-std::vector<int> statuses_of(Context<Exec>& context, const Batch<T>& diagonals, bool periodic) {
+std::vector<int> statuses_of(Context<Exec>& context, const Batch<T>& diagonals, const TridiagonalOptions& options) {
   const int n = diagonals[0].rows;
   const Batch<T> right(diagonals.size(), {n, 1, std::vector<T>(n, T(1))});
-  return solve_both_ways(context, diagonals, right, periodic, storages[n % 4]).status;
+  return solve_both_ways(context, diagonals, right, options, storages[n % 4]).status;
 }
 
 /// A batch of every kind of diffusion, by turns with no way out and with one.
@@ -245,7 +203,7 @@ template <class T, class Exec>
 void check_diffusions(Context<Exec>& context, int n, bool periodic) {
   const int count = 2 * static_cast<int>(media.size());
   const Batch<T> all = batch_of<T>(count, [&](int s) { return diffusion<T>(n, periodic, media[s / 2], s % 2 == 0); });
-  const std::vector<int> status = statuses_of(context, all, periodic);
+  const std::vector<int> status = statuses_of(context, all, {periodic, true});
   for (int s = 0; s < count; ++s) {
     EXPECT_EQ(status[s] != 0, s % 2 == 0) << "system " << s << " of order " << n << ", " << sizeof(T) << " bytes";
   }
@@ -254,11 +212,9 @@ void check_diffusions(Context<Exec>& context, int n, bool periodic) {
 TYPED_TEST(Tridiagonal, ASingularPartitionedSystemIsNoSuccess) {
   for (const int n : {2, 3, 8, 9, 37, 100, longest_in_order + 1}) {
     for (const bool periodic : {false, true}) {
-      if (detail::tridiagonal::is_partitioned(n, periodic)) {
-        check_diffusions<double>(this->context(), n, periodic);
-        check_diffusions<float>(this->context(), n, periodic);
-        check_diffusions<Complex>(this->context(), n, periodic);
-      }
+      check_diffusions<double>(this->context(), n, periodic);
+      check_diffusions<float>(this->context(), n, periodic);
+      check_diffusions<Complex>(this->context(), n, periodic);
     }
   }
   check_diffusions<double>(this->context(), small_inputs<TypeParam>() ? 2051 : 40003, false);
@@ -277,7 +233,7 @@ TYPED_TEST(Tridiagonal, ASingularStretchOrRingIsFoundWhereverItLies) {
     }
     all.push_back(a);
   }
-  for (const int status : statuses_of(this->context(), all, false)) {
+  for (const int status : statuses_of(this->context(), all, {})) {
     EXPECT_NE(status, 0);
   }
 
@@ -286,7 +242,7 @@ TYPED_TEST(Tridiagonal, ASingularStretchOrRingIsFoundWhereverItLies) {
     skew(i, 1) = 0;
     skew((i + 1) % skew.rows, 0) = -skew(i, 2);
   }
-  EXPECT_NE(statuses_of(this->context(), Batch<double>{skew}, true)[0], 0);
+  EXPECT_NE(statuses_of(this->context(), Batch<double>{skew}, {true})[0], 0);
 }
 
 template <class T, class Exec>
@@ -364,4 +320,4 @@ TYPED_TEST(Tridiagonal, BadArgumentsChangeNothing) {
 }
 
 }  // namespace
-}  // namespace tessel::test
+}  // namespace tessel::test::gtsv

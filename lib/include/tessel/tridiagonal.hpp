@@ -1,7 +1,8 @@
 // Tridiagonal systems of float, double or their Kokkos::complex, with pivoting.
 //
 // Row i is lower(i) x(i - 1) + diagonal(i) x(i) + upper(i) x(i + 1) = b(i). The three diagonals have n elements and are
-// not changed. With rank 2 they are a batch, and every other View has the system's number as its first index too.
+// not changed. With rank 2 they are a batch, and every other View has the system's number as its first index too. With
+// rank 3 the first two indices name the system, as those of a field name its columns.
 //
 // Up to 1,024 rows, the result and the status are those of tessel::solve. A longer or a periodic system is partitioned,
 // by a rule that depends on n alone, and its status says only whether it is zero. There a pivot also counts as zero if
@@ -18,6 +19,8 @@ namespace tessel {
 struct TridiagonalOptions {
   /// Whether x(-1) is x(n - 1), and x(n) is x(0). Otherwise lower(0) and upper(n - 1) are not read.
   bool periodic = false;
+  /// Whether a short system is partitioned as a long one is. Its bits are then not those of tessel::solve.
+  bool partitioned = false;
 };
 
 /// What tridiagonal_factor makes, in the memory of `Space`. It does not refer to the diagonals. Like a View, a copy
@@ -44,7 +47,7 @@ template <class On, class Lower, class Diagonal, class Upper, class B, class Sta
 void tridiagonal_solve(On&& on, const Lower& lower, const Diagonal& diagonal, const Upper& upper, const B& b,
                        const Status& status, const TridiagonalOptions& options = {}) {
   const detail::ProfilingRegion region("tessel::tridiagonal_solve");
-  detail::tridiagonal::gtsv(on, lower, diagonal, upper, b, status, options.periodic);
+  detail::tridiagonal::gtsv(on, lower, diagonal, upper, b, status, {options.periodic, options.partitioned});
 }
 
 /// Makes `factors` for a matrix, or a batch, that is used again. It allocates unless `factors` last held as much.
@@ -54,10 +57,10 @@ void tridiagonal_factor(On&& on, const Lower& lower, const Diagonal& diagonal, c
                         const TridiagonalOptions& options = {}) {
   const detail::ProfilingRegion region("tessel::tridiagonal_factor");
   detail::tridiagonal::gttrf(on, lower, diagonal, upper, detail::tridiagonal::FactorsAccess::factorisation(factors),
-                             status, options.periodic);
+                             status, {options.periodic, options.partitioned});
 }
 
-/// Overwrites `b` with the same solution as from the diagonals. It has the system's number first exactly when they had.
+/// Overwrites `b` with the same solution as from the diagonals. It has the leading indices that they had.
 /// It is NaN for a system whose status was not 0. Throws std::invalid_argument if its shape does not agree.
 template <class On, class Element, class Space, class B>
 void tridiagonal_solve(On&& on, const TridiagonalFactors<Element, Space>& factors, const B& b) {
@@ -70,7 +73,7 @@ void tridiagonal_solve(On&& on, const TridiagonalFactors<Element, Space>& factor
 template <class T>
 TESSEL_FUNCTION constexpr std::int64_t tridiagonal_workspace(std::int64_t n, std::int64_t sides = 1,
                                                              const TridiagonalOptions& options = {}) {
-  return detail::tridiagonal::group_workspace<T>(n, sides, options.periodic);
+  return detail::tridiagonal::group_workspace<T>(n, sides, {options.periodic, options.partitioned});
 }
 
 // Within a user's kernel, as tessel/lu.hpp describes. `workspace` is a contiguous View that no other
@@ -83,7 +86,7 @@ TESSEL_FUNCTION int tridiagonal_solve(const Member& member, const Lower& lower, 
                                       const Upper& upper, const B& b, const Work& workspace,
                                       const TridiagonalOptions& options = {}) {
   return detail::tridiagonal::solve_tridiagonal_by(detail::UserTeamGroup<Member>{member}, lower, diagonal, upper, b,
-                                                   workspace, options.periodic);
+                                                   workspace, {options.periodic, options.partitioned});
 }
 
 }  // namespace team
@@ -94,7 +97,7 @@ template <class Lower, class Diagonal, class Upper, class B, class Work>
 TESSEL_FUNCTION int tridiagonal_solve(const Lower& lower, const Diagonal& diagonal, const Upper& upper, const B& b,
                                       const Work& workspace, const TridiagonalOptions& options = {}) {
   return detail::tridiagonal::solve_tridiagonal_by(detail::SingleThread(), lower, diagonal, upper, b, workspace,
-                                                   options.periodic);
+                                                   {options.periodic, options.partitioned});
 }
 
 }  // namespace thread

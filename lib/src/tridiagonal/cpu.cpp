@@ -16,8 +16,7 @@ class CpuPhases {
   CpuPhases(const CpuTeams& teams, const TridiagonalJob<T>& job)
       : teams_(teams),
         job_(job),
-        groups_(is_real<T> && !job.periodic && !is_partitioned(job.n(), false) ? job.items() / Interleaved::lanes : 0) {
-  }
+        groups_(is_real<T> && !job.options.periodic && !job.partitioned() ? job.items() / Interleaved::lanes : 0) {}
 
   template <class Step>
   void operator()(const char* label, i64 count, const Step& step) const {
@@ -33,6 +32,8 @@ class CpuPhases {
   void operator()(const char* label, i64 /*count*/, const SolveWithFactors<T>& step) const {
     share_groups(label, step, [&](auto&& group) { group.substitute(step.factors); });
   }
+
+  static bool solve_at_once(const TridiagonalJob<T>& /*job*/) { return false; }
 
  private:
   using Interleaved = InterleavedSystems<RealOf<T>>;

@@ -45,7 +45,7 @@ class InterleavedSystems {
       for (int i = 1; i < n_; ++i) {
         moved[i] = static_cast<u8>(rows_[i].moved[s]);
       }
-      job_.status[first_ + s] = static_cast<int>(status_[s]);
+      job_.status_of(first_ + s) = static_cast<int>(status_[s]);
     }
   }
 
@@ -120,9 +120,9 @@ class InterleavedSystems {
   }
 
   void eliminate(bool with_sides) {
-    copy_in(0, 1, n_, [&](i64 item) { return job_.lower[job_.system_of(item)].column(0); });
-    copy_in(1, 0, n_, [&](i64 item) { return job_.diagonal[job_.system_of(item)].column(0); });
-    copy_in(2, 0, n_ - 1, [&](i64 item) { return job_.upper[job_.system_of(item)].column(0); });
+    copy_in(0, 1, n_, [&](i64 item) { return job_.lower[job_.index_of(job_.system_of(item))].column(0); });
+    copy_in(1, 0, n_, [&](i64 item) { return job_.diagonal[job_.index_of(job_.system_of(item))].column(0); });
+    copy_in(2, 0, n_ - 1, [&](i64 item) { return job_.upper[job_.index_of(job_.system_of(item))].column(0); });
     std::memset(rows_[n_ - 1].at[2], 0, sizeof(T) * lanes);
     if (with_sides) {
       copy_in(sides, 0, n_, [&](i64 item) { return job_.side_of(item); });

@@ -25,7 +25,7 @@ Problem<T> problem_for(Solver solver, int n) {
     for (int j = 0; j < a.cols && s == 1; ++j) {
       a(n / 2, j) = T{};
     }
-    if (diagonals && s == 1 && detail::tridiagonal::is_partitioned(n, solver == Solver::periodic)) {
+    if (diagonals && s == 1 && detail::tridiagonal::is_partitioned(n, {solver == Solver::periodic})) {
       a = diffusion<T>(n, solver == Solver::periodic, Medium::varying, true);
     }
     problem.a.push_back(solver == Solver::banded ? band_storage(a, 2, 3) : a);

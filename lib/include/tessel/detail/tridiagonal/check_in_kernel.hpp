@@ -78,12 +78,12 @@ template <class Run, class T>
 TESSEL_FUNCTION void check_and_solve(const Run& run, const TridiagonalJob<T>& job, T* workspace) {
   TridiagonalJob<T> matrix = job;
   matrix.b = {};
-  run("", 1, Zero<int>{job.status});
+  run("", 1, ClearStatus<T>{job});
   run("", job.n(), FindWeakRows<T>{matrix});
-  const bool has_weak_row = job.status[0] != 0;
-  run("", 0, Zero<int>{});  // all have read the status before it changes
+  const bool has_weak_row = job.status_of(0) != 0;
+  run("", 0, ClearStatus<T>{job});  // all have read the status before it changes
   if (has_weak_row) {
-    run("", 1, Zero<int>{job.status});
+    run("", 1, ClearStatus<T>{job});
     const PartitionedJob<T, true> all{matrix, workspace};
     auto level = all.bottom(job.n()).above();
     level.start = 0;

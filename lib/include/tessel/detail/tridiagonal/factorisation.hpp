@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <tessel/detail/tridiagonal/arguments.hpp>
 #include <tessel/detail/tridiagonal/dispatch.hpp>
 #include <utility>
 
@@ -14,8 +15,8 @@ struct Factorisation {
   Kokkos::View<u8*, MemorySpace> moved;
   int n = 0;
   std::int64_t count = 0;
-  bool batched = false;
-  bool periodic = false;
+  BatchShape shape;
+  Options options;
   bool interleaved = false;
 };
 
@@ -36,18 +37,34 @@ StoredFactors<T> stored_factors(const Factors& factors) {
       {{factors.moved.data(), factors.n, 1, row_stride, plane}, stride}};
 }
 
+/// Whether the factors of neighbouring systems lie side by side, which suits a GPU that gives each a thread.
+template <class Exec, class T>
+bool interleaves_factors([[maybe_unused]] const Exec& exec, const TridiagonalJob<T>& job) {
+  if (job.partitioned()) {
+    return job.diagonal.interleaved();
+  }
+  if constexpr (is_gpu<Exec>) {
+    return lanes_per_item(device_of(exec), job) <= tuning::widest_on_interleaved_factors;
+  } else {
+    return false;
+  }
+}
+
 template <class Exec, class T, class Factors>
-void factor_into(Workspace<Exec>& workspace, const TridiagonalJob<T>& job, bool batched, Factors& factors) {
-  const bool partitioned = is_partitioned(job.n(), job.periodic);
-  const bool interleaved = job.count > 1 && (partitioned ? job.diagonal.interleaved() : is_gpu<Exec>);
+void factor_into(Workspace<Exec>& workspace, const TridiagonalJob<T>& job, const BatchShape& shape, Factors& factors) {
+  const bool partitioned = job.partitioned();
+  const bool interleaved = job.count > 1 && interleaves_factors(workspace.exec(), job);
   // A copy that shares the memory would go on reading it in the old shape.
-  const bool reusable = factors.entries.use_count() <= 1 || (factors.n == job.n() && factors.periodic == job.periodic &&
-                                                             factors.interleaved == interleaved);
+  const bool reusable =
+      factors.entries.use_count() <= 1 || (factors.n == job.n() && factors.options.periodic == job.options.periodic &&
+                                           is_partitioned(factors.n, factors.options) == partitioned &&
+                                           factors.shape.inner_count() == shape.inner_count() &&
+                                           factors.shape.inner == shape.inner && factors.interleaved == interleaved);
   Factors made = reusable ? factors : Factors();
   made.n = job.n();
   made.count = job.count;
-  made.batched = batched;
-  made.periodic = job.periodic;
+  made.shape = shape;
+  made.options = job.options;
   made.interleaved = interleaved;
   const auto provide = [&](auto& view, i64 size) {
     if (length(view) != size) {
@@ -64,16 +81,19 @@ void factor_into(Workspace<Exec>& workspace, const TridiagonalJob<T>& job, bool 
   }
 }
 
-template <class T, int Batched, class Exec, class Factors, class B>
+template <class T, int Leading, class Exec, class Factors, class B>
 void solve_with(Workspace<Exec>& workspace, const Factors& factors, const B& b) {
-  const lu::SystemArguments<Batched> arguments("tridiagonal_solve", "the factorisation", factors.count);
+  const Arguments<Leading> arguments("tridiagonal_solve", "the factorisation", factors.shape, factors.n);
   const StoredFactors<T> kept = stored_factors<T>(factors);
-  const auto diagonal = [&](int j) { return kept.entries.read_only().block(0, j, factors.n, 1); };
-  const Matrices<T> sides = arguments.template take_rows<T>("b", b, factors.n);
+  const i64 inner_count = factors.shape.inner_count();
+  const auto diagonal = [&](int j) {
+    return Systems<const T>{kept.entries.read_only().block(0, j, factors.n, 1), inner_count * kept.entries.stride};
+  };
+  const Systems<T> sides = arguments.template take<T>("b", b);
   if (b.size() > 0) {
-    run_call(workspace,
-             TridiagonalCall<T>{
-                 {factors.count, diagonal(0), diagonal(1), diagonal(2), sides, {}, factors.periodic}, nullptr, kept});
+    const TridiagonalJob<T> job{factors.count, inner_count, diagonal(0), diagonal(1),
+                                diagonal(2),   sides,       {},          factors.options};
+    run_call(workspace, TridiagonalCall<T>{job, nullptr, kept});
   }
 }
 

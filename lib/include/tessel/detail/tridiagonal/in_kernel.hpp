@@ -20,13 +20,13 @@ struct GroupPhases {
 
 /// The first element of the workspace holds a team's status.
 template <class T>
-TESSEL_FUNCTION constexpr i64 group_workspace(i64 n, i64 sides, bool periodic) {
-  return 1 + max<i64>(sides, 1) * tridiagonal_workspace_of_item<T, false>(n, periodic);
+TESSEL_FUNCTION constexpr i64 group_workspace(i64 n, i64 sides, Options options) {
+  return 1 + max<i64>(sides, 1) * tridiagonal_workspace_of_item<T, false>(n, options);
 }
 
 template <class Group, class Lower, class Diagonal, class Upper, class B, class Work>
 TESSEL_FUNCTION int solve_tridiagonal_by(const Group& team, const Lower& lower, const Diagonal& diagonal,
-                                         const Upper& upper, const B& b, const Work& workspace, bool periodic) {
+                                         const Upper& upper, const B& b, const Work& workspace, Options options) {
   using Traits = lu::SystemTraits<Diagonal, 1>;
   using T = ElementOf<Diagonal>;
   static_assert(Traits::readable && Traits::batched == 0 && Traits::template reads<Lower, 1, T> &&
@@ -37,26 +37,27 @@ TESSEL_FUNCTION int solve_tridiagonal_by(const Group& team, const Lower& lower, 
   constexpr bool single_thread = std::is_same_v<Group, SingleThread>;
   int own_status = 0;
   const TridiagonalJob<T> job{1,
-                              lu::matrices<const T, 0>(lower),
-                              lu::matrices<const T, 0>(diagonal),
-                              lu::matrices<const T, 0>(upper),
-                              lu::matrices<T, 0>(b),
+                              1,
+                              {lu::matrices<const T, 0>(lower)},
+                              {lu::matrices<const T, 0>(diagonal)},
+                              {lu::matrices<const T, 0>(upper)},
+                              {lu::matrices<T, 0>(b)},
                               {single_thread ? &own_status : reinterpret_cast<int*>(workspace.data())},
-                              periodic,
+                              options,
                               single_thread};
   const int n = job.n();
   if (job.lower.rows != n || job.upper.rows != n || job.b.rows != n || !workspace.span_is_contiguous() ||
-      static_cast<i64>(workspace.extent(0)) < group_workspace<T>(n, job.b.cols, periodic)) {
+      static_cast<i64>(workspace.extent(0)) < group_workspace<T>(n, job.b.cols, options)) {
     return lu::reject_arguments(team);
   }
   compiler_barrier();  // the status is an int, in memory that the caller uses as T
   const int status = with_subnormals([&] {
-    if (is_partitioned(n, periodic)) {
+    if (job.partitioned()) {
       check_and_solve(GroupPhases<Group>{team}, job, workspace.data() + 1);
     } else {
       run_in_order(GroupPhases<Group>{team}, job, workspace.data() + 1);
     }
-    return job.status[0];
+    return job.status_of(0);
   });
   compiler_barrier();
   team.barrier();  // all have the status before the workspace is used again

@@ -73,6 +73,50 @@ TESSEL_FUNCTION void for_chunk(int chunk, int n, const Visit& visit) {
   }
 }
 
+/// The rows that a thread holds, each with its right-hand side last.
+template <class T>
+using ChunkRows = T[tuning::chunk_rows<T>][4];
+
+template <class T>
+TESSEL_FUNCTION constexpr int chunks_of(i64 n) {
+  return static_cast<int>(ceil_div(n, tuning::chunk_rows<T>));
+}
+
+struct IgnoreSteps {
+  template <class Step>
+  TESSEL_FUNCTION void operator()(int /*slot*/, int /*i*/, const Step& /*step*/) const {}
+};
+
+/// Turns a chunk's rows into pivot rows, and calls visit(slot, i, step) after each. Returns the status after them.
+template <class T, class Visit>
+TESSEL_FUNCTION int eliminate_chunk(const TridiagonalSystem<T>& system, int chunk, ChunkRows<T>& rows,
+                                    WaitingRow<T>& waiting, int status, const Visit& visit) {
+  for_chunk<tuning::chunk_rows<T>>(chunk, system.n, [&](int slot, int i) {
+    if (slot == 0 && chunk == 0) {
+      waiting.start(rows[0], system.periodic);
+    } else {
+      const auto step = waiting.advance(rows[slot]);
+      status = lu::status_after(status, i - 1, rows[slot][0]);
+      visit(slot, i, step);
+    }
+  });
+  return status;
+}
+
+/// Stores the unknowns of a chunk of pivot rows, the last of which is in x[1]. Returns whether they are finite.
+template <class T>
+TESSEL_FUNCTION bool solve_chunk(Strided<T> b, int n, int chunk, const ChunkRows<T>& rows, T (&x)[3]) {
+  bool finite = true;
+  for_chunk<tuning::chunk_rows<T>, true>(chunk, n, [&](int slot, int i) {
+    b[i] = x[1];
+    finite = finite && all_finite(x[1]);
+    if (i > 0) {
+      step_back(rows[slot], x);
+    }
+  });
+  return finite;
+}
+
 template <class T>
 struct SolveInOrder {
   static constexpr int chunk_rows = tuning::chunk_rows<T>;
@@ -81,14 +125,13 @@ struct SolveInOrder {
   T* workspace;
   bool interleave;  // the items' workspaces
 
-  TESSEL_FUNCTION static constexpr int chunks(i64 n) { return static_cast<int>(ceil_div(n, chunk_rows)); }
   /// The first and the last chunk need no state kept.
-  TESSEL_FUNCTION static constexpr i64 workspace_of_item(i64 n) { return 3 * i64{max(chunks(n) - 2, 0)}; }
+  TESSEL_FUNCTION static constexpr i64 workspace_of_item(i64 n) { return 3 * i64{max(chunks_of<T>(n) - 2, 0)}; }
 
   TESSEL_FUNCTION void operator()(i64 item) const {
     const TridiagonalSystem<T> system = job[item];
     const int n = system.n;
-    const int last = chunks(n) - 1;
+    const int last = chunks_of<T>(n) - 1;
     const Strided<T> kept =
         interleave ? Strided<T>{workspace + item, job.items()} : Strided<T>{workspace + item * workspace_of_item(n)};
     WaitingRow<T> waiting{};
@@ -98,40 +141,21 @@ struct SolveInOrder {
     TESSEL_UNROLL_BY(1)
     for (int visit = 0; visit <= (system.b.data != nullptr ? 2 * last : last); ++visit) {
       const int chunk = visit <= last ? visit : 2 * last - visit;
-      T rows[chunk_rows][4];
+      ChunkRows<T> rows;
       system.load(chunk * chunk_rows, system.n, rows);
       if (chunk > 0 && chunk < last) {
         waiting.keep_or_restore(kept.from(3 * (chunk - 1)), visit < last);
       }
-      for_chunk<chunk_rows>(chunk, n, [&](int slot, int i) {
-        if (slot == 0 && chunk == 0) {
-          waiting.start(rows[0], system.periodic);
-        } else {
-          waiting.advance(rows[slot]);
-          status = lu::status_after(status, i - 1, rows[slot][0]);
-        }
-      });
+      status = eliminate_chunk(system, chunk, rows, waiting, status, IgnoreSteps());
       if (visit == last) {
         status = lu::status_after(status, n - 1, waiting.entries[0]);
         x[1] = quotient(waiting.entries[2], waiting.entries[0]);
       }
       if (visit >= last && system.b.data != nullptr) {
-        solve_backward(system, chunk, rows, x, finite);
+        finite = solve_chunk(system.b, n, chunk, rows, x) && finite;
       }
     }
     job.conclude(item, status == 0 && !finite ? n + 1 : status);
-  }
-
- private:
-  TESSEL_FUNCTION static void solve_backward(const TridiagonalSystem<T>& system, int chunk,
-                                             const T (&rows)[chunk_rows][4], T (&x)[3], bool& finite) {
-    for_chunk<chunk_rows, true>(chunk, system.n, [&](int slot, int i) {
-      system.b[i] = x[1];
-      finite = finite && all_finite(x[1]);
-      if (i > 0) {
-        step_back(rows[slot], x);
-      }
-    });
   }
 };
 
@@ -151,88 +175,113 @@ struct FactorInOrder {
   StoredFactors<T> factors;
 
   TESSEL_FUNCTION void operator()(i64 item) const {
-    constexpr int chunk_rows = tuning::chunk_rows<T>;
     const TridiagonalSystem<T> system = job[item];
-    const Matrix<T> entries = factors.entries[item];
     WaitingRow<T> waiting{};
     int status = 0;
-    for (int chunk = 0; chunk * chunk_rows < system.n; ++chunk) {
-      T rows[chunk_rows][4];
-      system.load(chunk * chunk_rows, system.n, rows);
-      for_chunk<chunk_rows>(chunk, system.n, [&](int slot, int i) {
-        if (slot == 0 && chunk == 0) {
-          waiting.start(rows[0], system.periodic);
-          return;
-        }
-        const auto step = waiting.advance(rows[slot]);
-        status = lu::status_after(status, i - 1, rows[slot][0]);
-        rows[slot][3] = step.multiplier;
-        factors.moved[item](i, 0) = step.moved ? 1 : 0;
-        TESSEL_UNROLL
-        for (int j = 0; j < 4; ++j) {
-          entries(i, j) = rows[slot][j];
-        }
-      });
+    for (int chunk = 0; chunk < chunks_of<T>(system.n); ++chunk) {
+      ChunkRows<T> rows;
+      system.load(chunk * tuning::chunk_rows<T>, system.n, rows);
+      status = factor_chunk(item, system, chunk, rows, waiting, status);
     }
-    status = lu::status_after(status, system.n - 1, waiting.entries[0]);
-    entries(0, 0) = status == 0 ? waiting.entries[0] : nan_of<T>();
-    job.status[item] = status;
+    finish(item, waiting, lu::status_after(status, system.n - 1, waiting.entries[0]));
+  }
+
+  TESSEL_FUNCTION int factor_chunk(i64 item, const TridiagonalSystem<T>& system, int chunk, ChunkRows<T>& rows,
+                                   WaitingRow<T>& waiting, int status) const {
+    const Matrix<T> entries = factors.entries[item];
+    const Matrix<u8> moved = factors.moved[item];
+    return eliminate_chunk(system, chunk, rows, waiting, status,
+                           [&](int slot, int i, const typename WaitingRow<T>::Step& step) {
+                             moved(i, 0) = step.moved ? 1 : 0;
+                             TESSEL_UNROLL
+                             for (int j = 0; j < 4; ++j) {
+                               entries(i, j) = j < 3 ? rows[slot][j] : step.multiplier;
+                             }
+                           });
+  }
+
+  TESSEL_FUNCTION void finish(i64 item, const WaitingRow<T>& last, int status) const {
+    factors.entries[item](0, 0) = status == 0 ? last.entries[0] : nan_of<T>();
+    job.status_of(item) = status;
   }
 };
 
-/// Between its two sweeps, b(i) holds the right-hand side of row i of the factors.
+/// One right-hand side, and the factors of its system. Between the two sweeps, b(i) holds the right-hand side of row i
+/// of the factors.
+template <class T>
+struct FactoredSystem {
+  static constexpr int chunk_rows = tuning::chunk_rows<T>;
+
+  int n;
+  Strided<T> b;
+  Matrix<T> entries;
+  Matrix<u8> moved;
+
+  /// What the forward sweep reads of a chunk.
+  struct Steps {
+    T sides[chunk_rows] = {};
+    T multipliers[chunk_rows] = {};
+    bool moves[chunk_rows] = {};
+  };
+
+  TESSEL_FUNCTION Steps load_steps(int chunk) const {
+    Steps steps;
+    for_later_rows(chunk, [&](int slot, int i) {
+      steps.sides[slot] = b[i];
+      steps.multipliers[slot] = entries(i, 3);
+      steps.moves[slot] = moved(i, 0) != 0;
+    });
+    return steps;
+  }
+
+  TESSEL_FUNCTION void take_steps(int chunk, const Steps& steps, T& waiting) const {
+    for_later_rows(chunk, [&](int slot, int i) {
+      b[i] = step_forward(waiting, steps.sides[slot], steps.multipliers[slot], steps.moves[slot]);
+    });
+  }
+
+  TESSEL_FUNCTION void load_pivot_rows(int chunk, ChunkRows<T>& rows) const {
+    for_later_rows(chunk, [&](int slot, int i) {
+      TESSEL_UNROLL
+      for (int j = 0; j < 4; ++j) {
+        rows[slot][j] = j < 3 ? entries(i, j) : b[i];
+      }
+    });
+  }
+
+  /// All but row 0.
+  template <class Visit>
+  TESSEL_FUNCTION void for_later_rows(int chunk, const Visit& visit) const {
+    for_chunk<chunk_rows>(chunk, n, [&](int slot, int i) {
+      if (i > 0) {
+        visit(slot, i);
+      }
+    });
+  }
+};
+
 template <class T>
 struct SolveWithFactors {
   TridiagonalJob<T> job;  // for its b
   StoredFactors<T> factors;
 
-  TESSEL_FUNCTION void operator()(i64 item) const {
-    constexpr int chunk_rows = tuning::chunk_rows<T>;
-    const int n = job.b.rows;
-    const int chunks = SolveInOrder<T>::chunks(n);
-    const Strided<T> b = job.side_of(item);
-    const Matrix<T> entries = factors.entries[job.system_of(item)];
-    const Matrix<u8> moved = factors.moved[job.system_of(item)];
-    T waiting = b[0];
-    for (int chunk = 0; chunk < chunks; ++chunk) {
-      T sides[chunk_rows] = {};
-      T multipliers[chunk_rows] = {};
-      bool moves[chunk_rows] = {};
-      for_later_rows(chunk, n, [&](int slot, int i) {
-        sides[slot] = b[i];
-        multipliers[slot] = entries(i, 3);
-        moves[slot] = moved(i, 0) != 0;
-      });
-      for_later_rows(chunk, n, [&](int slot, int i) {
-        b[i] = step_forward(waiting, sides[slot], multipliers[slot], moves[slot]);
-      });
-    }
-    T x[3] = {T{}, quotient(waiting, entries(0, 0)), T{}};
-    for (int chunk = chunks - 1; chunk >= 0; --chunk) {
-      T rows[chunk_rows][4] = {};
-      for_later_rows(chunk, n, [&](int slot, int i) {
-        TESSEL_UNROLL
-        for (int j = 0; j < 4; ++j) {
-          rows[slot][j] = j < 3 ? entries(i, j) : b[i];
-        }
-      });
-      for_later_rows<true>(chunk, n, [&](int slot, int i) {
-        b[i] = x[1];
-        step_back(rows[slot], x);
-      });
-    }
-    b[0] = x[1];
+  TESSEL_FUNCTION FactoredSystem<T> system_of(i64 item) const {
+    return {job.n(), job.side_of(item), factors.entries[job.system_of(item)], factors.moved[job.system_of(item)]};
   }
 
- private:
-  /// All but row 0.
-  template <bool Backward = false, class Visit>
-  TESSEL_FUNCTION static void for_later_rows(int chunk, int n, const Visit& visit) {
-    for_chunk<tuning::chunk_rows<T>, Backward>(chunk, n, [&](int slot, int i) {
-      if (i > 0) {
-        visit(slot, i);
-      }
-    });
+  TESSEL_FUNCTION void operator()(i64 item) const {
+    const FactoredSystem<T> system = system_of(item);
+    const int chunks = chunks_of<T>(system.n);
+    T waiting = system.b[0];
+    for (int chunk = 0; chunk < chunks; ++chunk) {
+      system.take_steps(chunk, system.load_steps(chunk), waiting);
+    }
+    T x[3] = {T{}, quotient(waiting, system.entries(0, 0)), T{}};
+    for (int chunk = chunks - 1; chunk >= 0; --chunk) {
+      ChunkRows<T> rows = {};
+      system.load_pivot_rows(chunk, rows);
+      solve_chunk(system.b, system.n, chunk, rows, x);
+    }
   }
 };
 

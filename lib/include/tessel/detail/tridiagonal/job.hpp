@@ -14,9 +14,43 @@ using detail::plus;
 using lu::is_usable_pivot;
 using lu::multiplier;
 
-TESSEL_FUNCTION constexpr bool is_partitioned(i64 n, bool periodic) {
-  return n > tuning::longest_in_order || (periodic && n > 1);
+/// tessel::TridiagonalOptions
+struct Options {
+  bool periodic = false;
+  bool partitioned = false;
+};
+
+TESSEL_FUNCTION constexpr bool is_partitioned(i64 n, Options options) {
+  return n > tuning::longest_in_order || ((options.periodic || options.partitioned) && n > 1);
 }
+
+/// A system's place in a batch that has two leading indices. With one, `outer` is 0.
+struct SystemIndex {
+  i64 inner = 0;
+  i64 outer = 0;
+};
+
+/// A View of such a batch. The stride of the Matrices is that of the inner index.
+template <class T>
+struct Systems : Matrices<T> {
+  i64 outer_stride = 0;
+
+  TESSEL_FUNCTION Matrix<T> operator[](SystemIndex index) const {
+    Matrix<T> one = Matrices<T>::operator[](index.inner);
+    one.data += index.outer * outer_stride;
+    return one;
+  }
+};
+
+struct Statuses {
+  int* data = nullptr;
+  i64 stride = 0;
+  i64 outer_stride = 0;
+
+  TESSEL_FUNCTION int& operator[](SystemIndex index) const {
+    return data[index.inner * stride + index.outer * outer_stride];
+  }
+};
 
 /// One matrix with one right-hand side.
 template <class T>
@@ -59,24 +93,30 @@ struct TridiagonalSystem {
 template <class T>
 struct TridiagonalJob {
   i64 count;
-  Matrices<const T> lower;  // a column for each system
-  Matrices<const T> diagonal;
-  Matrices<const T> upper;
-  Matrices<T> b;
-  Strided<int> status;  // may be null
-  bool periodic;
+  i64 inner_count;         // how many values the inner index takes
+  Systems<const T> lower;  // a column for each system
+  Systems<const T> diagonal;
+  Systems<const T> upper;
+  Systems<T> b;
+  Statuses status;  // may be null
+  Options options;
   /// Whether the status is in one thread's own memory, where a GPU has no atomics.
   bool private_status = false;
 
   TESSEL_FUNCTION int n() const { return diagonal.rows; }
+  TESSEL_FUNCTION bool partitioned() const { return is_partitioned(n(), options); }
   TESSEL_FUNCTION int sides() const { return max(b.cols, 1); }
   TESSEL_FUNCTION i64 items() const { return count * sides(); }
   TESSEL_FUNCTION i64 system_of(i64 item) const {
     return b.cols <= 1 ? item : b.interleaved() ? item % count : item / b.cols;
   }
+  TESSEL_FUNCTION SystemIndex index_of(i64 system) const {
+    return inner_count == count ? SystemIndex{system} : SystemIndex{system % inner_count, system / inner_count};
+  }
+  TESSEL_FUNCTION int& status_of(i64 system) const { return status[index_of(system)]; }
   TESSEL_FUNCTION Strided<T> side_of(i64 item) const {
     const i64 side = b.cols <= 1 ? 0 : b.interleaved() ? item / count : item % b.cols;
-    return b.cols > 0 ? b[system_of(item)].column(static_cast<int>(side)) : Strided<T>{};
+    return b.cols > 0 ? b[index_of(system_of(item))].column(static_cast<int>(side)) : Strided<T>{};
   }
   /// Whether a row of the next item is nearer in memory than the next row of this one.
   TESSEL_FUNCTION bool items_interleave() const {
@@ -84,14 +124,16 @@ struct TridiagonalJob {
   }
 
   TESSEL_FUNCTION TridiagonalSystem<T> operator[](i64 item) const {
-    const i64 system = system_of(item);
-    return {n(), periodic, lower[system].column(0), diagonal[system].column(0), upper[system].column(0), side_of(item)};
+    const SystemIndex system = index_of(system_of(item));
+    return {
+        n(),          options.periodic, lower[system].column(0), diagonal[system].column(0), upper[system].column(0),
+        side_of(item)};
   }
 
   /// Changes a status of 0 to `value`. Those who do so at once all pass the same.
   TESSEL_FUNCTION void report(i64 item, int value) const {
     if (value != 0 && status.data != nullptr) {
-      int* word = &status[system_of(item)];
+      int* word = &status_of(system_of(item));
       if (private_status) {
         *word = *word == 0 ? value : *word;
       } else {
@@ -107,7 +149,7 @@ struct TridiagonalJob {
     if (sides() > 1) {
       report(item, value);
     } else if (status.data != nullptr) {
-      status[item] = value;
+      status_of(item) = value;
     }
   }
 };

@@ -75,6 +75,16 @@ TESSEL_FUNCTION void join_link(Link<Number>& link, const Link<Number>& next, con
   }
 }
 
+/// Finds the pair that a join eliminated, from its pivot rows and the right and left pairs in x[2] to x[5]. It goes to
+/// x[0] and x[1], and is the right pair of the join before.
+template <class T>
+TESSEL_FUNCTION void solve_join(const T (&pivot_rows)[2][7], T (&x)[6]) {
+  x[1] = solve_row(pivot_rows[1], 1, x);
+  x[0] = solve_row(pivot_rows[0], 0, x);
+  x[2] = x[0];
+  x[3] = x[1];
+}
+
 /// The last link, whose two pairs are the same, as an upper triangle.
 template <class Number>
 TESSEL_FUNCTION Front<Number, 2, 3> closed_ring(const Link<Number>& link) {
@@ -83,6 +93,18 @@ TESSEL_FUNCTION Front<Number, 2, 3> closed_ring(const Link<Number>& link) {
                              {plus(rows[1][0], rows[1][2]), plus(rows[1][1], rows[1][3]), rows[1][4]}}};
   front.eliminate(0);
   return front;
+}
+
+/// Finds that pair, and returns whether both pivots are usable.
+template <class T>
+TESSEL_FUNCTION bool solve_ring(const Link<Dual<T>>& link, T (&x)[2]) {
+  const Front<Dual<T>, 2, 3> front = closed_ring(link);
+  TESSEL_UNROLL
+  for (int k = 1; k >= 0; --k) {
+    const T row[3] = {front.rows[k][0].value, front.rows[k][1].value, front.rows[k][2].value};
+    x[k] = solve_row(row, k, x);
+  }
+  return is_usable_pivot(front.rows[0][0]) && is_usable_pivot(front.rows[1][1]);
 }
 
 }  // namespace tessel::detail::tridiagonal

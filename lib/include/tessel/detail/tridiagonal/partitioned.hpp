@@ -14,7 +14,7 @@
 #pragma once
 
 #include <tessel/detail/backend/intrinsics.hpp>
-#include <tessel/detail/tridiagonal/links.hpp>
+#include <tessel/detail/tridiagonal/parts.hpp>
 
 namespace tessel::detail::tridiagonal {
 
@@ -146,75 +146,22 @@ struct PartitionedJob {
 template <class T, bool Down, bool Checked>
 struct EliminateParts : PartitionedJob<T, Checked> {
   using Base = PartitionedJob<T, Checked>;
-  static constexpr int part_rows = Base::part_rows;
 
   TESSEL_FUNCTION void operator()(i64 number) const {
     const auto level = Base::bottom(this->job.n());
     const typename Base::Place place(*this, number, level.links);
     const TridiagonalSystem<T> system = this->job[place.item()];
     const Part part(place.index(), system.n);
-    const int first = part.first;
-    const int size = part.size;
-    T rows[part_rows][4];
-    system.load(first, first + size, rows);
-
-    const auto held_row = [&](int i, T(&row)[4]) { copy_row(rows[i], row); };
     if constexpr (Down) {
-      T pivot_rows[part_rows][6] = {};
-      eliminate_part<T>(held_row, size, [&](int i, const T(&row)[6]) { copy_row(row, pivot_rows[i]); });
-      substitute(place, system.b.from(first), size, pivot_rows);
-    } else if (!Checked || this->job.status.data == nullptr || all_dominant(rows)) {
-      make_link<T>(place, level, held_row, size);
+      const bool finite =
+          solve_part(system, part, [&](int edge, int which) { return place.pair(place.index() + edge, which); });
+      this->job.report(place.item(), finite ? 0 : system.n + 1);
     } else {
-      // Each row is loaded again when it is needed: there are no registers to hold them all beside a front of Duals.
-      const auto perturbed_row = [&](int i, Dual<T>(&perturbed)[4]) {
-        T row[4];
-        system.load(first + i, row);
-        perturb_row(row, tuning::perturbation(system.n), perturbed);
-      };
-      make_link<Dual<T>>(place, level, perturbed_row, size);
+      link_part(system, part, Checked && this->job.status.data != nullptr, [&](const auto& link, bool usable) {
+        place.store(level, link);
+        this->job.report(place.item(), usable ? 0 : 1);
+      });
     }
-  }
-
- private:
-  TESSEL_FUNCTION static bool all_dominant(const T (&rows)[part_rows][4]) {
-    int dominant = 0;
-    TESSEL_UNROLL
-    for (int i = 0; i < part_rows; ++i) {
-      dominant += is_dominant(rows[i]) ? 1 : 0;
-    }
-    return dominant == part_rows;
-  }
-
-  template <class Number, class GetRow>
-  TESSEL_FUNCTION void make_link(const typename Base::Place& place, const typename Base::Level& level,
-                                 const GetRow& get_row, int size) const {
-    bool usable = true;
-    place.store(level, eliminate_part<Number>(get_row, size, [&](int /*i*/, const Number(&row)[6]) {
-                  usable = usable && is_usable_pivot(row[0]);
-                }));
-    this->job.report(place.item(), usable ? 0 : 1);
-  }
-
-  TESSEL_FUNCTION void substitute(const typename Base::Place& place, Strided<T> b, int size,
-                                  const T (&pivot_rows)[part_rows][6]) const {
-    const int part = place.index();
-    T x[5] = {T{}, place.pair(part + 1, 0), place.pair(part + 1, 1), place.pair(part, 0), place.pair(part, 1)};
-    bool finite = all_finite(x[4]);
-    b[0] = x[4];
-    TESSEL_UNROLL
-    for (int i = part_rows - 1; i > 0; --i) {
-      if (i < size) {
-        b[i] = x[1];
-        finite = finite && all_finite(x[1]);
-        if (i > 1) {
-          const T solved = solve_row(pivot_rows[i], 0, x);
-          x[2] = x[1];
-          x[1] = solved;
-        }
-      }
-    }
-    this->job.report(place.item(), finite ? 0 : this->job.n() + 1);
   }
 };
 
@@ -284,10 +231,7 @@ struct JoinLinks : PartitionedJob<T, Checked> {
     TESSEL_UNROLL
     for (int i = joined - 1; i > 0; --i) {
       if (i < size) {
-        x[1] = solve_row(pivot_rows[i][1], 1, x);
-        x[0] = solve_row(pivot_rows[i][0], 0, x);
-        x[2] = x[0];
-        x[3] = x[1];
+        solve_join(pivot_rows[i], x);
         place.pair((first + i) * below.span, 0) = x[0];
         place.pair((first + i) * below.span, 1) = x[1];
       }
@@ -302,16 +246,11 @@ struct CloseRing : PartitionedJob<T, Checked> {
 
   TESSEL_FUNCTION void operator()(i64 item) const {
     const typename PartitionedJob<T, Checked>::Place place(*this, item, 1);
-    const Link<Dual<T>> link = place.template load<Dual<T>>(top, 0);
-    const Front<Dual<T>, 2, 3> front = closed_ring(link);
     T x[2] = {};
-    TESSEL_UNROLL
-    for (int k = 1; k >= 0; --k) {
-      const T row[3] = {front.rows[k][0].value, front.rows[k][1].value, front.rows[k][2].value};
-      x[k] = solve_row(row, k, x);
-      place.pair(0, k) = x[k];
-    }
-    this->job.report(item, is_usable_pivot(front.rows[0][0]) && is_usable_pivot(front.rows[1][1]) ? 0 : 1);
+    const bool usable = solve_ring(place.template load<Dual<T>>(top, 0), x);
+    place.pair(0, 0) = x[0];
+    place.pair(0, 1) = x[1];
+    this->job.report(item, usable ? 0 : 1);
   }
 };
 

@@ -3,17 +3,23 @@
 // run(label, count, step) calls step(i) for each i in [0, count), and is done before the next phase starts.
 #pragma once
 
-#include <tessel/detail/team/steps.hpp>
 #include <tessel/detail/tridiagonal/in_order.hpp>
 #include <tessel/detail/tridiagonal/partitioned.hpp>
 
 namespace tessel::detail::tridiagonal {
 
+template <class T>
+struct ClearStatus {
+  TridiagonalJob<T> job;
+
+  TESSEL_FUNCTION void operator()(i64 system) const { job.status_of(system) = 0; }
+};
+
 /// In elements.
 template <class T, bool Checked = true>
-TESSEL_FUNCTION constexpr i64 tridiagonal_workspace_of_item(i64 n, bool periodic) {
-  return is_partitioned(n, periodic) ? PartitionedJob<T, Checked>::workspace_of_item(n)
-                                     : SolveInOrder<T>::workspace_of_item(n);
+TESSEL_FUNCTION constexpr i64 tridiagonal_workspace_of_item(i64 n, Options options) {
+  return is_partitioned(n, options) ? PartitionedJob<T, Checked>::workspace_of_item(n)
+                                    : SolveInOrder<T>::workspace_of_item(n);
 }
 
 TESSEL_MAY_CALL_HOST
@@ -46,7 +52,7 @@ TESSEL_MAY_CALL_HOST
 template <class Run, class T>
 TESSEL_FUNCTION void run_in_order(const Run& run, const TridiagonalJob<T>& job, T* workspace) {
   if (job.status.data != nullptr && (job.sides() > 1 || job.n() == 0)) {
-    run("tessel::tridiagonal::status", job.count, Zero<int>{job.status});
+    run("tessel::tridiagonal::status", job.count, ClearStatus<T>{job});
   }
   if (job.n() > 0) {
     run("tessel::tridiagonal::solve", job.items(), SolveInOrder<T>{job, workspace, Run::interleaves});
@@ -65,7 +71,7 @@ struct KeepDiagonals {
     const auto i = static_cast<int>(kept.interleaved() ? number / job.count : number % kept.rows);
     T row[4];
     job[system].load(i, row);
-    const bool usable = job.status[system] == 0;
+    const bool usable = job.status_of(system) == 0;
     for (int j = 0; j < 3; ++j) {
       kept[system](i, j) = usable ? row[j] : nan_of<T>();
     }
@@ -73,6 +79,7 @@ struct KeepDiagonals {
 };
 
 /// Everything that a tridiagonal call can ask of a space. With factors, it makes them if the job has no b.
+/// run.solve_at_once(job) may do all the phases of a partitioned job in a way of its own, and returns whether it has.
 template <class T>
 struct TridiagonalCall {
   TridiagonalJob<T> job;
@@ -81,11 +88,11 @@ struct TridiagonalCall {
 
   template <class Run>
   void operator()(const Run& run) const {
-    if (is_partitioned(job.n(), job.periodic)) {
-      if (job.status.data != nullptr) {
-        run("tessel::tridiagonal::status", job.count, Zero<int>{job.status});
+    if (job.partitioned()) {
+      if (!run.solve_at_once(job)) {
+        run("tessel::tridiagonal::status", job.status.data != nullptr ? job.count : 0, ClearStatus<T>{job});
+        run_partitioned(run, PartitionedJob<T, true>{job, workspace});
       }
-      run_partitioned(run, PartitionedJob<T, true>{job, workspace});
       if (factors.entries.data != nullptr && job.b.cols == 0) {
         run("tessel::tridiagonal::keep", job.count * job.n(), KeepDiagonals<T>{job, factors.entries});
       }

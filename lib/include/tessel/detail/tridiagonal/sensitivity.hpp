@@ -27,6 +27,16 @@ template <class T>
 inline constexpr bool is_dual<Dual<T>> = true;
 
 template <class T>
+TESSEL_FUNCTION T value_of(const T& x) {
+  return x;
+}
+
+template <class T>
+TESSEL_FUNCTION T value_of(const Dual<T>& x) {
+  return x.value;
+}
+
+template <class T>
 TESSEL_FUNCTION Dual<T> plus(const Dual<T>& a, const Dual<T>& b) {
   return {plus(a.value, b.value), plus(a.change, b.change)};
 }

@@ -7,7 +7,7 @@ namespace tessel::detail::tridiagonal::tuning {
 
 // These three define the result.
 
-/// A longer system is partitioned. One thread of a GPU takes about 0.3 ms for this many rows.
+/// A longer system is partitioned.
 inline constexpr int longest_in_order = 1024;
 /// Rows in a part, and parts that are joined at a time. A thread holds their pivot rows in its registers.
 inline constexpr int part_rows = 8;
@@ -33,5 +33,12 @@ inline constexpr int chunk_rows = sizeof(T) <= 8 ? 8 : 4;
 /// Three teams leave a thread 168 registers, and complex double would spill up to 850 bytes.
 template <class T>
 inline constexpr int teams_per_sm = sizeof(T) <= 8 ? 3 : 2;
+
+/// Threads in a team of either kernel that shares a system, by chunks or by parts. It has a thread for each part of
+/// 1,024 rows.
+inline constexpr int team_threads = 128;
+
+/// With more lanes for each system than this, a warp has too few systems to fill a sector of interleaved factors.
+inline constexpr int widest_on_interleaved_factors = 8;
 
 }  // namespace tessel::detail::tridiagonal::tuning
