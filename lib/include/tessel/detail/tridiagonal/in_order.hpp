@@ -45,11 +45,21 @@ struct WaitingRow {
   }
 };
 
+/// The operator would choose between the addresses of complex numbers, and so move them out of registers.
+template <class T>
+TESSEL_FUNCTION T either(bool first, const T& a, const T& b) {
+  if constexpr (is_real<T>) {
+    return first ? T{a} : T{b};
+  } else {
+    return T(either(first, a.real(), b.real()), either(first, a.imag(), b.imag()));
+  }
+}
+
 /// Repeats a step of WaitingRow on the right-hand sides alone. Returns the pivot row's.
 template <class T>
 TESSEL_FUNCTION T step_forward(T& waiting, T side, T multiplier, bool moved) {
-  const T pivots_side = moved ? side : waiting;
-  waiting = minus_product(moved ? waiting : side, multiplier, pivots_side);
+  const T pivots_side = either(moved, side, waiting);
+  waiting = minus_product(either(moved, waiting, side), multiplier, pivots_side);
   return pivots_side;
 }
 

@@ -88,9 +88,9 @@ TESSEL_FUNCTION void predict_elimination(const ChunkRows<T>& rows, T (&waiting)[
   for (int slot = 0; slot < tuning::chunk_rows<T>; ++slot) {
     const T(&row)[4] = rows[slot];
     const bool moved = quick_magnitude(row[0]) > quick_magnitude(waiting[0]);
-    const T l = QuickDivisor<T>(moved ? row[0] : waiting[0]).divide(moved ? waiting[0] : row[0]);
-    waiting[0] = minus_product(moved ? waiting[1] : row[1], l, moved ? row[1] : waiting[1]);
-    waiting[1] = minus_product(moved ? T{} : row[2], l, moved ? row[2] : T{});
+    const T l = QuickDivisor<T>(either(moved, row[0], waiting[0])).divide(either(moved, waiting[0], row[0]));
+    waiting[0] = minus_product(either(moved, waiting[1], row[1]), l, either(moved, row[1], waiting[1]));
+    waiting[1] = minus_product(either(moved, T{}, row[2]), l, either(moved, row[2], T{}));
     step_forward(waiting[2], row[3], l, moved);
   }
 }
