@@ -4,6 +4,7 @@
 #include "lu/each_scalar.hpp"
 #include "lu/share_items.hpp"
 #include "tridiagonal/interleaved_batch.hpp"
+#include "tridiagonal/interleaved_blocks.hpp"
 
 namespace tessel::detail::tridiagonal {
 namespace {
@@ -14,54 +15,64 @@ class CpuPhases {
   static constexpr bool interleaves = false;
 
   CpuPhases(const CpuTeams& teams, const TridiagonalJob<T>& job)
-      : teams_(teams),
-        job_(job),
-        groups_(is_real<T> && !job.options.periodic && !job.partitioned() ? job.items() / Interleaved::lanes : 0) {}
+      : teams_(teams), job_(job), packs_((job.items() + lanes - least_in_a_pack) / lanes) {}
 
   template <class Step>
   void operator()(const char* label, i64 count, const Step& step) const {
-    share(label, count, [&](i64 i, void* /*scratch*/) { step(i); });
+    constexpr i64 work_of_a_step = 256;
+    share(label, count, work_of_a_step, [&](i64 i, void* /*scratch*/) { step(i); });
   }
+  void operator()(const char* label, i64 /*count*/, const SolveInOrder<T>& step) const { in_order(label, step); }
+  void operator()(const char* label, i64 /*count*/, const FactorInOrder<T>& step) const { in_order(label, step); }
+  void operator()(const char* label, i64 /*count*/, const SolveWithFactors<T>& step) const { in_order(label, step); }
 
-  void operator()(const char* label, i64 /*count*/, const SolveInOrder<T>& step) const {
-    share_groups(label, step, [](auto&& group) { group.solve(); });
+  void partitioned(const PartitionedJob<T, true>& all) const {
+    (*this)("tessel::tridiagonal::status", job_.status.data != nullptr ? job_.count : 0, ClearStatus<T>{job_});
+    by_blocks("tessel::tridiagonal::parts", all, false);
+    run_joins(*this, all, InterleavedBlocks<T>::level_of(job_.n()));
+    if (job_.b.cols > 0) {
+      by_blocks("tessel::tridiagonal::unknowns", all, true);
+    }
   }
-  void operator()(const char* label, i64 /*count*/, const FactorInOrder<T>& step) const {
-    share_groups(label, step, [&](auto&& group) { group.factor(step.factors); });
-  }
-  void operator()(const char* label, i64 /*count*/, const SolveWithFactors<T>& step) const {
-    share_groups(label, step, [&](auto&& group) { group.substitute(step.factors); });
-  }
-
-  static bool solve_at_once(const TridiagonalJob<T>& /*job*/) { return false; }
 
  private:
-  using Interleaved = InterleavedSystems<RealOf<T>>;
+  using Packed = InterleavedSystems<Pack<T>, T>;
+  using Single = InterleavedSystems<T, T>;
+  static constexpr int lanes = Packed::lanes;
+  /// Fewer items are quicker one by one.
+  static constexpr int least_in_a_pack = 3;
+  static constexpr i64 work_of_a_row = 16;
 
-  /// Real items go in groups that fill a vector, and the rest one by one.
-  template <class Step, class Visit>
-  void share_groups(const char* label, const Step& step, const Visit& visit_group) const {
-    const i64 saved = groups_ * (Interleaved::lanes - 1);
-    share(label, job_.items() - saved, [&](i64 i, [[maybe_unused]] void* scratch) {
-      if (i >= groups_) {
-        step(i + saved);
-      } else if constexpr (is_real<T>) {
-        visit_group(Interleaved(job_, i * Interleaved::lanes, scratch));
+  template <class Step>
+  void in_order(const char* label, const Step& step) const {
+    const i64 packed = min(packs_ * lanes, job_.items());
+    const i64 work = (packs_ > 0 ? lanes : 1) * work_of_a_row * job_.n();
+    share(label, packs_ + job_.items() - packed, work, [&](i64 i, void* scratch) {
+      if (i < packs_) {
+        Packed(job_, i * lanes, scratch).run(step);
+      } else {
+        Single(job_, packed + i - packs_, scratch).run(step);
       }
     });
   }
 
+  void by_blocks(const char* label, const PartitionedJob<T, true>& all, bool down) const {
+    share(label, BlockPacks<T>(job_).count(), lanes * work_of_a_row * min(job_.n(), +block_rows),
+          [&](i64 pack, void* scratch) { InterleavedBlocks<T>(all, pack, scratch).run(down); });
+  }
+
   /// Every launch asks for the same scratch, so that it is allocated before anything is written.
   template <class Visit>
-  void share(const char* label, i64 count, const Visit& visit) const {
-    constexpr i64 work_of_a_row = 16;
-    lu::share_items(teams_, label, count, ceil_div(job_.items() * job_.n(), max<i64>(count, 1)) * work_of_a_row,
-                    groups_ > 0 ? Interleaved::scratch_bytes(job_.n()) : 0, visit);
+  void share(const char* label, i64 count, i64 work, const Visit& visit) const {
+    const std::size_t scratch_bytes = job_.partitioned() ? sizeof(typename InterleavedBlocks<T>::Scratch)
+                                      : packs_ > 0       ? Packed::scratch_bytes(job_.n())
+                                                         : Single::scratch_bytes(job_.n());
+    lu::share_items(teams_, label, count, work, scratch_bytes, visit);
   }
 
   const CpuTeams& teams_;
   const TridiagonalJob<T>& job_;
-  i64 groups_;
+  i64 packs_;  // of items that are eliminated in order
 };
 
 }  // namespace

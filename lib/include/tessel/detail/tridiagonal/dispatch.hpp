@@ -44,16 +44,17 @@ class GpuPhases {
   void operator()(const char* label, i64 /*count*/, const FactorInOrder<T>& step) const { in_order(label, step); }
   void operator()(const char* label, i64 /*count*/, const SolveWithFactors<T>& step) const { in_order(label, step); }
 
-  [[nodiscard]] bool solve_at_once(const TridiagonalJob<T>& job) const {
-    if (!suits_teams(job)) {
-      return false;
-    }
-    if (job.status.data != nullptr && job.sides() > 1) {
+  void partitioned(const PartitionedJob<T, true>& all) const {
+    const TridiagonalJob<T>& job = all.job;
+    if (job.status.data != nullptr && (job.sides() > 1 || !suits_teams(job))) {
       by_threads("tessel::tridiagonal::status", job.count, ClearStatus<T>{job});
     }
-    const PartitionedInTeam<T> kernel{job, PartitionedJob<T, true>::bottom(job.n()).links};
-    launch_gpu(exec_, "tessel::tridiagonal::partitioned", ceil_div(job.items(), kernel.items_per_team()), kernel);
-    return true;
+    if (suits_teams(job)) {
+      const PartitionedInTeam<T> kernel{job, all.bottom(job.n()).links};
+      launch_gpu(exec_, "tessel::tridiagonal::partitioned", ceil_div(job.items(), kernel.items_per_team()), kernel);
+    } else {
+      run_partitioned(*this, all);
+    }
   }
 
  private:
@@ -80,7 +81,7 @@ class GpuPhases {
 template <class Exec, class T>
 void run_call(Workspace<Exec>& workspace, TridiagonalCall<T> call) {
   const TridiagonalJob<T>& job = call.job;
-  if (job.partitioned() ? !(is_gpu<Exec> && suits_teams(job)) : call.factors.entries.data == nullptr) {
+  if (job.partitioned() ? !(is_gpu<Exec> && suits_teams(job)) : is_gpu<Exec> && call.factors.entries.data == nullptr) {
     call.workspace = static_cast<T*>(
         workspace.acquire(job.items() * tridiagonal_workspace_of_item<T>(job.n(), job.options) * sizeof(T)));
   }

@@ -29,13 +29,13 @@ struct WaitingRow {
 
   struct Step {
     T multiplier;
-    bool moved;
+    FlagOf<T> moved;
   };
 
   /// Takes in the next row of the system, and leaves there the pivot row of the unknown before.
   TESSEL_FUNCTION Step advance(T (&row)[4]) {
     Front<T, 2, 4> front{{{entries[0], entries[1], T{}, entries[2]}, {row[0], row[1], row[2], row[3]}}};
-    const bool moved = front.eliminate(0);
+    const FlagOf<T> moved = front.eliminate(0);
     copy_row(front.rows[0], row);
     TESSEL_UNROLL
     for (int j = 0; j < 3; ++j) {
@@ -45,19 +45,9 @@ struct WaitingRow {
   }
 };
 
-/// The operator would choose between the addresses of complex numbers, and so move them out of registers.
-template <class T>
-TESSEL_FUNCTION T either(bool first, const T& a, const T& b) {
-  if constexpr (is_real<T>) {
-    return first ? T{a} : T{b};
-  } else {
-    return T(either(first, a.real(), b.real()), either(first, a.imag(), b.imag()));
-  }
-}
-
 /// Repeats a step of WaitingRow on the right-hand sides alone. Returns the pivot row's.
 template <class T>
-TESSEL_FUNCTION T step_forward(T& waiting, T side, T multiplier, bool moved) {
+TESSEL_FUNCTION T step_forward(T& waiting, T side, T multiplier, FlagOf<T> moved) {
   const T pivots_side = either(moved, side, waiting);
   waiting = minus_product(either(moved, waiting, side), multiplier, pivots_side);
   return pivots_side;

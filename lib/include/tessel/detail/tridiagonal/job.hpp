@@ -7,12 +7,31 @@
 
 namespace tessel::detail::tridiagonal {
 
-// sensitivity.hpp overloads these for its dual numbers.
+// sensitivity.hpp overloads these for its dual numbers, and a CPU has them for packs of numbers.
 using detail::minus_product;
-using detail::pivot_magnitude;
 using detail::plus;
 using lu::is_usable_pivot;
 using lu::multiplier;
+
+/// Whether a is the better pivot.
+template <class T>
+TESSEL_FUNCTION bool outweighs(const T& a, const T& b) {
+  return pivot_magnitude(a) > pivot_magnitude(b);
+}
+
+/// The operator would choose between the addresses of complex numbers, and so move them out of registers.
+template <class Flag, class T>
+TESSEL_FUNCTION T either(const Flag& first, const T& a, const T& b) {
+  if constexpr (is_real<T>) {
+    return first ? T{a} : T{b};
+  } else {
+    return T(either(first, a.real(), b.real()), either(first, a.imag(), b.imag()));
+  }
+}
+
+/// bool, or one for each lane of a pack.
+template <class Number>
+using FlagOf = decltype(outweighs(Number{}, Number{}));
 
 /// tessel::TridiagonalOptions
 struct Options {
@@ -161,17 +180,17 @@ struct Front {
 
   /// Brings the first largest entry of column k to row k, and eliminates those below it, which become multipliers.
   /// Returns whether rows moved.
-  TESSEL_FUNCTION bool eliminate(int k) {
-    bool moved = false;
+  TESSEL_FUNCTION FlagOf<T> eliminate(int k) {
+    FlagOf<T> moved{};
     TESSEL_UNROLL_IN_LIB_TOO
     for (int i = k + 1; i < Rows; ++i) {
-      const bool better = pivot_magnitude(rows[i][k]) > pivot_magnitude(rows[k][k]);
+      const FlagOf<T> better = outweighs(rows[i][k], rows[k][k]);
       moved = moved || better;
       TESSEL_UNROLL_IN_LIB_TOO
       for (int j = k; j < Cols; ++j) {
         const T kept = rows[k][j];
-        rows[k][j] = better ? rows[i][j] : kept;
-        rows[i][j] = better ? kept : rows[i][j];
+        rows[k][j] = either(better, rows[i][j], kept);
+        rows[i][j] = either(better, kept, rows[i][j]);
       }
     }
     TESSEL_UNROLL_IN_LIB_TOO

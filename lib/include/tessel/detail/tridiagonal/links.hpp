@@ -52,6 +52,25 @@ TESSEL_FUNCTION Link<Number> eliminate_part(const GetRow& get_row, int size, con
   return link;
 }
 
+/// Calls take(i, unknown) for each row of a part. pair(edge, which) gives one of the pair at its left edge, 0, or at its
+/// right one, 1.
+template <class T, class Pair, class Take>
+TESSEL_FUNCTION void substitute_part(const T (*pivot_rows)[6], int size, const Pair& pair, const Take& take) {
+  T x[5] = {T{}, pair(1, 0), pair(1, 1), pair(0, 0), pair(0, 1)};
+  take(0, x[4]);
+  TESSEL_UNROLL
+  for (int i = tuning::part_rows - 1; i > 0; --i) {
+    if (i < size) {
+      take(i, x[1]);
+      if (i > 1) {
+        const T solved = solve_row(pivot_rows[i], 0, x);
+        x[2] = x[1];
+        x[1] = solved;
+      }
+    }
+  }
+}
+
 /// Makes `link` reach over its right neighbour. Calls visit(k, row) with the two pivot rows.
 template <class Number, class Visit>
 TESSEL_FUNCTION void join_link(Link<Number>& link, const Link<Number>& next, const Visit& visit) {

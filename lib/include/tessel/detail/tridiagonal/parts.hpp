@@ -41,8 +41,7 @@ TESSEL_FUNCTION void link_part(const TridiagonalSystem<T>& system, const Part& p
   }
 }
 
-/// Eliminates the part again, and stores its unknowns. pair(edge, which) gives one of the pair at its left edge, 0, or
-/// its right one, 1. Returns whether they are finite.
+/// Eliminates the part again, and stores its unknowns. Returns whether they are finite.
 template <class T, class Pair>
 TESSEL_FUNCTION bool solve_part(const TridiagonalSystem<T>& system, const Part& part, const Pair& pair) {
   constexpr int part_rows = tuning::part_rows;
@@ -53,21 +52,11 @@ TESSEL_FUNCTION bool solve_part(const TridiagonalSystem<T>& system, const Part& 
                     [&](int i, const T(&row)[6]) { copy_row(row, pivot_rows[i]); });
 
   const Strided<T> b = system.b.from(part.first);
-  T x[5] = {T{}, pair(1, 0), pair(1, 1), pair(0, 0), pair(0, 1)};
-  bool finite = all_finite(x[4]);
-  b[0] = x[4];
-  TESSEL_UNROLL
-  for (int i = part_rows - 1; i > 0; --i) {
-    if (i < part.size) {
-      b[i] = x[1];
-      finite = finite && all_finite(x[1]);
-      if (i > 1) {
-        const T solved = solve_row(pivot_rows[i], 0, x);
-        x[2] = x[1];
-        x[1] = solved;
-      }
-    }
-  }
+  bool finite = true;
+  substitute_part(pivot_rows, part.size, pair, [&](int i, const T& x) {
+    b[i] = x;
+    finite = finite && all_finite(x);
+  });
   return finite;
 }
 

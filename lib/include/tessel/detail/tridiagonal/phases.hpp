@@ -22,29 +22,36 @@ TESSEL_FUNCTION constexpr i64 tridiagonal_workspace_of_item(i64 n, Options optio
                                     : SolveInOrder<T>::workspace_of_item(n);
 }
 
+/// Given the links of a level, finds the pairs at their edges; or only the status, if the job has no b.
 TESSEL_MAY_CALL_HOST
 template <class Run, class T, bool Checked>
-TESSEL_FUNCTION void run_partitioned(const Run& run, const PartitionedJob<T, Checked>& all) {
+TESSEL_FUNCTION void run_joins(const Run& run, const PartitionedJob<T, Checked>& all,
+                               const typename PartitionedJob<T, Checked>::Level& lowest) {
   const i64 items = all.job.items();
-  const auto bottom = all.bottom(all.job.n());
-  run("tessel::tridiagonal::parts", items * bottom.links, EliminateParts<T, false, Checked>{all});
-  auto level = bottom;
+  auto level = lowest;
   int height = 0;
   for (; level.links > 1; level = level.above(), ++height) {
     run("tessel::tridiagonal::join", items * level.above().links, JoinLinks<T, false, Checked>{all, level});
   }
   run("tessel::tridiagonal::ring", items, CloseRing<T, Checked>{all, level});
-  if (all.job.b.cols == 0) {
-    return;
-  }
-  while (height-- > 0) {
-    level = bottom;
+  while (all.job.b.cols > 0 && height-- > 0) {
+    level = lowest;
     for (int step = 0; step < height; ++step) {
       level = level.above();
     }
     run("tessel::tridiagonal::pairs", items * level.above().links, JoinLinks<T, true, Checked>{all, level});
   }
-  run("tessel::tridiagonal::unknowns", items * bottom.links, EliminateParts<T, true, Checked>{all});
+}
+
+TESSEL_MAY_CALL_HOST
+template <class Run, class T, bool Checked>
+TESSEL_FUNCTION void run_partitioned(const Run& run, const PartitionedJob<T, Checked>& all) {
+  const auto bottom = all.bottom(all.job.n());
+  run("tessel::tridiagonal::parts", all.job.items() * bottom.links, EliminateParts<T, false, Checked>{all});
+  run_joins(run, all, bottom);
+  if (all.job.b.cols > 0) {
+    run("tessel::tridiagonal::unknowns", all.job.items() * bottom.links, EliminateParts<T, true, Checked>{all});
+  }
 }
 
 /// For a system that is not partitioned. `workspace` has tridiagonal_workspace_of_item for each item.
@@ -79,7 +86,7 @@ struct KeepDiagonals {
 };
 
 /// Everything that a tridiagonal call can ask of a space. With factors, it makes them if the job has no b.
-/// run.solve_at_once(job) may do all the phases of a partitioned job in a way of its own, and returns whether it has.
+/// run.partitioned(all) does the phases of a partitioned job.
 template <class T>
 struct TridiagonalCall {
   TridiagonalJob<T> job;
@@ -89,10 +96,7 @@ struct TridiagonalCall {
   template <class Run>
   void operator()(const Run& run) const {
     if (job.partitioned()) {
-      if (!run.solve_at_once(job)) {
-        run("tessel::tridiagonal::status", job.status.data != nullptr ? job.count : 0, ClearStatus<T>{job});
-        run_partitioned(run, PartitionedJob<T, true>{job, workspace});
-      }
+      run.partitioned(PartitionedJob<T, true>{job, workspace});
       if (factors.entries.data != nullptr && job.b.cols == 0) {
         run("tessel::tridiagonal::keep", job.count * job.n(), KeepDiagonals<T>{job, factors.entries});
       }

@@ -54,13 +54,18 @@ TESSEL_FUNCTION Dual<T> multiplier(const Dual<T>& entry, const Dual<T>& pivot) {
 }
 
 template <class T>
-TESSEL_FUNCTION BitsOf<RealOf<T>> pivot_magnitude(const Dual<T>& x) {
-  return pivot_magnitude(x.value);
+TESSEL_FUNCTION FlagOf<T> outweighs(const Dual<T>& a, const Dual<T>& b) {
+  return outweighs(a.value, b.value);
+}
+
+template <class Flag, class T>
+TESSEL_FUNCTION Dual<T> either(const Flag& first, const Dual<T>& a, const Dual<T>& b) {
+  return {either(first, a.value, b.value), either(first, a.change, b.change)};
 }
 
 template <class T>
-TESSEL_FUNCTION bool is_usable_pivot(const Dual<T>& pivot) {
-  return all_finite(pivot.value) && pivot_magnitude(pivot.change) < pivot_magnitude(pivot.value);
+TESSEL_FUNCTION FlagOf<T> is_usable_pivot(const Dual<T>& pivot) {
+  return all_finite(pivot.value) && outweighs(pivot.value, pivot.change);
 }
 
 /// A row's three entries and its right-hand side, with a relative change of so many epsilons in the diagonal.
