@@ -15,7 +15,7 @@ class CpuPhases {
   static constexpr bool interleaves = false;
 
   CpuPhases(const CpuTeams& teams, const TridiagonalJob<T>& job)
-      : teams_(teams), job_(job), packs_((job.items() + lanes - least_in_a_pack) / lanes) {}
+      : teams_(teams), job_(job), packs_(has_packs() ? (job.items() + lanes - least_in_a_pack) / lanes : 0) {}
 
   template <class Step>
   void operator()(const char* label, i64 count, const Step& step) const {
@@ -28,6 +28,10 @@ class CpuPhases {
 
   void partitioned(const PartitionedJob<T, true>& all) const {
     (*this)("tessel::tridiagonal::status", job_.status.data != nullptr ? job_.count : 0, ClearStatus<T>{job_});
+    if (!has_packs() || BlockPacks<T>(job_).count() * least_in_a_pack > job_.items() * ceil_div(job_.n(), block_rows)) {
+      run_partitioned(*this, all);
+      return;
+    }
     by_blocks("tessel::tridiagonal::parts", all, false);
     run_joins(*this, all, InterleavedBlocks<T>::level_of(job_.n()));
     if (job_.b.cols > 0) {
@@ -40,7 +44,7 @@ class CpuPhases {
   using Single = InterleavedSystems<T, T>;
   static constexpr int lanes = Packed::lanes;
   /// Fewer items are quicker one by one.
-  static constexpr int least_in_a_pack = 3;
+  static constexpr int least_in_a_pack = lanes / 4 + 1;
   static constexpr i64 work_of_a_row = 16;
 
   template <class Step>
@@ -49,7 +53,7 @@ class CpuPhases {
     const i64 work = (packs_ > 0 ? lanes : 1) * work_of_a_row * job_.n();
     share(label, packs_ + job_.items() - packed, work, [&](i64 i, void* scratch) {
       if (i < packs_) {
-        Packed(job_, i * lanes, scratch).run(step);
+        with_packs([&] { Packed(job_, i * lanes, scratch).run(step); });
       } else {
         Single(job_, packed + i - packs_, scratch).run(step);
       }
@@ -58,7 +62,7 @@ class CpuPhases {
 
   void by_blocks(const char* label, const PartitionedJob<T, true>& all, bool down) const {
     share(label, BlockPacks<T>(job_).count(), lanes * work_of_a_row * min(job_.n(), +block_rows),
-          [&](i64 pack, void* scratch) { InterleavedBlocks<T>(all, pack, scratch).run(down); });
+          [&](i64 pack, void* scratch) { with_packs([&] { InterleavedBlocks<T>(all, pack, scratch).run(down); }); });
   }
 
   /// Every launch asks for the same scratch, so that it is allocated before anything is written.

@@ -130,6 +130,7 @@ class InterleavedSystems {
       const int first = max(tile, 1);
       const int end = min(tile + tile_rows, n_);
       systems.read(tile, end, rows);
+      systems.prefetch_next(tile, end);
       if (tile == 0) {
         waiting.start(rows[0], job_.options.periodic);
       }

@@ -90,17 +90,18 @@ class InterleavedBlocks {
     rows_ = part(parts_ - 1).first + part(parts_ - 1).size;
   }
 
-  /// On the way up, stores the blocks' links. On the way down, takes the pairs at their edges and stores their unknowns.
+  /// On the way up, stores the blocks' links. On the way down, takes the pairs at their edges and stores their
+  /// unknowns.
   void run(bool down) {
     const LaneSystems<Values, T> systems = lane_systems();
     for (int first = 0; first < rows_; first += tile_rows) {
       systems.read(first, min(first + tile_rows, rows_), scratch_.rows);
     }
     if (!down && all_.job.status.data != nullptr && !all_lanes(dominant(0, rows_))) {
-      store_links(scratch_.dual_links[0], eliminate(scratch_.dual_links, false));
+      store_links(scratch_.dual_links[0], eliminate(systems, scratch_.dual_links, false));
       return;
     }
-    const Flag usable = eliminate(scratch_.links, down);
+    const Flag usable = eliminate(systems, scratch_.links, down);
     if (!down) {
       store_links(scratch_.links[0], usable);
       return;
@@ -160,7 +161,7 @@ class InterleavedBlocks {
 
   /// Leaves the blocks' links in links[0], and if `keep`, the pivot rows in scratch. Returns whether those are usable.
   template <class Number>
-  Flag eliminate(Link<Number> (&links)[block_parts], bool keep) {
+  Flag eliminate(const LaneSystems<Values, T>& systems, Link<Number> (&links)[block_parts], bool keep) {
     Flag usable = !Flag{};
     const auto note = [&](const auto& row, int k, auto& kept) {
       usable = usable && is_usable_pivot(row[k]);
@@ -170,6 +171,7 @@ class InterleavedBlocks {
     };
     for (int p = 0; p < parts_; ++p) {
       const Part rows = part(p);
+      systems.prefetch_next(rows.first, rows.first + rows.size);
       const Flag exempt = is_dual<Number> ? dominant(rows.first, rows.size) : Flag{};
       links[p] = eliminate_part<Number>(
           [&](int i, Number(&row)[4]) { get_row(rows.first + i, exempt, row); }, rows.size,

@@ -63,7 +63,7 @@ class LaneColumns {
   /// follow by itself.
   void prefetch_next(int first, int end) const {
     if constexpr (lanes > 1) {
-      const std::uintptr_t ahead = (address(1) - address(0)) * lanes;
+      const std::uintptr_t ahead = max<std::uintptr_t>((address(1) - address(0)) * lanes, 64);
       const int row_step = stride_ == 1 ? per_line : 1;
       for (int s = 0; s < lanes; s += adjacent_ ? per_line : 1) {
         for (i64 i = first; i < end; i += row_step) {
@@ -71,6 +71,7 @@ class LaneColumns {
           __builtin_prefetch(reinterpret_cast<const void*>(address(s) + ahead + i * stride_ * sizeof(Element)), 0, 2);
         }
       }
+      compiler_barrier();  // or GCC finds that the function does nothing, and drops it
     }
   }
 
@@ -125,7 +126,6 @@ class LaneSystems {
     for (int j = 0; j < 3; ++j) {
       const int from = j == 0 ? max(first, 1) : first;
       diagonals_[j].read(from, j == 2 ? min(end, last_) : end, plane(rows + from, j));
-      diagonals_[j].prefetch_next(first, end);
     }
     if (first == 0) {
       rows[0][0] = first_lower_;
@@ -138,6 +138,14 @@ class LaneSystems {
     }
     if (has_sides_) {
       sides_.read(first, end, plane(rows + first, 3));
+    }
+  }
+
+  void prefetch_next(int first, int end) const {
+    for (const Diagonal& diagonal : diagonals_) {
+      diagonal.prefetch_next(first, end);
+    }
+    if (has_sides_) {
       sides_.prefetch_next(first, end);
     }
   }

@@ -5,95 +5,121 @@
 #include <limits>
 #include <tessel/detail/tridiagonal/job.hpp>
 
-
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
 
 namespace tessel::detail::tridiagonal {
 
-/// A cache line of real numbers. Two vectors keep a core busy while each waits for its division.
-template <class Real>
-struct Halves {
-  static constexpr int lanes = 64 / sizeof(Real);
-  static constexpr int half = lanes / 2;
-  using Word = std::make_signed_t<BitsOf<Real>>;
-  typedef Real Reals __attribute__((vector_size(32)));  // NOLINT(modernize-use-using): GCC would drop the attribute
-  typedef Word Words __attribute__((vector_size(32)));  // NOLINT(modernize-use-using)
+/// 32 bytes, which GCC and Clang split where the processor has no vector so wide.
+template <class Lane>
+struct Vector {
+  static constexpr int lanes = 32 / sizeof(Lane);
+  typedef Lane Raw __attribute__((vector_size(32)));  // NOLINT(modernize-use-using): GCC would drop the attribute
+
+  Raw raw;
+
+  Vector() = default;
+  // NOLINTBEGIN(modernize-use-equals-default,cert-oop54-cpp): GCC would copy by halves, for which a load must wait
+  Vector(const Vector& other) : raw(other.raw) {}
+  Vector& operator=(const Vector& other) {
+    raw = other.raw;
+    return *this;
+  }
+  // NOLINTEND(modernize-use-equals-default,cert-oop54-cpp)
+  Vector(const Raw& from) : raw(from) {}  // NOLINT(google-explicit-constructor,hicpp-explicit-conversions)
 };
 
-/// A bool for each lane, as its sign bit.
+/// c - l u, rounded once. On x86-64, packs are only for a processor that has these instructions.
+#ifdef __x86_64__
+__attribute__((target("avx2,fma"))) inline Vector<double> fused_difference(const Vector<double>& c,
+                                                                           const Vector<double>& l,
+                                                                           const Vector<double>& u) {
+  return _mm256_fnmadd_pd(l.raw, u.raw, c.raw);
+}
+
+__attribute__((target("avx2,fma"))) inline Vector<float> fused_difference(const Vector<float>& c,
+                                                                          const Vector<float>& l,
+                                                                          const Vector<float>& u) {
+  return _mm256_fnmadd_ps(l.raw, u.raw, c.raw);
+}
+
+inline bool has_packs() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"); }
+
+/// All work on packs is done within such a call.
+template <class Body>
+__attribute__((target("avx2,fma"), flatten, noinline)) void with_packs(const Body& body) {
+  body();
+}
+#else
+inline bool has_packs() { return true; }
+
+template <class Body>
+__attribute__((flatten)) void with_packs(const Body& body) {
+  body();
+}
+
+template <class Real>
+Vector<Real> fused_difference(const Vector<Real>& c, const Vector<Real>& l, const Vector<Real>& u) {
+  Vector<Real> result = c;
+  for (int s = 0; s < Vector<Real>::lanes; ++s) {
+    result.raw[s] = fused(-l.raw[s], u.raw[s], c.raw[s]);
+  }
+  return result;
+}
+#endif
+
+/// A bool for each lane, as all of its bits.
 template <class Real>
 struct Mask {
-  typename Halves<Real>::Words low = {};
-  typename Halves<Real>::Words high = {};
+  Vector<std::make_signed_t<BitsOf<Real>>> words;
 
-  friend Mask operator&&(const Mask& a, const Mask& b) { return {a.low & b.low, a.high & b.high}; }
-  friend Mask operator||(const Mask& a, const Mask& b) { return {a.low | b.low, a.high | b.high}; }
-  friend Mask operator!(const Mask& a) { return {~a.low, ~a.high}; }
+  friend Mask operator&&(const Mask& a, const Mask& b) { return {a.words.raw & b.words.raw}; }
+  friend Mask operator||(const Mask& a, const Mask& b) { return {a.words.raw | b.words.raw}; }
+  friend Mask operator!(const Mask& a) { return {~a.words.raw}; }
 
-  friend bool lane(const Mask& mask, int s) { return (s < half ? mask.low[s] : mask.high[s - half]) < 0; }
-  friend void set_lane(Mask& mask, int s, bool value) { (s < half ? mask.low : mask.high)[s % half] = value ? -1 : 0; }
+  friend bool lane(const Mask& mask, int s) { return mask.words.raw[s] != 0; }
+  friend void set_lane(Mask& mask, int s, bool value) { mask.words.raw[s] = value ? -1 : 0; }
   friend bool all_lanes(const Mask& mask) {
-    const auto both = mask.low & mask.high;
-    u64 words[4];
-    __builtin_memcpy(words, &both, sizeof(words));
-    return (words[0] & words[1] & words[2] & words[3]) == ~u64{0};
+    const auto wide = reinterpret_cast<Vector<u64>::Raw>(mask.words.raw);
+    return (wide[0] & wide[1] & wide[2] & wide[3]) == ~u64{0};
   }
-
- private:
-  static constexpr int half = Halves<Real>::half;
 };
 
 template <class T, bool = is_real<T>>
 struct Pack {
   using value_type = T;
-  using Reals = typename Halves<T>::Reals;
-  using Words = typename Halves<T>::Words;
+  using Raw = typename Vector<T>::Raw;
 
-  Reals low;
-  Reals high;
+  Vector<T> v;
 
-  static Pack of(T x) { return {x - Reals{}, x - Reals{}}; }
+  static Pack of(T x) { return {x - Raw{}}; }
   friend T lane(const Pack& x, int s) { return reinterpret_cast<const T*>(&x)[s]; }
   friend void set_lane(Pack& x, int s, T value) { reinterpret_cast<T*>(&x)[s] = value; }
 
-  friend Pack operator-(const Pack& x) { return {-x.low, -x.high}; }
-  friend Mask<T> operator<(const Pack& a, const Pack& b) { return {a.low < b.low, a.high < b.high}; }
-  friend Mask<T> operator<=(const Pack& a, const Pack& b) { return {a.low <= b.low, a.high <= b.high}; }
-  friend Pack plus(const Pack& a, const Pack& b) { return {a.low + b.low, a.high + b.high}; }
-  friend Pack scaled(const Pack& x, T factor) { return {x.low * factor, x.high * factor}; }
-  friend Pack quotient(const Pack& a, const Pack& b) { return {a.low / b.low, a.high / b.high}; }
+  friend Pack operator-(const Pack& x) { return {-x.v.raw}; }
+  friend Mask<T> operator<(const Pack& a, const Pack& b) { return {a.v.raw < b.v.raw}; }
+  friend Mask<T> operator<=(const Pack& a, const Pack& b) { return {a.v.raw <= b.v.raw}; }
+  friend Pack plus(const Pack& a, const Pack& b) { return {a.v.raw + b.v.raw}; }
+  friend Pack scaled(const Pack& x, T factor) { return {x.v.raw * factor}; }
+  friend Pack quotient(const Pack& a, const Pack& b) { return {a.v.raw / b.v.raw}; }
+  friend Pack minus_product(const Pack& c, const Pack& l, const Pack& u) { return {fused_difference(c.v, l.v, u.v)}; }
   friend Pack either(const Mask<T>& first, const Pack& a, const Pack& b) {
-    return {first.low < 0 ? a.low : b.low, first.high < 0 ? a.high : b.high};
-  }
-
-  friend Pack minus_product(const Pack& c, const Pack& l, const Pack& u) {
-    Pack result;
-    subtract_product(c.low, l.low, u.low, result.low);
-    subtract_product(c.high, l.high, u.high, result.high);
-    return result;
+    return {first.words.raw < 0 ? a.v.raw : b.v.raw};
   }
 
   friend Pack sum_of_parts(const Pack& x) {
-    constexpr auto rest = static_cast<typename Halves<T>::Word>(~FloatFormat<BitsOf<T>>::sign);
-    return {reinterpret_cast<Reals>(reinterpret_cast<Words>(x.low) & rest),
-            reinterpret_cast<Reals>(reinterpret_cast<Words>(x.high) & rest)};
+    using Bits = typename Vector<BitsOf<T>>::Raw;
+    return {reinterpret_cast<Raw>(reinterpret_cast<Bits>(x.v.raw) & ~FloatFormat<BitsOf<T>>::sign)};
   }
-  friend Mask<T> is_zero(const Pack& x) { return {x.low == 0, x.high == 0}; }
+  friend Mask<T> is_zero(const Pack& x) { return {x.v.raw == 0}; }
   friend Mask<T> all_finite(const Pack& x) { return sum_of_parts(x) < of(infinite<T>()); }
   friend Mask<T> is_usable_pivot(const Pack& x) { return !is_zero(x) && all_finite(x); }
   friend Mask<T> outweighs(const Pack& a, const Pack& b) {
     return !(sum_of_parts(a) <= sum_of_parts(b)) && sum_of_parts(b) <= of(infinite<T>());
   }
   friend Pack multiplier(const Pack& entry, const Pack& pivot) {
-    return quotient(entry, either(is_zero(pivot), of(1), pivot));
-  }
-
- private:
-  static void subtract_product(const Reals& c, const Reals& l, const Reals& u, Reals& result) {
-    Reals made = {};
-    for (int s = 0; s < Halves<T>::half; ++s) {
-      made[s] = fused(-l[s], u[s], c[s]);
-    }
-    result = made;
+    return either(is_zero(pivot), entry, quotient(entry, pivot));
   }
 };
 
@@ -155,15 +181,15 @@ struct Pack<T, false> {
  private:
   // These take copies, so that the caller's packs can stay in registers.
   TESSEL_OUTLINED static Mask<Real> outweighs_by_lanes(Pack a, Pack b) {
-    Mask<Real> result;
-    for (int s = 0; s < Halves<Real>::lanes; ++s) {
+    Mask<Real> result{};
+    for (int s = 0; s < Vector<Real>::lanes; ++s) {
       set_lane(result, s, outweighs(lane(a, s), lane(b, s)));
     }
     return result;
   }
 
   TESSEL_OUTLINED static Pack quotient_by_lanes(Pack a, Pack b) {
-    for (int s = 0; s < Halves<Real>::lanes; ++s) {
+    for (int s = 0; s < Vector<Real>::lanes; ++s) {
       set_lane(a, s, quotient(lane(a, s), lane(b, s)));
     }
     return a;
@@ -174,7 +200,7 @@ struct Pack<T, false> {
 template <class Number>
 inline constexpr int lanes_of = 1;
 template <class T>
-inline constexpr int lanes_of<Pack<T>> = Halves<RealOf<T>>::lanes;
+inline constexpr int lanes_of<Pack<T>> = Vector<RealOf<T>>::lanes;
 
 template <class T>
 T lane(const T& x, int /*s*/) {

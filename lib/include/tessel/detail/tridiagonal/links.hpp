@@ -52,8 +52,8 @@ TESSEL_FUNCTION Link<Number> eliminate_part(const GetRow& get_row, int size, con
   return link;
 }
 
-/// Calls take(i, unknown) for each row of a part. pair(edge, which) gives one of the pair at its left edge, 0, or at its
-/// right one, 1.
+/// Calls take(i, unknown) for each row of a part. pair(edge, which) gives one of the pair at its left edge, 0, or at
+/// its right one, 1.
 template <class T, class Pair, class Take>
 TESSEL_FUNCTION void substitute_part(const T (*pivot_rows)[6], int size, const Pair& pair, const Take& take) {
   T x[5] = {T{}, pair(1, 0), pair(1, 1), pair(0, 0), pair(0, 1)};
