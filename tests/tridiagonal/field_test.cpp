@@ -126,7 +126,7 @@ TYPED_TEST(TridiagonalField, ItsShapesMustAgree) {
 
 TYPED_TEST(TridiagonalField, ItMayBeEmpty) {
   using Space = typename TypeParam::memory_space;
-  for (const auto& [nx, ny, n] : {std::array{0, 3, 20}, {3, 0, 20}, {2, 3, 0}}) {
+  for (const auto& [nx, ny, n] : {std::array<int, 3>{0, 3, 20}, {3, 0, 20}, {2, 3, 0}}) {
     const Kokkos::View<double***, Space> a("a", nx, ny, n);
     const Kokkos::View<double***, Space> b("b", nx, ny, n);
     const Kokkos::View<int**, Space> status("status", nx, ny);

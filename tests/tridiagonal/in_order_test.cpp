@@ -95,6 +95,8 @@ void check_extremes(Context<Exec>& context, int n) {
   }
   const int solved = check_bits(context, all, right, Storage::rows);
   EXPECT_TRUE(solved >= 6 && solved < 18) << solved;
+  const Batch<T> scaled_sides = at_all_scales(random_sides<T>(15, n, 1));
+  EXPECT_GE(check_bits(context, at_all_scales(dominant<T>(15, n)), scaled_sides, Storage::interleaved), 12);
 }
 
 TYPED_TEST(TridiagonalInOrder, ZerosAndTheEndsOfTheRangeHaveThoseBits) {

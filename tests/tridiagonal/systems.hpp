@@ -96,6 +96,20 @@ Batch<T> with_odd_entries(Batch<T> all) {
   return all;
 }
 
+/// By turns, a system is left as it is, or scaled to where complex numbers have rules of their own.
+template <class T>
+Batch<T> at_all_scales(Batch<T> all) {
+  using Real = RealOf<T>;
+  using Limits = std::numeric_limits<Real>;
+  const Real scales[] = {1, Limits::min(), Limits::max() / Real{7.01}, Limits::min() / 64, Limits::min() * 64};
+  for (std::size_t s = 0; s < all.size(); ++s) {
+    for (T& entry : all[s].entries) {
+      entry *= scales[s % std::size(scales)];
+    }
+  }
+  return all;
+}
+
 template <class T>
 Batch<T> random_sides(std::size_t count, int n, int sides) {
   return batch_of<T>(static_cast<int>(count), [&](int s) { return random_matrix<T>(n, sides, 3 + s); });

@@ -155,6 +155,12 @@ TYPED_TEST(Tridiagonal, APartitionedSystemHasTheBitsOfOneThread) {
     check_against_one_thread(this->context(), with_odd_entries(dominant<double>(12, n)), options);
     check_against_one_thread(this->context(), with_odd_entries(dominant<Complex>(12, n)), options);
   }
+  for (const int n : {5, 31, 128, 129, 130, 257}) {
+    const TridiagonalOptions options{n % 2 == 1, true};
+    check_against_one_thread(this->context(), random_diagonals<double>(7, n, options.periodic), options);
+    check_against_one_thread(this->context(), at_all_scales(dominant<Complex>(7, n)), options);
+    check_against_one_thread(this->context(), at_all_scales(dominant<float>(11, n)), options);
+  }
   const Batch<double> diagonals = dominant<double>(1, 100);
   const Batch<double> right = random_sides<double>(1, 100, 1);
   EXPECT_NE(solve_both_ways(this->context(), diagonals, right, {false, true}).solutions[0].entries,
