@@ -43,7 +43,7 @@ struct Tridiagonals {
     Random random(seed, place, array);
     T drawn = random.uniform<Real>();
     if constexpr (!detail::is_real<T>) {
-      drawn.imag(random.uniform<Real>() / 8);
+      drawn = T(drawn.real() * 7 / 8, random.uniform<Real>() / 8);
     }
     if (shape.kind == TridiagonalCase::barely_dominant && array < 3) {
       return drawn / Real{4096} + static_cast<Real>(array == 1 ? 2 : -1);

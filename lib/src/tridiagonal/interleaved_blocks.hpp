@@ -128,11 +128,7 @@ class InterleavedBlocks {
     return found;
   }
 
-  [[nodiscard]] typename Job::Place place(int s) const {
-    const auto [item, index] = blocks_[s];
-    const TridiagonalJob<T>& job = all_.job;
-    return {all_, job.items_interleave() ? index * job.items() + item : item * level_.links + index, level_.links};
-  }
+  [[nodiscard]] typename Job::Place place(int s) const { return {all_, blocks_[s].item, blocks_[s].index}; }
 
   [[nodiscard]] LaneSystems<Values, T> lane_systems() const {
     TridiagonalSystem<T> systems[lanes];

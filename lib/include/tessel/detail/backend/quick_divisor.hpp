@@ -1,5 +1,5 @@
 // Division with no branch, and with most of the work done before the dividend is known. Away from the ends of the range
-// it nearly always gives the bits of quotient(). That is no promise, so it serves only to predict a result.
+// it nearly always gives the bits of quotient(), and a rounding test tells when it is certain to have.
 #pragma once
 
 #include <tessel/detail/backend/scalars.hpp>
@@ -46,16 +46,40 @@ class QuickDivisor {
   /// The correction is made with magnitudes, which keeps the sign of a quotient that is zero.
   TESSEL_FUNCTION T divide(T dividend) const {
     const T first = rounded_product(dividend, reciprocal_);
-    const T excess = fused(std::fabs(divisor_), first, negated_if(!has_minus_sign(divisor_), dividend));
-    return fused(-std::fabs(reciprocal_), excess, first);
+    return fused(-std::fabs(reciprocal_), excess(first, dividend), first);
+  }
+
+  /// Clears `certain` unless the result is the correctly rounded one. It is if one more correction, made a little too
+  /// large, would not change it (Ziv, 1991); provided that neither the reciprocal nor the remainder has underflowed.
+  TESSEL_FUNCTION T divide(T dividend, bool& certain) const {
+    constexpr int top = RealFormat<T>::bias;
+    const T result = divide(dividend);
+    const T ample = rounded_product(std::fabs(reciprocal_), T{1 + 0x1p-20});
+    const bool settled = fused(-ample, excess(result, dividend), result) == result;
+    const bool in_range = has_exponent(divisor_, 4 - top, top - 4) & has_exponent(result, -top, top) &
+                          (has_exponent(dividend, RealFormat<T>::fraction_bits + 4 - top, top) | is_zero(dividend));
+    certain = certain & settled & in_range;
+    return result;
   }
 
  private:
+  TESSEL_FUNCTION T excess(T estimate, T dividend) const {
+    return fused(std::fabs(divisor_), estimate, negated_if(!has_minus_sign(divisor_), dividend));
+  }
+
+  /// Zero and the subnormal numbers have minus the bias.
+  TESSEL_FUNCTION static bool has_exponent(T x, int least, int most) {
+    constexpr int shift = RealFormat<T>::fraction_bits % 32;
+    const auto word = static_cast<u32>(magnitude_bits(x) >> (8 * sizeof(T) - 32));
+    return word - (static_cast<u32>(least + RealFormat<T>::bias) << shift) < static_cast<u32>(most + 1 - least)
+                                                                                 << shift;
+  }
+
   T divisor_ = 1;
   T reciprocal_ = 1;
 };
 
-/// Smith's rule, whose two last divisions share their reciprocal.
+/// Smith's rule, whose two last divisions share their reciprocal. Terms whose quotients are certain need no rescaling.
 template <class T>
 class QuickDivisor<T, false> {
   using Real = RealOf<T>;
@@ -65,7 +89,7 @@ class QuickDivisor<T, false> {
   TESSEL_FUNCTION explicit QuickDivisor(const T& divisor)
       : flat_(magnitude_bits(divisor.real()) >= magnitude_bits(divisor.imag())),
         ratio_(QuickDivisor<Real>(flat_ ? divisor.real() : divisor.imag())
-                   .divide(flat_ ? divisor.imag() : divisor.real())),
+                   .divide(flat_ ? divisor.imag() : divisor.real(), certain_)),
         shared_(SmithTerms<Real>::of(T{}, divisor, flat_, ratio_).divisor) {}
 
   TESSEL_FUNCTION T divide(const T& dividend) const {
@@ -73,7 +97,15 @@ class QuickDivisor<T, false> {
     return T(shared_.divide(terms.re), shared_.divide(terms.im));
   }
 
+  TESSEL_FUNCTION T divide(const T& dividend, bool& certain) const {
+    const auto terms = SmithTerms<Real>::of(dividend, T{}, flat_, ratio_);
+    certain = certain & certain_;
+    const Real re = shared_.divide(terms.re, certain);
+    return T(re, shared_.divide(terms.im, certain));
+  }
+
  private:
+  bool certain_ = true;  // the ratio
   bool flat_ = true;
   Real ratio_ = 0;
   QuickDivisor<Real> shared_;

@@ -27,7 +27,7 @@ struct JoinParts : PartitionedJob<T, true> {
   typename Base::Level level;
 
   TESSEL_FUNCTION void operator()(i64 number) const {
-    const typename Base::Place place(*this, number, level.links);
+    const auto place = Base::Place::numbered(*this, number, level.links);
     const int first = place.index() * Base::joined;
     const int end = min(first + Base::joined, Base::bottom(this->job.n()).links);
     bool usable = true;
@@ -89,9 +89,7 @@ TESSEL_FUNCTION void check_and_solve(const Run& run, const TridiagonalJob<T>& jo
     level.start = 0;
     run("", level.links, JoinParts<T>{all, level});
     const bool closed = level.links == 1;
-    for (; level.links > 1; level = level.above()) {
-      run("", level.above().links, JoinLinks<T, false, true>{all, level});
-    }
+    level = join_upwards(run, all, level, 1);
     run("", closed ? 0 : 1, CloseRing<T, true>{all, level});
   }
   run_partitioned(run, PartitionedJob<T, false>{job, workspace});

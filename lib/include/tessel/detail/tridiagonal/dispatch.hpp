@@ -21,12 +21,15 @@ int lanes_per_item(const Device& device, const TridiagonalJob<T>& job) {
   return widest < 2 || chunks < 2 ? 1 : static_cast<int>(ceil_div(chunks, ceil_div(chunks, widest)));
 }
 
-/// Whether PartitionedInTeam takes the job.
+/// The level from which PartitionedInTeam takes the job.
 template <class T>
-bool suits_teams(const TridiagonalJob<T>& job) {
-  if (const char* e = getenv("TRI_NOTEAM"))
-    return false;  // TUNE
-  return job.partitioned() && job.n() <= tuning::team_threads * tuning::part_rows;
+typename PartitionedJob<T, true>::Level level_for_teams(const Device& device, const TridiagonalJob<T>& job) {
+  auto level = PartitionedJob<T, true>::bottom(job.n());
+  int lv = getenv("TRI_LV") ? atoi(getenv("TRI_LV")) : 0;  // TUNE
+  while (level.links > tuning::team_threads || (lv-- > 0 && level.links > 1)) {
+    level = level.above();
+  }
+  return level;
 }
 
 template <class Exec, class T>
@@ -46,14 +49,27 @@ class GpuPhases {
 
   void partitioned(const PartitionedJob<T, true>& all) const {
     const TridiagonalJob<T>& job = all.job;
-    if (job.status.data != nullptr && (job.sides() > 1 || !suits_teams(job))) {
+    const auto bottom = all.bottom(job.n());
+    const PartitionedInTeam<T> top{all, level_for_teams(device_of(exec_), job)};
+    const bool at_once = top.level.span == 1;
+    if (job.status.data != nullptr && (job.sides() > 1 || !at_once)) {
       by_threads("tessel::tridiagonal::status", job.count, ClearStatus<T>{job});
     }
-    if (suits_teams(job)) {
-      const PartitionedInTeam<T> kernel{job, all.bottom(job.n()).links};
-      launch_gpu(exec_, "tessel::tridiagonal::partitioned", ceil_div(job.items(), kernel.items_per_team()), kernel);
-    } else {
-      run_partitioned(*this, all);
+    if (!at_once) {
+      by_threads("tessel::tridiagonal::parts", job.items() * bottom.links, EliminateParts<T, false, true>{all});
+      join_upwards(*this, all, bottom, top.level.links);
+    }
+    if (getenv("TRI_OC2"))
+      launch_gpu(exec_, "x", top.teams(), PartitionedInTeam < T, sizeof(T) == 16 ? 2 : 5 > {all, top.level});
+    else  // TUNE
+      if (getenv("TRI_OCC"))
+        launch_gpu(exec_, "x", top.teams(), PartitionedInTeam < T,
+                   sizeof(T) == 4 ? 6 : tuning::teams_per_sm<T> + 1 > {all, top.level});
+      else  // TUNE
+        launch_gpu(exec_, "tessel::tridiagonal::partitioned", top.teams(), top);
+    if (!at_once && job.b.cols > 0) {
+      find_pairs_downwards(*this, all, bottom, top.level);
+      by_threads("tessel::tridiagonal::unknowns", job.items() * bottom.links, EliminateParts<T, true, true>{all});
     }
   }
 
@@ -77,11 +93,21 @@ class GpuPhases {
   const Exec& exec_;
 };
 
+template <class Exec, class T>
+bool needs_workspace([[maybe_unused]] const Exec& exec, const TridiagonalCall<T>& call) {
+  if constexpr (is_gpu<Exec>) {
+    return call.job.partitioned() ? level_for_teams(device_of(exec), call.job).span > 1
+                                  : call.factors.entries.data == nullptr;
+  } else {
+    return call.job.partitioned();
+  }
+}
+
 /// Gives the call its workspace, if it needs one, and runs it.
 template <class Exec, class T>
 void run_call(Workspace<Exec>& workspace, TridiagonalCall<T> call) {
   const TridiagonalJob<T>& job = call.job;
-  if (job.partitioned() ? !(is_gpu<Exec> && suits_teams(job)) : is_gpu<Exec> && call.factors.entries.data == nullptr) {
+  if (needs_workspace(workspace.exec(), call)) {
     call.workspace = static_cast<T*>(
         workspace.acquire(job.items() * tridiagonal_workspace_of_item<T>(job.n(), job.options) * sizeof(T)));
   }

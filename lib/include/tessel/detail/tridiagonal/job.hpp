@@ -3,35 +3,11 @@
 
 #include <tessel/detail/backend/intrinsics.hpp>
 #include <tessel/detail/lu/job.hpp>
+#include <tessel/detail/team/vector_load.hpp>
+#include <tessel/detail/tridiagonal/front.hpp>
 #include <tessel/detail/tridiagonal/tuning.hpp>
 
 namespace tessel::detail::tridiagonal {
-
-// sensitivity.hpp overloads these for its dual numbers, and a CPU has them for packs of numbers.
-using detail::minus_product;
-using detail::plus;
-using lu::is_usable_pivot;
-using lu::multiplier;
-
-/// Whether a is the better pivot.
-template <class T>
-TESSEL_FUNCTION bool outweighs(const T& a, const T& b) {
-  return pivot_magnitude(a) > pivot_magnitude(b);
-}
-
-/// The operator would choose between the addresses of complex numbers, and so move them out of registers.
-template <class Flag, class T>
-TESSEL_FUNCTION T either(const Flag& first, const T& a, const T& b) {
-  if constexpr (is_real<T>) {
-    return first ? T{a} : T{b};
-  } else {
-    return T(either(first, a.real(), b.real()), either(first, a.imag(), b.imag()));
-  }
-}
-
-/// bool, or one for each lane of a pack.
-template <class Number>
-using FlagOf = decltype(outweighs(Number{}, Number{}));
 
 /// tessel::TridiagonalOptions
 struct Options {
@@ -93,6 +69,13 @@ struct TridiagonalSystem {
   /// far fewer instructions than working out each address.
   template <int Count>
   TESSEL_FUNCTION void load(int first, int end, T (&rows)[Count][4]) const {
+    if constexpr (TESSEL_DEVICE_PASS && sizeof(T) < sizeof(Packet<T>)) {
+      if (end - first >= Count && is_in_packets(lower.from(first)) && is_in_packets(diagonal.from(first)) &&
+          is_in_packets(upper.from(first)) && (b.data == nullptr || is_in_packets(b.read_only().from(first)))) {
+        load_packets(first, rows);
+        return;
+      }
+    }
     const auto step_through = [&](int j, Strided<const T> from, bool skip_first, int wanted) {
       TESSEL_UNROLL
       for (int i = 0; i < Count; ++i, from = from.from(1)) {
@@ -104,6 +87,31 @@ struct TridiagonalSystem {
     step_through(1, diagonal.from(first), false, count);
     step_through(2, upper.from(first), false, end < n || periodic ? count : count - 1);
     step_through(3, (b.data != nullptr ? b.read_only() : diagonal).from(first), false, b.data != nullptr ? count : 0);
+  }
+
+  TESSEL_FUNCTION static bool is_in_packets(Strided<const T> from) {
+    return from.stride == 1 && reinterpret_cast<std::uintptr_t>(from.data) % sizeof(Packet<T>) == 0;
+  }
+
+  /// A GPU's cache looks up in turn each line that a warp's load touches. With lanes far apart that is all that a load
+  /// costs, whatever its width. With no b, the diagonal stands in for it.
+  template <int Count>
+  TESSEL_FUNCTION void load_packets(int first, T (&rows)[Count][4]) const {
+    const auto take = [&](int j, const T* from, int corner, bool skip_corner) {
+      TESSEL_UNROLL
+      for (int i = 0; i < Count; i += Packet<T>::size) {
+        const bool whole = !skip_corner || corner / Packet<T>::size != i / Packet<T>::size;
+        const Packet<T> some = whole ? *reinterpret_cast<const Packet<T>*>(from + first + i) : Packet<T>{};
+        TESSEL_UNROLL
+        for (int k = 0; k < Packet<T>::size; ++k) {
+          rows[i + k][j] = whole || i + k == corner ? T{some.item[k]} : T{from[first + i + k]};
+        }
+      }
+    };
+    take(0, lower.data, 0, first == 0 && !periodic);
+    take(1, diagonal.data, 0, false);
+    take(2, upper.data, Count - 1, first + Count == n && !periodic);
+    take(3, b.data != nullptr ? b.data : diagonal.data, 0, false);
   }
 };
 
@@ -172,56 +180,5 @@ struct TridiagonalJob {
     }
   }
 };
-
-/// A few equations in a few unknowns, each with its right-hand side last, in registers.
-template <class T, int Rows, int Cols>
-struct Front {
-  T rows[Rows][Cols];
-
-  /// Brings the first largest entry of column k to row k, and eliminates those below it, which become multipliers.
-  /// Returns whether rows moved.
-  TESSEL_FUNCTION FlagOf<T> eliminate(int k) {
-    FlagOf<T> moved{};
-    TESSEL_UNROLL_IN_LIB_TOO
-    for (int i = k + 1; i < Rows; ++i) {
-      const FlagOf<T> better = outweighs(rows[i][k], rows[k][k]);
-      moved = moved || better;
-      TESSEL_UNROLL_IN_LIB_TOO
-      for (int j = k; j < Cols; ++j) {
-        const T kept = rows[k][j];
-        rows[k][j] = either(better, rows[i][j], kept);
-        rows[i][j] = either(better, kept, rows[i][j]);
-      }
-    }
-    TESSEL_UNROLL_IN_LIB_TOO
-    for (int i = k + 1; i < Rows; ++i) {
-      rows[i][k] = multiplier(rows[i][k], rows[k][k]);
-      TESSEL_UNROLL_IN_LIB_TOO
-      for (int j = k + 1; j < Cols; ++j) {
-        rows[i][j] = minus_product(rows[i][j], rows[i][k], rows[k][j]);
-      }
-    }
-    return moved;
-  }
-};
-
-/// Unknown k of a pivot row, given those after it.
-template <class T, int Cols>
-TESSEL_FUNCTION T solve_row(const T (&row)[Cols], int k, const T (&unknowns)[Cols - 1]) {
-  T sum = row[Cols - 1];
-  TESSEL_UNROLL_IN_LIB_TOO
-  for (int j = Cols - 2; j > k; --j) {
-    sum = minus_product(sum, row[j], unknowns[j]);
-  }
-  return quotient(sum, row[k]);
-}
-
-template <class T, int Cols>
-TESSEL_FUNCTION void copy_row(const T (&from)[Cols], T (&to)[Cols]) {
-  TESSEL_UNROLL_IN_LIB_TOO
-  for (int j = 0; j < Cols; ++j) {
-    to[j] = from[j];
-  }
-}
 
 }  // namespace tessel::detail::tridiagonal

@@ -58,15 +58,21 @@ struct PartitionedJob {
   /// One link of one item. Threads with neighbouring numbers get neighbouring words.
   class Place {
    public:
-    TESSEL_FUNCTION Place(const PartitionedJob& all, i64 number, int links)
+    /// That which has this number among all links of a level.
+    TESSEL_FUNCTION static Place numbered(const PartitionedJob& all, i64 number, int links) {
+      const i64 items = all.job.items();
+      if (items == 1) {
+        return {all, 0, static_cast<int>(number)};
+      }
+      return all.job.items_interleave() ? Place(all, number % items, static_cast<int>(number / items))
+                                        : Place(all, number / links, static_cast<int>(number % links));
+    }
+
+    TESSEL_FUNCTION Place(const PartitionedJob& all, i64 item, int index)
         : items_(all.job.items()),
           interleave_(all.job.items_interleave()),
-          item_(items_ == 1   ? 0
-                : interleave_ ? number % items_
-                              : number / links),
-          index_(static_cast<int>(items_ == 1   ? number
-                                  : interleave_ ? number / items_
-                                                : number % links)),
+          item_(item),
+          index_(index),
           parts_(bottom(all.job.n()).links),
           workspace_(all.workspace) {}
 
@@ -149,7 +155,7 @@ struct EliminateParts : PartitionedJob<T, Checked> {
 
   TESSEL_FUNCTION void operator()(i64 number) const {
     const auto level = Base::bottom(this->job.n());
-    const typename Base::Place place(*this, number, level.links);
+    const auto place = Base::Place::numbered(*this, number, level.links);
     const TridiagonalSystem<T> system = this->job[place.item()];
     const Part part(place.index(), system.n);
     if constexpr (Down) {
@@ -157,10 +163,13 @@ struct EliminateParts : PartitionedJob<T, Checked> {
           solve_part(system, part, [&](int edge, int which) { return place.pair(place.index() + edge, which); });
       this->job.report(place.item(), finite ? 0 : system.n + 1);
     } else {
-      link_part(system, part, Checked && this->job.status.data != nullptr, [&](const auto& link, bool usable) {
-        place.store(level, link);
-        this->job.report(place.item(), usable ? 0 : 1);
-      });
+      link_part(
+          system, part, Checked && this->job.status.data != nullptr,
+          [&](const auto& link, bool usable) {
+            place.store(level, link);
+            this->job.report(place.item(), usable ? 0 : 1);
+          },
+          [](int /*i*/, const auto& /*row*/) {});
     }
   }
 };
@@ -175,7 +184,7 @@ struct JoinLinks : PartitionedJob<T, Checked> {
 
   TESSEL_FUNCTION void operator()(i64 number) const {
     const auto level = below.above();
-    const typename Base::Place place(*this, number, level.links);
+    const auto place = Base::Place::numbered(*this, number, level.links);
     const int first = place.index() * joined;
     const int size = min(int{joined}, below.links - first);
     if constexpr (Down) {
@@ -245,7 +254,7 @@ struct CloseRing : PartitionedJob<T, Checked> {
   typename PartitionedJob<T, Checked>::Level top;
 
   TESSEL_FUNCTION void operator()(i64 item) const {
-    const typename PartitionedJob<T, Checked>::Place place(*this, item, 1);
+    const typename PartitionedJob<T, Checked>::Place place(*this, item, 0);
     T x[2] = {};
     const bool usable = solve_ring(place.template load<Dual<T>>(top, 0), x);
     place.pair(0, 0) = x[0];

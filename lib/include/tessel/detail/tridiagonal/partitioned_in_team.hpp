@@ -1,13 +1,15 @@
-// The elimination of partitioned.hpp, with its bits, in one launch. A team takes as many items as it has a thread for
-// each part of. The links stay in scratch, and so do the pivot rows of the joins, which are therefore not done again.
+// The elimination of partitioned.hpp, with its bits, from one level up and down again in one launch. A team takes as
+// many items as it has a thread for each of that level's links. The links stay in scratch, and so do the pivot rows of
+// the joins, and a thread keeps those of its part: nothing is done again. From the bottom level, it is the whole solve,
+// and needs no workspace.
 #pragma once
 
-#include <tessel/detail/tridiagonal/parts.hpp>
+#include <tessel/detail/tridiagonal/partitioned.hpp>
 
 namespace tessel::detail::tridiagonal {
 
-/// A slot for each part. It holds the link that starts there. Once that is joined to the one on its left, it holds the
-/// pivot rows of the join instead, and in the end the pair at its left edge too.
+/// A slot for each link of the first level. It holds the link that starts there. Once that is joined to the one on its
+/// left, it holds the pivot rows of the join instead, and in the end the pair at its left edge too.
 template <class T>
 class LinkSlots {
  public:
@@ -59,55 +61,92 @@ class LinkSlots {
   int flags_[slots];
 };
 
-template <class T>
-struct PartitionedInTeam {
+template <class T, int Teams = tuning::teams_per_sm<T>>
+struct PartitionedInTeam : PartitionedJob<T, true> {
+  using Base = PartitionedJob<T, true>;
   static constexpr int threads = tuning::team_threads;
-  static constexpr int teams_per_sm = tuning::teams_per_sm<T>;
-  static constexpr int joined = tuning::parts_joined;
+  static constexpr int teams_per_sm = Teams;
   using Scratch = LinkSlots<T>;
 
-  TridiagonalJob<T> job;
-  int parts;
+  typename Base::Level level;
 
-  TESSEL_FUNCTION int items_per_team() const { return threads / parts; }
+  TESSEL_FUNCTION int items_per_team() const { return threads / level.links; }
+  [[nodiscard]] i64 teams() const { return ceil_div(this->job.items(), items_per_team()); }
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& slots) const {
+    const TridiagonalJob<T>& job = this->job;
     const i64 first_item = i64{team.index()} * items_per_team();
     const auto items = static_cast<int>(min<i64>(items_per_team(), job.items() - first_item));
     const int rank = team.rank();
-    const bool has_part = rank < items * parts;
-    const int item = job.items_interleave() ? rank % items : rank / parts;
-    const int index = job.items_interleave() ? rank / items : rank % parts;
-    const int base = item * parts;
+    const bool has_link = rank < items * level.links;
+    const int item = job.items_interleave() ? rank % items : rank / level.links;
+    const int index = job.items_interleave() ? rank / items : rank % level.links;
 
-    if (has_part) {
-      link_part(job[first_item + item], Part(index, job.n()), job.status.data != nullptr,
-                [&](const auto& link, bool usable) { slots.store(base + index, link, usable); });
+    PivotRows pivot_rows;
+    if (has_link) {
+      take_link(slots, item * level.links, first_item + item, index, pivot_rows);
     }
-    int span = 1;
+    int height = 0;
     TESSEL_UNROLL_BY(1)
-    for (; span < parts; span *= joined) {
+    for (; span_at(height) < level.links; ++height) {
       team.barrier();  // the links of the level below are stored
-      join(slots, group_of(rank, items, span));
+      join(slots, group_of(rank, items, height));
     }
     if (rank < items) {
-      close_ring(slots, rank * parts, first_item + rank);
+      close_ring(slots, rank * level.links, first_item + rank);
     }
     TESSEL_UNROLL_BY(1)
-    while ((span /= joined) > 0) {
-      find_pairs(slots, group_of(rank, items, span));
+    while (height-- > 0) {
+      find_pairs(slots, group_of(rank, items, height));
       team.barrier();  // this level's pairs are stored, and the status of the pivots
     }
-    if (has_part && job.b.cols > 0) {
-      const bool finite = solve_part(job[first_item + item], Part(index, job.n()), [&](int edge, int which) {
-        return slots.pair(index + edge < parts ? base + index + edge : base, which);
-      });
-      job.report(first_item + item, finite ? 0 : job.n() + 1);
+    if (has_link && job.b.cols > 0) {
+      give_pairs(slots, item * level.links, first_item + item, index, pivot_rows);
     }
   }
 
  private:
+  /// A GPU has these in local memory, which leaves the registers to the joins.
+  using PivotRows = T[tuning::part_rows][6];
+
+  static_assert(tuning::parts_joined == 4);
+  TESSEL_FUNCTION static int span_at(int height) { return 1 << 2 * height; }
+  TESSEL_FUNCTION static int links_at(int height, int links) { return (links + span_at(height) - 1) >> 2 * height; }
+
+  /// `base` is the item's first slot.
+  TESSEL_FUNCTION void take_link(Scratch& slots, int base, i64 item, int index, PivotRows& pivot_rows) const {
+    if (level.span == 1) {
+      link_part(
+          this->job[item], Part(index, this->job.n()), this->job.status.data != nullptr,
+          [&](const auto& link, bool usable) { slots.store(base + index, link, usable); },
+          [&](int i, const auto& row) {
+            TESSEL_UNROLL
+            for (int j = 0; j < 6; ++j) {
+              pivot_rows[i][j] = value_of(row[j]);
+            }
+          });
+    } else if (const typename Base::Place place(*this, item, index); place.is_perturbed(level, index)) {
+      slots.store(base + index, place.template load<Dual<T>>(level, index), true);
+    } else {
+      slots.store(base + index, place.template load<T>(level, index), true);
+    }
+  }
+
+  TESSEL_FUNCTION void give_pairs(Scratch& slots, int base, i64 item, int index, const PivotRows& pivot_rows) const {
+    if (level.span == 1) {
+      const bool finite =
+          store_unknowns(this->job.side_of(item), Part(index, this->job.n()), pivot_rows, [&](int edge, int which) {
+            return slots.pair(index + edge < level.links ? base + index + edge : base, which);
+          });
+      this->job.report(item, finite ? 0 : this->job.n() + 1);
+    } else {
+      const typename Base::Place place(*this, item, index);
+      place.pair(i64{index} * level.span, 0) = slots.pair(base + index, 0);
+      place.pair(i64{index} * level.span, 1) = slots.pair(base + index, 1);
+    }
+  }
+
   /// The links that one thread joins, by their slots.
   struct Group {
     int size;  // 0 if the thread has none
@@ -117,13 +156,16 @@ struct PartitionedInTeam {
   };
 
   /// At the top, thread i has item i, as it has for the ring.
-  TESSEL_FUNCTION Group group_of(int rank, int items, int span) const {
-    const int groups = (parts + span * joined - 1) / (span * joined);
-    const int base = rank / groups * parts;
-    const int first = rank % groups * span * joined;
-    const int size = min(int{joined}, (parts - first + span - 1) / span);
-    const int end = first + size * span;
-    return {rank < items * groups ? size : 0, base + first, span, end < parts ? base + end : base};
+  TESSEL_FUNCTION Group group_of(int rank, int items, int height) const {
+    const int groups = links_at(height + 1, level.links);
+    if (rank >= items * groups) {
+      return {};
+    }
+    const int base = rank / groups * level.links;
+    const int first = rank % groups * span_at(height + 1);
+    const int size = min(int{Base::joined}, links_at(height, level.links - first));
+    const int end = first + size * span_at(height);
+    return {size, base + first, span_at(height), end < level.links ? base + end : base};
   }
 
   TESSEL_FUNCTION static void join(Scratch& slots, const Group& group) {
@@ -161,7 +203,8 @@ struct PartitionedInTeam {
     const bool usable = solve_ring(slots.template load<Dual<T>>(slot), x);
     slots.pair(slot, 0) = x[0];
     slots.pair(slot, 1) = x[1];
-    job.conclude(item, usable && (slots.flags(slot) & Scratch::unusable) == 0 ? 0 : 1);
+    const int status = usable && (slots.flags(slot) & Scratch::unusable) == 0 ? 0 : 1;
+    level.span == 1 ? this->job.conclude(item, status) : this->job.report(item, status);
   }
 
   TESSEL_FUNCTION static void find_pairs(Scratch& slots, const Group& group) {

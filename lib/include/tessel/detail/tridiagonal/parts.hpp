@@ -15,21 +15,25 @@ TESSEL_FUNCTION bool all_dominant(const T (&rows)[tuning::part_rows][4]) {
   return dominant == tuning::part_rows;
 }
 
-template <class Number, class GetRow, class Take>
-TESSEL_FUNCTION void link_rows(const GetRow& get_row, int size, const Take& take) {
+template <class Number, class GetRow, class Take, class Keep>
+TESSEL_FUNCTION void link_rows(const GetRow& get_row, int size, const Take& take, const Keep& keep) {
   bool usable = true;
-  const Link<Number> link = eliminate_part<Number>(
-      get_row, size, [&](int /*i*/, const Number(&row)[6]) { usable = usable && is_usable_pivot(row[0]); });
+  const Link<Number> link = eliminate_part<Number>(get_row, size, [&](int i, const Number(&row)[6]) {
+    usable = usable && is_usable_pivot(row[0]);
+    keep(i, row);
+  });
   take(link, usable);
 }
 
-/// Calls take(link, whether its pivots are usable). If `checked`, the link of a part that is not dominant is Dual.
-template <class T, class Take>
-TESSEL_FUNCTION void link_part(const TridiagonalSystem<T>& system, const Part& part, bool checked, const Take& take) {
+/// Calls keep(i, row) with each pivot row, and take(link, whether the pivots are usable). If `checked`, the numbers of
+/// a part that is not dominant are Dual.
+template <class T, class Take, class Keep>
+TESSEL_FUNCTION void link_part(const TridiagonalSystem<T>& system, const Part& part, bool checked, const Take& take,
+                               const Keep& keep) {
   T rows[tuning::part_rows][4];
   system.load(part.first, part.first + part.size, rows);
   if (!checked || all_dominant(rows)) {
-    link_rows<T>([&](int i, T(&row)[4]) { copy_row(rows[i], row); }, part.size, take);
+    link_rows<T>([&](int i, T(&row)[4]) { copy_row(rows[i], row); }, part.size, take, keep);
   } else {
     // Each row is loaded again when it is needed: there are no registers to hold them all beside a front of Duals.
     const auto perturbed_row = [&](int i, Dual<T>(&perturbed)[4]) {
@@ -37,27 +41,31 @@ TESSEL_FUNCTION void link_part(const TridiagonalSystem<T>& system, const Part& p
       system.load(part.first + i, row);
       perturb_row(row, tuning::perturbation(system.n), perturbed);
     };
-    link_rows<Dual<T>>(perturbed_row, part.size, take);
+    link_rows<Dual<T>>(perturbed_row, part.size, take, keep);
   }
 }
 
-/// Eliminates the part again, and stores its unknowns. Returns whether they are finite.
+/// Returns whether the unknowns are finite.
 template <class T, class Pair>
-TESSEL_FUNCTION bool solve_part(const TridiagonalSystem<T>& system, const Part& part, const Pair& pair) {
-  constexpr int part_rows = tuning::part_rows;
-  T rows[part_rows][4];
-  system.load(part.first, part.first + part.size, rows);
-  T pivot_rows[part_rows][6] = {};
-  eliminate_part<T>([&](int i, T(&row)[4]) { copy_row(rows[i], row); }, part.size,
-                    [&](int i, const T(&row)[6]) { copy_row(row, pivot_rows[i]); });
-
-  const Strided<T> b = system.b.from(part.first);
+TESSEL_FUNCTION bool store_unknowns(Strided<T> b, const Part& part, const T (&pivot_rows)[tuning::part_rows][6],
+                                    const Pair& pair) {
   bool finite = true;
   substitute_part(pivot_rows, part.size, pair, [&](int i, const T& x) {
-    b[i] = x;
+    b.from(part.first)[i] = x;
     finite = finite && all_finite(x);
   });
   return finite;
+}
+
+/// The same, for which it eliminates the part again.
+template <class T, class Pair>
+TESSEL_FUNCTION bool solve_part(const TridiagonalSystem<T>& system, const Part& part, const Pair& pair) {
+  T rows[tuning::part_rows][4];
+  system.load(part.first, part.first + part.size, rows);
+  T pivot_rows[tuning::part_rows][6] = {};
+  eliminate_part<T>([&](int i, T(&row)[4]) { copy_row(rows[i], row); }, part.size,
+                    [&](int i, const T(&row)[6]) { copy_row(row, pivot_rows[i]); });
+  return store_unknowns(system.b, part, pivot_rows, pair);
 }
 
 }  // namespace tessel::detail::tridiagonal

@@ -22,25 +22,39 @@ TESSEL_FUNCTION constexpr i64 tridiagonal_workspace_of_item(i64 n, Options optio
                                     : SolveInOrder<T>::workspace_of_item(n);
 }
 
-/// Given the links of a level, finds the pairs at their edges; or only the status, if the job has no b.
+/// Joins links from the `lowest` level up to one that has `most_links` at most, and returns that.
 TESSEL_MAY_CALL_HOST
-template <class Run, class T, bool Checked>
-TESSEL_FUNCTION void run_joins(const Run& run, const PartitionedJob<T, Checked>& all,
-                               const typename PartitionedJob<T, Checked>::Level& lowest) {
-  const i64 items = all.job.items();
-  auto level = lowest;
-  int height = 0;
-  for (; level.links > 1; level = level.above(), ++height) {
-    run("tessel::tridiagonal::join", items * level.above().links, JoinLinks<T, false, Checked>{all, level});
+template <class Run, class T, bool Checked, class Level>
+TESSEL_FUNCTION Level join_upwards(const Run& run, const PartitionedJob<T, Checked>& all, Level lowest,
+                                   int most_links) {
+  for (; lowest.links > most_links; lowest = lowest.above()) {
+    run("tessel::tridiagonal::join", all.job.items() * lowest.above().links, JoinLinks<T, false, Checked>{all, lowest});
   }
-  run("tessel::tridiagonal::ring", items, CloseRing<T, Checked>{all, level});
-  while (all.job.b.cols > 0 && height-- > 0) {
-    level = lowest;
-    for (int step = 0; step < height; ++step) {
-      level = level.above();
+  return lowest;
+}
+
+/// Given the pairs at the edges of the `top` level's links, finds those of the `lowest` level's, if the job has a b.
+TESSEL_MAY_CALL_HOST
+template <class Run, class T, bool Checked, class Level>
+TESSEL_FUNCTION void find_pairs_downwards(const Run& run, const PartitionedJob<T, Checked>& all, const Level& lowest,
+                                          Level top) {
+  while (all.job.b.cols > 0 && top.links < lowest.links) {
+    Level below = lowest;
+    while (below.above().links > top.links) {
+      below = below.above();
     }
-    run("tessel::tridiagonal::pairs", items * level.above().links, JoinLinks<T, true, Checked>{all, level});
+    run("tessel::tridiagonal::pairs", all.job.items() * top.links, JoinLinks<T, true, Checked>{all, below});
+    top = below;
   }
+}
+
+/// Given the links of a level, finds the pairs at their edges.
+TESSEL_MAY_CALL_HOST
+template <class Run, class T, bool Checked, class Level>
+TESSEL_FUNCTION void run_joins(const Run& run, const PartitionedJob<T, Checked>& all, const Level& lowest) {
+  const Level top = join_upwards(run, all, lowest, 1);
+  run("tessel::tridiagonal::ring", all.job.items(), CloseRing<T, Checked>{all, top});
+  find_pairs_downwards(run, all, lowest, top);
 }
 
 TESSEL_MAY_CALL_HOST
