@@ -180,6 +180,14 @@ void tridiagonal(On& on, const Reals& lower, const Reals& diagonal, const Reals&
   tessel::TridiagonalFactors<double> factors;
   tessel::tridiagonal_factor(on, lower, diagonal, upper, factors, status);
   tessel::tridiagonal_solve(on, factors, b);
+
+  tessel::tridiagonal_solve(on, lower, diagonal, upper, b, status, {/*periodic=*/false, /*partitioned=*/true});
+}
+
+void lines_of_a_field(On& on, const tessel::TridiagonalFactors<double>& factors, const Kokkos::View<double***>& u) {
+  const Kokkos::LayoutStride y_last(u.extent(0), u.stride(0), u.extent(2), u.stride(2), u.extent(1), u.stride(1));
+  const Kokkos::View<double***, Kokkos::LayoutStride> along_y(u.data(), y_last);
+  tessel::tridiagonal_solve(on, factors, along_y);
 }
 
 KOKKOS_FUNCTION int in_a_kernel(const Member& member, const Table& a, const Reals& lower, const Reals& diagonal,

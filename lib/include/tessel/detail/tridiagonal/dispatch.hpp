@@ -84,8 +84,10 @@ class GpuPhases {
     const Device device = device_of(exec_);
     if (const int width = lanes_per_item(device, step.job); width > 1) {
       const int items_per_team = tuning::team_threads / device.lanes * (device.lanes / width);
+      if constexpr (std::is_same_v<Step, SolveInOrder<T>>) if (getenv("TRI_OCC")) return launch_gpu(exec_, label, ceil_div(step.job.items(), items_per_team), ByLanes<T, Step, sizeof(T) == 4 ? 4 : sizeof(T) == 8 ? 2 : 3>{step, width});  // TUNE
       launch_gpu(exec_, label, ceil_div(step.job.items(), items_per_team), ByLanes<T, Step>{step, width});
     } else {
+      if constexpr (std::is_same_v<Step, SolveInOrder<T>>) if (getenv("TRI_OCC")) return gpu_for_each<lu::tuning::ItemLoop<tuning::teams_per_sm<T> + 1>>(exec_, label, step.job.items(), step);  // TUNE
       by_threads(label, step.job.items(), step);
     }
   }

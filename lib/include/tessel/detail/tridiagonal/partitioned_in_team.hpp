@@ -64,6 +64,7 @@ class LinkSlots {
 template <class T, int Teams = tuning::teams_per_sm<T>>
 struct PartitionedInTeam : PartitionedJob<T, true> {
   using Base = PartitionedJob<T, true>;
+  using Base::job;
   static constexpr int threads = tuning::team_threads;
   static constexpr int teams_per_sm = Teams;
   using Scratch = LinkSlots<T>;
@@ -71,11 +72,10 @@ struct PartitionedInTeam : PartitionedJob<T, true> {
   typename Base::Level level;
 
   TESSEL_FUNCTION int items_per_team() const { return threads / level.links; }
-  [[nodiscard]] i64 teams() const { return ceil_div(this->job.items(), items_per_team()); }
+  [[nodiscard]] i64 teams() const { return ceil_div(job.items(), items_per_team()); }
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& slots) const {
-    const TridiagonalJob<T>& job = this->job;
     const i64 first_item = i64{team.index()} * items_per_team();
     const auto items = static_cast<int>(min<i64>(items_per_team(), job.items() - first_item));
     const int rank = team.rank();
@@ -118,7 +118,7 @@ struct PartitionedInTeam : PartitionedJob<T, true> {
   TESSEL_FUNCTION void take_link(Scratch& slots, int base, i64 item, int index, PivotRows& pivot_rows) const {
     if (level.span == 1) {
       link_part(
-          this->job[item], Part(index, this->job.n()), this->job.status.data != nullptr,
+          job[item], Part(index, job.n()), job.status.data != nullptr,
           [&](const auto& link, bool usable) { slots.store(base + index, link, usable); },
           [&](int i, const auto& row) {
             TESSEL_UNROLL
@@ -136,10 +136,10 @@ struct PartitionedInTeam : PartitionedJob<T, true> {
   TESSEL_FUNCTION void give_pairs(Scratch& slots, int base, i64 item, int index, const PivotRows& pivot_rows) const {
     if (level.span == 1) {
       const bool finite =
-          store_unknowns(this->job.side_of(item), Part(index, this->job.n()), pivot_rows, [&](int edge, int which) {
+          store_unknowns(job.side_of(item), Part(index, job.n()), pivot_rows, [&](int edge, int which) {
             return slots.pair(index + edge < level.links ? base + index + edge : base, which);
           });
-      this->job.report(item, finite ? 0 : this->job.n() + 1);
+      job.report(item, finite ? 0 : job.n() + 1);
     } else {
       const typename Base::Place place(*this, item, index);
       place.pair(i64{index} * level.span, 0) = slots.pair(base + index, 0);
@@ -204,7 +204,7 @@ struct PartitionedInTeam : PartitionedJob<T, true> {
     slots.pair(slot, 0) = x[0];
     slots.pair(slot, 1) = x[1];
     const int status = usable && (slots.flags(slot) & Scratch::unusable) == 0 ? 0 : 1;
-    level.span == 1 ? this->job.conclude(item, status) : this->job.report(item, status);
+    level.span == 1 ? job.conclude(item, status) : job.report(item, status);
   }
 
   TESSEL_FUNCTION static void find_pairs(Scratch& slots, const Group& group) {
