@@ -13,10 +13,8 @@ namespace tessel::detail::tridiagonal {
 /// How many lanes share an item that is eliminated in order: as many as keep all items resident.
 template <class T>
 int lanes_per_item(const Device& device, const TridiagonalJob<T>& job) {
-  const i64 resident_warps = i64{device.sms} * tuning::teams_per_sm<T> * tuning::team_threads / device.lanes;
-  i64 widest = device.lanes / max<i64>(ceil_div(job.items(), resident_warps), 1);
-  if (const char* e = getenv("TRI_W"))
-    widest = atoi(e);  // TUNE
+  const i64 resident_warps = i64{device.sms} * tuning::relay_teams_per_sm * tuning::team_threads / device.lanes;
+  const i64 widest = device.lanes / max<i64>(ceil_div(job.items(), resident_warps), 1);
   const int chunks = chunks_of<T>(job.n());
   return widest < 2 || chunks < 2 ? 1 : static_cast<int>(ceil_div(chunks, ceil_div(chunks, widest)));
 }
@@ -25,8 +23,10 @@ int lanes_per_item(const Device& device, const TridiagonalJob<T>& job) {
 template <class T>
 typename PartitionedJob<T, true>::Level level_for_teams(const Device& device, const TridiagonalJob<T>& job) {
   auto level = PartitionedJob<T, true>::bottom(job.n());
-  int lv = getenv("TRI_LV") ? atoi(getenv("TRI_LV")) : 0;  // TUNE
-  while (level.links > tuning::team_threads || (lv-- > 0 && level.links > 1)) {
+  const i64 crowd = i64{device.sms} * tuning::joining_teams_per_sm<T> * 3 / 2;
+  while (level.links > tuning::team_threads ||
+         (level.links > tuning::most_links_in_a_crowd<T>(level.span == 1, job.items_interleave()) &&
+          job.items() > crowd * (tuning::team_threads / level.links))) {
     level = level.above();
   }
   return level;
@@ -59,14 +59,7 @@ class GpuPhases {
       by_threads("tessel::tridiagonal::parts", job.items() * bottom.links, EliminateParts<T, false, true>{all});
       join_upwards(*this, all, bottom, top.level.links);
     }
-    if (getenv("TRI_OC2"))
-      launch_gpu(exec_, "x", top.teams(), PartitionedInTeam < T, sizeof(T) == 16 ? 2 : 5 > {all, top.level});
-    else  // TUNE
-      if (getenv("TRI_OCC"))
-        launch_gpu(exec_, "x", top.teams(), PartitionedInTeam < T,
-                   sizeof(T) == 4 ? 6 : tuning::teams_per_sm<T> + 1 > {all, top.level});
-      else  // TUNE
-        launch_gpu(exec_, "tessel::tridiagonal::partitioned", top.teams(), top);
+    launch_gpu(exec_, "tessel::tridiagonal::partitioned", top.teams(), top);
     if (!at_once && job.b.cols > 0) {
       find_pairs_downwards(*this, all, bottom, top.level);
       by_threads("tessel::tridiagonal::unknowns", job.items() * bottom.links, EliminateParts<T, true, true>{all});
@@ -84,11 +77,9 @@ class GpuPhases {
     const Device device = device_of(exec_);
     if (const int width = lanes_per_item(device, step.job); width > 1) {
       const int items_per_team = tuning::team_threads / device.lanes * (device.lanes / width);
-      if constexpr (std::is_same_v<Step, SolveInOrder<T>>) if (getenv("TRI_OCC")) return launch_gpu(exec_, label, ceil_div(step.job.items(), items_per_team), ByLanes<T, Step, sizeof(T) == 4 ? 4 : sizeof(T) == 8 ? 2 : 3>{step, width});  // TUNE
       launch_gpu(exec_, label, ceil_div(step.job.items(), items_per_team), ByLanes<T, Step>{step, width});
     } else {
-      if constexpr (std::is_same_v<Step, SolveInOrder<T>>) if (getenv("TRI_OCC")) return gpu_for_each<lu::tuning::ItemLoop<tuning::teams_per_sm<T> + 1>>(exec_, label, step.job.items(), step);  // TUNE
-      by_threads(label, step.job.items(), step);
+      gpu_for_each<lu::tuning::ItemLoop<tuning::in_order_teams_per_sm>>(exec_, label, step.job.items(), step);
     }
   }
 

@@ -91,12 +91,7 @@ struct Front {
     }
     TESSEL_UNROLL_IN_LIB_TOO
     for (int i = k + 1; i < Rows; ++i) {
-#ifdef NATIVE
-      if constexpr (Cols == 4 && is_real<T>)
-        rows[i][k] = lu::multiplier(rows[i][k], rows[k][k]);
-      else  // TUNE
-#endif
-        rows[i][k] = multiplier(rows[i][k], rows[k][k]);
+      rows[i][k] = multiplier(rows[i][k], rows[k][k]);
       TESSEL_UNROLL_IN_LIB_TOO
       for (int j = k + 1; j < Cols; ++j) {
         rows[i][j] = minus_product(rows[i][j], rows[i][k], rows[k][j]);
@@ -114,10 +109,6 @@ TESSEL_FUNCTION T solve_row(const T (&row)[Cols], int k, const T (&unknowns)[Col
   for (int j = Cols - 2; j > k; --j) {
     sum = minus_product(sum, row[j], unknowns[j]);
   }
-#ifdef NATIVE
-  if constexpr (Cols == 4 && is_real<T>)
-    return quotient(sum, row[k]);  // TUNE
-#endif
   return over_pivot<false>(sum, row[k]);
 }
 

@@ -253,10 +253,10 @@ TESSEL_FUNCTION void run_by_lanes(const SolveWithFactors<T>& step, const ItemLan
 }
 
 /// The kernel that takes a step of in_order.hpp with `width` lanes for each item.
-template <class T, class Step, int Teams = tuning::teams_per_sm<T>>
+template <class T, class Step>
 struct ByLanes {
   static constexpr int threads = tuning::team_threads;
-  static constexpr int teams_per_sm = Teams;
+  static constexpr int teams_per_sm = tuning::relay_teams_per_sm;
   using Scratch = NoScratch;
 
   Step step;

@@ -61,12 +61,12 @@ class LinkSlots {
   int flags_[slots];
 };
 
-template <class T, int Teams = tuning::teams_per_sm<T>>
+template <class T>
 struct PartitionedInTeam : PartitionedJob<T, true> {
   using Base = PartitionedJob<T, true>;
   using Base::job;
   static constexpr int threads = tuning::team_threads;
-  static constexpr int teams_per_sm = Teams;
+  static constexpr int teams_per_sm = tuning::joining_teams_per_sm<T>;
   using Scratch = LinkSlots<T>;
 
   typename Base::Level level;
@@ -135,10 +135,9 @@ struct PartitionedInTeam : PartitionedJob<T, true> {
 
   TESSEL_FUNCTION void give_pairs(Scratch& slots, int base, i64 item, int index, const PivotRows& pivot_rows) const {
     if (level.span == 1) {
-      const bool finite =
-          store_unknowns(job.side_of(item), Part(index, job.n()), pivot_rows, [&](int edge, int which) {
-            return slots.pair(index + edge < level.links ? base + index + edge : base, which);
-          });
+      const bool finite = store_unknowns(job.side_of(item), Part(index, job.n()), pivot_rows, [&](int edge, int which) {
+        return slots.pair(index + edge < level.links ? base + index + edge : base, which);
+      });
       job.report(item, finite ? 0 : job.n() + 1);
     } else {
       const typename Base::Place place(*this, item, index);

@@ -30,13 +30,27 @@ inline constexpr double dominance = 1 + 0x1p-8;
 template <class T>
 inline constexpr int chunk_rows = sizeof(T) <= 8 ? 8 : 4;
 
-/// Three teams leave a thread 168 registers, and complex double would spill up to 850 bytes.
+/// Threads in a team of any kernel. One that partitions has a thread for each part of 1,024 rows.
+inline constexpr int team_threads = 128;
+
+/// With a thread for each system. Three teams leave it 168 registers.
+inline constexpr int in_order_teams_per_sm = 3;
+/// With several lanes for each. A relay is a tenth slower if it spills.
+inline constexpr int relay_teams_per_sm = 2;
+/// For the phases of a partitioned system. With three, complex double would spill up to 850 bytes.
 template <class T>
 inline constexpr int teams_per_sm = sizeof(T) <= 8 ? 3 : 2;
+/// Most of a team waits while it joins links, so one more is worth a few spills.
+template <class T>
+inline constexpr int joining_teams_per_sm = sizeof(T) <= 8 ? 4 : 2;
 
-/// Threads in a team of either kernel that shares a system, by chunks or by parts. It has a thread for each part of
-/// 1,024 rows.
-inline constexpr int team_threads = 128;
+/// In a batch of more teams than the device holds, a level with more links than this gets launches of its own, which
+/// keep all threads busy. The bottom one does only if its joins are slow, or if a team would have too few of an
+/// interleaved batch's systems to fill a sector: it must then load its rows twice.
+template <class T>
+constexpr int most_links_in_a_crowd(bool bottom, bool interleaved) {
+  return !bottom ? 8 : sizeof(T) > 8 ? 15 : interleaved ? 32 : team_threads;
+}
 
 /// With more lanes for each system than this, a warp has too few systems to fill a sector of interleaved factors.
 inline constexpr int widest_on_interleaved_factors = 8;
