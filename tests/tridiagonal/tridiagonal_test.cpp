@@ -133,6 +133,13 @@ TYPED_TEST(Tridiagonal, AnyLengthMayBePartitioned) {
   }
 }
 
+// On a GPU, the lowest levels then get launches of their own.
+TYPED_TEST(Tridiagonal, ManyPartitionedSystems) {
+  const int count = detail::is_gpu<TypeParam> && !small_inputs<TypeParam>() ? 2500 : 80;
+  check_partitioned(this->context(), waves<double>(count, 300), {false, true}, 1, Storage::interleaved);
+  check_partitioned(this->context(), dominant<Complex>(count, 260), {true}, 1, Storage::rows);
+}
+
 // One thread in a kernel takes the phases of a partitioned system one by one, with no vectors and no scratch.
 template <class T, class Exec>
 void check_against_one_thread(Context<Exec>& context, const Batch<T>& diagonals, const TridiagonalOptions& options) {

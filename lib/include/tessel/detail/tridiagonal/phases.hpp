@@ -53,7 +53,7 @@ TESSEL_MAY_CALL_HOST
 template <class Run, class T, bool Checked, class Level>
 TESSEL_FUNCTION void run_joins(const Run& run, const PartitionedJob<T, Checked>& all, const Level& lowest) {
   const Level top = join_upwards(run, all, lowest, 1);
-  run("tessel::tridiagonal::ring", all.job.items(), CloseRing<T, Checked>{all, top});
+  run("tessel::tridiagonal::join", all.job.items(), CloseRing<T, Checked>{all, top});
   find_pairs_downwards(run, all, lowest, top);
 }
 
