@@ -202,6 +202,7 @@ struct TridiagonalRows {
       many(n, Order::layout_left, for_doubles(1.3));
       many(n, Order::layout_right, floor_ratio);
     }
+    many(4096, Order::layout_right, floor_ratio);
     many(0, Order::layout_right, for_doubles(2));
     if (is_double<T>) {
       for (const Order order : {Order::layout_left, Order::layout_right}) {
@@ -217,6 +218,7 @@ struct TridiagonalRows {
     few(5400, 72, Order::layout_right, for_doubles(1.3));
     few(5400, 72, Order::layout_left, floor_ratio);
     few(8192, 256, Order::layout_right, floor_ratio);
+    few(256, 2048, Order::layout_right, floor_ratio);
     for (const auto& [n, in_order, partitioned] : {std::tuple{512, 0.4, 1.0}, {1024, 0.7, 1.3}}) {
       few(n, n, Order::layout_right, in_order);
       few(n, n, Order::layout_right, is_double<T> ? in_order : 0, Case::barely_dominant);

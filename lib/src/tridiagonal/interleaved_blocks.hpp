@@ -159,7 +159,7 @@ class InterleavedBlocks {
   template <class Number>
   Flag eliminate(const LaneSystems<Values, T>& systems, Link<Number> (&links)[block_parts], bool keep) {
     Flag usable = !Flag{};
-    const auto note = [&](const auto& row, int k, auto& kept) {
+    const auto note = [&](const auto& row, int k, [[maybe_unused]] auto& kept) {
       usable = usable && is_usable_pivot(row[k]);
       if constexpr (!is_dual<Number>) {
         keep ? copy_row(row, kept) : void();

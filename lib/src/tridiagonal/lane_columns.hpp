@@ -63,7 +63,7 @@ class LaneColumns {
   /// follow by itself.
   void prefetch_next(int first, int end) const {
     if constexpr (lanes > 1) {
-      const std::uintptr_t ahead = max<std::uintptr_t>((address(1) - address(0)) * lanes, 64);
+      const auto ahead = max<std::uintptr_t>((address(1) - address(0)) * lanes, 64);
       const int row_step = stride_ == 1 ? per_line : 1;
       for (int s = 0; s < lanes; s += adjacent_ ? per_line : 1) {
         for (i64 i = first; i < end; i += row_step) {

@@ -32,6 +32,12 @@ TESSEL_FUNCTION RealOf<T> quick_magnitude(const T& x) {
   }
 }
 
+/// With &&, a GPU would branch.
+template <class... Flags>
+TESSEL_FUNCTION bool all_hold(Flags... flags) {
+  return (... & static_cast<int>(flags)) != 0;
+}
+
 /// Multiplies by the reciprocal, and corrects that once by the remainder (Markstein, 1990).
 template <class T, bool = is_real<T>>
 class QuickDivisor {
@@ -56,9 +62,10 @@ class QuickDivisor {
     const T result = divide(dividend);
     const T ample = rounded_product(std::fabs(reciprocal_), T{1 + 0x1p-20});
     const bool settled = fused(-ample, excess(result, dividend), result) == result;
-    const bool in_range = has_exponent(divisor_, 4 - top, top - 4) & has_exponent(result, -top, top) &
-                          (has_exponent(dividend, RealFormat<T>::fraction_bits + 4 - top, top) | is_zero(dividend));
-    certain = certain & settled & in_range;
+    const bool has_remainder = has_exponent(dividend, RealFormat<T>::fraction_bits + 4 - top, top);
+    const bool in_range = all_hold(has_exponent(divisor_, 4 - top, top - 4), has_exponent(result, -top, top),
+                                   !all_hold(!has_remainder, !is_zero(dividend)));
+    certain = all_hold(certain, settled, in_range);
     return result;
   }
 
@@ -99,7 +106,7 @@ class QuickDivisor<T, false> {
 
   TESSEL_FUNCTION T divide(const T& dividend, bool& certain) const {
     const auto terms = SmithTerms<Real>::of(dividend, T{}, flat_, ratio_);
-    certain = certain & certain_;
+    certain = all_hold(certain, certain_);
     const Real re = shared_.divide(terms.re, certain);
     return T(re, shared_.divide(terms.im, certain));
   }

@@ -48,7 +48,7 @@ struct WaitingRow {
 /// Repeats a step of WaitingRow on the right-hand sides alone. Returns the pivot row's.
 template <class T>
 TESSEL_FUNCTION T step_forward(T& waiting, T side, T multiplier, FlagOf<T> moved) {
-  const T pivots_side = either(moved, side, waiting);
+  T pivots_side = either(moved, side, waiting);
   waiting = minus_product(either(moved, waiting, side), multiplier, pivots_side);
   return pivots_side;
 }

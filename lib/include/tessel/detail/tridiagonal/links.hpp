@@ -8,7 +8,7 @@ namespace tessel::detail::tridiagonal {
 
 /// Each row has the coefficients of the right pair, those of the left pair, and the right-hand side.
 template <class Number>
-struct Link {
+struct Link {  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming): in its implicit assignment
   static constexpr int entries = 10;
   Number rows[2][5];
 };
