@@ -37,6 +37,24 @@ inline void in_a_kernel(const Reference& exec, Outputs& out) {
   }
 }
 
-inline std::vector<Workload> in_kernel_workloads() { return {{"solves in a kernel", in_a_kernel}}; }
+/// The first warp of each team takes the system, with lanes on its rows or on its columns.
+inline void in_a_warp(const Reference& exec, Outputs& out) {
+  for (const bool by_rows : {false, true}) {
+    const auto columns = matrices<Complex>(1, 7, 7);
+    const Strided<Complex***> rows(columns.data(), Kokkos::LayoutStride(1, 49, 7, 7, 7, 1));
+    const test::SolveInKernel<Reference, Complex> kernel{by_rows ? test::Solver::dense : test::Solver::fused,
+                                                         true,
+                                                         by_rows ? rows : columns,
+                                                         matrices<Complex>(1, 7, 2),
+                                                         column(matrices<int>(1, 7)),
+                                                         column(matrices<int>(1, 2))};
+    kernel.run(exec, 2, 4);
+    out.add(by_rows ? "by rows" : "by columns", kernel.b);
+  }
+}
+
+inline std::vector<Workload> in_kernel_workloads() {
+  return {{"solves in a kernel", in_a_kernel}, {"solves in a warp", in_a_warp}};
+}
 
 }  // namespace tessel::own::lu

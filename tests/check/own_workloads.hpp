@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "check/own_banded_workloads.hpp"
+#include "check/own_block_tridiagonal_workloads.hpp"
 #include "check/own_in_kernel_workloads.hpp"
 #include "check/own_lu_workloads.hpp"
 #include "check/own_mpi_workloads.hpp"
@@ -193,7 +194,7 @@ inline std::vector<Workload> every_workload() {
                             {"deposition", deposit_weights},
                             {"tile queue", draw_tiles}};
   for (const auto& more :
-       {lu::dense_workloads(), lu::banded_workloads(), lu::tridiagonal_workloads(), lu::in_kernel_workloads()}) {
+       {lu::dense_workloads(), lu::banded_workloads(), lu::tridiagonal_workloads(), lu::in_kernel_workloads(), lu::block_tridiagonal_workloads()}) {
     all.insert(all.end(), more.begin(), more.end());
   }
   return all;

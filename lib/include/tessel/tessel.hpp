@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tessel/banded.hpp>
+#include <tessel/block_tridiagonal.hpp>
 #include <tessel/compact.hpp>
 #include <tessel/context.hpp>
 #include <tessel/digest.hpp>

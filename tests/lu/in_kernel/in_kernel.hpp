@@ -24,6 +24,7 @@ struct SolveInKernel {
   View<T***> b;
   View<int**> pivots;
   View<int**> status;  // as each thread got it
+  Pivoting pivoting = Pivoting::partial;
 
   KOKKOS_INLINE_FUNCTION std::int64_t workspace_size() const {
     return tridiagonal_workspace<T>(b.extent(1), b.extent(2), {solver == Solver::periodic});
@@ -82,14 +83,14 @@ struct SolveInKernel {
     const auto sides = Kokkos::subview(b, member.league_rank(), all, all);
     const auto rows = Kokkos::subview(pivots, member.league_rank(), all);
     if (solver == Solver::fused) {
-      return solve(who..., matrix, sides);
+      return solve(who..., matrix, sides, LuOptions{pivoting});
     }
     if (solver == Solver::banded) {
       const int result = banded_factor(who..., matrix, int{lower_width}, int{upper_width}, rows);
       return result + banded_solve(who..., matrix, int{lower_width}, int{upper_width}, rows, sides);
     }
     if (solver == Solver::dense || solver == Solver::transposed) {
-      const int result = lu_factor(who..., matrix, rows);
+      const int result = lu_factor(who..., matrix, rows, LuOptions{pivoting});
       return result + lu_solve(who..., matrix, rows, sides,
                                LuSolveOptions{solver == Solver::dense ? Transpose::none : Transpose::conjugate});
     }

@@ -93,12 +93,84 @@ TYPED_TEST(InKernel, AnyTeamOrOneThreadGivesTheBitsOfTheCall) {
       check_in_kernel<double>(this->exec(), solver, threads == 1 ? 1 : 26 + threads % 5, threads, lanes);
     }
     check_in_kernel<Complex>(this->exec(), solver, 11, 5, 2);
+    check_in_kernel<Complex>(this->exec(), solver, 11, 1, 8);
   }
   for (const int threads : {0, 33}) {
     for (const int n : {2, 8, 9, 33, 130}) {
       check_in_kernel<double>(this->exec(), Solver::periodic, n, threads, 1);
     }
     check_in_kernel<double>(this->exec(), Solver::tridiagonal, 1030, threads, 1);
+  }
+}
+
+/// Ties and zeros of either sign, a zero column, an infinity, a NaN, and a side that is not finite.
+template <class T>
+Problem<T> awkward_problem(int rows, int cols, int sides) {
+  Problem<T> problem{random_batch<T>(6, rows, cols), random_batch<T>(6, rows, sides)};
+  for (T& entry : problem.a[1].entries) {
+    entry = std::round(standard(entry).real() * 2);
+  }
+  for (int i = 0; i < rows; ++i) {
+    problem.a[2](i, cols / 2) = T{};
+  }
+  problem.a[3](rows - 1, cols / 3) = std::numeric_limits<RealOf<T>>::infinity();
+  problem.a[4](rows / 2, cols - 1) = detail::nan_of<T>();
+  problem.b[5](0, sides - 1) = std::numeric_limits<RealOf<T>>::infinity();
+  return problem;
+}
+
+/// A matrix that is not square is only factored.
+template <class T, class Exec>
+void check_dense_in_kernel(const Exec& exec, Solver solver, std::array<int, 3> shape, std::pair<int, int> team,
+                           Storage storage, Pivoting pivoting = Pivoting::partial) {
+  const auto [rows, cols, sides] = shape;
+  SCOPED_TRACE(testing::Message() << "solver " << static_cast<int>(solver) << ", " << rows << " x " << cols << ", team "
+                                  << team.first << " x " << team.second << ", storage " << static_cast<int>(storage));
+  Problem<T> problem = awkward_problem<T>(rows, cols, sides);
+  const Stored<T, Exec> a(problem.a, storage);
+  const Stored<T, Exec> b(problem.b, storage);
+  const auto pivots = unset_ints<Exec>(6, std::min(rows, cols), storage);
+  const auto status = unset_ints<Exec>(6, std::max(team.first, 1));
+  SolveInKernel<Exec, T>{solver, team.first > 0, a.matrices(), b.matrices(), pivots.columns(), status.columns(), pivoting}
+      .run(exec, team.first, team.second);
+  Batch<int> swaps = pivots.values();
+  for (int s = 0; s < 6; ++s) {
+    const Factors<T> factors = plain_factor(problem.a[s], pivoting);
+    problem.a[s] = factors.lu;
+    swaps[s] = solver == Solver::fused ? swaps[s] : factors.pivots;
+    if (rows == cols) {
+      problem.b[s] = plain_solve(factors, problem.b[s], solver == Solver::transposed);
+    }
+    const int expected = solver == Solver::fused ? solve_status(factors, problem.b[s])
+                                                 : factors.status + (rows == cols ? 0 : bad_arguments);
+    EXPECT_EQ(status.values()[s](0, 0), expected);
+    problem.b[s](0, 0) *= 2;
+  }
+  EXPECT_TRUE(a.holds(problem.a));
+  EXPECT_TRUE(b.holds(problem.b));
+  EXPECT_TRUE(pivots.holds(swaps));
+}
+
+/// On a GPU these lie on both sides of one and of two rows to a lane, for whole warps and for smaller teams.
+TYPED_TEST(InKernel, DenseSolvesEqualPlainElimination) {
+  int turn = 0;
+  for (const auto& [n, threads, lanes] :
+       {std::tuple(1, 1, 2), {3, 0, 1}, {4, 1, 2}, {5, 1, 2}, {7, 0, 1}, {9, 3, 8}, {16, 1, 8}, {23, 3, 4}, {30, 0, 1},
+        {32, 1, 32}, {33, 5, 8}, {53, 2, 32}, {64, 1, 32}, {65, 1, 32}}) {
+    for (const Solver solver : {Solver::dense, Solver::transposed, Solver::fused}) {
+      if (++turn % 3 == n % 3 || n < 33 || !small_inputs<TypeParam>()) {
+        check_dense_in_kernel<double>(this->exec(), solver, {n, n, 1 + turn % 2}, {threads, lanes}, storages[turn % 4]);
+      }
+    }
+  }
+  for (const Storage storage : storages) {
+    const Solver solver = storage == Storage::rows || storage == Storage::gaps ? Solver::dense : Solver::fused;
+    check_dense_in_kernel<float>(this->exec(), solver, {21, 21, 9}, {1, 16}, storage);
+    check_dense_in_kernel<Complex>(this->exec(), solver, {14, 14, 5}, {2, 8}, storage);
+    check_dense_in_kernel<double>(this->exec(), solver, {11, 11, 17}, {2, 8}, storage);
+    check_dense_in_kernel<double>(this->exec(), solver, {7, 7, 1}, {1, 4}, storage, Pivoting::none);
+    check_dense_in_kernel<double>(this->exec(), Solver::dense, {15, 6, 1}, {1, 8}, storage);
+    check_dense_in_kernel<double>(this->exec(), Solver::dense, {10, 19, 1}, {1, 8}, storage);
   }
 }
 

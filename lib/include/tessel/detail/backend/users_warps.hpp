@@ -6,6 +6,9 @@
 //   shuffle(value, from)   within a working warp
 //   barrier()              for the whole team
 //   share(value, use)      gives all threads use(of), where of(w) is the value of warp w's first lane
+//   gpu                    whether lanes run together. If so, there is also
+//   first_warp()           all lanes that the first warp has, be they a power of two or not, with GpuTeam's lanes(),
+//                          lane(), shuffle, reduce_max and sync_lanes. Only those for which has_caller() may call them
 #pragma once
 
 #include <tessel/detail/backend/intrinsics.hpp>
@@ -16,6 +19,7 @@ namespace tessel::detail {
 /// On a CPU, each thread is a warp of one lane.
 template <class Member, class>
 struct UsersWarps {
+  static constexpr bool gpu = false;
   static constexpr int items = 16;
   const Member& member;
 
@@ -54,8 +58,38 @@ struct UsersWarps {
 /// Threads and vector lanes are taken as the hardware packs them. A team of less than a warp uses a power of two.
 template <class Member>
 struct UsersWarps<Member, std::enable_if_t<std::is_same_v<Member, Lanes<Gpu>::Member>>> {
+  static constexpr bool gpu = true;
   static constexpr int items = 1;
   const Member& member;
+
+  /// Lanes that a small team lacks count as having exited, so the mask is a constant.
+  struct FirstWarp {
+    const Member& member;
+
+    __device__ bool has_caller() const { return rank() < Lanes<Gpu>::width(member); }
+    __device__ int lanes() const { return min(Lanes<Gpu>::width(member), size()); }
+    __device__ static int lane() { return rank(); }
+    __device__ void sync_lanes() const { Lanes<Gpu>::sync(member); }
+
+    template <class T>
+    __device__ T shuffle(const T& value, int from) const {
+      return Lanes<Gpu>::shuffle(member, value, from);
+    }
+
+    template <int Group>
+    __device__ u32 reduce_max(u32 word) const {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+      return Lanes<Gpu>::reduce_max(member, word);
+#else
+      for (int distance = 1; distance < lanes(); distance *= 2) {
+        word = max(word, shuffle(word, lane() >= distance ? lane() - distance : lane() - distance + lanes()));
+      }
+      return word;
+#endif
+    }
+  };
+
+  __device__ FirstWarp first_warp() const { return {member}; }
 
   __device__ int lanes() const { return min(Lanes<Gpu>::width(member), 1 << (63 - leading_zeros(size()))); }
   __device__ int lane() const { return rank() & (lanes() - 1); }

@@ -1,9 +1,14 @@
-// The dense calls within a user's kernel: the arguments are checked, and a group runs the unblocked LU.
+// The dense calls within a user's kernel: the arguments are checked, and the work goes to whoever does it soonest.
+//
+// On a GPU a team leaves a small system to its first warp (warp_lu.hpp). On a CPU one thread calls compiled code, which
+// has vectors and FMA whatever the user's flags. All else is the unblocked LU, by the whole group.
 #pragma once
 
+#include <tessel/detail/backend/users_warps.hpp>
 #include <tessel/detail/core/kernel_scope.hpp>
 #include <tessel/detail/lu/arguments.hpp>
-#include <tessel/detail/lu/unblocked.hpp>
+#include <tessel/detail/lu/in_kernel_job.hpp>
+#include <tessel/detail/lu/warp_lu.hpp>
 #include <tessel/detail/team/group.hpp>
 
 namespace tessel::detail::lu {
@@ -25,6 +30,34 @@ TESSEL_FUNCTION int reject_arguments(const Group& group) {
   return bad_arguments;
 }
 
+template <template <class> class Job, class T>
+TESSEL_FUNCTION int run_by(const SingleThread& thread, const Job<T>& job) {
+#if TESSEL_HOST_PASS
+  if (suits_compiled_code(job.a.rows)) {
+    return cpu_run(job.template as<std::conditional_t<is_real<T>, T, std::complex<RealOf<T>>>>());
+  }
+#endif
+  return with_subnormals([&] { return run_unblocked(thread, job); });
+}
+
+template <class Member, class Job>
+TESSEL_FUNCTION int run_by(const UserTeamGroup<Member>& group, const Job& job) {
+  const UsersWarps<Member> warps{group.member};
+  int status = 0;
+  if constexpr (UsersWarps<Member>::gpu) {
+    const auto warp = warps.first_warp();
+    if (!suits_a_warp(warp.lanes(), job.a.rows, job.b.cols)) {
+      return with_subnormals([&] { return run_unblocked(group, job); });
+    }
+    if (warp.has_caller()) {
+      status = with_subnormals([&] { return run_by_warp(warp, job); });
+    }
+  } else if (warps.warp() == 0) {
+    status = run_by(SingleThread(), job);
+  }
+  return warps.share(status, [](const auto& of) { return of(0); });
+}
+
 template <class Group, class A, class Pivots>
 TESSEL_FUNCTION int factor_by(const Group& group, const A& a_view, const Pivots& pivots, bool pivoting) {
   using Traits = SystemTraits<A, 2>;
@@ -35,15 +68,7 @@ TESSEL_FUNCTION int factor_by(const Group& group, const A& a_view, const Pivots&
   if (static_cast<int>(pivots.extent(0)) != min(a.rows, a.cols)) {
     return reject_arguments(group);
   }
-  return with_subnormals([&] { return eliminate(group, a, matrices<int, 0>(pivots).column(0), pivoting); });
-}
-
-template <class Group, class T>
-TESSEL_FUNCTION void conjugate_if(const Group& team, bool wanted, const Matrix<T>& b) {
-  if (wanted && !is_real<T>) {
-    team.each(b.rows, b.cols, b.column_major(), [&](int i, int j) { b(i, j) = conjugate(b(i, j)); });
-    team.barrier();  // other threads take these entries next
-  }
+  return run_by(group, FactorOne<ElementOf<A>>{a, matrices<int, 0>(pivots).column(0), {}, pivoting});
 }
 
 template <class Group, class A, class Pivots, class B>
@@ -60,12 +85,7 @@ TESSEL_FUNCTION int substitute_by(const Group& group, const A& a_view, const Piv
   if (a.rows != a.cols || b.rows != a.rows || !pivots_are_rows(pivots, a.rows)) {
     return reject_arguments(group);
   }
-  return with_subnormals([&] {
-    conjugate_if(group, how.conjugated, b);
-    substitute(group, how.transposed ? a.transposed() : a, matrices<const int, 0>(pivots).column(0), b, how.transposed);
-    conjugate_if(group, how.conjugated, b);
-    return 0;
-  });
+  return run_by(group, SubstituteOne<T>{how.transposed ? a.transposed() : a, matrices<const int, 0>(pivots).column(0), b, how});
 }
 
 template <class Group, class A, class B>
@@ -80,14 +100,7 @@ TESSEL_FUNCTION int solve_by(const Group& team, const A& a_view, const B& b_view
   if (a.rows != a.cols || b.rows != a.rows) {
     return reject_arguments(team);
   }
-  const int status = with_subnormals([&] {
-    const int of_pivots = eliminate(team, a, {}, pivoting, {}, b);
-    solve_triangles(team, a.read_only(), b, false);
-    return of_pivots;
-  });
-  const bool finite = all_finite_in(b);
-  team.barrier();  // all have looked at the solution before the caller changes it
-  return status == 0 && !finite ? a.rows + 1 : status;
+  return run_by(team, FactorOne<T>{a, {}, b, pivoting});
 }
 
 }  // namespace tessel::detail::lu

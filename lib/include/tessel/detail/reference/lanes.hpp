@@ -113,6 +113,7 @@ struct FiberLanes {
 /// Each thread's vector lanes are a warp.
 template <class Exec>
 struct UsersWarps<reference::TeamMember<Exec>> {
+  static constexpr bool gpu = true;
   static constexpr int items = 1;
   const reference::FiberMember& member;
 
@@ -122,6 +123,15 @@ struct UsersWarps<reference::TeamMember<Exec>> {
   TESSEL_FUNCTION int warps() const { return min(member.team_size(), +most_warps); }
   TESSEL_FUNCTION int warp() const { return member.team_rank(); }
   TESSEL_FUNCTION void barrier() const { member.team_barrier(); }
+
+  TESSEL_FUNCTION UsersWarps first_warp() const { return *this; }
+  TESSEL_FUNCTION bool has_caller() const { return warp() == 0; }
+  TESSEL_FUNCTION void sync_lanes() const { FiberLanes::sync(member); }
+
+  template <int Group>
+  TESSEL_FUNCTION u32 reduce_max(u32 word) const {
+    return FiberLanes::reduce_max(member, word);
+  }
 
   template <class T>
   TESSEL_FUNCTION T shuffle(const T& value, int from) const {

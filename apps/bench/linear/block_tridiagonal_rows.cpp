@@ -1,0 +1,9 @@
+#include "bench/linear/block_tridiagonal_rows.hpp"
+
+namespace tessel::bench {
+
+void add_block_tridiagonal_rows(Plan& plan) {
+  for_each_scalar_and_space([&](auto scalar, auto exec) { add_block_tridiagonal_rows_of<decltype(scalar), decltype(exec)>(plan); });
+}
+
+}  // namespace tessel::bench
