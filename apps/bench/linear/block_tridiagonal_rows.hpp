@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <tessel/banded.hpp>
 #include <tessel/block_tridiagonal.hpp>
 
 #include "bench/linear/block_thomas_cublas.hpp"
@@ -135,7 +134,7 @@ class BlockWork {
       all.push_back(baseline("cuBLAS batched", [] {}, [loop] { loop.factor(); }, [loop] { loop.solve(); }));
     }
 #endif
-    if constexpr (is_gpu<Exec> || has_lapack) {
+    if constexpr (!is_gpu<Exec> && has_lapack) {
       all.push_back(as_band());
     }
     return all;
@@ -200,30 +199,19 @@ class BlockWork {
             }};
   }
 
-  /// On a GPU, narrow bands go to a thread each, which is quickest if they are interleaved.
   Contender as_band() {
-    const Order order = is_gpu<Exec> && shape_.m <= 6 ? Order::layout_left : Order::columns;
     const int width = shape_.width();
     const int rows = shape_.n * shape_.m;
-    const auto band = batch_at<Exec>(band_.data(), shape_.count, 3 * width + 1, rows, order);
-    const auto x = batch_at<Exec>(x_.data(), shape_.count, rows, 1, order);
+    band_ = app::Vector<T, Exec>("band", shape_.rows() * (3 * width + 1));
+    const auto band = batch_at<Exec>(band_.data(), shape_.count, 3 * width + 1, rows, Order::columns);
+    const auto x = batch_at<Exec>(x_.data(), shape_.count, rows, 1, Order::columns);
     const auto copy = [this, band, x, width](bool back) -> ReadyCall {
       return [this, band, x, width, back] { for_each_row(CopyAsBand<T, Exec>{views(), band, x, width, back}); };
     };
-    Contender made;
-    if constexpr (is_gpu<Exec>) {
-      const auto pivots =
-          Kokkos::subview(batch_at<Exec>(pivots_.data(), shape_.count, rows, 1, order), Kokkos::ALL, Kokkos::ALL, 0);
-      made = baseline(
-          "Tessel's banded calls", copy(false),
-          [this, band, width, pivots] { banded_factor(context_, band, width, width, pivots, status_); },
-          [this, band, width, pivots, x] { banded_solve(context_, band, width, width, pivots, x); });
-    } else {
-      const RawSystems raw{scalar_of<T>, shape_.count,   rows,  1,     band.data(), pivots_.data(),
-                           x.data(),     status_.data(), false, width, width};
-      made = baseline(shape_.from_factors ? "LAPACK gbtrs" : "LAPACK gbtrf and gbtrs", copy(false),
-                      for_each_system<Exec>(lapack_gbtrf, raw), for_each_system<Exec>(lapack_gbtrs, raw));
-    }
+    const RawSystems raw{scalar_of<T>, shape_.count,   rows,  1,     band.data(), pivots_.data(),
+                         x.data(),     status_.data(), false, width, width};
+    Contender made = baseline(shape_.from_factors ? "LAPACK gbtrs" : "LAPACK gbtrf and gbtrs", copy(false),
+                              for_each_system<Exec>(lapack_gbtrf, raw), for_each_system<Exec>(lapack_gbtrs, raw));
     made.after = copy(true);
     return made;
   }
@@ -234,7 +222,7 @@ class BlockWork {
   Input<T, Exec> diagonal_{shape_.rows() * shape_.m};
   Input<T, Exec> upper_{shape_.rows() * shape_.m};
   Input<T, Exec> b_{shape_.rows()};
-  app::Vector<T, Exec> band_{"band", shape_.rows() * (3 * shape_.width() + 1)};
+  app::Vector<T, Exec> band_;
   app::Vector<T, Exec> x_{"x", shape_.rows()};
   app::Vector<int, Exec> pivots_{"pivots", shape_.rows()};
   app::Vector<int, Exec> status_{"status", static_cast<std::size_t>(shape_.count)};
@@ -261,10 +249,15 @@ void add_block_tridiagonal_rows_of(Plan& plan) {
     batch(m, Order::layout_left);
     batch(m, Order::layout_right);
   }
+  batch(32, Order::columns);
+  batch(100, Order::columns);
   if (is_double<T>) {
     batch(5, Order::columns);
     batch(12, Order::columns);
-    batch(32, Order::columns);
+    batch(20, Order::columns);
+    batch(53, Order::columns);
+    batch(53, Order::layout_left);
+    batch(53, Order::layout_right);
     const int n = std::max(2, static_cast<int>(plan.scaled(is_gpu<Exec> ? 8 : 12)));
     add(is_gpu<Exec> ? 1024 : 1, n, 5, Order::columns);
     add(is_gpu<Exec> ? 64 : 1, n, 16, Order::columns);

@@ -1,5 +1,5 @@
 // Block-tridiagonal systems on a CPU. A thread takes as many systems as fill a cache line through the steps of
-// block_thomas.hpp together, one in each SIMD lane, and copies a block row at a time to that layout in scratch. Systems
+// job.hpp together, one in each SIMD lane, and copies a block row at a time to that layout in scratch. Systems
 // that are left over, and those with large blocks, take the same code with one lane.
 #include <tessel/detail/block_tridiagonal/job.hpp>
 #include <tessel/detail/block_tridiagonal/tuning.hpp>

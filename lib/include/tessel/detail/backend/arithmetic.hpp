@@ -95,34 +95,44 @@ TESSEL_FUNCTION float rounded_root(float x) {
 #endif
 }
 
-// Without the instruction, Clang's fast-math splits an fma in two, and Clang 14 does so despite the pragmas.
-#if TESSEL_LOOSE_MATH && defined(__clang__) && defined(__x86_64__) && !defined(__FMA__) && !TESSEL_DEVICE_PASS && \
-    !defined(__SYCL_DEVICE_ONLY__)
-#define TESSEL_HIDES_FMA 1
+#if defined(__x86_64__) && !defined(__FMA__) && TESSEL_HOST_PASS && !defined(TESSEL_HAS_STRICT_FLAGS)
+
+/// The pointer hides the call from Clang, whose fast-math would split it in two, in version 14 despite the pragmas.
+template <class Real>
+__attribute__((noinline, cold)) Real fused_by_library(Real a, Real b, Real c) {
+  Real (*const volatile from_library)(Real, Real, Real) = std::fma;
+  return from_library(a, b, c);
+}
+
+/// a * b + c, rounded once. The user's flags promise no FMA instruction, and a call for each would take several times
+/// as long, so the processor is asked. Volatile keeps the instruction behind that test.
+template <class Real>
+TESSEL_FUNCTION Real fused(Real a, Real b, Real c) {
+  if (__builtin_expect(!__builtin_cpu_supports("fma"), 0)) {
+    return fused_by_library(a, b, c);
+  }
+  if constexpr (sizeof(Real) == 4) {
+    asm volatile("vfmadd231ss {%2, %1, %0|%0, %1, %2}" : "+x"(c) : "x"(a), "x"(b));
+  } else {
+    asm volatile("vfmadd231sd {%2, %1, %0|%0, %1, %2}" : "+x"(c) : "x"(a), "x"(b));
+  }
+  return c;
+}
+
 #else
-#define TESSEL_HIDES_FMA 0
-#endif
 
 /// a * b + c, rounded once.
-TESSEL_FUNCTION float fused(float a, float b, float c) {
+template <class Real>
+TESSEL_FUNCTION Real fused(Real a, Real b, Real c) {
   TESSEL_STRICT_MATH
-#if TESSEL_HIDES_FMA
-  float (*const volatile from_library)(float, float, float) = std::fmaf;
-  return from_library(a, b, c);
-#else
-  return __builtin_fmaf(a, b, c);
-#endif
+  if constexpr (sizeof(Real) == 4) {
+    return __builtin_fmaf(a, b, c);
+  } else {
+    return __builtin_fma(a, b, c);
+  }
 }
 
-TESSEL_FUNCTION double fused(double a, double b, double c) {
-  TESSEL_STRICT_MATH
-#if TESSEL_HIDES_FMA
-  double (*const volatile from_library)(double, double, double) = std::fma;
-  return from_library(a, b, c);
-#else
-  return __builtin_fma(a, b, c);
 #endif
-}
 
 /// A number whose operators are the steps above, so that a formula is evaluated as it is written.
 template <class Real>

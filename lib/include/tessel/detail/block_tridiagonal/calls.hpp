@@ -2,7 +2,8 @@
 #pragma once
 
 #include <tessel/detail/block_tridiagonal/arguments.hpp>
-#include <tessel/detail/block_tridiagonal/gpu.hpp>
+#include <tessel/detail/block_tridiagonal/large_blocks.hpp>
+#include <tessel/detail/block_tridiagonal/small_blocks.hpp>
 #include <tessel/detail/core/call.hpp>
 
 namespace tessel::detail::block_tridiagonal {
@@ -49,7 +50,7 @@ void run(Workspace<Exec>& workspace, const Job<T>& job) {
   if (job.count == 0 || job.n == 0 || job.m() == 0 || (job.sides() == 0 && !job.factors())) {
     for_each_index(workspace, "tessel::lu::status", job.factors() ? job.count : 0, Zero<int>{job.status});
   } else if constexpr (is_gpu<Exec>) {
-    gpu_run(workspace.exec(), job);
+    job.m() <= tuning::register_order<T> ? launch_small_blocks(workspace.exec(), job) : run_large_blocks(workspace, job);
   } else {
     CpuTeamsOn<Exec> teams(workspace);
     cpu_run(teams, job);

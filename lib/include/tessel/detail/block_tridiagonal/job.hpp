@@ -1,4 +1,12 @@
 // A block-tridiagonal call, reduced to its element type. The GPU and CPU kernels share it.
+//
+// All do the block Thomas algorithm (Golub and Van Loan, Matrix Computations, on block-tridiagonal LU):
+//
+//   forward, for i ascending    D(i) -= L(i) U(i - 1), and it is factored; U(i) = D(i)^-1 U(i)
+//                               b(i) -= L(i) b(i - 1); b(i) = D(i)^-1 b(i)
+//   backward, for i descending  b(i) -= U(i) b(i + 1)
+//
+// Factors and solves have the bits of lu/unblocked.hpp. A product's terms are subtracted one by one, with k ascending.
 #pragma once
 
 #include <tessel/detail/lu/job.hpp>

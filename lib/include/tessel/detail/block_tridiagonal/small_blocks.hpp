@@ -1,15 +1,14 @@
-// Block-tridiagonal systems on a GPU, in one launch.
+// Block-tridiagonal systems with small blocks on a GPU, in one launch.
 //
-// With small blocks, a team takes several systems through their block rows together. It stages each row in scratch,
+// A team takes several systems through their block rows together. It stages each row in scratch,
 // with coalesced loads in any layout, and a group of lanes does each system's arithmetic (lane_group.hpp). The forward
-// substitution uses the factors while they are there. With larger blocks, a team runs block_thomas.hpp on each system.
+// substitution uses the factors while they are there.
 #pragma once
 
 #include <tessel/detail/backend/async_copy.hpp>
 #include <tessel/detail/backend/launch_gpu.hpp>
-#include <tessel/detail/block_tridiagonal/block_thomas.hpp>
+#include <tessel/detail/block_tridiagonal/job.hpp>
 #include <tessel/detail/block_tridiagonal/lane_group.hpp>
-#include <tessel/detail/team/group.hpp>
 
 namespace tessel::detail::block_tridiagonal {
 
@@ -74,7 +73,7 @@ template <class T, int Order>
 struct SmallBlocks {
   static constexpr int threads = Order * sizeof(T) > 128 ? 64 : 128;
   static constexpr int systems = threads / Order;
-  static constexpr int teams_per_sm = Order * sizeof(T) <= 32 ? OCC4 : Order * sizeof(T) <= 64 ? OCC8 : OCC16;
+  static constexpr int teams_per_sm = Order * sizeof(T) <= 32 ? 8 : Order * sizeof(T) <= 64 ? 6 : Order * sizeof(T) <= 128 ? 4 : 5;
 
   /// Going forward, the diagonal blocks; and the lower ones, then the upper. Going back, upper blocks in turn.
   struct Scratch {
@@ -241,32 +240,16 @@ struct SmallBlocks {
   }
 };
 
-template <class T>
-struct LargeBlocks {
-  static constexpr int threads = 128;
-  static constexpr int teams_per_sm = 4;
-  using Scratch = TeamArgmax<u64, threads>;
-
-  Job<T> job;
-
-  template <class Team>
-  TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
-    if (!job.failed()) {
-      run_block_thomas(GpuTeamGroup<Team>{team, scratch}, job, team.index());
+template <int Order = tuning::least_lanes, class Exec, class T>
+void launch_small_blocks(const Exec& exec, const Job<T>& job) {
+  if constexpr (Order < tuning::register_order<T>) {
+    if (job.m() > Order) {
+      launch_small_blocks<2 * Order>(exec, job);
+      return;
     }
   }
-};
-
-template <int Order = tuning::least_lanes, class Exec, class T>
-void gpu_run(const Exec& exec, const Job<T>& job) {
-  if constexpr (Order > tuning::register_order) {
-    launch_gpu(exec, "tessel::block_tridiagonal::large", job.count, LargeBlocks<T>{job});
-  } else if (job.m() > Order) {
-    gpu_run<2 * Order>(exec, job);
-  } else {
-    using Kernel = SmallBlocks<T, Order>;
-    launch_gpu(exec, "tessel::block_tridiagonal::small", ceil_div(job.count, Kernel::systems), Kernel{job});
-  }
+  using Kernel = SmallBlocks<T, Order>;
+  launch_gpu(exec, "tessel::block_tridiagonal::small", ceil_div(job.count, Kernel::systems), Kernel{job});
 }
 
 }  // namespace tessel::detail::block_tridiagonal
