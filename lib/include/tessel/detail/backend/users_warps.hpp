@@ -66,7 +66,8 @@ struct UsersWarps<Member, std::enable_if_t<std::is_same_v<Member, Lanes<Gpu>::Me
   struct FirstWarp {
     const Member& member;
 
-    __device__ bool has_caller() const { return rank() < Lanes<Gpu>::width(member); }
+    /// All threads call it. The shuffle shows the compiler that lanes agree, so that it guards no later one.
+    __device__ bool has_caller() const { return shuffle(rank(), 0) == 0; }
     __device__ int lanes() const { return min(Lanes<Gpu>::width(member), size()); }
     __device__ static int lane() { return rank(); }
     __device__ void sync_lanes() const { Lanes<Gpu>::sync(member); }

@@ -59,19 +59,17 @@ class LaneGroup {
     }
   }
 
-  /// Returns the status, and sets `pivot` to that of the step with this lane's number.
-  TESSEL_FUNCTION int factor(Block& diagonal, bool pivoting, int& pivot) const {
+  /// Sets `pivot` to that of the step with this lane's number.
+  TESSEL_FUNCTION void factor(Block& diagonal, bool pivoting, int& pivot) const {
     const Team& team = team_;
     lu::RegisterPanel<T, 1, Order, Order> panel;
     panel.position[0] = works_ ? lane_ : +decltype(panel)::absent;
     unrolled<Order>([&](int j) { panel.entries[0][j] = diagonal(lane_, j); });
-    const int status =
-        panel.eliminate(*this, m_, pivoting, [&](int k, int row, u32 /*holder*/) { pivot = k == lane_ ? row : pivot; });
+    panel.eliminate(*this, m_, pivoting, [&](int k, int row, u32 /*holder*/) { pivot = k == lane_ ? row : pivot; });
     team.sync_lanes();  // each row is read before another takes its place
     if (works_) {
       unrolled<Order>([&](int j) { diagonal(panel.position[0], j) = panel.entries[0][j]; });
     }
-    return status;
   }
 
   /// The row that the swaps bring to this lane's position.

@@ -73,7 +73,7 @@ template <class T, int Order>
 struct SmallBlocks {
   static constexpr int threads = Order * sizeof(T) > 128 ? 64 : 128;
   static constexpr int systems = threads / Order;
-  static constexpr int teams_per_sm = Order * sizeof(T) <= 32 ? 8 : Order * sizeof(T) <= 64 ? 6 : Order * sizeof(T) <= 128 ? 4 : 5;
+  static constexpr int teams_per_sm = Order * sizeof(T) <= 32 ? 8 : Order * sizeof(T) <= 64 ? 6 : 4;
 
   /// Going forward, the diagonal blocks; and the lower ones, then the upper. Going back, upper blocks in turn.
   struct Scratch {
@@ -157,13 +157,17 @@ struct SmallBlocks {
     }
 
     TESSEL_FUNCTION void report() const {
-      const bool finite = team_.template reduce_max<Order>(finite_ ? 0 : 1) == 0;
+      const u32 fault = team_.template reduce_max<Order>(fault_);
       if (group_.works() && group_.lane() == 0) {
-        job_.status[system_] = job_.final_status(status_, finite);
+        job_.status[system_] = static_cast<int>(fault == 0 ? 0 : ~fault);
       }
     }
 
    private:
+    TESSEL_FUNCTION void note_unless(bool good, int status) {
+      fault_ = good || !group_.works() ? fault_ : max(fault_, ~static_cast<u32>(status));
+    }
+
     TESSEL_FUNCTION T side(int i, int j) const {
       return group_.works() && j < job_.sides() ? job_.b[i][system_](group_.lane(), j) : T{};
     }
@@ -172,7 +176,7 @@ struct SmallBlocks {
     TESSEL_FUNCTION void set_side(int i, int j, const T& entry) {
       if (group_.works()) {
         job_.b[i][system_](group_.lane(), j) = entry;
-        finite_ = finite_ && all_finite(entry);
+        note_unless(all_finite(entry), job_.n * job_.m() + 1);
       }
     }
 
@@ -201,12 +205,14 @@ struct SmallBlocks {
       if (i + 1 < job_.n) {
         mover_.start_load(job_.upper[i], scratch_.blocks[1]);
       }
-      status_ = job_.status_after(status_, i, group_.factor(diagonal, job_.pivoting, pivot));
+      group_.factor(diagonal, job_.pivoting, pivot);
       if (group_.works()) {
         job_.pivots[i][system_](group_.lane(), 0) = pivot;
       }
       await_copy_batches<0>();
       team.barrier();  // the factors and the upper blocks are in scratch before they are used
+
+      note_unless(lu::is_usable_pivot(diagonal(group_.lane(), group_.lane())), i * job_.m() + group_.lane() + 1);
     }
 
     const Team& team_;
@@ -217,8 +223,7 @@ struct SmallBlocks {
     BlockMover<T, Order, systems> mover_;
     LaneGroup<T, Order, Team> group_;
     T last_ = {};  // the first side's entry in the block row that was taken last
-    int status_ = 0;
-    bool finite_ = true;
+    u32 fault_ = 0;  // the complement of a status, so that the least is the largest
   };
 
   template <class Team>

@@ -40,14 +40,15 @@ TESSEL_FUNCTION int run_by(const SingleThread& thread, const Job<T>& job) {
   return with_subnormals([&] { return run_unblocked(thread, job); });
 }
 
+TESSEL_MAY_CALL_HOST
 template <class Member, class Job>
-TESSEL_FUNCTION int run_by(const UserTeamGroup<Member>& group, const Job& job) {
-  const UsersWarps<Member> warps{group.member};
+TESSEL_FUNCTION int run_by(const UserTeamGroup<Member>& team, const Job& job) {
+  const UsersWarps<Member> warps{team.member};
   int status = 0;
   if constexpr (UsersWarps<Member>::gpu) {
     const auto warp = warps.first_warp();
     if (!suits_a_warp(warp.lanes(), job.a.rows, job.b.cols)) {
-      return with_subnormals([&] { return run_unblocked(group, job); });
+      return with_subnormals([&] { return run_unblocked(team, job); });
     }
     if (warp.has_caller()) {
       status = with_subnormals([&] { return run_by_warp(warp, job); });
@@ -55,7 +56,9 @@ TESSEL_FUNCTION int run_by(const UserTeamGroup<Member>& group, const Job& job) {
   } else if (warps.warp() == 0) {
     status = run_by(SingleThread(), job);
   }
-  return warps.share(status, [](const auto& of) { return of(0); });
+  team.barrier();  // the results are written before other threads use them
+  team.member.team_broadcast(status, 0);
+  return status;
 }
 
 template <class Group, class A, class Pivots>

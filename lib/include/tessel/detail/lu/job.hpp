@@ -24,10 +24,15 @@ TESSEL_FUNCTION T multiplier(const T& entry, const T& pivot) {
   return is_zero(pivot) ? entry : quotient(entry, pivot);
 }
 
-/// A step of substitution. Dividing by an infinite pivot would give 0, which would pass for a solution.
+/// In substitution, dividing by an infinite pivot would give 0, which would pass for a solution.
+template <class T>
+TESSEL_FUNCTION T divisor_for(const T& pivot) {
+  return all_finite(pivot) ? pivot : nan_of<T>();
+}
+
 template <class T>
 TESSEL_FUNCTION T unknown_of(const T& side, const T& pivot) {
-  return quotient(side, all_finite(pivot) ? pivot : nan_of<T>());
+  return quotient(side, divisor_for(pivot));
 }
 
 /// Changes a status of 0 to n + 1. Any number of threads may do so at once.

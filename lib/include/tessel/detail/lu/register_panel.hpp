@@ -42,20 +42,18 @@ struct RegisterPanel {
     return lanes.shuffle(Rows == 1 || holder < MostLanes ? first : last, static_cast<int>(holder % MostLanes));
   }
 
-  /// Returns the status. At each step k, all lanes call note(k, pivot, holder) for the row that goes to position k.
+  /// At each step k, all lanes call note(k, pivot, holder) for the row that goes to position k.
   template <class Lanes, class Note>
-  TESSEL_FUNCTION int eliminate(const Lanes& lanes, int steps, bool pivoting, const Note& note) {
-    int status = 0;
+  TESSEL_FUNCTION void eliminate(const Lanes& lanes, int steps, bool pivoting, const Note& note) {
     unrolled<Width>([&](int k) {
       if (k < steps) {
         const u32 winner = pivoting ? lanes.argmax(candidate(lanes, k)) : k * holders + holder_of(lanes, k);
         const auto row = static_cast<int>(winner / holders);
         note(k, row, winner % holders);
         unrolled<Rows>([&](int r) { position[r] = position[r] == row ? k : position[r] == k ? row : position[r]; });
-        status = status_after(status, k, eliminate_column(lanes, k, winner % holders));
+        eliminate_column(lanes, k, winner % holders);
       }
     });
-    return status;
   }
 
   /// Applies step k to another column.
@@ -89,9 +87,8 @@ struct RegisterPanel {
     return own;
   }
 
-  /// Returns the pivot.
   template <class Lanes>
-  TESSEL_FUNCTION T eliminate_column(const Lanes& lanes, int k, u32 holder) {
+  TESSEL_FUNCTION void eliminate_column(const Lanes& lanes, int k, u32 holder) {
     T u[Width];
     unrolled<Width>([&](int j) { u[j] = j >= k ? entry_of(lanes, holder, entries[0][j], entries[Rows - 1][j]) : T{}; });
     unrolled<Rows>([&](int r) {
@@ -101,7 +98,6 @@ struct RegisterPanel {
         unrolled<Width>([&](int j) { entries[r][j] = j > k ? minus_product(entries[r][j], l, u[j]) : entries[r][j]; });
       }
     });
-    return u[k];
   }
 };
 

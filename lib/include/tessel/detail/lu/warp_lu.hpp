@@ -2,10 +2,10 @@
 //
 //   1. A panel of a few columns is eliminated in registers, with one or two rows to a lane (register_panel.hpp).
 //   2. Each other column, and each right-hand side, is read once, takes the panel's swaps and steps, and is written.
-//      Lanes lie along the matrix's contiguous lines, so that they meet no bank conflicts.
 //   3. Substitution keeps a right-hand side in registers, and passes each unknown by a shuffle.
 //
-// Panels are narrow, because the user's kernel pays for their registers.
+// Panels are narrow, because the user's kernel pays for their registers. Lanes lie down the columns, so a square matrix
+// whose rows are contiguous is transposed meanwhile, which saves many more bank conflicts than it costs.
 #pragma once
 
 #include <tessel/detail/backend/intrinsics.hpp>
@@ -38,111 +38,66 @@ class WarpPanel {
   TESSEL_FUNCTION WarpPanel(const Warp& warp, const FactorOne<T>& job, int first)
       : warp_{warp}, job_(job), first_(first), steps_(min(+width, min(job.a.rows, job.a.cols) - first)) {}
 
-  /// Returns the status, counted from the panel's top.
-  TESSEL_FUNCTION int run() {
+  TESSEL_FUNCTION void run() {
     const Warp& team = warp_;
     const Matrix<T> a = job_.a.block(first_, 0, job_.a.rows - first_, job_.a.cols);
-    const int status = eliminate(a.block(0, first_, a.rows, steps_));
     const int end = first_ + steps_;
-    if (!a.column_major()) {
-      team.sync_lanes();  // all lanes read the multipliers
-      for (int j = team.lane(); j < a.cols - steps_; j += team.lanes()) {
-        update_alone(a, j < first_ ? j : j + steps_);
-      }
-    } else {
-      update_together<false>(a.block(0, 0, a.rows, swaps_any_ ? first_ : 0));
-      update_together<true>(a.block(0, end, a.rows, a.cols - end));
-    }
-    if (job_.b.cols > 0) {
-      update_together<true, 1>(job_.b.block(first_, 0, a.rows, job_.b.cols));
-    }
+    eliminate(a.block(0, first_, a.rows, steps_));
+    update<true, together>(a.block(0, end, a.rows, a.cols - end));
+    update<true, 1>(job_.b.block(first_, 0, a.rows, job_.b.cols));
+    update<false, together>(a.block(0, 0, a.rows, job_.pivoting ? first_ : 0));
     team.sync_lanes();  // other lanes take these rows next
-    return status;
   }
 
  private:
   using Registers = RegisterPanel<T, Rows, width, most_lanes>;
+  /// Columns that are updated together hide the latency of each other's shuffles.
+  static constexpr int together = max(2, width / 2);
 
   TESSEL_FUNCTION int row(int r) const { return r * warp_.lanes() + warp_.lane(); }
   TESSEL_FUNCTION bool has(int r) const { return panel_.position[r] != Registers::absent; }
 
-  TESSEL_FUNCTION int eliminate(const Matrix<T>& a) {
-    const Warp& team = warp_;
-    unrolled<Rows>([&](int r) {
-      panel_.position[r] = row(r) < a.rows ? row(r) : +Registers::absent;
-      unrolled<width>([&](int j) { panel_.entries[r][j] = has(r) && j < a.cols ? a(row(r), j) : T{}; });
-    });
-    const int status = panel_.eliminate(warp_, steps_, job_.pivoting, [&](int k, int pivot, u32 holder) {
-      holders_ |= u64{holder} << 8 * k;
-      pivots_ |= static_cast<u64>(pivot) << 8 * k;
-      swaps_any_ = swaps_any_ || pivot != k;
-    });
-    for (int k = team.lane(); k < steps_ && job_.pivots.data != nullptr; k += team.lanes()) {
-      job_.pivots[first_ + k] = first_ + static_cast<int>(byte_of(pivots_, k));
-    }
-    team.sync_lanes();  // each row of the panel is read before another takes its place
-    unrolled<Rows>([&](int r) {
-      unrolled<width>([&](int j) {
-        if (has(r) && j < a.cols) {
-          a(panel_.position[r], j) = panel_.entries[r][j];
+  TESSEL_FUNCTION void eliminate(const Matrix<T>& a) {
+    unrolled<Rows>([&](int r) { panel_.position[r] = row(r) < a.rows ? row(r) : +Registers::absent; });
+    move_columns<width>(a, 0, panel_.entries, [&] {
+      panel_.eliminate(warp_, steps_, job_.pivoting, [&](int k, int pivot, u32 holder) {
+        holders_[k] = holder;
+        if (job_.pivots.data != nullptr && warp_.lane() == 0) {
+          job_.pivots[first_ + k] = first_ + pivot;
         }
       });
     });
-    return status;
   }
 
-  /// With lanes on rows. A few columns at a time hide the latency of each other's shuffles.
-  template <bool Subtracts, int Columns = 2>
-  TESSEL_FUNCTION void update_together(const Matrix<T>& c) const {
-    const Warp& team = warp_;
+  /// A panel that has fewer steps than its width, and columns to update, has no rows below it: the rest do nothing.
+  template <bool Subtracts, int Columns>
+  TESSEL_FUNCTION void update(const Matrix<T>& c) const {
     TESSEL_UNROLL_BY(1)
     for (int done = 0; done < c.cols; done += Columns) {
-      T x[Columns][Rows];
-      const auto each_entry = [&](const auto& visit) {
-        unrolled<Columns>([&](int j) {
-          unrolled<Rows>([&](int r) { visit(x[j][r], r, done + j, has(r) && (j == 0 || done + j < c.cols)); });
+      T x[Rows][Columns];
+      move_columns<Columns>(c, done, x, [&] {
+        unrolled<Subtracts ? width : 0>([&](int k) {
+          unrolled<Columns>([&](int j) { panel_.apply_step(warp_, k, holders_[k], x[0][j], x[Rows - 1][j]); });
         });
-      };
-      each_entry([&](T& entry, int r, int j, bool there) { entry = there ? c(row(r), j) : T{}; });
-      unrolled<Subtracts ? width : 0>([&](int k) {
-        if (k < steps_) {
-          unrolled<Columns>([&](int j) { panel_.apply_step(team, k, byte_of(holders_, k), x[j][0], x[j][Rows - 1]); });
-        }
-      });
-      team.sync_lanes();  // each entry is read before another takes its place
-      each_entry([&](const T& entry, int r, int j, bool there) {
-        if (there) {
-          c(panel_.position[r], j) = entry;
-        }
       });
     }
   }
 
-  /// One lane takes column j.
-  TESSEL_FUNCTION void update_alone(const Matrix<T>& a, int j) const {
-    TESSEL_UNROLL_BY(1)
-    for (int k = 0; k < steps_ && swaps_any_; ++k) {
-      detail::swap_values(a(k, j), a(static_cast<int>(byte_of(pivots_, k)), j));
-    }
-    if (j < first_) {
-      return;
-    }
-    T u[width] = {};
-    const auto updated = [&](int i, int steps) {
-      T entry = a(i, j);
-      unrolled<width>([&](int k) { entry = k < steps ? minus_product(entry, a(i, first_ + k), u[k]) : entry; });
-      return entry;
+  /// Reads columns from `left` on into x, calls change(), and writes each row at its position.
+  template <int Columns, class Change>
+  TESSEL_FUNCTION void move_columns(const Matrix<T>& c, int left, T (&x)[Rows][Columns], const Change& change) const {
+    const Warp& team = warp_;
+    const auto each_entry = [&](const auto& visit) {
+      unrolled<Rows>([&](int r) { unrolled<Columns>([&](int j) { visit(r, j, has(r) && (j == 0 || left + j < c.cols)); }); });
     };
-    unrolled<width>([&](int i) {
-      if (i < steps_) {
-        u[i] = updated(i, i);
-        a(i, j) = u[i];
+    each_entry([&](int r, int j, bool there) { x[r][j] = there ? c(row(r), left + j) : T{}; });
+    change();
+    team.sync_lanes();  // each entry is read before another takes its place
+    each_entry([&](int r, int j, bool there) {
+      if (there) {
+        c(panel_.position[r], left + j) = x[r][j];
       }
     });
-    TESSEL_UNROLL_BY(1)
-    for (int i = width; i < a.rows; ++i) {  // a narrower panel has no rows below it, or no columns beyond
-      a(i, j) = updated(i, width);
-    }
   }
 
   WholeWarp<Warp> warp_;
@@ -150,9 +105,7 @@ class WarpPanel {
   int first_;
   int steps_;
   Registers panel_;
-  u64 holders_ = 0;  // a byte for each step
-  u64 pivots_ = 0;
-  bool swaps_any_ = false;
+  u32 holders_[width] = {};
 };
 
 /// Substitution with one triangle of `a`. A lane has the entries of x in rows lane and lanes + lane.
@@ -164,20 +117,21 @@ TESSEL_FUNCTION void solve_triangle_by_warp(const Warp& warp, const Matrix<const
     const int count = min(warp.lanes(), a.rows - first);
     const int other = (1 - r) * warp.lanes() + warp.lane();
     const bool reaches_other = Upper ? r == 1 : r == 0 && other < a.rows;
+    const int own = warp.lane() < count ? warp.lane() : Upper ? count : -1;  // a lane with no row never waits
+    const T pivot = unit || warp.lane() >= count ? T{} : divisor_for(a(first + own, first + own));
     TESSEL_UNROLL_BY(1)
     for (int step = 0; step < count; ++step) {
       const int k = Upper ? count - 1 - step : step;
       const Strided<const T> column = a.column(first + k);
-      const bool waits = Upper ? warp.lane() < k : warp.lane() > k && warp.lane() < count;
-      const T entry = waits || warp.lane() == k ? column[first + warp.lane()] : T{};
-      if (!unit && warp.lane() == k) {
-        x[r] = unknown_of(x[r], entry);
+      const bool waits = Upper ? own < k : own > k;
+      const T entry = waits ? column[first + own] : T{};
+      const T further = reaches_other ? column[other] : T{};
+      if (!unit && own == k) {
+        x[r] = quotient(x[r], pivot);
       }
       const T unknown = warp.shuffle(x[r], k);
       x[r] = waits ? minus_product(x[r], entry, unknown) : x[r];
-      if (reaches_other) {
-        x[1 - r] = minus_product(x[1 - r], column[other], unknown);
-      }
+      x[1 - r] = reaches_other ? minus_product(x[1 - r], further, unknown) : x[1 - r];
     }
   };
   solve_part(Upper ? 1 : 0);
@@ -194,33 +148,66 @@ TESSEL_FUNCTION void for_own_rows(const Warp& warp, int rows, const Visit& visit
   });
 }
 
+/// Lanes lie along a diagonal where the stride is even, and otherwise down a column. Either way they are an odd number
+/// of entries apart, and meet no bank conflicts.
 template <class Warp, class T>
-TESSEL_FUNCTION int run_by_warp(const Warp& warp, const FactorOne<T>& job) {
+TESSEL_FUNCTION void transpose_by_warp(const Warp& team, const Matrix<T>& a) {
+  const int n = a.rows;
+  const bool skewed = a.row_stride % 2 == 0;
+  TESSEL_UNROLL_BY(1)
+  for (int i = team.lane(); i < n; i += team.lanes()) {
+    const int pairs = skewed ? (n - (2 * i < n ? 0 : 1)) / 2 : i;
+    TESSEL_UNROLL_BY(1)
+    for (int step = 0, j = skewed ? i : -1; step < pairs; ++step) {
+      j = j + 1 < n ? j + 1 : 0;
+      detail::swap_values(a(i, j), a(j, i));
+    }
+  }
+}
+
+/// Returns the status.
+template <class Warp, class T>
+TESSEL_FUNCTION int eliminate_by_warp(const Warp& warp, const FactorOne<T>& job) {
   const int steps = min(job.a.rows, job.a.cols);
-  int status = 0;
   int first = 0;
-  const auto take = [&](auto panel) {
-    const int within = panel.run();
-    status = status == 0 && within != 0 ? first + within : status;
-    first += decltype(panel)::width;
-  };
-  while (first < steps && job.a.rows - first > warp.lanes()) {
-    take(WarpPanel<T, 2, Warp>(warp, job, first));
+  for (; first < steps && job.a.rows - first > warp.lanes(); first += WarpPanel<T, 2, Warp>::width) {
+    WarpPanel<T, 2, Warp>(warp, job, first).run();
   }
-  while (first < steps) {
-    take(WarpPanel<T, 1, Warp>(warp, job, first));
+  for (; first < steps; first += WarpPanel<T, 1, Warp>::width) {
+    WarpPanel<T, 1, Warp>(warp, job, first).run();
   }
-  bool finite = true;
+  u32 fault = 0;  // the complement of a status, so that the least is the largest
   for (int j = 0; j < job.b.cols; ++j) {
     T x[2] = {};
     for_own_rows(warp, steps, [&](int r, int row) { x[r] = job.b(row, j); });
     solve_triangle_by_warp<true>(warp, job.a.read_only(), x, false);
     for_own_rows(warp, steps, [&](int r, int row) {
       job.b(row, j) = x[r];
-      finite = finite && all_finite(x[r]);
+      fault = all_finite(x[r]) ? fault : ~static_cast<u32>(steps + 1);
     });
   }
-  return status == 0 && warp.template reduce_max<most_lanes>(finite ? 0 : 1) != 0 ? steps + 1 : status;
+  for_own_rows(warp, steps, [&](int /*r*/, int row) {
+    fault = is_usable_pivot(job.a(row, row)) ? fault : max(fault, ~static_cast<u32>(row + 1));
+  });
+  fault = warp.template reduce_max<most_lanes>(fault);
+  return static_cast<int>(fault == 0 ? 0 : ~fault);
+}
+
+template <class Warp, class T>
+TESSEL_FUNCTION int run_by_warp(const Warp& team, FactorOne<T> job) {
+  const Matrix<T> given = job.a;
+  const bool transposes = given.rows == given.cols && !given.column_major();
+  if (transposes) {
+    transpose_by_warp(team, given);
+    team.sync_lanes();  // the entries are in place before their rows are taken
+    job.a = given.transposed();
+  }
+  const int status = eliminate_by_warp(team, job);
+  if (transposes) {
+    team.sync_lanes();  // the factors are read before they are moved
+    transpose_by_warp(team, given);
+  }
+  return status;
 }
 
 template <class Warp, class T>
