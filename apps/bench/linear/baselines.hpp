@@ -38,6 +38,19 @@ void lapack_getrs(const RawSystems& systems, std::int64_t system);
 void lapack_gbtrf(const RawSystems& systems, std::int64_t system);
 void lapack_gbtrs(const RawSystems& systems, std::int64_t system);
 
+/// Block-tridiagonal systems one after another, with column-major blocks and one right-hand side.
+struct RawBlocks {
+  int count;
+  int blocks;
+  RawSystems diagonal;  // as count * blocks dense systems
+  void* lower;
+  void* upper;
+};
+
+/// The block Thomas algorithm for one of the systems, as a loop of gemm, gemv, getrf and getrs.
+void lapack_block_factor(const RawBlocks& systems, std::int64_t system);
+void lapack_block_solve(const RawBlocks& systems, std::int64_t system);
+
 /// Systems by their diagonals, the lowest first, which a baseline may overwrite.
 struct RawDiagonals {
   Scalar scalar;

@@ -9,6 +9,10 @@ using Getrs = void(Address, Address, Address, Address, Address, Address, void*, 
 using Gbtrf = void(Address, Address, Address, Address, void*, Address, int*, int*);
 using Gbtrs = void(Address, Address, Address, Address, Address, Address, Address, Address, void*, Address, int*,
                    std::size_t);
+using Gemm = void(Address, Address, Address, Address, Address, Address, Address, Address, Address, Address, Address,
+                  void*, Address, std::size_t, std::size_t);
+using Gemv = void(Address, Address, Address, Address, Address, Address, Address, Address, Address, void*, Address,
+                  std::size_t);
 using Gtsv = void(Address, Address, void*, void*, void*, void*, Address, int*);
 
 // NOLINTBEGIN(readability-identifier-naming): LAPACK's names
@@ -17,6 +21,8 @@ Getrf sgetrf_, dgetrf_, cgetrf_, zgetrf_;
 Getrs sgetrs_, dgetrs_, cgetrs_, zgetrs_;
 Gbtrf sgbtrf_, dgbtrf_, cgbtrf_, zgbtrf_;
 Gbtrs sgbtrs_, dgbtrs_, cgbtrs_, zgbtrs_;
+Gemm sgemm_, dgemm_, cgemm_, zgemm_;
+Gemv sgemv_, dgemv_, cgemv_, zgemv_;
 Gtsv sgtsv_, dgtsv_, cgtsv_, zgtsv_;
 }
 // NOLINTEND(readability-identifier-naming)
@@ -44,7 +50,50 @@ RawSystems system_of(RawSystems s, std::int64_t system, int rows) {
 
 int band_rows(const RawSystems& s) { return 2 * s.lower_width + s.upper_width + 1; }
 
+/// c -= l u, where l is m x m.
+void subtract_product(Scalar scalar, int m, int cols, void* c, const void* l, const void* u) {
+  static constexpr float floats[] = {-1, 0, 1, 0};
+  static constexpr double doubles[] = {-1, 0, 1, 0};
+  const auto number = [&](int i) { return one_of<Address>(scalar, floats + i, doubles + i, floats + i, doubles + i); };
+  if (cols == 1) {
+    one_of(scalar, sgemv_, dgemv_, cgemv_, zgemv_)("N", &m, &m, number(0), l, &m, u, &cols, number(2), c, &cols, 1);
+  } else {
+    one_of(scalar, sgemm_, dgemm_, cgemm_, zgemm_)("N", "N", &m, &cols, &m, number(0), l, &m, u, &m, number(2), c, &m, 1, 1);
+  }
+}
+
 }  // namespace
+
+void lapack_block_factor(const RawBlocks& systems, std::int64_t system) {
+  RawSystems s = systems.diagonal;
+  s.b = systems.upper;
+  s.sides = s.n;
+  const auto block = [&](void* all, std::int64_t i) { return element(s.scalar, all, i * s.n * s.n); };
+  const std::int64_t last = (system + 1) * systems.blocks - 1;
+  for (std::int64_t i = system * systems.blocks; i < last; ++i) {
+    lapack_getrf(s, i);
+    lapack_getrs(s, i);
+    subtract_product(s.scalar, s.n, s.n, block(s.a, i + 1), block(systems.lower, i + 1), block(systems.upper, i));
+  }
+  lapack_getrf(s, last);
+}
+
+void lapack_block_solve(const RawBlocks& systems, std::int64_t system) {
+  const RawSystems& s = systems.diagonal;
+  const auto subtract = [&](std::int64_t i, void* blocks, std::int64_t other) {
+    subtract_product(s.scalar, s.n, 1, element(s.scalar, s.b, i * s.n), element(s.scalar, blocks, i * s.n * s.n),
+                     element(s.scalar, s.b, other * s.n));
+  };
+  const std::int64_t first = system * systems.blocks;
+  lapack_getrs(s, first);
+  for (std::int64_t i = first + 1; i < first + systems.blocks; ++i) {
+    subtract(i, systems.lower, i - 1);
+    lapack_getrs(s, i);
+  }
+  for (std::int64_t i = first + systems.blocks - 2; i >= first; --i) {
+    subtract(i, systems.upper, i + 1);
+  }
+}
 
 void lapack_getrf(const RawSystems& systems, std::int64_t system) {
   const RawSystems s = system_of(systems, system, systems.n);

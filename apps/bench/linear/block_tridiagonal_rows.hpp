@@ -1,4 +1,4 @@
-// The rows for block-tridiagonal systems. Their baselines take the matrix as a band, or loop over cuBLAS's calls.
+// The rows for block-tridiagonal systems. Their baselines loop over cuBLAS's or LAPACK's calls, or take a band.
 #pragma once
 
 #include <algorithm>
@@ -135,7 +135,15 @@ class BlockWork {
     }
 #endif
     if constexpr (!is_gpu<Exec> && has_lapack) {
-      all.push_back(as_band());
+      const RawBlocks raw{shape_.count, shape_.n,
+                          {scalar_of<T>, shape_.count * shape_.n, shape_.m, 1, diagonal_.working.data(), pivots_.data(),
+                           b_.working.data(), status_.data()},
+                          lower_.working.data(), upper_.working.data()};
+      all.push_back(baseline("LAPACK on each block", [] {}, for_each_system<Exec>(lapack_block_factor, raw),
+                             for_each_system<Exec>(lapack_block_solve, raw)));
+      if (shape_.m <= 16) {
+        all.push_back(as_band());
+      }
     }
     return all;
   }
@@ -173,15 +181,16 @@ class BlockWork {
     order_ = shape_.order;
     const Views a = views();
     const auto pivots = Kokkos::subview(blocks_at(pivots_.data(), 1), Kokkos::ALL, Kokkos::ALL, Kokkos::ALL, 0);
-    const auto run = [this, a, pivots] {
+    const auto status = Kokkos::subview(status_, std::pair(0, shape_.count));
+    const auto run = [this, a, pivots, status] {
       shape_.from_factors
           ? block_tridiagonal_solve(context_, a.lower, a.diagonal, a.upper, pivots, a.b)
-          : block_tridiagonal_factor_and_solve(context_, a.lower, a.diagonal, a.upper, pivots, a.b, status_);
+          : block_tridiagonal_factor_and_solve(context_, a.lower, a.diagonal, a.upper, pivots, a.b, status);
     };
-    return {"Tessel", run, 0, [this, a, pivots] {
+    return {"Tessel", run, 0, [this, a, pivots, status] {
               start(shape_.order);
               if (shape_.from_factors) {
-                block_tridiagonal_factor(context_, a.lower, a.diagonal, a.upper, pivots, status_);
+                block_tridiagonal_factor(context_, a.lower, a.diagonal, a.upper, pivots, status);
               }
             }};
   }
@@ -225,7 +234,7 @@ class BlockWork {
   app::Vector<T, Exec> band_;
   app::Vector<T, Exec> x_{"x", shape_.rows()};
   app::Vector<int, Exec> pivots_{"pivots", shape_.rows()};
-  app::Vector<int, Exec> status_{"status", static_cast<std::size_t>(shape_.count)};
+  app::Vector<int, Exec> status_{"status", shape_.rows() / shape_.m};
   Context<Exec> context_ = Context<Exec>();
 };
 

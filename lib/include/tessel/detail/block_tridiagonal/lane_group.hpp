@@ -4,6 +4,7 @@
 // block, and keeps that in registers for the next product. So all lanes divide at once, and no register is indexed.
 #pragma once
 
+#include <tessel/detail/backend/prepared_divisor.hpp>
 #include <tessel/detail/block_tridiagonal/tuning.hpp>
 #include <tessel/detail/lu/register_panel.hpp>
 
@@ -113,10 +114,10 @@ class LaneGroup {
       x = waits ? updated : x;
     };
     each_step([&](int k) { subtract(k, lane_ > k); });
-    const T pivot = factors(lane_, lane_);
+    const PreparedDivisor<T> pivot(works_ ? lu::divisor_of(factors(lane_, lane_)) : T{1});
     each_step_backward([&](int k) {
       if (lane_ == k && works_) {
-        x = lu::unknown_of(x, pivot);
+        x = pivot.divide(x);
       }
       subtract(k, lane_ < k);
     });

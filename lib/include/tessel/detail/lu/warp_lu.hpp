@@ -8,10 +8,13 @@
 // whose rows are contiguous is transposed meanwhile, which saves many more bank conflicts than it costs.
 #pragma once
 
-#include <tessel/detail/backend/intrinsics.hpp>
+#include <tessel/detail/backend/prepared_divisor.hpp>
 #include <tessel/detail/lu/in_kernel_job.hpp>
 #include <tessel/detail/lu/register_panel.hpp>
 
+#ifndef TW
+#define TW 64
+#endif
 namespace tessel::detail::lu {
 
 /// A warp takes right-hand sides in turn, so many are better shared among the team.
@@ -33,7 +36,7 @@ template <class T, int Rows, class Warp>
 class WarpPanel {
  public:
   /// 16 registers
-  static constexpr int width = min<int>(8, 64 / (Rows * sizeof(T)));
+  static constexpr int width = max<int>(2, min<int>(8, TW / (Rows * sizeof(T))));
 
   TESSEL_FUNCTION WarpPanel(const Warp& warp, const FactorOne<T>& job, int first)
       : warp_{warp}, job_(job), first_(first), steps_(min(+width, min(job.a.rows, job.a.cols) - first)) {}
@@ -118,7 +121,8 @@ TESSEL_FUNCTION void solve_triangle_by_warp(const Warp& warp, const Matrix<const
     const int other = (1 - r) * warp.lanes() + warp.lane();
     const bool reaches_other = Upper ? r == 1 : r == 0 && other < a.rows;
     const int own = warp.lane() < count ? warp.lane() : Upper ? count : -1;  // a lane with no row never waits
-    const T pivot = unit || warp.lane() >= count ? T{} : divisor_for(a(first + own, first + own));
+    const auto pivot = unit || warp.lane() >= count ? PreparedDivisor<T>()
+                                                    : PreparedDivisor<T>(divisor_of(a(first + own, first + own)));
     TESSEL_UNROLL_BY(1)
     for (int step = 0; step < count; ++step) {
       const int k = Upper ? count - 1 - step : step;
@@ -127,7 +131,7 @@ TESSEL_FUNCTION void solve_triangle_by_warp(const Warp& warp, const Matrix<const
       const T entry = waits ? column[first + own] : T{};
       const T further = reaches_other ? column[other] : T{};
       if (!unit && own == k) {
-        x[r] = quotient(x[r], pivot);
+        x[r] = pivot.divide(x[r]);
       }
       const T unknown = warp.shuffle(x[r], k);
       x[r] = waits ? minus_product(x[r], entry, unknown) : x[r];
