@@ -1,168 +1,134 @@
-// Block-tridiagonal systems on a CPU. A thread takes as many systems as fill a cache line through the steps of
-// job.hpp together, one in each SIMD lane, and copies a block row at a time to that layout in scratch. Systems
-// that are left over, and those with large blocks, take the same code with one lane.
-#include <tessel/detail/block_tridiagonal/job.hpp>
+// Block-tridiagonal systems on a CPU. Small blocks are interleaved (interleaved_thomas.hpp). With larger ones a thread
+// takes a system through the dense kernels, and with the largest all threads share each dense call.
+#include <tessel/detail/block_tridiagonal/block_thomas.hpp>
 #include <tessel/detail/block_tridiagonal/tuning.hpp>
-#include <tessel/detail/team/single_thread.hpp>
 
-#include "block_tridiagonal/interleaved_block.hpp"
+#include "block_tridiagonal/interleaved_thomas.hpp"
+#include "lu/block_product.hpp"
+#include "lu/cpu/substitution.hpp"
 #include "lu/each_scalar.hpp"
-#include "lu/share_items.hpp"
 
 namespace tessel::detail::block_tridiagonal {
 namespace {
+int env(const char* n, int d) { return getenv(n) ? atoi(getenv(n)) : d; }
+const int so = env("SO", 6);
 
-template <class T, int Lanes>
-class InterleavedThomas {
-  using Entry = Pack<T, Lanes>;
-  using Block = InterleavedBlock<T, Lanes>;
-
+/// The dense calls of block_thomas.hpp for one system. It is laid over scratch, of which a solve takes what follows.
+template <class T>
+class DenseByThread {
  public:
+  static constexpr int order = lu::tuning::cpu::small_order;
+
   static std::size_t scratch_bytes(const Job<T>& job) {
-    return i64{job.m()} * ((3 * i64{job.m()} + 2 * i64{job.sides()}) * sizeof(Entry) + Lanes * sizeof(int));
+    const Matrix<const T> a = job.diagonal.first.read_only();
+    return sizeof(DenseByThread) + max(max(lu::Substitution<T>::scratch_bytes(a, job.m()), lu::Substitution<T>::scratch_bytes(a, job.sides())),
+                                       sizeof(T) * lu::Panel<T>::elements(job.m(), job.m()));
   }
 
-  InterleavedThomas(const Job<T>& job, i64 first_system, void* scratch)
-      : job_(job),
-        first_(first_system),
-        free_(static_cast<Entry*>(scratch)),
-        lower_(take(job.m())),
-        diagonal_(take(job.m())),
-        upper_(take(job.m())),
-        x_(take(job.sides())),
-        last_(take(job.sides())),
-        pivots_(reinterpret_cast<int*>(free_)) {}
+  void subtract_product(const Matrix<T>& c, const Matrix<const T>& l, const Matrix<const T>& u) {
+    product_.subtract(c, l, u);
+  }
 
-  void run() {
-    for (int i = 0; i < job_.n; ++i) {
-      forward(i);
-    }
-    for (int i = job_.n - 2; i >= 0 && job_.sides() > 0; --i) {
-      fetch(upper_, job_.upper, i, i - 1);
-      fetch(x_, job_.b, i, i - 1);
-      x_.subtract_product(upper_, last_);
-      put_sides(i);
-    }
-    for (int lane = 0; lane < Lanes && job_.factors(); ++lane) {
-      job_.status[first_ + lane] = job_.final_status(status_[lane], not_finite_[lane] == 0);
+  void factor_and_solve(const lu::FactorJob<T>& job, const Matrices<T>& b) {
+    const lu::Panel<T> panel(job.a.read_only(), reinterpret_cast<T*>(this + 1));
+    panel.factor(job.pivots.column(0), job.pivoting, band_);
+    lu::copy_block<T>(panel.factors(), job.a);
+    substitute(lu::substitution_after(job, b));
+  }
+
+  void substitute(const lu::SubstituteJob<T>& job) {
+    if (job.b.cols > 0) {
+      lu::Substitution<T>(job, 0).solve(job.b, this + 1);
     }
   }
 
  private:
-  Block take(int cols) {
-    const Block block(free_, job_.m(), cols);
-    free_ += i64{job_.m()} * cols;
-    return block;
-  }
-
-  /// Loads block i, and has block `next` brought to the cache. No prefetcher follows so many streams.
-  template <class Element>
-  void fetch(const Block& to, const Blocks<Element>& blocks, int i, int next) const {
-    to.load(blocks[i].from(first_));
-    if (Lanes == 1 || next < 0 || next >= job_.n) {
-      return;
-    }
-    const Matrices<Element> a = blocks[next].from(first_);
-    const i64 size = i64{a.rows} * a.cols;
-    if (a.interleaved()) {
-      SingleThread::each(a.rows, a.cols, false, [&](int row, int col) { __builtin_prefetch(&a[Lanes - 1](row, col)); });
-    } else if (&a(a.rows - 1, a.cols - 1) - a.data < size) {
-      for (int lane = 0; lane < Lanes; ++lane) {
-        for (i64 entry = size - 1; entry >= 0; entry -= Lanes) {
-          __builtin_prefetch(a[lane].data + entry);
-        }
-      }
-    }
-  }
-
-  void forward(int i) {
-    fetch(diagonal_, job_.diagonal, i, i + 1);
-    if (i > 0) {
-      fetch(lower_, job_.lower, i, i + 1);
-    }
-    if (job_.factors()) {
-      factor(i);
-    } else {
-      each_pivot(i, [](const int& given, int& held) { held = given; });
-    }
-    if (job_.sides() > 0) {
-      fetch(x_, job_.b, i, i + 1);
-      if (i > 0) {
-        x_.subtract_product(lower_, last_);
-      }
-      x_.solve_with(diagonal_, pivots_);
-      put_sides(i);
-    }
-  }
-
-  void factor(int i) {
-    if (i > 0) {
-      diagonal_.subtract_product(lower_, upper_);
-    }
-    diagonal_.factor(pivots_, job_.pivoting,
-                     [&](int lane, int k) { status_[lane] = job_.status_after(status_[lane], i, k + 1); });
-    diagonal_.store(job_.diagonal[i].from(first_));
-    each_pivot(i, [](int& given, const int& held) { given = held; });
-    if (i + 1 < job_.n) {
-      fetch(upper_, job_.upper, i, i + 1);
-      upper_.solve_with(diagonal_, pivots_);
-      upper_.store(job_.upper[i].from(first_));
-    }
-  }
-
-  template <class Visit>
-  void each_pivot(int i, const Visit& visit) const {
-    const Matrices<int> given = job_.pivots[i].from(first_);
-    for (int k = 0; k < given.rows; ++k) {
-      for (int lane = 0; lane < Lanes; ++lane) {
-        visit(given[lane](k, 0), pivots_[k * Lanes + lane]);
-      }
-    }
-  }
-
-  /// An entry that is not finite at any step stays so.
-  void put_sides(int i) {
-    x_.store(job_.b[i].from(first_));
-    if (job_.factors()) {
-      x_.note_not_finite(not_finite_);
-    }
-    swap_values(x_, last_);
-  }
-
-  const Job<T>& job_;
-  i64 first_;
-  Entry* free_;
-  Block lower_;
-  Block diagonal_;
-  Block upper_;
-  Block x_;
-  Block last_;  // the sides of the block row that was taken last
-  int* pivots_;
-  int status_[Lanes] = {};
-  int not_finite_[Lanes] = {};
+  lu::BlockProduct<T> product_;
+  lu::BandScratch<T> band_;
 };
+
+/// The same for all systems, by all threads.
+template <class T>
+struct DenseByTeams {
+  CpuTeams& teams;
+  i64 count;
+  const int* error_flag;
+
+  void subtract_product(const Matrices<T>& c, const Matrices<const T>& l, const Matrices<const T>& u) const {
+    constexpr int rows = 96;
+    const i64 parts = c.cols == 0 ? 0 : ceil_div(c.rows, rows);
+    teams.share("tessel::block_tridiagonal::product", count * parts, sizeof(lu::BlockProduct<T>), [&](i64 item, void* scratch) {
+      const i64 system = item / parts;
+      const int top = static_cast<int>(item % parts) * rows;
+      const int height = min(rows, c.rows - top);
+      if (error_flag == nullptr || *error_flag == 0) {
+        static_cast<lu::BlockProduct<T>*>(scratch)->subtract(c[system].block(top, 0, height, c.cols),
+                                                             l[system].block(top, 0, height, l.cols), u[system]);
+      }
+    });
+  }
+  void factor_and_solve(const lu::FactorJob<T>& job, const Matrices<T>& b) const { lu::cpu_factor_and_solve(teams, job, b); }
+  void substitute(const lu::SubstituteJob<T>& job) const { lu::cpu_substitute(teams, job); }
+};
+
+template <class T>
+void run_by_teams(CpuTeams& teams, const Job<T>& job) {
+  const int nothing_yet = 1;  // these two only allocate, so that nothing is changed if that fails
+  DenseByTeams<T> dense{teams, job.count, &nothing_yet};
+  lu::SubstituteJob<T> rehearsal = solve_for(job, job.factors() ? job.upper : job.b, 0);
+  rehearsal.error_flag = &nothing_yet;
+  dense.substitute(rehearsal);
+  dense.subtract_product(job.diagonal[0], job.lower[0], job.upper[0].read_only());
+
+  dense.error_flag = job.error_flag;
+  run_block_thomas(dense, job);
+  for (i64 system = 0; system < job.count && job.factors(); ++system) {
+    job.status[system] = status_of(SingleThread(), job, system);
+  }
+}
+
+template <class T>
+void run_by_thread(const Job<T>& job, i64 system, void* scratch) {
+  if (job.m() <= so) {
+    InterleavedThomas<T, 1>(job, system, 1, scratch).run();
+    return;
+  }
+  run_block_thomas(*static_cast<DenseByThread<T>*>(scratch), job.of(system));
+  if (job.factors()) {
+    job.status[system] = status_of(SingleThread(), job, system);
+  }
+}
 
 }  // namespace
 
+/// A call whose error flag is set still launches, so that it allocates all that a real one does.
 template <class T>
 void cpu_run(CpuTeams& teams, const Job<T>& job) {
+  if (job.m() > DenseByThread<T>::order) {
+    run_by_teams(teams, job);
+    return;
+  }
   constexpr int lanes = 64 / sizeof(T);
   using Several = InterleavedThomas<T, lanes>;
-  using One = InterleavedThomas<T, 1>;
-  const i64 groups = job.m() <= tuning::interleaved_order ? job.count / lanes : 0;
-  const i64 work = i64{job.n} * job.m() * job.m() * (groups > 0 ? lanes : 1);
-  // A call whose error flag is set still launches, so that it allocates all that a real one does.
-  lu::share_items(teams, "tessel::block_tridiagonal::small", job.count - groups * (lanes - 1), work,
-                  groups > 0 ? Several::scratch_bytes(job) : One::scratch_bytes(job), [&](i64 item, void* scratch) {
-                    if (job.failed()) {
-                      return;
-                    }
-                    if (item < groups) {
-                      Several(job, item * lanes, scratch).run();
-                    } else {
-                      One(job, item + groups * (lanes - 1), scratch).run();
-                    }
-                  });
+  const bool adjacent = job.diagonal.first.stride == 1;
+  const i64 groups = job.m() <= (adjacent ? env("AO", 64) : env("LO", 12)) ? job.count / lanes : 0;
+  const i64 fitting = min<i64>(Several::most_groups, env("GB", 512 << 10) / Several::scratch_bytes(job));
+  const i64 together = adjacent ? max<i64>(1, min(fitting, ceil_div(groups, teams.concurrency()))) : 1;
+  const i64 runs = ceil_div(groups, together);
+  const std::size_t bytes = max(max(groups > 0 ? together * Several::scratch_bytes(job) : 0, InterleavedThomas<T, 1>::scratch_bytes(job)),
+                                DenseByThread<T>::scratch_bytes(job));
+  const i64 work = i64{job.n} * job.m() * job.m() * (groups > 0 ? together * lanes : 1);
+  const i64 items = runs + job.count - groups * lanes;
+  const i64 at_a_time = lu::tuning::cpu::grain(work);
+  teams.share("tessel::block_tridiagonal::small", ceil_div(items, at_a_time), bytes, [&](i64 share, void* scratch) {
+    for (i64 item = share * at_a_time; item < min(items, (share + 1) * at_a_time) && !job.failed(); ++item) {
+      if (const i64 first = item * together; item < runs) {
+        Several(job, first * lanes, static_cast<int>(min(together, groups - first)), scratch).run();
+      } else {
+        run_by_thread(job, groups * lanes + item - runs, scratch);
+      }
+    }
+  });
 }
 
 #define TESSEL_INSTANTIATE(T) template void cpu_run(CpuTeams&, const Job<T>&);

@@ -47,18 +47,25 @@ class InterleavedBlock {
  public:
   InterleavedBlock(Entry* entries, int rows, int cols) : entries_(entries), rows_(rows), cols_(cols) {}
 
-  /// These take the first `Lanes` of the matrices.
+  /// The blocks of further groups follow this one.
+  [[nodiscard]] InterleavedBlock of(int group) const { return {row(group * rows_), rows_, cols_}; }
+
+  /// These take `Lanes` of the matrices for each group.
   template <class Element>
-  void load(const Matrices<Element>& from) const {
-    each_entry(from, [](const Strided<Element>& given, Entry& held) {
+  void load(const Matrices<Element>& from, int groups) const {
+    each_entry(from, groups, [](const Strided<Element>& given, Entry& held) {
+      Entry copy;
+      TESSEL_VECTOR_LOOP
       for (int lane = 0; lane < Lanes; ++lane) {
-        held.set(lane, given[lane]);
+        copy.set(lane, given[lane]);
       }
+      held = copy;
     });
   }
 
-  void store(const Matrices<T>& to) const {
-    each_entry(to, [](const Strided<T>& given, const Entry& held) {
+  void store(const Matrices<T>& to, int groups) const {
+    each_entry(to, groups, [](const Strided<T>& given, const Entry held) {
+      TESSEL_VECTOR_LOOP
       for (int lane = 0; lane < Lanes; ++lane) {
         given[lane] = held.get(lane);
       }
@@ -129,15 +136,22 @@ class InterleavedBlock {
   [[nodiscard]] Entry* row(int i) const { return entries_ + i64{i} * cols_; }
 
   template <class Element, class Visit>
-  void each_entry(const Matrices<Element> a, const Visit& visit) const {
-    const auto walk = [&](i64 stride) {
-      for (int i = 0; i < rows_; ++i) {
-        for (int j = 0; j < cols_; ++j) {
-          visit(Strided<Element>{&a(i, j), stride}, row(i)[j]);
+  void each_entry(const Matrices<Element> a, int groups, const Visit& visit) const {
+    const InterleavedBlock held = *this;
+    const auto walk = [&](i64 stride, int count) {
+      for (int i = 0; i < held.rows_; ++i) {
+        for (int j = 0; j < held.cols_; ++j) {
+          for (int group = 0; group < count; ++group) {
+            visit(Strided<Element>{&a(i, j) + stride * Lanes * group, stride}, held.of(group).row(i)[j]);
+          }
         }
       }
     };
-    Lanes > 1 && a.stride == 1 ? walk(1) : walk(a.stride);
+    if (Lanes > 1 && a.stride == 1) {
+      walk(1, groups);
+    } else {
+      walk(a.stride, Lanes == 1 ? 1 : groups);
+    }
   }
 
   /// From column `j` on, subtracts l[k] times row k of u from row i, for `terms` values of k from `first` in steps of

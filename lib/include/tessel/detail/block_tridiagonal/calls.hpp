@@ -2,8 +2,8 @@
 #pragma once
 
 #include <tessel/detail/block_tridiagonal/arguments.hpp>
-#include <tessel/detail/block_tridiagonal/large_blocks.hpp>
-#include <tessel/detail/block_tridiagonal/small_blocks.hpp>
+#include <tessel/detail/block_tridiagonal/large_blocks_gpu.hpp>
+#include <tessel/detail/block_tridiagonal/small_blocks_gpu.hpp>
 #include <tessel/detail/core/call.hpp>
 
 namespace tessel::detail::block_tridiagonal {

@@ -1,12 +1,4 @@
 // A block-tridiagonal call, reduced to its element type. The GPU and CPU kernels share it.
-//
-// All do the block Thomas algorithm (Golub and Van Loan, Matrix Computations, on block-tridiagonal LU):
-//
-//   forward, for i ascending    D(i) -= L(i) U(i - 1), and it is factored; U(i) = D(i)^-1 U(i)
-//                               b(i) -= L(i) b(i - 1); b(i) = D(i)^-1 b(i)
-//   backward, for i descending  b(i) -= U(i) b(i + 1)
-//
-// Factors and solves have the bits of lu/unblocked.hpp. A product's terms are subtracted one by one, with k ascending.
 #pragma once
 
 #include <tessel/detail/lu/job.hpp>
@@ -23,6 +15,7 @@ struct Blocks {
   TESSEL_FUNCTION Matrices<T> operator[](int i) const {
     return {{first.data + i * step, first.rows, first.cols, first.row_stride, first.col_stride}, first.stride};
   }
+  Blocks from(i64 system) const { return {first.from(system), step}; }
 };
 
 /// It factors if it has a status, and otherwise only reads the matrices and pivots. It solves if b has columns.
@@ -44,6 +37,12 @@ struct Job {
   TESSEL_FUNCTION int sides() const { return b.first.cols; }
   TESSEL_FUNCTION bool factors() const { return status.data != nullptr; }
   TESSEL_FUNCTION bool failed() const { return error_flag != nullptr && *error_flag != 0; }
+
+  /// The job of one of the systems.
+  Job of(i64 system) const {
+    return {1, n, lower.from(system), diagonal.from(system), upper.from(system), pivots.from(system), b.from(system),
+            factors() ? status.from(system) : status, pivoting};
+  }
 
   /// A system's status after block i, given that before it and the block's own.
   TESSEL_FUNCTION int status_after(int before, int i, int within) const {

@@ -1,4 +1,4 @@
-// The steps of job.hpp for one small system, by a group of lanes, on blocks that are staged in scratch.
+// The steps of block_thomas.hpp for one small system, by a group of lanes, on blocks that are staged in scratch.
 //
 // A lane takes a row to eliminate a diagonal block, and for a right-hand side. It takes a column to solve for the upper
 // block, and keeps that in registers for the next product. So all lanes divide at once, and no register is indexed.
