@@ -108,7 +108,6 @@ void add_in_kernel_rows_of(Plan& plan) {
     } else {
       add(32, 0, order);
       add(53, 0, order);
- for (int n : {4,6,8,12,16,100,200}) add(n, 0, order); //TMP
       add(32, 1, order);
     }
   }

@@ -1,9 +1,12 @@
 // Block-tridiagonal systems on a CPU. Small blocks are interleaved (interleaved_thomas.hpp). With larger ones a thread
 // takes a system through the dense kernels, and with the largest all threads share each dense call.
+#include <new>
+#include <utility>
 #include <tessel/detail/block_tridiagonal/block_thomas.hpp>
 #include <tessel/detail/block_tridiagonal/tuning.hpp>
 
 #include "block_tridiagonal/interleaved_thomas.hpp"
+#include "block_tridiagonal/thin_product.hpp"
 #include "lu/block_product.hpp"
 #include "lu/cpu/substitution.hpp"
 #include "lu/each_scalar.hpp"
@@ -25,8 +28,19 @@ class DenseByThread {
                                        sizeof(T) * lu::Panel<T>::elements(job.m(), job.m()));
   }
 
+  explicit DenseByThread(int n) : n_(n) {}
+
+  template <class Element>
+  void expect(const Blocks<Element>& blocks, int i) {
+    later_ = i >= 0 && i < n_ ? lines_of(blocks[i].read_only()[0]) : lu::Lines{};
+  }
+
   void subtract_product(const Matrix<T>& c, const Matrix<const T>& l, const Matrix<const T>& u) {
-    product_.subtract(c, l, u);
+    if (c.cols == 1 && c.row_stride == 1) {
+      subtract_thin_product(c.data, l, u.data, std::exchange(later_, {}));
+    } else {
+      product_.subtract(c, l, u);
+    }
   }
 
   void factor_and_solve(const lu::FactorJob<T>& job, const Matrices<T>& b) {
@@ -38,13 +52,17 @@ class DenseByThread {
 
   void substitute(const lu::SubstituteJob<T>& job) {
     if (job.b.cols > 0) {
-      lu::Substitution<T>(job, 0).solve(job.b, this + 1);
+      lu::Substitution<T>(job, 0).solve(job.b, this + 1, std::exchange(later_, {}));
     }
   }
 
  private:
-  lu::BlockProduct<T> product_;
-  lu::BandScratch<T> band_;
+  int n_;
+  lu::Lines later_;
+  union {  // nothing is cleared
+    lu::BlockProduct<T> product_;
+    lu::BandScratch<T> band_;
+  };
 };
 
 /// The same for all systems, by all threads.
@@ -68,6 +86,8 @@ struct DenseByTeams {
     });
   }
   void factor_and_solve(const lu::FactorJob<T>& job, const Matrices<T>& b) const { lu::cpu_factor_and_solve(teams, job, b); }
+  template <class Element>
+  static void expect(const Blocks<Element>& /*blocks*/, int /*i*/) {}
   void substitute(const lu::SubstituteJob<T>& job) const { lu::cpu_substitute(teams, job); }
 };
 
@@ -93,7 +113,7 @@ void run_by_thread(const Job<T>& job, i64 system, void* scratch) {
     InterleavedThomas<T, 1>(job, system, 1, scratch).run();
     return;
   }
-  run_block_thomas(*static_cast<DenseByThread<T>*>(scratch), job.of(system));
+  run_block_thomas(*new (scratch) DenseByThread<T>(job.n), job.of(system));
   if (job.factors()) {
     job.status[system] = status_of(SingleThread(), job, system);
   }
@@ -111,21 +131,22 @@ void cpu_run(CpuTeams& teams, const Job<T>& job) {
   constexpr int lanes = 64 / sizeof(T);
   using Several = InterleavedThomas<T, lanes>;
   const bool adjacent = job.diagonal.first.stride == 1;
-  const i64 groups = job.m() <= (adjacent ? env("AO", 64) : env("LO", 12)) ? job.count / lanes : 0;
+  const int most_order = adjacent ? env("AO", 128) : job.factors() ? env("LO", 12) : env("QO", 8);
+  const i64 rest = job.count % lanes < (adjacent ? 2 : lanes / 2) ? job.count % lanes : 0;
+  const i64 in_lanes = job.m() <= most_order ? job.count - rest : 0;
   const i64 fitting = min<i64>(Several::most_groups, env("GB", 512 << 10) / Several::scratch_bytes(job));
-  const i64 together = adjacent ? max<i64>(1, min(fitting, ceil_div(groups, teams.concurrency()))) : 1;
-  const i64 runs = ceil_div(groups, together);
-  const std::size_t bytes = max(max(groups > 0 ? together * Several::scratch_bytes(job) : 0, InterleavedThomas<T, 1>::scratch_bytes(job)),
+  const i64 groups = adjacent ? max<i64>(1, min(fitting, ceil_div(in_lanes, lanes * teams.concurrency()))) : 1;
+  const i64 runs = ceil_div(in_lanes, groups * lanes);
+  const std::size_t bytes = max(max(in_lanes > 0 ? groups * Several::scratch_bytes(job) : 0, InterleavedThomas<T, 1>::scratch_bytes(job)),
                                 DenseByThread<T>::scratch_bytes(job));
-  const i64 work = i64{job.n} * job.m() * job.m() * (groups > 0 ? together * lanes : 1);
-  const i64 items = runs + job.count - groups * lanes;
-  const i64 at_a_time = lu::tuning::cpu::grain(work);
+  const i64 items = runs + job.count - in_lanes;
+  const i64 at_a_time = lu::tuning::cpu::grain(i64{job.n} * job.m() * job.m() * (in_lanes > 0 ? groups * lanes : 1));
   teams.share("tessel::block_tridiagonal::small", ceil_div(items, at_a_time), bytes, [&](i64 share, void* scratch) {
     for (i64 item = share * at_a_time; item < min(items, (share + 1) * at_a_time) && !job.failed(); ++item) {
-      if (const i64 first = item * together; item < runs) {
-        Several(job, first * lanes, static_cast<int>(min(together, groups - first)), scratch).run();
+      if (const i64 first = item * groups * lanes; item < runs) {
+        Several(job, first, static_cast<int>(min(groups * lanes, in_lanes - first)), scratch).run();
       } else {
-        run_by_thread(job, groups * lanes + item - runs, scratch);
+        run_by_thread(job, in_lanes + item - runs, scratch);
       }
     }
   });

@@ -50,24 +50,21 @@ class InterleavedBlock {
   /// The blocks of further groups follow this one.
   [[nodiscard]] InterleavedBlock of(int group) const { return {row(group * rows_), rows_, cols_}; }
 
-  /// These take `Lanes` of the matrices for each group.
+  /// These take the first `systems` of the matrices, for as many groups as they need.
   template <class Element>
-  void load(const Matrices<Element>& from, int groups) const {
-    each_entry(from, groups, [](const Strided<Element>& given, Entry& held) {
-      Entry copy;
-      TESSEL_VECTOR_LOOP
-      for (int lane = 0; lane < Lanes; ++lane) {
-        copy.set(lane, given[lane]);
-      }
+  void load(const Matrices<Element>& from, int systems) const {
+    each_entry(from, systems, [](const auto& given, Entry& held) {
+      Entry copy = {};
+      copy.each([&](const T& /*unset*/, int lane) { return given(lane); });
       held = copy;
     });
   }
 
-  void store(const Matrices<T>& to, int groups) const {
-    each_entry(to, groups, [](const Strided<T>& given, const Entry held) {
+  void store(const Matrices<T>& to, int systems) const {
+    each_entry(to, systems, [](const auto& given, const Entry held) {
       TESSEL_VECTOR_LOOP
       for (int lane = 0; lane < Lanes; ++lane) {
-        given[lane] = held.get(lane);
+        given(lane) = held.get(lane);
       }
     });
   }
@@ -136,21 +133,29 @@ class InterleavedBlock {
   [[nodiscard]] Entry* row(int i) const { return entries_ + i64{i} * cols_; }
 
   template <class Element, class Visit>
-  void each_entry(const Matrices<Element> a, int groups, const Visit& visit) const {
+  void each_entry(const Matrices<Element> a, int systems, const Visit& visit) const {
     const InterleavedBlock held = *this;
-    const auto walk = [&](i64 stride, int count) {
+    const auto walk = [&](int first_group, int end, const auto& place_of) {
       for (int i = 0; i < held.rows_; ++i) {
         for (int j = 0; j < held.cols_; ++j) {
-          for (int group = 0; group < count; ++group) {
-            visit(Strided<Element>{&a(i, j) + stride * Lanes * group, stride}, held.of(group).row(i)[j]);
+          for (int group = first_group; group < end; ++group) {
+            Element* const given = &a[group * Lanes](i, j);
+            visit([&](int lane) -> Element& { return given[place_of(lane)]; }, held.of(group).row(i)[j]);
           }
         }
       }
     };
-    if (Lanes > 1 && a.stride == 1) {
-      walk(1, groups);
-    } else {
-      walk(a.stride, Lanes == 1 ? 1 : groups);
+    const int whole = Lanes == 1 ? 1 : systems / Lanes;
+    const int adjacent = Lanes == 1 || a.stride == 1 ? whole : 0;
+    if (adjacent > 0) {
+      walk(0, adjacent, [](int lane) { return lane; });
+    }
+    for (int group = adjacent; Lanes > 1 && group * Lanes < systems; ++group) {
+      i64 places[Lanes];
+      for (int lane = 0; lane < Lanes; ++lane) {
+        places[lane] = min(lane, systems - group * Lanes - 1) * a.stride;
+      }
+      walk(group, group + 1, [&](int lane) { return places[lane]; });
     }
   }
 

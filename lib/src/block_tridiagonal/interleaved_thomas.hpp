@@ -10,7 +10,8 @@
 
 namespace tessel::detail::block_tridiagonal {
 
-/// Where systems are one entry apart, several groups go in step, so that each entry is read in a long run.
+/// Where systems are one entry apart, several groups go in step, so that each entry is read in a long run. Lanes that
+/// have no system repeat the last.
 template <class T, int Lanes>
 class InterleavedThomas {
   using Entry = Pack<T, Lanes>;
@@ -22,10 +23,11 @@ class InterleavedThomas {
   /// For each group.
   static std::size_t scratch_bytes(const Job<T>& job) { return entries(job) * sizeof(Entry) + job.m() * Lanes * sizeof(int); }
 
-  InterleavedThomas(const Job<T>& job, i64 first_system, int groups, void* scratch)
+  InterleavedThomas(const Job<T>& job, i64 first_system, int systems, void* scratch)
       : job_(job),
         first_(first_system),
-        groups_(Lanes == 1 ? 1 : groups),
+        systems_(systems),
+        groups_(static_cast<int>(ceil_div(systems, Lanes))),
         free_(static_cast<Entry*>(scratch)),
         lower_(take(job.m())),
         diagonal_(job.factors() ? take(job.m()) : lower_),
@@ -44,7 +46,7 @@ class InterleavedThomas {
       subtract_product(x_, upper_, last_);
       put_sides(i);
     }
-    for (int system = 0; system < groups_ * Lanes && job_.factors(); ++system) {
+    for (int system = 0; system < systems_ && job_.factors(); ++system) {
       job_.status[first_ + system] = job_.final_status(status_[system], not_finite_[system] == 0);
     }
   }
@@ -72,18 +74,21 @@ class InterleavedThomas {
     simd::with_fma([&] { each_group(step); });
   }
   [[gnu::noinline]] void load(const Block& to, const Matrices<const T>& from) const {
-    simd::with_fma([&] { to.load(from.from(first_), groups_); });
+    simd::with_fma([&] { to.load(from.from(first_), systems_); });
   }
   [[gnu::noinline]] void store(const Block& from, const Matrices<T>& to) const {
-    simd::with_fma([&] { from.store(to.from(first_), groups_); });
+    simd::with_fma([&] { from.store(to.from(first_), systems_); });
   }
 
   /// Loads block i, and has block `next` brought to the cache. No prefetcher follows so many streams.
   template <class Element>
   void fetch(const Block& to, const Blocks<Element>& blocks, int i, int next) const {
     load(to, blocks[i].read_only());
-    if (Lanes > 1 && groups_ == 1 && next >= 0 && next < job_.n) {
-      prefetch_blocks(blocks[next].from(first_).read_only(), Lanes);
+    if (Lanes > 1 && next >= 0 && next < job_.n && blocks.first.stride != 1) {
+      for (int system = 0; system < systems_; ++system) {
+        lu::Lines lines = lines_of(blocks[next][first_ + system].read_only());
+        lines.prefetch(lines.count);
+      }
     }
   }
 
@@ -144,7 +149,7 @@ class InterleavedThomas {
       each_group([&](int group) {
         int* const held = pivots_of(group) + k * Lanes;
         for (int lane = 0; lane < Lanes; ++lane) {
-          visit(given[group * Lanes + lane](k, 0), held[lane]);
+          visit(given[min(group * Lanes + lane, systems_ - 1)](k, 0), held[lane]);
         }
       });
     }
@@ -161,6 +166,7 @@ class InterleavedThomas {
 
   const Job<T>& job_;
   i64 first_;
+  int systems_;
   int groups_;
   Entry* free_;
   Block lower_;

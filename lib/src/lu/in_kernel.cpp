@@ -20,9 +20,11 @@ bool accesses_are_watched() { return false; }
 
 namespace {
 
-/// The most rows, and the size of a panel.
-const int UNB = getenv("UNB") ? atoi(getenv("UNB")) : 8;
+/// A matrix of at most this order is not worth a copy. One with more than `most_rows` would not fit the stack.
+template <class T>
+constexpr int unblocked_order = is_real<T> ? 13 : 9;
 constexpr int most_rows = 1024;
+/// All scratch together takes under 100 KiB.
 constexpr int widest_panel = 64;
 constexpr std::size_t panel_bytes = 48 << 10;
 
@@ -84,7 +86,7 @@ template <class T>
 int cpu_run(const FactorOne<T>& job) {
   const KernelScope scope;
   const Matrix<T> a = job.a;
-  if (a.rows <= UNB || a.rows > most_rows) {
+  if (a.rows <= unblocked_order<T> || a.rows > most_rows) {
     return run_unblocked_with_fma(job);
   }
   StackScratch<T> scratch;
@@ -111,7 +113,7 @@ int cpu_run(const FactorOne<T>& job) {
 template <class T>
 int cpu_run(const SubstituteOne<T>& job) {
   const KernelScope scope;
-  if (job.a.rows <= UNB || job.a.rows > most_rows) {
+  if (job.a.rows <= unblocked_order<T> || job.a.rows > most_rows) {
     return run_unblocked_with_fma(job);
   }
   StackScratch<T> scratch;

@@ -8,7 +8,7 @@
 //   share(value, use)      gives all threads use(of), where of(w) is the value of warp w's first lane
 //   gpu                    whether lanes run together. If so, there is also
 //   first_warp()           all lanes that the first warp has, be they a power of two or not, with GpuTeam's lanes(),
-//                          lane(), shuffle, reduce_max and sync_lanes. Only those for which has_caller() may call them
+//                          lane(), shuffle, reduce_max and sync_lanes, and any(flag). Only a thread that finds has_caller() calls them
 #pragma once
 
 #include <tessel/detail/backend/intrinsics.hpp>
@@ -70,6 +70,7 @@ struct UsersWarps<Member, std::enable_if_t<std::is_same_v<Member, Lanes<Gpu>::Me
     __device__ bool has_caller() const { return shuffle(rank(), 0) == 0; }
     __device__ int lanes() const { return min(Lanes<Gpu>::width(member), size()); }
     __device__ static int lane() { return rank(); }
+    __device__ bool any(bool flag) const { return Lanes<Gpu>::ballot(member, flag) != 0; }
     __device__ void sync_lanes() const { Lanes<Gpu>::sync(member); }
 
     template <class T>

@@ -22,12 +22,15 @@ lu::SubstituteJob<T> solve_for(const Job<T>& job, const Blocks<T>& sides, int i)
 ///   dense.subtract_product(c, l, u)
 ///   dense.factor_and_solve(factor_job, b)
 ///   dense.substitute(substitute_job)
+///   dense.expect(blocks, i)                 a hint: these are read after the next step, if there is such an i
 template <class Dense, class T>
 void run_block_thomas(Dense& dense, const Job<T>& job) {
   for (int i = 0; i < job.n; ++i) {
     if (i > 0) {
+      dense.expect(job.diagonal, i);
       dense.subtract_product(job.b[i], job.lower[i], job.b[i - 1].read_only());
     }
+    dense.expect(job.lower, i + 1);
     if (!job.factors()) {
       dense.substitute(solve_for(job, job.b, i));
       continue;
@@ -41,6 +44,7 @@ void run_block_thomas(Dense& dense, const Job<T>& job) {
     }
   }
   for (int i = job.n - 2; i >= 0; --i) {
+    dense.expect(job.upper, i - 1);
     dense.subtract_product(job.b[i], job.upper[i].read_only(), job.b[i + 1].read_only());
   }
 }

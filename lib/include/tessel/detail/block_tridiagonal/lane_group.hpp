@@ -42,8 +42,9 @@ class LaneGroup {
   TESSEL_FUNCTION Value shuffle(const Value& value, int from) const {
     return team_.shuffle(value, team_.lane() - lane_ + from);
   }
-  TESSEL_FUNCTION u32 argmax(const Candidate<BitsOf<RealOf<T>>>& own) const {
-    return warp_argmax_index<Order, Order * Order>(team_, own);
+  template <class Panel>
+  TESSEL_FUNCTION u32 find_pivot(const Panel& panel, int k) const {
+    return warp_argmax_index<Order, Order * Order>(team_, panel.candidate(*this, k));
   }
 
   /// Subtracts from `diagonal` the product of `lower` and the last upper block that was solved for.
@@ -108,20 +109,23 @@ class LaneGroup {
 
   /// This lane's entry of the solution, given its entry of the right-hand side.
   TESSEL_FUNCTION T solve(const Block& factors, int origin, const T& b) const {
-    T x = shuffle(b, origin);
-    const auto subtract = [&](int k, bool waits) {
-      const T updated = minus_product(x, factors(lane_, k), shuffle(x, k));
-      x = waits ? updated : x;
+    const auto subtract = [&](T& x, int k, const T& unknown, bool waits) {
+      const T updated = minus_product(x, factors(lane_, k), shuffle(unknown, k));
+      x = waits && works_ ? updated : x;
     };
-    each_step([&](int k) { subtract(k, lane_ > k); });
+    T x = shuffle(b, origin);
+    each_step([&](int k) { subtract(x, k, x, lane_ > k); });
     const PreparedDivisor<T> pivot(works_ ? lu::divisor_of(factors(lane_, lane_)) : T{1});
-    each_step_backward([&](int k) {
-      if (lane_ == k && works_) {
-        x = pivot.divide(x);
-      }
-      subtract(k, lane_ < k);
-    });
-    return x;
+    T quick = x;
+    each_step_backward([&](int k) { subtract(quick, k, pivot.by_reciprocal(quick), lane_ < k); });
+    if (team_.ballot(works_ && !pivot.suits(quick)) == 0) {
+      return pivot.by_reciprocal(quick);
+    }
+    TESSEL_UNROLL_BY(1)
+    for (int k = m_ - 1; k >= 0; --k) {
+      subtract(x, k, quotient(x, pivot.divisor()), lane_ < k);
+    }
+    return quotient(x, pivot.divisor());
   }
 
  private:

@@ -72,6 +72,8 @@ struct DenseOnGpu {
     }
   }
   void factor_and_solve(const lu::FactorJob<T>& job, const Matrices<T>& b) const { lu::run_factor_and_solve(workspace, job, b); }
+  template <class Element>
+  static void expect(const Blocks<Element>& /*blocks*/, int /*i*/) {}
   void substitute(const lu::SubstituteJob<T>& job) const { lu::run_substitute(workspace, job); }
 };
 

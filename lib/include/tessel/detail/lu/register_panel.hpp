@@ -21,7 +21,7 @@ TESSEL_FUNCTION void unrolled(const Visit& visit) {
 /// Each of at most `MostLanes` lanes has one or two `Rows`: those numbered lane and lanes + lane. `Lanes` gives
 ///
 ///   lanes(), lane(), shuffle(value, from)
-///   argmax(candidate)                      the winner's index, which is below (Rows MostLanes)^2
+///   find_pivot(panel, k)                   the best candidate's index, which is below (Rows MostLanes)^2
 template <class T, int Rows, int Width, int MostLanes>
 struct RegisterPanel {
   static constexpr int absent = -1;
@@ -47,7 +47,7 @@ struct RegisterPanel {
   TESSEL_FUNCTION void eliminate(const Lanes& lanes, int steps, bool pivoting, const Note& note) {
     unrolled<Width>([&](int k) {
       if (k < steps) {
-        const u32 winner = pivoting ? lanes.argmax(candidate(lanes, k)) : k * holders + holder_of(lanes, k);
+        const u32 winner = pivoting ? lanes.find_pivot(*this, k) : k * holders + holder_of(lanes, k);
         const auto row = static_cast<int>(winner / holders);
         note(k, row, winner % holders);
         unrolled<Rows>([&](int r) { position[r] = position[r] == row ? k : position[r] == k ? row : position[r]; });
@@ -68,7 +68,16 @@ struct RegisterPanel {
     });
   }
 
- private:
+  static constexpr bool has_leading_word = Rows == 1 && sizeof(RealOf<T>) == 8;
+
+  /// With the upper half of the magnitude, in which all that are not finite tie.
+  template <class Lanes>
+  TESSEL_FUNCTION Candidate<u32> leading_candidate(const Lanes& lanes, int k) const {
+    constexpr u32 infinity = FloatFormat<u64>::infinity >> 32;
+    const auto leading = static_cast<u32>(magnitude_bits(sum_of_parts(entries[0][k])) >> 32);
+    return {position[0] >= k ? min(leading, infinity) + 1 : 0, position[0] * holders + lanes.lane()};
+  }
+
   template <class Lanes>
   TESSEL_FUNCTION Candidate<BitsOf<RealOf<T>>> candidate(const Lanes& lanes, int k) const {
     Candidate<BitsOf<RealOf<T>>> own;
@@ -87,6 +96,7 @@ struct RegisterPanel {
     return own;
   }
 
+ private:
   template <class Lanes>
   TESSEL_FUNCTION void eliminate_column(const Lanes& lanes, int k, u32 holder) {
     T u[Width];

@@ -15,6 +15,9 @@
 #ifndef TW
 #define TW 64
 #endif
+#ifndef TG
+#define TG 2
+#endif
 namespace tessel::detail::lu {
 
 /// A warp takes right-hand sides in turn, so many are better shared among the team.
@@ -25,9 +28,18 @@ inline constexpr int most_lanes = 64;
 /// A warp, as RegisterPanel takes it.
 template <class Warp>
 struct WholeWarp : Warp {
-  template <class Magnitude>
-  TESSEL_FUNCTION u32 argmax(const Candidate<Magnitude>& own) const {
-    return warp_argmax<most_lanes>(*this, own).index;
+  /// The upper halves of 64-bit magnitudes nearly always decide.
+  template <class Panel>
+  TESSEL_FUNCTION u32 find_pivot(const Panel& panel, int k) const {
+    if constexpr (Panel::has_leading_word) {
+      const Candidate<u32> own = panel.leading_candidate(*this, k);
+      const bool leads = own.magnitude == this->template reduce_max<most_lanes>(own.magnitude);
+      const u32 winner = this->template reduce_max<most_lanes>(leads ? own.index : 0);
+      if (!this->any(leads && own.index != winner)) {
+        return winner;
+      }
+    }
+    return warp_argmax<most_lanes>(*this, panel.candidate(*this, k)).index;
   }
 };
 
@@ -55,7 +67,7 @@ class WarpPanel {
  private:
   using Registers = RegisterPanel<T, Rows, width, most_lanes>;
   /// Columns that are updated together hide the latency of each other's shuffles.
-  static constexpr int together = max(2, width / 2);
+  static constexpr int together = TG;
 
   TESSEL_FUNCTION int row(int r) const { return r * warp_.lanes() + warp_.lane(); }
   TESSEL_FUNCTION bool has(int r) const { return panel_.position[r] != Registers::absent; }
@@ -64,7 +76,7 @@ class WarpPanel {
     unrolled<Rows>([&](int r) { panel_.position[r] = row(r) < a.rows ? row(r) : +Registers::absent; });
     move_columns<width>(a, 0, panel_.entries, [&] {
       panel_.eliminate(warp_, steps_, job_.pivoting, [&](int k, int pivot, u32 holder) {
-        holders_[k] = holder;
+        holders_[k / 4] |= holder << k % 4 * 8;
         if (job_.pivots.data != nullptr && warp_.lane() == 0) {
           job_.pivots[first_ + k] = first_ + pivot;
         }
@@ -80,7 +92,7 @@ class WarpPanel {
       T x[Rows][Columns];
       move_columns<Columns>(c, done, x, [&] {
         unrolled<Subtracts ? width : 0>([&](int k) {
-          unrolled<Columns>([&](int j) { panel_.apply_step(warp_, k, holders_[k], x[0][j], x[Rows - 1][j]); });
+          unrolled<Columns>([&](int j) { panel_.apply_step(warp_, k, holders_[k / 4] >> k % 4 * 8 & 0xff, x[0][j], x[Rows - 1][j]); });
         });
       });
     }
@@ -90,15 +102,18 @@ class WarpPanel {
   template <int Columns, class Change>
   TESSEL_FUNCTION void move_columns(const Matrix<T>& c, int left, T (&x)[Rows][Columns], const Change& change) const {
     const Warp& team = warp_;
-    const auto each_entry = [&](const auto& visit) {
-      unrolled<Rows>([&](int r) { unrolled<Columns>([&](int j) { visit(r, j, has(r) && (j == 0 || left + j < c.cols)); }); });
+    const auto each_entry = [&](const auto& row_of, const auto& visit) {
+      unrolled<Rows>([&](int r) {
+        const Strided<T> line{&c(has(r) ? row_of(r) : 0, left), c.col_stride};
+        unrolled<Columns>([&](int j) { visit(x[r][j], line, j, has(r) && (j == 0 || left + j < c.cols)); });
+      });
     };
-    each_entry([&](int r, int j, bool there) { x[r][j] = there ? c(row(r), left + j) : T{}; });
+    each_entry([&](int r) { return row(r); }, [](T& entry, Strided<T> line, int j, bool there) { entry = there ? line[j] : T{}; });
     change();
     team.sync_lanes();  // each entry is read before another takes its place
-    each_entry([&](int r, int j, bool there) {
+    each_entry([&](int r) { return panel_.position[r]; }, [](const T& entry, Strided<T> line, int j, bool there) {
       if (there) {
-        c(panel_.position[r], left + j) = x[r][j];
+        line[j] = entry;
       }
     });
   }
@@ -108,38 +123,54 @@ class WarpPanel {
   int first_;
   int steps_;
   Registers panel_;
-  u32 holders_[width] = {};
+  u32 holders_[(width + 3) / 4] = {};  // a byte for each step
 };
+
+/// Substitutes the unknowns of the lanes' rows r, which are unknown_from(x[r]), and leaves x[r] so.
+template <bool Upper, class Warp, class T, class Unknown>
+TESSEL_FUNCTION void sweep_by_warp(const Warp& warp, const Matrix<const T>& a, T (&x)[2], int r,
+                                   const Unknown& unknown_from) {
+  const int first = r * warp.lanes();
+  const int count = min(warp.lanes(), a.rows - first);
+  const int own = warp.lane() < count ? warp.lane() : Upper ? count : -1;  // a lane with no row never waits
+  const int other = (1 - r) * warp.lanes() + warp.lane();
+  const bool reaches_other = Upper ? r == 1 : r == 0 && other < a.rows;
+  TESSEL_UNROLL_BY(1)
+  for (int k = Upper ? count - 1 : 0; Upper ? k >= 0 : k < count; k += Upper ? -1 : 1) {
+    const Strided<const T> column = a.column(first + k);
+    const bool waits = Upper ? own < k : own > k;
+    const T entry = waits ? column[first + own] : T{};
+    const T further = reaches_other ? column[other] : T{};
+    const T unknown = warp.shuffle(unknown_from(x[r]), k);
+    x[r] = waits ? minus_product(x[r], entry, unknown) : x[r];
+    x[1 - r] = reaches_other ? minus_product(x[1 - r], further, unknown) : x[1 - r];
+  }
+}
 
 /// Substitution with one triangle of `a`. A lane has the entries of x in rows lane and lanes + lane.
 template <bool Upper, class Warp, class T>
 TESSEL_FUNCTION void solve_triangle_by_warp(const Warp& warp, const Matrix<const T>& a, T (&x)[2], bool unit) {
-  // Takes the unknowns of the lanes' rows r.
-  const auto solve_part = [&](int r) {
-    const int first = r * warp.lanes();
-    const int count = min(warp.lanes(), a.rows - first);
-    const int other = (1 - r) * warp.lanes() + warp.lane();
-    const bool reaches_other = Upper ? r == 1 : r == 0 && other < a.rows;
-    const int own = warp.lane() < count ? warp.lane() : Upper ? count : -1;  // a lane with no row never waits
-    const auto pivot = unit || warp.lane() >= count ? PreparedDivisor<T>()
-                                                    : PreparedDivisor<T>(divisor_of(a(first + own, first + own)));
-    TESSEL_UNROLL_BY(1)
-    for (int step = 0; step < count; ++step) {
-      const int k = Upper ? count - 1 - step : step;
-      const Strided<const T> column = a.column(first + k);
-      const bool waits = Upper ? own < k : own > k;
-      const T entry = waits ? column[first + own] : T{};
-      const T further = reaches_other ? column[other] : T{};
-      if (!unit && own == k) {
-        x[r] = pivot.divide(x[r]);
-      }
-      const T unknown = warp.shuffle(x[r], k);
-      x[r] = waits ? minus_product(x[r], entry, unknown) : x[r];
-      x[1 - r] = reaches_other ? minus_product(x[1 - r], further, unknown) : x[1 - r];
+  unrolled<2>([&](int part) {
+    const int r = Upper ? 1 - part : part;
+    const int row = r * warp.lanes() + warp.lane();
+    if (r * warp.lanes() >= a.rows) {
+      return;
     }
-  };
-  solve_part(Upper ? 1 : 0);
-  solve_part(Upper ? 0 : 1);
+    if (unit) {
+      sweep_by_warp<Upper>(warp, a, x, r, [](const T& side) { return side; });
+      return;
+    }
+    const PreparedDivisor<T> pivot(row < a.rows ? divisor_of(a(row, row)) : T{1});
+    T quick[2] = {x[0], x[1]};
+    sweep_by_warp<Upper>(warp, a, quick, r, [&](const T& side) { return pivot.by_reciprocal(side); });
+    if (warp.any(!pivot.suits(quick[r]))) {
+      sweep_by_warp<Upper>(warp, a, x, r, [&](const T& side) { return quotient(side, pivot.divisor()); });
+      x[r] = quotient(x[r], pivot.divisor());
+    } else {
+      x[r] = pivot.by_reciprocal(quick[r]);
+      x[1 - r] = quick[1 - r];
+    }
+  });
 }
 
 /// Calls visit(r, row) for those of a lane's two rows that exist.

@@ -126,6 +126,7 @@ struct UsersWarps<reference::TeamMember<Exec>> {
 
   TESSEL_FUNCTION UsersWarps first_warp() const { return *this; }
   TESSEL_FUNCTION bool has_caller() const { return warp() == 0; }
+  TESSEL_FUNCTION bool any(bool flag) const { return FiberLanes::ballot(member, flag) != 0; }
   TESSEL_FUNCTION void sync_lanes() const { FiberLanes::sync(member); }
 
   template <int Group>
