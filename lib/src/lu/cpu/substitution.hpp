@@ -50,9 +50,8 @@ class Substitution {
 
   /// How many teams are worth launching for one system.
   static int teams_for(const CpuTeams& teams, const Matrix<const T>& a, int sides) {
-    const int n = a.rows;
-    return packs(a, sides) ? teams.teams_for(i64{n} * n, tuning::cpu::least_products_per_team / sides + 1)
-                           : teams.teams_for(i64{n} * n, tuning::cpu::least_bytes_per_team / sizeof(T));
+    const i64 least_entries = tuning::cpu::least_products_per_team / (i64{sides} * (is_real<T> ? 1 : 2)) + 1;
+    return max(teams_for_rows(teams, a, sides), min(sides, teams.teams_for(i64{a.rows} * a.rows, least_entries)));
   }
 
   /// The workspace that solve_together takes.
@@ -64,12 +63,11 @@ class Substitution {
     if (b.cols == 0) {
       return;
     }
-    const int sharing = teams_for(teams, a_, b.cols);
-    if (sharing > 1 && !packs(a_, b.cols)) {
+    if (const int sharing = teams_for_rows(teams, a_, b.cols); sharing > 1) {
       with_contiguous(b, workspace, [&](const auto&... arguments) { share_rows(teams, sharing, arguments...); });
       return;
     }
-    const int width = part_width(b.cols, sharing);
+    const int width = part_width(b.cols, teams_for(teams, a_, b.cols));
     teams.share(substitute_label, ceil_div(b.cols, width), scratch_bytes(a_, b.cols), [&](i64 item, void* scratch) {
       const int left = static_cast<int>(item) * width;
       solve(b.block(0, left, b.rows, min(width, b.cols - left)), scratch);
@@ -89,10 +87,15 @@ class Substitution {
   static int least_sides_to_pack(const Matrix<const T>& a) { return tuning::cpu::least_sides_to_pack<T>(a.rows); }
   static bool packs(const Matrix<const T>& a, int sides) { return sides >= least_sides_to_pack(a); }
 
+  static int teams_for_rows(const CpuTeams& teams, const Matrix<const T>& a, int sides) {
+    return packs(a, sides) ? 1 : teams.teams_for(i64{a.rows} * a.rows, tuning::cpu::least_bytes_per_team / sizeof(T));
+  }
+
   /// The teams get equally many parts, of nearly one width.
-  static int part_width(int sides, int teams) {
+  [[nodiscard]] int part_width(int sides, int teams) const {
     const i64 parts = ceil_div(sides, i64{tuning::cpu::sides_packed_for} * teams) * teams;
-    return static_cast<int>(ceil_div(sides, 4 * parts) * 4);
+    const int multiple = is_small(a_) ? kernels<T>().lanes : sides < 32 * teams ? 1 : 4;
+    return static_cast<int>(ceil_div(sides, multiple * parts) * multiple);
   }
 
   template <class Solve>
