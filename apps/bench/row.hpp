@@ -66,6 +66,8 @@ void add_particle_rows(Plan& plan);
 void add_pic_rows(Plan& plan);
 void add_dense_rows(Plan& plan);
 void add_tridiagonal_rows(Plan& plan);
+void add_block_tridiagonal_rows(Plan& plan);
+void add_in_kernel_rows(Plan& plan);
 void add_select_rows(Plan& plan);
 void add_math_rows(Plan& plan);
 void add_queue_rows(Plan& plan);

@@ -168,7 +168,7 @@ std::vector<int> check_block_systems(Context<Exec>& context, const std::vector<B
 template <class T, class Exec>
 void check_block_orders(Context<Exec>& context, std::initializer_list<int> orders) {
   for (const int m : orders) {
-    const int count = small_inputs<Exec>() && m > 4 ? (m > 16 ? 1 : 128 / m / 2 + 3) : 37;
+    const int count = small_inputs<Exec>() && m > 4 ? (m > 16 ? 2 : 128 / m / 2 + 3) : m > 16 ? 10 : 37;
     check_block_systems(context, random_block_systems<T>(count, 2 + m % 3, m, m % 4 == 1 ? 3 : 1), storages[m % 4],
                         storages[m % 7 == 0 ? 0 : m % 4], m % 6 == 0 ? Pivoting::none : Pivoting::partial);
   }
@@ -177,19 +177,25 @@ void check_block_orders(Context<Exec>& context, std::initializer_list<int> order
 TESSEL_SUITE(BlockTridiagonal);
 
 TYPED_TEST(BlockTridiagonal, EqualsAPlainLoop) {
-  check_block_orders<double>(this->context(), {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 15, 16, 17, 41});
-  check_block_orders<float>(this->context(), {3, 6, 13, 18});
+  check_block_orders<double>(this->context(), {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 15, 16, 17, 32, 33, 35});
+  check_block_orders<float>(this->context(), {3, 6, 13, 18, 43});
   check_block_orders<Complex>(this->context(), {2, 5, 16, 19});
-  check_block_orders<Kokkos::complex<float>>(this->context(), {4, 7, 14});
+  check_block_orders<Kokkos::complex<float>>(this->context(), {4, 7, 14, 23});
   for (const Storage storage : storages) {
     check_block_systems(this->context(), random_block_systems<double>(19, 5, 5, 1), storage, storage);
+  }
+  check_block_systems(this->context(), random_block_systems<double>(1, 3, 4, 2), Storage::gaps, Storage::rows);
+  check_block_systems(this->context(), random_block_systems<double>(1, 2, 70, 6), Storage::gaps, Storage::gaps);
+  if (!small_inputs<TypeParam>()) {
+    check_block_systems(this->context(), random_block_systems<double>(2, 3, 130, 1), Storage::rows, Storage::columns);
+    check_block_systems(this->context(), random_block_systems<float>(610, 2, 3, 1), Storage::interleaved, Storage::interleaved);
   }
   check_block_systems(this->context(), random_block_systems<double>(9, 1, 5, 2), Storage::rows, Storage::rows);
   check_block_systems(this->context(), random_block_systems<double>(9, 3, 5, 0), Storage::rows, Storage::rows);
 }
 
 TYPED_TEST(BlockTridiagonal, BadSystemsGetAStatusAndDisturbNoOther) {
-  for (const int m : {3, 9, 17}) {
+  for (const int m : {3, 9, 33}) {
     auto input = random_block_systems<double>(9, 3, m, 2);
     for (int j = 0; j < m; ++j) {
       input[1].diagonal[0](j, 1) = 0;
@@ -202,7 +208,7 @@ TYPED_TEST(BlockTridiagonal, BadSystemsGetAStatusAndDisturbNoOther) {
     input[3].diagonal[1](2, 0) = std::numeric_limits<double>::infinity();
     input[4].upper[0](0, 2) = std::numeric_limits<double>::quiet_NaN();
     input[5].b[1](0, 1) = std::numeric_limits<double>::infinity();
-    EXPECT_EQ(check_block_systems(this->context(), input, Storage::interleaved, Storage::interleaved),
+    EXPECT_EQ(check_block_systems(this->context(), input, m == 3 ? Storage::interleaved : Storage::rows, Storage::interleaved),
               (std::vector{0, 2, 0, m + 1, m + 3, 3 * m + 1, 0, 0, 3 * m}));
   }
 }
@@ -266,7 +272,7 @@ TYPED_TEST(BlockTridiagonal, WrongShapesAndOverlapsChangeNothing) {
 }
 
 TYPED_TEST(BlockTridiagonal, APivotOutsideItsBlockIsBadData) {
-  for (const auto& [m, storage] : {std::pair(4, Storage::interleaved), {4, Storage::gaps}, {17, Storage::rows}}) {
+  for (const auto& [m, storage] : {std::pair(4, Storage::interleaved), {4, Storage::gaps}, {33, Storage::rows}, {129, Storage::columns}}) {
     const auto input = random_block_systems<double>(2, 3, m, 1);
     const StoredBlockSystems<double, TypeParam> s(input, storage, storage);
     Batch<int> rows(2, {3 * m, 1});

@@ -29,7 +29,7 @@ void block_tridiagonal(const Reference& exec, Outputs& out) {
 }
 
 inline std::vector<Workload> block_tridiagonal_workloads() {
-  return {{"small blocks", block_tridiagonal<3, 4, 3>}, {"large blocks", block_tridiagonal<1, 2, 17>}};
+  return {{"small blocks", block_tridiagonal<3, 4, 3>}, {"large blocks", block_tridiagonal<1, 2, 33>}};
 }
 
 }  // namespace tessel::own::lu

@@ -81,8 +81,11 @@ class CublasBlockThomas {
   Blocks blocks_at(void* data, int cols) const {
     const Blocks all{static_cast<T*>(data), cols, m_ * cols, device_array<T*>(std::size_t{1} * count_ * n_)};
     std::vector<T*> addresses;
-    for (std::int64_t k = 0; k < std::int64_t{count_} * n_; ++k) {
-      addresses.push_back(all.data + (k % count_ * n_ + k / count_) * all.size);
+    addresses.reserve(std::size_t{1} * count_ * n_);
+    for (int i = 0; i < n_; ++i) {
+      for (std::int64_t system = 0; system < count_; ++system) {
+        addresses.push_back(all.data + (system * n_ + i) * all.size);
+      }
     }
     require(cudaMemcpy(all.starts.get(), addresses.data(), addresses.size() * sizeof(T*), cudaMemcpyHostToDevice));
     return all;

@@ -103,7 +103,8 @@ TYPED_TEST(InKernel, AnyTeamOrOneThreadGivesTheBitsOfTheCall) {
   }
 }
 
-/// Ties and zeros of either sign, a zero column, an infinity, a NaN, and a side that is not finite.
+/// Pivots that tie in their upper halves, ties and zeros of either sign, a zero column, an infinity, a NaN, and a side
+/// that is not finite.
 template <class T>
 Problem<T> awkward_problem(int rows, int cols, int sides) {
   Problem<T> problem{random_batch<T>(6, rows, cols), random_batch<T>(6, rows, sides)};
@@ -111,6 +112,7 @@ Problem<T> awkward_problem(int rows, int cols, int sides) {
     entry = std::round(standard(entry).real() * 2);
   }
   for (int i = 0; i < rows; ++i) {
+    problem.a[0](i, 0) = 1 + static_cast<RealOf<T>>(i * 5 % 7) * std::numeric_limits<RealOf<T>>::epsilon();
     problem.a[2](i, cols / 2) = T{};
   }
   problem.a[3](rows - 1, cols / 3) = std::numeric_limits<RealOf<T>>::infinity();
@@ -171,6 +173,15 @@ TYPED_TEST(InKernel, DenseSolvesEqualPlainElimination) {
     check_dense_in_kernel<double>(this->exec(), solver, {7, 7, 1}, {1, 4}, storage, Pivoting::none);
     check_dense_in_kernel<double>(this->exec(), Solver::dense, {15, 6, 1}, {1, 8}, storage);
     check_dense_in_kernel<double>(this->exec(), Solver::dense, {10, 19, 1}, {1, 8}, storage);
+    if (!detail::is_gpu<TypeParam>) {  // a CPU takes these in several panels
+      check_dense_in_kernel<Complex>(this->exec(), solver, {60, 60, 4}, {0, 1}, storage);
+      check_dense_in_kernel<float>(this->exec(), Solver::dense, {20, 90, 1}, {0, 1}, storage);
+    }
+  }
+  if (!detail::is_gpu<TypeParam>) {
+    check_dense_in_kernel<double>(this->exec(), Solver::transposed, {135, 135, 12}, {0, 1}, Storage::gaps);
+    check_dense_in_kernel<Complex>(this->exec(), Solver::dense, {1024, 5, 1}, {0, 1}, Storage::rows);
+    check_dense_in_kernel<double>(this->exec(), Solver::dense, {1025, 5, 1}, {0, 1}, Storage::columns);
   }
 }
 
