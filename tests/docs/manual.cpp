@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <tessel/banded.hpp>
+#include <tessel/block_tridiagonal.hpp>
 #include <tessel/check.hpp>
 #include <tessel/compact.hpp>
 #include <tessel/digest.hpp>
@@ -180,6 +181,15 @@ void tridiagonal(On& on, const Reals& lower, const Reals& diagonal, const Reals&
   tessel::TridiagonalFactors<double> factors;
   tessel::tridiagonal_factor(on, lower, diagonal, upper, factors, status);
   tessel::tridiagonal_solve(on, factors, b);
+}
+
+using Blocks = Kokkos::View<double***>;
+
+void block_tridiagonal(On& on, const Blocks& lower, const Blocks& diagonal, const Blocks& upper,
+                       const Kokkos::View<int**>& pivots, const Table& b, const Status& status) {
+  tessel::block_tridiagonal_factor(on, lower, diagonal, upper, pivots, status);
+  tessel::block_tridiagonal_solve(on, lower, diagonal, upper, pivots, b);
+  tessel::block_tridiagonal_factor_and_solve(on, lower, diagonal, upper, pivots, b, status);
 }
 
 KOKKOS_FUNCTION int in_a_kernel(const Member& member, const Table& a, const Reals& lower, const Reals& diagonal,
