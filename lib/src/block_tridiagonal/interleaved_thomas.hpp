@@ -23,11 +23,10 @@ class InterleavedThomas {
   /// For each group.
   static std::size_t scratch_bytes(const Job<T>& job) { return entries(job) * sizeof(Entry) + job.m() * Lanes * sizeof(int); }
 
-  InterleavedThomas(const Job<T>& job, i64 first_system, int systems, void* scratch)
+  InterleavedThomas(const Job<T>& job, void* scratch)
       : job_(job),
-        first_(first_system),
-        systems_(systems),
-        groups_(static_cast<int>(ceil_div(systems, Lanes))),
+        systems_(static_cast<int>(job.count)),
+        groups_(static_cast<int>(ceil_div(job.count, Lanes))),
         free_(static_cast<Entry*>(scratch)),
         lower_(take(job.m())),
         diagonal_(job.factors() ? take(job.m()) : lower_),
@@ -47,7 +46,7 @@ class InterleavedThomas {
       put_sides(i);
     }
     for (int system = 0; system < systems_ && job_.factors(); ++system) {
-      job_.status[first_ + system] = job_.final_status(status_[system], not_finite_[system] == 0);
+      job_.status[system] = job_.final_status(status_[system], not_finite_[system] == 0);
     }
   }
 
@@ -74,10 +73,10 @@ class InterleavedThomas {
     simd::with_fma([&] { each_group(step); });
   }
   [[gnu::noinline]] void load(const Block& to, const Matrices<const T>& from) const {
-    simd::with_fma([&] { to.load(from.from(first_), systems_); });
+    simd::with_fma([&] { to.load(from, systems_); });
   }
   [[gnu::noinline]] void store(const Block& from, const Matrices<T>& to) const {
-    simd::with_fma([&] { from.store(to.from(first_), systems_); });
+    simd::with_fma([&] { from.store(to, systems_); });
   }
 
   /// Loads block i, and has block `next` brought to the cache. No prefetcher follows so many streams.
@@ -86,7 +85,7 @@ class InterleavedThomas {
     load(to, blocks[i].read_only());
     if (Lanes > 1 && next >= 0 && next < job_.n && blocks.first.stride != 1) {
       for (int system = 0; system < systems_; ++system) {
-        lu::Lines lines = lines_of(blocks[next][first_ + system].read_only());
+        lu::Lines lines = lines_of(blocks[next][system].read_only());
         lines.prefetch(lines.count);
       }
     }
@@ -144,7 +143,7 @@ class InterleavedThomas {
 
   template <class Visit>
   void each_pivot(int i, const Visit& visit) const {
-    const Matrices<int> given = job_.pivots[i].from(first_);
+    const Matrices<int> given = job_.pivots[i];
     for (int k = 0; k < given.rows; ++k) {
       each_group([&](int group) {
         int* const held = pivots_of(group) + k * Lanes;
@@ -165,7 +164,6 @@ class InterleavedThomas {
   }
 
   const Job<T>& job_;
-  i64 first_;
   int systems_;
   int groups_;
   Entry* free_;

@@ -36,11 +36,13 @@ struct Job {
   TESSEL_FUNCTION int m() const { return diagonal.first.rows; }
   TESSEL_FUNCTION int sides() const { return b.first.cols; }
   TESSEL_FUNCTION bool factors() const { return status.data != nullptr; }
+  /// Whether the systems are one entry apart, as in LayoutLeft.
+  bool adjacent() const { return diagonal.first.stride == 1; }
   TESSEL_FUNCTION bool failed() const { return error_flag != nullptr && *error_flag != 0; }
 
-  /// The job of one of the systems.
-  Job of(i64 system) const {
-    return {1, n, lower.from(system), diagonal.from(system), upper.from(system), pivots.from(system), b.from(system),
+  /// The job of `systems` of these, from `system` on.
+  Job part(i64 system, i64 systems) const {
+    return {systems, n, lower.from(system), diagonal.from(system), upper.from(system), pivots.from(system), b.from(system),
             factors() ? status.from(system) : status, pivoting};
   }
 
