@@ -74,14 +74,14 @@ struct DenseOnGpu {
   void factor_and_solve(const lu::FactorJob<T>& job, const Matrices<T>& b) const { lu::run_factor_and_solve(workspace, job, b); }
   template <class Element>
   static void expect(const Blocks<Element>& /*blocks*/, int /*i*/) {}
-  void substitute(const lu::SubstituteJob<T>& job) const { lu::run_substitute(workspace, job); }
+  /// For as many sides as rows, the blocked solve is quickest at any order, and needs no workspace.
+  void substitute(const lu::SubstituteJob<T>& job) const {
+    job.b.cols >= job.b.rows ? lu::blocked_substitute(workspace.exec(), job) : lu::run_substitute(workspace, job);
+  }
 };
 
 template <class Exec, class T>
 void run_large_blocks(Workspace<Exec>& workspace, const Job<T>& job) {
-  if (job.factors()) {
-    lu::prepare_substitute(workspace, solve_for(job, job.upper, 0));
-  }
   const DenseOnGpu<Exec, T> dense{workspace, job.count, job.error_flag};
   run_block_thomas(dense, job);
   launch_gpu(workspace.exec(), "tessel::block_tridiagonal::status", job.factors() ? job.count : 0, FindStatus<T>{job});

@@ -11,13 +11,10 @@
 #include <tessel/detail/backend/prepared_divisor.hpp>
 #include <tessel/detail/lu/in_kernel_job.hpp>
 #include <tessel/detail/lu/register_panel.hpp>
+#ifndef ZW
+#define ZW 4
+#endif
 
-#ifndef TW
-#define TW 64
-#endif
-#ifndef TG
-#define TG 2
-#endif
 namespace tessel::detail::lu {
 
 /// A warp takes right-hand sides in turn, so many are better shared among the team.
@@ -25,9 +22,17 @@ TESSEL_FUNCTION bool suits_a_warp(int lanes, int rows, int sides) { return rows 
 
 inline constexpr int most_lanes = 64;
 
-/// A warp, as RegisterPanel takes it.
+/// A warp as RegisterPanel takes it, or each half of one if both have the same panel.
 template <class Warp>
-struct WholeWarp : Warp {
+struct PanelLanes : Warp {
+  int first_lane = 0;
+
+  TESSEL_FUNCTION int lane() const { return Warp::lane() - first_lane; }
+  template <class T>
+  TESSEL_FUNCTION T shuffle(const T& value, int from) const {
+    return Warp::shuffle(value, first_lane + from);
+  }
+
   /// The upper halves of 64-bit magnitudes nearly always decide.
   template <class Panel>
   TESSEL_FUNCTION u32 find_pivot(const Panel& panel, int k) const {
@@ -43,41 +48,47 @@ struct WholeWarp : Warp {
   }
 };
 
-/// One panel, and its effect on the rest. Rows are counted from the panel's top.
+/// One panel, and its effect on the rest. Rows are counted from the panel's top. If they fit half the warp, both halves
+/// eliminate the panel, and each updates every other column.
 template <class T, int Rows, class Warp>
 class WarpPanel {
  public:
-  /// 16 registers
-  static constexpr int width = max<int>(2, min<int>(8, TW / (Rows * sizeof(T))));
+  /// With 8 registers for these a plain kernel needs 64, which a team of 1,024 may have. Complex doubles need more anyway.
+  static constexpr int width = sizeof(T) == 16 ? (Rows == 2 ? ZW : 4) : min<int>(8, (sizeof(T) == 4 ? 64 : 32) / (Rows * sizeof(T)));
 
   TESSEL_FUNCTION WarpPanel(const Warp& warp, const FactorOne<T>& job, int first)
-      : warp_{warp}, job_(job), first_(first), steps_(min(+width, min(job.a.rows, job.a.cols) - first)) {}
+      : warp_{warp},
+        job_(job),
+        first_(first),
+        steps_(min(+width, min(job.a.rows, job.a.cols) - first)),
+        halves_(Rows == 1 && job.a.rows - first <= warp.lanes() / 2 ? 2 : 1),
+        half_(halves_ == 2 && warp.lane() >= warp.lanes() / 2 ? 1 : 0) {
+    warp_.first_lane = half_ * (warp.lanes() / 2);
+  }
 
   TESSEL_FUNCTION void run() {
     const Warp& team = warp_;
     const Matrix<T> a = job_.a.block(first_, 0, job_.a.rows - first_, job_.a.cols);
     const int end = first_ + steps_;
     eliminate(a.block(0, first_, a.rows, steps_));
-    update<true, together>(a.block(0, end, a.rows, a.cols - end));
+    update<true, 2>(a.block(0, end, a.rows, a.cols - end));
     update<true, 1>(job_.b.block(first_, 0, a.rows, job_.b.cols));
-    update<false, together>(a.block(0, 0, a.rows, job_.pivoting ? first_ : 0));
+    update<false, 4>(a.block(0, 0, a.rows, job_.pivoting ? first_ : 0));
     team.sync_lanes();  // other lanes take these rows next
   }
 
  private:
   using Registers = RegisterPanel<T, Rows, width, most_lanes>;
-  /// Columns that are updated together hide the latency of each other's shuffles.
-  static constexpr int together = TG;
 
   TESSEL_FUNCTION int row(int r) const { return r * warp_.lanes() + warp_.lane(); }
   TESSEL_FUNCTION bool has(int r) const { return panel_.position[r] != Registers::absent; }
 
   TESSEL_FUNCTION void eliminate(const Matrix<T>& a) {
     unrolled<Rows>([&](int r) { panel_.position[r] = row(r) < a.rows ? row(r) : +Registers::absent; });
-    move_columns<width>(a, 0, panel_.entries, [&] {
+    move_columns<width>(a, 0, 1, half_ == 0, panel_.entries, [&] {
       panel_.eliminate(warp_, steps_, job_.pivoting, [&](int k, int pivot, u32 holder) {
         holders_[k / 4] |= holder << k % 4 * 8;
-        if (job_.pivots.data != nullptr && warp_.lane() == 0) {
+        if (job_.pivots.data != nullptr && warp_.lane() == 0 && half_ == 0) {
           job_.pivots[first_ + k] = first_ + pivot;
         }
       });
@@ -85,12 +96,13 @@ class WarpPanel {
   }
 
   /// A panel that has fewer steps than its width, and columns to update, has no rows below it: the rest do nothing.
+  /// Columns that are taken together hide each other's latency.
   template <bool Subtracts, int Columns>
   TESSEL_FUNCTION void update(const Matrix<T>& c) const {
     TESSEL_UNROLL_BY(1)
-    for (int done = 0; done < c.cols; done += Columns) {
+    for (int done = 0; done < c.cols; done += Columns * halves_) {
       T x[Rows][Columns];
-      move_columns<Columns>(c, done, x, [&] {
+      move_columns<Columns>(c, done + half_, halves_, true, x, [&] {
         unrolled<Subtracts ? width : 0>([&](int k) {
           unrolled<Columns>([&](int j) { panel_.apply_step(warp_, k, holders_[k / 4] >> k % 4 * 8 & 0xff, x[0][j], x[Rows - 1][j]); });
         });
@@ -98,30 +110,33 @@ class WarpPanel {
     }
   }
 
-  /// Reads columns from `left` on into x, calls change(), and writes each row at its position.
+  /// Reads columns `apart` from `left` on into x, calls change(), and if it `writes` puts each row at its position.
   template <int Columns, class Change>
-  TESSEL_FUNCTION void move_columns(const Matrix<T>& c, int left, T (&x)[Rows][Columns], const Change& change) const {
+  TESSEL_FUNCTION void move_columns(const Matrix<T>& c, int left, int apart, bool writes, T (&x)[Rows][Columns],
+                                    const Change& change) const {
     const Warp& team = warp_;
-    const auto each_entry = [&](const auto& row_of, const auto& visit) {
-      unrolled<Rows>([&](int r) {
-        const Strided<T> line{&c(has(r) ? row_of(r) : 0, left), c.col_stride};
-        unrolled<Columns>([&](int j) { visit(x[r][j], line, j, has(r) && (j == 0 || left + j < c.cols)); });
-      });
-    };
-    each_entry([&](int r) { return row(r); }, [](T& entry, Strided<T> line, int j, bool there) { entry = there ? line[j] : T{}; });
+    const auto is_there = [&](int r, int j) { return has(r) && left + j * apart < c.cols; };
+    const auto place = [&](int i, int j) { return i * c.row_stride + left * c.col_stride + j * (apart * c.col_stride); };
+    unrolled<Rows>([&](int r) {
+      unrolled<Columns>([&](int j) { x[r][j] = is_there(r, j) ? c.data[place(row(r), j)] : T{}; });
+    });
     change();
     team.sync_lanes();  // each entry is read before another takes its place
-    each_entry([&](int r) { return panel_.position[r]; }, [](const T& entry, Strided<T> line, int j, bool there) {
-      if (there) {
-        line[j] = entry;
-      }
+    unrolled<Rows>([&](int r) {
+      unrolled<Columns>([&](int j) {
+        if (writes && is_there(r, j)) {
+          c.data[place(panel_.position[r], j)] = x[r][j];
+        }
+      });
     });
   }
 
-  WholeWarp<Warp> warp_;
+  PanelLanes<Warp> warp_;
   const FactorOne<T>& job_;
   int first_;
   int steps_;
+  int halves_;
+  int half_;
   Registers panel_;
   u32 holders_[(width + 3) / 4] = {};  // a byte for each step
 };
