@@ -37,7 +37,7 @@ inline void in_a_kernel(const Reference& exec, Outputs& out) {
   }
 }
 
-/// The first warp of each team takes the system, with lanes on its rows or on its columns.
+/// The first warp of each team takes the system, and transposes it if its rows are contiguous.
 inline void in_a_warp(const Reference& exec, Outputs& out) {
   for (const bool by_rows : {false, true}) {
     const auto columns = matrices<Complex>(1, 7, 7);

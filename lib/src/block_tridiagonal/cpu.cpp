@@ -1,15 +1,14 @@
 // Block-tridiagonal systems on a CPU. Small blocks are interleaved (interleaved_thomas.hpp). With larger ones a thread
 // takes a system through the dense kernels, and with the largest all threads share each dense call.
 #include <new>
-#include <tessel/detail/block_tridiagonal/tuning.hpp>
 
 #include "block_tridiagonal/dense_by_thread.hpp"
 #include "block_tridiagonal/interleaved_thomas.hpp"
+#include "block_tridiagonal/tuning.hpp"
 #include "lu/each_scalar.hpp"
 
 namespace tessel::detail::block_tridiagonal {
 namespace {
-int env(const char* n, int d) { return getenv(n) ? atoi(getenv(n)) : d; }
 
 template <class T>
 void find_statuses(const Job<T>& job) {
@@ -89,7 +88,7 @@ void run_in_lanes(const CpuTeams& teams, const Job<T>& job) {
   constexpr int lanes = 64 / sizeof(T);
   using Several = InterleavedThomas<T, lanes>;
   const std::size_t bytes = Several::scratch_bytes(job);
-  const i64 fitting = max<i64>(1, min<i64>(Several::most_groups, env("GB", 512 << 10) / bytes));
+  const i64 fitting = max<i64>(1, min<i64>(Several::most_groups, tuning::cpu::interleaved_bytes / bytes));
   const i64 groups = job.adjacent() ? min(fitting, ceil_div(job.count, lanes * teams.concurrency())) : 1;
   share_systems(teams, job, groups * lanes, groups * bytes, [](const Job<T>& part, void* scratch) {
     part.count == 1 ? InterleavedThomas<T, 1>(part, scratch).run() : Several(part, scratch).run();
@@ -101,8 +100,7 @@ void run_in_lanes(const CpuTeams& teams, const Job<T>& job) {
 template <class T>
 void cpu_run(CpuTeams& teams, const Job<T>& job) {
   const bool fills_lanes = job.count >= teams.concurrency() * i64{32 / sizeof(T)};
-  const int order_for_lanes = !fills_lanes ? env("SO", 4) : job.adjacent() ? env("AO", 12) : job.factors() ? env("LO", 12) : env("QO", 8);
-  if (job.m() <= order_for_lanes) {
+  if (job.m() <= (fills_lanes ? tuning::cpu::interleaved_order<T>(job.factors()) : tuning::cpu::scalar_order)) {
     run_in_lanes(teams, job);
   } else if (job.m() <= DenseByThread<T>::order) {
     run_by_threads(teams, job);

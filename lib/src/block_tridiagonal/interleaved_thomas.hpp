@@ -7,6 +7,7 @@
 #include "backend/fma_target.hpp"
 #include "block_tridiagonal/interleaved_block.hpp"
 #include "block_tridiagonal/prefetch.hpp"
+#include "lu/cpu/staging.hpp"
 
 namespace tessel::detail::block_tridiagonal {
 
@@ -83,11 +84,16 @@ class InterleavedThomas {
   template <class Element>
   void fetch(const Block& to, const Blocks<Element>& blocks, int i, int next) const {
     load(to, blocks[i].read_only());
-    if (Lanes > 1 && next >= 0 && next < job_.n && blocks.first.stride != 1) {
-      for (int system = 0; system < systems_; ++system) {
-        lu::Lines lines = lines_of(blocks[next][system].read_only());
-        lines.prefetch(lines.count);
-      }
+    if (Lanes == 1 || next < 0 || next >= job_.n) {
+      return;
+    }
+    const Matrices<const T> later = blocks[next].read_only();
+    for (int j = 0; j < later.cols && later.stride == 1; ++j) {
+      lu::prefetch_runs(lu::columns_of(later, systems_, j));
+    }
+    for (int system = 0; system < systems_ && later.stride != 1; ++system) {
+      lu::Lines lines = lines_of(later[system]);
+      lines.prefetch(lines.count);
     }
   }
 

@@ -60,10 +60,8 @@ class WarpPanel {
       : warp_{warp},
         job_(job),
         first_(first),
-        steps_(min(+width, min(job.a.rows, job.a.cols) - first)),
-        halves_(Rows == 1 && job.a.rows - first <= warp.lanes() / 2 ? 2 : 1),
-        half_(halves_ == 2 && warp.lane() >= warp.lanes() / 2 ? 1 : 0) {
-    warp_.first_lane = half_ * (warp.lanes() / 2);
+        steps_(min(+width, min(job.a.rows, job.a.cols) - first)) {
+    warp_.first_lane = halves() == 2 && warp.lane() >= warp.lanes() / 2 ? warp.lanes() / 2 : 0;
   }
 
   TESSEL_FUNCTION void run() {
@@ -73,22 +71,24 @@ class WarpPanel {
     eliminate(a.block(0, first_, a.rows, steps_));
     update<true, 2>(a.block(0, end, a.rows, a.cols - end));
     update<true, 1>(job_.b.block(first_, 0, a.rows, job_.b.cols));
-    update<false, 4>(a.block(0, 0, a.rows, job_.pivoting ? first_ : 0));
+    update<false, (sizeof(T) == 8 ? 2 : 4)>(a.block(0, 0, a.rows, job_.pivoting ? first_ : 0));
     team.sync_lanes();  // other lanes take these rows next
   }
 
  private:
   using Registers = RegisterPanel<T, Rows, width, most_lanes>;
 
+  TESSEL_FUNCTION int halves() const { return Rows == 1 && job_.a.rows - first_ <= warp_.lanes() / 2 ? 2 : 1; }
+  TESSEL_FUNCTION int half() const { return warp_.first_lane == 0 ? 0 : 1; }
   TESSEL_FUNCTION int row(int r) const { return r * warp_.lanes() + warp_.lane(); }
   TESSEL_FUNCTION bool has(int r) const { return panel_.position[r] != Registers::absent; }
 
   TESSEL_FUNCTION void eliminate(const Matrix<T>& a) {
     unrolled<Rows>([&](int r) { panel_.position[r] = row(r) < a.rows ? row(r) : +Registers::absent; });
-    move_columns<width>(a, 0, 1, half_ == 0, panel_.entries, [&] {
+    move_columns<width>(a, 0, 1, half() == 0, panel_.entries, [&] {
       panel_.eliminate(warp_, steps_, job_.pivoting, [&](int k, int pivot, u32 holder) {
         holders_[k / 4] |= holder << k % 4 * 8;
-        if (job_.pivots.data != nullptr && warp_.lane() == 0 && half_ == 0) {
+        if (job_.pivots.data != nullptr && warp_.lane() == 0 && half() == 0) {
           job_.pivots[first_ + k] = first_ + pivot;
         }
       });
@@ -100,9 +100,9 @@ class WarpPanel {
   template <bool Subtracts, int Columns>
   TESSEL_FUNCTION void update(const Matrix<T>& c) const {
     TESSEL_UNROLL_BY(1)
-    for (int done = 0; done < c.cols; done += Columns * halves_) {
+    for (int done = 0; done < c.cols; done += Columns * halves()) {
       T x[Rows][Columns];
-      move_columns<Columns>(c, done + half_, halves_, true, x, [&] {
+      move_columns<Columns>(c, done + half(), halves(), true, x, [&] {
         unrolled<Subtracts ? width : 0>([&](int k) {
           unrolled<Columns>([&](int j) { panel_.apply_step(warp_, k, holders_[k / 4] >> k % 4 * 8 & 0xff, x[0][j], x[Rows - 1][j]); });
         });
@@ -135,8 +135,6 @@ class WarpPanel {
   const FactorOne<T>& job_;
   int first_;
   int steps_;
-  int halves_;
-  int half_;
   Registers panel_;
   u32 holders_[(width + 3) / 4] = {};  // a byte for each step
 };

@@ -1,0 +1,18 @@
+// Sizes for block-tridiagonal systems on a CPU. None of them changes a result. They were measured on an AMD EPYC.
+#pragma once
+
+#include <tessel/detail/backend/scalars.hpp>
+
+namespace tessel::detail::block_tridiagonal::tuning::cpu {
+
+/// Up to this order, systems are interleaved. Complex quotients are taken lane by lane, so the dense kernels win sooner.
+template <class T>
+constexpr int interleaved_order(bool factors) {
+  return !is_real<T> ? 5 : factors ? 12 : 8;
+}
+/// The same for systems that are too few to fill the lanes.
+inline constexpr int scalar_order = 4;
+/// Groups that go in step keep this much in the L2 cache.
+inline constexpr std::size_t interleaved_bytes = 256 << 10;
+
+}  // namespace tessel::detail::block_tridiagonal::tuning::cpu
