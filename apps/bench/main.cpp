@@ -161,7 +161,8 @@ std::vector<Row> rows_at(const std::vector<double>& scales) {
     Plan& plan = plans.emplace_back(Plan{scale, {}});
     for (const auto add_rows :
          {add_sort_rows, add_histogram_rows, add_sum_rows, add_scan_rows, add_segment_rows, add_particle_rows,
-          add_pic_rows, add_dense_rows, add_tridiagonal_rows, add_block_tridiagonal_rows, add_in_kernel_rows, add_select_rows, add_math_rows, add_queue_rows}) {
+          add_pic_rows, add_dense_rows, add_tridiagonal_rows, add_block_tridiagonal_rows, add_in_kernel_rows,
+          add_select_rows, add_math_rows, add_queue_rows}) {
       add_rows(plan);
     }
   }

@@ -55,7 +55,9 @@ BlockSystem<T> plain_block_thomas(BlockSystem<T> s, Pivoting pivoting) {
 template <class T>
 std::vector<BlockSystem<T>> random_block_systems(int count, int n, int m, int sides) {
   unsigned seed = m;
-  const auto blocks = [&](int cols) { return batch_of<T>(n, [&](int /*i*/) { return random_matrix<T>(m, cols, ++seed); }); };
+  const auto blocks = [&](int cols) {
+    return batch_of<T>(n, [&](int /*i*/) { return random_matrix<T>(m, cols, ++seed); });
+  };
   std::vector<BlockSystem<T>> all;
   for (int s = 0; s < count; ++s) {
     all.push_back({blocks(m), blocks(m), blocks(m), blocks(sides)});
@@ -147,7 +149,8 @@ std::vector<int> check_block_systems(Context<Exec>& context, const std::vector<B
   }
   for (const bool at_once : {false, true}) {
     const StoredBlockSystems<T, Exec> s(input, storage, other);
-    SCOPED_TRACE(testing::Message() << s.count << " of " << s.n << " blocks of order " << s.m << ", at once " << at_once);
+    SCOPED_TRACE(testing::Message() << s.count << " of " << s.n << " blocks of order " << s.m << ", at once "
+                                    << at_once);
     if (at_once) {
       block_tridiagonal_factor_and_solve(context, s.of(s.lower), s.of(s.diagonal), s.of(s.upper), s.rows(), s.of(s.b),
                                          s.status.scalars(), {pivoting});
@@ -188,7 +191,8 @@ TYPED_TEST(BlockTridiagonal, EqualsAPlainLoop) {
   check_block_systems(this->context(), random_block_systems<double>(1, 2, 70, 6), Storage::gaps, Storage::gaps);
   if (!small_inputs<TypeParam>()) {
     check_block_systems(this->context(), random_block_systems<double>(2, 3, 130, 1), Storage::rows, Storage::columns);
-    check_block_systems(this->context(), random_block_systems<float>(610, 2, 3, 1), Storage::interleaved, Storage::interleaved);
+    check_block_systems(this->context(), random_block_systems<float>(610, 2, 3, 1), Storage::interleaved,
+                        Storage::interleaved);
   }
   check_block_systems(this->context(), random_block_systems<double>(9, 1, 5, 2), Storage::rows, Storage::rows);
   check_block_systems(this->context(), random_block_systems<double>(9, 3, 5, 0), Storage::rows, Storage::rows);
@@ -208,7 +212,8 @@ TYPED_TEST(BlockTridiagonal, BadSystemsGetAStatusAndDisturbNoOther) {
     input[3].diagonal[1](2, 0) = std::numeric_limits<double>::infinity();
     input[4].upper[0](0, 2) = std::numeric_limits<double>::quiet_NaN();
     input[5].b[1](0, 1) = std::numeric_limits<double>::infinity();
-    EXPECT_EQ(check_block_systems(this->context(), input, m == 3 ? Storage::interleaved : Storage::rows, Storage::interleaved),
+    EXPECT_EQ(check_block_systems(this->context(), input, m == 3 ? Storage::interleaved : Storage::rows,
+                                  Storage::interleaved),
               (std::vector{0, 2, 0, m + 1, m + 3, 3 * m + 1, 0, 0, 3 * m}));
   }
 }
@@ -216,9 +221,11 @@ TYPED_TEST(BlockTridiagonal, BadSystemsGetAStatusAndDisturbNoOther) {
 /// Rows of the diagonal blocks must be swapped, and the solution is 1, 2, 3, 4.
 TYPED_TEST(BlockTridiagonal, OneSystemNeedsNoFirstIndex) {
   const Dense<double> unit{2, 2, {1, 0, 0, 1}};
-  const StoredBlockSystems<double, TypeParam> s(
-      {{{unit, unit}, {{2, 2, {0, 2, 2, 0}}, {2, 2, {0, 4.5, 4.5, 0}}}, {unit, unit}, {{2, 1, {7, 6}}, {2, 1, {19, 15.5}}}}},
-      Storage::rows, Storage::rows);
+  const StoredBlockSystems<double, TypeParam> s({{{unit, unit},
+                                                  {{2, 2, {0, 2, 2, 0}}, {2, 2, {0, 4.5, 4.5, 0}}},
+                                                  {unit, unit},
+                                                  {{2, 1, {7, 6}}, {2, 1, {19, 15.5}}}}},
+                                                Storage::rows, Storage::rows);
   const auto all = Kokkos::ALL;
   const auto one = [&](const auto& part) { return Kokkos::subview(s.of(part), 0, all, all, all); };
   const auto pivots = Kokkos::subview(s.rows(), 0, all, all);
@@ -272,7 +279,8 @@ TYPED_TEST(BlockTridiagonal, WrongShapesAndOverlapsChangeNothing) {
 }
 
 TYPED_TEST(BlockTridiagonal, APivotOutsideItsBlockIsBadData) {
-  for (const auto& [m, storage] : {std::pair(4, Storage::interleaved), {4, Storage::gaps}, {33, Storage::rows}, {129, Storage::columns}}) {
+  for (const auto& [m, storage] :
+       {std::pair(4, Storage::interleaved), {4, Storage::gaps}, {33, Storage::rows}, {129, Storage::columns}}) {
     const auto input = random_block_systems<double>(2, 3, m, 1);
     const StoredBlockSystems<double, TypeParam> s(input, storage, storage);
     Batch<int> rows(2, {3 * m, 1});

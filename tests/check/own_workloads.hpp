@@ -193,8 +193,8 @@ inline std::vector<Workload> every_workload() {
                             {"binning through records", bin_rows<13000, 8>},
                             {"deposition", deposit_weights},
                             {"tile queue", draw_tiles}};
-  for (const auto& more :
-       {lu::dense_workloads(), lu::banded_workloads(), lu::tridiagonal_workloads(), lu::in_kernel_workloads(), lu::block_tridiagonal_workloads()}) {
+  for (const auto& more : {lu::dense_workloads(), lu::banded_workloads(), lu::tridiagonal_workloads(),
+                           lu::in_kernel_workloads(), lu::block_tridiagonal_workloads()}) {
     all.insert(all.end(), more.begin(), more.end());
   }
   return all;

@@ -58,7 +58,8 @@ void subtract_product(Scalar scalar, int m, int cols, void* c, const void* l, co
   if (cols == 1) {
     one_of(scalar, sgemv_, dgemv_, cgemv_, zgemv_)("N", &m, &m, number(0), l, &m, u, &cols, number(2), c, &cols, 1);
   } else {
-    one_of(scalar, sgemm_, dgemm_, cgemm_, zgemm_)("N", "N", &m, &cols, &m, number(0), l, &m, u, &m, number(2), c, &m, 1, 1);
+    one_of(scalar, sgemm_, dgemm_, cgemm_, zgemm_)("N", "N", &m, &cols, &m, number(0), l, &m, u, &m, number(2), c, &m,
+                                                   1, 1);
   }
 }
 

@@ -98,15 +98,15 @@ class CublasBlockThomas {
   void subtract_product(const Blocks& c, int i, const Blocks& l, const Blocks& u, int other) const {
     const T one{1};
     const T minus_one{-1};
-    require(std::get<1>(calls_)(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, m_, c.cols, m_, &minus_one, l.data + i * l.size,
-                                m_, n_ * l.size, u.data + other * u.size, m_, n_ * u.size, &one, c.data + i * c.size, m_,
-                                n_ * c.size, count_));
+    require(std::get<1>(calls_)(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, m_, c.cols, m_, &minus_one,
+                                l.data + i * l.size, m_, n_ * l.size, u.data + other * u.size, m_, n_ * u.size, &one,
+                                c.data + i * c.size, m_, n_ * c.size, count_));
   }
 
   void solve_block(const Blocks& x, int i) const {
     int bad_argument = 0;
-    require(std::get<3>(calls_)(handle_.get(), CUBLAS_OP_N, m_, x.cols, starts(diagonal_, i), m_, pivots(i), starts(x, i),
-                                m_, &bad_argument, count_));
+    require(std::get<3>(calls_)(handle_.get(), CUBLAS_OP_N, m_, x.cols, starts(diagonal_, i), m_, pivots(i),
+                                starts(x, i), m_, &bad_argument, count_));
   }
 
   int count_;

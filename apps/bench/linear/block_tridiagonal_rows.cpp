@@ -3,7 +3,8 @@
 namespace tessel::bench {
 
 void add_block_tridiagonal_rows(Plan& plan) {
-  for_each_scalar_and_space([&](auto scalar, auto exec) { add_block_tridiagonal_rows_of<decltype(scalar), decltype(exec)>(plan); });
+  for_each_scalar_and_space(
+      [&](auto scalar, auto exec) { add_block_tridiagonal_rows_of<decltype(scalar), decltype(exec)>(plan); });
 }
 
 }  // namespace tessel::bench

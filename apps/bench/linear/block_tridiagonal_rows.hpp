@@ -131,16 +131,20 @@ class BlockWork {
     if constexpr (is_gpu<Exec>) {
       const CublasBlockThomas<scalar_of<T>> loop(shape_.count, shape_.n, shape_.m, lower_.working.data(),
                                                  diagonal_.working.data(), upper_.working.data(), b_.working.data());
-      all.push_back(baseline("cuBLAS batched", [] {}, [loop] { loop.factor(); }, [loop] { loop.solve(); }));
+      all.push_back(baseline(
+          "cuBLAS batched", [] {}, [loop] { loop.factor(); }, [loop] { loop.solve(); }));
     }
 #endif
     if constexpr (!is_gpu<Exec> && has_lapack) {
-      const RawBlocks raw{shape_.count, shape_.n,
+      const RawBlocks raw{shape_.count,
+                          shape_.n,
                           {scalar_of<T>, shape_.count * shape_.n, shape_.m, 1, diagonal_.working.data(), pivots_.data(),
                            b_.working.data(), status_.data()},
-                          lower_.working.data(), upper_.working.data()};
-      all.push_back(baseline("LAPACK on each block", [] {}, for_each_system<Exec>(lapack_block_factor, raw),
-                             for_each_system<Exec>(lapack_block_solve, raw)));
+                          lower_.working.data(),
+                          upper_.working.data()};
+      all.push_back(baseline(
+          "LAPACK on each block", [] {}, for_each_system<Exec>(lapack_block_factor, raw),
+          for_each_system<Exec>(lapack_block_solve, raw)));
       if (shape_.m <= 16) {
         all.push_back(as_band());
       }
@@ -195,7 +199,8 @@ class BlockWork {
             }};
   }
 
-  Contender baseline(const std::string& name, const ReadyCall& convert, const ReadyCall& factor, const ReadyCall& solve) {
+  Contender baseline(const std::string& name, const ReadyCall& convert, const ReadyCall& factor,
+                     const ReadyCall& solve) {
     const auto factor_if = [factor](bool wanted) { wanted ? factor() : void(); };
     const auto run = [this, factor_if, solve] {
       factor_if(!shape_.from_factors);

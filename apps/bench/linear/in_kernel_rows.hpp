@@ -47,8 +47,8 @@ struct SolveInPlace {
   int* status;
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t system) const {
-    status[system] = thread::solve(Kokkos::subview(a, system, Kokkos::ALL, Kokkos::ALL),
-                                   Kokkos::subview(b, system, Kokkos::ALL, 0));
+    status[system] =
+        thread::solve(Kokkos::subview(a, system, Kokkos::ALL, Kokkos::ALL), Kokkos::subview(b, system, Kokkos::ALL, 0));
   }
 };
 
@@ -56,7 +56,8 @@ template <class T, class Exec>
 class InKernelWork {
  public:
   /// With no `threads`, the thread:: form is timed.
-  InKernelWork(const DenseShape& shape, int threads, double target) : systems_{shape}, threads_(threads), target_(target) {}
+  InKernelWork(const DenseShape& shape, int threads, double target)
+      : systems_{shape}, threads_(threads), target_(target) {}
 
   void prepare(std::uint64_t seed) { systems_.draw(seed); }
   [[nodiscard]] bool verify() const { return systems_.are_solved(); }
@@ -95,9 +96,11 @@ template <class T, class Exec>
 void add_in_kernel_rows_of(Plan& plan) {
   const auto add = [&](int n, int threads, Order order) {
     const std::size_t entries = plan.scaled(is_gpu<Exec> ? 26 : 24);
-    const std::string form = threads > 0 ? "team::solve in scratch, teams of " + std::to_string(threads) : "thread::solve";
+    const std::string form =
+        threads > 0 ? "team::solve in scratch, teams of " + std::to_string(threads) : "thread::solve";
     add_linear_row<InKernelWork<T, Exec>, Exec>(
-        plan, form + ", " + Plan::describe(entries) + " " + plural<T>() + ", n = " + std::to_string(n) + remark_on(order),
+        plan,
+        form + ", " + Plan::describe(entries) + " " + plural<T>() + ", n = " + std::to_string(n) + remark_on(order),
         DenseShape{std::max(2, static_cast<int>(entries / n / n)), n, order}, threads, is_gpu<Exec> ? 0.6 : 0.5);
   };
   for (const Order order : {Order::columns, Order::layout_right}) {

@@ -27,17 +27,20 @@ struct DenseByTeams {
   void subtract_product(const Matrices<T>& c, const Matrices<const T>& l, const Matrices<const T>& u) const {
     constexpr int rows = 96;
     const i64 parts = c.cols == 0 ? 0 : ceil_div(c.rows, rows);
-    teams.share("tessel::block_tridiagonal::product", count * parts, sizeof(lu::BlockProduct<T>), [&](i64 item, void* scratch) {
-      const i64 system = item / parts;
-      const int top = static_cast<int>(item % parts) * rows;
-      const int height = min(rows, c.rows - top);
-      if (error_flag == nullptr || *error_flag == 0) {
-        static_cast<lu::BlockProduct<T>*>(scratch)->subtract(c[system].block(top, 0, height, c.cols),
-                                                             l[system].block(top, 0, height, l.cols), u[system]);
-      }
-    });
+    teams.share("tessel::block_tridiagonal::product", count * parts, sizeof(lu::BlockProduct<T>),
+                [&](i64 item, void* scratch) {
+                  const i64 system = item / parts;
+                  const int top = static_cast<int>(item % parts) * rows;
+                  const int height = min(rows, c.rows - top);
+                  if (error_flag == nullptr || *error_flag == 0) {
+                    static_cast<lu::BlockProduct<T>*>(scratch)->subtract(
+                        c[system].block(top, 0, height, c.cols), l[system].block(top, 0, height, l.cols), u[system]);
+                  }
+                });
   }
-  void factor_and_solve(const lu::FactorJob<T>& job, const Matrices<T>& b) const { lu::cpu_factor_and_solve(teams, job, b); }
+  void factor_and_solve(const lu::FactorJob<T>& job, const Matrices<T>& b) const {
+    lu::cpu_factor_and_solve(teams, job, b);
+  }
   template <class Element>
   static void expect(const Blocks<Element>& /*blocks*/, int /*i*/) {}
   void substitute(const lu::SubstituteJob<T>& job) const { lu::cpu_substitute(teams, job); }
@@ -75,12 +78,15 @@ template <class T>
 void run_by_threads(const CpuTeams& teams, const Job<T>& job) {
   const std::size_t dense_bytes = DenseByThread<T>::scratch_bytes(job);
   const std::size_t staged_bytes = StagedThomas<T>::scratch_bytes(job);
-  const i64 size = job.adjacent() ? min(ceil_div(job.count, teams.concurrency()), lu::staged_systems<T>(staged_bytes)) : 1;
-  share_systems(teams, job, size, dense_bytes + (size > 1 ? size * staged_bytes + 64 : 0), [&](const Job<T>& part, void* scratch) {
-    DenseByThread<T>& dense = *new (scratch) DenseByThread<T>(job.n);
-    part.count == 1 ? run_block_thomas(dense, part) : StagedThomas<T>(part, dense, lu::after(scratch, dense_bytes)).run();
-    find_statuses(part);
-  });
+  const i64 size =
+      job.adjacent() ? min(ceil_div(job.count, teams.concurrency()), lu::staged_systems<T>(staged_bytes)) : 1;
+  share_systems(teams, job, size, dense_bytes + (size > 1 ? size * staged_bytes + 64 : 0),
+                [&](const Job<T>& part, void* scratch) {
+                  DenseByThread<T>& dense = *new (scratch) DenseByThread<T>(job.n);
+                  part.count == 1 ? run_block_thomas(dense, part)
+                                  : StagedThomas<T>(part, dense, lu::after(scratch, dense_bytes)).run();
+                  find_statuses(part);
+                });
 }
 
 template <class T>

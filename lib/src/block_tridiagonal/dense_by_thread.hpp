@@ -20,8 +20,9 @@ class DenseByThread {
 
   static std::size_t scratch_bytes(const Job<T>& job) {
     const Matrix<const T> a = job.diagonal.first.read_only();
-    return sizeof(DenseByThread) + max(max(lu::Substitution<T>::scratch_bytes(a, job.m()), lu::Substitution<T>::scratch_bytes(a, job.sides())),
-                                       sizeof(T) * lu::Panel<T>::elements(job.m(), job.m()));
+    return sizeof(DenseByThread) +
+           max(max(lu::Substitution<T>::scratch_bytes(a, job.m()), lu::Substitution<T>::scratch_bytes(a, job.sides())),
+               sizeof(T) * lu::Panel<T>::elements(job.m(), job.m()));
   }
 
   explicit DenseByThread(int n) : n_(n) {}
@@ -116,7 +117,8 @@ class StagedThomas {
 
   void substitute(int i, const Matrices<T>& b) const {
     for (i64 system = 0; system < job_.count; ++system) {
-      dense_.substitute({1, diagonal_.from(system).read_only(), job_.pivots[i].from(system).read_only(), b.from(system)});
+      dense_.substitute(
+          {1, diagonal_.from(system).read_only(), job_.pivots[i].from(system).read_only(), b.from(system)});
     }
   }
 
@@ -125,7 +127,8 @@ class StagedThomas {
       subtract_product(diagonal_, lower_, upper_);
     }
     for (i64 system = 0; system < job_.count; ++system) {
-      dense_.factor_and_solve({1, diagonal_.from(system), job_.pivots[i].from(system), {}, job_.pivoting}, job_.b[i].from(system));
+      dense_.factor_and_solve({1, diagonal_.from(system), job_.pivots[i].from(system), {}, job_.pivoting},
+                              job_.b[i].from(system));
     }
     copy(diagonal_.read_only(), job_.diagonal[i]);
     if (i + 1 < job_.n) {

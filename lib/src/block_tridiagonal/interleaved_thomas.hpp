@@ -22,7 +22,9 @@ class InterleavedThomas {
   static constexpr int most_groups = Lanes == 1 ? 1 : 16;
 
   /// For each group.
-  static std::size_t scratch_bytes(const Job<T>& job) { return entries(job) * sizeof(Entry) + job.m() * Lanes * sizeof(int); }
+  static std::size_t scratch_bytes(const Job<T>& job) {
+    return entries(job) * sizeof(Entry) + job.m() * Lanes * sizeof(int);
+  }
 
   InterleavedThomas(const Job<T>& job, void* scratch)
       : job_(job),

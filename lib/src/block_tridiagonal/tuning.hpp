@@ -5,7 +5,8 @@
 
 namespace tessel::detail::block_tridiagonal::tuning::cpu {
 
-/// Up to this order, systems are interleaved. Complex quotients are taken lane by lane, so the dense kernels win sooner.
+/// Up to this order, systems are interleaved. Complex quotients are taken lane by lane, so the dense kernels win
+/// sooner.
 template <class T>
 constexpr int interleaved_order(bool factors) {
   return !is_real<T> ? 5 : factors ? 12 : 8;

@@ -29,7 +29,8 @@ class BlockProduct {
     for (int top = 0; top < c.rows; top += simd.band_rows) {
       for (int left = 0; left < c.cols; left += width) {
         const Matrix<T> given = c.block(top, left, min(simd.band_rows, c.rows - top), min(width, c.cols - left));
-        const Matrix<T> part = c.row_stride == 1 ? given : column_major_matrix(c_, given.rows, given.cols, simd.band_rows);
+        const Matrix<T> part =
+            c.row_stride == 1 ? given : column_major_matrix(c_, given.rows, given.cols, simd.band_rows);
         if (c.row_stride != 1) {
           simd.copy(given.read_only(), part);
         }

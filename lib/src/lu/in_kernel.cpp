@@ -1,5 +1,5 @@
-// The dense calls within a user's kernel on a CPU: right-looking blocked LU and substitution by the calling thread, with
-// the kernels of the batched calls. Its scratch is on the stack, and a panel is as wide as fits that.
+// The dense calls within a user's kernel on a CPU: right-looking blocked LU and substitution by the calling thread,
+// with the kernels of the batched calls. Its scratch is on the stack, and a panel is as wide as fits that.
 #include <tessel/detail/core/kernel_scope.hpp>
 #include <tessel/detail/lu/in_kernel_job.hpp>
 

@@ -133,7 +133,8 @@ void check_dense_in_kernel(const Exec& exec, Solver solver, std::array<int, 3> s
   const Stored<T, Exec> b(problem.b, storage);
   const auto pivots = unset_ints<Exec>(6, std::min(rows, cols), storage);
   const auto status = unset_ints<Exec>(6, std::max(team.first, 1));
-  SolveInKernel<Exec, T>{solver, team.first > 0, a.matrices(), b.matrices(), pivots.columns(), status.columns(), pivoting}
+  SolveInKernel<Exec, T>{solver,           team.first > 0,   a.matrices(), b.matrices(),
+                         pivots.columns(), status.columns(), pivoting}
       .run(exec, team.first, team.second);
   Batch<int> swaps = pivots.values();
   for (int s = 0; s < 6; ++s) {
@@ -156,9 +157,20 @@ void check_dense_in_kernel(const Exec& exec, Solver solver, std::array<int, 3> s
 /// On a GPU these lie on both sides of one and of two rows to a lane, for whole warps and for smaller teams.
 TYPED_TEST(InKernel, DenseSolvesEqualPlainElimination) {
   int turn = 0;
-  for (const auto& [n, threads, lanes] :
-       {std::tuple(1, 1, 2), {3, 0, 1}, {4, 1, 2}, {5, 1, 2}, {7, 0, 1}, {9, 3, 8}, {16, 1, 8}, {23, 3, 4}, {30, 0, 1},
-        {32, 1, 32}, {33, 5, 8}, {53, 2, 32}, {64, 1, 32}, {65, 1, 32}}) {
+  for (const auto& [n, threads, lanes] : {std::tuple(1, 1, 2),
+                                          {3, 0, 1},
+                                          {4, 1, 2},
+                                          {5, 1, 2},
+                                          {7, 0, 1},
+                                          {9, 3, 8},
+                                          {16, 1, 8},
+                                          {23, 3, 4},
+                                          {30, 0, 1},
+                                          {32, 1, 32},
+                                          {33, 5, 8},
+                                          {53, 2, 32},
+                                          {64, 1, 32},
+                                          {65, 1, 32}}) {
     for (const Solver solver : {Solver::dense, Solver::transposed, Solver::fused}) {
       if (++turn % 3 == n % 3 || n < 33 || !small_inputs<TypeParam>()) {
         check_dense_in_kernel<double>(this->exec(), solver, {n, n, 1 + turn % 2}, {threads, lanes}, storages[turn % 4]);

@@ -8,7 +8,8 @@
 //   share(value, use)      gives all threads use(of), where of(w) is the value of warp w's first lane
 //   gpu                    whether lanes run together. If so, there is also
 //   first_warp()           all lanes that the first warp has, be they a power of two or not, with GpuTeam's lanes(),
-//                          lane(), shuffle, reduce_max and sync_lanes, and any(flag). Only a thread that finds has_caller() calls them
+//                          lane(), shuffle, reduce_max and sync_lanes, and any(flag). Only a thread that finds
+//                          has_caller() calls them
 #pragma once
 
 #include <tessel/detail/backend/intrinsics.hpp>

@@ -14,7 +14,8 @@ class Arguments {
 
  public:
   template <class Lower, class Diagonal, class Upper, class Pivots>
-  Arguments(const char* function, const Lower& lower, const Diagonal& diagonal, const Upper& upper, const Pivots& pivots)
+  Arguments(const char* function, const Lower& lower, const Diagonal& diagonal, const Upper& upper,
+            const Pivots& pivots)
       : function_(function),
         views_(function, "diagonal", diagonal),
         n_(length(diagonal, Batched)),
@@ -94,8 +95,9 @@ struct PivotIsRowOfBlock {
 
   TESSEL_FUNCTION bool operator()(i64 number) const {
     const int m = pivots.first.rows;
-    const int row = contiguous ? pivots.first.data[number]
-                               : pivots[static_cast<int>(number / m % n)][number / m / n](static_cast<int>(number % m), 0);
+    const int row = contiguous
+                        ? pivots.first.data[number]
+                        : pivots[static_cast<int>(number / m % n)][number / m / n](static_cast<int>(number % m), 0);
     return row >= 0 && row < m;
   }
 };

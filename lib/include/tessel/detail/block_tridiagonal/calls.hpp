@@ -19,11 +19,13 @@ template <class Exec, class Lower, class Diagonal, class Upper, class Pivots, cl
 constexpr bool can_factor() {
   using Traits = TraitsOf<Diagonal>;
   using T = ElementOf<Diagonal>;
-  constexpr bool blocks_fit = Traits::writable && Traits::template reads<Lower, 3, T> && Traits::template writes<Upper, 3, T>;
+  constexpr bool blocks_fit =
+      Traits::writable && Traits::template reads<Lower, 3, T> && Traits::template writes<Upper, 3, T>;
   constexpr bool ints_fit = Traits::template writes<Pivots, 2, int> && Traits::template writes<Status, 0, int>;
-  static_assert(blocks_fit,
-                "tessel::block_tridiagonal_factor: lower, diagonal and upper must be Views of one type, which is float, "
-                "double or Kokkos::complex, and of one rank, 3 or 4; and diagonal and upper writable");
+  static_assert(
+      blocks_fit,
+      "tessel::block_tridiagonal_factor: lower, diagonal and upper must be Views of one type, which is float, "
+      "double or Kokkos::complex, and of one rank, 3 or 4; and diagonal and upper writable");
   static_assert(ints_fit || !blocks_fit,
                 "tessel::block_tridiagonal_factor: pivots and status must be writable Views of int, of one and three "
                 "ranks less than diagonal");
@@ -39,8 +41,9 @@ constexpr bool can_solve_for() {
   using Traits = TraitsOf<Diagonal>;
   using T = ElementOf<Diagonal>;
   constexpr bool fits = Traits::template writes<B, 2, T> || Traits::template writes<B, 3, T>;
-  static_assert(fits || !Traits::readable,
-                "tessel::block_tridiagonal_solve: b must be a writable View of diagonal's type, of its rank or one less");
+  static_assert(
+      fits || !Traits::readable,
+      "tessel::block_tridiagonal_solve: b must be a writable View of diagonal's type, of its rank or one less");
   static_assert(can_reach<Exec, B>, "tessel::block_tridiagonal_solve: the execution space cannot access b");
   return fits;
 }
@@ -50,7 +53,8 @@ void run(Workspace<Exec>& workspace, const Job<T>& job) {
   if (job.count == 0 || job.n == 0 || job.m() == 0 || (job.sides() == 0 && !job.factors())) {
     for_each_index(workspace, "tessel::lu::status", job.factors() ? job.count : 0, Zero<int>{job.status});
   } else if constexpr (is_gpu<Exec>) {
-    job.m() <= tuning::register_order<T> ? launch_small_blocks(workspace.exec(), job) : run_large_blocks(workspace, job);
+    job.m() <= tuning::register_order<T> ? launch_small_blocks(workspace.exec(), job)
+                                         : run_large_blocks(workspace, job);
   } else {
     CpuTeamsOn<Exec> teams(workspace);
     cpu_run(teams, job);
@@ -74,9 +78,10 @@ void solve(On& on, const Lower& lower, const Diagonal& diagonal, const Upper& up
   using T = ElementOf<Diagonal>;
   constexpr bool factors_fit = Traits::readable && Traits::template reads<Lower, 3, T> &&
                                Traits::template reads<Upper, 3, T> && Traits::template reads<Pivots, 2, int>;
-  static_assert(factors_fit,
-                "tessel::block_tridiagonal_solve: lower, diagonal, upper and pivots must be as block_tridiagonal_factor "
-                "takes them");
+  static_assert(
+      factors_fit,
+      "tessel::block_tridiagonal_solve: lower, diagonal, upper and pivots must be as block_tridiagonal_factor "
+      "takes them");
   static_assert(can_reach<SpaceOf<On>, Lower, Diagonal, Upper, Pivots>,
                 "tessel::block_tridiagonal_solve: the execution space cannot access lower, diagonal, upper or pivots");
   if constexpr (factors_fit && can_solve_for<SpaceOf<On>, Diagonal, B>()) {
@@ -84,9 +89,9 @@ void solve(On& on, const Lower& lower, const Diagonal& diagonal, const Upper& up
     arguments.take_sides(b);
     auto job = arguments.job();
     auto&& workspace = workspace_of(on);
-    job.error_flag = validate(workspace, "tessel::validate::pivots", job.count * job.n * job.m(),
-                              PivotIsRowOfBlock{job.pivots, job.n, pivots.span_is_contiguous()},
-                              DataFault::pivot_out_of_range);
+    job.error_flag =
+        validate(workspace, "tessel::validate::pivots", job.count * job.n * job.m(),
+                 PivotIsRowOfBlock{job.pivots, job.n, pivots.span_is_contiguous()}, DataFault::pivot_out_of_range);
     run(workspace, job);
     report_faults_unless_context<On>(workspace);
   }

@@ -42,15 +42,24 @@ struct Job {
 
   /// The job of `systems` of these, from `system` on.
   Job part(i64 system, i64 systems) const {
-    return {systems, n, lower.from(system), diagonal.from(system), upper.from(system), pivots.from(system), b.from(system),
-            factors() ? status.from(system) : status, pivoting};
+    return {systems,
+            n,
+            lower.from(system),
+            diagonal.from(system),
+            upper.from(system),
+            pivots.from(system),
+            b.from(system),
+            factors() ? status.from(system) : status,
+            pivoting};
   }
 
   /// A system's status after block i, given that before it and the block's own.
   TESSEL_FUNCTION int status_after(int before, int i, int within) const {
     return before == 0 && within != 0 ? i * m() + within : before;
   }
-  TESSEL_FUNCTION int final_status(int of_pivots, bool finite) const { return status_after(of_pivots, n, finite ? 0 : 1); }
+  TESSEL_FUNCTION int final_status(int of_pivots, bool finite) const {
+    return status_after(of_pivots, n, finite ? 0 : 1);
+  }
 };
 
 /// Compiled in lib/src for float, double and their std::complex.

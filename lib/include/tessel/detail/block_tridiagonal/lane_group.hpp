@@ -63,13 +63,11 @@ class LaneGroup {
 
   /// Sets `pivot` to that of the step with this lane's number.
   TESSEL_FUNCTION void factor(Block& diagonal, bool pivoting, int& pivot) const {
-    const Team& team = team_;
     lu::RegisterPanel<T, 1, Order, Order> panel;
     panel.position[0] = works_ ? lane_ : +decltype(panel)::absent;
     unrolled<Order>([&](int j) { panel.entries[0][j] = diagonal(lane_, j); });
     panel.eliminate(*this, m_, pivoting, [&](int k, int row, u32 /*holder*/) { pivot = k == lane_ ? row : pivot; });
-    team.sync_lanes();  // each row is read before another takes its place
-    if (works_) {
+    if (works_) {  // each row has passed through shuffles, so another may take its place
       unrolled<Order>([&](int j) { diagonal(panel.position[0], j) = panel.entries[0][j]; });
     }
   }

@@ -66,12 +66,15 @@ struct DenseOnGpu {
   void subtract_product(const Matrices<T>& c, const Matrices<const T>& l, const Matrices<const T>& u) const {
     if (c.cols <= tuning::thin_columns) {
       const SubtractThinProduct<T> kernel{{count, c, l, u}, error_flag};
-      launch_gpu(workspace.exec(), "tessel::block_tridiagonal::product", ceil_div(kernel.entries(), kernel.threads), kernel);
+      launch_gpu(workspace.exec(), "tessel::block_tridiagonal::product", ceil_div(kernel.entries(), kernel.threads),
+                 kernel);
     } else {
       lu::launch_update(workspace.exec(), lu::TrailingUpdate<T>{count, c, l, u}, error_flag);
     }
   }
-  void factor_and_solve(const lu::FactorJob<T>& job, const Matrices<T>& b) const { lu::run_factor_and_solve(workspace, job, b); }
+  void factor_and_solve(const lu::FactorJob<T>& job, const Matrices<T>& b) const {
+    lu::run_factor_and_solve(workspace, job, b);
+  }
   template <class Element>
   static void expect(const Blocks<Element>& /*blocks*/, int /*i*/) {}
   /// For as many sides as rows, the blocked solve is quickest at any order, and needs no workspace.

@@ -222,7 +222,7 @@ struct SmallBlocks {
     i64 system_;
     BlockMover<T, Order, systems> mover_;
     LaneGroup<T, Order, Team> group_;
-    T last_ = {};  // the first side's entry in the block row that was taken last
+    T last_ = {};    // the first side's entry in the block row that was taken last
     u32 fault_ = 0;  // the complement of a status, so that the least is the largest
   };
 

@@ -56,7 +56,7 @@ TESSEL_FUNCTION int run_by(const UserTeamGroup<Member>& team, const Job& job) {
   } else if (warps.warp() == 0) {
     status = run_by(SingleThread(), job);
   }
-  team.barrier();  // the results are written before other threads use them
+  warps.barrier();  // Kokkos does not promise that a broadcast orders the results too
   team.member.team_broadcast(status, 0);
   return status;
 }
@@ -88,7 +88,8 @@ TESSEL_FUNCTION int substitute_by(const Group& group, const A& a_view, const Piv
   if (a.rows != a.cols || b.rows != a.rows || !pivots_are_rows(pivots, a.rows)) {
     return reject_arguments(group);
   }
-  return run_by(group, SubstituteOne<T>{how.transposed ? a.transposed() : a, matrices<const int, 0>(pivots).column(0), b, how});
+  return run_by(
+      group, SubstituteOne<T>{how.transposed ? a.transposed() : a, matrices<const int, 0>(pivots).column(0), b, how});
 }
 
 template <class Group, class A, class B>

@@ -11,9 +11,6 @@
 #include <tessel/detail/backend/prepared_divisor.hpp>
 #include <tessel/detail/lu/in_kernel_job.hpp>
 #include <tessel/detail/lu/register_panel.hpp>
-#ifndef ZW
-#define ZW 4
-#endif
 
 namespace tessel::detail::lu {
 
@@ -53,14 +50,12 @@ struct PanelLanes : Warp {
 template <class T, int Rows, class Warp>
 class WarpPanel {
  public:
-  /// With 8 registers for these a plain kernel needs 64, which a team of 1,024 may have. Complex doubles need more anyway.
-  static constexpr int width = sizeof(T) == 16 ? (Rows == 2 ? ZW : 4) : min<int>(8, (sizeof(T) == 4 ? 64 : 32) / (Rows * sizeof(T)));
+  /// With 8 registers for these a plain kernel needs 64, which a team of 1,024 may have. Complex doubles need more
+  /// anyway.
+  static constexpr int width = (sizeof(T) == 16 ? 64 : 32) / (Rows * sizeof(T));
 
   TESSEL_FUNCTION WarpPanel(const Warp& warp, const FactorOne<T>& job, int first)
-      : warp_{warp},
-        job_(job),
-        first_(first),
-        steps_(min(+width, min(job.a.rows, job.a.cols) - first)) {
+      : warp_{warp}, job_(job), first_(first), steps_(min(+width, min(job.a.rows, job.a.cols) - first)) {
     warp_.first_lane = halves() == 2 && warp.lane() >= warp.lanes() / 2 ? warp.lanes() / 2 : 0;
   }
 
@@ -104,7 +99,9 @@ class WarpPanel {
       T x[Rows][Columns];
       move_columns<Columns>(c, done + half(), halves(), true, x, [&] {
         unrolled<Subtracts ? width : 0>([&](int k) {
-          unrolled<Columns>([&](int j) { panel_.apply_step(warp_, k, holders_[k / 4] >> k % 4 * 8 & 0xff, x[0][j], x[Rows - 1][j]); });
+          unrolled<Columns>([&](int j) {
+            panel_.apply_step(warp_, k, holders_[k / 4] >> k % 4 * 8 & 0xff, x[0][j], x[Rows - 1][j]);
+          });
         });
       });
     }
@@ -116,10 +113,11 @@ class WarpPanel {
                                     const Change& change) const {
     const Warp& team = warp_;
     const auto is_there = [&](int r, int j) { return has(r) && left + j * apart < c.cols; };
-    const auto place = [&](int i, int j) { return i * c.row_stride + left * c.col_stride + j * (apart * c.col_stride); };
-    unrolled<Rows>([&](int r) {
-      unrolled<Columns>([&](int j) { x[r][j] = is_there(r, j) ? c.data[place(row(r), j)] : T{}; });
-    });
+    const auto place = [&](int i, int j) {
+      return i * c.row_stride + left * c.col_stride + j * (apart * c.col_stride);
+    };
+    unrolled<Rows>(
+        [&](int r) { unrolled<Columns>([&](int j) { x[r][j] = is_there(r, j) ? c.data[place(row(r), j)] : T{}; }); });
     change();
     team.sync_lanes();  // each entry is read before another takes its place
     unrolled<Rows>([&](int r) {
@@ -252,8 +250,7 @@ TESSEL_FUNCTION int run_by_warp(const Warp& team, FactorOne<T> job) {
   }
   const int status = eliminate_by_warp(team, job);
   if (transposes) {
-    team.sync_lanes();  // the factors are read before they are moved
-    transpose_by_warp(team, given);
+    transpose_by_warp(team, given);  // all that was read has passed through the status's reduction
   }
   return status;
 }
@@ -270,7 +267,7 @@ TESSEL_FUNCTION int run_by_warp(const Warp& team, const SubstituteOne<T>& job) {
     for_own_rows(team, n, [&](int r, int row) { x[r] = conjugated(job.b(transposed ? row : source[r], j)); });
     solve_triangle_by_warp<false>(team, job.a, x, !transposed);
     solve_triangle_by_warp<true>(team, job.a, x, transposed);
-    team.sync_lanes();  // the side is read before the solution takes its place
+    // Each entry of the side has passed through a shuffle, so the solution may take its place.
     for_own_rows(team, n, [&](int r, int row) { job.b(transposed ? source[r] : row, j) = conjugated(x[r]); });
   }
   return 0;
