@@ -21,6 +21,8 @@ inline constexpr int panel = sizeof(T) <= 8 ? 32 : 16;
 /// A panel has a thread for each row. Short ones, as in a batch, take small teams so that several share an SM.
 inline constexpr int short_panel_rows = 128;
 inline constexpr int panel_rows = 512;
+/// If more of a panel's teams than this asked for all the others' candidate rows, their polls would queue at the cache.
+inline constexpr int most_rows_asked_for = 8;
 
 /// The largest triangle of one launch of TRSM.
 template <class T>
@@ -36,6 +38,7 @@ struct Blocking {
   /// Entries that stay in the cache from one panel to the next. So few are simply updated after each.
   i64 cached_entries = i64{1} << 22;
   /// While so much is left, reading and writing the rest less often is worth longer launches between the panels.
+  /// At twice the order, blocks are twice as deep again.
   int deep_block = 512;
   int least_order_for_deep_blocks = 10240;
   /// A deferred update of so many real entries hides a whole block, and not only its panels.
