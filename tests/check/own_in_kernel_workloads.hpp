@@ -39,17 +39,17 @@ inline void in_a_kernel(const Reference& exec, Outputs& out) {
 
 /// The first warp of each team takes the system, and transposes it if its rows are contiguous.
 inline void in_a_warp(const Reference& exec, Outputs& out) {
-  for (const bool by_rows : {false, true}) {
-    const auto columns = matrices<Complex>(1, 7, 7);
-    const Strided<Complex***> rows(columns.data(), Kokkos::LayoutStride(1, 49, 7, 7, 7, 1));
+  for (const auto& [n, by_rows] : {std::pair(7, false), {7, true}, {3, false}}) {
+    const auto columns = matrices<Complex>(1, n, n);
+    const Strided<Complex***> rows(columns.data(), Kokkos::LayoutStride(1, n * n, n, n, n, 1));
     const test::SolveInKernel<Reference, Complex> kernel{by_rows ? test::Solver::dense : test::Solver::fused,
                                                          true,
                                                          by_rows ? rows : columns,
-                                                         matrices<Complex>(1, 7, 2),
-                                                         column(matrices<int>(1, 7)),
+                                                         matrices<Complex>(1, n, 2),
+                                                         column(matrices<int>(1, n)),
                                                          column(matrices<int>(1, 2))};
     kernel.run(exec, 2, 4);
-    out.add(by_rows ? "by rows" : "by columns", kernel.b);
+    out.add(std::to_string(n) + (by_rows ? " by rows" : " by columns"), kernel.b);
   }
 }
 

@@ -106,7 +106,8 @@ void run_in_lanes(const CpuTeams& teams, const Job<T>& job) {
 template <class T>
 void cpu_run(CpuTeams& teams, const Job<T>& job) {
   const bool fills_lanes = job.count >= teams.concurrency() * i64{32 / sizeof(T)};
-  if (job.m() <= (fills_lanes ? tuning::cpu::interleaved_order<T>(job.factors()) : tuning::cpu::scalar_order)) {
+  if (job.m() <=
+      (fills_lanes ? tuning::cpu::interleaved_order<T>(job.factors(), job.adjacent()) : tuning::cpu::scalar_order)) {
     run_in_lanes(teams, job);
   } else if (job.m() <= DenseByThread<T>::order) {
     run_by_threads(teams, job);

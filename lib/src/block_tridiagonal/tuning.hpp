@@ -8,8 +8,9 @@ namespace tessel::detail::block_tridiagonal::tuning::cpu {
 /// Up to this order, systems are interleaved. Complex quotients are taken lane by lane, so the dense kernels win
 /// sooner.
 template <class T>
-constexpr int interleaved_order(bool factors) {
-  return !is_real<T> ? 5 : factors ? 12 : 8;
+constexpr int interleaved_order(bool factors, bool adjacent) {
+  const int real_order = adjacent ? 64 / sizeof(T) : 7;
+  return !is_real<T> ? 5 : factors ? 12 : real_order;
 }
 /// The same for systems that are too few to fill the lanes.
 inline constexpr int scalar_order = 4;

@@ -56,8 +56,7 @@ TESSEL_FUNCTION int run_by(const UserTeamGroup<Member>& team, const Job& job) {
   } else if (warps.warp() == 0) {
     status = run_by(SingleThread(), job);
   }
-  warps.barrier();  // Kokkos does not promise that a broadcast orders the results too
-  team.member.team_broadcast(status, 0);
+  team.member.team_broadcast(status, 0);  // a barrier too, on every backend
   return status;
 }
 
