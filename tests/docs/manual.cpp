@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <tessel/banded.hpp>
+#include <tessel/block_tridiagonal.hpp>
 #include <tessel/check.hpp>
 #include <tessel/compact.hpp>
 #include <tessel/digest.hpp>
@@ -190,6 +191,15 @@ void lines_of_a_field(On& on, const tessel::TridiagonalFactors<double>& factors,
   const Kokkos::LayoutStride y_last(u.extent(0), u.stride(0), u.extent(2), u.stride(2), u.extent(1), u.stride(1));
   const Kokkos::View<double***, Kokkos::LayoutStride> along_y(u.data(), y_last);
   tessel::tridiagonal_solve(on, factors, along_y);
+}
+
+using Blocks = Kokkos::View<double***>;
+
+void block_tridiagonal(On& on, const Blocks& lower, const Blocks& diagonal, const Blocks& upper,
+                       const Kokkos::View<int**>& pivots, const Table& b, const Status& status) {
+  tessel::block_tridiagonal_factor(on, lower, diagonal, upper, pivots, status);
+  tessel::block_tridiagonal_solve(on, lower, diagonal, upper, pivots, b);
+  tessel::block_tridiagonal_factor_and_solve(on, lower, diagonal, upper, pivots, b, status);
 }
 
 KOKKOS_FUNCTION int in_a_kernel(const Member& member, const Table& a, const Reals& lower, const Reals& diagonal,
