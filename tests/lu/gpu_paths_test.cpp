@@ -59,7 +59,7 @@ void check_substitution(Context<Exec>& context, int n, int sides, Storage storag
                                    transposed};
     auto workspace = detail::ContextAccess::workspace(context);
     auto* const words = static_cast<std::uint64_t*>(workspace.acquire(8 * lu::PublishedSides<T>::words(job)));
-    blocked ? lu::blocked_substitute(workspace.exec(), job) : lu::look_back_solve(workspace.exec(), job, words);
+    blocked ? lu::blocked_substitute(workspace.exec(), job) : lu::look_back_solve(workspace.exec(), job, {words, n});
     EXPECT_TRUE(b.holds({plain_solve(factors, right, transposed)})) << blocked;
   }
 }

@@ -6,18 +6,23 @@
 
 namespace tessel::detail {
 
+template <class T>
+inline constexpr int per_cache_line = max<int>(1, 128 / sizeof(T));
+
+TESSEL_FUNCTION void prefetch_line([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(address)));
+#endif
+}
+
 /// The team has `count` elements from `first` on brought to the cache, and does not wait. It does nothing if they have
 /// gaps, or pass `end`. On an H100 it pays while a tenth of the cache is on its way; with half, it loses.
 template <class Team, class T>
-TESSEL_FUNCTION void prefetch([[maybe_unused]] const Team& team, Strided<const T> array, i64 first, int count,
-                              i64 end) {
+TESSEL_FUNCTION void prefetch(const Team& team, Strided<const T> array, i64 first, int count, i64 end) {
   if (array.stride == 1 && first + count <= end) {
-#ifdef __CUDA_ARCH__
-    constexpr int per_line = max<int>(1, 128 / sizeof(T));
-    for (int i = team.rank() * per_line; i < count; i += Team::threads * per_line) {
-      asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(array.data + first + i)));
+    for (int i = team.rank() * per_cache_line<T>; i < count; i += Team::threads * per_cache_line<T>) {
+      prefetch_line(array.data + first + i);
     }
-#endif
   }
 }
 

@@ -176,12 +176,11 @@ struct LookBackSolve {
   }
 };
 
-/// `memory` has PublishedSides::words.
 template <class Exec, class T>
-void look_back_solve(const Exec& exec, const SubstituteJob<T>& job, u64* memory) {
-  const LookBackSolve<T> kernel{job, {memory, job.a.rows}};
+void look_back_solve(const Exec& exec, const SubstituteJob<T>& job, const PublishedSides<T>& published) {
+  const LookBackSolve<T> kernel{job, published};
   gpu_for_each<tuning::ItemLoop<8>>(exec, "tessel::lu::publish", kernel.sides() * job.a.rows,
-                                    PublishSides<T>{job, kernel.published});
+                                    PublishSides<T>{job, published});
   launch_gpu(exec, "tessel::lu::look_back", ceil_div(kernel.items(), kernel.threads / device_of(exec).lanes), kernel);
 }
 

@@ -61,13 +61,14 @@ void blocked_substitute(const Exec& exec, const SubstituteJob<T>& job) {
 }
 
 template <class Exec, class T>
+// NOLINTNEXTLINE(readability-non-const-parameter): the kernels write it
 void gpu_substitute(const Exec& exec, const SubstituteJob<T>& job, u64* memory) {
   const SolveMethod method = method_for(job);
   if (method == SolveMethod::small) {
     const FactorJob<T> factors{job.count, writable(job.a), writable(job.pivots), {}, false};
     launch_small(exec, SmallJob<T>{factors, job.b, true, job.transposed, job.error_flag});
   } else if (method == SolveMethod::look_back) {
-    look_back_solve(exec, job, memory);
+    look_back_solve(exec, job, {memory, job.a.rows});
   } else {
     blocked_substitute(exec, job);
   }
