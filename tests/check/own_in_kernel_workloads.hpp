@@ -39,13 +39,13 @@ inline void in_a_kernel(const Reference& exec, Outputs& out) {
 
 /// The first warp of each team takes the system, and transposes it if its rows are contiguous.
 inline void in_a_warp(const Reference& exec, Outputs& out) {
-  for (const auto& [n, by_rows] : {std::pair(7, false), {7, true}, {3, false}}) {
+  for (const auto& [n, by_rows] : {std::pair(7, false), {7, true}, {4, false}}) {
     const auto columns = matrices<Complex>(1, n, n);
     const Strided<Complex***> rows(columns.data(), Kokkos::LayoutStride(1, n * n, n, n, n, 1));
     const test::SolveInKernel<Reference, Complex> kernel{by_rows ? test::Solver::dense : test::Solver::fused,
                                                          true,
                                                          by_rows ? rows : columns,
-                                                         matrices<Complex>(1, n, 2),
+                                                         matrices<Complex>(1, n, n > 4 ? 2 : 1),
                                                          column(matrices<int>(1, n)),
                                                          column(matrices<int>(1, 2))};
     kernel.run(exec, 2, 4);

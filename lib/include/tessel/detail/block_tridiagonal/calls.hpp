@@ -21,7 +21,8 @@ constexpr bool can_factor() {
   using T = ElementOf<Diagonal>;
   constexpr bool blocks_fit =
       Traits::writable && Traits::template reads<Lower, 3, T> && Traits::template writes<Upper, 3, T>;
-  constexpr bool ints_fit = Traits::template writes<Pivots, 2, int> && Traits::template writes<Status, 0, int>;
+  constexpr bool pivots_fit = Traits::template writes<Pivots, 2, int>;
+  constexpr bool ints_fit = pivots_fit && Traits::template writes<Status, 0, int>;
   static_assert(
       blocks_fit,
       "tessel::block_tridiagonal_factor: lower, diagonal and upper must be Views of one type, which is float, "
@@ -40,7 +41,8 @@ template <class Exec, class Diagonal, class B>
 constexpr bool can_solve_for() {
   using Traits = TraitsOf<Diagonal>;
   using T = ElementOf<Diagonal>;
-  constexpr bool fits = Traits::template writes<B, 2, T> || Traits::template writes<B, 3, T>;
+  constexpr bool one_side = Traits::template writes<B, 2, T>;
+  constexpr bool fits = one_side || Traits::template writes<B, 3, T>;
   static_assert(
       fits || !Traits::readable,
       "tessel::block_tridiagonal_solve: b must be a writable View of diagonal's type, of its rank or one less");
