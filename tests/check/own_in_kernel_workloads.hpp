@@ -41,6 +41,7 @@ inline void in_a_kernel(const Reference& exec, Outputs& out) {
 inline void in_a_warp(const Reference& exec, Outputs& out) {
   for (const auto& [n, by_rows] : {std::pair(7, false), {7, true}, {4, false}}) {
     const auto columns = matrices<Complex>(1, n, n);
+    columns(0, 0, 0) = 0;  // so that rows are swapped
     const Strided<Complex***> rows(columns.data(), Kokkos::LayoutStride(1, n * n, n, n, n, 1));
     const test::SolveInKernel<Reference, Complex> kernel{by_rows ? test::Solver::dense : test::Solver::fused,
                                                          true,

@@ -93,7 +93,7 @@ void misuse(const Kokkos::Serial& on, const Kokkos::HostSpace& memory) {
 void misuse_blocks(const Kokkos::Serial& on, const View<double***>& a, const View<float***>& floats,
                    const View<int**>& pivots, const View<double**>& b, const View<int>& status) {
   tessel::block_tridiagonal_factor(on, a, a, floats, pivots,
-                                   status);                      // expect: lower, diagonal and upper must be Views
+                                   status);                      // expect: must be Views of one type
   tessel::block_tridiagonal_factor(on, a, a, a, b, status);      // expect: block_tridiagonal_factor: pivots and
   tessel::block_tridiagonal_solve(on, floats, a, a, pivots, b);  // expect: must be as block_tridiagonal_factor
   tessel::block_tridiagonal_solve(on, a, a, a, pivots, floats);  // expect: block_tridiagonal_solve: b must be
