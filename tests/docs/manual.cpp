@@ -172,6 +172,8 @@ void banded(On& on, const Table& band, int lower_width, int upper_width, const I
             const Status& status) {
   tessel::banded_factor(on, band, lower_width, upper_width, pivots, status);
   tessel::banded_solve(on, band, lower_width, upper_width, pivots, b);
+  tessel::banded_solve(on, band, lower_width, upper_width, pivots, b, {tessel::Transpose::transpose});
+  tessel::banded_factor_and_solve(on, band, lower_width, upper_width, pivots, b, status);
 }
 
 void tridiagonal(On& on, const Reals& lower, const Reals& diagonal, const Reals& upper, const Reals& b,
@@ -181,6 +183,14 @@ void tridiagonal(On& on, const Reals& lower, const Reals& diagonal, const Reals&
   tessel::TridiagonalFactors<double> factors;
   tessel::tridiagonal_factor(on, lower, diagonal, upper, factors, status);
   tessel::tridiagonal_solve(on, factors, b);
+
+  tessel::tridiagonal_solve(on, lower, diagonal, upper, b, status, {/*periodic=*/false, /*partitioned=*/true});
+}
+
+void lines_of_a_field(On& on, const tessel::TridiagonalFactors<double>& factors, const Kokkos::View<double***>& u) {
+  const Kokkos::LayoutStride y_last(u.extent(0), u.stride(0), u.extent(2), u.stride(2), u.extent(1), u.stride(1));
+  const Kokkos::View<double***, Kokkos::LayoutStride> along_y(u.data(), y_last);
+  tessel::tridiagonal_solve(on, factors, along_y);
 }
 
 using Blocks = Kokkos::View<double***>;

@@ -80,6 +80,9 @@ struct Kernels {
   [[nodiscard]] int padded(int entries) const { return (entries + lanes - 1) & -lanes; }
 };
 
+/// The widest vectors that this processor runs, within limit_cpu_vectors.
+int cpu_vector_bytes();
+
 /// The best that this processor runs.
 template <class T>
 const Kernels<T>& kernels();

@@ -3,20 +3,49 @@
 
 #include <tessel/detail/backend/intrinsics.hpp>
 #include <tessel/detail/lu/job.hpp>
+#include <tessel/detail/team/vector_load.hpp>
+#include <tessel/detail/tridiagonal/front.hpp>
 #include <tessel/detail/tridiagonal/tuning.hpp>
 
 namespace tessel::detail::tridiagonal {
 
-// sensitivity.hpp overloads these for its dual numbers.
-using detail::minus_product;
-using detail::pivot_magnitude;
-using detail::plus;
-using lu::is_usable_pivot;
-using lu::multiplier;
+/// tessel::TridiagonalOptions
+struct Options {
+  bool periodic = false;
+  bool partitioned = false;
+};
 
-TESSEL_FUNCTION constexpr bool is_partitioned(i64 n, bool periodic) {
-  return n > tuning::longest_in_order || (periodic && n > 1);
+TESSEL_FUNCTION constexpr bool is_partitioned(i64 n, Options options) {
+  return n > tuning::longest_in_order || ((options.periodic || options.partitioned) && n > 1);
 }
+
+/// A system's place in a batch that has two leading indices. With one, `outer` is 0.
+struct SystemIndex {
+  i64 inner = 0;
+  i64 outer = 0;
+};
+
+/// A View of such a batch. The stride of the Matrices is that of the inner index.
+template <class T>
+struct Systems : Matrices<T> {
+  i64 outer_stride = 0;
+
+  TESSEL_FUNCTION Matrix<T> operator[](SystemIndex index) const {
+    Matrix<T> one = Matrices<T>::operator[](index.inner);
+    one.data += index.outer * outer_stride;
+    return one;
+  }
+};
+
+struct Statuses {
+  int* data = nullptr;
+  i64 stride = 0;
+  i64 outer_stride = 0;
+
+  TESSEL_FUNCTION int& operator[](SystemIndex index) const {
+    return data[index.inner * stride + index.outer * outer_stride];
+  }
+};
 
 /// One matrix with one right-hand side.
 template <class T>
@@ -40,6 +69,13 @@ struct TridiagonalSystem {
   /// far fewer instructions than working out each address.
   template <int Count>
   TESSEL_FUNCTION void load(int first, int end, T (&rows)[Count][4]) const {
+    if constexpr (TESSEL_DEVICE_PASS && sizeof(T) < sizeof(Packet<T>)) {
+      if (end - first >= Count && is_in_packets(lower.from(first)) && is_in_packets(diagonal.from(first)) &&
+          is_in_packets(upper.from(first)) && (b.data == nullptr || is_in_packets(b.read_only().from(first)))) {
+        load_packets(first, rows);
+        return;
+      }
+    }
     const auto step_through = [&](int j, Strided<const T> from, bool skip_first, int wanted) {
       TESSEL_UNROLL
       for (int i = 0; i < Count; ++i, from = from.from(1)) {
@@ -52,6 +88,31 @@ struct TridiagonalSystem {
     step_through(2, upper.from(first), false, end < n || periodic ? count : count - 1);
     step_through(3, (b.data != nullptr ? b.read_only() : diagonal).from(first), false, b.data != nullptr ? count : 0);
   }
+
+  TESSEL_FUNCTION static bool is_in_packets(Strided<const T> from) {
+    return from.stride == 1 && reinterpret_cast<std::uintptr_t>(from.data) % sizeof(Packet<T>) == 0;
+  }
+
+  /// A GPU's cache looks up in turn each line that a warp's load touches. With lanes far apart that is all that a load
+  /// costs, whatever its width. With no b, the diagonal stands in for it.
+  template <int Count>
+  TESSEL_FUNCTION void load_packets(int first, T (&rows)[Count][4]) const {
+    const auto take = [&](int j, const T* from, int corner, bool skip_corner) {
+      TESSEL_UNROLL
+      for (int i = 0; i < Count; i += Packet<T>::size) {
+        const bool whole = !skip_corner || corner / Packet<T>::size != i / Packet<T>::size;
+        const Packet<T> some = whole ? *reinterpret_cast<const Packet<T>*>(from + first + i) : Packet<T>{};
+        TESSEL_UNROLL
+        for (int k = 0; k < Packet<T>::size; ++k) {
+          rows[i + k][j] = whole || i + k == corner ? T{some.item[k]} : T{from[first + i + k]};
+        }
+      }
+    };
+    take(0, lower.data, 0, first == 0 && !periodic);
+    take(1, diagonal.data, 0, false);
+    take(2, upper.data, Count - 1, first + Count == n && !periodic);
+    take(3, b.data != nullptr ? b.data : diagonal.data, 0, false);
+  }
 };
 
 /// An item is one right-hand side of one system. Each does the whole elimination, since on a GPU that costs less than
@@ -59,24 +120,30 @@ struct TridiagonalSystem {
 template <class T>
 struct TridiagonalJob {
   i64 count;
-  Matrices<const T> lower;  // a column for each system
-  Matrices<const T> diagonal;
-  Matrices<const T> upper;
-  Matrices<T> b;
-  Strided<int> status;  // may be null
-  bool periodic;
+  i64 inner_count;         // how many values the inner index takes
+  Systems<const T> lower;  // a column for each system
+  Systems<const T> diagonal;
+  Systems<const T> upper;
+  Systems<T> b;
+  Statuses status;  // may be null
+  Options options;
   /// Whether the status is in one thread's own memory, where a GPU has no atomics.
   bool private_status = false;
 
   TESSEL_FUNCTION int n() const { return diagonal.rows; }
+  TESSEL_FUNCTION bool partitioned() const { return is_partitioned(n(), options); }
   TESSEL_FUNCTION int sides() const { return max(b.cols, 1); }
   TESSEL_FUNCTION i64 items() const { return count * sides(); }
   TESSEL_FUNCTION i64 system_of(i64 item) const {
     return b.cols <= 1 ? item : b.interleaved() ? item % count : item / b.cols;
   }
+  TESSEL_FUNCTION SystemIndex index_of(i64 system) const {
+    return inner_count == count ? SystemIndex{system} : SystemIndex{system % inner_count, system / inner_count};
+  }
+  TESSEL_FUNCTION int& status_of(i64 system) const { return status[index_of(system)]; }
   TESSEL_FUNCTION Strided<T> side_of(i64 item) const {
     const i64 side = b.cols <= 1 ? 0 : b.interleaved() ? item / count : item % b.cols;
-    return b.cols > 0 ? b[system_of(item)].column(static_cast<int>(side)) : Strided<T>{};
+    return b.cols > 0 ? b[index_of(system_of(item))].column(static_cast<int>(side)) : Strided<T>{};
   }
   /// Whether a row of the next item is nearer in memory than the next row of this one.
   TESSEL_FUNCTION bool items_interleave() const {
@@ -84,14 +151,16 @@ struct TridiagonalJob {
   }
 
   TESSEL_FUNCTION TridiagonalSystem<T> operator[](i64 item) const {
-    const i64 system = system_of(item);
-    return {n(), periodic, lower[system].column(0), diagonal[system].column(0), upper[system].column(0), side_of(item)};
+    const SystemIndex system = index_of(system_of(item));
+    return {
+        n(),          options.periodic, lower[system].column(0), diagonal[system].column(0), upper[system].column(0),
+        side_of(item)};
   }
 
   /// Changes a status of 0 to `value`. Those who do so at once all pass the same.
   TESSEL_FUNCTION void report(i64 item, int value) const {
     if (value != 0 && status.data != nullptr) {
-      int* word = &status[system_of(item)];
+      int* word = &status_of(system_of(item));
       if (private_status) {
         *word = *word == 0 ? value : *word;
       } else {
@@ -107,60 +176,9 @@ struct TridiagonalJob {
     if (sides() > 1) {
       report(item, value);
     } else if (status.data != nullptr) {
-      status[item] = value;
+      status_of(item) = value;
     }
   }
 };
-
-/// A few equations in a few unknowns, each with its right-hand side last, in registers.
-template <class T, int Rows, int Cols>
-struct Front {
-  T rows[Rows][Cols];
-
-  /// Brings the first largest entry of column k to row k, and eliminates those below it, which become multipliers.
-  /// Returns whether rows moved.
-  TESSEL_FUNCTION bool eliminate(int k) {
-    bool moved = false;
-    TESSEL_UNROLL_IN_LIB_TOO
-    for (int i = k + 1; i < Rows; ++i) {
-      const bool better = pivot_magnitude(rows[i][k]) > pivot_magnitude(rows[k][k]);
-      moved = moved || better;
-      TESSEL_UNROLL_IN_LIB_TOO
-      for (int j = k; j < Cols; ++j) {
-        const T kept = rows[k][j];
-        rows[k][j] = better ? rows[i][j] : kept;
-        rows[i][j] = better ? kept : rows[i][j];
-      }
-    }
-    TESSEL_UNROLL_IN_LIB_TOO
-    for (int i = k + 1; i < Rows; ++i) {
-      rows[i][k] = multiplier(rows[i][k], rows[k][k]);
-      TESSEL_UNROLL_IN_LIB_TOO
-      for (int j = k + 1; j < Cols; ++j) {
-        rows[i][j] = minus_product(rows[i][j], rows[i][k], rows[k][j]);
-      }
-    }
-    return moved;
-  }
-};
-
-/// Unknown k of a pivot row, given those after it.
-template <class T, int Cols>
-TESSEL_FUNCTION T solve_row(const T (&row)[Cols], int k, const T (&unknowns)[Cols - 1]) {
-  T sum = row[Cols - 1];
-  TESSEL_UNROLL_IN_LIB_TOO
-  for (int j = Cols - 2; j > k; --j) {
-    sum = minus_product(sum, row[j], unknowns[j]);
-  }
-  return quotient(sum, row[k]);
-}
-
-template <class T, int Cols>
-TESSEL_FUNCTION void copy_row(const T (&from)[Cols], T (&to)[Cols]) {
-  TESSEL_UNROLL_IN_LIB_TOO
-  for (int j = 0; j < Cols; ++j) {
-    to[j] = from[j];
-  }
-}
 
 }  // namespace tessel::detail::tridiagonal

@@ -8,7 +8,7 @@ namespace tessel::detail::tridiagonal {
 
 /// Each row has the coefficients of the right pair, those of the left pair, and the right-hand side.
 template <class Number>
-struct Link {
+struct Link {  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming): in its implicit assignment
   static constexpr int entries = 10;
   Number rows[2][5];
 };
@@ -52,6 +52,25 @@ TESSEL_FUNCTION Link<Number> eliminate_part(const GetRow& get_row, int size, con
   return link;
 }
 
+/// Calls take(i, unknown) for each row of a part. pair(edge, which) gives one of the pair at its left edge, 0, or at
+/// its right one, 1.
+template <class T, class Pair, class Take>
+TESSEL_FUNCTION void substitute_part(const T (*pivot_rows)[6], int size, const Pair& pair, const Take& take) {
+  T x[5] = {T{}, pair(1, 0), pair(1, 1), pair(0, 0), pair(0, 1)};
+  take(0, x[4]);
+  TESSEL_UNROLL
+  for (int i = tuning::part_rows - 1; i > 0; --i) {
+    if (i < size) {
+      take(i, x[1]);
+      if (i > 1) {
+        const T solved = solve_row(pivot_rows[i], 0, x);
+        x[2] = x[1];
+        x[1] = solved;
+      }
+    }
+  }
+}
+
 /// Makes `link` reach over its right neighbour. Calls visit(k, row) with the two pivot rows.
 template <class Number, class Visit>
 TESSEL_FUNCTION void join_link(Link<Number>& link, const Link<Number>& next, const Visit& visit) {
@@ -75,6 +94,16 @@ TESSEL_FUNCTION void join_link(Link<Number>& link, const Link<Number>& next, con
   }
 }
 
+/// Finds the pair that a join eliminated, from its pivot rows and the right and left pairs in x[2] to x[5]. It goes to
+/// x[0] and x[1], and is the right pair of the join before.
+template <class T>
+TESSEL_FUNCTION void solve_join(const T (&pivot_rows)[2][7], T (&x)[6]) {
+  x[1] = solve_row(pivot_rows[1], 1, x);
+  x[0] = solve_row(pivot_rows[0], 0, x);
+  x[2] = x[0];
+  x[3] = x[1];
+}
+
 /// The last link, whose two pairs are the same, as an upper triangle.
 template <class Number>
 TESSEL_FUNCTION Front<Number, 2, 3> closed_ring(const Link<Number>& link) {
@@ -83,6 +112,18 @@ TESSEL_FUNCTION Front<Number, 2, 3> closed_ring(const Link<Number>& link) {
                              {plus(rows[1][0], rows[1][2]), plus(rows[1][1], rows[1][3]), rows[1][4]}}};
   front.eliminate(0);
   return front;
+}
+
+/// Finds that pair, and returns whether both pivots are usable.
+template <class T>
+TESSEL_FUNCTION bool solve_ring(const Link<Dual<T>>& link, T (&x)[2]) {
+  const Front<Dual<T>, 2, 3> front = closed_ring(link);
+  TESSEL_UNROLL
+  for (int k = 1; k >= 0; --k) {
+    const T row[3] = {front.rows[k][0].value, front.rows[k][1].value, front.rows[k][2].value};
+    x[k] = solve_row(row, k, x);
+  }
+  return is_usable_pivot(front.rows[0][0]) && is_usable_pivot(front.rows[1][1]);
 }
 
 }  // namespace tessel::detail::tridiagonal

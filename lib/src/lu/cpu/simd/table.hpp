@@ -1,5 +1,5 @@
-// The kernels of one instruction set. kernels.cpp includes this in the namespace of each, so the files of this folder
-// have no guards and include nothing else.
+// The kernels of one instruction set. each_instruction_set.hpp includes this in the namespace of each, so the files of
+// this folder have no guards and include nothing else.
 
 // clang-format off
 #include "lu/cpu/simd/pack.hpp"
