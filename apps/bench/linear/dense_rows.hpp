@@ -207,7 +207,9 @@ struct DenseRows {
       batch(n, for_doubles(solve), 1);
     }
     batch(100, floor_ratio, 1, Order::columns, true);
-    batch(100, floor_ratio, 100);
+    for (const int n : {8, 32, 53, 100}) {
+      batch(n, floor_ratio, n);
+    }
     add_layouts({8, 32, 100});
   }
 

@@ -14,6 +14,10 @@ inline constexpr int small_order = sizeof(T) <= 8 ? 64 : 32;
 inline constexpr int tiny_order = 4;
 /// The small kernel takes right-hand sides in turn. More than this, on few systems, are better spread over the device.
 inline constexpr int small_right_hand_sides = 16;
+/// So are fewer, once the order keeps a team of the blocked TRSM busy.
+constexpr i64 most_small_sides(int order, i64 count) {
+  return order > 32 ? 4 : order > 16 ? small_right_hand_sides : max<i64>(count, small_right_hand_sides);
+}
 
 /// Columns that are eliminated together: a row of them takes half of a thread's 128 registers.
 template <class T>

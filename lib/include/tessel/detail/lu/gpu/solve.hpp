@@ -12,8 +12,8 @@ namespace tessel::detail::lu {
 
 template <class T>
 bool is_small(i64 count, const Matrix<T>& a, int sides = 0) {
-  return max(a.rows, a.cols) <= tuning::small_order<std::remove_const_t<T>> &&
-         sides <= max<i64>(count, tuning::small_right_hand_sides);
+  const int order = max(a.rows, a.cols);
+  return order <= tuning::small_order<std::remove_const_t<T>> && sides <= tuning::most_small_sides(order, count);
 }
 
 enum class SolveMethod { small, look_back, blocked };
