@@ -28,8 +28,8 @@ struct RegisterPanel {
   /// A row's holder is its lane, plus MostLanes if it is that lane's second.
   static constexpr u32 holders = Rows * MostLanes;
 
+  int position[Rows];  // or `absent`. As the last member, GCC 12 warns falsely of its bounds
   T entries[Rows][Width];
-  int position[Rows];  // or `absent`
 
   template <class Lanes>
   TESSEL_FUNCTION static u32 holder_of(const Lanes& lanes, int row) {
