@@ -24,6 +24,10 @@ template <class T>
 typename PartitionedJob<T, true>::Level level_for_teams(const Device& device, const TridiagonalJob<T>& job) {
   auto level = PartitionedJob<T, true>::bottom(job.n());
   const i64 crowd = i64{device.sms} * tuning::joining_teams_per_sm<T> * 3 / 2;
+  if (level.links > tuning::team_threads && level.links <= tuning::most_joining_threads<T> &&
+      job.items() <= crowd / 2) {
+    return level;
+  }
   while (level.links > tuning::team_threads ||
          (level.links > tuning::most_links_in_a_crowd<T>(level.span == 1, job.items_interleave()) &&
           job.items() > crowd * (tuning::team_threads / level.links))) {
@@ -50,23 +54,32 @@ class GpuPhases {
   void partitioned(const PartitionedJob<T, true>& all) const {
     const TridiagonalJob<T>& job = all.job;
     const auto bottom = all.bottom(job.n());
-    const PartitionedInTeam<T> top{all, level_for_teams(device_of(exec_), job)};
-    const bool at_once = top.level.span == 1;
+    const auto top = level_for_teams(device_of(exec_), job);
+    const bool at_once = top.span == 1;
     if (job.status.data != nullptr && (job.sides() > 1 || !at_once)) {
       by_threads("tessel::tridiagonal::status", job.count, ClearStatus<T>{job});
     }
     if (!at_once) {
       by_threads("tessel::tridiagonal::parts", job.items() * bottom.links, EliminateParts<T, false, true>{all});
-      join_upwards(*this, all, bottom, top.level.links);
+      join_upwards(*this, all, bottom, top.links);
     }
-    launch_gpu(exec_, "tessel::tridiagonal::partitioned", top.teams(), top);
+    if (top.links > tuning::team_threads) {
+      in_teams(PartitionedInTeam<T, tuning::most_joining_threads<T>>{all, top});
+    } else {
+      in_teams(PartitionedInTeam<T>{all, top});
+    }
     if (!at_once && job.b.cols > 0) {
-      find_pairs_downwards(*this, all, bottom, top.level);
+      find_pairs_downwards(*this, all, bottom, top);
       by_threads("tessel::tridiagonal::unknowns", job.items() * bottom.links, EliminateParts<T, true, true>{all});
     }
   }
 
  private:
+  template <class Kernel>
+  void in_teams(const Kernel& kernel) const {
+    launch_gpu(exec_, "tessel::tridiagonal::partitioned", kernel.teams(), kernel);
+  }
+
   template <class Step>
   void by_threads(const char* label, i64 count, const Step& step) const {
     gpu_for_each<lu::tuning::ItemLoop<tuning::teams_per_sm<T>>>(exec_, label, count, step);

@@ -12,6 +12,9 @@ using detail::minus_product;
 using detail::plus;
 using lu::is_usable_pivot;
 
+template <class Number>
+inline constexpr bool is_dual = false;
+
 template <class T>
 TESSEL_OUTLINED bool outweighs_at_any_size(T a, T b) {
   return pivot_magnitude(a) > pivot_magnitude(b);
@@ -89,15 +92,42 @@ struct Front {
         rows[i][j] = either(better, kept, rows[i][j]);
       }
     }
+    constexpr bool together = TESSEL_DEVICE_PASS && !is_dual<T> && Rows > 2;
+    if constexpr (together) {
+      divide_together(k);
+    }
     TESSEL_UNROLL_IN_LIB_TOO
     for (int i = k + 1; i < Rows; ++i) {
-      rows[i][k] = multiplier(rows[i][k], rows[k][k]);
+      if constexpr (!together) {
+        rows[i][k] = multiplier(rows[i][k], rows[k][k]);
+      }
       TESSEL_UNROLL_IN_LIB_TOO
       for (int j = k + 1; j < Cols; ++j) {
         rows[i][j] = minus_product(rows[i][j], rows[i][k], rows[k][j]);
       }
     }
     return moved;
+  }
+
+  /// Makes the multipliers of column k with one test for all, since a GPU overlaps no divisions that a branch parts.
+  TESSEL_FUNCTION void divide_together(int k) {
+    const QuickDivisor<T> pivot(rows[k][k]);
+    bool certain = true;
+    T quick[Rows];
+    TESSEL_UNROLL
+    for (int i = k + 1; i < Rows; ++i) {
+      quick[i] = pivot.divide(rows[i][k], certain);
+    }
+    if (!certain) {
+      TESSEL_UNROLL
+      for (int i = k + 1; i < Rows; ++i) {
+        quick[i] = quotient_at_any_size<true>(rows[i][k], rows[k][k]);
+      }
+    }
+    TESSEL_UNROLL
+    for (int i = k + 1; i < Rows; ++i) {
+      rows[i][k] = quick[i];
+    }
   }
 };
 

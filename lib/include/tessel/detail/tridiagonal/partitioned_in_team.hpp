@@ -10,7 +10,7 @@ namespace tessel::detail::tridiagonal {
 
 /// A slot for each link of the first level. It holds the link that starts there. Once that is joined to the one on its
 /// left, it holds the pivot rows of the join instead, and in the end the pair at its left edge too.
-template <class T>
+template <class T, int Slots>
 class LinkSlots {
  public:
   static constexpr int perturbed = 1;
@@ -52,22 +52,21 @@ class LinkSlots {
 
  private:
   static constexpr int entries = Link<T>::entries;
-  static constexpr int slots = tuning::team_threads;
 
   /// The threads of a join are a power of four of slots apart, which would be in few banks.
   TESSEL_FUNCTION static int padded(int slot) { return slot + slot / 16; }
 
-  T words_[entries + 8][slots + slots / 16];
-  int flags_[slots];
+  T words_[entries + 8][Slots + Slots / 16];
+  int flags_[Slots];
 };
 
-template <class T>
+template <class T, int Threads = tuning::team_threads>
 struct PartitionedInTeam : PartitionedJob<T, true> {
   using Base = PartitionedJob<T, true>;
   using Base::job;
-  static constexpr int threads = tuning::team_threads;
-  static constexpr int teams_per_sm = tuning::joining_teams_per_sm<T>;
-  using Scratch = LinkSlots<T>;
+  static constexpr int threads = Threads;
+  static constexpr int teams_per_sm = tuning::joining_teams_per_sm<T> * tuning::team_threads / Threads;
+  using Scratch = LinkSlots<T, Threads>;
 
   typename Base::Level level;
 

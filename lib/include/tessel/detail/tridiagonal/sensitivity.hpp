@@ -22,8 +22,6 @@ struct Dual {
 };
 
 template <class T>
-inline constexpr bool is_dual = false;
-template <class T>
 inline constexpr bool is_dual<Dual<T>> = true;
 
 template <class T>

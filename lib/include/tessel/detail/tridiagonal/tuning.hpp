@@ -30,8 +30,11 @@ inline constexpr double dominance = 1 + 0x1p-8;
 template <class T>
 inline constexpr int chunk_rows = sizeof(T) <= 8 ? 8 : 4;
 
-/// Threads in a team of any kernel. One that partitions has a thread for each part of 1,024 rows.
+/// Threads in a team. One that partitions has a thread for each part of 1,024 rows.
 inline constexpr int team_threads = 128;
+/// For a few systems that are longer, and would otherwise take six launches: as many as have links in 48 KiB.
+template <class T>
+inline constexpr int most_joining_threads = sizeof(T) <= 8 ? 256 : team_threads;
 
 /// With a thread for each system. Three teams leave it 168 registers.
 inline constexpr int in_order_teams_per_sm = 3;
