@@ -61,10 +61,11 @@ class InterleavedBlock {
   }
 
   void store(const Matrices<T>& to, int systems) const {
-    each_entry(to, systems, [](const auto& given, const Entry held) {
+    each_entry(to, systems, [](const auto& given, const Entry& held) {
+      const Entry copy = held;  // which no store can change
       TESSEL_VECTOR_LOOP
       for (int lane = 0; lane < Lanes; ++lane) {
-        given(lane) = held.get(lane);
+        given(lane) = copy.get(lane);
       }
     });
   }

@@ -251,7 +251,9 @@ void Watcher::waits(const reference::fibers::WaitingPlace& place, int first_wait
 }
 
 void Watcher::met(reference::fibers::Group group, int first, int count) {
-  ordering_.meet(group, first, count);
+  if (group != reference::fibers::Group::registers) {
+    ordering_.meet(group, first, count);
+  }
   for (int slot = first; slot < first + count; ++slot) {
     threads_[slot].state = State::running;
   }

@@ -92,7 +92,8 @@ void note_result(Bytes result);
 /// The caller's Place::slot, or 0 if it is no fiber.
 int own_slot();
 
-enum class Group { team, lanes };
+/// `registers` are those of a thread's lanes, between which a shuffle or a vote passes values but orders no memory.
+enum class Group { team, lanes, registers };
 
 using Combine = void (*)(const void* argument, void* const* values, int count);
 

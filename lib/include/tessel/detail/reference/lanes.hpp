@@ -67,26 +67,26 @@ struct FiberLanes {
       int from;
       T received;
     } slot{value, from, value};
-    TESSEL_HOST_ONLY(
-        reference::fibers::exchange_in(reference::fibers::Group::lanes, __LINE__, slot, [](const auto& at, int count) {
-          for (int i = 0; i < count; ++i) {
-            at(i).received = at(at(i).from).sent;
-          }
-        }));
+    TESSEL_HOST_ONLY(reference::fibers::exchange_in(reference::fibers::Group::registers, __LINE__, slot,
+                                                    [](const auto& at, int count) {
+                                                      for (int i = 0; i < count; ++i) {
+                                                        at(i).received = at(at(i).from).sent;
+                                                      }
+                                                    }));
     return slot.received;
   }
 
   TESSEL_FUNCTION static u32 reduce_max(const Member& /*member*/, u32 word) {
-    TESSEL_HOST_ONLY(
-        reference::fibers::exchange_in(reference::fibers::Group::lanes, __LINE__, word, [](const auto& at, int count) {
-          u32 most = 0;
-          for (int i = 0; i < count; ++i) {
-            most = max(most, at(i));
-          }
-          for (int i = 0; i < count; ++i) {
-            at(i) = most;
-          }
-        }));
+    TESSEL_HOST_ONLY(reference::fibers::exchange_in(reference::fibers::Group::registers, __LINE__, word,
+                                                    [](const auto& at, int count) {
+                                                      u32 most = 0;
+                                                      for (int i = 0; i < count; ++i) {
+                                                        most = max(most, at(i));
+                                                      }
+                                                      for (int i = 0; i < count; ++i) {
+                                                        at(i) = most;
+                                                      }
+                                                    }));
     return word;
   }
 
@@ -96,16 +96,16 @@ struct FiberLanes {
 
   TESSEL_FUNCTION static Mask ballot(const Member& /*member*/, bool set) {
     Mask slot = set ? 1 : 0;
-    TESSEL_HOST_ONLY(
-        reference::fibers::exchange_in(reference::fibers::Group::lanes, __LINE__, slot, [](const auto& at, int count) {
-          Mask lanes = 0;
-          for (int i = 0; i < count; ++i) {
-            lanes |= at(i) << i;
-          }
-          for (int i = 0; i < count; ++i) {
-            at(i) = lanes;
-          }
-        }));
+    TESSEL_HOST_ONLY(reference::fibers::exchange_in(reference::fibers::Group::registers, __LINE__, slot,
+                                                    [](const auto& at, int count) {
+                                                      Mask lanes = 0;
+                                                      for (int i = 0; i < count; ++i) {
+                                                        lanes |= at(i) << i;
+                                                      }
+                                                      for (int i = 0; i < count; ++i) {
+                                                        at(i) = lanes;
+                                                      }
+                                                    }));
     return slot;
   }
 };
