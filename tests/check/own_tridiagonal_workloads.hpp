@@ -24,12 +24,12 @@ inline void tridiagonal(const Reference& exec, Outputs& out) {
   out.add("status", status);
 }
 
-/// Too long for one team.
-inline void long_tridiagonal(const Reference& exec, Outputs& out) {
-  const auto a = matrices<double>(1, 1030, 3);
-  const auto b = matrices<double>(1, 1030);
+template <int Rows>
+void long_tridiagonal(const Reference& exec, Outputs& out) {
+  const auto a = matrices<double>(1, Rows, 3);
+  const auto b = matrices<double>(1, Rows);
   const auto status = one_each<int>(1);
-  for (int i = 0; i < 900; ++i) {
+  for (int i = 0; i < Rows - 130; ++i) {
     a(0, i, 1) += 2;
   }
   tridiagonal_solve(exec, column(a, 0), column(a, 1), column(a, 2), b, status);
@@ -38,7 +38,9 @@ inline void long_tridiagonal(const Reference& exec, Outputs& out) {
 }
 
 inline std::vector<Workload> tridiagonal_workloads() {
-  return {{"tridiagonal", tridiagonal}, {"long tridiagonal", long_tridiagonal}};
+  return {{"tridiagonal", tridiagonal},
+          {"tridiagonal in a large team", long_tridiagonal<1030>},
+          {"tridiagonal by levels", long_tridiagonal<2060>}};
 }
 
 }  // namespace tessel::own::lu

@@ -103,12 +103,13 @@ Batch<T> waves(int count, int n) {
 }
 
 TYPED_TEST(Tridiagonal, LongSystemsAreBackwardStable) {
-  for (const int n : {longest_in_order, longest_in_order + 1, longest_in_order + 2, 2048,
+  for (const int n : {longest_in_order, longest_in_order + 1, longest_in_order + 2, 2048, 2049,
                       small_inputs<TypeParam>() ? 3007 : 200007}) {
     check_partitioned(this->context(), waves<double>(2, n), {}, 1 + n % 2, storages[n % 4]);
     check_partitioned(this->context(), random_diagonals<double>(1, n), {}, 1, Storage::columns);
   }
   check_partitioned(this->context(), waves<float>(2, 1500), {}, 2, Storage::interleaved);
+  check_partitioned(this->context(), waves<float>(1, 2100), {}, 2, Storage::interleaved);
   check_partitioned(this->context(), waves<Complex>(2, 1500), {}, 1, Storage::rows);
 }
 
