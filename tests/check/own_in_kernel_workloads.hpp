@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <tuple>
 
 #include "check/own_matrices.hpp"
 #include "lu/in_kernel/in_kernel.hpp"
@@ -39,11 +40,15 @@ inline void in_a_kernel(const Reference& exec, Outputs& out) {
 
 /// The first warp of each team takes the system, and transposes it if its rows are contiguous.
 inline void in_a_warp(const Reference& exec, Outputs& out) {
-  for (const auto& [n, by_rows] : {std::pair(7, false), {7, true}, {4, false}}) {
+  using test::Solver;
+  for (const auto& [n, by_rows, solver] : {std::tuple(7, false, Solver::fused),
+                                           {7, true, Solver::dense},
+                                           {4, false, Solver::fused},
+                                           {3, true, Solver::fused}}) {
     const auto columns = matrices<Complex>(1, n, n);
     columns(0, 0, 0) = 0;  // so that rows are swapped
     const Strided<Complex***> rows(columns.data(), Kokkos::LayoutStride(1, n * n, n, n, n, 1));
-    const test::SolveInKernel<Reference, Complex> kernel{by_rows ? test::Solver::dense : test::Solver::fused,
+    const test::SolveInKernel<Reference, Complex> kernel{solver,
                                                          true,
                                                          by_rows ? rows : columns,
                                                          matrices<Complex>(1, n, n > 4 ? 2 : 1),

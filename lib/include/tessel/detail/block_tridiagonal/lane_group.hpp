@@ -67,7 +67,9 @@ class LaneGroup {
     panel.position[0] = works_ ? lane_ : +decltype(panel)::absent;
     unrolled<Order>([&](int j) { panel.entries[0][j] = diagonal(lane_, j); });
     panel.eliminate(*this, m_, pivoting, [&](int k, int row, u32 /*holder*/) { pivot = k == lane_ ? row : pivot; });
-    if (works_) {  // each row has passed through shuffles, so another may take its place
+    const Team& team = team_;
+    team.sync_lanes();  // each row is read before another takes its place
+    if (works_) {
       unrolled<Order>([&](int j) { diagonal(panel.position[0], j) = panel.entries[0][j]; });
     }
   }

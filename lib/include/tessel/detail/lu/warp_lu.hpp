@@ -250,7 +250,8 @@ TESSEL_FUNCTION int run_by_warp(const Warp& team, FactorOne<T> job) {
   }
   const int status = eliminate_by_warp(team, job);
   if (transposes) {
-    transpose_by_warp(team, given);  // all that was read has passed through the status's reduction
+    team.sync_lanes();  // substitution has read the factors before they move
+    transpose_by_warp(team, given);
   }
   return status;
 }
@@ -267,7 +268,7 @@ TESSEL_FUNCTION int run_by_warp(const Warp& team, const SubstituteOne<T>& job) {
     for_own_rows(team, n, [&](int r, int row) { x[r] = conjugated(job.b(transposed ? row : source[r], j)); });
     solve_triangle_by_warp<false>(team, job.a, x, !transposed);
     solve_triangle_by_warp<true>(team, job.a, x, transposed);
-    // Each entry of the side has passed through a shuffle, so the solution may take its place.
+    team.sync_lanes();  // the side is read before the solution takes its place
     for_own_rows(team, n, [&](int r, int row) { job.b(transposed ? source[r] : row, j) = conjugated(x[r]); });
   }
   return 0;

@@ -57,6 +57,7 @@ struct FiberLanes {
   TESSEL_FUNCTION static int lane(const Member& member) { return member.lane(); }
 
   TESSEL_FUNCTION static Mask match_any(const Member& member, u32 byte) {
+    sync(member);
     return match_any_by_ballots(byte, ~Mask{0} >> (64 - member.lanes()), [&](bool set) { return ballot(member, set); });
   }
 

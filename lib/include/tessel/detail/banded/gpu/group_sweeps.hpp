@@ -31,6 +31,7 @@ struct GroupSweep {
     for (int r = 0; r < held; ++r) {
       window.below[r] = side(item, 1 + group.lane() + r * Size);
     }
+    team.sync_lanes();  // the window is read before the first lane stores over it
     Column next[ahead];
     load(item, 0, group.lane(), next);
     for (int first = 0; first < sweep.a.rows; first += ahead) {
