@@ -93,7 +93,7 @@ class Residual {
 template <class Exec, class From, class To>
 void shift_pivots(const From* from, To* to, std::size_t count, int shift) {
   Kokkos::parallel_for(
-      "pivots", Range<Exec>(0, count), KOKKOS_LAMBDA(std::int64_t i) { to[i] = static_cast<To>(from[i] + shift); });
+      "pivots", Range<Exec>(0, count), KOKKOS_LAMBDA(std::int64_t i) { to[i] = static_cast<To>(from[i]) + shift; });
 }
 
 /// A batch goes to the threads. One system is left to the library's own.

@@ -29,7 +29,7 @@ class Pivot {
 
   /// One that is not `wanted` may be wrong.
   TESSEL_FUNCTION T multiplier(const T& entry, bool wanted = true) const {
-    if (!TESSEL_DEVICE_PASS) {
+    if (!TESSEL_PTX_PASS) {
       return wanted ? lu::multiplier(entry, value_) : entry;
     }
     const Prediction<T> l = predict(entry);
@@ -37,7 +37,7 @@ class Pivot {
   }
 
   TESSEL_FUNCTION T unknown(const T& side, bool wanted = true) const {
-    if (!TESSEL_DEVICE_PASS) {
+    if (!TESSEL_PTX_PASS) {
       return wanted ? lu::unknown_of(side, value_) : side;
     }
     const Prediction<T> x = predict(side);

@@ -32,6 +32,13 @@
 #define TESSEL_UNROLL_BY(factor)
 #endif
 
+// The device pass of an NVIDIA GPU, for code that pays there and only costs registers elsewhere.
+#ifdef __CUDA_ARCH__
+#define TESSEL_PTX_PASS 1
+#else
+#define TESSEL_PTX_PASS 0
+#endif
+
 // A loop over a few entries, in code that lib/src compiles too. GCC too must be told to unroll it, or it keeps them in
 // memory, which takes a third longer. A user's own kernels are spared the time to compile that.
 #if defined(TESSEL_HAS_STRICT_FLAGS) && defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)

@@ -56,7 +56,7 @@ TESSEL_OUTLINED T quotient_at_any_size(T a, T pivot) {
 /// the next, and is slow for a dividend of zero, as many in a partitioned system are.
 template <bool SparesZero, class T>
 TESSEL_FUNCTION T over_pivot(const T& a, const T& pivot) {
-  if constexpr (TESSEL_DEVICE_PASS) {
+  if constexpr (TESSEL_PTX_PASS) {
     bool certain = true;
     const T quick = QuickDivisor<T>(pivot).divide(a, certain);
     return certain ? quick : quotient_at_any_size<SparesZero>(a, pivot);
@@ -92,7 +92,7 @@ struct Front {
         rows[i][j] = either(better, kept, rows[i][j]);
       }
     }
-    constexpr bool together = TESSEL_DEVICE_PASS && !is_dual<T> && Rows > 2;
+    constexpr bool together = TESSEL_PTX_PASS && !is_dual<T> && Rows > 2;
     if constexpr (together) {
       divide_together(k);
     }

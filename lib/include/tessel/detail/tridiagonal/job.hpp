@@ -69,7 +69,7 @@ struct TridiagonalSystem {
   /// far fewer instructions than working out each address.
   template <int Count>
   TESSEL_FUNCTION void load(int first, int end, T (&rows)[Count][4]) const {
-    if constexpr (TESSEL_DEVICE_PASS && sizeof(T) < sizeof(Packet<T>)) {
+    if constexpr (TESSEL_PTX_PASS && sizeof(T) < sizeof(Packet<T>)) {
       if (end - first >= Count && is_in_packets(lower.from(first)) && is_in_packets(diagonal.from(first)) &&
           is_in_packets(upper.from(first)) && (b.data == nullptr || is_in_packets(b.read_only().from(first)))) {
         load_packets(first, rows);

@@ -102,7 +102,7 @@ class BlockRow {
     TESSEL_UNROLL
     for (int done = 0; done < depth; done += run) {
       const int first = Backward ? depth - run - done : done;
-      if (first < block_steps_) {
+      if (run == depth || first < block_steps_) {
         TESSEL_UNROLL
         for (int i = 0; i < run; ++i) {
           step(first + (Backward ? run - 1 - i : i));
