@@ -117,7 +117,7 @@ struct StagedPass {
   TESSEL_FUNCTION void compute_tile(typename Pass::State& state, Tile& tile, int begin, int slot) const {
     const int end = min(begin + tiling.depth, pass.steps());
     auto next = tile.template get<Pass::inputs>(slot);
-    TESSEL_UNROLL_BY(2)
+    TESSEL_UNROLL_BY(sizeof(T) <= 8 ? 2 : 1)
     for (int step = begin; step < end; ++step, slot += tiling.pitch) {
       const auto record = Pass::reads_ahead ? next : tile.template get<Pass::inputs>(slot);
       next = tile.template get<Pass::inputs>(step + 1 < end ? slot + tiling.pitch : slot);
