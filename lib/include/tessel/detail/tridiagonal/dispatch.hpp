@@ -24,8 +24,7 @@ template <class T>
 typename PartitionedJob<T, true>::Level level_for_teams(const Device& device, const TridiagonalJob<T>& job) {
   auto level = PartitionedJob<T, true>::bottom(job.n());
   const i64 crowd = i64{device.sms} * tuning::joining_teams_per_sm<T> * 3 / 2;
-  if (level.links > tuning::team_threads && level.links <= tuning::most_joining_threads<T> &&
-      job.items() <= crowd / 2) {
+  if (level.links <= tuning::most_joining_threads<T> && job.items() <= crowd / 2) {
     return level;
   }
   while (level.links > tuning::team_threads ||
