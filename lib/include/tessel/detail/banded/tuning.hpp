@@ -29,16 +29,22 @@ inline constexpr int steps_ahead = sizeof(T) <= 8 ? 4 : 2;
 inline constexpr int short_block = 8;
 inline constexpr i64 many_sides = 300;
 
-/// Columns of a wide band that are eliminated together: a row of them takes 64 registers.
+/// Columns of a wide band that are eliminated together: a row of them takes up to 64 registers.
 template <class T>
 inline constexpr int panel = sizeof(T) <= 8 ? 32 : 16;
 /// A panel has a thread for each row. Short ones take small teams, so that several of a batch share an SM.
 inline constexpr int short_panel_rows = 192;
 inline constexpr int panel_rows = 512;
-/// A thread takes several rows of a panel that is taller still, and so many times narrower.
-inline constexpr int most_rows_of_a_thread = 4;
-/// A team updates this many columns. With more, one band would leave most SMs idle; with fewer, a batch would spend its
-/// time on loading multipliers.
+/// A panel that is up to `Height` times as tall is narrower, if its rows would take more registers. It has fewer
+/// threads, with more registers each, so that a band whose width is a power of two still fits.
+inline constexpr int most_height = 4;
+template <class T, int Height>
+inline constexpr int panel_width = min<int>(panel<T>, 256 / (Height * sizeof(T)));
+inline constexpr int tall_panel_threads = 384;
+template <int Height>
+inline constexpr int rows_of_a_thread = Height * 3 / 2;
+/// A team updates this many columns, times the height. With more, one band would leave most SMs idle; with fewer, a
+/// batch would spend its time on loading multipliers.
 inline constexpr int strip = 4;
 
 }  // namespace tessel::detail::banded::tuning

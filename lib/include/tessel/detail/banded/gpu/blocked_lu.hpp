@@ -25,15 +25,16 @@ struct ZeroFill {
 };
 
 /// A team takes a strip of columns. A group of lanes solves the top rows of each, while other threads take the first
-/// rows below.
-template <class T>
+/// rows below. `Height` is the panel's.
+template <class T, int Height>
 struct UpdateWindow {
-  static constexpr int strip = tuning::strip;
-  static constexpr int depth = tuning::panel<T>;
+  static constexpr int strip = Height * tuning::strip;
+  static constexpr int depth = tuning::panel_width<T, Height>;
   static constexpr int solvers = strip * depth;
-  static constexpr int threads = solvers + 128;
-  static constexpr int teams_per_sm = 2;
-  using Scratch = TopRows<T, strip>;
+  static constexpr int threads = Height == 1 ? solvers + 128 : tuning::tall_panel_threads;
+  static constexpr int teams_per_sm = Height == 1 ? 2 : 1;
+  using Scratch = TopRows<T, depth, strip>;
+  using Row = BlockRow<T, depth, true>;
 
   PanelJob<T> panel;
   int strips;
@@ -49,24 +50,24 @@ struct UpdateWindow {
     const StepBlock<T> block{columns.a.read_only(), steps, panel.job.band.lower,
                              k < steps ? panel.job.pivots[system](panel.first + k, 0) - panel.first : k};
     const int cols_end = panel.cols_ends_of(system)[k] - panel.first;
-    int first_steps[strip];
+    u32 reaching[strip];  // the steps that change each column
     TESSEL_UNROLL
     for (int j = 0; j < strip; ++j) {
-      first_steps[j] = popcount(group.ballot(cols_end <= columns.begin + j));
+      reaching[j] = group.ballot(cols_end > columns.begin + j);
     }
-    const int own_first_step = popcount(group.ballot(cols_end <= columns.begin + group.in_team()));
-    for (int first = steps - solvers; first < block.rows() && first_steps[0] < depth; first += threads) {
+    const u32 reaching_own = group.ballot(cols_end > columns.begin + group.in_team());
+    for (int first = steps - solvers; first < block.rows() && reaching[0] != 0; first += threads) {
       const int below = first + team.rank();
       const bool solves = below < steps;
       const int i = solves ? (k < steps ? k : -1) : below < block.rows() ? below : -1;
       T entries[strip];
       columns.load_row(solves ? -1 : i, entries);
-      BlockRow<T, true> row;
+      Row row;
       if (below - team.lane() < block.rows()) {
         row.trace(team, block, i);
       }
       if (solves) {
-        solve_top(group, top, columns, row, own_first_step);
+        solve_top(group, top, columns, row, reaching_own);
       }
       if (first < steps) {
         team.barrier();  // the top rows are solved before they are used, and moved rows read before they are stored
@@ -74,7 +75,7 @@ struct UpdateWindow {
       if (i >= 0 && solves) {
         columns.store(i, group.in_team(), top.solved[i][group.in_team()]);
       } else if (i >= 0) {
-        row.update(top, first_steps, entries);
+        row.update(top, reaching, entries);
         columns.store_row(i, entries);
       }
     }
@@ -96,58 +97,71 @@ struct UpdateWindow {
     }
 
     TESSEL_FUNCTION void load_row(int i, T (&entries)[strip]) const {
-      TESSEL_UNROLL
-      for (int j = 0; j < strip; ++j) {
-        entries[j] = load(i, j);
-      }
+      each_in_row(i, [&](int j, const T* entry, bool there) { entries[j] = there ? *entry : T{}; });
     }
     TESSEL_FUNCTION void store_row(int i, const T (&entries)[strip]) const {
+      each_in_row(i, [&](int j, T* entry, bool there) {
+        if (there) {
+          *entry = entries[j];
+        }
+      });
+    }
+
+    template <class Visit>
+    TESSEL_FUNCTION void each_in_row(int i, const Visit& visit) const {
+      const int count = i < 0 ? 0 : min(a.cols - begin, above - begin + i + 1);
+      T* entry = a.data + i * a.row_stride + begin * a.col_stride;
       TESSEL_UNROLL
-      for (int j = 0; j < strip; ++j) {
-        store(i, j, entries[j]);
+      for (int j = 0; j < strip; ++j, entry += a.col_stride) {
+        visit(j, entry, j < count);
       }
     }
   };
 
   template <class Group>
-  TESSEL_FUNCTION static void solve_top(const Group& group, Scratch& top, const Strip& columns,
-                                        const BlockRow<T, true>& row, int first_step) {
+  TESSEL_FUNCTION static void solve_top(const Group& group, Scratch& top, const Strip& columns, const Row& row,
+                                        u32 steps) {
     const int j = group.in_team();
     const T given = columns.load(row.position(), j);
-    top.solved[group.lane()][j] = row.solve(group, columns.load(row.source(), j), first_step);
+    top.solved[group.lane()][j] = row.solve(group, columns.load(row.source(), j), steps);
     top.given[group.lane()][j] = given;
   }
 };
 
-/// Eliminates the widest panel whose rows a team's registers hold, and sets that width.
-template <int Rows = 1, class Exec, class T>
-void launch_panel(const Exec& exec, PanelJob<T>& panel, int team_rows) {
-  const char* const label = "tessel::banded::panel";
-  panel.width = tuning::panel<T> / Rows;
-  if (Rows == 1 && panel.rows() <= min(team_rows, tuning::short_panel_rows)) {
-    launch_gpu(exec, label, panel.job.count, RegisterPanel<T, tuning::short_panel_rows, 1>{panel});
-  } else if (panel.rows() <= Rows * team_rows) {
-    launch_gpu(exec, label, panel.job.count, RegisterPanel<T, tuning::panel_rows, Rows>{panel});
-  } else if constexpr (Rows < tuning::most_rows_of_a_thread) {
-    launch_panel<2 * Rows>(exec, panel, team_rows);
+template <class Panel, int Height, class Exec, class T>
+void launch_panel_and_update(const Exec& exec, const PanelJob<T>& panel) {
+  using Update = UpdateWindow<T, Height>;
+  launch_gpu(exec, "tessel::banded::panel", panel.job.count, Panel{panel});
+  const int cols = min(panel.job.band.lower + panel.job.band.upper, panel.job.a.cols - panel.first - panel.steps());
+  const auto strips = static_cast<int>(ceil_div(cols, Update::strip));
+  launch_gpu(exec, "tessel::banded::update", panel.job.count * strips, Update{panel, strips});
+}
+
+/// Takes the widest panel whose rows a team's registers hold, and sets that width.
+template <int Height = 1, class Exec, class T>
+void take_panel(const Exec& exec, PanelJob<T>& panel, int team_rows) {
+  using Panel = RegisterPanel<T, Height == 1 ? tuning::panel_rows : tuning::tall_panel_threads, Height>;
+  panel.width = Panel::width;
+  if (Height == 1 && panel.rows() <= min(team_rows, tuning::short_panel_rows)) {
+    launch_panel_and_update<RegisterPanel<T, tuning::short_panel_rows, 1>, 1>(exec, panel);
+  } else if (panel.rows() <= Panel::threads * Panel::rows * team_rows / tuning::panel_rows) {
+    launch_panel_and_update<Panel, Height>(exec, panel);
+  } else if constexpr (Height < tuning::most_height) {
+    take_panel<2 * Height>(exec, panel, team_rows);
   } else {
     panel.width = tuning::panel<T>;
-    launch_gpu(exec, label, panel.job.count, TallPanel<T>{panel});
+    launch_panel_and_update<TallPanel<T>, 1>(exec, panel);
   }
 }
 
 /// A test reaches the kernels for taller panels by giving fewer `team_rows`.
 template <class Exec, class T>
 void gpu_blocked_factor(Workspace<Exec>& workspace, const lu::FactorJob<T>& job, int team_rows = tuning::panel_rows) {
-  const Exec& exec = workspace.exec();
   const int n = job.a.rows;
   PanelJob<T> panel{job, static_cast<int*>(workspace.acquire(job.count * tuning::panel<T> * sizeof(int))), 0, 0};
   for_each_index(workspace, "tessel::banded::fill", job.count * n * job.band.lower, ZeroFill<T>{job});
   for (; panel.first < n; panel.first += panel.width) {
-    launch_panel(exec, panel, team_rows);
-    const int cols = min(job.band.lower + job.band.upper, n - panel.first - panel.steps());
-    const auto strips = static_cast<int>(ceil_div(cols, tuning::strip));
-    launch_gpu(exec, "tessel::banded::update", job.count * strips, UpdateWindow<T>{panel, strips});
+    take_panel(workspace.exec(), panel, team_rows);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <tessel/detail/backend/cache_hints.hpp>
 #include <tessel/detail/banded/gpu/block_row.hpp>
 #include <tessel/detail/banded/sweep.hpp>
+#include <tessel/detail/banded/tuning.hpp>
 
 namespace tessel::detail::banded {
 
@@ -14,7 +15,8 @@ struct BlockedSweep {
   static constexpr int threads = Lower ? 192 : 320;  // a row for each, if both widths are 128
   static constexpr int teams_per_sm = Lower ? 2 : 1;
   static constexpr int depth = tuning::panel<T>;
-  using Scratch = TopRows<T, 1>;
+  using Scratch = TopRows<T, depth, 1>;
+  using Row = BlockRow<T, depth, Lower>;
 
   Sweep<T> sweep;
 
@@ -25,7 +27,7 @@ struct BlockedSweep {
     }
     const SweepItem<T> item = sweep.item(team.index());
     const int below = team.rank() - 2 * team.lanes();
-    BlockRow<T, Lower> row;
+    Row row;
     int pivot = pivot_of(item, team.warp() == 1 ? depth : 0, team.lane());
     for (int first = -depth; first < item.a.rows; first += depth) {
       const bool solves = team.warp() == (first / depth & 1);
@@ -85,10 +87,10 @@ struct BlockedSweep {
   }
 
   template <class Team>
-  TESSEL_FUNCTION static T solve_top(const Team& team, Scratch& top, Strided<T> b, const BlockRow<T, Lower>& row) {
+  TESSEL_FUNCTION static T solve_top(const Team& team, Scratch& top, Strided<T> b, const Row& row) {
     const int i = row.position();
     const T given = i >= 0 ? b[i] : T{};
-    const T x = row.solve(team, Lower && i >= 0 ? b[row.source()] : given, 0);
+    const T x = row.solve(team, Lower && i >= 0 ? b[row.source()] : given, ~0U);
     if (i >= 0) {
       top.given[i][0] = given;
       top.solved[i][0] = x;
@@ -99,11 +101,11 @@ struct BlockedSweep {
   /// `row` and `x` are the thread's first.
   template <class Team>
   TESSEL_FUNCTION static void update_below(const Team& team, const Scratch& top, const StepBlock<T>& block,
-                                           Strided<T> b, BlockRow<T, Lower>& row, T (&x)[1]) {
+                                           Strided<T> b, Row& row, T (&x)[1]) {
     const int stride = threads - 2 * team.lanes();
     for (int i = block.steps + team.rank() - 2 * team.lanes();;) {
       if (i < block.rows()) {
-        row.update(top, {0}, x);
+        row.update(top, {~0U}, x);
         b[i] = x[0];
       }
       i += stride;

@@ -78,13 +78,14 @@ class PanelProgress {
   T own_pivot_ = {};
 };
 
-/// `Rows` rows in each thread's registers. Those cannot be indexed at run time, so once the band has reached a row, it
+/// A few rows in each thread's registers. Those cannot be indexed at run time, so once the band has reached a row, it
 /// slides left at each step. Rows are never swapped: each knows the position that it would have.
-template <class T, int Threads, int Rows>
+template <class T, int Threads, int Height>
 struct RegisterPanel {
   static constexpr int threads = Threads;
   static constexpr int teams_per_sm = Threads <= 256 ? 2 : 1;
-  static constexpr int width = tuning::panel<T> / Rows;
+  static constexpr int width = tuning::panel_width<T, Height>;
+  static constexpr int rows = tuning::rows_of_a_thread<Height>;
   static constexpr int most_warps = Threads / min_lanes;
   static constexpr int warp_bits = 4;  // a candidate's index is its position, and then its warp
   static_assert(most_warps <= 1 << warp_bits);
@@ -104,10 +105,10 @@ struct RegisterPanel {
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
     PanelProgress<T> progress(panel, team.index());
-    Row own[Rows];
+    Row own[rows];
     TESSEL_UNROLL
-    for (int r = 0; r < Rows; ++r) {
-      own[r] = load_row(panel.rest(team.index()), (team.warp() * Rows + r) * team.lanes() + team.lane());
+    for (int r = 0; r < rows; ++r) {
+      own[r] = load_row(panel.rest(team.index()), (team.warp() * rows + r) * team.lanes() + team.lane());
     }
     eliminate<width>(team, scratch, own, progress, 0);
     eliminate<width / 2>(team, scratch, own, progress, width / 2);
@@ -137,7 +138,7 @@ struct RegisterPanel {
 
   /// Takes half of the steps, in which a row has `Reach` entries at most.
   template <int Reach, class Team>
-  TESSEL_FUNCTION void eliminate(const Team& team, Scratch& scratch, Row (&own)[Rows], PanelProgress<T>& progress,
+  TESSEL_FUNCTION void eliminate(const Team& team, Scratch& scratch, Row (&own)[rows], PanelProgress<T>& progress,
                                  int first) const {
     const lu::Band band = panel.job.band;
     const Matrix<T> a = panel.rest(team.index());
@@ -171,13 +172,13 @@ struct RegisterPanel {
   }
 
   template <int Reach, class Team>
-  TESSEL_FUNCTION u32 select_pivot(const Team& team, Offers& offers, const Row (&own)[Rows], int k) const {
+  TESSEL_FUNCTION u32 select_pivot(const Team& team, Offers& offers, const Row (&own)[rows], int k) const {
     const auto index_of = [&](const Row& row) { return static_cast<u32>(row.position) << warp_bits | team.warp(); };
     Contender candidate;
     TESSEL_UNROLL
     for (const Row& row : own) {
       const Contender contender{panel.job.pivoting ? pivot_magnitude(row.entries[0]) : 0, index_of(row)};
-      if (takes_part(row, k) && Rows == 1) {
+      if (takes_part(row, k) && rows == 1) {
         candidate = contender;
       } else if (takes_part(row, k)) {
         candidate.take_if_better(contender);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <tessel/detail/backend/intrinsics.hpp>
+#include <tessel/detail/banded/gpu/follow_row.hpp>
 #include <tessel/detail/banded/gpu/lane_group.hpp>
 #include <tessel/detail/banded/sweep.hpp>
 
@@ -22,7 +23,7 @@ template <class T, int Depth, int Slots>
 struct Terms {
   T multipliers[Slots][Depth + 1];
   T unknowns[Slots];
-  int first_steps[Slots];
+  u32 steps[Slots];  // that it takes part in
 };
 
 /// Lane k of each group has step k. All lanes of a warp call its functions.
@@ -42,31 +43,25 @@ struct TransposedBlock {
   template <class Slots>
   TESSEL_FUNCTION u32 collect(Slots& terms, int slot, int& row, int end) const {
     T multipliers[Depth];
-    int first_step = end;
-    TESSEL_UNROLL
-    for (int k = Depth - 1; k >= 0; --k) {
-      const bool takes_part = k < end && row - first - k <= width;
-      multipliers[k] = takes_part ? item.a(row, first + k) : T{};
-      first_step = takes_part ? k : first_step;
-      row = group.shuffle(pivot, k) == row && takes_part ? first + k : row;
-    }
+    const StepBlock<T> block{item.a.block(first, first, 0, 0), steps(), width, pivot - first};
+    row = first + follow_row<true>(group, block, row - first, end, multipliers);
     const u32 stay = staying(row, end > 0);
     if (slot >= 0) {
       TESSEL_UNROLL
       for (int k = 0; k < Depth; ++k) {
         terms.multipliers[slot][k] = multipliers[k];
       }
-      terms.first_steps[slot] = first_step;
+      terms.steps[slot] = steps_between(row - first - width, end);
     }
     return stay;
   }
 
   template <class Slots>
   TESSEL_FUNCTION T minus_waiting(T sum, const Slots& terms, int count) const {
-    TESSEL_UNROLL_BY(8)
+    const int k = group.lane();
+    TESSEL_UNROLL_BY(Depth == 32 ? 16 : 8)
     for (int slot = 0; slot < count; ++slot) {
-      const T less = minus_product(sum, terms.multipliers[slot][group.lane()], terms.unknowns[slot]);
-      sum = group.lane() >= terms.first_steps[slot] ? T(less) : T(sum);
+      sum = minus_product_among(terms.steps[slot], k, sum, terms.multipliers[slot][k], terms.unknowns[slot]);
     }
     return sum;
   }
@@ -77,9 +72,7 @@ struct TransposedBlock {
     const int k = group.lane();
     TESSEL_UNROLL
     for (int i = Depth - 1; i > 0; --i) {
-      const T l = terms.multipliers[top + i][k];
-      const T less = minus_product(sum, l, group.shuffle(sum, i));
-      sum = k < i && i < steps() && k >= terms.first_steps[top + i] ? T(less) : T(sum);
+      sum = minus_product_among(terms.steps[top + i], k, sum, terms.multipliers[top + i][k], group.shuffle(sum, i));
     }
     const WaitingUnknown<T> own{group.shuffle(sum, steps() - 1 - k), group.shuffle(row, steps() - 1 - k)};
     keep(own, there, staying(own.row, there), list);
