@@ -242,7 +242,9 @@ TESSEL_FUNCTION int eliminate_by_warp(const Warp& warp, const FactorOne<T>& job)
 template <class Warp, class T>
 TESSEL_FUNCTION int run_by_warp(const Warp& team, FactorOne<T> job) {
   const Matrix<T> given = job.a;
-  const bool transposes = given.rows == given.cols && !given.column_major();
+  // With the unit strides tested first, a compiler that knows the layout knows that the solve's columns are contiguous.
+  const bool by_rows = given.col_stride == 1 || (given.row_stride != 1 && !given.column_major());
+  const bool transposes = given.rows == given.cols && by_rows;
   if (transposes) {
     transpose_by_warp(team, given);
     team.sync_lanes();  // the entries are in place before their rows are taken
