@@ -67,6 +67,29 @@ TESSEL_FUNCTION T over_pivot(const T& a, const T& pivot) {
   }
 }
 
+/// Divides a pivot row's sum by its pivot.
+struct ExactDivision {
+  template <class T>
+  TESSEL_FUNCTION T operator()(const T& a, const T& pivot) const {
+    return over_pivot<false>(a, pivot);
+  }
+};
+
+/// Calls substitute(divide), and again if a quotient may have been wrong. With no test between its divisions, a GPU
+/// finds all their reciprocals at once.
+template <class T, class Substitute>
+TESSEL_FUNCTION void with_one_test(const Substitute& substitute) {
+  if constexpr (TESSEL_PTX_PASS) {
+    bool certain = true;
+    substitute([&](const T& a, const T& pivot) { return QuickDivisor<T>(pivot).divide(a, certain); });
+    if (!certain) {
+      substitute([](const T& a, const T& pivot) { return quotient_at_any_size<false>(a, pivot); });
+    }
+  } else {
+    substitute(ExactDivision());
+  }
+}
+
 template <class T>
 TESSEL_FUNCTION T multiplier(const T& entry, const T& pivot) {
   return over_pivot<true>(entry, pivot);
@@ -132,14 +155,14 @@ struct Front {
 };
 
 /// Unknown k of a pivot row, given those after it.
-template <class T, int Cols>
-TESSEL_FUNCTION T solve_row(const T (&row)[Cols], int k, const T (&unknowns)[Cols - 1]) {
+template <class T, int Cols, class Divide = ExactDivision>
+TESSEL_FUNCTION T solve_row(const T (&row)[Cols], int k, const T (&unknowns)[Cols - 1], const Divide& divide = {}) {
   T sum = row[Cols - 1];
   TESSEL_UNROLL_IN_LIB_TOO
   for (int j = Cols - 2; j > k; --j) {
     sum = minus_product(sum, row[j], unknowns[j]);
   }
-  return over_pivot<false>(sum, row[k]);
+  return divide(sum, row[k]);
 }
 
 template <class T, int Cols>

@@ -82,17 +82,29 @@ class ItemLanes {
 };
 
 /// WaitingRow::advance for each row, as far as a quick division foretells it.
-template <class T>
+template <bool Swaps, class T>
 TESSEL_FUNCTION void predict_elimination(const ChunkRows<T>& rows, T (&waiting)[3]) {
   TESSEL_UNROLL
   for (int slot = 0; slot < tuning::chunk_rows<T>; ++slot) {
     const T(&row)[4] = rows[slot];
-    const bool moved = quick_magnitude(row[0]) > quick_magnitude(waiting[0]);
+    const bool moved = Swaps && quick_magnitude(row[0]) > quick_magnitude(waiting[0]);
     const T l = QuickDivisor<T>(either(moved, row[0], waiting[0])).divide(either(moved, waiting[0], row[0]));
     waiting[0] = minus_product(either(moved, waiting[1], row[1]), l, either(moved, row[1], waiting[1]));
     waiting[1] = minus_product(either(moved, T{}, row[2]), l, either(moved, row[2], T{}));
     step_forward(waiting[2], row[3], l, moved);
   }
+}
+
+/// A guess from the columns that the chunk has whole: elimination swaps no rows if all are diagonally dominant.
+template <class T>
+TESSEL_FUNCTION bool may_swap(const ChunkRows<T>& rows) {
+  bool dominant = true;
+  TESSEL_UNROLL
+  for (int slot = 1; slot + 1 < tuning::chunk_rows<T>; ++slot) {
+    const auto others = rounded_sum(quick_magnitude(rows[slot - 1][2]), quick_magnitude(rows[slot + 1][0]));
+    dominant = all_hold(dominant, others <= quick_magnitude(rows[slot][1]));
+  }
+  return !dominant;
 }
 
 /// Ahead of row 0, which has no lower entry, this leaves that row waiting.
@@ -107,10 +119,13 @@ template <class T, class Team, class Eliminate>
 TESSEL_FUNCTION WaitingRow<T> sweep_forward(const Relay<Team>& relay, const TridiagonalSystem<T>& system, int chunk,
                                             ChunkRows<T>& rows, WaitingRow<T>& start, const Eliminate& eliminate) {
   TESSEL_UNROLL_BY(1)
-  for (bool predicted = false;; predicted = true) {
+  for (int attempt = 0;; ++attempt) {
     system.load(min(chunk * tuning::chunk_rows<T>, system.n), system.n, rows);
-    if (!predicted) {
-      relay.run(start.entries, [&](T(&waiting)[3]) { predict_elimination(rows, waiting); });
+    if (attempt == 0 && relay.team.ballot(may_swap(rows)) == 0) {
+      relay.run(start.entries, [&](T(&waiting)[3]) { predict_elimination<false>(rows, waiting); });
+    } else if (attempt < 2) {
+      relay.run(start.entries, [&](T(&waiting)[3]) { predict_elimination<true>(rows, waiting); });
+      attempt = 1;
     }
     WaitingRow<T> end = start;
     eliminate(end);

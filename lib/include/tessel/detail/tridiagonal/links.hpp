@@ -54,8 +54,9 @@ TESSEL_FUNCTION Link<Number> eliminate_part(const GetRow& get_row, int size, con
 
 /// Calls take(i, unknown) for each row of a part. pair(edge, which) gives one of the pair at its left edge, 0, or at
 /// its right one, 1.
-template <class T, class Pair, class Take>
-TESSEL_FUNCTION void substitute_part(const T (*pivot_rows)[6], int size, const Pair& pair, const Take& take) {
+template <class T, class Pair, class Take, class Divide = ExactDivision>
+TESSEL_FUNCTION void substitute_part(const T (*pivot_rows)[6], int size, const Pair& pair, const Take& take,
+                                     const Divide& divide = {}) {
   T x[5] = {T{}, pair(1, 0), pair(1, 1), pair(0, 0), pair(0, 1)};
   take(0, x[4]);
   TESSEL_UNROLL
@@ -63,7 +64,7 @@ TESSEL_FUNCTION void substitute_part(const T (*pivot_rows)[6], int size, const P
     if (i < size) {
       take(i, x[1]);
       if (i > 1) {
-        const T solved = solve_row(pivot_rows[i], 0, x);
+        const T solved = solve_row(pivot_rows[i], 0, x, divide);
         x[2] = x[1];
         x[1] = solved;
       }
@@ -98,8 +99,10 @@ TESSEL_FUNCTION void join_link(Link<Number>& link, const Link<Number>& next, con
 /// x[0] and x[1], and is the right pair of the join before.
 template <class T>
 TESSEL_FUNCTION void solve_join(const T (&pivot_rows)[2][7], T (&x)[6]) {
-  x[1] = solve_row(pivot_rows[1], 1, x);
-  x[0] = solve_row(pivot_rows[0], 0, x);
+  with_one_test<T>([&](const auto& divide) {
+    x[1] = solve_row(pivot_rows[1], 1, x, divide);
+    x[0] = solve_row(pivot_rows[0], 0, x, divide);
+  });
   x[2] = x[0];
   x[3] = x[1];
 }
@@ -115,14 +118,16 @@ TESSEL_FUNCTION Front<Number, 2, 3> closed_ring(const Link<Number>& link) {
 }
 
 /// Finds that pair, and returns whether both pivots are usable.
-template <class T>
-TESSEL_FUNCTION bool solve_ring(const Link<Dual<T>>& link, T (&x)[2]) {
-  const Front<Dual<T>, 2, 3> front = closed_ring(link);
-  TESSEL_UNROLL
-  for (int k = 1; k >= 0; --k) {
-    const T row[3] = {front.rows[k][0].value, front.rows[k][1].value, front.rows[k][2].value};
-    x[k] = solve_row(row, k, x);
-  }
+template <class Number, class T>
+TESSEL_FUNCTION bool solve_ring(const Link<Number>& link, T (&x)[2]) {
+  const Front<Number, 2, 3> front = closed_ring(link);
+  with_one_test<T>([&](const auto& divide) {
+    TESSEL_UNROLL
+    for (int k = 1; k >= 0; --k) {
+      const T row[3] = {value_of(front.rows[k][0]), value_of(front.rows[k][1]), value_of(front.rows[k][2])};
+      x[k] = solve_row(row, k, x, divide);
+    }
+  });
   return is_usable_pivot(front.rows[0][0]) && is_usable_pivot(front.rows[1][1]);
 }
 

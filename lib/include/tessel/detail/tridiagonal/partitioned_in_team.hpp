@@ -198,7 +198,9 @@ struct PartitionedInTeam : PartitionedJob<T, true> {
 
   TESSEL_FUNCTION void close_ring(Scratch& slots, int slot, i64 item) const {
     T x[2] = {};
-    const bool usable = solve_ring(slots.template load<Dual<T>>(slot), x);
+    const bool usable = (slots.flags(slot) & Scratch::perturbed) != 0
+                            ? solve_ring(slots.template load<Dual<T>>(slot), x)
+                            : solve_ring(slots.template load<T>(slot), x);
     slots.pair(slot, 0) = x[0];
     slots.pair(slot, 1) = x[1];
     const int status = usable && (slots.flags(slot) & Scratch::unusable) == 0 ? 0 : 1;

@@ -45,10 +45,43 @@ TESSEL_FUNCTION void link_part(const TridiagonalSystem<T>& system, const Part& p
   }
 }
 
+/// store_unknowns for a whole part, with one test of all its quotients and with wide stores. It does nothing, and
+/// returns false, unless the unknowns are certain and finite.
+template <class T, class Pair>
+TESSEL_FUNCTION bool store_quickly(Strided<T> b, const T (&pivot_rows)[tuning::part_rows][6], const Pair& pair) {
+  constexpr int packed = Packet<T>::size;
+  Packet<T> unknowns[tuning::part_rows / packed];
+  bool good = true;
+  substitute_part(
+      pivot_rows, tuning::part_rows, pair,
+      [&](int i, const T& x) {
+        unknowns[i / packed].item[i % packed] = x;
+        good = all_hold(good, all_finite(x));
+      },
+      [&](const T& a, const T& pivot) { return QuickDivisor<T>(pivot).divide(a, good); });
+  if (good && TridiagonalSystem<T>::is_in_packets(b.read_only())) {
+    TESSEL_UNROLL
+    for (int i = 0; i < tuning::part_rows / packed; ++i) {
+      reinterpret_cast<Packet<T>*>(b.data)[i] = unknowns[i];
+    }
+  } else if (good) {
+    TESSEL_UNROLL
+    for (int i = 0; i < tuning::part_rows; ++i) {
+      b[i] = unknowns[i / packed].item[i % packed];
+    }
+  }
+  return good;
+}
+
 /// Returns whether the unknowns are finite.
 template <class T, class Pair>
 TESSEL_FUNCTION bool store_unknowns(Strided<T> b, const Part& part, const T (&pivot_rows)[tuning::part_rows][6],
                                     const Pair& pair) {
+  if constexpr (TESSEL_PTX_PASS && sizeof(T) < sizeof(Packet<T>)) {
+    if (part.size == tuning::part_rows && store_quickly(b.from(part.first), pivot_rows, pair)) {
+      return true;
+    }
+  }
   bool finite = true;
   substitute_part(pivot_rows, part.size, pair, [&](int i, const T& x) {
     b.from(part.first)[i] = x;
