@@ -9,7 +9,7 @@ namespace tessel::detail::banded::tuning {
 inline constexpr int narrow_width = 2;
 /// Steps of a narrow band that a team stages at a time, over all its systems.
 template <class T>
-inline constexpr int staged_slots = sizeof(T) <= 8 ? 256 : 128;
+inline constexpr int staged_slots = 2048 / sizeof(T);
 inline constexpr int least_staged_systems = 8;
 /// If a system's entries are adjacent, fewer systems make for longer runs of them.
 template <class T>
