@@ -166,6 +166,9 @@ void check_cpu_kernels(Context<Exec>& context) {
       check_lu(context, random_batch<T>(count, n, n), storage, sides);
     }
   }
+  for (const int count : {2, 3, 7, 8, 13}) {
+    check_lu(context, random_batch<T>(count, 43, 43), Storage::interleaved, 1 + count % 2);
+  }
   check_lu(context, random_batch<T>(1, 149, 149), Storage::rows, 3);
   check_lu(context, random_batch<T>(1, 149, 149), Storage::columns, 27);
 }
@@ -191,6 +194,7 @@ TYPED_TEST(CpuLu, LargeInterleavedMatrices) {
 TYPED_TEST(CpuLu, ThreadsShareASolve) {
   check_lu(this->context(), random_batch<Complex>(1, 549, 549), Storage::rows, 1);
   check_lu(this->context(), random_batch<Complex>(1, 201, 201), Storage::columns, 3);
+  check_lu(this->context(), random_batch<double>(3, 397, 397), Storage::interleaved, 2);
 }
 
 TYPED_TEST(CpuLu, DeepPanels) {

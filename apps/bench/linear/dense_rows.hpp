@@ -164,6 +164,13 @@ struct DenseRows {
         {std::max(2, static_cast<int>(entries / n / n)), n, order, sides, transposed}, target);
   }
 
+  /// A few large matrices whose entries alternate in memory.
+  void few(int count, int n, int sides) const {
+    const auto scaled = static_cast<int>(std::ceil(n * std::sqrt(plan.scale)));
+    add("a batch of " + std::to_string(count) + " matrices of " + plural<T>(),
+        {count, scaled, Order::layout_left, sides, false}, floor_ratio);
+  }
+
   void add(const std::string& what, const DenseShape& shape, double target) const {
     add_linear_row<DenseWork<T, Exec>, Exec>(
         plan,
@@ -232,6 +239,11 @@ struct DenseRows {
     for (const auto& [n, target] : {std::pair{8, 3.0}, {32, 1.3}, {100, floor_ratio}}) {
       batch(n, for_doubles(target));
       batch(n, floor_ratio, 1);
+    }
+    for (const auto& [count, n] : {std::pair{2, 1024}, {3, 512}, {8, 512}}) {
+      for (const int sides : {0, 1, 32}) {
+        few(count, n, sides);
+      }
     }
     add_layouts({8, 32});
   }

@@ -76,6 +76,11 @@ struct Kernels {
   /// Solves with the lower triangles of `count` matrices that are one entry apart, as their sides are. Those are padded
   /// to whole vectors.
   void (*solve_interleaved)(const Matrix<const T>& first_l, const Matrix<T>& first_x, int count, bool unit);
+  /// solve_columns and update_columns for all of `count` such matrices and sides, whose row strides are `count` or its
+  /// negative.
+  void (*solve_alternating)(const Matrix<const T>& first_l, const Matrix<T>& first_x, int count, bool unit);
+  void (*update_alternating)(const Matrix<const T>& first_l, const Matrix<T>& first_x, int count, Range rows,
+                             Range steps);
 
   [[nodiscard]] int padded(int entries) const { return (entries + lanes - 1) & -lanes; }
 };

@@ -3,6 +3,7 @@
 #include <tessel/detail/core/block_layout.hpp>
 #include <tessel/detail/lu/condition_estimator.hpp>
 
+#include "lu/cpu/alternating_batch.hpp"
 #include "lu/cpu/blocked_lu.hpp"
 #include "lu/cpu/columns_apart.hpp"
 #include "lu/cpu/small_batch.hpp"
@@ -110,6 +111,11 @@ void solve_large(CpuTeams& teams, FactorJob<T> job, const Matrices<T>& b) {
 /// A call whose error flag is set still allocates all that a real one does.
 template <class T>
 void cpu_substitute(CpuTeams& teams, const SubstituteJob<T>& job) {
+  if (suits_alternating(job)) {
+    job.failed() ? teams.run(substitute_label, 1, 0, [](int /*team*/, void* /*scratch*/) {})
+                 : substitute_alternating(teams, job);
+    return;
+  }
   if (are_enough(teams, job.count) || are_interleaved(job) ||
       Substitution<T>::teams_for(teams, job.a, job.b.cols) <= job.count) {
     substitute_batch(teams, job);

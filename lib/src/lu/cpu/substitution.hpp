@@ -1,15 +1,13 @@
 // Solves with the factors of one system, as LAPACK's getrs.
 //
 // Many sides are shared among the threads, each of which packs the factors for itself, so that none waits for another.
-// A few sides of a large system are bound by reading the factors, so threads share the rows instead, with a look-ahead
-// of one block.
+// A few sides of a large system are bound by reading the factors, so threads share the rows instead.
 #pragma once
 
+#include "lu/cpu/shared_rows.hpp"
 #include "lu/cpu/strip.hpp"
 
 namespace tessel::detail::lu {
-
-inline constexpr const char* substitute_label = "tessel::lu::substitute";
 
 template <class T>
 class Substitution {
@@ -65,7 +63,7 @@ class Substitution {
       return;
     }
     if (const int sharing = teams_for_rows(teams, a_, b.cols); sharing > 1) {
-      with_contiguous(b, workspace, [&](const auto&... arguments) { share_rows(teams, sharing, arguments...); });
+      with_contiguous(b, workspace, [&](const auto&... arguments) { solve_shared(teams, sharing, arguments...); });
       return;
     }
     const int width = part_width(b.cols, teams_for(teams, a_, b.cols));
@@ -158,27 +156,15 @@ class Substitution {
     }
   }
 
-  /// The first team has the next block among its rows, and solves that too, so it gets half a block less.
-  static void share_rows(const CpuTeams& teams, int sharing, const Matrix<const T>& l, const Matrix<T>& x, bool unit) {
-    constexpr int block = tuning::cpu::shared_steps;
+  static void solve_shared(const CpuTeams& teams, int sharing, const Matrix<const T>& l, const Matrix<T>& x,
+                           bool unit) {
     const Kernels<T>& simd = kernels<T>();
-    for (int first = 0; first < l.rows; first += block) {
-      const int size = min(block, l.rows - first);
-      const int rest = l.rows - first;
-      const int running = first == 0 ? 1 : max(1, min(sharing, rest / block));
-      const auto edge = [&](int team) {
-        const int even = static_cast<int>(i64{rest + block / 2} * team / running - block / 2) / 32 * 32;
-        return team == 0 ? first : team == running ? l.rows : first + max(size, even);
-      };
-      teams.run(substitute_label, running, 0, [&](int team, void* /*scratch*/) {
-        if (first > 0) {
-          simd.update_columns(l, x, {edge(team), edge(team + 1)}, {first - block, first});
-        }
-        if (team == 0) {
+    share_rows(
+        teams, sharing, l.rows, tuning::cpu::shared_steps,
+        [&](Range rows, Range steps) { simd.update_columns(l, x, rows, steps); },
+        [&](int first, int size) {
           simd.solve_columns(l.block(first, first, size, size), x.block(first, 0, size, x.cols), unit, {});
-        }
-      });
-    }
+        });
   }
 
   Matrix<const T> a_;

@@ -45,6 +45,15 @@ constexpr int interleaved_sides(int order, bool fills_lanes) { return !fills_lan
 template <class T>
 inline constexpr int interleaved_solve_order = sizeof(RealOf<T>) == 4 ? 16 : 7;
 
+/// A whole batch in LayoutLeft of at most so many systems and sides, and from this order on, has vectors along its
+/// columns. Each team gets this much of the factors, and they meet after this many steps.
+template <class T>
+inline constexpr int most_alternating = 128 / sizeof(T);
+inline constexpr int alternating_sides = 5;
+inline constexpr int least_alternating_order = 32;
+inline constexpr i64 least_alternating_bytes = i64{1} << 19;
+inline constexpr int alternating_steps = 128;
+
 /// Where a batch's matrices are one entry apart, each entry is read in runs of up to this many bytes.
 inline constexpr int interleaved_run_bytes = 1024;
 /// The runs are shortened to keep a thread's scratch within this, but below 128 bytes only for the second limit.

@@ -10,6 +10,7 @@
 #include "lu/cpu/simd/eliminate.hpp"
 #include "lu/cpu/simd/trsv.hpp"
 #include "lu/cpu/simd/interleaved.hpp"
+#include "lu/cpu/simd/alternating.hpp"
 // clang-format on
 
 template <class T>
@@ -24,4 +25,6 @@ constexpr Kernels<T> table{lanes<T>,
                            solve_columns<T>,
                            update_columns<T>,
                            factor_interleaved<T>,
-                           solve_interleaved<T>};
+                           solve_interleaved<T>,
+                           solve_alternating<T>,
+                           update_alternating<T>};
