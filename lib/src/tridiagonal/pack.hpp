@@ -44,6 +44,11 @@ __attribute__((target("avx2,fma"))) inline Vector<float> fused_difference(const 
   return _mm256_fnmadd_ps(l.raw, u.raw, c.raw);
 }
 
+/// Whether no bit is clear.
+__attribute__((target("avx2,fma"))) inline bool all_set(const Vector<u64>& words) {
+  return _mm256_testc_si256(reinterpret_cast<__m256i>(words.raw), _mm256_set1_epi8(-1)) != 0;
+}
+
 inline bool has_packs() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"); }
 
 /// All work on packs is done within such a call.
@@ -52,6 +57,10 @@ __attribute__((target("avx2,fma"), flatten, noinline)) void with_packs(const Bod
   body();
 }
 #else
+inline bool all_set(const Vector<u64>& words) {
+  return (words.raw[0] & words.raw[1] & words.raw[2] & words.raw[3]) == ~u64{0};
+}
+
 inline bool has_packs() { return true; }
 
 template <class Body>
@@ -80,10 +89,7 @@ struct Mask {
 
   friend bool lane(const Mask& mask, int s) { return mask.words.raw[s] != 0; }
   friend void set_lane(Mask& mask, int s, bool value) { mask.words.raw[s] = value ? -1 : 0; }
-  friend bool all_lanes(const Mask& mask) {
-    const auto wide = reinterpret_cast<Vector<u64>::Raw>(mask.words.raw);
-    return (wide[0] & wide[1] & wide[2] & wide[3]) == ~u64{0};
-  }
+  friend bool all_lanes(const Mask& mask) { return all_set(reinterpret_cast<Vector<u64>::Raw>(mask.words.raw)); }
 };
 
 template <class T, bool = is_real<T>>
