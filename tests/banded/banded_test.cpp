@@ -254,20 +254,26 @@ TEST(BandedPivot, ProvesMostQuotientsAndNoWrongOne) {
 
 TESSEL_SUITE_ON(BandedOnGpus, GpuSpaces);
 
+/// The panels get shorter towards the end, so a band that starts too tall for any registers takes each kind in turn.
+template <class T, class Exec>
+void check_every_panel(Context<Exec>& context, const Dense<T>& a, Widths widths) {
+  const Factors<T> expected = ByOneThread::of(a, {a.rows, 0}, widths, Pivoting::partial).factors;
+  const Stored<T, Exec> band({band_storage(a, widths.lower, widths.upper)});
+  const auto pivots = unset_ints<Exec>(1, a.rows);
+  const auto status = unset_ints<Exec>(1);
+  factor_with_small_teams(context, band.matrix(), {widths.lower, widths.upper}, pivots.column(), status.scalar(), 32);
+  EXPECT_TRUE(band.holds({expected.lu}));
+  EXPECT_TRUE(pivots.holds({expected.pivots}));
+  EXPECT_TRUE(status.holds(statuses({expected.status})));
+}
+
 TYPED_TEST(BandedOnGpus, EveryKindOfPanelGivesTheSameFactors) {
-  constexpr int n = 170;
-  constexpr Widths widths{130, 9};
-  for (const Dense<double>& a : {random_bands<double>(1, n, widths)[0], awkward_bands<double>(5, n, widths)[4]}) {
-    const Factors<double> expected = ByOneThread::of(a, {n, 0}, widths, Pivoting::partial).factors;
-    const Stored<double, TypeParam> band({band_storage(a, widths.lower, widths.upper)});
-    const auto pivots = unset_ints<TypeParam>(1, n);
-    const auto status = unset_ints<TypeParam>(1);
-    factor_with_small_teams(this->context(), band.matrix(), {widths.lower, widths.upper}, pivots.column(),
-                            status.scalar(), 32);
-    EXPECT_TRUE(band.holds({expected.lu}));
-    EXPECT_TRUE(pivots.holds({expected.pivots}));
-    EXPECT_TRUE(status.holds(statuses({expected.status})));
-  }
+  constexpr int n = 190;
+  constexpr Widths widths{150, 9};
+  check_every_panel(this->context(), random_bands<double>(1, n, widths)[0], widths);
+  check_every_panel(this->context(), awkward_bands<double>(5, n, widths)[4], widths);
+  check_every_panel(this->context(), random_bands<float>(1, n, widths)[0], widths);
+  check_every_panel(this->context(), awkward_bands<Complex>(5, n, widths)[4], widths);
 }
 
 TYPED_TEST(Banded, ACrowdOfSystemsWithSomeSingular) {

@@ -44,7 +44,8 @@ void factor_with_small_teams(Context<Exec>& context, const Storage& band, const 
   const detail::lu::SystemArguments<0> arguments("test", "band", band);
   auto&& workspace = detail::workspace_of(context);
   detail::banded::gpu_blocked_factor(
-      workspace, detail::banded::factor_job<double>("test", arguments, band, widths, pivots, status, pivoting),
+      workspace,
+      detail::banded::factor_job<detail::ElementOf<Storage>>("test", arguments, band, widths, pivots, status, pivoting),
       team_rows);
 }
 

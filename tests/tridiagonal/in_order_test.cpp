@@ -84,6 +84,19 @@ TYPED_TEST(TridiagonalInOrder, AnyNumberOfSystemsHasThoseBits) {
   }
 }
 
+// Rows are swapped only between the chunks that lanes hold, so each lane guesses that none are.
+TYPED_TEST(TridiagonalInOrder, SwapsThatNoLaneForeseesHaveThoseBits) {
+  constexpr int n = 300;
+  Batch<double> all(3, Dense<double>{n, 3, std::vector<double>(3 * n, -1.0)});
+  for (int s = 0; s < 3; ++s) {
+    for (int i = 0; i < n; ++i) {
+      all[s](i, 0) = i % 8 == 0 ? 7.0 + s : -1.0;
+      all[s](i, 1) = 2.0;
+    }
+  }
+  EXPECT_EQ(check_bits(this->context(), all, random_sides<double>(3, n, 1), Storage::rows), 3);
+}
+
 // A quick division does not foretell these, nor a solution that decays through the subnormal numbers to zero.
 template <class T, class Exec>
 void check_extremes(Context<Exec>& context, int n) {

@@ -71,6 +71,11 @@ TESSEL_FUNCTION void compute_now([[maybe_unused]] T& number) {
 #if defined(__HIP_DEVICE_COMPILE__)
   if constexpr (std::is_floating_point_v<T>) {
     asm volatile("" : "+v"(number));
+  } else {
+    auto re = number.real();
+    auto im = number.imag();
+    asm volatile("" : "+v"(re), "+v"(im));
+    number = T(re, im);
   }
 #endif
 }

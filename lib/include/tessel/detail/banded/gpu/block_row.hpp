@@ -30,7 +30,12 @@ class BlockRow {
     diagonal_ = !Lower && position >= 0 && position < block.steps ? block.l(position, position) : T(1);
     const int swapped = Lower ? team.shuffle(block.pivot, position & (Depth - 1)) : position;
     const int row = position >= 0 && position < block.steps ? swapped : position;
-    source_ = follow_row<Lower>(team, block, row, end, multipliers_);
+    if (Lower || block.l.column_major()) {
+      source_ = follow_row<Lower>(team, block, row, end, multipliers_);
+    } else {
+      source_ = row;
+      load_rows_in_quads(team, block, row, multipliers_);
+    }
     steps_ = steps_between(source_ - block.width, end);
   }
 
@@ -68,6 +73,7 @@ class BlockRow {
       TESSEL_UNROLL
       for (int j = 0; j < Cols; ++j) {
         entries[j] = minus_product_among(steps_ & steps[j], k, entries[j], multipliers_[k], top.solved[k][j]);
+        compute_now(entries[j]);
       }
     }
   }

@@ -19,6 +19,11 @@ struct StepBlock {
   TESSEL_FUNCTION int rows() const { return steps + min(width, l.rows - steps); }
 };
 
+/// A bit for each step from `first` to before `end`, which is at most 32.
+TESSEL_FUNCTION u32 steps_between(int first, int end) {
+  return end > max(first, 0) ? ~0U >> (32 - end) & ~0U << max(first, 0) : 0;
+}
+
 /// Takes the steps below `end`, last first, and returns where the row was before them. All lanes of the warp call this.
 ///
 /// A step that the row has no part in loads the block's corner, since nvcc would wait for a load that has a condition.
@@ -45,9 +50,34 @@ TESSEL_FUNCTION int follow_row(const Group& group, const StepBlock<T>& block, in
   return row;
 }
 
-/// A bit for each step from `first` to before `end`, which is at most 32.
-TESSEL_FUNCTION u32 steps_between(int first, int end) {
-  return end > max(first, 0) ? ~0U >> (32 - end) & ~0U << max(first, 0) : 0;
+/// The same with no swaps, where rows are contiguous and neighbouring lanes have neighbouring ones, or else -1. A load
+/// costs a cycle for each line that it touches, so four lanes load each of their rows together, and then transpose.
+template <class Team, class T, int Depth>
+TESSEL_FUNCTION void load_rows_in_quads(const Team& team, const StepBlock<T>& block, int row, T (&multipliers)[Depth]) {
+  const int own = team.lane() % 4;
+  const int top = team.shuffle(row, team.lane() - own);
+  TESSEL_UNROLL
+  for (int r = 0; r < 4; ++r) {
+    const int end = top >= 0 && top + r < block.rows() ? min(block.steps, top + r) : 0;
+    const u32 steps = steps_between(top + r - block.width, end) >> own;
+    i64 entry = (top + r) * block.l.row_stride + own * block.l.col_stride;
+    TESSEL_UNROLL
+    for (int k = 0; k < Depth; k += 4, entry += 4 * block.l.col_stride) {
+      multipliers[k + r] = block.l.data[(steps >> k & 1) != 0 ? entry : 0];
+    }
+  }
+  TESSEL_UNROLL
+  for (int bit = 1; bit < 4; bit *= 2) {
+    const bool second = (own & bit) != 0;
+    TESSEL_UNROLL
+    for (int k = 0; k < Depth; ++k) {
+      if ((k & bit) == 0) {
+        const T taken = team.shuffle(second ? T(multipliers[k]) : T(multipliers[k + bit]), team.lane() ^ bit);
+        multipliers[k] = second ? T(taken) : T(multipliers[k]);
+        multipliers[k + bit] = second ? T(multipliers[k + bit]) : T(taken);
+      }
+    }
+  }
 }
 
 /// A step that is not among them must leave c as it is: a product with zero could change a zero's sign, or give NaN.
