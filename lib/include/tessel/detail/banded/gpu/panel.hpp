@@ -129,14 +129,9 @@ struct RegisterPanel {
     const int count = i < panel.rows() ? min(panel.steps() - 1 - i, band.lower + band.upper) + i + 1 - begin : 0;
     Row own;
     own.position = i < panel.rows() ? i : -1;
-    i64 entry = i * a.row_stride + begin * a.col_stride;
-    TESSEL_UNROLL
-    for (int j = 0; j < width; ++j, entry += a.col_stride) {
-      own.entries[j] = a.data[j < count ? entry : 0];
-    }
     TESSEL_UNROLL
     for (int j = 0; j < width; ++j) {
-      own.entries[j] = j < count ? T(own.entries[j]) : T{};
+      own.entries[j] = j < count ? a(i, begin + j) : T{};
     }
     return own;
   }
