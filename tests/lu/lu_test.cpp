@@ -162,7 +162,7 @@ template <class T, class Exec>
 void check_cpu_kernels(Context<Exec>& context) {
   for (const Storage storage : storages) {
     for (const auto& [count, n, sides] :
-         {std::tuple{37, 7, 3}, {35, 18, 7}, {3, 27, 2}, {1, 83, 1}, {1, 51, 29}, {3, 51, 11}}) {
+         {std::tuple{37, 7, 3}, {35, 18, 7}, {3, 27, 2}, {1, 83, 1}, {1, 51, 29}, {3, 51, 11}, {2, 51, 11}}) {
       check_lu(context, random_batch<T>(count, n, n), storage, sides);
     }
   }

@@ -9,6 +9,14 @@ TESSEL_INLINE void copy_run(const T* from, T* to, int size) {
   store_reals(load_reals(from + last), to + last);
 }
 
+/// One of two matrices whose entries alternate. With the stride a constant, the compiler takes vectors.
+template <class T>
+TESSEL_INLINE void copy_every_other(const T* __restrict from, T* __restrict to, int size) {
+  for (i64 i = 0; i < size; ++i) {
+    to[i] = from[2 * i];
+  }
+}
+
 /// From contiguous rows to contiguous columns. Few lines are open at a time, since at a stride of a power of two they
 /// all share one set of the cache.
 template <int Count, class T>
@@ -52,6 +60,10 @@ void copy(Matrix<const T> from, Matrix<T> to) {
   } else if (to.row_stride == 1 && from.col_stride == 1 && to.rows >= lanes<T> && to.cols >= entries_in_block<T>) {
     to.cols >= entries_in_vector<T> ? transpose<entries_in_vector<T>>(from, to)
                                     : transpose<entries_in_block<T>>(from, to);
+  } else if (to.row_stride == 1 && from.row_stride == 2) {
+    for (int j = 0; j < to.cols; ++j) {
+      copy_every_other(from.data + j * from.col_stride, to.data + j * to.col_stride, to.rows);
+    }
   } else {
     constexpr int block_rows = 8;
     for (int top = 0; top < to.rows; top += block_rows) {
