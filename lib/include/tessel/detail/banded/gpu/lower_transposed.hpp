@@ -46,7 +46,7 @@ struct GroupLowerTransposed {
     int kept = 0;
     for (int done = 0; done < block.waiting(); done += depth) {
       const bool there = live && done + lane < block.waiting();
-      WaitingUnknown<T> own = there ? list[done + lane] : WaitingUnknown<T>{T{}, 0};
+      WaitingUnknown<T> own = there ? list[done + lane].loaded() : WaitingUnknown<T>{T{}, 0};
       terms.unknowns[lane] = own.value;
       const u32 staying = block.collect(terms, lane, own.row, there ? depth : 0);
       team.sync_lanes();  // the terms are collected before other lanes sum them
@@ -116,7 +116,7 @@ struct TeamLowerTransposed {
       const int count = min(+collectors, block.waiting() - done);
       const bool there = slot >= 0 && slot < count;
       if (there) {
-        own = list[done + slot];
+        own = list[done + slot].loaded();
         scratch.terms.unknowns[slot] = own.value;
       }
       const u32 staying = collect(team, block, scratch, own, there, done == 0);

@@ -16,6 +16,9 @@ template <class T>
 struct WaitingUnknown {
   T value;
   int row;
+
+  /// An assignment would read the padding too, which no one has written, and which a sanitizer reports.
+  TESSEL_FUNCTION WaitingUnknown loaded() const { return {value, row}; }
 };
 
 /// Each slot is of one unknown.
