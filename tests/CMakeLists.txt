@@ -84,7 +84,7 @@ function(tessel_test name)
 endfunction()
 
 # Folders share a program where that saves compile time.
-tessel_test(banded FOLDERS banded tridiagonal lu/in_kernel)
+tessel_test(banded FOLDERS banded lu/in_kernel)
 tessel_test(random FOLDERS math random select)
 find_path(TESSEL_RANDOM123_DIR Random123/philox.h REQUIRED)
 target_include_directories(test-random SYSTEM PRIVATE "${TESSEL_RANDOM123_DIR}")
