@@ -40,6 +40,18 @@ TESSEL_INLINE void transpose(const Matrix<const T> from, const Matrix<T> to) {
 }
 
 template <class T>
+TESSEL_INLINE void copy_entries(const Matrix<const T> from, const Matrix<T> to) {
+  constexpr int block_rows = 8;
+  for (int top = 0; top < to.rows; top += block_rows) {
+    for (int j = 0; j < to.cols; ++j) {
+      for (int i = top; i < min(top + block_rows, to.rows); ++i) {
+        to(i, j) = from(i, j);
+      }
+    }
+  }
+}
+
+template <class T>
 void copy(Matrix<const T> from, Matrix<T> to) {
   if (to.cols > 1 && (to.rows == 1 || !to.column_major())) {
     from = from.transposed();
@@ -65,13 +77,6 @@ void copy(Matrix<const T> from, Matrix<T> to) {
       copy_every_other(from.data + j * from.col_stride, to.data + j * to.col_stride, to.rows);
     }
   } else {
-    constexpr int block_rows = 8;
-    for (int top = 0; top < to.rows; top += block_rows) {
-      for (int j = 0; j < to.cols; ++j) {
-        for (int i = top; i < min(top + block_rows, to.rows); ++i) {
-          to(i, j) = from(i, j);
-        }
-      }
-    }
+    copy_entries(from, to);
   }
 }

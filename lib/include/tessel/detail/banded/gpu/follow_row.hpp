@@ -50,8 +50,26 @@ TESSEL_FUNCTION int follow_row(const Group& group, const StepBlock<T>& block, in
   return row;
 }
 
-/// The same with no swaps, where rows are contiguous and neighbouring lanes have neighbouring ones, or else -1. A load
-/// costs a cycle for each line that it touches, so four lanes load each of their rows together, and then transpose.
+/// Four neighbouring lanes transpose each run of four entries.
+template <class Team, class T, int Depth>
+TESSEL_FUNCTION void transpose_in_quads(const Team& team, T (&entries)[Depth]) {
+  TESSEL_UNROLL
+  for (int bit = 1; bit < 4; bit *= 2) {
+    const bool second = (team.lane() & bit) != 0;
+    TESSEL_UNROLL
+    for (int k = 0; k < Depth; ++k) {
+      if ((k & bit) == 0) {
+        const T taken = team.shuffle(second ? T(entries[k]) : T(entries[k + bit]), team.lane() ^ bit);
+        entries[k] = second ? T(taken) : T(entries[k]);
+        entries[k + bit] = second ? T(entries[k + bit]) : T(taken);
+      }
+    }
+  }
+}
+
+/// follow_row with no swaps, where rows are contiguous and neighbouring lanes have neighbouring ones, or else -1. A
+/// load costs a cycle for each line that it touches, so four lanes load each of their rows together, and then
+/// transpose.
 template <class Team, class T, int Depth>
 TESSEL_FUNCTION void load_rows_in_quads(const Team& team, const StepBlock<T>& block, int row, T (&multipliers)[Depth]) {
   const int own = team.lane() % 4;
@@ -66,18 +84,7 @@ TESSEL_FUNCTION void load_rows_in_quads(const Team& team, const StepBlock<T>& bl
       multipliers[k + r] = block.l.data[(steps >> k & 1) != 0 ? entry : 0];
     }
   }
-  TESSEL_UNROLL
-  for (int bit = 1; bit < 4; bit *= 2) {
-    const bool second = (own & bit) != 0;
-    TESSEL_UNROLL
-    for (int k = 0; k < Depth; ++k) {
-      if ((k & bit) == 0) {
-        const T taken = team.shuffle(second ? T(multipliers[k]) : T(multipliers[k + bit]), team.lane() ^ bit);
-        multipliers[k] = second ? T(taken) : T(multipliers[k]);
-        multipliers[k + bit] = second ? T(multipliers[k + bit]) : T(taken);
-      }
-    }
-  }
+  transpose_in_quads(team, multipliers);
 }
 
 /// A step that is not among them must leave c as it is: a product with zero could change a zero's sign, or give NaN.
