@@ -31,6 +31,11 @@ class OneTeam final : public CpuTeams {
 
 bool are_enough(const CpuTeams& teams, i64 systems) { return systems >= 2 * teams.concurrency(); }
 
+/// Allocates what a substitution's launch would, and does nothing.
+void launch_idle(const CpuTeams& teams, std::size_t scratch_bytes) {
+  teams.run(substitute_label, 1, scratch_bytes, [](int /*team*/, void* /*scratch*/) {});
+}
+
 /// Systems that are factored by panels.
 template <class T>
 class LargeSystems {
@@ -112,8 +117,7 @@ void solve_large(CpuTeams& teams, FactorJob<T> job, const Matrices<T>& b) {
 template <class T>
 void cpu_substitute(CpuTeams& teams, const SubstituteJob<T>& job) {
   if (suits_alternating(job)) {
-    job.failed() ? teams.run(substitute_label, 1, 0, [](int /*team*/, void* /*scratch*/) {})
-                 : substitute_alternating(teams, job);
+    job.failed() ? launch_idle(teams, 0) : substitute_alternating(teams, job);
     return;
   }
   if (are_enough(teams, job.count) || are_interleaved(job) ||
@@ -124,8 +128,7 @@ void cpu_substitute(CpuTeams& teams, const SubstituteJob<T>& job) {
   const i64 elements = Substitution<T>::elements(job.a, job.b);
   T* const workspace = elements > 0 ? static_cast<T*>(teams.workspace(elements * sizeof(T))) : nullptr;
   if (job.failed()) {
-    teams.run(substitute_label, 1, Substitution<T>::scratch_bytes(job.a, job.b.cols),
-              [](int /*team*/, void* /*scratch*/) {});
+    launch_idle(teams, Substitution<T>::scratch_bytes(job.a, job.b.cols));
     return;
   }
   for (i64 system = 0; system < job.count; ++system) {
