@@ -29,9 +29,10 @@ tessel_baseline(IPS4O tessel_ips4o)
 tessel_baseline(LAPACK LAPACK::LAPACK)
 tessel_baseline(CUB CUDA::toolkit)
 tessel_baseline(CUSOLVER CUDA::cusolver)
-target_link_libraries(tessel_bench_baselines INTERFACE $<TARGET_NAME_IF_EXISTS:CUDA::cublas> $<TARGET_NAME_IF_EXISTS:CUDA::cusparse>)
+target_link_libraries(tessel_bench_baselines INTERFACE $<TARGET_NAME_IF_EXISTS:CUDA::cublas> $<TARGET_NAME_IF_EXISTS:CUDA::cusparse>
+  $<TARGET_NAME_IF_EXISTS:CUDA::curand>)
 
-add_library(tessel_bench_host OBJECT main.cpp baselines_host.cpp linear/baselines_lapack.cpp)
+add_library(tessel_bench_host OBJECT main.cpp measurement.cpp baselines_host.cpp linear/baselines_lapack.cpp)
 tessel_host_target(tessel_bench_host)
 target_link_libraries(tessel_bench_host PRIVATE tessel_bench_baselines benchmark::benchmark CLI11::CLI11)
 

@@ -8,7 +8,7 @@
 namespace tessel::bench {
 
 inline constexpr bool has_cub = TESSEL_BENCH_CUB;
-inline constexpr bool has_cuda_solvers = TESSEL_BENCH_CUSOLVER;  // with cuBLAS and cuSPARSE
+inline constexpr bool has_cuda_solvers = TESSEL_BENCH_CUSOLVER;  // with cuBLAS, cuSPARSE and cuRAND
 inline constexpr bool has_vqsort = TESSEL_BENCH_VQSORT;
 inline constexpr bool has_ips4o = TESSEL_BENCH_IPS4O;
 inline constexpr bool has_gnu_parallel = TESSEL_BENCH_GNU_PARALLEL;
@@ -32,10 +32,12 @@ struct BufferedSort {
   ReadyCall bring_home;
 };
 
-/// DeviceRadixSort, for u32 with or without values, and u64 and double without.
+/// DeviceRadixSort of the low `bits`, for u32 with or without values, and float, u64 and double without.
 template <class Key>
-BufferedSort cub_sort(const RawRows<Key>& rows);
-/// DeviceSegmentedSort::StableSortPairs.
+BufferedSort cub_sort(const RawRows<Key>& rows, int bits);
+/// DeviceRadixSort::SortPairs into other arrays, of which the values' gets the order of the keys.
+ReadyCall cub_argsort(const RawRows<float>& rows);
+/// DeviceSegmentedSort::StableSortPairs, or StableSortKeys.
 BufferedSort cub_segmented_sort(const RawRows<std::uint32_t>& rows, const int* offsets, std::size_t segments);
 /// DeviceMergeSort::StableSortKeys, with a comparator.
 ReadyCall cub_merge_sort(std::uint64_t* keys, std::size_t n);
@@ -43,6 +45,15 @@ ReadyCall cub_merge_sort(std::uint64_t* keys, std::size_t n);
 ReadyCall cub_histogram(const float* samples, std::size_t n, int bins, unsigned* counts);
 ReadyCall cub_histogram(const std::uint16_t* samples, std::size_t n, int bins, unsigned* counts);
 ReadyCall cub_histogram(const std::uint8_t* samples, std::size_t n, int bins, unsigned* counts);
+ReadyCall cub_histogram(const double* samples, std::size_t n, int bins, unsigned* counts);
+/// HistogramRange, and MultiHistogramEven of pixels of three bytes.
+ReadyCall cub_histogram_range(const double* samples, std::size_t n, int bins, const double* edges, unsigned* counts);
+ReadyCall cub_histogram_rgb(const std::uint8_t* bytes, std::size_t pixels, unsigned* counts);
+/// cuRAND's Philox, for float and double: normal numbers, or uniform ones. For u32 it gives random bits.
+template <class T>
+ReadyCall curand_fill(T* values, std::size_t n, bool normal);
+/// thrust::shuffle, with its buffer kept between calls.
+ReadyCall thrust_shuffle(int* values, std::size_t n);
 /// DeviceReduce::Sum, and DeviceScan::ExclusiveSum, for int, float and double.
 template <class T>
 ReadyCall cub_sum(const T* values, std::size_t n, T* total);
@@ -57,8 +68,9 @@ ReadyCall cub_reduce_by_key(const int* keys, const double* values, std::size_t n
                             int* count);
 /// DeviceRadixSort::SortPairs of keys below 2^bits, with `rows` as their values.
 ReadyCall cub_order(const int* keys, int* sorted_keys, const int* rows, int* order, std::size_t n, int bits);
-/// Highway's vqsort, on one thread.
-ReadyCall vqsort(std::uint32_t* keys, std::size_t n);
+/// Highway's vqsort, on one thread, for u32, u64, float and double.
+template <class Key>
+ReadyCall vqsort(Key* keys, std::size_t n);
 /// IPS4o on all threads, which is not stable. It takes each pair as one word, with the key in its upper half.
 ReadyCall ips4o_sort_pairs(std::uint64_t* pairs, std::size_t n);
 /// libstdc++'s parallel stable_sort, with a comparator.

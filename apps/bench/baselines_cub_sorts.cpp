@@ -1,6 +1,9 @@
 #include "bench/baselines.hpp"
 
 #if TESSEL_BENCH_CUB
+#include <thrust/execution_policy.h>
+#include <thrust/sequence.h>
+
 #include <cub/device/device_merge_sort.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_segmented_sort.cuh>
@@ -41,23 +44,37 @@ BufferedSort between_buffers(const RawRows<Key>& rows, const Call& call) {
 }  // namespace
 
 template <class Key>
-BufferedSort cub_sort(const RawRows<Key>& rows) {
-  return between_buffers(rows, [rows](void* workspace, std::size_t& bytes, auto& keys, [[maybe_unused]] auto& values) {
+BufferedSort cub_sort(const RawRows<Key>& rows, int bits) {
+  return between_buffers(rows, [=](void* workspace, std::size_t& bytes, auto& keys, [[maybe_unused]] auto& values) {
     if constexpr (std::is_same_v<Key, std::uint32_t>) {
       if (rows.values != nullptr) {
-        return cub::DeviceRadixSort::SortPairs(workspace, bytes, keys, values, static_cast<int>(rows.n));
+        return cub::DeviceRadixSort::SortPairs(workspace, bytes, keys, values, static_cast<int>(rows.n), 0, bits);
       }
     }
-    return cub::DeviceRadixSort::SortKeys(workspace, bytes, keys, static_cast<int>(rows.n));
+    return cub::DeviceRadixSort::SortKeys(workspace, bytes, keys, static_cast<int>(rows.n), 0, bits);
   });
 }
 
-template BufferedSort cub_sort(const RawRows<std::uint32_t>&);
-template BufferedSort cub_sort(const RawRows<std::uint64_t>&);
-template BufferedSort cub_sort(const RawRows<double>&);
+template BufferedSort cub_sort(const RawRows<std::uint32_t>&, int);
+template BufferedSort cub_sort(const RawRows<std::uint64_t>&, int);
+template BufferedSort cub_sort(const RawRows<float>&, int);
+template BufferedSort cub_sort(const RawRows<double>&, int);
+
+ReadyCall cub_argsort(const RawRows<float>& rows) {
+  const auto sorted = device_array<float>(rows.n);
+  const auto numbers = device_array<std::uint32_t>(rows.n);
+  thrust::sequence(thrust::device, numbers.get(), numbers.get() + rows.n);
+  return with_workspace([=](void* workspace, std::size_t& bytes) {
+    return cub::DeviceRadixSort::SortPairs(workspace, bytes, rows.keys, sorted.get(), numbers.get(), rows.values,
+                                           static_cast<int>(rows.n));
+  });
+}
 
 BufferedSort cub_segmented_sort(const RawRows<std::uint32_t>& rows, const int* offsets, std::size_t segments) {
   return between_buffers(rows, [=](void* workspace, std::size_t& bytes, auto& keys, auto& values) {
+    if (rows.values == nullptr) {
+      return cub::DeviceSegmentedSort::StableSortKeys(workspace, bytes, keys, rows.n, segments, offsets, offsets + 1);
+    }
     return cub::DeviceSegmentedSort::StableSortPairs(workspace, bytes, keys, values, rows.n, segments, offsets,
                                                      offsets + 1);
   });

@@ -5,9 +5,19 @@
 
 #include <memory>
 
-tessel::bench::ReadyCall tessel::bench::vqsort(std::uint32_t* keys, std::size_t n) {
+namespace tessel::bench {
+
+template <class Key>
+ReadyCall vqsort(Key* keys, std::size_t n) {
   return [keys, n, sorter = std::make_shared<hwy::Sorter>()] { (*sorter)(keys, n, hwy::SortAscending()); };
 }
+
+template ReadyCall vqsort(std::uint32_t*, std::size_t);
+template ReadyCall vqsort(std::uint64_t*, std::size_t);
+template ReadyCall vqsort(float*, std::size_t);
+template ReadyCall vqsort(double*, std::size_t);
+
+}  // namespace tessel::bench
 #endif
 
 #if TESSEL_BENCH_IPS4O

@@ -1,248 +1,282 @@
-#include <Kokkos_ScatterView.hpp>
+// Histograms that count, and the search for their range.
 #include <tessel/histogram.hpp>
 #include <type_traits>
 
 #include "bench/baselines.hpp"
-#include "bench/spaces.hpp"
+#include "bench/samples.hpp"
 
 namespace tessel::bench {
 
-/// Zipf gives bin b a share of about 1 / (b + 1). A picture has rows that are half flat sky, and half waves with noise.
-enum class Spread { random, constant, zipf, sorted, picture };
-
-/// Sample i of n, in [0, 1).
-KOKKOS_INLINE_FUNCTION float spread_sample(Spread spread, int bins, std::uint64_t seed, std::int64_t i,
-                                           std::int64_t n) {
-  double x = Random(seed, spread == Spread::constant ? 0 : i).uniform<float>();
-  const std::int64_t row = i / 16384;
-  const auto col = static_cast<double>(i % 16384);
-  if (spread == Spread::zipf) {
-    x = (::pow(bins + 1.0, x) - 1) / bins;
-  } else if (spread == Spread::sorted) {
-    x = static_cast<double>(i) / static_cast<double>(n);
-  } else if (spread == Spread::picture) {
-    x = col < 8000 ? 0.8 + x * 2 / bins : 0.3 + 0.2 * sin(col / 500) * cos(static_cast<double>(row) / 1000) + x / 50;
-  }
-  return static_cast<float>(x < 0.99999994 ? x : 0.99999994);
-}
+/// `edges` are logarithmic, over four decades, and so are their samples. `pixels` have three channels.
+enum class Binned { evenly, by_edges, in_a_plane, pixels };
 
 struct HistogramCase {
   std::size_t n;
+  /// On each axis, or for each channel.
   int bins;
   Spread spread;
   double target;
   bool core = false;
 };
 
-/// Integers in a bin for each value, or floats in a power of two of bins on [0, 1). There a product finds the bin
-/// exactly, so all contenders must agree.
-template <class Exec, class Sample>
-class HistogramWork {
-  using Counts = Kokkos::View<unsigned*, Exec>;
-  using Scatter = decltype(Kokkos::Experimental::create_scatter_view(std::declval<Counts>()));
+/// Integers have a bin for each value. Even bins of reals are a power of two on [0, 1), so a product finds the bin
+/// exactly, and all contenders must agree.
+template <class Exec, class Sample, Binned How>
+struct PlainBins {
   static constexpr bool whole = std::is_integral_v<Sample>;
+  static constexpr int columns = How == Binned::pixels ? 3 : (How == Binned::in_a_plane ? 2 : 1);
+
+  app::Vector<Sample, Exec> samples;
+  app::Vector<double, Exec> edges;
+  std::int64_t n;
+  int bins;
+
+  [[nodiscard]] int table_size() const { return How == Binned::in_a_plane ? bins * bins : bins * columns; }
+
+  KOKKOS_INLINE_FUNCTION int bin_of(Sample sample) const {
+    if constexpr (How == Binned::by_edges) {
+      int bin = 0;
+      for (int left = bins - 1; left > 0; left /= 2) {
+        bin += edges(bin + (left + 1) / 2) <= sample ? (left + 1) / 2 : 0;
+      }
+      return bin;
+    } else {
+      return static_cast<int>(whole ? sample : sample * bins);
+    }
+  }
+
+  /// A plane's table is LayoutLeft on a GPU, as Kokkos would have it.
+  template <class Add>
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i, const Add& add) const {
+    if constexpr (How == Binned::in_a_plane) {
+      const int x = bin_of(samples(i));
+      const int y = bin_of(samples(n + i));
+      add(is_gpu<Exec> ? y * bins + x : x * bins + y, 1U);
+    } else {
+      for (int channel = 0; channel < columns; ++channel) {
+        add(channel * bins + bin_of(samples(i * columns + channel)), 1U);
+      }
+    }
+  }
+};
+
+template <class Exec, class Sample, Binned How>
+class HistogramWork {
+  using Plain = PlainBins<Exec, Sample, How>;
+  using Space = typename Exec::memory_space;
 
  public:
   explicit HistogramWork(const HistogramCase& work)
       : case_(work),
-        samples_("samples", work.n),
-        counts_("counts", work.bins),
-        expected_("expected", work.bins),
-        scatter_(counts_) {}
+        plain_{app::Vector<Sample, Exec>("samples", work.n * Plain::columns), app::upload<Exec>(edges()),
+               static_cast<std::int64_t>(work.n), work.bins},
+        edges_(edges()),
+        counts_(plain_.table_size()) {}
 
   void prepare(std::uint64_t seed) {
-    const auto samples = samples_;
+    const auto samples = plain_.samples;
     const HistogramCase work = case_;
     Kokkos::parallel_for(
         "fill", Range<Exec>(0, samples.size()), KOKKOS_LAMBDA(std::int64_t i) {
-          samples(i) =
-              static_cast<Sample>(spread_sample(work.spread, work.bins, seed, i, work.n) * (whole ? work.bins : 1));
+          const double x = spread_sample(work.spread, work.bins, seed, i, samples.size());
+          samples(i) = static_cast<Sample>(How == Binned::by_edges ? ::exp(9.2 * (x - 1))
+                                                                   : x * (Plain::whole ? work.bins : 1));
         });
-    Kokkos::deep_copy(counts_, 1);
+    Kokkos::deep_copy(counts_.view(), 1);
   }
 
-  /// Holds the counts against a plain loop in which each thread takes a stretch of samples.
+  /// Each bin has a random word. Their sum over the samples must be that over the counts.
   [[nodiscard]] bool verify() const {
-    constexpr std::int64_t stretch = 256;
-    const auto samples = samples_;
-    const auto expected = expected_;
-    const auto n = static_cast<std::int64_t>(samples.size());
-    const int bins = case_.bins;
-    Kokkos::deep_copy(expected, 0);
-    Kokkos::parallel_for(
-        "plain histogram", Range<Exec>(0, (n + stretch - 1) / stretch), KOKKOS_LAMBDA(std::int64_t part) {
-          unsigned run = 0;
-          for (std::int64_t i = part * stretch; i < n && i < (part + 1) * stretch; ++i) {
-            ++run;
-            if (i + 1 == n || i + 1 == (part + 1) * stretch || samples(i + 1) != samples(i)) {
-              Kokkos::atomic_add(&expected(bin_of(samples(i), bins)), run);
-              run = 0;
-            }
-          }
-        });
-    return app::download(counts_) == app::download(expected_);
-  }
-
-  KOKKOS_INLINE_FUNCTION static int bin_of(Sample sample, int bins) {
-    return static_cast<int>(whole ? sample : sample * bins);
-  }
-
-  void count_with_scatter_view() {
-    const auto samples = samples_;
-    const int bins = case_.bins;
-    Kokkos::deep_copy(counts_, 0);
-    scatter_.reset();
-    const Scatter scatter = scatter_;
-    Kokkos::parallel_for(
-        "scatter", Range<Exec>(0, samples.size()), KOKKOS_LAMBDA(std::int64_t i) {
-          auto access = scatter.access();
-          access(bin_of(samples(i), bins)) += 1;
-        });
-    Kokkos::Experimental::contribute(counts_, scatter_);
+    const Plain plain = plain_;
+    const auto counts = counts_.view();
+    std::uint64_t of_samples = 0;
+    std::uint64_t of_counts = 0;
+    Kokkos::parallel_reduce(
+        "samples", Range<Exec>(0, plain.n),
+        KOKKOS_LAMBDA(std::int64_t i, std::uint64_t & sum) {
+          plain(i, [&](int bin, unsigned /*one*/) { sum += random_word(0, bin); });
+        },
+        of_samples);
+    Kokkos::parallel_reduce(
+        "counts", Range<Exec>(0, counts.size()),
+        KOKKOS_LAMBDA(std::int64_t bin, std::uint64_t & sum) { sum += counts(bin) * random_word(0, bin); }, of_counts);
+    return of_samples == of_counts;
   }
 
   std::vector<Contender> contenders() {
-    std::vector<Contender> all{{"Tessel", [this] {
-                                  if constexpr (whole) {
-                                    histogram(context_, samples_, IntegerBins{0, case_.bins}, counts_);
-                                  } else {
-                                    histogram(context_, samples_, UniformBins{case_.bins, 0, 1}, counts_);
-                                  }
-                                }}};
-    if constexpr (is_gpu<Exec> && has_cub) {
-      all.push_back(
-          {"CUB HistogramEven", cub_histogram(samples_.data(), case_.n, case_.bins, counts_.data()), case_.target});
-    } else {
-      all.push_back({"ScatterView", [this] { count_with_scatter_view(); }, is_gpu<Exec> ? 0 : case_.target});
+    std::vector<Contender> all{{"Tessel", [this] { count(); }}};
+    constexpr bool with_cub = is_gpu<Exec> && has_cub && How != Binned::in_a_plane;
+    if constexpr (with_cub) {
+      all.push_back({"CUB histogram", cub(), case_.target});
+    }
+    // Many atomics on few words take too long to be worth timing.
+    if (!with_cub || case_.n < 1 << 21 || (case_.bins > 4096 && case_.spread == Spread::random)) {
+      all.push_back({counts_.name, [this] { counts_.fill(case_.n, plain_); }, with_cub ? 0 : case_.target});
     }
     return all;
   }
 
  private:
+  [[nodiscard]] std::vector<double> edges() const {
+    std::vector<double> all(How == Binned::by_edges ? case_.bins + 1 : 2);
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      all[i] = std::pow(1e4, static_cast<double>(i) / static_cast<double>(all.size() - 1) - 1);
+    }
+    return all;
+  }
+
+  void count() const {
+    const UniformBins even{case_.bins, 0, 1};
+    Sample* const samples = plain_.samples.data();
+    unsigned* const counts = counts_.view().data();
+    if constexpr (How == Binned::by_edges) {
+      histogram(context_, plain_.samples, edges_, counts_.view());
+    } else if constexpr (How == Binned::in_a_plane) {
+      histogram(context_, app::Grid<Sample, Exec>(samples, case_.n, 2), std::tuple{even, even},
+                Kokkos::View<unsigned**, Exec>(counts, case_.bins, case_.bins));
+    } else if constexpr (How == Binned::pixels) {
+      histogram(context_, app::Grid<Sample, Exec, Kokkos::LayoutRight>(samples, case_.n, 3), IntegerBins{0, 256},
+                app::Grid<unsigned, Exec, Kokkos::LayoutRight>(counts, 3, 256));
+    } else if constexpr (Plain::whole) {
+      histogram(context_, plain_.samples, IntegerBins{0, case_.bins}, counts_.view());
+    } else {
+      histogram(context_, plain_.samples, even, counts_.view());
+    }
+  }
+
+  [[nodiscard]] ReadyCall cub() const {
+    const Sample* const samples = plain_.samples.data();
+    if constexpr (How == Binned::by_edges) {
+      return cub_histogram_range(samples, case_.n, case_.bins, plain_.edges.data(), counts_.view().data());
+    } else if constexpr (How == Binned::pixels) {
+      return cub_histogram_rgb(samples, case_.n, counts_.view().data());
+    } else {
+      return cub_histogram(samples, case_.n, case_.bins, counts_.view().data());
+    }
+  }
+
   HistogramCase case_;
   Context<Exec> context_;
-  Kokkos::View<Sample*, Exec> samples_;
-  Counts counts_;
-  Counts expected_;
-  Scatter scatter_;
+  Plain plain_;
+  EdgeBins<Space> edges_;
+  PlainTable<Exec, unsigned> counts_;
 };
 
-/// Random floats in 256 bins, with double weights in [0, 1).
 template <class Exec>
-class WeightedWork {
-  using Sums = Kokkos::View<double*, Exec>;
-  using Scatter = decltype(Kokkos::Experimental::create_scatter_view(std::declval<Sums>()));
-  static constexpr int bins = 256;
-
+class RangeWork {
  public:
-  explicit WeightedWork(std::size_t n)
-      : samples_("samples", n), weights_("weights", n), sums_("sums", bins), scatter_(sums_) {}
+  explicit RangeWork(std::size_t n) : samples_("samples", n + 1) {}
 
   void prepare(std::uint64_t seed) {
-    FillUniform<Exec, float>{samples_, seed, false}.run();
-    FillUniform<Exec, double>{weights_, ~seed, false}.run();
-    Kokkos::deep_copy(sums_, 1);
-    exact_ = true;
+    FillUniform<Exec, double>{samples_, seed, false}.run();
+    found_ = {};
   }
 
-  /// The weights are whole multiples of 2^-53, so integers can add them exactly, in two halves.
   [[nodiscard]] bool verify() const {
-    const Kokkos::View<std::uint64_t* [2], Exec> halves("halves", bins * 64);
-    const auto samples = samples_;
-    const auto weights = weights_;
-    Kokkos::parallel_for(
-        "integer sums", Range<Exec>(0, samples.size()), KOKKOS_LAMBDA(std::int64_t i) {
-          const auto units = static_cast<std::uint64_t>(weights(i) * 0x1p53);
-          const auto copy = static_cast<int>(samples(i) * bins) * 64 + i % 64;
-          Kokkos::atomic_add(&halves(copy, 0), units & 0xffffffff);
-          Kokkos::atomic_add(&halves(copy, 1), units >> 32);
-        });
-    const auto parts = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), halves);
-    const std::vector<double> sums = app::download(sums_);
-    bool right = true;
-    for (int bin = 0; bin < bins; ++bin) {
-      __uint128_t units = 0;
-      for (int copy = bin * 64; copy < (bin + 1) * 64; ++copy) {
-        units += parts(copy, 0) + (static_cast<__uint128_t>(parts(copy, 1)) << 32);
-      }
-      const double expected = static_cast<double>(units) * 0x1p-53;
-      right = right && std::abs(sums[bin] - expected) <= (exact_ ? 0 : 1e-9 * expected);
-    }
-    return right;
+    const Ends expected = ends();
+    return found_.min_val == expected.min_val && found_.max_val == expected.max_val;
   }
 
-  void add_with_scatter_view() {
+  using Ends = Kokkos::MinMaxScalar<double>;
+
+  [[nodiscard]] Ends ends() const {
     const auto samples = samples_;
-    const auto weights = weights_;
-    Kokkos::deep_copy(sums_, 0);
-    scatter_.reset();
-    const Scatter scatter = scatter_;
-    Kokkos::parallel_for(
-        "scatter", Range<Exec>(0, samples.size()), KOKKOS_LAMBDA(std::int64_t i) {
-          auto access = scatter.access();
-          access(static_cast<int>(samples(i) * bins)) += weights(i);
-        });
-    Kokkos::Experimental::contribute(sums_, scatter_);
-    exact_ = false;
+    Ends all;
+    Kokkos::parallel_reduce(
+        "range", Range<Exec>(0, samples.size()),
+        KOKKOS_LAMBDA(std::int64_t i, Ends & own) {
+          own.min_val = samples(i) < own.min_val ? samples(i) : own.min_val;
+          own.max_val = samples(i) > own.max_val ? samples(i) : own.max_val;
+        },
+        Kokkos::MinMax<double>(all));
+    return all;
   }
 
   std::vector<Contender> contenders() {
     return {{"Tessel",
              [this] {
-               weighted_histogram(context_, samples_, weights_, UniformBins{bins, 0, 1}, sums_);
+               const UniformBins bins = find_bins(context_, samples_, 100);
+               found_.min_val = bins.low();
+               found_.max_val = bins.high();
              }},
-            {"ScatterView, inexact", [this] { add_with_scatter_view(); }, is_gpu<Exec> ? 10.0 : 0.0}};
+            {"parallel_reduce", [this] { found_ = ends(); }}};
   }
 
  private:
   Context<Exec> context_;
-  app::Vector<float, Exec> samples_;
-  app::Vector<double, Exec> weights_;
-  Sums sums_;
-  Scatter scatter_;
-  bool exact_ = true;  // whether the contender that ran last must be
+  app::Vector<double, Exec> samples_;
+  Ends found_;
 };
 
 namespace {
 
-template <class Exec, class Sample>
-void add_histogram_row(Plan& plan, const HistogramCase& work) {
-  const char* const spreads[] = {"random", "constant", "Zipf", "sorted", "picture"};
-  const std::string text =
-      "histogram of " + Plan::describe(work.n) + " " + spreads[static_cast<int>(work.spread)] +
-      (std::is_integral_v<Sample> ? " u" + std::to_string(8 * sizeof(Sample)) + ", " : " floats, ") +
-      std::to_string(work.bins) + " bins";
-  plan.rows.push_back(
-      {"histogram", work.core, Exec::name(), text, [work] { return contest_of<HistogramWork<Exec, Sample>>(work); }});
-}
+template <class Exec>
+struct HistogramRows {
+  Plan& plan;
+
+  template <class Sample, Binned How = Binned::evenly>
+  void add(int log2_n, const std::string& what, HistogramCase work) const {
+    work.n = plan.scaled(log2_n);
+    if (How == Binned::in_a_plane) {
+      work.bins = 1 << std::ilogb(bins_for(work.n, work.bins * work.bins)) / 2;
+    } else if (How == Binned::evenly && !std::is_integral_v<Sample>) {
+      work.bins = bins_for(work.n, work.bins);
+    }
+    const std::string text = "Histogram of " + Plan::describe(work.n) + " " + name_of(work.spread) + " " + what + ", " +
+                             std::to_string(work.bins) + (How == Binned::in_a_plane ? "^2" : "") +
+                             (How == Binned::by_edges ? " logarithmic bins" : " bins");
+    FamilyRows<Exec>{plan, "histogram"}.template add<HistogramWork<Exec, Sample, How>>(text, work.n, work).core =
+        work.core;
+  }
+
+  void add_gpu_rows() const {
+    add<std::uint8_t>(30, "u8", {0, 256, Spread::random, 1.0, true});
+    add<std::uint8_t>(30, "u8", {0, 256, Spread::constant, 1.0, true});
+    add<float>(28, "floats", {0, 256, Spread::random, 0.9, true});
+    add<float>(28, "floats", {0, 4096, Spread::random, 7, true});
+    add<float>(28, "floats", {0, 4096, Spread::constant, 1.7, true});
+    add<std::uint16_t>(29, "u16", {0, 65536, Spread::random, 3});
+    for (const auto& [spread, target] : {std::pair{Spread::random, 22.0},
+                                         {Spread::constant, 1.3},
+                                         {Spread::zipf, 0.0},
+                                         {Spread::sorted, 1.1},
+                                         {Spread::picture, 0.0}}) {
+      add<float>(28, "floats", {0, 1 << 16, spread, target});
+      add<float>(28, "floats", {0, 1 << 20, spread, 0});
+    }
+  }
+
+  void add_cpu_rows() const {
+    add<float>(24, "floats", {0, 256, Spread::random, 2, true});
+    add<float>(24, "floats", {0, 4096, Spread::random, 2, true});
+    add<float>(24, "floats", {0, 4096, Spread::constant, 0});
+    add<float>(24, "floats", {0, 1 << 16, Spread::random, 0});
+    add<std::uint8_t>(24, "u8", {0, 256, Spread::random, 0});
+  }
+
+  void add_all() const {
+    constexpr bool gpu = is_gpu<Exec>;
+    constexpr int log2_n = gpu ? 27 : 23;
+    if constexpr (gpu) {
+      add_gpu_rows();
+    } else {
+      add_cpu_rows();
+    }
+    add<double>(log2_n, "doubles", {0, 1024, Spread::random, 0});
+    add<double, Binned::by_edges>(log2_n, "doubles", {0, 200, Spread::random, gpu ? 1.3 : 0});
+    add<double, Binned::in_a_plane>(log2_n, "points", {0, 64, Spread::random, 0});
+    add<double, Binned::in_a_plane>(log2_n, "points", {0, 512, Spread::random, gpu ? 1.1 : 0});
+    add<std::uint8_t, Binned::pixels>(log2_n, "pixels of 3 bytes", {0, 256, Spread::random, 0});
+    const std::size_t n = plan.scaled(log2_n);
+    FamilyRows<Exec>{plan, "histogram"}.template add<RangeWork<Exec>>("find_bins of " + Plan::describe(n) + " doubles",
+                                                                      n, n);
+  }
+};
 
 }  // namespace
 
 void add_histogram_rows(Plan& plan) {
-  for_each_timed_space([&](auto exec) {
-    using Exec = decltype(exec);
-    if constexpr (is_gpu<Exec>) {
-      add_histogram_row<Exec, std::uint8_t>(plan, {plan.scaled(30), 256, Spread::random, 1.0, true});
-      add_histogram_row<Exec, std::uint8_t>(plan, {plan.scaled(30), 256, Spread::constant, 1.0, true});
-      add_histogram_row<Exec, float>(plan, {plan.scaled(28), 256, Spread::random, 0.9, true});
-      add_histogram_row<Exec, float>(plan, {plan.scaled(28), 4096, Spread::random, 7, true});
-      add_histogram_row<Exec, float>(plan, {plan.scaled(28), 4096, Spread::constant, 1.7, true});
-      add_histogram_row<Exec, std::uint16_t>(plan, {plan.scaled(29), 65536, Spread::random, 3});
-      for (const int bins : {1 << 16, 1 << 20}) {
-        for (const Spread spread : {Spread::random, Spread::constant, Spread::zipf, Spread::sorted, Spread::picture}) {
-          add_histogram_row<Exec, float>(plan, {plan.scaled(28), bins, spread, spread == Spread::random ? 5.0 : 0.0});
-        }
-      }
-    } else {
-      add_histogram_row<Exec, float>(plan, {plan.scaled(24), 256, Spread::random, 2, true});
-      add_histogram_row<Exec, float>(plan, {plan.scaled(24), 4096, Spread::random, 2, true});
-      add_histogram_row<Exec, float>(plan, {plan.scaled(24), 4096, Spread::constant, 0});
-    }
-    const std::size_t n = plan.scaled(is_gpu<Exec> ? 28 : 24);
-    plan.rows.push_back({"histogram", false, Exec::name(),
-                         "exact weights of " + Plan::describe(n) + " floats, 256 bins",
-                         [n] { return contest_of<WeightedWork<Exec>>(n); }});
-  });
+  for_each_timed_space([&](auto exec) { HistogramRows<decltype(exec)>{plan}.add_all(); });
 }
 
 }  // namespace tessel::bench

@@ -4,165 +4,31 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <chrono>
+#include <cerrno>
 #include <cmath>
-#include <iomanip>
+#include <fstream>
 #include <iostream>
-#include <optional>
 #include <set>
+#include <system_error>
 
-#include "bench/row.hpp"
+#include "bench/measurement.hpp"
 
 namespace tessel::bench {
 namespace {
 
-/// A row's contest while it runs, and its times afterwards.
-class Measurement {
- public:
-  Measurement(Row row, int rounds, bool tessel_only) : row_(std::move(row)), rounds_(rounds), alone_(tessel_only) {}
-
-  /// One of Google Benchmark's repetitions: a round in which each contender runs once. Tessel's time is the
-  /// benchmark's, and the baselines' are its counters.
-  void run_round(benchmark::State& state) {
-    if (!contest_) {
-      start();
-    }
-    for ([[maybe_unused]] auto iteration : state) {
-      ++rounds_done_;
-      for (std::size_t i = 0; i < results_.size(); ++i) {
-        results_[i].ms.push_back(time_ms(contest_->contenders[i]));
-        if (const auto& stages = contest_->contenders[i].stages) {
-          results_[i].stages.push_back(stages());
-        }
-        results_[i].right = contest_->verify() && results_[i].right;
-        if (i > 0) {
-          state.counters[results_[i].name + " ms"] = results_[i].ms.back();
-        }
-      }
-      state.SetIterationTime(results_[0].ms.back() / 1e3);
-    }
-    if (rounds_done_ == rounds_) {
-      contest_.reset();
-    }
-  }
-
-  [[nodiscard]] std::string name() const { return row_.family + "/" + row_.space + "/" + row_.work; }
-  [[nodiscard]] bool all_right() const {
-    return std::all_of(results_.begin(), results_.end(), [](const Result& result) { return result.right; });
-  }
-
-  static void print_heading() {
-    std::cout << "\nMedian times. The ratio is the baseline's time over Tessel's.\n";
-    print_cells("work", "space", "Tessel ms", "baseline", "its ms", "ratio", "target", "");
-  }
-
-  void print() const {
-    if (results_.size() == 1) {
-      print_cells(row_.work, row_.space, fixed(median(results_[0]), 3), alone_ ? "" : "none found", "", "", "",
-                  all_right() ? "" : "WRONG OUTPUT");
-    }
-    for (std::size_t i = 1; i < results_.size(); ++i) {
-      const Result& baseline = results_[i];
-      const double ratio = median(baseline) / median(results_[0]);
-      const char* const remark =
-          !baseline.right || !results_[0].right ? "WRONG OUTPUT" : (ratio < baseline.target ? "short" : "");
-      print_cells(row_.work, row_.space, fixed(median(results_[0]), 3), baseline.name, fixed(median(baseline), 3),
-                  fixed(ratio, 2), baseline.target > 0 ? fixed(baseline.target, 2) : "", remark);
-      print_stages(baseline);
-    }
-  }
-
- private:
-  struct Result {
-    std::string name;
-    double target;
-    std::vector<double> ms = {};
-    bool right = true;
-    /// Those of each round.
-    std::vector<std::vector<Stage>> stages = {};
-  };
-
-  void print_stages(const Result& baseline) const {
-    for (std::size_t stage = 0; !baseline.stages.empty() && stage < baseline.stages[0].size(); ++stage) {
-      const auto median_of = [stage](const Result& result) {
-        std::vector<double> ms;
-        for (const std::vector<Stage>& round : result.stages) {
-          ms.push_back(round[stage].ms);
-        }
-        return median(ms);
-      };
-      print_cells("  " + baseline.stages[0][stage].name, "", fixed(median_of(results_[0]), 3), "",
-                  fixed(median_of(baseline), 3), "", "", "");
-    }
-  }
-
-  /// Allocates the work, and runs everyone once so that workspaces and code are warm.
-  void start() {
-    contest_ = row_.make();
-    while (alone_ && contest_->contenders.size() > 1) {
-      contest_->contenders.pop_back();
-    }
-    results_.clear();
-    for (const Contender& contender : contest_->contenders) {
-      time_ms(contender);
-      results_.push_back({contender.name, contender.target});
-    }
-  }
-
-  double time_ms(const Contender& contender) {
-    contest_->prepare(rounds_done_);
-    if (contender.before) {
-      contender.before();
-    }
-    flush_cache(row_.space);
-    fence();
-    const auto start = std::chrono::steady_clock::now();
-    contender.run();
-    fence();
-    const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
-    if (contender.after) {
-      contender.after();
-    }
-    return time.count();
-  }
-
-  static double median(std::vector<double> ms) {
-    std::sort(ms.begin(), ms.end());
-    return (ms[(ms.size() - 1) / 2] + ms[ms.size() / 2]) / 2;
-  }
-  static double median(const Result& result) { return median(result.ms); }
-
-  static std::string fixed(double value, int decimals) {
-    std::ostringstream text;
-    text << std::fixed << std::setprecision(decimals) << value;
-    return text.str();
-  }
-
-  static void print_cells(const std::string& work, const std::string& space, const std::string& ours,
-                          const std::string& baseline, const std::string& theirs, const std::string& ratio,
-                          const std::string& target, const char* remark) {
-    std::cout << std::left << std::setw(72) << work << std::setw(7) << space << std::right << std::setw(10) << ours
-              << "  " << std::left << std::setw(21) << baseline << std::right << std::setw(9) << theirs << std::setw(7)
-              << ratio << std::setw(7) << target << ' ' << remark << '\n';
-  }
-
-  Row row_;
-  int rounds_;
-  bool alone_;
-  int rounds_done_ = 0;
-  std::optional<Contest> contest_;
-  std::vector<Result> results_;
-};
+/// A sweep's rows have at least this many elements.
+constexpr std::size_t least_swept_size = 100;
 
 /// Each row at all scales in turn. Where two scales give the same work, it is there once.
-std::vector<Row> rows_at(const std::vector<double>& scales) {
+std::vector<Row> rows_at(const std::vector<double>& scales, std::size_t least_size) {
   std::vector<Plan> plans;
   for (const double scale : scales) {
     Plan& plan = plans.emplace_back(Plan{scale, {}});
     for (const auto add_rows :
-         {add_sort_rows, add_histogram_rows, add_sum_rows, add_scan_rows, add_segment_rows, add_particle_rows,
-          add_pic_rows, add_dense_rows, add_banded_rows, add_tridiagonal_rows, add_block_tridiagonal_rows,
-          add_in_kernel_rows, add_select_rows, add_math_rows, add_queue_rows}) {
+         {add_sort_rows, add_histogram_rows, add_weighted_rows, add_sum_rows, add_scan_rows, add_segment_rows,
+          add_particle_rows, add_pic_rows, add_dense_rows, add_banded_rows, add_tridiagonal_rows,
+          add_block_tridiagonal_rows, add_in_kernel_rows, add_random_rows, add_select_rows, add_math_rows,
+          add_queue_rows}) {
       add_rows(plan);
     }
   }
@@ -170,18 +36,85 @@ std::vector<Row> rows_at(const std::vector<double>& scales) {
   std::set<std::string> seen;
   for (std::size_t i = 0; i < plans[0].rows.size(); ++i) {
     for (const Plan& plan : plans) {
-      if (seen.insert(plan.rows.at(i).space + plan.rows.at(i).work).second) {
-        rows.push_back(plan.rows[i]);
+      if (const Row& row = plan.rows.at(i); row.size >= least_size && seen.insert(row.space + row.work).second) {
+        rows.push_back(row);
+        rows.back().series = plans[0].rows[i].work;
+        rows.back().scale = plan.scale;
       }
     }
   }
   return rows;
 }
 
+/// Each of Google Benchmark's repetitions is a round. Tessel's time is the benchmark's, and the baselines' are its
+/// counters.
+void run_all(std::vector<Measurement>& measurements, int rounds) {
+  for (Measurement& measurement : measurements) {
+    const auto round = [&measurement](benchmark::State& state) {
+      for ([[maybe_unused]] auto iteration : state) {
+        const std::vector<Measurement::Result>& results = measurement.run_round();
+        state.SetIterationTime(results[0].ms.back() / 1e3);
+        for (std::size_t i = 1; i < results.size(); ++i) {
+          state.counters[results[i].name + " ms"] = results[i].ms.back();
+        }
+      }
+    };
+    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): Google Benchmark keeps what is registered
+    benchmark::RegisterBenchmark(measurement.name().c_str(), round)
+        ->UseManualTime()
+        ->Iterations(1)
+        ->Repetitions(rounds)
+        ->DisplayAggregatesOnly()
+        ->Unit(benchmark::kMillisecond);
+  }
+  benchmark::RunSpecifiedBenchmarks();
+}
+
+/// A line for each public call that Tessel's side of a row makes while it is timed.
+void print_calls(const Row& row) {
+  const Contest contest = row.make();
+  const Contender& ours = contest.contenders[0];
+  contest.prepare(0);
+  if (ours.before) {
+    ours.before();
+  }
+  for (const std::string& call : calls_made_by(ours.run)) {
+    std::cout << call << '\t' << row.space << '\t' << row.work << '\n';
+  }
+}
+
+/// Those of the family and the space, where these are not empty.
+std::vector<Row> chosen(const std::vector<Row>& rows, const std::string& family, const std::string& space) {
+  std::vector<Row> kept;
+  std::set<std::string> families{"core"};
+  for (const Row& row : rows) {
+    families.insert(row.family);
+    if ((family.empty() || family == row.family || (family == "core" && row.core)) &&
+        (space.empty() || strcasecmp(space.c_str(), row.space.c_str()) == 0)) {
+      kept.push_back(row);
+    }
+  }
+  if (!family.empty() && families.count(family) == 0) {
+    throw std::invalid_argument("--family: " + CLI::IsMember(families)(family));
+  }
+  if (kept.empty()) {
+    throw std::invalid_argument("this build times nothing on '" + space + "'");
+  }
+  return kept;
+}
+
+void require_written(std::ofstream& file, const std::string& path) {
+  if (!file.flush()) {
+    throw std::system_error(errno, std::generic_category(), "cannot write " + path);
+  }
+}
+
 int run(int argc, char** argv) {
   std::vector<double> scales{1};
   bool sweep = false;
   bool tessel_only = false;
+  bool list_calls = false;
+  std::string csv_path;
   std::string family;
   std::string space;
   int rounds = 9;
@@ -193,43 +126,42 @@ int run(int argc, char** argv) {
   app.add_option("--rounds", rounds, "Timed runs of each contender")->check(CLI::Range(5, 1000))->capture_default_str();
   CLI::Option* const scale = app.add_option("--scale", scales, "Multiply the number of elements by each of these")
                                  ->check(CLI::Range(1e-7, 1.9));
-  app.add_flag("--sweep", sweep, "Scale by each power of a third, from 2^28 elements down to under 100")
+  app.add_flag("--sweep", sweep, "Scale by each power of a third, down to 100 elements")
       ->excludes(scale);
   app.add_flag("--no-rivals", tessel_only, "Time Tessel alone, with no baseline");
+  app.add_option("--csv", csv_path, "Also write each row, with its quickest baseline, to this file");
+  app.add_flag("--calls", list_calls, "List the public calls that each row times, and time nothing");
   CLI11_PARSE(app, argc, argv);
 
-  while (sweep && std::ldexp(scales.back(), 28) >= 100) {
+  while (sweep && std::ldexp(scales.back(), 30) >= least_swept_size) {
     scales.push_back(scales.back() / 3);
   }
+  const std::vector<Row> rows = chosen(rows_at(scales, sweep ? least_swept_size : 0), family, space);
+  if (list_calls) {
+    std::for_each(rows.begin(), rows.end(), print_calls);
+    return 0;
+  }
+  std::ofstream csv;
+  if (!csv_path.empty()) {
+    csv.open(csv_path);
+    Measurement::write_csv_heading(csv);
+    require_written(csv, csv_path);
+  }
   std::vector<Measurement> measurements;
-  std::set<std::string> families{"core"};
-  for (const Row& row : rows_at(scales)) {
-    families.insert(row.family);
-    if ((family.empty() || family == row.family || (family == "core" && row.core)) &&
-        (space.empty() || strcasecmp(space.c_str(), row.space.c_str()) == 0)) {
-      measurements.emplace_back(row, rounds, tessel_only);
-    }
+  measurements.reserve(rows.size());
+  for (const Row& row : rows) {
+    measurements.emplace_back(row, rounds, tessel_only);
   }
-  if (!family.empty() && families.count(family) == 0) {
-    throw std::invalid_argument("--family: " + CLI::IsMember(families)(family));
-  }
-  if (measurements.empty()) {
-    throw std::invalid_argument("this build times nothing on '" + space + "'");
-  }
-  for (Measurement& measurement : measurements) {
-    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): Google Benchmark keeps what is registered
-    benchmark::RegisterBenchmark(measurement.name().c_str(),
-                                 [&](benchmark::State& state) { measurement.run_round(state); })
-        ->UseManualTime()
-        ->Iterations(1)
-        ->Repetitions(rounds)
-        ->DisplayAggregatesOnly()
-        ->Unit(benchmark::kMillisecond);
-  }
-  benchmark::RunSpecifiedBenchmarks();
+  run_all(measurements, rounds);
 
   Measurement::print_heading();
   std::for_each(measurements.begin(), measurements.end(), std::mem_fn(&Measurement::print));
+  if (csv.is_open()) {
+    for (const Measurement& measurement : measurements) {
+      measurement.write_csv(csv);
+    }
+    require_written(csv, csv_path);
+  }
   return std::all_of(measurements.begin(), measurements.end(), std::mem_fn(&Measurement::all_right)) ? 0 : 1;
 }
 

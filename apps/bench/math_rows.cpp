@@ -233,8 +233,7 @@ struct MathRows {
 
   template <class Work>
   void add(const std::string& before, const char* after) {
-    plan.rows.push_back({"math", false, Exec::name(), before + Plan::describe(count) + after,
-                         [n = count] { return contest_of<Work>(n); }});
+    FamilyRows<Exec>{plan, "math"}.template add<Work>(before + Plan::describe(count) + after, count, count);
   }
 
   template <Function F>

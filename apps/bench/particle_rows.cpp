@@ -279,6 +279,7 @@ class DepositWork {
 void add_particle_rows(Plan& plan) {
   for_each_timed_space([&](auto exec) {
     using Exec = decltype(exec);
+    const FamilyRows<Exec> rows{plan, "particle"};
     // The cells are scaled too, so that each keeps its number of particles.
     const auto placing = [&](int log2_n, int side, double moved) {
       return Placing{static_cast<std::int64_t>(plan.scaled(log2_n)),
@@ -287,16 +288,12 @@ void add_particle_rows(Plan& plan) {
     const auto grid_of = [](const Placing& p) { return std::to_string(p.side) + "^3"; };
     const auto bin = [&](const Placing& p, bool only_gather, double target) {
       const std::string moved = p.moved == 1 ? "all" : std::to_string(std::lround(100 * p.moved)) + "%";
-      add_step_row<BinningWork<Exec>>(plan, exec,
-                                      (only_gather ? "Gather " : "Bin ") + Plan::describe(p.n) + " rows of 7, " +
-                                          grid_of(p) + " cells, " + moved + " moved",
-                                      p, only_gather, target);
+      rows.template add<BinningWork<Exec>>((only_gather ? "Gather " : "Bin ") + Plan::describe(p.n) + " rows of 7, " +
+                                          grid_of(p) + " cells, " + moved + " moved", p.n, p, only_gather, target);
     };
     const auto deposit = [&](const Placing& p, double target) {
-      add_step_row<DepositWork<Exec>>(plan, exec,
-                                      "Deposit " + Plan::describe(p.n) + " particles on " + grid_of(p) +
-                                          (p.moved == 1 ? ", in no order" : ", in order"),
-                                      p, target);
+      rows.template add<DepositWork<Exec>>("Deposit " + Plan::describe(p.n) + " particles on " + grid_of(p) +
+                                          (p.moved == 1 ? ", in no order" : ", in order"), p.n, p, target);
     };
     if constexpr (is_gpu<Exec>) {
       bin(placing(26, 128, 0.05), false, 1.2);

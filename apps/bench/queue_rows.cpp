@@ -52,11 +52,10 @@ void add_queue_rows(Plan& plan) {
     using Exec = decltype(exec);
     const auto side = static_cast<std::size_t>(std::ceil((is_gpu<Exec> ? 8192 : 512) * std::sqrt(plan.scale)));
     const std::string work = "Mandelbrot " + std::to_string(side) + " x " + std::to_string(side) + ", 4096 iterations";
-    plan.rows.push_back(
-        {"queue", false, Exec::name(), work, [side] { return contest_of<MandelbrotWork<Exec>>(side, 4096); }});
+    const FamilyRows<Exec> rows{plan, "queue"};
+    rows.template add<MandelbrotWork<Exec>>(work, side * side, side, 4096);
     const std::size_t nodes = plan.scaled(22);
-    plan.rows.push_back({"queue", false, Exec::name(), "a lopsided tree of " + Plan::describe(nodes) + " small tasks",
-                         [nodes] { return contest_of<TreeWork<Exec>>(nodes); }});
+    rows.template add<TreeWork<Exec>>("a lopsided tree of " + Plan::describe(nodes) + " small tasks", nodes, nodes);
   });
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,7 +19,7 @@ struct Stage {
 struct Contender {
   std::string name;
   std::function<void()> run;
-  /// The least that this baseline's time over Tessel's should be; 0 if there is no target.
+  /// The least that this baseline's time over Tessel's should be near the row's full size; 0 if that is the floor.
   double target = 0;
   /// If set, these are not timed. They put the input in the form that the contender takes, and its output back.
   std::function<void()> before = {};
@@ -43,7 +44,12 @@ struct Row {
   bool core;
   std::string space;
   std::string work;
+  /// The elements that it works on: keys, terms, particles, or a matrix's entries.
+  std::size_t size;
   std::function<Contest()> make;
+  /// Its work at the first of the run's scales, and its own scale.
+  std::string series = {};
+  double scale = 1;
 };
 
 /// The rows, as each family adds them.
@@ -59,6 +65,7 @@ struct Plan {
 
 void add_sort_rows(Plan& plan);
 void add_histogram_rows(Plan& plan);
+void add_weighted_rows(Plan& plan);
 void add_sum_rows(Plan& plan);
 void add_scan_rows(Plan& plan);
 void add_segment_rows(Plan& plan);
@@ -69,6 +76,7 @@ void add_banded_rows(Plan& plan);
 void add_tridiagonal_rows(Plan& plan);
 void add_block_tridiagonal_rows(Plan& plan);
 void add_in_kernel_rows(Plan& plan);
+void add_random_rows(Plan& plan);
 void add_select_rows(Plan& plan);
 void add_math_rows(Plan& plan);
 void add_queue_rows(Plan& plan);
@@ -77,6 +85,8 @@ void add_queue_rows(Plan& plan);
 void fence();
 /// On a GPU, pushes the input out of the cache, so that no run gains or loses by what `prepare` left there.
 void flush_cache(const std::string& space);
+/// The outermost profiling regions that `run` opens, which are the public calls that it makes.
+std::set<std::string> calls_made_by(const std::function<void()>& run);
 /// Returns body(), with Kokkos initialised meanwhile. Kokkos takes its own flags from the arguments.
 int with_kokkos(int& argc, char** argv, const std::function<int()>& body);
 

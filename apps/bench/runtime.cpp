@@ -1,6 +1,7 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "bench/row.hpp"
 #include "bench/spaces.hpp"
@@ -39,6 +40,23 @@ void flush_cache(const std::string& space) {
   std::int64_t total = 0;
   Kokkos::parallel_reduce(
       "flush", Range<Device>(0, words), KOKKOS_LAMBDA(std::int64_t i, std::int64_t & sum) { sum += buffer(i); }, total);
+}
+
+std::set<std::string> calls_made_by(const std::function<void()>& run) {
+  namespace tools = Kokkos::Tools::Experimental;
+  static std::set<std::string> calls;
+  static int depth = 0;
+  const tools::EventSet before = tools::get_callbacks();
+  tools::set_push_region_callback([](const char* name) {
+    if (depth++ == 0) {
+      calls.insert(name);
+    }
+  });
+  tools::set_pop_region_callback([] { --depth; });
+  run();
+  tools::set_callbacks(before);
+  fence();
+  return std::exchange(calls, {});
 }
 
 int with_kokkos(int& argc, char** argv, const std::function<int()>& body) {

@@ -164,15 +164,16 @@ class SelectionWork {
 void add_scan_rows(Plan& plan) {
   for_each_timed_space([&](auto exec) {
     using Exec = decltype(exec);
+    const FamilyRows<Exec> rows{plan, "scan"};
     const std::size_t n = plan.scaled(is_gpu<Exec> ? 28 : 22);
     const std::string size = Plan::describe(n);
-    add_step_row<ScanWork<Exec, int>>(plan, exec, "Scan of " + size + " i32", n, 1.0);
-    add_step_row<ScanWork<Exec, float>>(plan, exec, "Scan of " + size + " floats", n, 0.9);
-    add_step_row<ScanWork<Exec, double>>(plan, exec, "Scan of " + size + " doubles", n, 0.95);
+    rows.template add<ScanWork<Exec, int>>("Scan of " + size + " i32", n, n, 1.0);
+    rows.template add<ScanWork<Exec, float>>("Scan of " + size + " floats", n, n, 0.9);
+    rows.template add<ScanWork<Exec, double>>("Scan of " + size + " doubles", n, n, 0.95);
     const std::string half = " of half of " + size + " doubles";
-    add_step_row<SelectionWork<Exec>>(plan, exec, "copy_if" + half, n, Selected::values, 1.0);
-    add_step_row<SelectionWork<Exec>>(plan, exec, "find_all" + half, n, Selected::indices, 0.9);
-    add_step_row<SelectionWork<Exec>>(plan, exec, "remove_if" + half, n, Selected::in_place, 0.9);
+    rows.template add<SelectionWork<Exec>>("copy_if" + half, n, n, Selected::values, 1.0);
+    rows.template add<SelectionWork<Exec>>("find_all" + half, n, n, Selected::indices, 0.9);
+    rows.template add<SelectionWork<Exec>>("remove_if" + half, n, n, Selected::in_place, 0.9);
   });
 }
 

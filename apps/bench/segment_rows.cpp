@@ -200,10 +200,11 @@ class SegmentWork {
 void add_segment_rows(Plan& plan) {
   for_each_timed_space([&](auto exec) {
     using Exec = decltype(exec);
+    const FamilyRows<Exec> rows{plan, "sum"};
     const auto add = [&](const std::string& call, int log2_n, const std::string& shape, int mean, Lengths lengths,
                          Reduced how, double gpu_target) {
       const std::size_t n = plan.scaled(is_gpu<Exec> ? log2_n : 22);
-      add_step_row<SegmentWork<Exec>>(plan, exec, call + " of " + Plan::describe(n) + " doubles in " + shape, n, mean,
+      rows.template add<SegmentWork<Exec>>(call + " of " + Plan::describe(n) + " doubles in " + shape, n, n, mean,
                                       lengths, how, is_gpu<Exec> ? gpu_target : 0.9);
     };
     add("Sums", 28, "segments of 16", 16, Lengths::equal, Reduced::by_offsets, 1.1);

@@ -35,16 +35,24 @@ class SelectWork {
     const auto winners = winners_;
     const auto pool = pool_;
     const auto population = static_cast<std::uint32_t>(fitness.size());
+    const auto count = static_cast<std::int64_t>(winners.size());
+    // Where that leaves enough threads, several tournaments share the cost of taking a generator from the pool.
+    const std::int64_t threads = std::max(std::min<std::int64_t>(count, Exec().concurrency()), count / 16);
+    const std::int64_t each = (count + threads - 1) / threads;
     Kokkos::parallel_for(
-        "pool tournaments", Range<Exec>(0, winners.size()), KOKKOS_LAMBDA(std::int64_t i) {
+        "pool tournaments", Range<Exec>(0, threads), KOKKOS_LAMBDA(std::int64_t thread) {
           auto generator = pool.get_state();
-          std::uint32_t best = generator.urand(population);
-          for (int draw = 1; draw < size; ++draw) {
-            const std::uint32_t other = generator.urand(population);
-            best = fitness(other) > fitness(best) ? other : best;
+          for (std::int64_t turn = 0; turn < each; ++turn) {
+            std::uint32_t best = generator.urand(population);
+            for (int draw = 1; draw < size; ++draw) {
+              const std::uint32_t other = generator.urand(population);
+              best = fitness(other) > fitness(best) ? other : best;
+            }
+            if (const std::int64_t i = is_gpu<Exec> ? turn * threads + thread : thread * each + turn; i < count) {
+              winners(i) = static_cast<int>(best);
+            }
           }
           pool.free_state(generator);
-          winners(i) = static_cast<int>(best);
         });
   }
 
@@ -53,7 +61,7 @@ class SelectWork {
              [this] {
                tournament_select(context_, fitness_, winners_, {size, 1, seed_});
              }},
-            {"Kokkos's random pool", [this] { select_with_pool(); }, is_gpu<Exec> ? 1.3 : 1.0}};
+            {"Kokkos's random pool", [this] { select_with_pool(); }}};
   }
 
  private:
@@ -69,9 +77,9 @@ void add_select_rows(Plan& plan) {
   const std::size_t count = plan.scaled(24);
   for_each_timed_space([&](auto exec) {
     using Exec = decltype(exec);
-    plan.rows.push_back({"select", false, Exec::name(),
+    FamilyRows<Exec>{plan, "select"}.template add<SelectWork<Exec>>(
                          Plan::describe(count) + " winners from " + Plan::describe(population) + ", size 4",
-                         [population, count] { return contest_of<SelectWork<Exec>>(population, count); }});
+                         count, population, count);
   });
 }
 

@@ -11,7 +11,7 @@
 namespace tessel::bench {
 
 /// `skewed` keys have each bit set with probability 1/16. `clustered` ones are random, but for one in a thousand that
-/// share their upper half. Doubles are always uniform in [0, 1).
+/// share their upper half. Reals are always uniform in [0, 1).
 enum class Keys { random, sixteen_bits, sorted, skewed, clustered };
 
 /// Keys in segments, with their first positions as values if there are `pairs`.
@@ -32,6 +32,16 @@ class SortData {
   /// Each segment has the rows that it had, in order. If `stable`, equal keys have ascending values.
   [[nodiscard]] bool verify(bool stable) const { return inspect(true, stable) == checksum_; }
 
+  /// Completes an argsort.
+  void put_keys_in_order_of_values() const {
+    const Kokkos::View<Key*, Exec> given("given", keys.size());
+    Kokkos::deep_copy(given, keys);
+    const auto sorted = keys;
+    const auto order = values;
+    Kokkos::parallel_for(
+        "order", Range<Exec>(0, keys.size()), KOKKOS_LAMBDA(std::int64_t i) { sorted(i) = given(order(i)); });
+  }
+
   Kokkos::View<Key*, Exec> keys;
   Kokkos::View<std::uint32_t*, Exec> values;
   app::Vector<int, Exec> offsets;
@@ -48,7 +58,7 @@ class SortData {
       word &= pattern == Keys::sixteen_bits ? 0xffff : ~std::uint64_t{0};
       word &= pattern == Keys::skewed ? random.bits() & random.bits() & random.bits() : ~std::uint64_t{0};
       word >>= pattern == Keys::clustered && random.below(1000) == 0 ? 32 : 0;
-      keys(i) = std::is_same_v<Key, double> ? static_cast<Key>(random.uniform<double>()) : static_cast<Key>(word);
+      keys(i) = std::is_floating_point_v<Key> ? static_cast<Key>(random.uniform<double>()) : static_cast<Key>(word);
       if (values.size() > 0) {
         values(i) = static_cast<std::uint32_t>(i);
       }

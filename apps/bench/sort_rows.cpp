@@ -1,5 +1,6 @@
 #include <Kokkos_Sort.hpp>
 #include <algorithm>
+#include <numeric>
 #include <tessel/sort.hpp>
 
 #include "bench/baselines.hpp"
@@ -7,7 +8,7 @@
 
 namespace tessel::bench {
 
-enum class SortKind { keys, pairs, comparator, segments };
+enum class SortKind { keys, pairs, order, comparator, segmented_keys, segmented_pairs };
 
 struct SortCase {
   std::size_t n;
@@ -24,11 +25,15 @@ struct LessThan {
   KOKKOS_INLINE_FUNCTION bool operator()(std::uint64_t a, std::uint64_t b) const { return a < b; }
 };
 
+constexpr bool is_segmented(SortKind kind) {
+  return kind == SortKind::segmented_keys || kind == SortKind::segmented_pairs;
+}
+
 inline std::vector<int> segment_offsets(SortKind kind, const SortCase& work) {
   std::vector<int> offsets{0};
   for (Random random(1, 0); static_cast<std::size_t>(offsets.back()) < work.n;) {
     const double drawn = work.length > 0 ? work.length : std::min(4 / (1 - random.uniform<double>()), 0x1p22);
-    const std::size_t length = kind == SortKind::segments ? static_cast<std::size_t>(drawn) : work.n;
+    const std::size_t length = is_segmented(kind) ? static_cast<std::size_t>(drawn) : work.n;
     offsets.push_back(static_cast<int>(std::min(offsets.back() + length, work.n)));
   }
   return offsets;
@@ -36,7 +41,7 @@ inline std::vector<int> segment_offsets(SortKind kind, const SortCase& work) {
 
 template <class Exec, class Key, SortKind Kind>
 class SortWork {
-  static constexpr bool pairs = Kind == SortKind::pairs || Kind == SortKind::segments;
+  static constexpr bool pairs = Kind == SortKind::pairs || Kind == SortKind::order || Kind == SortKind::segmented_pairs;
 
  public:
   explicit SortWork(const SortCase& work) : case_(work), data_(segment_offsets(Kind, work), pairs, work.pattern) {}
@@ -46,7 +51,12 @@ class SortWork {
     stable_ = true;
   }
 
-  [[nodiscard]] bool verify() const { return data_.verify(stable_); }
+  [[nodiscard]] bool verify() const {
+    if constexpr (Kind == SortKind::order) {
+      data_.put_keys_in_order_of_values();
+    }
+    return data_.verify(stable_);
+  }
 
   std::vector<Contender> contenders() {
     std::vector<Contender> all{{"Tessel", [this] { run_tessel(); }}};
@@ -55,7 +65,7 @@ class SortWork {
     } else if constexpr (!is_gpu<Exec>) {
       add_host_baseline(all);
     }
-    if constexpr (Kind == SortKind::keys && sizeof(Key) == 4) {
+    if constexpr (Kind == SortKind::keys && std::is_same_v<Key, std::uint32_t>) {
       if (case_.core) {
         all.push_back({"Kokkos::sort", [this] { Kokkos::sort(data_.keys); }, is_gpu<Exec> ? 0.0 : 15.0});
       }
@@ -78,6 +88,10 @@ class SortWork {
       tessel::sort_by_key(context_, data_.keys, data_.values);
     } else if constexpr (Kind == SortKind::comparator) {
       tessel::sort(context_, data_.keys, LessThan());
+    } else if constexpr (Kind == SortKind::order) {
+      argsort(context_, data_.keys, data_.values);
+    } else if constexpr (Kind == SortKind::segmented_keys) {
+      segmented_sort(context_, data_.offsets, data_.keys);
     } else {
       segmented_sort_by_key(context_, data_.offsets, data_.keys, data_.values);
     }
@@ -87,12 +101,48 @@ class SortWork {
     const RawRows<Key> rows{data_.keys.data(), pairs ? data_.values.data() : nullptr, case_.n};
     if constexpr (Kind == SortKind::comparator) {
       return {"CUB merge sort", cub_merge_sort(rows.keys, rows.n), case_.target};
-    } else if constexpr (Kind == SortKind::segments) {
+    } else if constexpr (Kind == SortKind::order) {
+      return {"CUB radix sort", cub_argsort(rows), case_.target};
+    } else if constexpr (is_segmented(Kind)) {
       const BufferedSort call = cub_segmented_sort(rows, data_.offsets.data(), data_.offsets.size() - 1);
       return {"CUB segmented sort", call.sort, case_.target, {}, call.bring_home};
     } else {
-      const BufferedSort call = cub_sort(rows);
+      const BufferedSort call = cub_sort(rows, case_.pattern == Keys::sixteen_bits ? 16 : 8 * sizeof(Key));
       return {"CUB radix sort", call.sort, case_.target, {}, call.bring_home};
+    }
+  }
+
+  void order_rows() const {
+    std::uint32_t* const rows = data_.values.data();
+    std::iota(rows, rows + case_.n, 0);
+    std::stable_sort(rows, rows + case_.n, [keys = data_.keys.data()](auto a, auto b) { return keys[a] < keys[b]; });
+  }
+
+  /// A pair goes as one word. Its value is its first place, so that is stable.
+  void sort_each_segment() {
+    Kokkos::parallel_for("sort", Range<Exec>(0, data_.offsets.size() - 1), [this](std::int64_t segment) {
+      const int begin = data_.offsets(segment);
+      const int end = data_.offsets(segment + 1);
+      if constexpr (pairs) {
+        pack(begin, end);
+        std::sort(packed_.begin() + begin, packed_.begin() + end);
+        unpack(begin, end);
+      } else {
+        std::sort(data_.keys.data() + begin, data_.keys.data() + end);
+      }
+    });
+  }
+
+  void pack(std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) {
+      packed_[i] = std::uint64_t{data_.keys(i)} << 32 | data_.values(i);
+    }
+  }
+
+  void unpack(std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) {
+      data_.keys(i) = static_cast<Key>(packed_[i] >> 32);
+      data_.values(i) = static_cast<std::uint32_t>(packed_[i]);
     }
   }
 
@@ -101,21 +151,15 @@ class SortWork {
       all.push_back({"vqsort, one thread", vqsort(data_.keys.data(), case_.n), case_.target});
     } else if constexpr (Kind == SortKind::comparator && has_gnu_parallel) {
       all.push_back({"parallel stable_sort", gnu_parallel_stable_sort(data_.keys.data(), case_.n), case_.target});
+    } else if constexpr (Kind == SortKind::order) {
+      all.push_back({"stable_sort of rows", [this] { order_rows(); }, case_.target});
+    } else if constexpr (is_segmented(Kind)) {
+      packed_.resize(pairs ? case_.n : 0);
+      all.push_back({"std::sort of each", [this] { sort_each_segment(); }, case_.target});
     } else if constexpr (Kind == SortKind::pairs && has_ips4o) {
       packed_.resize(case_.n);
-      const auto pack = [this] {
-        stable_ = false;
-        for (std::size_t i = 0; i < case_.n; ++i) {
-          packed_[i] = std::uint64_t{data_.keys(i)} << 32 | data_.values(i);
-        }
-      };
-      const auto unpack = [this] {
-        for (std::size_t i = 0; i < case_.n; ++i) {
-          data_.keys(i) = static_cast<Key>(packed_[i] >> 32);
-          data_.values(i) = static_cast<std::uint32_t>(packed_[i]);
-        }
-      };
-      all.push_back({"IPS4o, parallel", ips4o_sort_pairs(packed_.data(), case_.n), case_.target, pack, unpack});
+      all.push_back({"IPS4o, parallel", ips4o_sort_pairs(packed_.data(), case_.n), case_.target,
+ [this] { stable_ = false, pack(0, case_.n); }, [this] { unpack(0, case_.n); }});
     }
   }
 
@@ -131,8 +175,8 @@ namespace {
 template <class Exec, class Key, SortKind Kind>
 void add_sort_cases(Plan& plan, const std::vector<SortCase>& cases) {
   for (const SortCase& work : cases) {
-    plan.rows.push_back({"sort", work.core, Exec::name(), "sort " + Plan::describe(work.n) + " " + work.what,
-                         [work] { return contest_of<SortWork<Exec, Key, Kind>>(work); }});
+    const std::string text = (Kind == SortKind::order ? "argsort " : "sort ") + Plan::describe(work.n) + " " + work.what;
+    FamilyRows<Exec>{plan, "sort"}.template add<SortWork<Exec, Key, Kind>>(text, work.n, work).core = work.core;
   }
 }
 
@@ -141,21 +185,21 @@ void add_gpu_sort_rows(Plan& plan) {
   using std::uint32_t;
   using std::uint64_t;
   const std::size_t n = plan.scaled(28);
-  const auto few = static_cast<std::size_t>(std::max(2.0, 18000 * plan.scale));
-  add_sort_cases<Exec, uint32_t, SortKind::keys>(plan, {{n, "random u32", 1.3, Keys::random, 0, true},
-                                                        {few, "random u32", 1.0},
-                                                        {plan.scaled(22), "random u32", 1.0},
-                                                        {n, "u32, already sorted", 6, Keys::sorted},
+  add_sort_cases<Exec, uint32_t, SortKind::keys>(plan, {{n, "random u32", 1.7, Keys::random, 0, true},
+                                                                                                                                                                        {n, "u32, already sorted", 6, Keys::sorted},
                                                         {n, "skewed u32", 0.9, Keys::skewed}});
-  add_sort_cases<Exec, uint32_t, SortKind::pairs>(plan, {{n, "random u32 with u32 values", 1.1, Keys::random, 0, true},
-                                                         {n, "pairs whose keys use 16 bits", 1.5, Keys::sixteen_bits},
-                                                         {n, "skewed pairs", 0.9, Keys::skewed}});
+  add_sort_cases<Exec, uint32_t, SortKind::pairs>(plan, {{n, "random u32 with u32 values", 1.3, Keys::random, 0, true},
+                                                         {plan.scaled(26), "pairs whose keys use 16 bits", 1.15, Keys::sixteen_bits},
+                                                         {n, "skewed pairs", 1.1, Keys::skewed}});
   add_sort_cases<Exec, uint64_t, SortKind::keys>(
       plan,
       {{n, "random u64", 1.6}, {n, "skewed u64", 0.9, Keys::skewed}, {n, "u64 with a cluster", 0.9, Keys::clustered}});
+  add_sort_cases<Exec, float, SortKind::keys>(plan, {{n, "floats in [0, 1)", 0}});
   add_sort_cases<Exec, double, SortKind::keys>(plan, {{n, "doubles in [0, 1)", 1.3}});
+  add_sort_cases<Exec, float, SortKind::order>(plan, {{plan.scaled(26), "floats in [0, 1)", 0}});
+  add_sort_cases<Exec, uint32_t, SortKind::segmented_keys>(plan, {{plan.scaled(26), "u32 in segments of 100", 0, Keys::random, 100}});
   add_sort_cases<Exec, uint64_t, SortKind::comparator>(plan, {{plan.scaled(26), "u64 with a comparator", 1.1}});
-  add_sort_cases<Exec, uint32_t, SortKind::segments>(
+  add_sort_cases<Exec, uint32_t, SortKind::segmented_pairs>(
       plan, {{plan.scaled(26), "u32 pairs in segments of 32", 1.5, Keys::random, 32},
              {plan.scaled(26), "u32 pairs in segments of 1,000", 2.5, Keys::random, 1000},
              {plan.scaled(26), "u32 pairs in segments of 4/U", 5}});
@@ -167,6 +211,11 @@ void add_host_sort_rows(Plan& plan) {
   add_sort_cases<Exec, std::uint32_t, SortKind::keys>(plan, {{n, "random u32", 1.5, Keys::random, 0, true}});
   add_sort_cases<Exec, std::uint32_t, SortKind::pairs>(plan, {{n, "random u32 with u32 values", 1.5}});
   add_sort_cases<Exec, std::uint64_t, SortKind::comparator>(plan, {{n, "u64 with a comparator", 1.5}});
+  add_sort_cases<Exec, std::uint64_t, SortKind::keys>(plan, {{n, "random u64", 0}});
+  add_sort_cases<Exec, double, SortKind::keys>(plan, {{n, "doubles in [0, 1)", 0}});
+  add_sort_cases<Exec, float, SortKind::order>(plan, {{plan.scaled(22), "floats in [0, 1)", 0}});
+  add_sort_cases<Exec, std::uint32_t, SortKind::segmented_keys>(plan, {{plan.scaled(22), "u32 in segments of 100", 0, Keys::random, 100}});
+  add_sort_cases<Exec, std::uint32_t, SortKind::segmented_pairs>(plan, {{plan.scaled(22), "u32 pairs in segments of 32", 0, Keys::random, 32}, {plan.scaled(22), "u32 pairs in segments of 4/U", 0}});
 }
 
 }  // namespace

@@ -59,10 +59,18 @@ Contest contest_of(const Arguments&... arguments) {
   return {[work](std::uint64_t seed) { work->prepare(seed); }, [work] { return work->verify(); }, work->contenders()};
 }
 
-/// Adds a row of the family `step`, whose contest is a Work made from the arguments.
-template <class Work, class Exec, class... Arguments>
-void add_step_row(Plan& plan, const Exec& /*exec*/, const std::string& work, const Arguments&... arguments) {
-  plan.rows.push_back({"step", false, Exec::name(), work, [=] { return contest_of<Work>(arguments...); }});
-}
+/// Adds rows to one family, on one space.
+template <class Exec>
+struct FamilyRows {
+  Plan& plan;
+  const char* family;
+
+  /// The row's contest is a Work made from the arguments.
+  template <class Work, class... Arguments>
+  Row& add(const std::string& work, std::size_t size, const Arguments&... arguments) const {
+    return plan.rows.emplace_back(
+        Row{family, false, Exec::name(), work, size, [=] { return contest_of<Work>(arguments...); }});
+  }
+};
 
 }  // namespace tessel::bench

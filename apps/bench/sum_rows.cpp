@@ -136,23 +136,24 @@ class DigestWork {
 void add_sum_rows(Plan& plan) {
   for_each_timed_space([&](auto exec) {
     using Exec = decltype(exec);
+    const FamilyRows<Exec> rows{plan, "sum"};
     constexpr bool gpu = is_gpu<Exec>;
     const std::size_t n = plan.scaled(gpu ? 28 : 22);
     const std::string size = Plan::describe(n);
     using Doubles = SumWork<Exec, double, Summed::elements>;
-    add_step_row<Doubles>(plan, exec, "Exact sum of " + size + " normal doubles", n, 0.0, gpu ? 0.9 : 0.7);
-    add_step_row<Doubles>(plan, exec, "Exact sum of " + size + " doubles over 30 decades", n, 30.0, gpu ? 0.8 : 0.0);
+    rows.template add<Doubles>("Exact sum of " + size + " normal doubles", n, n, 0.0, gpu ? 0.9 : 0.7);
+    rows.template add<Doubles>("Exact sum of " + size + " doubles over 30 decades", n, n, 30.0, gpu ? 0.8 : 0.0);
     const auto few = static_cast<std::size_t>(std::ceil(100000 * plan.scale));
-    add_step_row<Doubles>(plan, exec, "Exact sum of " + Plan::describe(few) + " normal doubles", few, 0.0,
+    rows.template add<Doubles>("Exact sum of " + Plan::describe(few) + " normal doubles", few, few, 0.0,
                           gpu ? 0.8 : 0.7);
-    add_step_row<SumWork<Exec, float, Summed::elements>>(plan, exec, "Exact sum of " + size + " normal floats", n, 0.0,
+    rows.template add<SumWork<Exec, float, Summed::elements>>("Exact sum of " + size + " normal floats", n, n, 0.0,
                                                          gpu ? 0.9 : 0.7);
-    add_step_row<SumWork<Exec, int, Summed::elements>>(plan, exec, "Sum of " + size + " i32", n, 0.0, gpu ? 0.9 : 0.7);
-    add_step_row<SumWork<Exec, double, Summed::products>>(plan, exec, "Exact dot of " + size + " doubles", n, 0.0,
+    rows.template add<SumWork<Exec, int, Summed::elements>>("Sum of " + size + " i32", n, n, 0.0, gpu ? 0.9 : 0.7);
+    rows.template add<SumWork<Exec, double, Summed::products>>("Exact dot of " + size + " doubles", n, n, 0.0,
                                                           gpu ? 0.95 : 0.7);
-    add_step_row<SumWork<Exec, double, Summed::energies>>(plan, exec, "parallel_sum of " + size + " energies", n, 0.0,
+    rows.template add<SumWork<Exec, double, Summed::energies>>("parallel_sum of " + size + " energies", n, n, 0.0,
                                                           gpu ? 0.95 : 0.4);
-    add_step_row<DigestWork<Exec>>(plan, exec, "Digest of " + size + " doubles", n);
+    rows.template add<DigestWork<Exec>>("Digest of " + size + " doubles", n, n);
   });
 }
 

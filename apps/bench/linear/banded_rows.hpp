@@ -19,6 +19,8 @@ struct BandShape {
   BandCall call;
   Order order = Order::columns;
   int sides = 1;
+
+  [[nodiscard]] std::size_t entries() const { return std::size_t{1} * count * n * (2 * width + 1); }
 };
 
 /// An entry is a function of its place, so a solution can be tested after a baseline has overwritten the matrix.

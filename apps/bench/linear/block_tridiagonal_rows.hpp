@@ -17,6 +17,8 @@ struct BlockShape {
   /// Whether the solve from factors is timed, and not the call that does both.
   bool from_factors;
 
+  [[nodiscard]] std::size_t entries() const { return std::size_t{1} * count * n * 3 * m * m; }
+
   /// Of the band that holds the matrix.
   [[nodiscard]] KOKKOS_INLINE_FUNCTION int width() const { return 2 * m - 1; }
   [[nodiscard]] std::size_t rows() const { return std::size_t{1} * count * n * m; }

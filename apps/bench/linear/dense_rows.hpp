@@ -15,6 +15,8 @@ struct DenseShape {
   /// With none, the factorisation is timed. Otherwise the solve from factors is.
   int sides = 0;
   bool transposed = false;
+
+  [[nodiscard]] std::size_t entries() const { return std::size_t{1} * count * n * n; }
 };
 
 /// Tests each row of each system, in one of its right-hand sides.

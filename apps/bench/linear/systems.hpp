@@ -118,9 +118,9 @@ void for_each_scalar_and_space(const Visit& visit) {
 /// That of one dense system on the named space, for other rows to compare with. With no sides it is the factorisation.
 Contest dense_contest(const std::string& space, Scalar scalar, int n, int sides, bool transposed);
 
-template <class Work, class Exec, class... Arguments>
-void add_linear_row(Plan& plan, const std::string& work, const Arguments&... arguments) {
-  plan.rows.push_back({"lu", false, Exec::name(), work, [=] { return contest_of<Work>(arguments...); }});
+template <class Work, class Exec, class Shape, class... Arguments>
+void add_linear_row(Plan& plan, const std::string& work, const Shape& shape, const Arguments&... arguments) {
+  FamilyRows<Exec>{plan, "lu"}.template add<Work>(work, shape.entries(), shape, arguments...);
 }
 
 }  // namespace tessel::bench

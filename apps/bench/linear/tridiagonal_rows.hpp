@@ -17,6 +17,8 @@ struct TridiagonalShape {
   std::int64_t n;
   Order order = Order::layout_right;
   TridiagonalCase kind = TridiagonalCase::plain;
+
+  [[nodiscard]] std::size_t entries() const { return std::size_t{1} * count * n * 3; }
 };
 
 /// Diagonally dominant systems, which a baseline that does not pivot can solve too. An entry is a function of its
