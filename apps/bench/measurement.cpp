@@ -15,6 +15,8 @@ constexpr double brief_floor_ratio = 0.8;
 constexpr double brief_ms = 0.05;
 /// A row keeps a higher target down to this scale.
 constexpr double nearby_scale = 0.5;
+/// A smaller problem's whole step fits a GPU's cache, with its code, so a simulation finds both there.
+constexpr std::size_t least_flushed_size = 1 << 18;
 
 double median(std::vector<double> ms) {
   std::sort(ms.begin(), ms.end());
@@ -119,7 +121,9 @@ double Measurement::time_ms(const Contender& contender) {
   if (contender.before) {
     contender.before();
   }
-  flush_cache(row_.space);
+  if (row_.size >= least_flushed_size) {
+    flush_cache(row_.space);
+  }
   fence();
   const auto start = std::chrono::steady_clock::now();
   contender.run();

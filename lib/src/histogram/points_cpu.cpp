@@ -1,4 +1,4 @@
-// The CPU's histogram of Points, with or without weights.
+// The CPU's histogram of Points.
 #include <algorithm>
 #include <iterator>
 #include <tessel/detail/backend/intrinsics.hpp>
@@ -6,7 +6,6 @@
 #include <tessel/detail/histogram/tuning.hpp>
 #include <tessel/detail/team/vector_load.hpp>
 
-#include "histogram/add_batch.hpp"
 #include "histogram/clear_counts.hpp"
 #include "histogram/point_batches.hpp"
 
@@ -58,18 +57,6 @@ void count_points_in_output(const PointsJob& job, const Share& share) {
   }
 }
 
-template <bool Atomic>
-void add_share(const WeightedJob& job, const Share& share, const ExactTable sums) {
-  double weights[points_batch];
-  const i64 columns = job.columns;
-  for_each_batch(job.points, share, [&](const RowBatch& rows, const i64(&bins)[points_batch]) {
-    for (i64 column = 0; column < columns; ++column) {
-      read_batch(job.weights.shifted(column * job.column_bytes), rows, weights);
-      add_batch<Atomic>(sums, columns, column, bins, weights);
-    }
-  });
-}
-
 }  // namespace
 
 void cpu_histogram(CpuTeams& teams, const PointsJob& job) {
@@ -91,30 +78,6 @@ void cpu_histogram(CpuTeams& teams, const PointsJob& job) {
       count_points_in_output(job, Share(n, team, sharing));
     }
   });
-}
-
-void cpu_weighted_histogram(CpuTeams& teams, const WeightedJob& job) {
-  const i64 n = job.points.n;
-  const int sharing = teams.teams_for(n * job.columns, tuning::cpu::least_samples_per_team);
-  const i64 words = job.sums.size * ExactTable::sum_words;
-  const bool in_scratch = job.sums.size <= tuning::cpu::max_private_sums &&
-                          job.sums.size * tuning::cpu::least_samples_per_private_sum <= n * job.columns / sharing;
-  teams.run("tessel::histogram::add_weights", sharing, in_scratch ? words * sizeof(u64) : 0,
-            [&](int team, void* scratch) {
-              const Share share(n, team, sharing);
-              if (!in_scratch) {
-                add_share<true>(job, share, job.sums);
-                return;
-              }
-              const ExactTable own{static_cast<u64*>(scratch), job.sums.size};
-              std::fill_n(own.words, words, 0);
-              add_share<false>(job, share, own);
-              for (i64 sum = 0; sum < own.size; ++sum) {
-                for (int word = 0; word < ExactTable::sum_words; ++word) {
-                  job.sums.at(sum).add_word(word, own.words[sum * ExactTable::sum_words + word]);
-                }
-              }
-            });
 }
 
 }  // namespace tessel::detail::histogram

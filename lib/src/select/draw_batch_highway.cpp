@@ -9,35 +9,14 @@
 #include <hwy/highway.h>
 // clang-format on
 
+#include "random/philox_vectors.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace tessel::detail::select::draws::HWY_NAMESPACE {
 
-// RISC-V's vectors have no size, so they cannot be members.
-#if HWY_TARGET != HWY_SCALAR && !HWY_HAVE_SCALABLE
+#if TESSEL_HAS_PHILOX_VECTORS
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-/// A lane holds a 32-bit word in its low half. Its high half may hold anything.
-using Tag = hn::CappedTag<u64, 8>;
-using Words = hn::Vec<Tag>;
-constexpr int lanes = static_cast<int>(hn::MaxLanes(Tag()));
-
-HWY_INLINE Words product(Words a, Words b) {
-  const hn::Repartition<u32, Tag> halves;
-  return hn::MulEven(hn::BitCast(halves, a), hn::BitCast(halves, b));
-}
-
-/// A Philox block in each lane.
-struct Blocks {
-  Words x0, x1, x2, x3;
-};
-
-HWY_INLINE Blocks philox_round(const Blocks& in, Words key0, Words key1) {
-  const Words first = product(in.x0, hn::Set(Tag(), random::philox_multiplier0));
-  const Words second = product(in.x2, hn::Set(Tag(), random::philox_multiplier1));
-  return {hn::Xor(hn::ShiftRight<32>(second), hn::Xor(in.x1, key0)), second,
-          hn::Xor(hn::ShiftRight<32>(first), hn::Xor(in.x3, key1)), first};
-}
+using namespace random::vectors::HWY_NAMESPACE;
 
 /// Stores the top 64 bits of (high, low) * limit, which has 96. Returns the lanes in which the 32 bits below those are
 /// zero, as they are in every draw that unbiased_below rejects.
@@ -60,17 +39,12 @@ bool try_batch(const TournamentRule& rule, i64 begin, int count, int pair, Strid
   if (rule.population > UINT32_MAX) {
     return false;
   }
-  constexpr int rounds = 10;
   constexpr int chain_count = 2;  // independent chains of rounds hide the multiplier's latency
   constexpr int step = chain_count * lanes;
   static_assert(DrawBatch::room % step == 0);
   const Tag d;
-  const u64 key = rule.seed ^ random::key_purpose::tournament_draws;
   Words keys[rounds][2];
-  for (u32 round = 0; round < rounds; ++round) {
-    keys[round][0] = hn::Set(d, static_cast<u32>(key) + round * random::philox_key_step0);
-    keys[round][1] = hn::Set(d, static_cast<u32>(key >> 32) + round * random::philox_key_step1);
-  }
+  set_round_keys(rule.seed ^ random::key_purpose::tournament_draws, keys);
   const Words limit = hn::Set(d, static_cast<u64>(rule.population));
   const Words block = hn::Set(d, static_cast<u64>(pair));
   const Words generation = hn::Set(d, rule.generation);

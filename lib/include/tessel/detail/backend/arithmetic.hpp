@@ -148,6 +148,16 @@ struct Rounded {
   friend TESSEL_FUNCTION Rounded operator/(Rounded a, Rounded b) { return rounded_quotient(a.value, b.value); }
 };
 
+/// a * b + c, where the product is exact, or too small to show in the sum. A GPU takes one step for it.
+template <class Real>
+TESSEL_FUNCTION Rounded<Real> exact_product_plus(Rounded<Real> a, std::common_type_t<Real> b, Rounded<Real> c) {
+#if TESSEL_DEVICE_PASS
+  return fused(a.value, b, c.value);
+#else
+  return a * b + c;
+#endif
+}
+
 /// Whether low <= x <= high, which is false for NaN.
 TESSEL_FUNCTION bool is_within(double x, double low, double high) {
   return !(assumes_finite_numbers && is_nan(x)) && x >= low && x <= high;

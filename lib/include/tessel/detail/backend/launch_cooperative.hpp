@@ -3,9 +3,9 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <cstdint>
 #include <stdexcept>
 #include <string>
+#include <tessel/detail/backend/launch_direct.hpp>
 #include <tessel/detail/backend/launch_gpu.hpp>
 
 namespace tessel::detail {
@@ -39,38 +39,16 @@ void launch_cooperative(const Exec& exec, const char* label, int teams, const Ke
 
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
 
-// A minimum of 1 (blocks an SM on CUDA, waves a SIMD on HIP) leaves a thread all the registers that a lone team can
-// have.
-template <class Kernel>
-__global__ __launch_bounds__(Kernel::threads, 1) void cooperative_kernel(const Kernel kernel) {
-  using Team = GpuTeam<Gpu, Kernel::threads>;
-  extern __shared__ __align__(16) char cooperative_scratch[];
-  const typename Team::Member member(nullptr, 0, 0, nullptr, 0, static_cast<int>(blockIdx.x),
-                                     static_cast<int>(gridDim.x));
-  kernel(Team(member), *reinterpret_cast<typename Kernel::Scratch*>(cooperative_scratch));
-}
-
 template <>
 struct CooperativeLaunch<Gpu> {
   /// One for each SM, which the kernel's launch bounds ensure.
   static int most_teams(const Gpu& exec) { return device_of(exec).sms; }
 
   template <class Kernel>
-  static bool try_launch(const Gpu& exec, const char* label, int teams, Kernel kernel) {
-    std::uint64_t event = 0;
-    const bool watched = Kokkos::Tools::profileLibraryLoaded();
-    if (watched) {
-      Kokkos::Tools::beginParallelFor(label, Kokkos::Profiling::Experimental::device_id(exec), &event);
-    }
-    const int lanes = device_of(exec).lanes;
-    void* arguments[] = {&kernel};
-    const bool launched =
-        try_cooperative_launch(exec, label, reinterpret_cast<const void*>(&cooperative_kernel<Kernel>), teams,
-                               dim3(lanes, Kernel::threads / lanes), sizeof(typename Kernel::Scratch), arguments);
-    if (watched) {
-      Kokkos::Tools::endParallelFor(event);
-    }
-    return launched;
+  static bool try_launch(const Gpu& exec, const char* label, int teams, const Kernel& kernel) {
+    return launch_directly(exec, label, kernel, [&](const void* function, dim3 shape, void** arguments) {
+      return try_cooperative_launch(exec, label, function, teams, shape, sizeof(typename Kernel::Scratch), arguments);
+    });
   }
 };
 

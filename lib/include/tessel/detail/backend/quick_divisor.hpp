@@ -32,12 +32,6 @@ TESSEL_FUNCTION RealOf<T> quick_magnitude(const T& x) {
   }
 }
 
-/// With &&, a GPU would branch.
-template <class... Flags>
-TESSEL_FUNCTION bool all_hold(Flags... flags) {
-  return (... & static_cast<int>(flags)) != 0;
-}
-
 /// Multiplies by the reciprocal, and corrects that once by the remainder (Markstein, 1990).
 template <class T, bool = is_real<T>>
 class QuickDivisor {

@@ -48,8 +48,19 @@ TESSEL_FUNCTION To bit_cast(const From& from) {
     return to;
   }
 #endif
-  __builtin_memcpy(&to, &from, sizeof(To));
+  if constexpr (std::is_arithmetic_v<From>) {
+    const From loaded = from;  // or nvcc reads memory a byte at a time
+    __builtin_memcpy(&to, &loaded, sizeof(To));
+  } else {
+    __builtin_memcpy(&to, &from, sizeof(To));
+  }
   return to;
+}
+
+/// With &&, a GPU would branch.
+template <class... Flags>
+TESSEL_FUNCTION bool all_hold(Flags... flags) {
+  return (... & static_cast<int>(flags)) != 0;
 }
 
 /// Room for a trivially copyable T, which need have no default constructor. It starts as zeros: a register that is set

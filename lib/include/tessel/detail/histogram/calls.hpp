@@ -59,11 +59,13 @@ void count_samples(Workspace<Exec>& workspace, const PointsJob& job, [[maybe_unu
   if constexpr (is_input<Samples, 1> && (std::is_same_v<Bins, UniformBins> || std::is_same_v<Bins, IntegerBins>)) {
     using Sample = Canonical<ElementOf<Samples>>;
     run_column_histogram(workspace, job, strided<const Sample>(samples), BinsAccess::rule(bins));
+  } else if constexpr (is_input<Samples, 1> && !BinsTraits<Bins>::is_tuple) {
+    run_edge_histogram(workspace, job, strided<const Canonical<ElementOf<Samples>>>(samples));
   } else if constexpr (channel_rank<Samples, Bins> > 0) {
     using Sample = Canonical<ElementOf<Samples>>;
     run_channel_histogram(workspace, job, reinterpret_cast<const Sample*>(samples.data()), BinsAccess::rule(bins));
   } else {
-    run_histogram(workspace, job);
+    run_histogram(workspace, in_order_of_memory(job));
   }
 }
 
@@ -155,7 +157,7 @@ void weigh(On& on, const Samples& samples, const Weights& weights, const Bins& b
       }
       add_weights(workspace, job);
     } else {
-      add_weights_and_round(workspace, job, table_of(sums), accumulate);
+      add_weights_and_round(workspace, job, {table_of(sums), accumulate});
     }
     if (outside) {
       run_histogram(workspace, *outside);

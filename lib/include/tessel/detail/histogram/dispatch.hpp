@@ -1,6 +1,7 @@
 // Sends a histogram's job to the GPU's or the CPU's kernels.
 #pragma once
 
+#include <algorithm>
 #include <tessel/detail/backend/launch_cpu.hpp>
 #include <tessel/detail/histogram/gpu/histogram.hpp>
 #include <tessel/detail/histogram/table_steps.hpp>
@@ -32,6 +33,35 @@ void run_column_histogram(Workspace<Exec>& workspace, const PointsJob& job, Stri
   } else {
     run_histogram(workspace, job);
   }
+}
+
+/// So has, on a GPU, one column of reals between edges that fit scratch.
+template <class Exec, class Sample>
+void run_edge_histogram(Workspace<Exec>& workspace, const PointsJob& job, [[maybe_unused]] Strided<const Sample> samples) {
+  if constexpr (is_gpu<Exec> && is_real<Sample>) {
+    if (gpu_edge_histogram(workspace, HistogramJob<Sample, EdgeRule>{samples, job.points.n, job.points.axes[0].edges,
+                                                                    job.counts, job.accumulate})) {
+      return;
+    }
+  }
+  run_histogram(workspace, job);
+}
+
+/// A table whose first index is fastest in memory is taken with its axes in reverse, so that a bin's number is its
+/// place.
+inline PointsJob in_order_of_memory(PointsJob job) {
+  Points& points = job.points;
+  const Table& given = job.counts.table;
+  if (points.dimensions > 1 && given.rank == points.dimensions && given.strides[0] > given.strides[given.rank - 1]) {
+    Table table{given.data, given.element_bytes};
+    table.is_signed = given.is_signed;
+    for (int d = given.rank - 1; d >= 0; --d) {
+      table.prepend(given.extents[d], given.strides[d]);
+    }
+    std::reverse(points.axes, points.axes + points.dimensions);
+    job.counts.table = table;
+  }
+  return job;
 }
 
 /// On a GPU, interleaved one-byte channels, as in an image, have a kernel of their own too.
@@ -68,12 +98,17 @@ void add_weights(Workspace<Exec>& workspace, const WeightedJob& job) {
 
 /// Sums in the workspace, and rounds to the output.
 template <class Exec>
-void add_weights_and_round(Workspace<Exec>& workspace, WeightedJob job, const Table& output, bool accumulate) {
-  const auto bytes = static_cast<std::size_t>(output.size) * ExactTable::sum_words * sizeof(u64);
-  job.sums = {static_cast<u64*>(workspace.acquire(bytes)), output.size};
-  clear_sums(workspace, job.sums);
-  add_weights(workspace, job);
-  round_sums(workspace, job.sums, output, accumulate);
+void add_weights_and_round(Workspace<Exec>& workspace, WeightedJob job, const RoundedOutput& output) {
+  job.sums = {nullptr, output.table.size};
+  if (job.sums.size == 0) {
+    return;
+  }
+  if constexpr (is_gpu<Exec>) {
+    gpu_weighted_histogram(workspace, job, output);
+  } else {
+    CpuTeamsOn<Exec> teams(workspace);
+    cpu_weighted_histogram(teams, job, output);
+  }
 }
 
 }  // namespace tessel::detail::histogram

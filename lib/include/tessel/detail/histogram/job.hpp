@@ -7,9 +7,8 @@
 #include <tessel/detail/core/error.hpp>
 #include <tessel/detail/core/strided.hpp>
 #include <tessel/detail/histogram/bin_rules.hpp>
-#include <tessel/detail/histogram/exact_table.hpp>
 #include <tessel/detail/histogram/points.hpp>
-#include <tessel/detail/histogram/table.hpp>
+#include <tessel/detail/histogram/round_sum.hpp>
 
 namespace tessel::detail::histogram {
 
@@ -23,7 +22,8 @@ struct Counts {
   /// may be negative.
   TESSEL_FUNCTION void add(i64 bin, i64 amount) const {
     if (amount != 0 && bin != no_bin) {
-      table.element_bytes == 8 ? add_to(table.at<u64>(bin), amount) : add_to(table.at<u32>(bin), amount);
+      void* const count = table.address(bin);
+      table.element_bytes == 8 ? add_to(*static_cast<u64*>(count), amount) : add_to(*static_cast<u32*>(count), amount);
     }
   }
 
@@ -81,5 +81,7 @@ template <class Sample, class Rule>
 void cpu_histogram(CpuTeams& teams, const HistogramJob<Sample, Rule>& job);
 void cpu_histogram(CpuTeams& teams, const PointsJob& job);
 void cpu_weighted_histogram(CpuTeams& teams, const WeightedJob& job);
+/// The job's sums have only a size. It sums in the workspace, and rounds to the output.
+void cpu_weighted_histogram(CpuTeams& teams, const WeightedJob& job, const RoundedOutput& output);
 
 }  // namespace tessel::detail::histogram

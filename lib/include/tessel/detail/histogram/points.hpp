@@ -69,6 +69,23 @@ struct Axis {
     }
   }
 
+  /// Takes the bins of the earlier axes, and what AnyNumbers::read_near gave.
+  template <int N>
+  TESSEL_FUNCTION void refine_evenly(u64 (&words)[N], int (&bins)[N]) const {
+    if (samples.bytes == sizeof(float)) {
+      TESSEL_UNROLL
+      for (u64& word : words) {
+        word = bit_cast<u64>(double{bit_cast<float>(static_cast<u32>(word))});
+      }
+    }
+    TESSEL_UNROLL
+    for (int i = 0; i < N; ++i) {
+      const auto x = bit_cast<double>(words[i]);
+      const u32 bin = static_cast<u32>(bins[i]) * static_cast<u32>(count) + uniform.beside_nearest_edge<u32>(x);
+      bins[i] = all_hold(uniform.covers(x), bins[i] >= 0) ? static_cast<int>(bin) : no_bin;
+    }
+  }
+
  private:
   template <int N>
   TESSEL_FUNCTION void place_integers(const RowBatch& batch, i64 shift_bytes, i64 (&bins)[N]) const {
@@ -96,6 +113,43 @@ struct Points {
   i64 channel_bytes = 0;
   /// The bins are then those of the outliers: 0 below, 1 above, 2 NaN.
   bool outliers = false;
+
+  /// Whether place_evenly may be used: the usual case of reals in even bins, with 32-bit numbers throughout.
+  [[nodiscard]] bool are_even() const {
+    bool even = !outliers && channels == 1;
+    i64 bins = 1;
+    for (int d = 0; d < dimensions && even; ++d) {
+      const Axis& axis = axes[d];
+      even = axis.kind == Axis::Kind::uniform && !axis.uniform.crowded && axis.samples.kind == NumberClass::real &&
+             static_cast<u64>(axis.samples.stride_bytes) <= UINT32_MAX && axis.count < INT32_MAX / bins;
+      bins *= even ? axis.count : 1;
+    }
+    return even;
+  }
+
+  /// `place` in a third of the instructions, for a batch that spans under 2^15 rows. All loads start before any is used.
+  template <int N>
+  TESSEL_FUNCTION void place_evenly(const RowBatch& batch, int (&bins)[N]) const {
+    const i64 first = min(batch.first, batch.last);
+    const auto reach = static_cast<int>(min<i64>(batch.last - batch.first, INT16_MAX));
+    u64 words[max_axes][N] = {};
+    TESSEL_UNROLL
+    for (int d = 0; d < max_axes; ++d) {
+      if (d < dimensions) {
+        axes[d].samples.read_near(first, static_cast<int>(batch.step), max(reach, 0), words[d]);
+      }
+    }
+    TESSEL_UNROLL
+    for (int i = 0; i < N; ++i) {
+      bins[i] = i * static_cast<int>(batch.step) <= reach ? 0 : no_bin;
+    }
+    TESSEL_UNROLL
+    for (int d = 0; d < max_axes; ++d) {
+      if (d < dimensions) {
+        axes[d].refine_evenly(words[d], bins);
+      }
+    }
+  }
 
   /// The bins of one channel of a batch of rows, with the last axis fastest. A row that has none, or is past the end,
   /// gets a negative number.

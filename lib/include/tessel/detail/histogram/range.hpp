@@ -44,13 +44,11 @@ SampleRange find_range(Workspace<Exec>& workspace, Strided<const Sample> samples
   if constexpr (is_gpu<Exec>) {
     using Kernel = FindRange<Sample>;
     const Exec& exec = workspace.exec();
-    const i64 teams = max<i64>(1, striding_teams<Kernel>(exec, n, tuning::least_samples_per_thread));
+    const i64 teams = max<i64>(1, min<i64>(striding_teams<Kernel>(exec, n, Packet<Sample>::size), WorkspaceWords::most_zeroed / 2));
     ranges.resize(teams);
-    const std::size_t bytes = teams * sizeof(SampleRange);
-    void* const on_device = workspace.acquire(bytes);
-    launch_gpu(exec, "tessel::histogram::range", teams, Kernel{samples, n, static_cast<SampleRange*>(on_device)});
-    Kokkos::deep_copy(exec, Kokkos::View<char*, Kokkos::HostSpace>(reinterpret_cast<char*>(ranges.data()), bytes),
-                      Kokkos::View<const char*, typename Exec::memory_space>(static_cast<char*>(on_device), bytes));
+    launch_gpu(exec, "tessel::histogram::range", teams,
+               Kernel{samples, n, reinterpret_cast<SampleRange*>(workspace.returned_words())});
+    workspace.wait_for_returned(&ranges[0].ends[0], 2 * teams);
   } else {
     const CpuTeamsOn<Exec> teams(workspace);
     const int sharing = teams.teams_for(n, tuning::cpu::least_samples_per_team);
@@ -63,8 +61,8 @@ SampleRange find_range(Workspace<Exec>& workspace, Strided<const Sample> samples
       }
       ranges[team] = own;
     });
+    workspace.wait();
   }
-  workspace.wait();
   SampleRange whole;
   for (const SampleRange& range : ranges) {
     range.merge_into(whole);

@@ -29,8 +29,12 @@ struct Table {
 
   template <class T>
   TESSEL_FUNCTION T& at(i64 number) const {
-    return static_cast<T*>(data)[rank <= 1 ? number * strides[0] : offset(number)];
+    return static_cast<T*>(data)[place(number)];
   }
+
+  TESSEL_FUNCTION void* address(i64 number) const { return static_cast<char*>(data) + place(number) * element_bytes; }
+
+  [[nodiscard]] bool is_contiguous() const { return rank == 0 || (rank == 1 && strides[0] == 1); }
 
   /// How far an integer element with these bits is above the least value of its type.
   template <class Word>
@@ -44,17 +48,16 @@ struct Table {
   }
 
  private:
-  TESSEL_FUNCTION i64 offset(i64 number) const {
+  TESSEL_FUNCTION i64 place(i64 number) const { return rank <= 1 ? number * strides[0] : offset(*this, number); }
+
+  /// Its divisions are long, and few tables need them.
+  TESSEL_OUTLINED static i64 offset(const Table table, i64 number) {
     i64 sum = 0;
-    TESSEL_UNROLL
-    for (int d = 0; d < max_rank; ++d) {
-      if (d < rank) {
-        const i64 outer = d + 1 < max_rank && d + 1 < rank ? number / extents[d] : 0;
-        sum += (number - outer * extents[d]) * strides[d];
-        number = outer;
-      }
+    for (int d = 0; d + 1 < table.rank; ++d) {
+      sum += number % table.extents[d] * table.strides[d];
+      number /= table.extents[d];
     }
-    return sum;
+    return sum + number * table.strides[table.rank - 1];
   }
 };
 

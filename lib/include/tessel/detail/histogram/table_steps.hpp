@@ -2,8 +2,7 @@
 #pragma once
 
 #include <tessel/detail/backend/report_fault.hpp>
-#include <tessel/detail/histogram/exact_table.hpp>
-#include <tessel/detail/histogram/table.hpp>
+#include <tessel/detail/histogram/round_sum.hpp>
 #include <tessel/detail/team/for_each.hpp>
 
 namespace tessel::detail::histogram {
@@ -30,30 +29,13 @@ struct ReportStrayWeights {
   }
 };
 
-/// If it is to `accumulate`, what the output holds first becomes one more weight of its sum. An index past the sums
-/// stands for the stray word, which saves a launch.
+/// An index past the sums stands for the stray word, which saves a launch.
 struct RoundSums {
   ExactTable sums;
-  Table output;
-  bool accumulate;
+  RoundedOutput output;
   ReportStrayWeights strays;
 
-  TESSEL_FUNCTION void operator()(i64 i) const {
-    if (i == sums.size) {
-      strays(0);
-    } else {
-      output.element_bytes == 8 ? round<double>(i) : round<float>(i);
-    }
-  }
-
-  template <class Real>
-  TESSEL_FUNCTION void round(i64 i) const {
-    Real& result = output.at<Real>(i);
-    if (accumulate) {
-      sums.at<false>(i).add(result);
-    }
-    result = sums.at(i).rounded<Real>();
-  }
+  TESSEL_FUNCTION void operator()(i64 i) const { i == sums.size ? strays(0) : output.store(i, sums.at<false>(i)); }
 };
 
 /// Moves the table's bad data, if it has any, to the workspace's next wait.
@@ -80,7 +62,7 @@ template <class Exec>
 void round_sums(Workspace<Exec>& workspace, const ExactTable& sums, const Table& output, bool accumulate) {
   const ReportStrayWeights strays{sums.stray_word(), sums.has_stray_word ? workspace.fault_record() : nullptr};
   for_each_index(workspace, "tessel::sums::round", sums.size + (sums.has_stray_word ? 1 : 0),
-                 RoundSums{sums, output, accumulate, strays});
+                 RoundSums{sums, {output, accumulate}, strays});
 }
 
 }  // namespace tessel::detail::histogram

@@ -10,20 +10,27 @@ inline constexpr int threads = 1024;
 inline constexpr int teams_per_sm = 1;
 /// 16-byte loads that a thread keeps under way, in half of its 64 registers. With fewer, memory is not kept busy.
 inline constexpr int loads_in_flight = 8;
-/// Counters in a team's scratch: nearly all of the 48 KiB that Kokkos gives.
+/// Samples that a thread seeks among edges together, and the copies of the edges with which no two lanes meet in a bank.
+inline constexpr int searches_in_flight = 8;
+inline constexpr int max_edge_copies = 16;
+/// The scratch that any GPU gives a team. Copies of a table and caches of bins stay within it, since more would be taken
+/// from the cache through which the samples come.
 inline constexpr int table_words = 12160;
 /// With a copy of the table for each bank of scratch, no two lanes can conflict.
 inline constexpr int max_copies = 32;
-/// Below this, clearing and summing a team's table costs more than the samples it would count.
-inline constexpr int least_samples_per_thread = 16;
+/// A team starts for one load by each thread, and for a sample to every few of the counters that it must clear and add.
+inline constexpr int least_samples_per_thread = 4;
+inline constexpr int most_counters_per_sample = 2;
+/// A cache of bins has a slot for this many of a team's samples, up to what fits.
+inline constexpr int samples_per_cached_bin = 4;
 /// Rows of Points that a thread bins together.
 inline constexpr int points_in_flight = 4;
 /// A larger table is cut into slices, each of which reads all samples. Beyond so many, atomics on the output are
 /// faster.
 inline constexpr int max_slices = 6;
-inline constexpr int max_slices_for_points = 2;
-/// Slices pay only if there are this many samples for each bin.
-inline constexpr int least_samples_per_sliced_bin = 4;
+inline constexpr int max_slices_for_points = 3;
+/// A table beyond the usual scratch pays only if there are this many samples for each bin.
+inline constexpr int least_samples_per_large_bin = 32;
 /// Below this, two more launches cost more than testing each atomic for overflow.
 inline constexpr i64 least_samples_to_find_tight_counts = 1 << 20;
 /// A team empties its cache of bins, or of exact sums, after this many rows, and so follows input that changes.
@@ -35,8 +42,18 @@ inline constexpr int least_window_words = 4;
 inline constexpr int max_window_words = 67;
 /// The window reaches this many binades above the largest weight that a team has sampled.
 inline constexpr int window_margin = 4;
+/// A chunk has at least this many rows for each window, which takes several atomics to empty.
+inline constexpr int least_rows_per_window = 256;
+/// Sums that are only to be rounded have this many 64-bit words each: 152 binades below the largest sampled weight, and
+/// 60 above it. A few have more, up to so many bytes in all.
+inline constexpr int least_sum_words = 6;
+inline constexpr i64 whole_sums_bytes = 128 << 10;
 /// A window is widened only while there is room for this many copies of it.
 inline constexpr int wanted_window_copies = 8;
+
+inline int words_per_sum(i64 sums) {
+  return static_cast<int>(max<i64>(least_sum_words, min<i64>(44, whole_sums_bytes / 16 / sums * 2)));
+}
 
 namespace cpu {
 
@@ -57,9 +74,13 @@ inline constexpr i64 least_samples_per_team = 16384;
 inline constexpr int points_batch = 64;
 /// A team that adds to the output keeps this many of its latest bins back, so that frequent ones are not fought over.
 inline constexpr int cached_bins = 2048;
-/// The most exact sums that a team keeps in scratch: 16 MiB. Each costs as much to clear and merge as 8 samples to add.
-inline constexpr i64 max_private_sums = 47000;
-inline constexpr i64 least_samples_per_private_sum = 8;
+/// The most bytes of exact sums that a team keeps in scratch. They pay if it has a weight for every few.
+inline constexpr i64 max_private_sum_bytes = i64{32} << 20;
+inline constexpr i64 max_sums_per_weight = 2;
+/// Weights read to guess their range.
+inline constexpr int sampled_weights = 64;
+/// A team is worth waking to round this many sums.
+inline constexpr i64 least_rounded_per_team = 1024;
 
 }  // namespace cpu
 }  // namespace tessel::detail::histogram::tuning

@@ -1,6 +1,7 @@
 // The portable logarithm and exponential. Results depend on the order of every step here for ever.
 #pragma once
 
+#include <tessel/detail/backend/moderate_steps.hpp>
 #include <tessel/detail/math/series.hpp>
 
 namespace tessel::detail::math {
@@ -36,12 +37,13 @@ TESSEL_FUNCTION Real log_of_normal(Real x, int scale = 0) {
 
   // log(1 + f) = 2 atanh(s). Written as f - f^2 / 2 + ..., the rounding of s touches only a small term.
   constexpr int terms = sizeof(Real) == 4 ? 5 : 11;
-  const Number s = f / (2 + f);
+  const Number s = moderate_quotient(f.value, (2 + f).value);
   const Number z = s * s;
   const Number rest = z * sum_series<AtanhSeries, terms>(z);
-  const Number half_square = f * f * Real{0.5};
-  const Number small = s * (half_square + rest) + k * LogOfTwo<Real>::tail;
-  return (k * LogOfTwo<Real>::head + (f - (half_square - small))).value;
+  const Number square = f * f;
+  const Number small = s * exact_product_plus(square, 0.5, rest) + k * LogOfTwo<Real>::tail;
+  const Number less_half_square = exact_product_plus(square, -0.5, small);
+  return exact_product_plus(k, LogOfTwo<Real>::head, f + less_half_square).value;
 }
 
 // These two take and make subnormal numbers as integers, since the calling thread may flush them to zero.

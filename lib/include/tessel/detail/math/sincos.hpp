@@ -36,9 +36,8 @@ TESSEL_FUNCTION SineAndCosine<Real> sincos_of(const ReducedAngle<Real>& angle) {
   using Number = Rounded<Real>;
   const Number r = angle.head;
   const Number z = r * r;
-  const Number half_z = z * Real{0.5};
-  const Number rough_cos = 1 - half_z;
-  const Number lost = (1 - rough_cos) - half_z;  // exact
+  const Number rough_cos = exact_product_plus<Real>(z, -0.5, 1);
+  const Number lost = exact_product_plus(z, -0.5, 1 - rough_cos);  // exact
   const Number sine_rest = z * r * sum_series<SineSeries, terms>(z);
   const Number cosine_rest = z * z * sum_series<CosineSeries, terms>(z);
   const Number sine = r + (sine_rest + angle.tail * rough_cos);
@@ -56,18 +55,18 @@ TESSEL_FUNCTION ReducedAngle<Real> angle_of_turn(u64 high, u64 low) {
   // The distance from that quarter, in units of 2^-128 quarters. A complement is near enough to a negation.
   const bool behind = (high >> 61 & 1) != 0;
   const u64 flip = behind ? ~u64{0} : 0;
-  const u64 upper = (high << 2 | low >> 62) ^ flip;
-  const u64 lower = (low << 2) ^ flip;
-  const int zeros = leading_zeros(upper | 1);
+  const u64 upper = high << 2 | low >> 62;
+  const int zeros = leading_zeros((upper ^ flip) | 1);
 
   constexpr u64 quarter_of_pi = 0xC90FDAA22168C235;  // times 2^64
-  const u64 radians = multiply_high(upper << zeros | lower >> 1 >> (63 - zeros), quarter_of_pi);
+  const u64 radians = multiply_high((upper << zeros | low << 2 >> 1 >> (63 - zeros)) ^ flip, quarter_of_pi);
   constexpr int spare_bits = 63 - RealFormat<Real>::fraction_bits;
-  const Real unit = behind ? -power_of_two<Real>(-63 - zeros) : power_of_two<Real>(-63 - zeros);
-  const auto head = static_cast<Real>(static_cast<i64>(radians >> spare_bits));
-  const auto tail = static_cast<Real>(static_cast<i64>(radians & ((u64{1} << spare_bits) - 1)));
-  return {quarters, rounded_product(rounded_product(head, power_of_two<Real>(spare_bits)), unit),
-          rounded_product(tail, unit)};
+  using Short = std::conditional_t<sizeof(Real) == 4, int, i64>;
+  const auto head = static_cast<Real>(static_cast<Short>(radians >> spare_bits));
+  const u64 spare = radians & ((u64{1} << spare_bits) - 1);
+  const auto tail = sizeof(Real) == 4 ? static_cast<Real>(static_cast<i64>(spare)) : static_cast<Real>(static_cast<int>(spare));
+  return {quarters, rounded_product(head, negated_if(behind, power_of_two<Real>(spare_bits - 63 - zeros))),
+          rounded_product(tail, negated_if(behind, power_of_two<Real>(-63 - zeros)))};
 }
 
 /// 64 bits of 2 / pi, from the one of weight 2^(63 - place) on.

@@ -15,10 +15,23 @@ FillStreams fill_streams(const Options& options) {
   return {options.seed ^ key_purpose::fill, options.first_index, options.step};
 }
 
-template <class On, class Step>
-void fill_elements(On& on, const char* label, const Step& step) {
+template <class On, class View, class Options, class Draw>
+void fill_elements(On& on, const char* label, const View& view, const Options& options, const Draw& draw) {
+  using Exec = SpaceOf<On>;
+  const FillJob<Draw> job{reinterpret_cast<typename Draw::Value*>(view.data()), Elements(row_array(view)),
+                          fill_streams(options), draw};
+  const i64 n = job.elements.count();
   auto&& workspace = workspace_of(on);
-  for_each_index<tuning::DrawLoop>(workspace, label, step.elements.count(), step, tuning::cpu::least_draws_per_team);
+  if (n == 0) {
+    return;
+  }
+  if constexpr (is_gpu<Exec>) {
+    const i64 busy_threads = i64{device_of(workspace.exec()).sms} * tuning::busy_threads_per_sm;
+    const Elements::Walk walk = job.elements.walk(min<i64>(ceil_div(n, busy_threads), tuning::most_draws_per_thread));
+    gpu_for_each<tuning::FillLoop>(workspace.exec(), label, min(n, walk.apart), FillWalks<Draw>{job, walk});
+  } else {
+    cpu_fill(CpuTeamsOn<Exec>(workspace), label, job);
+  }
 }
 
 template <class On, class View, class Options>
@@ -31,8 +44,7 @@ void uniform_fill(On& on, const View& view, ElementOf<View> low, ElementOf<View>
     if (!is_finite(rounded_difference(high, low)) || low >= high) {
       throw_invalid("fill_uniform", "the range is [", low, ", ", high, ") but must have a positive, finite width");
     }
-    fill_elements(on, "tessel::random::uniform",
-                  FillUniform<Real>{view.data(), Elements(row_array(view)), fill_streams(options), low, high});
+    fill_elements(on, "tessel::random::uniform", view, options, DrawUniform<Real>{low, high});
   }
 }
 
@@ -49,8 +61,7 @@ void normal_fill(On& on, const View& view, ElementOf<View> mean, ElementOf<View>
     if (!is_finite(deviation) || deviation < 0) {
       throw_invalid("fill_normal", "deviation is ", deviation, " but must be finite and not negative");
     }
-    fill_elements(on, "tessel::random::normal",
-                  FillNormal<Real>{view.data(), Elements(row_array(view)), fill_streams(options), mean, deviation});
+    fill_elements(on, "tessel::random::normal", view, options, DrawNormal<Real>{mean, deviation});
   }
 }
 
@@ -64,12 +75,8 @@ void integers_fill(On& on, const View& view, ElementOf<View> least, ElementOf<Vi
     if (least > most) {
       throw_invalid("fill_integers", "least is ", +least, " but most is ", +most);
     }
-    fill_elements(on, "tessel::random::integers",
-                  FillIntegers{{view.data(), 1, sizeof(Integer)},
-                               Elements(row_array(view)),
-                               fill_streams(options),
-                               static_cast<std::uint64_t>(least),
-                               static_cast<std::uint64_t>(most)});
+    fill_elements(on, "tessel::random::integers", view, options,
+ DrawInteger<BitsOf<Integer>>{static_cast<u64>(least), static_cast<u64>(most)});
   }
 }
 

@@ -1,6 +1,7 @@
 // What the fills write. Element number i has stream first_index + i to itself.
 #pragma once
 
+#include <tessel/detail/backend/cpu_teams.hpp>
 #include <tessel/detail/core/any_integers.hpp>
 #include <tessel/detail/random/feistel_permutation.hpp>
 #include <tessel/detail/random/normal.hpp>
@@ -8,6 +9,7 @@
 
 namespace tessel::detail::random {
 
+constexpr int FILL_UNROLL = 4;
 struct FillStreams {
   u64 key;
   u64 first_index;
@@ -18,52 +20,122 @@ struct FillStreams {
   }
 };
 
+// A draw makes a `Value` of its stream's blocks. `first(block, value)` nearly always does so from the first, and returns
+// whether it did. `whole(next)` always does, with next() for each block in turn.
+
 template <class Real>
-struct FillUniform {
-  Real* data;
-  Elements elements;
-  FillStreams streams;
+struct DrawUniform {
+  using Value = Real;
   Real low;
   Real high;
 
-  TESSEL_FUNCTION void operator()(i64 i) const {
-    const Elements::Element element = elements[i];
+  TESSEL_FUNCTION bool first(const PhiloxBlock& block, Real& value) const {
+    value = (low + (Rounded<Real>(high) - low) * unit_fraction<Real>(block.first_half())).value;
+    return value < high;  // rounding can reach `high`
+  }
+
+  template <class Next>
+  TESSEL_FUNCTION Real whole(const Next& next) const {
     Real value = high;
-    for (u32 position = 0; value >= high; ++position) {  // rounding can reach `high`
-      const Real fraction = unit_fraction<Real>(streams.block(element.number, position).first_half());
-      value = (low + (Rounded<Real>(high) - low) * fraction).value;
+    while (!first(next(), value)) {
     }
-    data[element.offset] = value;
+    return value;
   }
 };
 
 template <class Real>
-struct FillNormal {
-  Real* data;
-  Elements elements;
-  FillStreams streams;
+struct DrawNormal {
+  using Value = Real;
   Real mean;
   Real deviation;
 
-  TESSEL_FUNCTION void operator()(i64 i) const {
-    const Elements::Element element = elements[i];
-    data[element.offset] =
-        (mean + Rounded<Real>(deviation) * standard_normal<Real>(streams.block(element.number, 0))).value;
+  TESSEL_FUNCTION bool first(const PhiloxBlock& block, Real& value) const {
+    value = (mean + Rounded<Real>(deviation) * standard_normal<Real>(block)).value;
+    return true;
+  }
+
+  template <class Next>
+  TESSEL_FUNCTION Real whole(const Next& next) const {
+    Real value = 0;
+    first(next(), value);
+    return value;
   }
 };
 
-struct FillIntegers {
-  AnyIntegers data;
-  Elements elements;
-  FillStreams streams;
+template <class Bits>
+struct DrawInteger {
+  using Value = Bits;
   u64 least;
   u64 most;
 
-  TESSEL_FUNCTION void operator()(i64 i) const {
-    const Elements::Element element = elements[i];
-    u32 position = 0;
-    const auto next = [&] { return streams.block(element.number, position++).first_half(); };
-    data.set(element.offset, static_cast<i64>(unbiased_between(least, most, next)));
+  /// It leaves to `whole` every word that unbiased_below might reject.
+  TESSEL_FUNCTION bool first(const PhiloxBlock& block, Bits& value) const {
+    if (sizeof(Bits) == 8 && most - least > UINT32_MAX) {
+      const u64 count = most - least + 1;
+      value = static_cast<Bits>(least + (count == 0 ? block.first_half() : multiply_high(block.first_half(), count)));
+      return block.first_half() * count >= count;
+    }
+    const auto times_count = [span = static_cast<u32>(most - least)](u32 word) { return u64{word} * span + word; };
+    const u64 scaled = times_count(block.word[1]) + (times_count(block.word[0]) >> 32);
+    value = static_cast<Bits>(least + (scaled >> 32));
+    return static_cast<u32>(scaled) != 0;
+  }
+
+  template <class Next>
+  TESSEL_FUNCTION Bits whole(const Next& next) const {
+    return static_cast<Bits>(unbiased_between(least, most, [&] { return next().first_half(); }));
+  }
+};
+
+template <class Draw>
+TESSEL_OUTLINED typename Draw::Value draw_whole(Draw draw, FillStreams streams, i64 number) {
+  u32 position = 0;
+  return draw.whole([&] { return streams.block(number, position++); });
+}
+
+template <class Draw>
+struct FillJob {
+  typename Draw::Value* data;
+  Elements elements;
+  FillStreams streams;
+  Draw draw;
+};
+
+/// Compiled in lib/src for every Draw.
+template <class Draw>
+void cpu_fill(const CpuTeams& teams, const char* label, const FillJob<Draw>& job);
+
+/// A GPU's thread fills one walk. Its streams seldom differ in their high half, so a part of their first rounds is
+/// done once. If they do, or a first block will not do, it goes over the walk again.
+template <class Draw>
+struct FillWalks {
+  FillJob<Draw> job;
+  Elements::Walk walk;
+  KeySchedule keys{job.streams.key};
+
+  TESSEL_FUNCTION void operator()(i64 start) const {
+    const Elements::Element first = job.elements[start];
+    const u64 stream = job.streams.first_index + static_cast<u64>(first.number);
+    const auto high_half = static_cast<u32>(stream >> 32);
+    const int steps = walk.length - (start + (walk.length - 1) * walk.apart < job.elements.count() ? 0 : 1);
+    bool done = true;
+    auto* place = job.data + first.offset;
+    auto low_half = static_cast<u32>(stream);
+    TESSEL_UNROLL_BY(FILL_UNROLL)
+    for (int left = steps; left > 0; --left) {
+      typename Draw::Value value;
+      done &= job.draw.first(first_philox_block(job.streams.step, Multiplicand(low_half), high_half, keys), value);
+      *place = value;
+      place += walk.step.offset;
+      low_half += static_cast<u32>(walk.step.number);
+    }
+    if (!done || ((stream + static_cast<u64>((steps - 1) * walk.step.number)) ^ stream) >> 32 != 0) {
+      TESSEL_UNROLL_BY(1)
+      for (int i = 0; i < steps; ++i) {
+        job.data[first.offset + i * walk.step.offset] =
+            draw_whole(job.draw, job.streams, first.number + i * walk.step.number);
+      }
+    }
   }
 };
 

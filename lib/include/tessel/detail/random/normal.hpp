@@ -13,7 +13,7 @@ namespace tessel::detail::random {
 template <class Real>
 TESSEL_FUNCTION math::SineAndCosine<Real> standard_normals(const PhiloxBlock& block) {
   const auto odd = static_cast<Real>(static_cast<i64>(block.first_half() >> 1 | 1));  // u * 2^63
-  const Real radius = rounded_root(rounded_product(Real{-2}, math::log_of_normal(odd, -63)));
+  const Real radius = moderate_root(rounded_product(Real{-2}, math::log_of_normal(odd, -63)));
   const math::SineAndCosine<Real> direction = math::sincos_of(math::angle_of_turn<Real>(block.second_half(), 0));
   return {rounded_product(radius, direction.sin), rounded_product(radius, direction.cos)};
 }

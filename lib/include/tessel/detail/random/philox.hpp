@@ -19,24 +19,70 @@ inline constexpr u32 philox_multiplier1 = 0xCD9E8D57;
 inline constexpr u32 philox_key_step0 = 0x9E3779B9;
 inline constexpr u32 philox_key_step1 = 0xBB67AE85;
 
+inline constexpr int philox_round_count = 10;
+
+struct RoundKey {
+  u32 first;
+  u32 second;
+};
+
+/// Gives each round's key.
+struct PhiloxKeys {
+  RoundKey start;
+
+  TESSEL_FUNCTION static PhiloxKeys of(u64 key) { return {{static_cast<u32>(key), static_cast<u32>(key >> 32)}}; }
+  TESSEL_FUNCTION RoundKey operator[](u32 round) const {
+    return {start.first + round * philox_key_step0, start.second + round * philox_key_step1};
+  }
+};
+
+/// The same, worked out before a kernel, which then reads them as constants.
+struct KeySchedule {
+  RoundKey keys[philox_round_count] = {};
+
+  explicit KeySchedule(u64 key) {
+    for (u32 round = 0; round < philox_round_count; ++round) {
+      keys[round] = PhiloxKeys::of(key)[round];
+    }
+  }
+  TESSEL_FUNCTION RoundKey operator[](u32 round) const { return keys[round]; }
+};
+
 // A recursion, because host compilers leave the loop rolled and its words in memory.
-template <int Rounds = 10>
-TESSEL_FUNCTION PhiloxBlock philox_rounds(u32 x0, u32 x1, u32 x2, u32 x3, u32 key0, u32 key1) {
-  if constexpr (Rounds == 0) {
+template <int Round = 0, class Keys>
+TESSEL_FUNCTION PhiloxBlock philox_rounds(u32 x0, u32 x1, u32 x2, u32 x3, const Keys& keys) {
+  if constexpr (Round == philox_round_count) {
     return {{x0, x1, x2, x3}};
   } else {
-    const u64 first = u64{philox_multiplier0} * x0;
-    const u64 second = u64{philox_multiplier1} * x2;
-    return philox_rounds<Rounds - 1>(static_cast<u32>(second >> 32) ^ x1 ^ key0, static_cast<u32>(second),
-                                     static_cast<u32>(first >> 32) ^ x3 ^ key1, static_cast<u32>(first),
-                                     key0 + philox_key_step0, key1 + philox_key_step1);
+    const RoundKey key = keys[Round];
+    const WideProduct first = multiply_wide(philox_multiplier0, x0);
+    const WideProduct second = multiply_wide(philox_multiplier1, x2);
+    return philox_rounds<Round + 1>(second.high ^ x1 ^ key.first, second.low, first.high ^ x3 ^ key.second, first.low,
+                                    keys);
   }
+}
+
+/// The same rounds, for a fill on a GPU.
+template <int Round>
+TESSEL_FUNCTION PhiloxBlock philox_rounds(Multiplicand x0, u32 x1, Multiplicand x2, u32 x3, const KeySchedule& keys) {
+  if constexpr (Round == philox_round_count) {
+    return {{x0.word(), x1, x2.word(), x3}};
+  } else {
+    return philox_rounds<Round + 1>(
+        x2.high_half_of_product(philox_multiplier1) ^ (x1 ^ keys[Round].first), x2.word() * philox_multiplier1,
+        x0.high_half_of_product(philox_multiplier0) ^ (x3 ^ keys[Round].second), x0.word() * philox_multiplier0, keys);
+  }
+}
+
+/// The block with the counter (0, x1, x2, x3).
+TESSEL_FUNCTION PhiloxBlock first_philox_block(u32 x1, Multiplicand x2, u32 x3, const KeySchedule& keys) {
+  return philox_rounds<1>(x2.high_half_of_product(philox_multiplier1) ^ (x1 ^ keys[0].first),
+                          x2.word() * philox_multiplier1, Multiplicand(x3 ^ keys[0].second), 0, keys);
 }
 
 /// The block with counter (block, step, stream's low half, stream's high half) under key (low half, high half).
 TESSEL_FUNCTION PhiloxBlock philox_block(u64 key, u64 stream, u32 step, u32 block) {
-  return philox_rounds(block, step, static_cast<u32>(stream), static_cast<u32>(stream >> 32), static_cast<u32>(key),
-                       static_cast<u32>(key >> 32));
+  return philox_rounds(block, step, static_cast<u32>(stream), static_cast<u32>(stream >> 32), PhiloxKeys::of(key));
 }
 
 /// A uniform integer in [0, n) from the 64-bit words that `next()` gives, by Lemire's method: the high half of word *

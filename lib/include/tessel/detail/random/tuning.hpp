@@ -9,7 +9,16 @@ namespace tessel::detail::random::tuning {
 /// Philox and what is made of its words need 64 registers a thread.
 using DrawLoop = LoopShape<256, 4, true>;
 
+/// A thread of a fill takes up to so many elements, which share the work of finding their places, but only once each SM
+/// has the second number of threads.
+using FillLoop = LoopShape<256, 4, false>;
+inline constexpr int most_draws_per_thread = 64;
+inline constexpr int busy_threads_per_sm = 4096;
+
 namespace cpu {
+
+/// Blocks that are made together, in vectors.
+inline constexpr int batch_blocks = 256;
 
 /// A team is worth waking for this many draws.
 inline constexpr i64 least_draws_per_team = 4096;

@@ -37,8 +37,7 @@ struct Totals {
   TESSEL_FUNCTION void store(int k, const ExactSum<false>& sum) const {
     const Total total = each[k];
     if (total.kind == NumberClass::real) {
-      total.bytes == 8 ? void(*static_cast<double*>(total.target) = sum.rounded<double>())
-                       : void(*static_cast<float*>(total.target) = sum.rounded<float>());
+      sum.round_to(total.target, total.bytes == 4);
     } else if (const Wide value = sum.integer(); value.fits(total.bytes, total.kind == NumberClass::signed_integer)) {
       AnyIntegers{total.target, 1, total.bytes}.set(0, static_cast<i64>(value.low));
     } else {

@@ -83,6 +83,23 @@ class Elements {
   /// From one element of a line to the next.
   [[nodiscard]] Element step() const { return {axes_[0].stride, axes_[0].numbering}; }
 
+  /// Elements i, i + apart, i + 2 apart and so on differ only in their outermost index, by `step`. There are `length` of
+  /// them, or one fewer.
+  struct Walk {
+    i64 apart;
+    int length;
+    Element step;
+  };
+
+  /// One of at most so many elements.
+  [[nodiscard]] Walk walk(i64 most) const {
+    constexpr i64 aligned = 64;  // so that all steps of a warp start as its first does
+    const Axis& outer = axes_[max(rank_, 1) - 1];
+    const i64 stride = rank_ > 1 ? ceil_div(outer.extent, most) : ceil_div(count_, most * aligned) * aligned;
+    const i64 apart = rank_ > 1 ? count_ / outer.extent * stride : stride;
+    return {apart, static_cast<int>(ceil_div(count_, apart)), {stride * outer.stride, stride * outer.numbering}};
+  }
+
   /// Calls visit(first, count) for each line, or part of one, among the elements from `begin` up to `end`. A CPU then
   /// divides only at the start of a line.
   template <class Visit>

@@ -86,6 +86,21 @@ void gpu_for_each(const Exec& exec, const char* label, i64 n, const Step& step) 
   launch_gpu(exec, label, teams, Kernel{step, n});
 }
 
+/// A device's own call clears its memory, in a quarter of the time that a launch takes the host.
+template <class Shape = LightLoop, class Exec, class Word>
+void gpu_for_each(const Exec& exec, const char* label, i64 n, const Zero<Word>& zero) {
+  static_assert(sizeof(Word) % sizeof(int) == 0);
+  if constexpr (has_own_memory<Exec>) {
+    if (zero.elements.stride == 1 && n > 0) {
+      using Ints = Kokkos::View<int*, Kokkos::Device<Exec, typename Exec::memory_space>>;
+      Kokkos::deep_copy(exec, Ints(reinterpret_cast<int*>(zero.elements.data), n * (sizeof(Word) / sizeof(int))), 0);
+      return;
+    }
+  }
+  using Kernel = ForEach<Zero<Word>, Shape>;
+  launch_gpu(exec, label, striding_teams<Kernel>(exec, n), Kernel{zero, n});
+}
+
 /// On any space. A CPU thread is woken only for `cpu_grain` indices or more; the default suits light steps.
 template <class Shape = LightLoop, class Exec, class Step>
 void for_each_index(Workspace<Exec>& workspace, const char* label, i64 n, const Step& step,

@@ -39,10 +39,11 @@ TESSEL_FUNCTION void visit_packet(const Packet<u32>& words, const Visit& visit) 
   }
 }
 
-/// The threads of a launch together call visit(element) once for each of the n elements. A thread keeps `InFlight`
-/// loads under way.
-template <int InFlight, class Team, class T, class Visit>
-TESSEL_FUNCTION void for_each_vectorised(const Team& team, Strided<const T> in, i64 n, const Visit& visit) {
+/// The threads of a launch together give each of the n elements once to one(element), or in an array of packets to
+/// several(packets). A thread keeps `InFlight` loads under way.
+template <int InFlight, class Team, class T, class One, class Several>
+TESSEL_FUNCTION void for_each_packet(const Team& team, Strided<const T> in, i64 n, const One& one,
+                                     const Several& several) {
   const i64 rank = team.launch_rank();
   const i64 size = team.launch_size();
   // Elements before the first aligned packet and after the last are read singly, and so is a strided sequence.
@@ -52,12 +53,12 @@ TESSEL_FUNCTION void for_each_vectorised(const Team& team, Strided<const T> in, 
   const i64 packed = packets * Packet<T>::size;
   TESSEL_UNROLL_BY(1)
   for (i64 i = rank; i < n - packed; i += size) {
-    visit(in[i < head ? i : i + packed]);
+    one(in[i < head ? i : i + packed]);
   }
 
   const auto* const first = reinterpret_cast<const Packet<T>*>(in.data + head);
   constexpr i64 batch = i64{InFlight} * Team::threads;
-  const i64 batched = packets / batch * batch;
+  const i64 batched = packets < batch * team.count() ? 0 : packets / batch * batch;  // or some teams would idle
   TESSEL_UNROLL_BY(1)
   for (i64 i = team.index() * batch + team.rank(); i < batched; i += team.count() * batch) {
     Packet<u32> loaded[InFlight];
@@ -65,15 +66,42 @@ TESSEL_FUNCTION void for_each_vectorised(const Team& team, Strided<const T> in, 
     for (int j = 0; j < InFlight; ++j) {
       loaded[j] = load_packet(first + i + j * Team::threads);
     }
-    TESSEL_UNROLL
-    for (int j = 0; j < InFlight; ++j) {
-      visit_packet<T>(loaded[j], visit);
-    }
+    several(loaded);
   }
   TESSEL_UNROLL_BY(1)
   for (i64 i = batched + rank; i < packets; i += size) {
-    visit_packet<T>(load_packet(first + i), visit);
+    const Packet<u32> loaded[1] = {load_packet(first + i)};
+    several(loaded);
   }
+}
+
+/// The same with visit(element) for each.
+template <int InFlight, class Team, class T, class Visit>
+TESSEL_FUNCTION void for_each_vectorised(const Team& team, Strided<const T> in, i64 n, const Visit& visit) {
+  for_each_packet<InFlight>(team, in, n, visit, [&](const auto& packets) {
+    TESSEL_UNROLL
+    for (const Packet<u32>& packet : packets) {
+      visit_packet<T>(packet, visit);
+    }
+  });
+}
+
+/// The same with visit(elements) for arrays of up to `Most`.
+template <int Most, class Team, class T, class Visit>
+TESSEL_FUNCTION void for_each_batch_vectorised(const Team& team, Strided<const T> in, i64 n, const Visit& visit) {
+  const auto one = [&](T element) {
+    const T elements[1] = {element};
+    visit(elements);
+  };
+  for_each_packet<Most / Packet<T>::size>(team, in, n, one, [&](const auto& packets) {
+    T elements[std::extent_v<std::remove_reference_t<decltype(packets)>> * Packet<T>::size];
+    int filled = 0;
+    TESSEL_UNROLL
+    for (const Packet<u32>& packet : packets) {
+      visit_packet<T>(packet, [&](T element) { elements[filled++] = element; });
+    }
+    visit(elements);
+  });
 }
 
 /// The fewest teams with which no team of that loop visits 2^32 elements, so that 32-bit counters are enough.

@@ -1,10 +1,10 @@
 // Chooses and launches the GPU's histogram kernels. They privatise as many bins in scratch as fit, as CUB's
 // DeviceHistogram does, and add them to the output with atomics.
 //
-//   privatised.hpp  The table fits scratch: several copies of it, against bank conflicts.
+//   privatised.hpp  The table fits scratch: several copies of it, against bank conflicts, if they fit too.
 //   channels.hpp    The same, for an image's interleaved channels.
 //   many_bins.hpp   It does not fit: a slice of it for each team, or a cache of frequent bins before global atomics.
-//   weighted.hpp    Exact sums of weights: a window of each superaccumulator.
+//   weighted.hpp    Exact sums of weights, through the windows of windows.hpp.
 #pragma once
 
 #include <tessel/detail/histogram/gpu/channels.hpp>
@@ -15,25 +15,31 @@
 
 namespace tessel::detail::histogram {
 
-template <class Kernel, class Exec>
-i64 counting_teams(const Exec& exec, i64 rows) {
-  return striding_teams<Kernel>(exec, rows, tuning::least_samples_per_thread);
+/// For a kernel in which a team has so many counters.
+template <class Exec>
+i64 counting_teams(const Exec& exec, i64 rows, i64 counters = 0, int rows_per_load = tuning::least_samples_per_thread) {
+  const i64 least_rows = max(i64{tuning::threads} * rows_per_load, counters / tuning::most_counters_per_sample);
+  return max<i64>(1, min<i64>(device_of(exec).sms, ceil_div(rows, least_rows)));
 }
 
-/// Chunks of equal size, the same number for each team, and no larger than the tuning allows.
-inline i64 chunk_rows_for(i64 rows, i64 teams) {
+/// Chunks of equal size, the same number for each team, and no larger than `most_rows`.
+inline i64 chunk_rows_for(i64 rows, i64 teams, i64 most_rows = tuning::chunk_rows) {
   constexpr i64 aligned = 64;  // so that all chunks of a column start as its first does
-  const i64 turns = ceil_div(rows, teams * tuning::chunk_rows);
-  return ceil_div(rows, teams * turns * aligned) * aligned;
+  const i64 turns = max<i64>(1, ceil_div(rows, teams * most_rows));
+  return max<i64>(1, ceil_div(rows, teams * turns * aligned)) * aligned;
+}
+
+/// Whether a table of so many counters is worth a team's scratch, if it fits.
+inline bool is_worth_scratch(i64 counters, i64 rows) {
+  return counters <= tuning::table_words || rows / tuning::least_samples_per_large_bin >= counters;
 }
 
 template <class Exec, class Source>
-void count_in_slices(const Exec& exec, const Source& source, const Counts& counts) {
-  using Kernel = CountInSlices<Source>;
-  const auto slices = static_cast<int>(ceil_div(counts.table.size, Kernel::max_slice_bins));
-  const i64 teams_per_slice = max<i64>(1, counting_teams<Kernel>(exec, source.n * slices) / slices);
-  launch_gpu(exec, "tessel::histogram::count_slices", teams_per_slice * slices,
-             Kernel{source, counts, slices, static_cast<int>(ceil_div(counts.table.size, i64{2} * slices) * 2)});
+void count_in_slices(const Exec& exec, const Source& source, const Counts& counts, int slices) {
+  const auto words = static_cast<int>(ceil_div(counts.table.size, i64{2} * slices));
+  const i64 teams_per_slice = max<i64>(1, counting_teams(exec, source.n * slices, i64{2} * words) / slices);
+  launch_roomy(exec, "tessel::histogram::count_slices", teams_per_slice * slices,
+               CountInSlices<Source>{source, counts, slices, 2 * words}, words);
 }
 
 /// An atomic whose result is tested for overflow takes a third longer. For many samples, it pays to see first whether
@@ -53,22 +59,28 @@ const int* find_tight_counts(Workspace<Exec>& workspace, const Counts& counts, i
 template <class Exec, class Source>
 void count_many_bins(Workspace<Exec>& workspace, const Source& source, const Counts& counts, int max_slices) {
   const Exec& exec = workspace.exec();
-  const i64 slices = ceil_div(counts.table.size, CountInSlices<Source>::max_slice_bins);
-  if (slices == 1 || (slices <= max_slices && source.n / tuning::least_samples_per_sliced_bin >= counts.table.size)) {
-    count_in_slices(exec, source, counts);
-  } else {
-    const i64 teams = counting_teams<CountInOutput<Source>>(exec, source.n);
-    const int* const tight = find_tight_counts(workspace, counts, source.n);
-    launch_gpu(exec, "tessel::histogram::count_output", teams,
-               CountInOutput<Source>{source, counts, chunk_rows_for(source.n, teams), tight});
+  const i64 slices = ceil_div(counts.table.size, i64{2} * most_scratch_words(exec));
+  if (slices <= max_slices && is_worth_scratch(counts.table.size, source.n)) {
+    count_in_slices(exec, source, counts, static_cast<int>(slices));
+    return;
   }
+  const i64 teams = counting_teams(exec, source.n, 0, 1);
+  const i64 chunk_rows = chunk_rows_for(source.n, teams);
+  const u32 slots = BinCache::slots_for(chunk_rows, 1);
+  const int* const tight = find_tight_counts(workspace, counts, source.n);
+  launch_roomy(exec, "tessel::histogram::count_output", teams,
+               CountInOutput<Source>{source, counts, chunk_rows, slots, tight}, (BinCache::words_per_slot + 1) * slots);
 }
 
 /// Returns whether there is anything to count.
 template <class Exec>
 bool start_counts(Workspace<Exec>& workspace, const Counts& counts, bool accumulate, i64 rows) {
-  if (!accumulate) {
-    for_each_index(workspace, "tessel::histogram::clear", counts.table.size, ClearCounts{counts.table});
+  const Table& table = counts.table;
+  if (!accumulate && table.is_contiguous()) {
+    for_each_index(workspace, "tessel::histogram::clear", table.size * table.element_bytes / 4,
+                   Zero<u32>{{static_cast<u32*>(table.data)}});
+  } else if (!accumulate) {
+    for_each_index(workspace, "tessel::histogram::clear", table.size, ClearCounts{table});
   }
   return rows > 0 && counts.table.size > 0;
 }
@@ -76,7 +88,7 @@ bool start_counts(Workspace<Exec>& workspace, const Counts& counts, bool accumul
 template <class Exec>
 void gpu_histogram(Workspace<Exec>& workspace, const PointsJob& job) {
   if (start_counts(workspace, job.counts, job.accumulate, job.points.n)) {
-    count_many_bins(workspace, PointSource{job.points, job.points.n}, job.counts, tuning::max_slices_for_points);
+    count_many_bins(workspace, PointSource{job.points}, job.counts, tuning::max_slices_for_points);
   }
 }
 
@@ -88,9 +100,10 @@ void gpu_histogram(Workspace<Exec>& workspace, const HistogramJob<Sample, Rule>&
   if (!start_counts(workspace, job.counts, job.accumulate, job.n)) {
     return;
   }
-  if (const int copies = InScratch::copies_for(job.rule); copies > 0) {
-    launch_gpu(exec, "tessel::histogram::count",
-               max(counting_teams<InScratch>(exec, job.n), teams_for_32_bit_counts(job.n)), InScratch{job, copies});
+  if (const i64 slots = InScratch::slots(job.rule); slots <= most_scratch_words(exec) && is_worth_scratch(slots, job.n)) {
+    const i64 teams = max(counting_teams(exec, job.n, slots, Packet<Sample>::size), teams_for_32_bit_counts(job.n));
+    const int copies = copies_for(slots, job.n / teams);
+    launch_roomy(exec, "tessel::histogram::count", teams, InScratch{job, copies}, slots * copies);
   } else if constexpr (takes_short_rule<Sample, Rule>) {  // NOLINT(bugprone-branch-clone): both may be discarded
     count_many_bins(workspace, SampleSource<Sample, ShortRule>{job.samples, job.n, {static_cast<int>(job.rule.first)}},
                     job.counts, tuning::max_slices);
@@ -104,17 +117,55 @@ template <class Exec, class Sample, class Rule>
 void gpu_channel_histogram(Workspace<Exec>& workspace, const HistogramJob<Sample, Rule>& job, int channels) {
   using Kernel = CountChannels<Sample, Rule>;
   if (start_counts(workspace, job.counts, job.accumulate, job.n)) {
-    const i64 teams = max(counting_teams<Kernel>(workspace.exec(), job.n), teams_for_32_bit_counts(job.n) + channels);
+    const i64 teams = max(counting_teams(workspace.exec(), job.n, 0, Kernel::packet), teams_for_32_bit_counts(job.n) + channels);
     launch_gpu(workspace.exec(), "tessel::histogram::count_channels", teams / channels * channels,
                Kernel{job, channels});
   }
 }
 
+/// Returns false, having done nothing, if the edges do not fit scratch.
+template <class Exec, class Sample>
+bool gpu_edge_histogram(Workspace<Exec>& workspace, const HistogramJob<Sample, EdgeRule>& job) {
+  const Exec& exec = workspace.exec();
+  const i64 padded = i64{1} << ceil_log2(job.rule.count);
+  const i64 least_words = 2 * padded + job.rule.count + 1;
+  if (least_words > most_scratch_words(exec) || !is_worth_scratch(least_words, job.n)) {
+    return false;
+  }
+  if (start_counts(workspace, job.counts, job.accumulate, job.n)) {
+    const i64 teams = max(counting_teams(exec, job.n, least_words, Packet<Sample>::size), teams_for_32_bit_counts(job.n));
+    const int copies = copies_for(least_words, job.n / teams, tuning::max_edge_copies);
+    const CountByEdges<Sample> kernel{job, copies, static_cast<int>(padded)};
+    launch_roomy(exec, "tessel::histogram::count_edges", teams, kernel, kernel.words());
+  }
+  return true;
+}
+
+template <class Exec>
+void launch_weighing(const Exec& exec, AddWeights kernel) {
+  const WeightedJob& job = kernel.job;
+  const i64 rounded = kernel.state != nullptr ? job.sums.size : 0;
+  const i64 teams = max(counting_teams(exec, job.points.n), counting_teams(exec, rounded, 0, 1));
+  kernel.layout = WindowLayout::for_sums(job.sums.size, max<i64>(1, job.points.n / teams) * job.columns, most_scratch_words(exec));
+  const i64 windows = kernel.layout.cached ? 0 : job.sums.size;
+  kernel.chunk_rows =
+      chunk_rows_for(job.points.n, teams, max<i64>(tuning::chunk_rows, windows * tuning::least_rows_per_window));
+  launch_roomy(exec, "tessel::histogram::add_weights", teams, kernel, kernel.layout.all_words());
+}
+
 template <class Exec>
 void gpu_weighted_histogram(const Exec& exec, const WeightedJob& job) {
-  const i64 teams = counting_teams<AddWeights>(exec, job.points.n);
-  launch_gpu(exec, "tessel::histogram::add_weights", teams,
-             AddWeights{job, WindowLayout::for_sums(job.sums.size), chunk_rows_for(job.points.n, teams)});
+  launch_weighing(exec, {job, {}, 0});
+}
+
+template <class Exec>
+void gpu_weighted_histogram(Workspace<Exec>& workspace, WeightedJob job, const RoundedOutput& output) {
+  const int words_per_sum = tuning::words_per_sum(job.sums.size);
+  const i64 words = i64{sizeof(WeighingState) / sizeof(u64)} + job.sums.size * words_per_sum;
+  auto* const state = static_cast<WeighingState*>(workspace.acquire(words * sizeof(u64)));
+  job.sums.words = reinterpret_cast<u64*>(state + 1);
+  for_each_index(workspace, "tessel::sums::clear", words, Zero<u64>{{reinterpret_cast<u64*>(state)}});
+  launch_weighing(workspace.exec(), {job, {}, 0, state, words_per_sum, output});
 }
 
 }  // namespace tessel::detail::histogram

@@ -4,7 +4,7 @@
 // visit(bin) for each sample of those rows. A bin is unsigned, and past the last for a sample that has none.
 #pragma once
 
-#include <tessel/detail/backend/gpu_team.hpp>
+#include <tessel/detail/backend/launch_roomy.hpp>
 #include <tessel/detail/histogram/job.hpp>
 #include <tessel/detail/histogram/tuning.hpp>
 #include <tessel/detail/team/vector_load.hpp>
@@ -41,13 +41,22 @@ inline constexpr bool takes_short_rule = sizeof(Sample) == 2 && std::is_same_v<R
 
 struct PointSource {
   Points points;
-  i64 n;
+  i64 n = points.n;
+  bool even = points.are_even();
 
   template <class Team, class Visit>
   TESSEL_FUNCTION void for_each(const Team& team, i64 first, i64 rows, const Visit& visit) const {
     constexpr int batch = tuning::points_in_flight;
-    for (i64 row = i64{team.index()} * Team::threads * batch + team.rank(); row < rows;
-         row += team.launch_size() * batch) {
+    i64 row = i64{team.index()} * Team::threads * batch + team.rank();
+    for (; even && row < rows; row += team.launch_size() * batch) {
+      int bins[batch];
+      points.place_evenly({first + row, Team::threads, first + rows - 1}, bins);
+      TESSEL_UNROLL
+      for (const int bin : bins) {
+        visit(static_cast<u32>(bin));
+      }
+    }
+    for (; row < rows; row += team.launch_size() * batch) {
       for (i64 channel = 0; channel < points.channels; ++channel) {
         i64 bins[batch];
         points.place({first + row, Team::threads, first + rows - 1}, channel, bins);
@@ -95,11 +104,7 @@ template <class Source>
 struct CountInSlices {
   static constexpr int threads = tuning::threads;
   static constexpr int teams_per_sm = tuning::teams_per_sm;
-  static constexpr int max_slice_bins = 2 * tuning::table_words;
-
-  struct Scratch {
-    u32 pairs[tuning::table_words];
-  };
+  using Scratch = OnlyWords;
 
   Source source;
   Counts counts;
@@ -108,16 +113,17 @@ struct CountInSlices {
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    u32* const pairs = words_after(scratch);
     const int first = team.index() % slices * slice_bins;
     const auto bins = static_cast<u32>(min<i64>(slice_bins, counts.table.size - first));
     for (u32 i = team.rank(); 2 * i < bins; i += threads) {
-      scratch.pairs[i] = 0;
+      pairs[i] = 0;
     }
     team.barrier();  // the table is zero before anything is added
 
     const auto add = [&](u32 bin, u32 amount) {
       const u32 shift = bin % 2 * 16;
-      const u32 before = add_relaxed(&scratch.pairs[bin / 2], amount << shift);
+      const u32 before = add_relaxed(&pairs[bin / 2], amount << shift);
       if ((before >> shift & 0xffff) + amount > 0xffff) {
         make_up_for_overflow(first, bin, bins, before);
       }
@@ -133,7 +139,7 @@ struct CountInSlices {
     team.barrier();  // the table is complete before it is read
 
     for (u32 bin = team.rank(); bin < bins; bin += threads) {
-      counts.add(first + bin, scratch.pairs[bin / 2] >> (bin % 2 * 16) & 0xffff);
+      counts.add(first + bin, pairs[bin / 2] >> (bin % 2 * 16) & 0xffff);
     }
   }
 
@@ -157,6 +163,12 @@ class BinCache {
   /// For each slot: its owner, and after all of those, the last bin that asked.
   static constexpr int words_per_slot = 2;
 
+  /// For a team with so many samples, where a slot's amount takes so many words.
+  static u32 slots_for(i64 team_samples, int amount_words) {
+    return static_cast<u32>(min<i64>(tuning::table_words / (words_per_slot + amount_words),
+                                     ceil_div(team_samples, tuning::samples_per_cached_bin)));
+  }
+
   /// All words start as `vacant`.
   TESSEL_FUNCTION BinCache(u32* words, u32 slots) : owners_(words), slots_(slots) {}
 
@@ -164,7 +176,7 @@ class BinCache {
   TESSEL_FUNCTION u32 find(u64 bin) const {
     const auto key = static_cast<u32>(bin);
     const auto slot = static_cast<u32>(u64{key * 0x9E3779B1U} * slots_ >> 32);
-    u32 owner = load_relaxed(owners_ + slot);
+    u32 owner = load_relaxed_in_team(owners_ + slot);
     if (owner == vacant && bin < vacant && exchange_relaxed(owners_ + slots_ + slot, key) == key) {
       owner = compare_exchange_relaxed(owners_ + slot, vacant, key);
       owner = owner == vacant ? key : owner;
@@ -196,33 +208,31 @@ template <class Source>
 struct CountInOutput {
   static constexpr int threads = tuning::threads;
   static constexpr int teams_per_sm = tuning::teams_per_sm;
-  static constexpr u32 slots = tuning::table_words / (BinCache::words_per_slot + 1);
-
-  struct Scratch {
-    u32 owners[BinCache::words_per_slot * slots];
-    u32 amounts[slots];
-  };
+  using Scratch = OnlyWords;
 
   Source source;
   Counts given_counts;
   i64 chunk_rows;
+  u32 slots;
   /// If not null, FindTightCounts' flag.
   const int* tight;
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    u32* const owners = words_after(scratch);
+    u32* const amounts = owners + BinCache::words_per_slot * slots;
     const Counts counts{given_counts.table, tight == nullptr || *tight != 0 ? given_counts.faults : nullptr};
     const auto add = [&](u64 bin, u32 amount) {
-      if (const u32 slot = BinCache(scratch.owners, slots).find(bin); slot != BinCache::vacant) {
-        add_relaxed(&scratch.amounts[slot], amount);
+      if (const u32 slot = BinCache(owners, slots).find(bin); slot != BinCache::vacant) {
+        add_relaxed(&amounts[slot], amount);
       } else {
         counts.add(static_cast<i64>(bin), amount);
       }
     };
     for (i64 first = team.index() * chunk_rows; first < source.n; first += team.count() * chunk_rows) {
       for (u32 slot = team.rank(); slot < slots; slot += threads) {
-        scratch.owners[slot] = scratch.owners[slots + slot] = BinCache::vacant;
-        scratch.amounts[slot] = 0;
+        owners[slot] = owners[slots + slot] = BinCache::vacant;
+        amounts[slot] = 0;
       }
       team.barrier();  // the cache is empty before it is used
       RunCounter<u64, decltype(add)> counter(add);
@@ -234,7 +244,7 @@ struct CountInOutput {
       counter.flush();
       team.barrier();  // the cache is complete before it is read
       for (u32 slot = team.rank(); slot < slots; slot += threads) {
-        counts.add(scratch.owners[slot], scratch.amounts[slot]);
+        counts.add(owners[slot], amounts[slot]);
       }
     }
   }

@@ -2,66 +2,136 @@
 // output.
 #pragma once
 
+#include <tessel/detail/backend/launch_roomy.hpp>
 #include <tessel/detail/histogram/job.hpp>
 #include <tessel/detail/histogram/tuning.hpp>
 #include <tessel/detail/team/vector_load.hpp>
 
 namespace tessel::detail::histogram {
 
-/// Counts in scratch, in interleaved copies of the table: a lane's copy decides its bank. One-byte samples are counted
-/// by value, and the bin rule is applied to the 256 totals.
+/// The most copies of so many words, up to `most`, that fit the usual scratch and are worth clearing for a team's
+/// samples. It is a power of two.
+inline int copies_for(i64 words, i64 team_samples, int most = tuning::max_copies) {
+  while (most > 1 && most * words > min<i64>(tuning::table_words, team_samples)) {
+    most /= 2;
+  }
+  return most;
+}
+
+/// Interleaved copies of a table in scratch: a lane's copy decides its bank.
+struct CopiedTable {
+  u32* words;
+  int slots;
+  int copies;
+
+  template <class Team>
+  TESSEL_FUNCTION void clear(const Team& team) const {
+    TESSEL_UNROLL_BY(1)
+    for (int i = team.rank(); i < slots * copies; i += Team::threads) {
+      words[i] = 0;
+    }
+    team.barrier();  // the table is zero before anything is added
+  }
+
+  /// Its slots are `copies` apart.
+  template <class Team>
+  TESSEL_FUNCTION u32* own_copy(const Team& team) const {
+    return words + (team.lane() & (copies - 1));
+  }
+
+  /// Calls visit(slot, total) for the first `count` slots.
+  template <class Team, class Visit>
+  TESSEL_FUNCTION void for_each_total(const Team& team, int count, const Visit& visit) const {
+    team.barrier();  // the table is complete before it is summed
+    TESSEL_UNROLL_BY(1)
+    for (int slot = team.rank(); slot < count; slot += Team::threads) {
+      u32 total = 0;
+      for (int copy = 0; copy < copies; ++copy) {
+        total += words[slot * copies + ((copy + slot) & (copies - 1))];  // rotated, to spread over the banks
+      }
+      visit(slot, total);
+    }
+  }
+};
+
+/// One-byte samples are counted by value, and the bin rule is applied to the 256 totals.
 template <class Sample, class Rule>
 struct CountInScratch {
   static constexpr int threads = tuning::threads;
   static constexpr int teams_per_sm = tuning::teams_per_sm;
   static constexpr bool by_value = sizeof(Sample) == 1;
-
-  struct Scratch {
-    u32 table[tuning::table_words];
-  };
+  using Scratch = OnlyWords;
 
   HistogramJob<Sample, Rule> job;
-  int copies;  // a power of two
+  int copies;
 
   /// Counters in one copy; the last takes the samples that are in no bin.
   TESSEL_FUNCTION static i64 slots(const Rule& rule) { return by_value ? 256 : rule.count + 1; }
 
-  /// How many copies fit, or 0 if the table is too large.
-  static int copies_for(const Rule& rule) {
-    int fitting = tuning::max_copies;
-    while (fitting * slots(rule) > tuning::table_words) {
-      fitting /= 2;
-    }
-    return fitting;
+  template <class Team>
+  TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    const CopiedTable table{words_after(scratch), static_cast<int>(slots(job.rule)), copies};
+    table.clear(team);
+    u32* const own_copy = table.own_copy(team);
+    for_each_vectorised<tuning::loads_in_flight>(team, job.samples, job.n, [&](Sample sample) {
+      if constexpr (by_value) {
+        add_relaxed(own_copy + static_cast<u8>(sample) * copies, 1U);
+      } else {
+        add_relaxed(own_copy + job.rule.slot(sample) * copies, 1U);
+      }
+    });
+    table.for_each_total(team, by_value ? 256 : static_cast<int>(job.rule.count), [&](int slot, u32 total) {
+      job.counts.add(by_value ? job.rule.index(static_cast<Sample>(slot)) : slot, total);
+    });
   }
+};
+
+/// The edges are in scratch too, in copies, so that the lanes' searches do not meet in a bank.
+template <class Sample>
+struct CountByEdges {
+  static constexpr int threads = tuning::threads;
+  static constexpr int teams_per_sm = tuning::teams_per_sm;
+  using Scratch = OnlyWords;
+
+  HistogramJob<Sample, EdgeRule> job;
+  int copies;
+  /// The edges are padded to a power of two with the last.
+  int padded_edges;
+
+  [[nodiscard]] i64 words() const { return (i64{2} * padded_edges + job.rule.count + 1) * copies; }
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
-    const int spacing = by_value ? tuning::max_copies : copies;
-    const int words = static_cast<int>(slots(job.rule)) * spacing;
-    for (int i = team.rank(); i < words; i += threads) {
-      scratch.table[i] = 0;
+    const auto bins = static_cast<int>(job.rule.count);
+    auto* const edges = reinterpret_cast<double*>(words_after(scratch));
+    const int shift = trailing_zeros(static_cast<u32>(copies));
+    for (int i = team.rank(); i < padded_edges * copies; i += threads) {
+      edges[i] = job.rule.edges[min(i >> shift, bins)];
     }
-    team.barrier();  // the table is zero before anything is added
-
-    u32* const own_copy = scratch.table + (team.lane() & (spacing - 1));
-    for_each_vectorised<tuning::loads_in_flight>(team, job.samples, job.n, [&](Sample sample) {
-      if constexpr (by_value) {
-        add_relaxed(own_copy + static_cast<u8>(sample) * spacing, 1U);
-      } else {
-        add_relaxed(own_copy + job.rule.slot(sample) * spacing, 1U);
+    const CopiedTable table{words_after(scratch) + 2 * padded_edges * copies, bins + 1, copies};
+    table.clear(team);
+    u32* const own_copy = table.own_copy(team);
+    for_each_batch_vectorised<tuning::searches_in_flight>(team, job.samples, job.n, [&](const auto& samples) {
+      constexpr int size = std::extent_v<std::remove_reference_t<decltype(samples)>>;
+      int places[size];
+      TESSEL_UNROLL
+      for (int& place : places) {
+        place = team.lane() & (copies - 1);
+      }
+      TESSEL_UNROLL_BY(1)
+      for (int step = padded_edges / 2 * copies; step >= copies; step /= 2) {
+        TESSEL_UNROLL
+        for (int i = 0; i < size; ++i) {
+          places[i] += edges[places[i] + step] <= static_cast<double>(samples[i]) ? step : 0;
+        }
+      }
+      TESSEL_UNROLL
+      for (int i = 0; i < size; ++i) {
+        const int slot = job.rule.covers(static_cast<double>(samples[i])) ? min(places[i] >> shift, bins - 1) : bins;
+        add_relaxed(own_copy + slot * copies, 1U);
       }
     });
-    team.barrier();  // the table is complete before it is summed
-
-    const int counted = by_value ? 256 : static_cast<int>(job.rule.count);
-    for (int slot = team.rank(); slot < counted; slot += threads) {
-      u32 count = 0;
-      for (int copy = 0; copy < spacing; ++copy) {
-        count += scratch.table[slot * spacing + ((copy + slot) & (spacing - 1))];  // rotated, to spread over the banks
-      }
-      job.counts.add(by_value ? job.rule.index(static_cast<Sample>(slot)) : slot, count);
-    }
+    table.for_each_total(team, bins, [&](int bin, u32 total) { job.counts.add(bin, total); });
   }
 };
 

@@ -1,0 +1,190 @@
+// A CPU thread's own exact sums. A plane has two limbs of every sum, side by side, and takes the weights whose last
+// bits lie in the first. Most weights go to one plane, and only planes that get some are cleared.
+#pragma once
+
+#include <algorithm>
+#include <tessel/detail/histogram/exact_table.hpp>
+#include <utility>
+
+#include "backend/vectors.hpp"
+#include "histogram/point_batches.hpp"
+
+namespace tessel::detail::histogram {
+
+class LimbPlanes {
+  using Pair = u64 __attribute__((vector_size(16)));
+  static constexpr int batch = points_batch;
+  static constexpr int spacing = LimbSpan::spacing;
+
+ public:
+  static constexpr int most_planes = 41;
+
+  /// A pair after the sums takes the rows that are in no bin.
+  static i64 plane_bytes(i64 sums) { return (sums + 1) * i64{sizeof(Pair)}; }
+
+  /// The memory has room for so many planes, which may be none. One of them starts at the `usual` position.
+  LimbPlanes(const SpanTable& table, int usual, void* memory, int planes)
+      : table_(table),
+        lowest_((usual + spacing) % spacing - spacing),
+        usual_((usual - lowest_) / spacing),
+        free_(static_cast<Pair*>(memory)),
+        spare_planes_(planes) {}
+
+  /// Adds weights[i] to sum bins[i] * columns + column, unless bins[i] is negative.
+  void add(i64 columns, i64 column, const i64 (&bins)[batch], const double (&weights)[batch]) {
+    u64 sums[batch];
+    const auto size = static_cast<u64>(table_.size);
+    for (int i = 0; i < batch; ++i) {
+      sums[i] = bins[i] < 0 ? size : static_cast<u64>(bins[i]);
+    }
+    for (int i = 0; columns > 1 && i < batch; ++i) {
+      sums[i] = bins[i] < 0 ? size : sums[i] * columns + column;
+    }
+    if (unusual_batches_ > 0 || !add_usual(sums, weights)) {
+      unusual_batches_ = (unusual_batches_ + 1) % 16;  // in a wide range, few batches are worth the try
+      add_any(sums, weights);
+    }
+  }
+
+  /// Adds all to the table. Returns whether its limbs have held everything.
+  bool finish() {
+    for (int plane = 0; plane < most_planes; ++plane) {
+      for (i64 sum = 0; planes_[plane] != nullptr && sum < table_.size; ++sum) {
+        pass_on(plane, sum, planes_[plane][sum]);
+      }
+    }
+    return held_;
+  }
+
+ private:
+  /// A word is passed on once it is this far from zero, which leaves room for a whole batch.
+  static constexpr u64 half_range = u64{1} << 62;
+
+  [[nodiscard]] int position_of(int plane) const { return lowest_ + plane * spacing; }
+
+  /// Null if there is no room for it.
+  Pair* opened(int plane) {
+    if (planes_[plane] == nullptr && spare_planes_ > 0) {
+      --spare_planes_;
+      planes_[plane] = std::exchange(free_, free_ + table_.size + 1);
+      std::fill_n(planes_[plane], table_.size + 1, Pair{});
+    }
+    return planes_[plane];
+  }
+
+  /// Added to a number of under 2^51 such units, it leaves the nearest whole number of them in its low bits.
+  static double anchor(int position) { return bit_cast<double>(static_cast<u64>(position + 1) << 52 | u64{1} << 51); }
+
+  /// Cuts the weights by floating-point steps. Returns false, having added nothing, unless all fit the usual plane.
+  bool add_usual(const u64 (&sums)[batch], const double (&weights)[batch]) {
+    using simd::Reals;
+    using simd::Words;
+    const int position = position_of(usual_);
+    Pair* const plane = position >= 0 && position + spacing < 2045 ? opened(usual_) : nullptr;
+    if (plane == nullptr) {
+      return false;
+    }
+    const double low_anchor = anchor(position);
+    const double high_anchor = anchor(position + spacing);
+    const u64 bound = (static_cast<u64>(position + spacing) << 52) - 1;
+    const Words anchors{bit_cast<u64>(low_anchor), bit_cast<u64>(high_anchor), bit_cast<u64>(low_anchor),
+                        bit_cast<u64>(high_anchor)};
+    Words beyond = {};
+    Words lost = {};
+    Words parts[batch / 2];  // of weights 0 and 2, 1 and 3, 4 and 6, and so on
+    for (int i = 0; i < batch; i += simd::width) {
+      const Reals weight = *reinterpret_cast<const Reals*>(weights + i);
+      beyond |= bound - (Words(weight) & ~FloatFormat<u64>::sign);
+      const Reals high = weight + high_anchor;
+      const Reals rest = weight - (high - high_anchor);
+      const Reals low = rest + low_anchor;
+      lost |= Words(rest - (low - low_anchor));
+      parts[i / 2] = Words(Reals{low[0], high[0], low[2], high[2]}) - anchors;
+      parts[i / 2 + 1] = Words(Reals{low[1], high[1], low[3], high[3]}) - anchors;
+    }
+    const Words wrong = (beyond & FloatFormat<u64>::sign) | lost << 1;
+    if ((wrong[0] | wrong[1] | wrong[2] | wrong[3]) != 0) {
+      return false;
+    }
+    Pair full = {};
+#pragma GCC unroll 16
+    for (int i = 0; i < batch; ++i) {
+      Pair part;
+      __builtin_memcpy(&part, reinterpret_cast<const char*>(&parts[i / 4 * 2 + i % 2]) + i / 2 % 2 * sizeof part,
+                       sizeof part);
+      full |= (plane[sums[i]] += part) + half_range;
+    }
+    for (int i = 0; (full[0] | full[1]) >> 63 != 0 && i < batch; ++i) {
+      pass_on(usual_, static_cast<i64>(sums[i]), std::exchange(plane[sums[i]], Pair{}));
+    }
+    return true;
+  }
+
+  /// As SplitDouble and LimbParts do, in a loop that the compiler makes vectors of.
+  void add_any(const u64 (&sums)[batch], const double (&weights)[batch]) {
+    constexpr int reciprocal_bits = 20;  // vectors have no division, and this product is exact for every position
+    constexpr u32 reciprocal = (1U << reciprocal_bits) / spacing + 1;
+    static_assert((reciprocal * spacing - (1U << reciprocal_bits)) * most_planes * spacing < 1U << reciprocal_bits);
+    u64 planes[batch];
+    u64 parts[batch][2];
+    const auto lowest = static_cast<u64>(lowest_);
+    const auto usual = static_cast<u64>(usual_);
+    for (int i = 0; i < batch; ++i) {
+      const u64 bits = bit_cast<u64>(weights[i]);
+      const u64 negative = 0 - (bits >> 63);
+      const u64 exponent = bits >> 52 & 0x7ff;
+      const u64 normal = (exponent + 0x7ff) >> 11;
+      const u64 digits = (bits & ((u64{1} << 52) - 1)) | normal << 52;
+      const u64 place = exponent - normal - lowest;
+      const u64 plane = place * reciprocal >> reciprocal_bits;
+      const u64 shift = place - plane * spacing;
+      planes[i] = exponent == 0x7ff ? most_planes : (digits == 0 ? usual : plane);
+      parts[i][0] = ((digits << shift & ExactSum<false>::digit_mask) ^ negative) - negative;
+      parts[i][1] = (digits >> (spacing - shift) ^ negative) - negative;
+    }
+    Pair full = {};
+    for (int i = 0; i < batch; ++i) {
+      if (Pair* const plane = planes_[planes[i]]; plane != nullptr) {
+        full |= (plane[sums[i]] += Pair{parts[i][0], parts[i][1]}) + half_range;
+      } else {
+        add_unopened(static_cast<int>(planes[i]), static_cast<i64>(sums[i]), Pair{parts[i][0], parts[i][1]}, weights[i]);
+      }
+    }
+    for (int i = 0; (full[0] | full[1]) >> 63 != 0 && i < batch; ++i) {
+      if (Pair* const plane = planes_[planes[i]]; plane != nullptr) {
+        pass_on(static_cast<int>(planes[i]), static_cast<i64>(sums[i]), std::exchange(plane[sums[i]], Pair{}));
+      }
+    }
+  }
+
+  __attribute__((noinline)) void add_unopened(int plane, i64 sum, Pair parts, double weight) {
+    if (plane < most_planes && opened(plane) != nullptr) {
+      planes_[plane][sum] = parts;
+    } else if (sum < table_.size) {
+      held_ &= table_.at(sum).add(weight);
+    }
+  }
+
+  void pass_on(int plane, i64 sum, Pair words) {
+    for (int half = 0; half < 2 && sum < table_.size; ++half) {
+      const auto word = static_cast<i64>(words[half]);
+      const int place = position_of(plane + half) - table_.span.base;
+      if (word != 0) {
+        held_ &= place >= 0 && place % spacing == 0
+                     ? table_.at(sum).add_to_limb(place / spacing, words[half])
+                     : table_.at(sum).add_digits(static_cast<u64>(std::abs(word)), position_of(plane + half), word < 0);
+      }
+    }
+  }
+
+  SpanTable table_;
+  int lowest_;  // the position of plane 0, which is negative
+  int usual_;
+  Pair* free_;
+  int spare_planes_;
+  int unusual_batches_ = 0;
+  bool held_ = true;
+  Pair* planes_[most_planes + 1] = {};  // the last stands for weights that are not finite, and stays null
+};
+
+}  // namespace tessel::detail::histogram
