@@ -116,33 +116,6 @@ TESSEL_FUNCTION WideProduct multiply_wide(u32 a, u32 b) {
 #endif
 }
 
-/// A 32-bit word whose products with constants are wanted, in a kernel that has the FP64 units to spare. Where they are
-/// fast, it is kept as the double 2^52 + word. The upper half of a product then takes one step, and not four cycles.
-class Multiplicand {
- public:
-  TESSEL_FUNCTION explicit Multiplicand(u32 word) : bits_(bit_cast<u64>(0x1p52) | word) {}
-
-  TESSEL_FUNCTION u32 word() const { return static_cast<u32>(bits_); }
-  TESSEL_FUNCTION Multiplicand operator^(u32 other) const { return of_bits(bits_ ^ other); }
-
-  TESSEL_FUNCTION Multiplicand high_half_of_product(u32 factor) const {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ % 100 == 0
-    return of_bits(bit_cast<u64>(__fma_rz(bit_cast<double>(bits_), factor * 0x1p-32, 0x1p52 - factor * 0x1p20)));
-#else
-    return Multiplicand(multiply_wide(word(), factor).high);
-#endif
-  }
-
- private:
-  TESSEL_FUNCTION static Multiplicand of_bits(u64 bits) {
-    Multiplicand made(0);
-    made.bits_ = bits;
-    return made;
-  }
-
-  u64 bits_;
-};
-
 /// The upper half of the 128-bit product.
 TESSEL_FUNCTION u64 multiply_high(u64 a, u64 b) {
 #if defined(__CUDA_ARCH__)

@@ -9,10 +9,10 @@
 
 namespace tessel::detail {
 
-// A minimum of 1 (blocks an SM on CUDA, waves a SIMD on HIP) leaves a thread all the registers that a lone team can
-// have.
+// The second bound counts blocks an SM on CUDA, and waves a SIMD on HIP. With 1, a thread has all the registers that a
+// lone team can.
 template <class Kernel>
-__global__ __launch_bounds__(Kernel::threads, 1) void direct_kernel(const Kernel kernel) {
+__global__ __launch_bounds__(Kernel::threads, Kernel::teams_per_sm) void direct_kernel(const Kernel kernel) {
   using Team = GpuTeam<Gpu, Kernel::threads>;
   extern __shared__ __align__(16) char direct_scratch[];
   const typename Team::Member member(nullptr, 0, 0, nullptr, 0, static_cast<int>(blockIdx.x),

@@ -1,7 +1,7 @@
 // Launches a kernel that sizes its scratch at run time, up to all that the device allows a team. On CUDA that is more
 // than Kokkos gives.
 //
-// Such a kernel's Scratch is a header, which `words_after` then follows. One team of it is meant to fill an SM.
+// Such a kernel's Scratch is a header, which `words_after` then follows; or on CUDA, as large as it needs.
 #pragma once
 
 #include <tessel/detail/backend/launch_direct.hpp>
@@ -18,6 +18,17 @@ TESSEL_FUNCTION u32* words_after(Scratch& header) {
   return reinterpret_cast<u32*>(&header + 1);
 }
 
+/// Whether the device that the program is built for holds so many teams with this much scratch in an SM.
+template <class Exec>
+constexpr bool is_built_with_room([[maybe_unused]] int teams, [[maybe_unused]] std::size_t scratch_bytes) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if constexpr (std::is_same_v<Exec, Gpu>) {
+    return teams * (scratch_bytes + devices::kib) <= DeviceTraits<Gpu>::built_for.scratch_per_sm;
+  }
+#endif
+  return false;
+}
+
 /// The most words that can follow a header.
 template <class Exec>
 int most_scratch_words(const Exec& exec) {
@@ -32,7 +43,7 @@ int most_scratch_words(const Exec& exec) {
 }
 
 template <class Exec, class Kernel>
-void launch_roomy(const Exec& exec, const char* label, i64 teams, const Kernel& kernel, i64 words) {
+void launch_roomy(const Exec& exec, const char* label, i64 teams, const Kernel& kernel, i64 words = 0) {
   const auto bytes = static_cast<std::size_t>(words) * sizeof(u32);
 #ifdef KOKKOS_ENABLE_CUDA
   if constexpr (std::is_same_v<Exec, Gpu>) {

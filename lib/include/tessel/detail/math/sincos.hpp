@@ -51,10 +51,12 @@ TESSEL_FUNCTION SineAndCosine<Real> sincos_of(const ReducedAngle<Real>& angle) {
 /// The angle that is (high, low) / 2^128 of a whole turn.
 template <class Real>
 TESSEL_FUNCTION ReducedAngle<Real> angle_of_turn(u64 high, u64 low) {
-  const auto quarters = static_cast<int>((high + (u64{1} << 61)) >> 62);
+  auto top = static_cast<u32>(high >> 32);
+  optimisation_barrier(top);  // or nvcc takes the next steps in 64 bits
+  const auto quarters = static_cast<int>((top + (1U << 29)) >> 30);
   // The distance from that quarter, in units of 2^-128 quarters. A complement is near enough to a negation.
-  const bool behind = (high >> 61 & 1) != 0;
-  const u64 flip = behind ? ~u64{0} : 0;
+  const bool behind = static_cast<int>(top << 2) < 0;
+  const auto flip = static_cast<u64>(i64{static_cast<int>(top << 2) >> 31});
   const u64 upper = high << 2 | low >> 62;
   const int zeros = leading_zeros((upper ^ flip) | 1);
 

@@ -4,9 +4,7 @@
 #include <cstdint>
 #include <tessel/detail/core/call.hpp>
 #include <tessel/detail/core/views.hpp>
-#include <tessel/detail/random/fill_steps.hpp>
-#include <tessel/detail/random/tuning.hpp>
-#include <tessel/detail/team/for_each.hpp>
+#include <tessel/detail/random/fill_gpu.hpp>
 
 namespace tessel::detail::random {
 
@@ -20,15 +18,12 @@ void fill_elements(On& on, const char* label, const View& view, const Options& o
   using Exec = SpaceOf<On>;
   const FillJob<Draw> job{reinterpret_cast<typename Draw::Value*>(view.data()), Elements(row_array(view)),
                           fill_streams(options), draw};
-  const i64 n = job.elements.count();
   auto&& workspace = workspace_of(on);
-  if (n == 0) {
+  if (job.elements.count() == 0) {
     return;
   }
   if constexpr (is_gpu<Exec>) {
-    const i64 busy_threads = i64{device_of(workspace.exec()).sms} * tuning::busy_threads_per_sm;
-    const Elements::Walk walk = job.elements.walk(min<i64>(ceil_div(n, busy_threads), tuning::most_draws_per_thread));
-    gpu_for_each<tuning::FillLoop>(workspace.exec(), label, min(n, walk.apart), FillWalks<Draw>{job, walk});
+    gpu_fill(workspace.exec(), label, job);
   } else {
     cpu_fill(CpuTeamsOn<Exec>(workspace), label, job);
   }

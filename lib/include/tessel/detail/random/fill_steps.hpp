@@ -9,7 +9,6 @@
 
 namespace tessel::detail::random {
 
-constexpr int FILL_UNROLL = 4;
 struct FillStreams {
   u64 key;
   u64 first_index;
@@ -21,11 +20,13 @@ struct FillStreams {
 };
 
 // A draw makes a `Value` of its stream's blocks. `first(block, value)` nearly always does so from the first, and returns
-// whether it did. `whole(next)` always does, with next() for each block in turn.
+// whether it did. `whole(next)` always does, with next() for each block in turn. One that `is_brief` takes
+// less time than the block.
 
 template <class Real>
 struct DrawUniform {
   using Value = Real;
+  static constexpr bool is_brief = true;
   Real low;
   Real high;
 
@@ -46,6 +47,7 @@ struct DrawUniform {
 template <class Real>
 struct DrawNormal {
   using Value = Real;
+  static constexpr bool is_brief = false;
   Real mean;
   Real deviation;
 
@@ -65,6 +67,7 @@ struct DrawNormal {
 template <class Bits>
 struct DrawInteger {
   using Value = Bits;
+  static constexpr bool is_brief = true;
   u64 least;
   u64 most;
 
@@ -104,40 +107,6 @@ struct FillJob {
 /// Compiled in lib/src for every Draw.
 template <class Draw>
 void cpu_fill(const CpuTeams& teams, const char* label, const FillJob<Draw>& job);
-
-/// A GPU's thread fills one walk. Its streams seldom differ in their high half, so a part of their first rounds is
-/// done once. If they do, or a first block will not do, it goes over the walk again.
-template <class Draw>
-struct FillWalks {
-  FillJob<Draw> job;
-  Elements::Walk walk;
-  KeySchedule keys{job.streams.key};
-
-  TESSEL_FUNCTION void operator()(i64 start) const {
-    const Elements::Element first = job.elements[start];
-    const u64 stream = job.streams.first_index + static_cast<u64>(first.number);
-    const auto high_half = static_cast<u32>(stream >> 32);
-    const int steps = walk.length - (start + (walk.length - 1) * walk.apart < job.elements.count() ? 0 : 1);
-    bool done = true;
-    auto* place = job.data + first.offset;
-    auto low_half = static_cast<u32>(stream);
-    TESSEL_UNROLL_BY(FILL_UNROLL)
-    for (int left = steps; left > 0; --left) {
-      typename Draw::Value value;
-      done &= job.draw.first(first_philox_block(job.streams.step, Multiplicand(low_half), high_half, keys), value);
-      *place = value;
-      place += walk.step.offset;
-      low_half += static_cast<u32>(walk.step.number);
-    }
-    if (!done || ((stream + static_cast<u64>((steps - 1) * walk.step.number)) ^ stream) >> 32 != 0) {
-      TESSEL_UNROLL_BY(1)
-      for (int i = 0; i < steps; ++i) {
-        job.data[first.offset + i * walk.step.offset] =
-            draw_whole(job.draw, job.streams, first.number + i * walk.step.number);
-      }
-    }
-  }
-};
 
 struct FillPermutation {
   AnyIntegers indices;

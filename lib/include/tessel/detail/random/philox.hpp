@@ -62,22 +62,11 @@ TESSEL_FUNCTION PhiloxBlock philox_rounds(u32 x0, u32 x1, u32 x2, u32 x3, const 
   }
 }
 
-/// The same rounds, for a fill on a GPU.
-template <int Round>
-TESSEL_FUNCTION PhiloxBlock philox_rounds(Multiplicand x0, u32 x1, Multiplicand x2, u32 x3, const KeySchedule& keys) {
-  if constexpr (Round == philox_round_count) {
-    return {{x0.word(), x1, x2.word(), x3}};
-  } else {
-    return philox_rounds<Round + 1>(
-        x2.high_half_of_product(philox_multiplier1) ^ (x1 ^ keys[Round].first), x2.word() * philox_multiplier1,
-        x0.high_half_of_product(philox_multiplier0) ^ (x3 ^ keys[Round].second), x0.word() * philox_multiplier0, keys);
-  }
-}
-
-/// The block with the counter (0, x1, x2, x3).
-TESSEL_FUNCTION PhiloxBlock first_philox_block(u32 x1, Multiplicand x2, u32 x3, const KeySchedule& keys) {
-  return philox_rounds<1>(x2.high_half_of_product(philox_multiplier1) ^ (x1 ^ keys[0].first),
-                          x2.word() * philox_multiplier1, Multiplicand(x3 ^ keys[0].second), 0, keys);
+/// The block whose first counter word is 0, given the product of its third with philox_multiplier1. For evenly spaced
+/// streams, that takes only a sum.
+TESSEL_FUNCTION PhiloxBlock first_philox_block(u32 x1, u64 product, u32 x3, const KeySchedule& keys) {
+  return philox_rounds<1>(static_cast<u32>(product >> 32) ^ x1 ^ keys[0].first, static_cast<u32>(product),
+                          x3 ^ keys[0].second, 0, keys);
 }
 
 /// The block with counter (block, step, stream's low half, stream's high half) under key (low half, high half).

@@ -14,6 +14,8 @@ using DrawLoop = LoopShape<256, 4, true>;
 using FillLoop = LoopShape<256, 4, false>;
 inline constexpr int most_draws_per_thread = 64;
 inline constexpr int busy_threads_per_sm = 4096;
+/// Brief draws that it makes in one turn of its loop.
+inline constexpr int draws_together = 8;
 
 namespace cpu {
 

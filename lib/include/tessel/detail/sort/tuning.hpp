@@ -21,8 +21,9 @@ struct PassShape {
 };
 
 /// Long tiles move many rows fastest. Too few of them would leave most of the device idle. Tiny ones are for
-/// the few runs of bin_by_key, whose time is that of one tile.
-enum class Tiles { tiny_tiles, short_tiles, long_tiles };
+/// the few runs of bin_by_key, whose time is that of one tile. Roomy ones are long ones of 4-byte keys that pass through
+/// scratch whole, where a device has that much.
+enum class Tiles { tiny_tiles, short_tiles, long_tiles, roomy_tiles };
 
 /// `value_bytes` is 0 for keys alone.
 constexpr PassShape pass_shape(std::size_t key_bytes, std::size_t value_bytes, Tiles tiles) {
@@ -31,6 +32,9 @@ constexpr PassShape pass_shape(std::size_t key_bytes, std::size_t value_bytes, T
   }
   if (tiles == Tiles::short_tiles) {
     return {value_bytes > 0 && key_bytes < 8 && value_bytes < 8 ? 20 : 12, 1, 4, 8};
+  }
+  if (tiles == Tiles::roomy_tiles) {
+    return value_bytes > 0 ? PassShape{60, 1, 2, 2} : PassShape{56, 1, 3, 2};
   }
   if (key_bytes == 8 || value_bytes == 8) {
     return {value_bytes > 0 ? 36 : 40, 2, 2, 2};
@@ -41,6 +45,11 @@ constexpr PassShape pass_shape(std::size_t key_bytes, std::size_t value_bytes, T
   }
   return {40, 1, 4, 2};
 }
+
+/// If a digit's fullest bin has more than this share of the keys, most runs are long, and the cache need keep few partial
+/// lines. A team then has it fetch the keys so many tiles after its own.
+inline constexpr float skewed_share = 1.0F / 16;
+inline constexpr int skewed_tiles_ahead = 24;
 
 /// A longer run of one bin is written by the whole team, so that skewed keys do not leave it to one warp.
 inline constexpr int long_run = 256;
@@ -73,6 +82,22 @@ inline constexpr int max_sampled_ties = 64;
 inline constexpr int tie_slack = 128;
 /// In a run of ties up to this long, each key counts those that it must pass. Longer runs are merged.
 inline constexpr int max_counted_ties = 32;
+
+/// 32-bit integers may be sorted by two digits and then finished in scratch, from so many rows for each SM. A team holds
+/// the second and third numbers' product of them, and gives up a range that has a bin of more than the fourth.
+inline constexpr int least_rows_per_sm_for_buckets = 1 << 17;
+inline constexpr int bucket_threads = 512;
+inline constexpr int bucket_items = 12;
+inline constexpr int most_keys_in_bin = 128;
+inline constexpr int bucket_teams_per_sm = 2;
+/// A value's place in a range takes so many bits of a word, which leaves those of 8 buckets for its key.
+inline constexpr int bucket_place_bits = 13;
+/// The probe of their spread takes this many times the root of the rows, so that a key's every mate shows as 128 pairs.
+/// It allows a key so many mates in its cell, and buckets this much fuller than the counts of the digits imply.
+inline constexpr int probes_per_root = 16;
+inline constexpr int most_counted_meetings = 1024;
+inline constexpr float max_cell_mates = 1.5F;
+inline constexpr float max_bucket_excess = 1.1F;
 
 /// The merge sort of a tile. A thread has an odd number of items, so that threads start in different banks.
 inline constexpr int merge_threads = 256;

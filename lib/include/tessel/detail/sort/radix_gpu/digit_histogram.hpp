@@ -3,6 +3,7 @@
 
 #include <tessel/detail/backend/atomics.hpp>
 #include <tessel/detail/core/strided.hpp>
+#include <tessel/detail/sort/radix_gpu/spread_probe.hpp>
 #include <tessel/detail/sort/tuning.hpp>
 #include <tessel/detail/team/vector_load.hpp>
 
@@ -76,6 +77,7 @@ struct DigitHistogram {
   u64* totals;
   const u32* disorder;
   int disorder_words;
+  SpreadProbe probe;
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
@@ -89,6 +91,11 @@ struct DigitHistogram {
     }
     team.barrier();  // the table is zero before anything is added
 
+    if constexpr (digits == 4 && Order::invertible) {
+      if (probe.samples > 0) {
+        probe.take(team, order, keys, n);
+      }
+    }
     const int own_column = team.lane() % banks;
     for_each_vectorised<tuning::count_loads_in_flight>(team, keys, n, [&](Key key) {
       TESSEL_UNROLL

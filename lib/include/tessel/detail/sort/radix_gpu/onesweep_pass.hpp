@@ -29,6 +29,7 @@ struct PassDescriptor {
   /// Null input values stand for the rows' positions. Null output keys are not written.
   Rows<Key, Value> in;
   Rows<Key, Value> out;
+  bool is_skewed = false;
 };
 
 /// A team holds a tile in registers. Warp w has the w-th part of it, with consecutive keys in consecutive lanes, so
@@ -87,6 +88,9 @@ struct OnesweepPass {
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    if (pass > 1 && descriptor->digit < 0) {  // later passes are often left out, and then take no ticket
+      return;
+    }
     const u32 tile = claim_tile(team, scratch);
     if (scratch.descriptor.digit < 0) {
       return;
@@ -97,6 +101,10 @@ struct OnesweepPass {
 
     Key keys[items];
     load(team, scratch.descriptor.in.keys.from(tile_first).read_only(), valid, order.last_key(), keys);
+    if (Size == tuning::Tiles::roomy_tiles && scratch.descriptor.is_skewed) {
+      prefetch(team, scratch.descriptor.in.keys.read_only(), tile_first + tuning::skewed_tiles_ahead * tile_size,
+               tile_size, first + count);
+    }
     const u32 bin_count = count_bins(team, scratch, keys);
     look_back.publish_aggregate(bin_count);
     const u32 bin_begin = team_exclusive_sum(team, bin_count, scratch.scan);

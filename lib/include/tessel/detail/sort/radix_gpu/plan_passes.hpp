@@ -4,6 +4,7 @@
 #include <tessel/detail/backend/intrinsics.hpp>
 #include <tessel/detail/sort/merge_gpu/tile_sort.hpp>
 #include <tessel/detail/sort/radix_gpu/onesweep_pass.hpp>
+#include <tessel/detail/sort/radix_gpu/spread_probe.hpp>
 #include <tessel/detail/sort/sampling.hpp>
 #include <tessel/detail/team/scan.hpp>
 
@@ -18,6 +19,8 @@ struct RadixPlan {
   /// The passes ignore this many low bits of the ordinals. If any, `ranges` are then sorted to fix up the ties.
   int tie_bits;
   u32 ranges;
+  /// Of 32-bit keys, each has so many buckets.
+  u32 range_buckets;
   /// How many of those have a long run of ties, and are left for a merge sort.
   u32 ranges_to_merge;
 };
@@ -26,9 +29,14 @@ struct RadixPlan {
 template <class Order, class Value>
 struct RadixJob {
   using Key = typename Order::Bits;
-  /// Narrower keys have too few digits for leaving some out to pay.
+  /// Passes may leave short runs of ties among 64-bit keys, and whole buckets among 32-bit integers. Floats are never
+  /// spread evenly enough for that.
   static constexpr bool may_leave_ties = sizeof(Key) == 8;
+  static constexpr bool may_leave_buckets = sizeof(Key) == 4 && Order::invertible;
+  static constexpr bool may_skip_digits = may_leave_ties || may_leave_buckets;
   static constexpr int range_rows = TileSort<Order, Value>::capacity - tuning::tie_slack;
+
+  static i64 most_ranges(i64 n) { return may_leave_ties ? ceil_div(n, range_rows) : +SpreadProbe::buckets; }
 
   Order order;
   i64 n;
@@ -55,6 +63,7 @@ struct PlanPasses {
     std::conditional_t<Job::may_leave_ties, typename Sample::Scratch, NoScratch> sample;
     ScanScratch<u64, threads> scan;
     u32 varies[digits];
+    u32 fullest[digits];     // the share of a digit's fullest bin, out of `certain`
     u32 tie_chance[digits];  // that two keys agree on a digit, out of `certain`
     u32 tied_pairs[digits];  // of the sample, by the lowest digit that is compared
   };
@@ -63,6 +72,7 @@ struct PlanPasses {
   const u64* totals;
   u64* starts;
   bool may_skip_low_digits;
+  SpreadProbe probe;
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
@@ -73,6 +83,7 @@ struct PlanPasses {
     }
     u32 sorted_digits = find_varying(team, scratch);
     int tie_bits = 0;
+    u32 range_buckets = 0;
     if constexpr (Job::may_leave_ties) {
       if (may_skip_low_digits && popcount(sorted_digits) > 2) {
         count_tied_pairs(team, scratch);
@@ -80,9 +91,15 @@ struct PlanPasses {
         sorted_digits = sorted_digits >> lowest << lowest;
         tie_bits = 8 * lowest;
       }
+    } else if constexpr (Job::may_leave_buckets) {
+      range_buckets = may_skip_low_digits && sorted_digits == 0xf ? buckets_in_a_range(scratch) : 0;
+      if (range_buckets > 0) {
+        sorted_digits = 0xc;
+        tie_bits = 16;
+      }
     }
     if (team.rank() == 0) {
-      write_plan(sorted_digits, tie_bits);
+      write_plan(scratch, sorted_digits, tie_bits, range_buckets);
     }
   }
 
@@ -90,7 +107,8 @@ struct PlanPasses {
   template <class Team>
   TESSEL_FUNCTION u32 find_varying(const Team& team, Scratch& scratch) const {
     if (team.rank() < digits) {
-      scratch.varies[team.rank()] = scratch.tie_chance[team.rank()] = scratch.tied_pairs[team.rank()] = 0;
+      scratch.varies[team.rank()] = scratch.fullest[team.rank()] = 0;
+      scratch.tie_chance[team.rank()] = scratch.tied_pairs[team.rank()] = 0;
     }
     team.barrier();  // the flags are zero before they are set
     TESSEL_UNROLL
@@ -99,9 +117,11 @@ struct PlanPasses {
       if (count != 0 && count != static_cast<u64>(job.n)) {
         store_relaxed(&scratch.varies[digit], 1U);
       }
+      const float share = static_cast<float>(count) / static_cast<float>(job.n);
       if constexpr (Job::may_leave_ties) {
-        const float share = static_cast<float>(count) / static_cast<float>(job.n);
         add_relaxed(&scratch.tie_chance[digit], static_cast<u32>(share * share * certain));
+      } else if (const u32 most = team.template reduce_max<threads>(static_cast<u32>(share * certain)); team.lane() == 0) {
+        max_relaxed(&scratch.fullest[digit], most);
       }
     }
     team.barrier();  // all flags are set before they are read
@@ -148,7 +168,21 @@ struct PlanPasses {
     return 0;
   }
 
-  TESSEL_FUNCTION void write_plan(u32 sorted_digits, int tie_bits) const {
+  /// How many of the largest buckets that the counts imply FinishBuckets holds; or 0 if the probe gainsays them, or finds
+  /// that many keys are nearly equal.
+  TESSEL_FUNCTION u32 buckets_in_a_range(const Scratch& scratch) const {
+    constexpr float capacity = tuning::bucket_threads * tuning::bucket_items;
+    const float fullest = static_cast<float>(job.n) * (static_cast<float>(scratch.fullest[3]) / certain) *
+                          (static_cast<float>(scratch.fullest[2]) / certain);
+    if (probe.bucket_mates(job.n) > fullest * tuning::max_bucket_excess ||
+        probe.cell_mates(job.n) > tuning::max_cell_mates) {
+      return 0;
+    }
+    constexpr u32 most = has_values<Value> ? 1 << (16 - tuning::bucket_place_bits) : 64;
+    return min(static_cast<u32>((capacity - 5 * sqrtf(capacity)) / max(fullest, 1.0F)), most);
+  }
+
+  TESSEL_FUNCTION void write_plan(const Scratch& scratch, u32 sorted_digits, int tie_bits, u32 range_buckets) const {
     RadixPlan<Key, Value>& plan = *job.plan;
     const int passes = popcount(sorted_digits);
     // An argsort's input is in neither buffer, so it can start with the one that makes it end in the primary.
@@ -162,7 +196,7 @@ struct PlanPasses {
         if (job.argsort && pass == passes - 1 && tie_bits == 0) {
           out.keys = {};
         }
-        plan.descriptors[pass++] = {digit, in, out};
+        plan.descriptors[pass++] = {digit, in, out, static_cast<float>(scratch.fullest[digit]) > tuning::skewed_share * certain};
         in = out;
       }
     }
@@ -173,7 +207,9 @@ struct PlanPasses {
     plan.ranges_to_merge = 0;
     plan.buffer = buffer;
     plan.tie_bits = tie_bits;
-    plan.ranges = tie_bits == 0 ? 0 : static_cast<u32>(ceil_div(job.n, Job::range_rows));
+    const i64 ranges = range_buckets > 0 ? ceil_div(SpreadProbe::buckets, range_buckets) : ceil_div(job.n, Job::range_rows);
+    plan.ranges = tie_bits == 0 ? 0 : static_cast<u32>(ranges);
+    plan.range_buckets = range_buckets;
   }
 };
 

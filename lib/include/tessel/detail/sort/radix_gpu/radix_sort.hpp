@@ -5,16 +5,19 @@
 //   2. plan_passes.hpp      Scans those counts, and decides which digits need a pass.
 //   3. onesweep_pass.hpp    For each digit, one launch ranks and scatters the keys, with decoupled look-back.
 //   4. tie_fixup.hpp        Orders keys that tie on the sorted digits, or copies back from the alternate buffer.
+//      bucket_finish.hpp    The same for 32-bit integers, which tie in whole buckets.
 //
-// Where it departs from the paper: a digit on which all keys agree gets no pass; 64-bit keys may be sorted by their
+// Where it departs from the paper: a digit on which all keys agree gets no pass; keys of 32 or 64 bits may be sorted by their
 // leading digits alone, which is why there is a step 4; and rows that fit one team's registers take single_team.hpp.
 // The plan is made on the device, so the host never waits. It queues every kernel that could be needed, and those that
 // the plan leaves out return at once.
 #pragma once
 
+#include <tessel/detail/backend/launch_roomy.hpp>
 #include <tessel/detail/core/block_layout.hpp>
 #include <tessel/detail/core/workspace.hpp>
 #include <tessel/detail/sort/job.hpp>
+#include <tessel/detail/sort/radix_gpu/bucket_finish.hpp>
 #include <tessel/detail/sort/radix_gpu/digit_histogram.hpp>
 #include <tessel/detail/sort/radix_gpu/onesweep_pass.hpp>
 #include <tessel/detail/sort/radix_gpu/plan_passes.hpp>
@@ -38,6 +41,7 @@ class GpuRadixSort {
   static constexpr i64 max_launch_tiles = BinLookBack::max_total / Pass::tile_size;
 
   /// If it `may_skip_low_digits`, long keys can be sorted by their leading digits, and the ties fixed up afterwards.
+  /// Rows with keys of 32 bits must then be contiguous.
   GpuRadixSort(Workspace<Exec>& workspace, const SortJob<Order, Value>& job, bool may_skip_low_digits,
                i64 launch_tiles = max_launch_tiles)
       : exec_(workspace.exec()),
@@ -46,11 +50,13 @@ class GpuRadixSort {
         launches_(ceil_div(job.n, launch_rows_)),
         table_words_(BinLookBack::table_words(ceil_div(min(job.n, launch_rows_), Pass::tile_size))),
         presort_check_teams_(striding_teams<FindDisorder<Order>>(exec_, job.n, tuning::count_least_keys_per_thread)),
-        most_ranges_(Job::may_leave_ties && may_skip_low_digits ? ceil_div(job.n, Job::range_rows) : 0) {
+        most_ranges_(Job::may_skip_digits && may_skip_low_digits ? Job::most_ranges(job.n) : 0),
+        probe_{Job::may_leave_buckets && may_skip_low_digits ? SpreadProbe::samples_for(job.n) : 0} {
     BlockLayout layout;
     const auto totals = layout.add<u64>(digits * radix);
     const auto tickets = layout.add<u32>(launches_ * digits);
     const auto table = layout.add<u32>(table_words_);
+    const auto probed = layout.add<u32>(SpreadProbe::words_for(probe_.samples));
     counter_words_ = static_cast<i64>(layout.bytes() / sizeof(u64));
     const auto starts = layout.add<u64>((launches_ + 1) * digits * radix);
     const auto disorder = layout.add<u32>(presort_check_teams_);
@@ -64,6 +70,7 @@ class GpuRadixSort {
     totals_ = totals.in(block);
     tickets_ = tickets.in(block);
     table_ = table.in(block);
+    probe_.words = probed.in(block);
     starts_ = starts.in(block);
     disorder_ = disorder.in(block);
     ranges_ = ranges.in(block);
@@ -80,10 +87,11 @@ class GpuRadixSort {
     using Finish = FinishPasses<Order, Value>;
     launch_gpu(exec_, "tessel::sort::finish_passes", striding_teams<Finish>(exec_, job_.n, reads_in_flight),
                Finish{job_, ranges_});
-    if constexpr (Job::may_leave_ties) {
+    if constexpr (Job::may_skip_digits) {
+      using FixUp = std::conditional_t<Job::may_leave_ties, FixUpTies<Order, Value>, FinishBuckets<Order, Value>>;
       RowRange* const ranges_to_merge = ranges_ + most_ranges_;
       launch_gpu_over(exec_, "tessel::sort::tie_fixup", most_ranges_,
-                      FixUpTies<Order, Value>{job_, ranges_, ranges_to_merge});
+                      FixUp{job_, ranges_, ranges_to_merge});
       launch_gpu_over(
           exec_, "tessel::sort::finish", most_ranges_,
           SortRanges<Order, Value>{job_.order, job_.buffers, ranges_to_merge, &job_.plan->ranges_to_merge, 0});
@@ -97,9 +105,9 @@ class GpuRadixSort {
                FindDisorder<Order>{job_.order, keys, job_.n, disorder_, totals_, counter_words_});
     launch_gpu(
         exec_, "tessel::sort::count", max(presort_check_teams_, teams_for_32_bit_counts(job_.n)),
-        DigitHistogram<Order>{job_.order, keys, job_.n, totals_, disorder_, static_cast<int>(presort_check_teams_)});
+        DigitHistogram<Order>{job_.order, keys, job_.n, totals_, disorder_, static_cast<int>(presort_check_teams_), probe_});
     launch_gpu(exec_, "tessel::sort::plan", digits + 1,
-               PlanPasses<Order, Value>{job_, totals_, starts_, most_ranges_ > 0});
+               PlanPasses<Order, Value>{job_, totals_, starts_, most_ranges_ > 0, probe_});
   }
 
   void scatter(int pass) const {
@@ -109,9 +117,13 @@ class GpuRadixSort {
       }
       const i64 first = launch * launch_rows_;
       const i64 rows = min(launch_rows_, job_.n - first);
-      launch_gpu(exec_, "tessel::sort::onesweep", ceil_div(rows, Pass::tile_size),
-                 Pass{job_.order, &job_.plan->descriptors[pass], pass, first, static_cast<u32>(rows),
-                      starts_ + launch * digits * radix, tickets_ + launch * digits + pass, table_});
+      const Pass kernel{job_.order, &job_.plan->descriptors[pass], pass, first, static_cast<u32>(rows),
+                      starts_ + launch * digits * radix, tickets_ + launch * digits + pass, table_};
+      if constexpr (Size == tuning::Tiles::roomy_tiles) {
+        launch_roomy(exec_, "tessel::sort::onesweep", ceil_div(rows, Pass::tile_size), kernel);
+      } else {
+        launch_gpu(exec_, "tessel::sort::onesweep", ceil_div(rows, Pass::tile_size), kernel);
+      }
     }
   }
 
@@ -122,7 +134,8 @@ class GpuRadixSort {
   i64 table_words_;
   i64 presort_check_teams_;
   i64 most_ranges_;
-  i64 counter_words_ = 0;  // totals, tickets and table, which lie together
+  SpreadProbe probe_;
+  i64 counter_words_ = 0;  // totals, tickets, table and probe, which lie together
   u64* totals_ = nullptr;
   u32* tickets_ = nullptr;
   u32* table_ = nullptr;
@@ -146,14 +159,25 @@ void gpu_radix_sort(Workspace<Exec>& workspace, const SortJob<Order, Value>& job
       sort.run();
     }
   };
-  const bool may_skip_low_digits = job.n >= i64{device_of(workspace.exec()).sms} * tuning::least_rows_per_sm_for_ties;
+  constexpr bool is_wide = sizeof(typename Order::Bits) == 8;
+  const i64 rows_per_sm = job.n / device_of(workspace.exec()).sms;
+  const bool may_skip_low_digits = is_wide ? rows_per_sm >= tuning::least_rows_per_sm_for_ties
+                                           : rows_per_sm >= tuning::least_rows_per_sm_for_buckets &&
+                                                 job.rows.keys.stride == 1 && job.rows.values.stride == 1;
+  // A program that is built for roomy tiles has no long ones. On a smaller device it takes short ones.
+  using Roomy = OnesweepPass<Order, Value, tuning::Tiles::roomy_tiles>;
+  constexpr std::size_t roomy_bytes = sizeof(typename Roomy::Scratch);
+  constexpr bool is_roomy = sizeof(typename Order::Bits) == 4 && sizeof(Value) <= 4 &&
+                            is_built_with_room<Exec>(Roomy::teams_per_sm, roomy_bytes);
+  constexpr auto longest = is_roomy ? tuning::Tiles::roomy_tiles : tuning::Tiles::long_tiles;
   if (job.n <= Small::capacity) {
     launch_gpu(workspace.exec(), "tessel::sort::small", job.only_reserve ? 0 : 1,
                Small{job.order, job.rows, static_cast<int>(job.n), job.argsort});
-  } else if (job.n <= most_rows_in_short_tiles<Order, Value>(workspace.exec())) {
+  } else if (job.n <= most_rows_in_short_tiles<Order, Value>(workspace.exec()) ||
+             (is_roomy && most_scratch_words(workspace.exec()) * sizeof(u32) < roomy_bytes)) {
     run(GpuRadixSort<Exec, Order, Value, tuning::Tiles::short_tiles>(workspace, job, may_skip_low_digits));
   } else {
-    run(GpuRadixSort<Exec, Order, Value>(workspace, job, may_skip_low_digits));
+    run(GpuRadixSort<Exec, Order, Value, longest>(workspace, job, may_skip_low_digits));
   }
 }
 

@@ -26,10 +26,10 @@ struct FinishPasses {
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& /*scratch*/) const {
     const RadixPlan<Key, Value>& plan = *job.plan;
-    if (Job::may_leave_ties && plan.tie_bits > 0) {
+    if (Job::may_skip_digits && plan.tie_bits > 0) {
       for (i64 i = team.launch_rank(); i < plan.ranges; i += team.launch_size()) {
-        const i64 begin = next_run(plan, i * Job::range_rows);
-        ranges[i] = RowRange::of(begin, next_run(plan, (i + 1) * Job::range_rows) - begin, plan.buffer);
+        const i64 begin = range_start(plan, i);
+        ranges[i] = RowRange::of(begin, range_start(plan, i + 1) - begin, plan.buffer);
       }
     } else if (plan.buffer == 1) {
       for_each_in_launch(team, job.n,
@@ -42,6 +42,19 @@ struct FinishPasses {
       for (i64 i = team.launch_rank(); i < job.n; i += team.launch_size()) {
         job.buffers.primary.values[i] = static_cast<Value>(i);
       }
+    }
+  }
+
+  TESSEL_FUNCTION i64 range_start(const RadixPlan<Key, Value>& plan, i64 range) const {
+    if constexpr (Job::may_leave_buckets) {
+      const Strided<Key> keys = job.buffers[plan.buffer].keys;
+      i64 row = 0;
+      for (i64 left = job.n; left > 0; left /= 2) {
+        row += job.order.ordinal(keys[row + (left - 1) / 2]) >> 16 < range * plan.range_buckets ? (left + 1) / 2 : 0;
+      }
+      return row;
+    } else {
+      return next_run(plan, range * Job::range_rows);
     }
   }
 
