@@ -130,6 +130,10 @@ endif()
 if(TESSEL_BUILD_BENCH)
   # Every contender's output is verified; the times mean nothing at this size.
   tessel_add_ctest(bench apps 600 tessel-bench --scale 0.002 --rounds 5)
+  if(Python3_FOUND)
+    tessel_add_ctest(bench-rows apps 600 "${Python3_EXECUTABLE}" -B "${PROJECT_SOURCE_DIR}/tests/docs/bench_rows_test.py"
+      "${PROJECT_SOURCE_DIR}" $<TARGET_FILE:tessel-bench>)
+  endif()
   tessel_add_ctest(bench-check "apps;check" 600 tessel-bench-check 8)
 endif()
 if(TESSEL_BUILD_APPS)

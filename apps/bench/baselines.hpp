@@ -54,11 +54,11 @@ template <class T>
 ReadyCall curand_fill(T* values, std::size_t n, bool normal);
 /// thrust::shuffle, with its buffer kept between calls.
 ReadyCall thrust_shuffle(int* values, std::size_t n);
-/// DeviceReduce::Sum, and DeviceScan::ExclusiveSum, for int, float and double.
+/// DeviceReduce::Sum, and DeviceScan's sums, for int, float and double.
 template <class T>
 ReadyCall cub_sum(const T* values, std::size_t n, T* total);
 template <class T>
-ReadyCall cub_exclusive_sum(const T* in, T* out, std::size_t n);
+ReadyCall cub_scan(const T* in, T* out, std::size_t n, bool inclusive);
 /// DeviceSelect::If, of the values below `limit`, or of their indices. `out` may be `in`.
 ReadyCall cub_select_below(const double* in, double* out, std::size_t n, double limit, int* count);
 ReadyCall cub_find_below(const double* in, int* indices, std::size_t n, double limit, int* count);

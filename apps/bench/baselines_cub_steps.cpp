@@ -36,18 +36,18 @@ ReadyCall cub_sum(const T* values, std::size_t n, T* total) {
 }
 
 template <class T>
-ReadyCall cub_exclusive_sum(const T* in, T* out, std::size_t n) {
+ReadyCall cub_scan(const T* in, T* out, std::size_t n, bool inclusive) {
   return with_workspace([=](void* workspace, std::size_t& bytes) {
-    return cub::DeviceScan::ExclusiveSum(workspace, bytes, in, out, static_cast<int>(n));
+    return inclusive ? cub::DeviceScan::InclusiveSum(workspace, bytes, in, out, static_cast<int>(n)) : cub::DeviceScan::ExclusiveSum(workspace, bytes, in, out, static_cast<int>(n));
   });
 }
 
 template ReadyCall cub_sum(const int*, std::size_t, int*);
 template ReadyCall cub_sum(const float*, std::size_t, float*);
 template ReadyCall cub_sum(const double*, std::size_t, double*);
-template ReadyCall cub_exclusive_sum(const int*, int*, std::size_t);
-template ReadyCall cub_exclusive_sum(const float*, float*, std::size_t);
-template ReadyCall cub_exclusive_sum(const double*, double*, std::size_t);
+template ReadyCall cub_scan(const int*, int*, std::size_t, bool);
+template ReadyCall cub_scan(const float*, float*, std::size_t, bool);
+template ReadyCall cub_scan(const double*, double*, std::size_t, bool);
 
 ReadyCall cub_select_below(const double* in, double* out, std::size_t n, double limit, int* count) {
   return with_workspace([=](void* workspace, std::size_t& bytes) {

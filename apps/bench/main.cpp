@@ -26,8 +26,8 @@ std::vector<Row> rows_at(const std::vector<double>& scales, std::size_t least_si
     Plan& plan = plans.emplace_back(Plan{scale, {}});
     for (const auto add_rows :
          {add_sort_rows, add_histogram_rows, add_weighted_rows, add_sum_rows, add_scan_rows, add_segment_rows,
-          add_particle_rows, add_pic_rows, add_dense_rows, add_banded_rows, add_tridiagonal_rows,
-          add_block_tridiagonal_rows, add_in_kernel_rows, add_random_rows, add_select_rows, add_math_rows,
+          add_particle_rows, add_permute_rows, add_pic_rows, add_dense_rows, add_banded_rows, add_tridiagonal_rows,
+          add_block_tridiagonal_rows, add_in_kernel_rows, add_small_systems_rows, add_sparse_rows, add_random_rows, add_select_rows, add_math_rows,
           add_queue_rows}) {
       add_rows(plan);
     }
@@ -79,7 +79,7 @@ void print_calls(const Row& row) {
     ours.before();
   }
   for (const std::string& call : calls_made_by(ours.run)) {
-    std::cout << call << '\t' << row.space << '\t' << row.work << '\n';
+    std::cout << call << '\t' << row.family << '\t' << row.space << '\t' << row.work << '\n';
   }
 }
 

@@ -8,14 +8,25 @@
 
 namespace tessel::bench {
 
-enum class Function { pow, atan2, cbrt, log10, log1p, expm1, tanh, erf };
+enum class Function { log, exp, sincos, pow, atan2, cbrt, log10, log1p, expm1, tanh, erf };
 
 /// The platform's functions are the C library's on the host, and CUDA's or HIP's on a GPU. Kokkos's call the same.
 template <Function F, bool Portable, class Real>
 KOKKOS_FUNCTION Real function_of(Real fraction) {
-  const Real x = F == Function::pow || F == Function::log10 ? 100 * fraction + 1 : 6 * fraction - 3;
+  const Real x = F == Function::log || F == Function::pow || F == Function::log10 ? 100 * fraction + 1 : 6 * fraction - 3;
   const Real y = 5 - 9 * fraction;
   switch (F) {
+    case Function::log:
+      return Portable ? tessel::log(x) : std::log(x);
+    case Function::exp:
+      return Portable ? tessel::exp(x) : std::exp(x);
+    case Function::sincos:
+      if constexpr (Portable) {
+        const auto both = tessel::sincos(x);
+        return both.sin + both.cos;
+      } else {
+        return std::sin(x) + std::cos(x);
+      }
     case Function::pow:
       return Portable ? tessel::pow(x, y) : std::pow(x, y);
     case Function::atan2:
@@ -243,6 +254,9 @@ struct MathRows {
   }
 
   void add_all() {
+    add_function<Function::log>("log");
+    add_function<Function::exp>("exp");
+    add_function<Function::sincos>("sincos");
     add_function<Function::pow>("pow");
     add_function<Function::atan2>("atan2");
     add_function<Function::cbrt>("cbrt");

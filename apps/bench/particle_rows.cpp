@@ -200,14 +200,16 @@ class DepositWork {
     }
   };
 
-  DepositWork(const Placing& placing, double target)
+  /// Tessel adds `in_own_loop` by parallel_deposit, and otherwise by `access()`.
+  DepositWork(const Placing& placing, double target, bool in_own_loop)
       : placing_(placing),
         particles_{decltype(Particles::rows)("particles", placing.n), placing.side},
         grid_("grid", placing.side, placing.side, placing.side),
         expected_("expected", placing.side, placing.side, placing.side),
         sums_(context_, grid_, 1),
         scatter_(grid_),
-        target_(target) {}
+        target_(target),
+        in_own_loop_(in_own_loop) {}
 
   void prepare(std::uint64_t seed) const {
     const Placing placing = placing_;
@@ -253,8 +255,21 @@ class DepositWork {
         });
   }
 
+  void add_in_loop() const {
+    const Particles particles = particles_;
+    Kokkos::deep_copy(Exec(), grid_, 0);
+    parallel_deposit(
+        context_, "deposit", placing_.n,
+        KOKKOS_LAMBDA(std::int64_t i, typename ScatterSums<3, Exec>::Accumulator & grid_of) {
+          particles.spread(i, [&](int x, int y, int z, double weight) { grid_of(x, y, z) += weight; });
+        },
+        sums_);
+  }
+
   std::vector<Contender> contenders() {
-    const Contender ours{"Tessel", [this] { sums_.reset(context_), add_to(sums_), sums_.contribute(context_, grid_); }};
+    const Contender ours{"Tessel", [this] { sums_.reset(context_);
+ in_own_loop_ ? add_in_loop() : add_to(sums_);
+ sums_.contribute(context_, grid_); }};
     if constexpr (is_gpu<Exec>) {
       return {ours, {"atomic_add, inexact", [this] { add_atomically(grid_); }, target_}};
     } else {
@@ -274,6 +289,7 @@ class DepositWork {
   ScatterSums<3, Exec> sums_;
   Scatter scatter_;
   double target_;
+  bool in_own_loop_;
 };
 
 void add_particle_rows(Plan& plan) {
@@ -291,9 +307,9 @@ void add_particle_rows(Plan& plan) {
       rows.template add<BinningWork<Exec>>((only_gather ? "Gather " : "Bin ") + Plan::describe(p.n) + " rows of 7, " +
                                           grid_of(p) + " cells, " + moved + " moved", p.n, p, only_gather, target);
     };
-    const auto deposit = [&](const Placing& p, double target) {
-      rows.template add<DepositWork<Exec>>("Deposit " + Plan::describe(p.n) + " particles on " + grid_of(p) +
-                                          (p.moved == 1 ? ", in no order" : ", in order"), p.n, p, target);
+    const auto deposit = [&](const Placing& p, double target, bool in_own_loop = false) {
+      rows.template add<DepositWork<Exec>>((in_own_loop ? "parallel_deposit of " : "Deposit ") + Plan::describe(p.n) + " particles on " + grid_of(p) +
+                                          (p.moved == 1 ? ", in no order" : ", in order"), p.n, p, target, in_own_loop);
     };
     if constexpr (is_gpu<Exec>) {
       bin(placing(26, 128, 0.05), false, 1.2);
@@ -305,12 +321,14 @@ void add_particle_rows(Plan& plan) {
       bin(placing(16, 16, 0.05), true, 0.6);
       deposit(placing(26, 64, 0), 5);
       deposit(placing(26, 256, 0), 1.0);
+      deposit(placing(26, 256, 0), 1.0, true);
       deposit(placing(26, 64, 1), 0.65);
       deposit(placing(26, 256, 1), 0.7);
     } else {
       bin(placing(22, 64, 0.1), false, 1.5);
       bin(placing(22, 64, 0.1), true, 0.9);
       deposit(placing(22, 64, 0), 0.5);
+      deposit(placing(22, 64, 0), 0.5, true);
       deposit(placing(22, 64, 1), 0.5);
     }
   });

@@ -8,7 +8,7 @@
 namespace tessel::bench {
 
 /// One term in 32 is 1 and the others are 0, so that even sums of floats are exact in any order.
-template <class Exec, class T>
+template <class Exec, class T, bool Inclusive = false>
 class ScanWork {
  public:
   ScanWork(std::size_t n, double target) : in_("in", n), out_("out", n), target_(target) {}
@@ -25,7 +25,7 @@ class ScanWork {
     const auto in = in_;
     const auto out = out_;
     return holds_for_all<Exec>(
-        in.size(), KOKKOS_LAMBDA(std::int64_t i) { return out(i) == (i > 0 ? out(i - 1) + in(i - 1) : 0); });
+        in.size(), KOKKOS_LAMBDA(std::int64_t i) { return out(i) == (i > 0 ? out(i - 1) + in(Inclusive ? i : i - 1) : (Inclusive ? in(0) : 0)); });
   }
 
   void scan_with_kokkos() const {
@@ -34,16 +34,16 @@ class ScanWork {
     Kokkos::parallel_scan(
         "scan", Range<Exec>(0, in.size()), KOKKOS_LAMBDA(std::int64_t i, T & sum, bool is_final) {
           if (is_final) {
-            out(i) = sum;
+            out(i) = Inclusive ? sum + in(i) : sum;
           }
           sum += in(i);
         });
   }
 
   std::vector<Contender> contenders() {
-    std::vector<Contender> all{{"Tessel", [this] { exclusive_scan(context_, in_, out_); }}};
+    std::vector<Contender> all{{"Tessel", [this] { Inclusive ? inclusive_scan(context_, in_, out_) : exclusive_scan(context_, in_, out_); }}};
     if constexpr (has_cub && is_gpu<Exec>) {
-      all.push_back({"CUB scan", cub_exclusive_sum<T>(in_.data(), out_.data(), in_.size()), target_});
+      all.push_back({"CUB scan", cub_scan<T>(in_.data(), out_.data(), in_.size(), Inclusive), target_});
     }
     all.push_back({"parallel_scan", [this] { scan_with_kokkos(); }, 1});
     return all;
@@ -168,7 +168,7 @@ void add_scan_rows(Plan& plan) {
     const std::size_t n = plan.scaled(is_gpu<Exec> ? 28 : 22);
     const std::string size = Plan::describe(n);
     rows.template add<ScanWork<Exec, int>>("Scan of " + size + " i32", n, n, 1.0);
-    rows.template add<ScanWork<Exec, float>>("Scan of " + size + " floats", n, n, 0.9);
+    rows.template add<ScanWork<Exec, float, true>>("Inclusive scan of " + size + " floats", n, n, 0.9);
     rows.template add<ScanWork<Exec, double>>("Scan of " + size + " doubles", n, n, 0.95);
     const std::string half = " of half of " + size + " doubles";
     rows.template add<SelectionWork<Exec>>("copy_if" + half, n, n, Selected::values, 1.0);

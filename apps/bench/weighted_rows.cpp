@@ -13,7 +13,7 @@ struct WeightedCase {
   Spread spread = Spread::random;
   /// Weights are normal numbers, times a power of ten that is uniform over so many decades.
   int decades = 0;
-  /// Whether a user's kernel adds to an ExactSums.
+  /// Whether a user's kernel adds to an ExactSums, which is merged into another.
   bool in_own_kernel = false;
 };
 
@@ -36,7 +36,8 @@ class WeightedWork {
         rows_{app::Vector<Sample, Exec>("samples", work.n), app::Vector<double, Exec>("weights", work.n), work.bins},
         sums_(work.bins),
         expected_(work.bins),
-        table_(context_, work.in_own_kernel ? work.bins : 0) {}
+        table_(context_, work.in_own_kernel ? work.bins : 0),
+        running_(context_, table_.size()) {}
 
   void prepare(std::uint64_t seed) const {
     const Rows rows = rows_;
@@ -49,6 +50,7 @@ class WeightedWork {
                             (work.decades > 0 ? tessel::pow(10.0, -work.decades * random.uniform<double>()) : 1);
         });
     Kokkos::deep_copy(sums_.view(), 1);
+    running_.clear(context_);
   }
 
   /// Within what an inexact sum can lose.
@@ -68,7 +70,8 @@ class WeightedWork {
     Kokkos::parallel_for(
         "weights", Range<Exec>(0, case_.n),
         KOKKOS_LAMBDA(std::int64_t i) { rows(i, [&](int bin, double weight) { table.add(bin, weight); }); });
-    table_.round(context_, sums_.view());
+    running_.merge(context_, table_);
+    running_.round(context_, sums_.view());
   }
 
   std::vector<Contender> contenders() {
@@ -88,6 +91,7 @@ class WeightedWork {
   PlainTable<Exec, double> sums_;
   PlainTable<Exec, double> expected_;
   ExactSums<Exec> table_;
+  ExactSums<Exec> running_;
 };
 
 void add_weighted_rows(Plan& plan) {

@@ -16,6 +16,8 @@ struct BlockShape {
   Order order;
   /// Whether the solve from factors is timed, and not the call that does both.
   bool from_factors;
+  /// Whether the factorisation is timed as a call of its own, where both are.
+  bool with_factors = false;
 
   [[nodiscard]] std::size_t entries() const { return std::size_t{1} * count * n * 3 * m * m; }
 
@@ -189,7 +191,10 @@ class BlockWork {
     const auto pivots = Kokkos::subview(blocks_at(pivots_.data(), 1), Kokkos::ALL, Kokkos::ALL, Kokkos::ALL, 0);
     const auto status = Kokkos::subview(status_, std::pair(0, shape_.count));
     const auto run = [this, a, pivots, status] {
-      shape_.from_factors
+      if (shape_.with_factors) {
+ block_tridiagonal_factor(context_, a.lower, a.diagonal, a.upper, pivots, status);
+ }
+      shape_.from_factors || shape_.with_factors
           ? block_tridiagonal_solve(context_, a.lower, a.diagonal, a.upper, pivots, a.b)
           : block_tridiagonal_factor_and_solve(context_, a.lower, a.diagonal, a.upper, pivots, a.b, status);
     };
@@ -255,6 +260,9 @@ void add_block_tridiagonal_rows_of(Plan& plan) {
               std::to_string(count) + " of " + std::to_string(n) + ", " + plural<T>() + ", m = " + std::to_string(m) +
               remark_on(order),
           BlockShape{count, n, m, order, from_factors});
+    }
+    if (is_double<T> && m == 8) {
+      add_linear_row<BlockWork<T, Exec>, Exec>(plan, "block-tridiagonal factor, then solve, " + std::to_string(count) + " of " + std::to_string(n) + ", doubles, m = 8" + remark_on(order), BlockShape{count, n, m, order, false, true});
     }
   };
   const auto batch = [&](int m, Order order) {

@@ -11,7 +11,7 @@ namespace {
 
 int run_parts(int argc, char** argv) {
   mpi::Communicator comm(MPI_COMM_WORLD);
-  std::vector<std::string> parts{"sort", "migrate", "pic", "weak"};
+  std::vector<std::string> parts{"sort", "migrate", "calls", "pic", "weak"};
   double scale = 1;
   CLI::App app("Times Tessel's calls across ranks.", "tessel-bench-mpi");
   app.add_option("parts", parts, "What to time: pic has one size on any ranks, and weak has one size on each")
@@ -27,6 +27,8 @@ int run_parts(int argc, char** argv) {
       right = time_sort(comm, scaled(24)) && right;
     } else if (part == "migrate") {
       right = time_migration(comm, scaled(20)) && right;
+    } else if (part == "calls") {
+      right = time_calls(comm, scaled(20)) && right;
     } else if (part == "weak") {
       const auto cells = static_cast<int>(std::lround(64 * std::sqrt(comm.size())));
       right = time_pic(comm, {pic::Case::landau, scaled(20) * comm.size(), cells}) && right;

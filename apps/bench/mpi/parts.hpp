@@ -29,6 +29,7 @@ double median_ms(const Round& round) {
 
 bool time_sort(mpi::Communicator& comm, std::int64_t pairs);
 bool time_migration(mpi::Communicator& comm, std::int64_t rows_on_each);
+bool time_calls(mpi::Communicator& comm, std::int64_t rows_on_each);
 bool time_pic(mpi::Communicator& comm, const pic::Plasma& plasma);
 
 }  // namespace tessel::bench::ranks

@@ -38,7 +38,7 @@ void RowCopy::add(const RowArray& from, const RowArray& to) {
 void RowCopy::finish() const {
   using Leg = permute::RowSources::Leg;
   if (!slabs_.empty()) {
-    device_.run(slabs_, {n_, order_, nullptr, order_.data != nullptr ? Leg::only : Leg::copy});
+    device_.run(slabs_, {n_, order_, {}, order_.data != nullptr ? Leg::only : Leg::copy});
   }
 }
 

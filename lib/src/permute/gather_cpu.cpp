@@ -115,7 +115,7 @@ void cpu_gather(const CpuTeams& teams, const char* label, const Slabs& slabs, co
     columns += slab.cols;
     row_bytes += slab.row_bytes();
   }
-  if (!sources.are_valid() || columns == 0) {
+  if (!sources.test.passed() || columns == 0) {
     return;
   }
   const bool is_in_order = sources.leg == RowSources::Leg::back || sources.leg == RowSources::Leg::copy;

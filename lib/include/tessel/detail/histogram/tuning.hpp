@@ -44,6 +44,8 @@ inline constexpr int max_window_words = 67;
 inline constexpr int window_margin = 4;
 /// A chunk has at least this many rows for each window, which takes several atomics to empty.
 inline constexpr int least_rows_per_window = 256;
+/// If a team has fewer weights than this for each sum, only frequent sums get windows.
+inline constexpr int least_weights_per_window = 2;
 /// Sums that are only to be rounded have this many 64-bit words each: 152 binades below the largest sampled weight, and
 /// 60 above it. A few have more, up to so many bytes in all.
 inline constexpr int least_sum_words = 6;

@@ -17,6 +17,15 @@ void require_targets(const char* function, const BundledViews& targets, const ch
   require_apart(function, targets, name, footprint(indices));
 }
 
+/// Rows of no columns have no slabs, and so no kernel that would test the indices.
+template <class Exec>
+IntegerTest test_indices(Workspace<Exec>& workspace, const Slabs& slabs, const AnyIntegers& indices, i64 n, i64 rows,
+                         DataFault fault) {
+  const IntegerLimits limits{0, rows - 1, false};
+  return slabs.empty() ? IntegerTest{validate_integers(workspace, indices, n, limits, fault)}
+                       : test_integers(workspace, indices, n, limits, fault);
+}
+
 template <class On, class Permutation, class Rows>
 void in_place(On& on, const Permutation& permutation, const Rows& rows) {
   constexpr bool fit = holds_integers<Permutation>;
@@ -35,9 +44,7 @@ void in_place(On& on, const Permutation& permutation, const Rows& rows) {
     const Slabs slabs = slabs_of(views, views);
     workspace.acquire(permute_bytes(slabs, n));
     const AnyIntegers indices = any_integers(permutation);
-    const int* const error_flag =
-        validate_integers(workspace, indices, n, {0, fewest_rows - 1, false}, DataFault::bad_permutation);
-    permute_slabs(workspace, slabs, {n, indices, error_flag});
+    permute_slabs(workspace, slabs, {n, indices, test_indices(workspace, slabs, indices, n, fewest_rows, DataFault::bad_permutation)});
     report_faults_unless_context<On>(workspace);
   }
 }
@@ -61,9 +68,8 @@ void gather_views(On& on, const Indices& indices, const Source& source, const De
     }
     auto&& workspace = workspace_of(on);
     const AnyIntegers rows = any_integers(indices);
-    const int* const error_flag =
-        validate_integers(workspace, rows, n, {0, fewest_rows - 1, false}, DataFault::bad_indices);
-    gather_slabs(workspace, "tessel::permute::gather", slabs_of(sources, targets), {n, rows, error_flag});
+    const Slabs slabs = slabs_of(sources, targets);
+    gather_slabs(workspace, "tessel::permute::gather", slabs, {n, rows, test_indices(workspace, slabs, rows, n, fewest_rows, DataFault::bad_indices)});
     report_faults_unless_context<On>(workspace);
   }
 }

@@ -22,7 +22,9 @@ struct GpuGather {
   static constexpr int threads = 256;
   static constexpr int teams_per_sm = 4;
   static constexpr int tile_rows = threads * tuning::words_in_flight;
-  using Scratch = NoScratch;
+  struct Scratch {
+    u32 found_bad;
+  };
 
   SlabList list;
   RowSources sources;
@@ -30,8 +32,8 @@ struct GpuGather {
   int parts;
 
   template <class Team>
-  TESSEL_FUNCTION void operator()(const Team& team, Scratch& /*scratch*/) const {
-    if (sources.are_valid()) {
+  TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    if (sources.test.passes(team, scratch.found_bad)) {
       const i64 first = i64{team.index() % tiles} * tile_rows;
       const auto source = [&](int k) { return sources.source(first + k); };
       const auto count = static_cast<int>(min<i64>(tile_rows, sources.rows - first));

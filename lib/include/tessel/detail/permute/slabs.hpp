@@ -6,6 +6,7 @@
 #include <tessel/detail/backend/cpu_teams.hpp>
 #include <tessel/detail/core/any_integers.hpp>
 #include <tessel/detail/core/row_array.hpp>
+#include <tessel/detail/team/integer_test.hpp>
 #include <vector>
 
 namespace tessel::detail::permute {
@@ -107,13 +108,11 @@ struct SlabList {
 struct RowSources {
   i64 rows;
   AnyIntegers indices;
-  /// If not null, nothing is moved unless it points to zero.
-  const int* error_flag = nullptr;
+  /// Nothing is moved unless the indices pass.
+  IntegerTest test = {};
   /// A permutation goes `out` to the workspace and `back`. Both legs skip the rows that it leaves in place, and the way
   /// back uses the indices for that alone. A `copy` has no indices.
   enum class Leg { only, out, back, copy } leg = Leg::only;
-
-  TESSEL_FUNCTION bool are_valid() const { return error_flag == nullptr || *error_flag == 0; }
 
   /// The row that row i takes, or -1 if it takes none.
   TESSEL_FUNCTION i64 source(i64 i) const { return leg == Leg::copy ? i : source(i, indices[i]); }

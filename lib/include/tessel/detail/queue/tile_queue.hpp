@@ -51,8 +51,10 @@ struct TileQueue {
 template <class Exec, class Tiling>
 int default_team_size([[maybe_unused]] const Exec& exec, [[maybe_unused]] const Tiling& tiling) {
   if constexpr (is_gpu<Exec>) {
-    const int lanes = device_of(exec).lanes;
-    return static_cast<int>(ceil_div(min<i64>(tiling.tile(0).cells(), tuning::max_default_threads), lanes)) * lanes;
+    const Device device = device_of(exec);
+    const bool are_few = tiling.count() < i64{device.sms} * tuning::many_tiles_per_sm;
+    const i64 most = are_few ? tuning::max_default_threads_for_few : tuning::max_default_threads;
+    return static_cast<int>(ceil_div(min<i64>(tiling.tile(0).cells(), most), device.lanes)) * device.lanes;
   } else {
     return 1;
   }

@@ -8,6 +8,9 @@ namespace tessel::detail::queue::tuning {
 /// The default team on a GPU has a thread for each cell of a tile, up to this. Larger teams wait longer for
 /// their slowest thread.
 inline constexpr int max_default_threads = 128;
+/// With few tiles, the slowest one is the whole time, so teams are larger.
+inline constexpr int many_tiles_per_sm = 256;
+inline constexpr int max_default_threads_for_few = 256;
 /// The default team for tasks on a GPU, whose size Tessel cannot see.
 inline constexpr int default_task_threads = 128;
 

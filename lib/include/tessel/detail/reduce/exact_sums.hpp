@@ -60,6 +60,8 @@ struct SumOnGpu {
 
   struct Scratch {
     u64 words[sums * copies * stride];
+    /// Those of all teams.
+    u64 joined[sums * sum_words + 1];
     bool is_last;
   };
 
@@ -73,22 +75,32 @@ struct SumOnGpu {
     for (int i = team.rank(); i < sums * copies * stride; i += threads) {
       scratch.words[i] = 0;
     }
+    for (int i = team.rank(); i < sums * sum_words; i += threads) {
+      scratch.joined[i] = 0;
+    }
     team.barrier();  // the copies are zero before they are added to
     terms.add_on_gpu(team, scratch.words + team.lane() % copies * stride, copies * stride);
     team.barrier();  // the copies are complete before they are joined
+    const bool is_alone = team.count() == 1;  // it then has no need of global memory
     for (int i = team.rank(); i < sums * sum_words; i += threads) {
       const int k = i / sum_words;
-      ExactSum<true>(zeroed + k * sum_words)
+      ExactSum<true>((is_alone ? scratch.joined : zeroed) + k * sum_words)
           .add_words(i % sum_words, scratch.words + k * copies * stride, copies, stride);
     }
-    if (is_last_team(team, zeroed + sums * sum_words, scratch.is_last)) {
+    if (!is_alone) {
+      if (!is_last_team(team, zeroed + sums * sum_words, scratch.is_last)) {
+        return;
+      }
       for (int i = team.rank(); i <= sums * sum_words; i += threads) {
-        (totals.unrounded != nullptr ? totals.unrounded : scratch.words)[i] = exchange_relaxed(zeroed + i, 0);
+        scratch.joined[i] = exchange_relaxed(zeroed + i, 0);
       }
-      team.barrier();  // the sums are complete before they are rounded
-      if (team.rank() < sums && totals.unrounded == nullptr) {
-        totals.store(team.rank(), ExactSum<false>(scratch.words + team.rank() * sum_words));
-      }
+    }
+    team.barrier();  // the sums are complete before they are rounded
+    for (int i = team.rank(); totals.unrounded != nullptr && i < sums * sum_words; i += threads) {
+      totals.unrounded[i] = scratch.joined[i];
+    }
+    if (team.rank() < sums && totals.unrounded == nullptr) {
+      totals.store(team.rank(), ExactSum<false>(scratch.joined + team.rank() * sum_words));
     }
   }
 };
@@ -105,7 +117,7 @@ void run_sums(Workspace<Exec>& workspace, const char* label, const Terms& terms,
     const i64 spread = has_body ? min(sms, ceil_div(terms.n, Kernel::threads)) : 0;
     const i64 batches = max(max<i64>(1, spread), ceil_div(terms.n, Kernel::threads * Terms::in_flight));
     const bool is_long = batches >= sms * tuning::most_teams_per_sm * tuning::least_batches_per_team;
-    const i64 teams = min(batches, sms * (is_long ? tuning::most_teams_per_sm : tuning::resident_teams_per_sm));
+    const i64 teams = batches <= tuning::most_batches_alone && !has_body ? 1 : min(batches, sms * (is_long ? tuning::most_teams_per_sm : tuning::resident_teams_per_sm));
     workspace.with_zeroed_words([&](auto* zeroed) { launch_gpu(exec, label, teams, Kernel{terms, totals, zeroed}); });
   } else {
     const CpuTeamsOn<Exec> teams(workspace);

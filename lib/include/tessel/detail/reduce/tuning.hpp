@@ -14,6 +14,8 @@ inline constexpr int most_teams_per_sm = 12;
 /// fits.
 inline constexpr int least_batches_per_team = 32;
 inline constexpr int resident_teams_per_sm = 4;
+/// One team takes this many batches sooner than several can join their sums.
+inline constexpr int most_batches_alone = 3;
 
 /// A lane joins this many neighbours itself, which for doubles is a sector of memory.
 inline constexpr int lane_items = 4;

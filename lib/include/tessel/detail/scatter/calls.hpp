@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <numeric>
 #include <tessel/detail/backend/report_fault.hpp>
 #include <tessel/detail/core/call.hpp>
@@ -113,6 +114,13 @@ decltype(auto) workspace_for(On& on, const char* function, const Table& table) {
 template <class Space, class On>
 void reset_table(On& on, const Table& table, const Scale& scale, bool keeps_scale) {
   auto&& workspace = workspace_for<Space>(on, "ScatterSums::reset", table);
+  if constexpr (is_gpu<SpaceOf<On>>) {
+    if (keeps_scale) {  // all that follows the scale is zeros
+      const i64 bytes = (1 + table.copies * table.copy_lines) * sizeof(Header) - offsetof(Header, bad);
+      gpu_for_each(workspace.exec(), "tessel::scatter::reset", bytes / sizeof(u32), Zero<u32>{{&table.header->bad}});
+      return;
+    }
+  }
   for_each_index(workspace, "tessel::scatter::reset",
                  1 + table.copies * table.copy_lines * (sizeof(Header) / sizeof(FixedSum)),
                  ResetSums{table, scale, keeps_scale});

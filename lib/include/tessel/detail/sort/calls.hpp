@@ -118,10 +118,12 @@ void sort_segments(const char* function, On& on, const Offsets& offsets, const K
     }
     auto&& workspace = workspace_of(on);
     Segments segments{any_integers(offsets), length(offsets) - 1};
-    segments.error_flag = validate_integers(workspace, segments.offsets, length(offsets), {0, length(keys), true},
-                                            DataFault::bad_offsets);
+    const IntegerLimits limits{0, length(keys), true};
     if (segments.count > 0 && length(keys) > 1) {
+      segments.test = test_integers(workspace, segments.offsets, length(offsets), limits, DataFault::bad_offsets);
       SortCall<SpaceOf<On>, Compare, true>(workspace, compare, length(keys), descending, segments).sort(keys, rows);
+    } else {
+      validate_integers(workspace, segments.offsets, length(offsets), limits, DataFault::bad_offsets);
     }
     report_faults_unless_context<On>(workspace);
   }

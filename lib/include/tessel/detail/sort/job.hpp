@@ -5,6 +5,7 @@
 #include <tessel/detail/core/any_integers.hpp>
 #include <tessel/detail/core/strided.hpp>
 #include <tessel/detail/sort/key_order.hpp>
+#include <tessel/detail/team/integer_test.hpp>
 
 namespace tessel::detail::sort {
 
@@ -45,11 +46,11 @@ struct DoubleBuffer {
   TESSEL_FUNCTION Rows<Key, Value> operator[](int buffer) const { return buffer % 2 == 0 ? primary : alternate; }
 };
 
-/// The segments of a sort, whose offsets are valid unless `*error_flag` is set.
+/// The segments of a sort, whose offsets are valid if they pass the test.
 struct Segments {
   AnyIntegers offsets;
   i64 count = 0;
-  const int* error_flag = nullptr;
+  IntegerTest test = {};
   /// If not zero, the sort sees this many rows last first, and so the segments too.
   i64 mirrored_rows = 0;
 

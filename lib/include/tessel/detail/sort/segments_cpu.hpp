@@ -27,7 +27,7 @@ i64 first_that(i64 count, const Reached& reached) {
 template <class Serial, class Parallel>
 void for_each_segment(CpuTeams& teams, const Segments& segments, i64 max_serial_rows, std::size_t scratch_bytes,
                       const Serial& serial, const Parallel& parallel) {
-  if (*segments.error_flag != 0) {
+  if (!segments.test.passed()) {
     return;
   }
   const i64 least_work = segments.work_before(0);

@@ -89,7 +89,6 @@ inline constexpr int least_rows_per_sm_for_buckets = 1 << 17;
 inline constexpr int bucket_threads = 512;
 inline constexpr int bucket_items = 12;
 inline constexpr int most_keys_in_bin = 128;
-inline constexpr int bucket_teams_per_sm = 2;
 /// A value's place in a range takes so many bits of a word, which leaves those of 8 buckets for its key.
 inline constexpr int bucket_place_bits = 13;
 /// The probe of their spread takes this many times the root of the rows, so that a key's every mate shows as 128 pairs.
@@ -130,9 +129,17 @@ constexpr int split_items(std::size_t widest_bytes) {
 }
 /// A team takes short segments until it has up to this many tiles of them. Its last tile is half empty.
 inline constexpr int segment_tiles_per_team = 16;
+/// Few segments are spread over teams with this many rows each, whose tiles take fewer merges than a full one.
+inline constexpr int least_segment_work = 1024;
+/// If all rows fit this many tiles, a long segment is merged by one team, and no split is launched in vain.
+inline constexpr int most_merged_tiles = 4;
+/// Up to this many 64-bit keys take less time to merge than their eight passes would.
+inline constexpr int most_merged_wide_keys = 2048;
 
 /// bin_by_key cuts runs of equal keys at 2^this many rows, so that the warps that expand them have even work.
 inline constexpr int run_length_bits = 6;
+/// One team bins the rows that it can sort, unless one thread might have to write more offsets than this.
+inline constexpr u32 most_cells_in_one_team = 8192;
 /// A thread expands up to this many runs, if the rows would otherwise fill the device many times over.
 inline constexpr int most_runs_per_thread = 16;
 /// A lane writes the offsets of this many cells itself. The warp fills a longer gap.

@@ -18,7 +18,7 @@ void sort_by_column(On& on, const Crs& a) {
     }
     auto&& workspace = workspace_of(on);
     sort::Segments rows{any_integers(a.graph.row_map), a.numRows()};
-    rows.error_flag = validate_matrix(workspace, a);
+    rows.test.error_flag = validate_matrix(workspace, a);
     const sort::Absent no_comparator;
     const sort::SortCall<SpaceOf<On>, sort::Absent, true> call(workspace, no_comparator, length(a.values), false, rows);
     if (length(a.values) > 1) {

@@ -4,27 +4,11 @@
 #include <tessel/detail/backend/report_fault.hpp>
 #include <tessel/detail/core/any_integers.hpp>
 #include <tessel/detail/team/for_each.hpp>
+#include <tessel/detail/team/integer_test.hpp>
 
 namespace tessel::detail {
 
-/// What the integers must be: each in [least, most], and in ascending order if that is asked.
-struct IntegerLimits {
-  i64 least;
-  i64 most;
-  bool ascending;
-};
-
-struct IsWithinLimits {
-  AnyIntegers integers;
-  IntegerLimits limits;
-
-  TESSEL_FUNCTION bool operator()(i64 i) const {
-    const i64 value = integers[i];
-    return value >= limits.least && value <= limits.most && !(limits.ascending && i > 0 && integers.descends_at(i));
-  }
-};
-
-/// The same for a block of contiguous indices, which a CPU tests in vectors.
+/// IsWithinLimits for a block of contiguous indices, which a CPU tests in vectors.
 struct BlockIsWithinLimits {
   static constexpr int size = 64;
   const int* integers;
@@ -93,6 +77,16 @@ const int* validate_integers(Workspace<Exec>& workspace, const AnyIntegers& inte
     }
   }
   return validate(workspace, label, n, IsWithinLimits{integers, limits}, fault);
+}
+
+/// For a call whose next kernel is sure to run, and asks the result whether it `passes`.
+template <class Exec>
+IntegerTest test_integers(Workspace<Exec>& workspace, const AnyIntegers& integers, i64 n, const IntegerLimits& limits,
+                          DataFault fault) {
+  if (is_gpu<Exec> && n <= most_validated_in_team) {
+    return {nullptr, {integers, limits}, static_cast<int>(n), fault, workspace.fault_record()};
+  }
+  return {validate_integers(workspace, integers, n, limits, fault)};
 }
 
 }  // namespace tessel::detail

@@ -33,8 +33,8 @@ struct CountChannels {
     }
     team.barrier();  // the table is zero before anything is added
 
-    const auto own_table = [&](i64 byte) {
-      return static_cast<u32>(byte % channels * 256 * copies + team.lane() % copies);
+    const auto own_table = [&](u32 byte) {
+      return static_cast<u32>(byte % static_cast<u32>(channels) * 256 * copies + team.lane() % copies);
     };
     const auto add = [&](u32 table, u32 value) { add_relaxed(&scratch.table[table + value * copies], 1U); };
     u32 tables[packet];
@@ -59,7 +59,7 @@ struct CountChannels {
       }
     }
     if (const i64 byte = packets * packet + team.launch_rank(); byte < job.n) {
-      add(own_table(byte), static_cast<u8>(job.samples[byte]));
+      add(own_table(static_cast<u32>(byte % channels)), static_cast<u8>(job.samples[byte]));
     }
     team.barrier();  // the table is complete before it is summed
 

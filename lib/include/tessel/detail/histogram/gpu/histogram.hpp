@@ -165,7 +165,8 @@ void gpu_weighted_histogram(Workspace<Exec>& workspace, WeightedJob job, const R
   auto* const state = static_cast<WeighingState*>(workspace.acquire(words * sizeof(u64)));
   job.sums.words = reinterpret_cast<u64*>(state + 1);
   for_each_index(workspace, "tessel::sums::clear", words, Zero<u64>{{reinterpret_cast<u64*>(state)}});
-  launch_weighing(workspace.exec(), {job, {}, 0, state, words_per_sum, output});
+  const auto room = static_cast<i64>((workspace.available() - sizeof(WeighingState)) / sizeof(u64));
+  launch_weighing(workspace.exec(), {job, {}, 0, state, words_per_sum, room, output});
 }
 
 }  // namespace tessel::detail::histogram

@@ -2,7 +2,7 @@
 //
 // Sums that are only to be rounded get a few words each, at exponents that a sample of the weights suggests. The teams
 // add to them, and then round. If some weight did not fit, they instead find the range of all weights, and then take as
-// many sums at a time as the same memory holds with the words that this range needs.
+// many sums at a time as the workspace holds with the words that this range needs.
 #pragma once
 
 #include <tessel/detail/histogram/gpu/windows.hpp>
@@ -34,6 +34,8 @@ struct AddWeights {
   /// If null, the job's sums are whole, and are only added to. Otherwise their memory has `words_per_sum`, all zero.
   WeighingState* state = nullptr;
   int words_per_sum = 0;
+  /// The words that it has in all.
+  i64 room_words = 0;
   RoundedOutput output = {};
   bool even = job.points.are_even();
 
@@ -83,7 +85,7 @@ struct AddWeights {
       return in_vain || state->missed != 0 ? Task{Step::measure, table} : Task{Step::round, table, 0, true};
     }
     const LimbSpan span = LimbSpan::holding(state->range, layout.bits());
-    const i64 at_once = size * words_per_sum / span.words();
+    const i64 at_once = room_words / span.words();
     const i64 first = (phase - 2) / 3 * at_once;
     const auto step = static_cast<Step>((phase - 2) % 3);
     return {step, SpanTable::by_pairs(job.sums.words, min(at_once, size - first), span), first,

@@ -17,7 +17,7 @@ struct WindowLayout {
   /// Each team has about so many weights, and room for `most_words`.
   static WindowLayout for_sums(i64 sums, i64 team_weights, int most_words) {
     constexpr int least = tuning::least_window_words;
-    if (sums * least > most_words || sums > team_weights) {
+    if (sums * least > most_words || sums * tuning::least_weights_per_window > team_weights) {
       return {true, BinCache::slots_for(team_weights, least), least, 1};
     }
     const auto room = static_cast<int>(max<i64>(least, min<i64>(tuning::table_words, team_weights) / sums));

@@ -3,6 +3,7 @@
 
 #include <tessel/detail/permute/gather.hpp>
 #include <tessel/detail/permute/records.hpp>
+#include <tessel/detail/sort/bin/one_team.hpp>
 #include <tessel/detail/sort/bin/run_sort.hpp>
 #include <tessel/detail/sort/sampling.hpp>
 
@@ -29,7 +30,8 @@ class Binning {
 
   void run(const permute::Slabs& slabs) const {
     if constexpr (is_gpu<Exec>) {
-      run_on_gpu(slabs);
+      const bool is_few = keys_.n <= BinInOneTeam<Bits>::Sort::capacity && keys_.cells <= tuning::most_cells_in_one_team;
+      is_few ? run_in_one_team(slabs) : run_on_gpu(slabs);
     } else {
       CpuTeamsOn<Exec> teams(workspace_);
       FaultRecord* const faults = workspace_.fault_record();
@@ -47,7 +49,7 @@ class Binning {
   }
 
   void move(const permute::Slabs& slabs, const u32* order, const int* error_flag) const {
-    const permute::RowSources sources{keys_.n, {const_cast<u32*>(order), 1, sizeof(u32), false}, error_flag};
+    const permute::RowSources sources{keys_.n, {const_cast<u32*>(order), 1, sizeof(u32), false}, {error_flag}};
     in_place_ ? permute::permute_slabs(workspace_, slabs, sources)
               : permute::gather_slabs(workspace_, "tessel::permute::gather", slabs, sources);
   }
@@ -58,6 +60,16 @@ class Binning {
     for_each_index(workspace_, "tessel::bin::clear", 1, Zero<u64>{{count}});
     for_each_index(workspace_, "tessel::bin::sample", tuning::far_samples, CountFarSamples<Bits>{keys_, count});
     return workspace_.peek_at_results().words[0] > tuning::far_samples / tuning::far_rows_fraction;
+  }
+
+  void run_in_one_team(const permute::Slabs& slabs) const {
+    FaultRecord* const faults = workspace_.fault_record();
+    const typename Workspace<Exec>::Hold held(workspace_, 2 * keys_.n * sizeof(u32));
+    workspace_.acquire(moving_bytes(slabs));
+    auto* const order = static_cast<u32*>(held.data());
+    launch_gpu(workspace_.exec(), "tessel::bin::one_team", 1,
+               BinInOneTeam<Bits>{keys_, offsets_, order + keys_.n, order, workspace_.error_flag(), faults});
+    move(slabs, order, workspace_.error_flag());
   }
 
   void run_on_gpu(const permute::Slabs& slabs) const {

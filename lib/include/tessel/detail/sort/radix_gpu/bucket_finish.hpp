@@ -18,9 +18,9 @@ struct FinishBuckets {
   static constexpr int threads = tuning::bucket_threads;
   static constexpr int items = tuning::bucket_items;
   static constexpr int capacity = threads * items;
-  static constexpr int teams_per_sm = tuning::bucket_teams_per_sm;
+  static constexpr int teams_per_sm = has_values<Value> ? 2 : 3;
   static constexpr int place_bits = has_values<Value> ? tuning::bucket_place_bits : 0;
-  static constexpr int bin_bits = 13;
+  static constexpr int bin_bits = has_values<Value> ? 13 : 12;
   /// Two bins share a word, and each thread scans so many words.
   static constexpr int thread_pairs = (1 << bin_bits) / 2 / threads;
   /// So many phases of transposition order a bin of so many keys, and bring a thread words from no further away.

@@ -170,6 +170,13 @@ void gpu_radix_sort(Workspace<Exec>& workspace, const SortJob<Order, Value>& job
   constexpr bool is_roomy = sizeof(typename Order::Bits) == 4 && sizeof(Value) <= 4 &&
                             is_built_with_room<Exec>(Roomy::teams_per_sm, roomy_bytes);
   constexpr auto longest = is_roomy ? tuning::Tiles::roomy_tiles : tuning::Tiles::long_tiles;
+  if constexpr (is_wide) {
+    if (job.n <= tuning::most_merged_wide_keys && !job.argsort) {
+      launch_gpu(workspace.exec(), "tessel::sort::finish", job.only_reserve ? 0 : 1,
+                 SortRanges<Order, Value>{job.order, {job.rows, {}}, nullptr, nullptr, job.n});
+      return;
+    }
+  }
   if (job.n <= Small::capacity) {
     launch_gpu(workspace.exec(), "tessel::sort::small", job.only_reserve ? 0 : 1,
                Small{job.order, job.rows, static_cast<int>(job.n), job.argsort});

@@ -33,12 +33,13 @@ class GpuSampleSort {
  public:
   GpuSampleSort(Workspace<Exec>& workspace, const SortJob<Order, Value>& job)
       : workspace_(workspace), job_(job), state_{job.order, {job.rows, {}}, {}, 0, {}, {}, {}, {}, {}, {}} {
-    if (!Segmented && job.n <= tile_rows) {
+    if (job.n <= (Segmented ? +Short::Tile::capacity : +tile_rows)) {
       return;
     }
     constexpr int moved_rows = ScatterToBuckets<Order, Value>::tile_rows;
+    const i64 most_merged = tile_rows * (Segmented ? tuning::most_merged_tiles : 1);
     const int levels =
-        static_cast<int>(job.n <= tile_rows ? 0 : ceil_div(ceil_log2(ceil_div(job.n, bucket_rows)), max_depth));
+        static_cast<int>(job.n <= most_merged ? 0 : ceil_div(ceil_log2(ceil_div(job.n, bucket_rows)), max_depth));
     const i64 shares = tuning::split_shares_per_team * resident_teams<CountBuckets<Order, Value>>(workspace.exec());
     const i64 share_rows = ceil_div(max<i64>(job.n / shares, tile_rows), moved_rows) * moved_rows;
     // A parent has more rows than a tile, and at most 8 buckets for each tile. Any two consecutive ranges of one parent
@@ -52,6 +53,7 @@ class GpuSampleSort {
     BlockLayout layout;
     const auto counts = layout.add<LevelCounts>(levels);
     const auto range_count = layout.add<u32>(1);
+    zeroed_words_ = static_cast<i64>(layout.bytes() / sizeof(u32));
     const auto ranges = layout.add<RowRange>(most_ranges_);
     const auto parent_lists = layout.add<LargeBucket>(2 * parents);
     const auto parent_of_share = layout.add<u32>(most_shares_);
@@ -64,6 +66,7 @@ class GpuSampleSort {
     const auto values = layout.add<Value>(has_values<Value> ? job.n : 0);
 
     void* const block = workspace.acquire(layout.bytes());
+    zeroed_ = static_cast<u32*>(block);
     state_.buffers.alternate = {{keys.in(block)}, {values.in(block)}};
     state_.work_list = {levels,           tile_rows,
                         max_depth,        share_rows,
@@ -80,13 +83,16 @@ class GpuSampleSort {
 
   void run() {
     const WorkList& work_list = state_.work_list;
-    if (work_list.ranges != nullptr) {
-      for_each_index(workspace_, "tessel::sort::start", 1, StartWorkList{work_list, Segmented ? 0 : job_.n});
-    }
+    const Exec& exec = workspace_.exec();
+    gpu_for_each(exec, "tessel::sort::clear", zeroed_words_, Zero<u32>{{zeroed_}});
     if constexpr (Segmented) {
       sort_short_segments();
+      if (zeroed_ == nullptr) {
+        return;
+      }
+    } else if (zeroed_ != nullptr) {
+      gpu_for_each(exec, "tessel::sort::start", 1, StartWorkList{work_list, job_.n});
     }
-    const Exec& exec = workspace_.exec();
     for (state_.level = 0; state_.level < work_list.levels; ++state_.level) {
       launch_gpu_over(exec, "tessel::sort::splitters", work_list.max_parents, ChooseSplitters<Order, Value>{state_});
       launch_gpu_over(exec, "tessel::sort::classify", most_shares_, CountBuckets<Order, Value>{state_});
@@ -104,7 +110,7 @@ class GpuSampleSort {
     // A whole number of teams for each that is resident, so that the device is as full at the end as at the start.
     const i64 resident = resident_teams<Short>(exec);
     const i64 turns = ceil_div(work, resident * tuning::segment_tiles_per_team * Short::Tile::capacity);
-    const i64 work_per_team = max<i64>(Short::Tile::capacity, ceil_div(work, turns * resident));
+    const i64 work_per_team = max<i64>(tuning::least_segment_work, ceil_div(work, turns * resident));
     launch_gpu(exec, "tessel::sort::segments", ceil_div(work, work_per_team),
                Short{job_.order, job_.rows, *job_.segments, state_.work_list, work_per_team});
   }
@@ -112,6 +118,9 @@ class GpuSampleSort {
   Workspace<Exec>& workspace_;
   const SortJob<Order, Value>& job_;
   SplitLevel<Order, Value> state_;
+  /// The counts of the work list. Null if all rows fit a tile, and there is none.
+  u32* zeroed_ = nullptr;
+  i64 zeroed_words_ = 0;
   i64 most_shares_ = 0;
   i64 most_ranges_ = 1;
 };

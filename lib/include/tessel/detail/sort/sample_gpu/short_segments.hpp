@@ -22,6 +22,7 @@ struct SortShortSegments {
     /// For each thread, a bit for each of its items that starts a segment.
     u32 heads[threads];
     u32 longest;
+    u32 found_bad;
     i64 boundary;
   };
 
@@ -33,7 +34,7 @@ struct SortShortSegments {
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
-    if (*segments.error_flag != 0) {
+    if (!segments.test.passes(team, scratch.found_bad)) {
       return;
     }
     const i64 end = first_with_work(team, scratch, (team.index() + i64{1}) * work_per_team);

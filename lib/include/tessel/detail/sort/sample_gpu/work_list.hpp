@@ -70,20 +70,12 @@ struct WorkList {
   }
 };
 
-/// Zeroes the counts, and adds the first n rows if there are any.
+/// Adds the first n rows.
 struct StartWorkList {
   WorkList work_list;
   i64 n;
 
-  TESSEL_FUNCTION void operator()(i64 /*i*/) const {
-    *work_list.range_count = 0;
-    for (int level = 0; level < work_list.levels; ++level) {
-      work_list.counts[level] = {};
-    }
-    if (n > 0) {
-      work_list.add_unsorted(0, 0, n);
-    }
-  }
+  TESSEL_FUNCTION void operator()(i64 /*i*/) const { work_list.add_unsorted(0, 0, n); }
 };
 
 }  // namespace tessel::detail::sort

@@ -1,0 +1,72 @@
+// How a kernel learns whether a call's offsets or indices are valid. It needs no Kokkos.
+#pragma once
+
+#include <tessel/detail/backend/report_fault.hpp>
+#include <tessel/detail/core/any_integers.hpp>
+
+namespace tessel::detail {
+
+/// What the integers must be: each in [least, most], and in ascending order if that is asked.
+struct IntegerLimits {
+  i64 least;
+  i64 most;
+  bool ascending;
+};
+
+struct IsWithinLimits {
+  AnyIntegers integers;
+  IntegerLimits limits;
+
+  TESSEL_FUNCTION bool operator()(i64 i) const {
+    const i64 value = integers[i];
+    const bool descends = limits.ascending && i > 0 && integers.descends_at(i);
+    return all_hold(value >= limits.least, value <= limits.most, !descends);
+  }
+};
+
+/// A GPU's team tests up to this many integers sooner than the host can launch a kernel for them.
+inline constexpr i64 most_validated_in_team = 2048;
+
+/// Whether is_valid(i) for each i in [0, n), for all threads of a team. `found_bad` is in scratch.
+template <class Team, class IsValid>
+TESSEL_FUNCTION bool holds_in_team(const Team& team, int n, u32& found_bad, const IsValid& is_valid) {
+  if (team.rank() == 0) {
+    found_bad = 0;
+  }
+  bool valid = true;
+  TESSEL_UNROLL_BY(4)
+  for (int i = team.rank(); i < n; i += Team::threads) {
+    valid &= is_valid(i);
+  }
+  team.barrier();  // the flag is zero before it is set
+  if (!valid) {
+    store_relaxed(&found_bad, 1U);
+  }
+  team.barrier();  // all decide alike
+  return found_bad == 0;
+}
+
+/// Integers that are valid unless a kernel has set a flag, or that each team of the kernel that needs them tests itself.
+struct IntegerTest {
+  const int* error_flag = nullptr;
+  IsWithinLimits is_valid = {};
+  int n = 0;
+  DataFault fault = DataFault::none;
+  FaultRecord* faults = nullptr;
+
+  [[nodiscard]] bool passed() const { return error_flag == nullptr || *error_flag == 0; }
+
+  template <class Team>
+  TESSEL_FUNCTION bool passes(const Team& team, u32& found_bad) const {
+    if (n == 0) {
+      return error_flag == nullptr || *error_flag == 0;
+    }
+    const bool valid = holds_in_team(team, n, found_bad, is_valid);
+    if (!valid && team.rank() == 0) {
+      report_fault(faults, fault);
+    }
+    return valid;
+  }
+};
+
+}  // namespace tessel::detail
