@@ -1,61 +1,125 @@
 #!/usr/bin/env python3
-"""Draws the README's table of speeds as docs/speed.svg."""
+"""Draws docs/speed.svg, and rewrites the README's table of speeds, from files that `tessel-bench --sweep --csv` wrote."""
 
+import argparse
+import csv
 import math
 import re
-from html import escape
+from collections import defaultdict
 from pathlib import Path
+from statistics import geometric_mean
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
-WIDTH, ROW_HEIGHT, MARGIN = 860, 24, 12
-AXIS_LEFT, AXIS_RIGHT = 470, 810
-AHEAD, BEHIND, RULE = "#2166ac", "#b2182b", "#ccc"
+FAMILIES = {
+    "sort": "Sorts", "histogram": "Histograms", "sum": "Sums", "scan": "Scans and selection", "particle": "Particles",
+    "pic": "A plasma's step", "lu": "Linear systems", "sparse": "Sparse matrices", "random": "Fills and shuffles",
+    "select": "Tournaments", "math": "Maths and draws", "queue": "Queues",
+}
+MACHINES = {"Cuda": ("H100", "#2166ac"), "OpenMP": ("2 CPU cores", "#b35806")}
+COLUMNS, WIDTH, HEIGHT, LEFT, TOP, BOTTOM = 3, 290, 200, 40, 30, 25
+DECADES, OCTAVES = range(2, 10), range(-4, 6)
 
 
 class Row(NamedTuple):
-    label: str
+    work: str
+    size: int
     ratio: float
 
 
-def read_rows(readme: str) -> list[Row]:
-    cells = re.findall(r"^\| (.+) \| (.+) \| (.+) \| ([\d.]+) \|$", readme.replace("`", ""), re.MULTILINE)
-    if not cells:
-        raise SystemExit("the README has no rows of work, machine, baseline and ratio")
-    return [Row(f"{work}; {machine}, against {baseline}", float(ratio)) for work, machine, baseline, ratio in cells]
+Results = dict[tuple[str, str], list[Row]]
 
 
-def text(x: float, y: float, anchor: str, words: str) -> str:
-    return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}">{escape(words)}</text>'
+def read_results(paths: list[Path]) -> Results:
+    results: Results = defaultdict(list)
+    for path in paths:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            for line in csv.DictReader(file):
+                ratio = float(line["baseline_ms"]) / float(line["ms"])
+                results[line["family"], line["space"]].append(Row(line["work"], int(line["size"]), ratio))
+    return dict(results)
 
 
-def draw(rows: list[Row]) -> str:
-    """Bars start at a ratio of 1 on a logarithmic axis, so that a loss points left."""
-    ratios = [1.0] + [row.ratio for row in rows]
-    low, high = math.floor(math.log2(min(ratios))), math.ceil(math.log2(max(ratios)))
+def share_along(value: float, axis: range) -> float:
+    return min(max((value - axis[0]) / (axis[-1] - axis[0]), 0), 1)
 
-    def place(ratio: float) -> float:
-        return AXIS_LEFT + (AXIS_RIGHT - AXIS_LEFT) * (math.log2(ratio) - low) / max(high - low, 1)
 
-    bottom = MARGIN + ROW_HEIGHT * len(rows)
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{bottom + 50}" font-family="sans-serif"'
-        ' font-size="12">',
-        '<rect width="100%" height="100%" fill="white"/>',
-    ]
-    for tick in (2.0**power for power in range(low, high + 1)):
-        parts.append(f'<path d="M{place(tick):.0f} {MARGIN}V{bottom}" stroke="{"black" if tick == 1 else RULE}"/>')
-        parts.append(text(place(tick), bottom + 16, "middle", f"{tick:g}"))
-    for i, row in enumerate(rows):
-        top = MARGIN + ROW_HEIGHT * i
-        left, right = sorted([place(1), place(row.ratio)])
-        colour = AHEAD if row.ratio >= 1 else BEHIND
-        parts.append(f'<rect x="{left:.0f}" y="{top + 4}" width="{right - left:.0f}" height="16" fill="{colour}"/>')
-        parts.append(text(AXIS_LEFT - MARGIN, top + 16, "end", row.label))
-        parts.append(text(right + 5, top + 16, "start", f"{row.ratio:g}"))
-    parts.append(text((AXIS_LEFT + AXIS_RIGHT) / 2, bottom + 38, "middle", "times as fast as the baseline"))
+def x_of(size: float) -> int:
+    return round(LEFT + (WIDTH - LEFT - 15) * share_along(math.log10(size), DECADES))
+
+
+def y_of(ratio: float) -> int:
+    return round(HEIGHT - BOTTOM - (HEIGHT - BOTTOM - TOP) * share_along(math.log2(ratio), OCTAVES))
+
+
+def text(x: int, y: int, anchor: str, words: str, colour: str = "black") -> str:
+    return f'<text x="{x}" y="{y}" text-anchor="{anchor}" fill="{colour}">{words}</text>'
+
+
+def draw_axes(title: str) -> list[str]:
+    parts = [text(LEFT, TOP - 8, "start", title)]
+    for ratio, name in ((1 / 16, "1/16"), (1 / 4, "1/4"), (1, "1"), (4, "4"), (16, "16")):
+        parts.append(f'<path d="M{LEFT} {y_of(ratio)}H{x_of(1e9)}" stroke="{"black" if ratio == 1 else "#ddd"}"/>')
+        parts.append(text(LEFT - 5, y_of(ratio) + 4, "end", name))
+    return parts + [text(x_of(10**power), HEIGHT - 8, "middle", f"10^{power}") for power in DECADES[1::2]]
+
+
+def draw_curve(rows: list[Row], colour: str) -> list[str]:
+    """For each decade of size, a point at the geometric mean, and a band from the worst row to the best."""
+    by_decade = defaultdict(list)
+    for row in rows:
+        by_decade[math.floor(math.log10(row.size))].append(row)
+    groups = [group for _, group in sorted(by_decade.items())]
+
+    def points(summary) -> list[str]:
+        return [f"{x_of(geometric_mean(row.size for row in group))},{y_of(summary([row.ratio for row in group]))}"
+                for group in groups]
+
+    return [f'<polygon points="{" ".join(points(min) + points(max)[::-1])}" fill="{colour}" opacity="0.18"/>',
+            f'<polyline points="{" ".join(points(geometric_mean))}" stroke="{colour}" stroke-width="2" fill="none"/>']
+
+
+def draw(results: Results) -> str:
+    height = HEIGHT * math.ceil(len(FAMILIES) / COLUMNS) + 30
+    parts = [f'<svg xmlns="http://www.w3.org/2000/svg" width="{COLUMNS * WIDTH}" height="{height}"'
+             ' font-family="sans-serif" font-size="12">', '<rect width="100%" height="100%" fill="white"/>',
+             text(LEFT, height - 8, "start", "Times as fast as the quickest baseline, against the elements")]
+    for place, (machine, colour) in enumerate(MACHINES.values()):
+        parts.append(text(2 * WIDTH + LEFT + 60 * place, height - 8, "start", machine, colour))
+    for place, (family, title) in enumerate(FAMILIES.items()):
+        parts.append(f'<g transform="translate({place % COLUMNS * WIDTH} {place // COLUMNS * HEIGHT})">')
+        parts += draw_axes(title)
+        for space, (_, colour) in MACHINES.items():
+            parts += draw_curve(results[family, space], colour) if (family, space) in results else []
+        parts.append("</g>")
     return "\n".join([*parts, "</svg>", ""])
 
 
+def table(results: Results) -> str:
+    def cells(rows: list[Row]) -> str:
+        if not rows:
+            return " | "
+        worst = min(rows, key=lambda row: row.ratio)
+        return f"{geometric_mean(row.ratio for row in rows):.2f} | {worst.ratio:.2f}: {worst.work}"
+
+    lines = ["| family |" + "".join(f" {machine}, mean | worst |" for machine, _ in MACHINES.values()),
+             "|---|" + "--:|---|" * len(MACHINES)]
+    for family, title in FAMILIES.items():
+        lines.append(f"| {title} | " + " | ".join(cells(results.get((family, space), [])) for space in MACHINES) + " |")
+    return "\n".join([*lines, ""])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", type=Path, nargs="+")
+    results = read_results(parser.parse_args().files)
+    readme, found = re.subn(r"^\| family \|.*\n(\|.*\n)+", lambda _: table(results), (ROOT / "README.md").read_text(),
+                            flags=re.MULTILINE)
+    if found != 1:
+        raise SystemExit("the README must have one table whose first column is 'family'")
+    (ROOT / "README.md").write_text(readme)
+    (ROOT / "docs/speed.svg").write_text(draw(results))
+
+
 if __name__ == "__main__":
-    (ROOT / "docs/speed.svg").write_text(draw(read_rows((ROOT / "README.md").read_text())))
+    main()

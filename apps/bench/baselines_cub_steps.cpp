@@ -38,7 +38,8 @@ ReadyCall cub_sum(const T* values, std::size_t n, T* total) {
 template <class T>
 ReadyCall cub_scan(const T* in, T* out, std::size_t n, bool inclusive) {
   return with_workspace([=](void* workspace, std::size_t& bytes) {
-    return inclusive ? cub::DeviceScan::InclusiveSum(workspace, bytes, in, out, static_cast<int>(n)) : cub::DeviceScan::ExclusiveSum(workspace, bytes, in, out, static_cast<int>(n));
+    return inclusive ? cub::DeviceScan::InclusiveSum(workspace, bytes, in, out, static_cast<int>(n))
+                     : cub::DeviceScan::ExclusiveSum(workspace, bytes, in, out, static_cast<int>(n));
   });
 }
 

@@ -79,8 +79,8 @@ class HistogramWork {
     Kokkos::parallel_for(
         "fill", Range<Exec>(0, samples.size()), KOKKOS_LAMBDA(std::int64_t i) {
           const double x = spread_sample(work.spread, work.bins, seed, i, samples.size());
-          samples(i) = static_cast<Sample>(How == Binned::by_edges ? ::exp(9.2 * (x - 1))
-                                                                   : x * (Plain::whole ? work.bins : 1));
+          samples(i) =
+              static_cast<Sample>(How == Binned::by_edges ? ::exp(9.2 * (x - 1)) : x * (Plain::whole ? work.bins : 1));
         });
     Kokkos::deep_copy(counts_.view(), 1);
   }

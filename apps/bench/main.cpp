@@ -24,11 +24,26 @@ std::vector<Row> rows_at(const std::vector<double>& scales, std::size_t least_si
   std::vector<Plan> plans;
   for (const double scale : scales) {
     Plan& plan = plans.emplace_back(Plan{scale, {}});
-    for (const auto add_rows :
-         {add_sort_rows, add_histogram_rows, add_weighted_rows, add_sum_rows, add_scan_rows, add_segment_rows,
-          add_particle_rows, add_permute_rows, add_pic_rows, add_dense_rows, add_banded_rows, add_tridiagonal_rows,
-          add_block_tridiagonal_rows, add_in_kernel_rows, add_small_systems_rows, add_sparse_rows, add_random_rows, add_select_rows, add_math_rows,
-          add_queue_rows}) {
+    for (const auto add_rows : {add_sort_rows,
+                                add_histogram_rows,
+                                add_weighted_rows,
+                                add_sum_rows,
+                                add_scan_rows,
+                                add_segment_rows,
+                                add_particle_rows,
+                                add_permute_rows,
+                                add_pic_rows,
+                                add_dense_rows,
+                                add_banded_rows,
+                                add_tridiagonal_rows,
+                                add_block_tridiagonal_rows,
+                                add_in_kernel_rows,
+                                add_small_systems_rows,
+                                add_sparse_rows,
+                                add_random_rows,
+                                add_select_rows,
+                                add_math_rows,
+                                add_queue_rows}) {
       add_rows(plan);
     }
   }
@@ -126,8 +141,7 @@ int run(int argc, char** argv) {
   app.add_option("--rounds", rounds, "Timed runs of each contender")->check(CLI::Range(5, 1000))->capture_default_str();
   CLI::Option* const scale = app.add_option("--scale", scales, "Multiply the number of elements by each of these")
                                  ->check(CLI::Range(1e-7, 1.9));
-  app.add_flag("--sweep", sweep, "Scale by each power of a third, down to 100 elements")
-      ->excludes(scale);
+  app.add_flag("--sweep", sweep, "Scale by each power of a third, down to 100 elements")->excludes(scale);
   app.add_flag("--no-rivals", tessel_only, "Time Tessel alone, with no baseline");
   app.add_option("--csv", csv_path, "Also write each row, with its quickest baseline, to this file");
   app.add_flag("--calls", list_calls, "List the public calls that each row times, and time nothing");

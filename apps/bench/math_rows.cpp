@@ -13,7 +13,8 @@ enum class Function { log, exp, sincos, pow, atan2, cbrt, log10, log1p, expm1, t
 /// The platform's functions are the C library's on the host, and CUDA's or HIP's on a GPU. Kokkos's call the same.
 template <Function F, bool Portable, class Real>
 KOKKOS_FUNCTION Real function_of(Real fraction) {
-  const Real x = F == Function::log || F == Function::pow || F == Function::log10 ? 100 * fraction + 1 : 6 * fraction - 3;
+  const Real x =
+      F == Function::log || F == Function::pow || F == Function::log10 ? 100 * fraction + 1 : 6 * fraction - 3;
   const Real y = 5 - 9 * fraction;
   switch (F) {
     case Function::log:

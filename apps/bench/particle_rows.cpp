@@ -267,9 +267,11 @@ class DepositWork {
   }
 
   std::vector<Contender> contenders() {
-    const Contender ours{"Tessel", [this] { sums_.reset(context_);
- in_own_loop_ ? add_in_loop() : add_to(sums_);
- sums_.contribute(context_, grid_); }};
+    const Contender ours{"Tessel", [this] {
+                           sums_.reset(context_);
+                           in_own_loop_ ? add_in_loop() : add_to(sums_);
+                           sums_.contribute(context_, grid_);
+                         }};
     if constexpr (is_gpu<Exec>) {
       return {ours, {"atomic_add, inexact", [this] { add_atomically(grid_); }, target_}};
     } else {
@@ -305,11 +307,14 @@ void add_particle_rows(Plan& plan) {
     const auto bin = [&](const Placing& p, bool only_gather, double target) {
       const std::string moved = p.moved == 1 ? "all" : std::to_string(std::lround(100 * p.moved)) + "%";
       rows.template add<BinningWork<Exec>>((only_gather ? "Gather " : "Bin ") + Plan::describe(p.n) + " rows of 7, " +
-                                          grid_of(p) + " cells, " + moved + " moved", p.n, p, only_gather, target);
+                                               grid_of(p) + " cells, " + moved + " moved",
+                                           p.n, p, only_gather, target);
     };
     const auto deposit = [&](const Placing& p, double target, bool in_own_loop = false) {
-      rows.template add<DepositWork<Exec>>((in_own_loop ? "parallel_deposit of " : "Deposit ") + Plan::describe(p.n) + " particles on " + grid_of(p) +
-                                          (p.moved == 1 ? ", in no order" : ", in order"), p.n, p, target, in_own_loop);
+      rows.template add<DepositWork<Exec>>((in_own_loop ? "parallel_deposit of " : "Deposit ") + Plan::describe(p.n) +
+                                               " particles on " + grid_of(p) +
+                                               (p.moved == 1 ? ", in no order" : ", in order"),
+                                           p.n, p, target, in_own_loop);
     };
     if constexpr (is_gpu<Exec>) {
       bin(placing(26, 128, 0.05), false, 1.2);

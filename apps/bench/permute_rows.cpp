@@ -29,7 +29,8 @@ class PermuteWork {
     const Rows rows = rows_;
     const auto order = order_;
     return holds_for_all<Exec>(
-        order.size(), KOKKOS_LAMBDA(std::int64_t i) { return rows(i, i % 3) == 4.0 * order(i) + static_cast<double>(i % 3); });
+        order.size(),
+        KOKKOS_LAMBDA(std::int64_t i) { return rows(i, i % 3) == 4.0 * order(i) + static_cast<double>(i % 3); });
   }
 
   void gather_and_copy() const {
@@ -67,7 +68,8 @@ class OffsetsWork {
   void prepare(std::uint64_t /*seed*/) const {
     const auto keys = keys_;
     Kokkos::parallel_for(
-        "keys", Range<Exec>(0, keys.size()), KOKKOS_LAMBDA(std::int64_t i) { keys(i) = static_cast<int>(i / per_cell); });
+        "keys", Range<Exec>(0, keys.size()),
+        KOKKOS_LAMBDA(std::int64_t i) { keys(i) = static_cast<int>(i / per_cell); });
     Kokkos::deep_copy(offsets_, -1);
   }
 

@@ -56,9 +56,9 @@ void add_pic_rows(Plan& plan) {
       const pic::Plasma plasma{pic::Case::landau, std::max<std::int64_t>(64, plan.scaled(log2_particles)),
                                std::max(8, static_cast<int>(std::lround(cells * std::sqrt(plan.scale))))};
       FamilyRows<Exec>{plan, "pic"}.template add<PicWork>(
-                           std::to_string(Stepper::steps_in_run) + " steps of " + Plan::describe(plasma.particles) +
-                               " particles on " + std::to_string(plasma.cells) + "^2",
-                           plasma.particles, !is_gpu<Exec>, plasma, is_gpu<Exec> ? 1.5 : 0.9);
+          std::to_string(Stepper::steps_in_run) + " steps of " + Plan::describe(plasma.particles) + " particles on " +
+              std::to_string(plasma.cells) + "^2",
+          plasma.particles, !is_gpu<Exec>, plasma, is_gpu<Exec> ? 1.5 : 0.9);
     };
     for (const int cells : {64, 128, 256}) {
       is_gpu<Exec> ? add(25, 2 * cells) : add(20, cells);

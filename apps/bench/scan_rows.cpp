@@ -25,7 +25,9 @@ class ScanWork {
     const auto in = in_;
     const auto out = out_;
     return holds_for_all<Exec>(
-        in.size(), KOKKOS_LAMBDA(std::int64_t i) { return out(i) == (i > 0 ? out(i - 1) + in(Inclusive ? i : i - 1) : (Inclusive ? in(0) : 0)); });
+        in.size(), KOKKOS_LAMBDA(std::int64_t i) {
+          return out(i) == (i > 0 ? out(i - 1) + in(Inclusive ? i : i - 1) : (Inclusive ? in(0) : 0));
+        });
   }
 
   void scan_with_kokkos() const {
@@ -41,7 +43,8 @@ class ScanWork {
   }
 
   std::vector<Contender> contenders() {
-    std::vector<Contender> all{{"Tessel", [this] { Inclusive ? inclusive_scan(context_, in_, out_) : exclusive_scan(context_, in_, out_); }}};
+    std::vector<Contender> all{
+        {"Tessel", [this] { Inclusive ? inclusive_scan(context_, in_, out_) : exclusive_scan(context_, in_, out_); }}};
     if constexpr (has_cub && is_gpu<Exec>) {
       all.push_back({"CUB scan", cub_scan<T>(in_.data(), out_.data(), in_.size(), Inclusive), target_});
     }

@@ -205,7 +205,7 @@ void add_segment_rows(Plan& plan) {
                          Reduced how, double gpu_target) {
       const std::size_t n = plan.scaled(is_gpu<Exec> ? log2_n : 22);
       rows.template add<SegmentWork<Exec>>(call + " of " + Plan::describe(n) + " doubles in " + shape, n, n, mean,
-                                      lengths, how, is_gpu<Exec> ? gpu_target : 0.9);
+                                           lengths, how, is_gpu<Exec> ? gpu_target : 0.9);
     };
     add("Sums", 28, "segments of 16", 16, Lengths::equal, Reduced::by_offsets, 1.1);
     add("Sums", 28, "segments of 1,000", 1000, Lengths::equal, Reduced::by_offsets, 1.0);

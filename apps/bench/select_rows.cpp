@@ -78,8 +78,7 @@ void add_select_rows(Plan& plan) {
   for_each_timed_space([&](auto exec) {
     using Exec = decltype(exec);
     FamilyRows<Exec>{plan, "select"}.template add<SelectWork<Exec>>(
-                         Plan::describe(count) + " winners from " + Plan::describe(population) + ", size 4",
-                         count, population, count);
+        Plan::describe(count) + " winners from " + Plan::describe(population) + ", size 4", count, population, count);
   });
 }
 

@@ -159,7 +159,7 @@ class SortWork {
     } else if constexpr (Kind == SortKind::pairs && has_ips4o) {
       packed_.resize(case_.n);
       all.push_back({"IPS4o, parallel", ips4o_sort_pairs(packed_.data(), case_.n), case_.target,
- [this] { stable_ = false, pack(0, case_.n); }, [this] { unpack(0, case_.n); }});
+                     [this] { stable_ = false, pack(0, case_.n); }, [this] { unpack(0, case_.n); }});
     }
   }
 
@@ -175,7 +175,8 @@ namespace {
 template <class Exec, class Key, SortKind Kind>
 void add_sort_cases(Plan& plan, const std::vector<SortCase>& cases) {
   for (const SortCase& work : cases) {
-    const std::string text = (Kind == SortKind::order ? "argsort " : "sort ") + Plan::describe(work.n) + " " + work.what;
+    const std::string text =
+        (Kind == SortKind::order ? "argsort " : "sort ") + Plan::describe(work.n) + " " + work.what;
     FamilyRows<Exec>{plan, "sort"}.template add<SortWork<Exec, Key, Kind>>(text, work.n, work).core = work.core;
   }
 }
@@ -186,18 +187,20 @@ void add_gpu_sort_rows(Plan& plan) {
   using std::uint64_t;
   const std::size_t n = plan.scaled(28);
   add_sort_cases<Exec, uint32_t, SortKind::keys>(plan, {{n, "random u32", 1.7, Keys::random, 0, true},
-                                                                                                                                                                        {n, "u32, already sorted", 6, Keys::sorted},
+                                                        {n, "u32, already sorted", 6, Keys::sorted},
                                                         {n, "skewed u32", 0.9, Keys::skewed}});
-  add_sort_cases<Exec, uint32_t, SortKind::pairs>(plan, {{n, "random u32 with u32 values", 1.3, Keys::random, 0, true},
-                                                         {plan.scaled(26), "pairs whose keys use 16 bits", 1.15, Keys::sixteen_bits},
-                                                         {n, "skewed pairs", 1.1, Keys::skewed}});
+  add_sort_cases<Exec, uint32_t, SortKind::pairs>(
+      plan, {{n, "random u32 with u32 values", 1.3, Keys::random, 0, true},
+             {plan.scaled(26), "pairs whose keys use 16 bits", 1.15, Keys::sixteen_bits},
+             {n, "skewed pairs", 1.1, Keys::skewed}});
   add_sort_cases<Exec, uint64_t, SortKind::keys>(
       plan,
       {{n, "random u64", 1.6}, {n, "skewed u64", 0.9, Keys::skewed}, {n, "u64 with a cluster", 0.9, Keys::clustered}});
   add_sort_cases<Exec, float, SortKind::keys>(plan, {{n, "floats in [0, 1)", 0}});
   add_sort_cases<Exec, double, SortKind::keys>(plan, {{n, "doubles in [0, 1)", 1.3}});
   add_sort_cases<Exec, float, SortKind::order>(plan, {{plan.scaled(26), "floats in [0, 1)", 0}});
-  add_sort_cases<Exec, uint32_t, SortKind::segmented_keys>(plan, {{plan.scaled(26), "u32 in segments of 100", 0, Keys::random, 100}});
+  add_sort_cases<Exec, uint32_t, SortKind::segmented_keys>(
+      plan, {{plan.scaled(26), "u32 in segments of 100", 0, Keys::random, 100}});
   add_sort_cases<Exec, uint64_t, SortKind::comparator>(plan, {{plan.scaled(26), "u64 with a comparator", 1.1}});
   add_sort_cases<Exec, uint32_t, SortKind::segmented_pairs>(
       plan, {{plan.scaled(26), "u32 pairs in segments of 32", 1.5, Keys::random, 32},
@@ -214,8 +217,11 @@ void add_host_sort_rows(Plan& plan) {
   add_sort_cases<Exec, std::uint64_t, SortKind::keys>(plan, {{n, "random u64", 0}});
   add_sort_cases<Exec, double, SortKind::keys>(plan, {{n, "doubles in [0, 1)", 0}});
   add_sort_cases<Exec, float, SortKind::order>(plan, {{plan.scaled(22), "floats in [0, 1)", 0}});
-  add_sort_cases<Exec, std::uint32_t, SortKind::segmented_keys>(plan, {{plan.scaled(22), "u32 in segments of 100", 0, Keys::random, 100}});
-  add_sort_cases<Exec, std::uint32_t, SortKind::segmented_pairs>(plan, {{plan.scaled(22), "u32 pairs in segments of 32", 0, Keys::random, 32}, {plan.scaled(22), "u32 pairs in segments of 4/U", 0}});
+  add_sort_cases<Exec, std::uint32_t, SortKind::segmented_keys>(
+      plan, {{plan.scaled(22), "u32 in segments of 100", 0, Keys::random, 100}});
+  add_sort_cases<Exec, std::uint32_t, SortKind::segmented_pairs>(
+      plan, {{plan.scaled(22), "u32 pairs in segments of 32", 0, Keys::random, 32},
+             {plan.scaled(22), "u32 pairs in segments of 4/U", 0}});
 }
 
 }  // namespace

@@ -20,7 +20,13 @@ class SparseWork {
 
  public:
   SparseWork(std::size_t n, SparseCall call)
-      : n_(static_cast<int>(n)), call_(call), a_(stencil(n_)), jacobi_(context_, a_, block), x_("x", n), b_("b", n), r_("r", n) {}
+      : n_(static_cast<int>(n)),
+        call_(call),
+        a_(stencil(n_)),
+        jacobi_(context_, a_, block),
+        x_("x", n),
+        b_("b", n),
+        r_("r", n) {}
 
   static app::Crs<double, Exec> stencil(int n) {
     const auto side = static_cast<int>(std::cbrt(n));
@@ -50,7 +56,8 @@ class SparseWork {
     }
     if (call_ == SparseCall::sort) {
       return holds_for_all<Exec>(
-          a.nnz(), KOKKOS_LAMBDA(std::int64_t k) { return k % points == 0 || a.graph.entries(k - 1) <= a.graph.entries(k); });
+          a.nnz(),
+          KOKKOS_LAMBDA(std::int64_t k) { return k % points == 0 || a.graph.entries(k - 1) <= a.graph.entries(k); });
     }
     const double tolerance = call_ == SparseCall::factors ? 0.11 : 1e-13;
     return holds_for_all<Exec>(
@@ -119,7 +126,10 @@ class SparseWork {
         return {{"Tessel", [this] { error_ = backward_error(context_, a_, x_, b_); }},
                 {"spmv and norms", [this] { find_error_plainly(); }}};
       case SparseCall::refinement:
-        return {{"Tessel", [this, precondition] { refine(context_, a_, x_, b_, precondition, {30, 1e-15}); }},
+        return {{"Tessel",
+                 [this, precondition] {
+                   refine(context_, a_, x_, b_, precondition, {30, 1e-15});
+                 }},
                 {"spmv and norms", [this] { refine_plainly(); }}};
       default:
         return {{"Tessel", [this] { jacobi_.refactor(context_, a_), jacobi_.apply(context_, b_, x_); }}};

@@ -145,14 +145,14 @@ void add_sum_rows(Plan& plan) {
     rows.template add<Doubles>("Exact sum of " + size + " doubles over 30 decades", n, n, 30.0, gpu ? 0.8 : 0.0);
     const auto few = static_cast<std::size_t>(std::ceil(100000 * plan.scale));
     rows.template add<Doubles>("Exact sum of " + Plan::describe(few) + " normal doubles", few, few, 0.0,
-                          gpu ? 0.8 : 0.7);
+                               gpu ? 0.8 : 0.7);
     rows.template add<SumWork<Exec, float, Summed::elements>>("Exact sum of " + size + " normal floats", n, n, 0.0,
-                                                         gpu ? 0.9 : 0.7);
+                                                              gpu ? 0.9 : 0.7);
     rows.template add<SumWork<Exec, int, Summed::elements>>("Sum of " + size + " i32", n, n, 0.0, gpu ? 0.9 : 0.7);
     rows.template add<SumWork<Exec, double, Summed::products>>("Exact dot of " + size + " doubles", n, n, 0.0,
-                                                          gpu ? 0.95 : 0.7);
+                                                               gpu ? 0.95 : 0.7);
     rows.template add<SumWork<Exec, double, Summed::energies>>("parallel_sum of " + size + " energies", n, n, 0.0,
-                                                          gpu ? 0.95 : 0.4);
+                                                               gpu ? 0.95 : 0.4);
     rows.template add<DigestWork<Exec>>("Digest of " + size + " doubles", n, n);
   });
 }

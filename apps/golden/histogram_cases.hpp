@@ -11,7 +11,7 @@ template <class Exec>
 void add_histogram_cases(CaseList<Exec>& list) {
   constexpr std::size_t n = case_size;
   Context<Exec>* const on = &list.context();
-  // These take a table in scratch, one with 16-bit counters, and atomic additions to the output.
+  // These take a table in scratch, and atomic additions to the output.
   for (const int bins : {1000, 20000, 40000, 200000}) {
     const auto samples = list.template reals<double>(n);
     const auto counts = list.template blank<int>(bins);
@@ -50,6 +50,20 @@ void add_histogram_cases(CaseList<Exec>& list) {
     const auto values = list.template reals<double>(n);
     const auto total = as_scalar(list.template blank<double>(1));
     list.add("sum", [=] { sum(*on, values, total); });
+  }
+  {
+    const auto samples = list.template reals<float>(n);
+    const auto counts = list.template blank<int>(5);
+    const EdgeBins<Exec> bins(std::vector{-0.9, -0.1, 0.0, 0.01, 0.3, 0.7});
+    list.add("histogram.edges", [=] { histogram(*on, samples, bins, counts); });
+  }
+  for (const int bins : {2000, 30000}) {
+    const auto samples = list.template reals<double>(n);
+    const auto weights = list.template reals<double>(n);
+    const auto sums = list.template blank<double>(bins);
+    list.add("weighted_histogram." + std::to_string(bins), [=] {
+      weighted_histogram(*on, samples, weights, UniformBins{bins, -1, 1}, sums);
+    });
   }
 }
 

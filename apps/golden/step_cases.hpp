@@ -188,6 +188,12 @@ void add_selection_cases(CaseList<Exec>& list) {
     const auto offsets = list.template blank<int>(701);
     list.add("bin_by_key", [=] { bin_by_key(*on, cell, offsets, rows); });
   }
+  {
+    const auto cell = list.template integers<int>(3001, 700);
+    const auto rows = list.template reals<double>(3001);
+    const auto offsets = list.template blank<int>(701);
+    list.add("bin_by_key.small", [=] { bin_by_key(*on, cell, offsets, rows); });
+  }
   for (const bool in_own_launch : {true, false}) {
     const auto grid = as_grid(list.template reals<double>(30 * 7), 30, 7);
     const DepositSquares<Exec> body{{*on, grid, 1}, list.template reals<double>(n)};

@@ -28,6 +28,7 @@ inline void sum_exactly(const Reference& exec, Outputs& out) {
   out.add("sum", total);
   out.add("dot", dot(context, x, x));
   out.add("integers", sum(context, drawn<int*>(1000, 5000)));
+  out.add("by many teams", sum(context, drawn<double*>(1000, 40000)));
   out.add("digest", digest(context, x));
 }
 
@@ -92,11 +93,11 @@ inline void sum_in_teams(const Reference& exec, Outputs& out) {
   out.add("columns", columns);
 }
 
-template <int Rows, int Columns>
+template <int Rows, int Columns, int Cells>
 void bin_rows(const Reference& exec, Outputs& out) {
   const auto rows = drawn<double**>(1000, Rows, Columns);
-  const auto offsets = unwritten<int*>("offsets", 201);
-  bin_by_key(exec, drawn<int*>(200, Rows), offsets, rows);
+  const auto offsets = unwritten<int*>("offsets", Cells + 1);
+  bin_by_key(exec, drawn<int*>(Cells, Rows), offsets, rows);
   out.add("rows", rows);
   out.add("offsets", offsets);
 }

@@ -64,6 +64,27 @@ inline void sort_64_bit_keys(const Reference& exec, Outputs& out) {
   out.add("keys", keys);
 }
 
+/// One team takes three ranges of buckets, as two passes leave them. Ten keys of each are equal.
+inline void finish_buckets(const Reference& exec, Outputs& out) {
+  using KeyOrder = detail::sort::OrderOf<std::uint32_t>;
+  const auto keys = drawn<std::uint32_t*>(1 << 16, 6000);
+  const auto values = drawn<std::uint64_t*>(~std::uint64_t{0}, 6000);
+  const detail::sort::RowRange ranges[] = {{0, 2000}, {2000, 4000}, {4000, 6000}};
+  for (std::uint32_t i = 0; i < 6000; ++i) {
+    keys(i) = i / 2000 << 16 | (i % 200 == 0 ? 7 : keys(i));
+  }
+  detail::sort::RadixPlan<detail::u32, detail::u64> plan{};
+  plan.ranges = 3;
+  plan.range_buckets = 1;
+  const detail::sort::Rows<detail::u32, detail::u64> rows{detail::strided<detail::u32>(keys),
+                                                          detail::strided<detail::u64>(values)};
+  detail::launch_gpu(exec, "buckets", 1,
+                     detail::sort::FinishBuckets<KeyOrder, detail::u64>{
+                         {KeyOrder::of<std::uint32_t>(false), 6000, rows, {rows, {}}, false, &plan}, ranges, nullptr});
+  out.add("keys", keys);
+  out.add("values", values);
+}
+
 /// If `broken`, nearly every key goes before every other, so one team has to merge most of them.
 struct Less {
   bool broken;
@@ -109,6 +130,23 @@ void count(const Reference& exec, Outputs& out) {
   out.add("counts", counts);
 }
 
+/// A call would take slices only for many more samples.
+inline void count_slices(const Reference& exec, Outputs& out) {
+  const Kokkos::View<int*, Kokkos::HostSpace> counts("counts", 5000);
+  const auto samples = drawn<int*>(5005, 9001);
+  detail::Workspace<Reference> workspace(exec);
+  detail::histogram::count_in_slices(
+      exec, detail::histogram::PointSource{detail::histogram::points_of<Reference>("", samples, IntegerBins{0, 5000})},
+      detail::histogram::counts_in(workspace, detail::histogram::table_of(counts), false), 2);
+  out.add("counts", counts);
+}
+
+inline void count_between_edges(const Reference& exec, Outputs& out) {
+  const auto counts = unwritten<int*>("counts", 5);
+  histogram(exec, drawn<float*>(100, 9001), EdgeBins<Reference>(std::vector<double>{1, 2, 4, 16, 64, 90}), counts);
+  out.add("counts", counts);
+}
+
 inline void count_near_the_limit(const Reference& exec, Outputs& out) {
   const Kokkos::View<int*, Kokkos::HostSpace> counts("counts", 600);
   counts(7) = INT32_MAX;
@@ -139,11 +177,20 @@ void add_weights(const Reference& exec, Outputs& out) {
   const detail::histogram::WeightedJob job{detail::histogram::points_of<Reference>("", samples, bins),
                                            detail::histogram::first_column(weights), 1, 0,
                                            detail::histogram::SumsAccess::table(twice)};
-  detail::launch_gpu(exec, "chunks", 2,
-                     detail::histogram::AddWeights{job, detail::histogram::WindowLayout::for_sums(Bins), 750});
+  const auto layout = detail::histogram::WindowLayout::for_sums(Bins, 1500, detail::most_scratch_words(exec));
+  detail::launch_roomy(exec, "chunks", 2, detail::histogram::AddWeights{job, layout, 750}, layout.all_words());
   twice.merge(exec, sums);
   twice.round(exec, rounded);
   out.add("sums", rounded);
+}
+
+/// No sample finds the tiny weight, so the sums are taken again, a part of them at a time.
+inline void add_an_unforeseen_weight(const Reference& exec, Outputs& out) {
+  const auto weights = drawn<double*>(1000000, 5000);
+  const auto sums = unwritten<double*>("sums", 3000);
+  weights(1) = 1e-60;
+  weighted_histogram(exec, drawn<int*>(3000, 5000), weights, IntegerBins{0, 3000}, sums);
+  out.add("sums", sums);
 }
 
 inline void select_winners(const Reference& exec, Outputs& out) {
@@ -164,17 +211,20 @@ inline std::vector<Workload> every_workload() {
                             {"permute", rearrange},
                             {"sort", sort_keys},
                             {"64-bit sort", sort_64_bit_keys},
+                            {"buckets", finish_buckets},
                             {"segments", sort_segments},
                             {"broken comparator", sort_with_a_broken_comparator},
                             {"sort_by_key", sort_pairs},
                             {"short tiles", sort_in_short_tiles},
                             {"histogram in scratch", count<100>},
-                            {"histogram in slices", count<20000>},
+                            {"histogram in slices", count_slices},
+                            {"histogram between edges", count_between_edges},
                             {"histogram in the output", count<50000>},
                             {"counts near their limit", count_near_the_limit},
                             {"channels", count_channels},
                             {"weights", add_weights<10>},
                             {"weights in many bins", add_weights<3100>},
+                            {"an unforeseen weight", add_an_unforeseen_weight},
                             {"selection", select_winners},
                             {"fills and shuffle", fill_and_shuffle},
                             {"deep tasks", grow_tree<2>},
@@ -189,8 +239,9 @@ inline std::vector<Workload> every_workload() {
                             {"compaction", select_rows},
                             {"segments and runs", reduce_segments},
                             {"team sums", sum_in_teams},
-                            {"binning", bin_rows<3000, 1>},
-                            {"binning through records", bin_rows<13000, 8>},
+                            {"binning in one team", bin_rows<3000, 1, 200>},
+                            {"binning", bin_rows<3000, 1, 9000>},
+                            {"binning through records", bin_rows<16000, 8, 200>},
                             {"deposition", deposit_weights},
                             {"tile queue", draw_tiles}};
   for (const auto& more : {lu::dense_workloads(), lu::banded_workloads(), lu::tridiagonal_workloads(),

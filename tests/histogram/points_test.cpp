@@ -22,12 +22,14 @@ TESSEL_SUITE(Points);
 
 TYPED_TEST(Points, TablesOnBothSidesOfEachStrategyWithFrequentBins) {
   namespace tuning = detail::histogram::tuning;
-  constexpr std::int64_t slice = 2 * tuning::table_words;
+  const std::int64_t slice = 2 * detail::most_scratch_words(itself_if_gpu(this->exec()));
   std::mt19937_64 random(1);
-  for (const std::int64_t count : {slice - 1, slice, slice + 1, tuning::max_slices * slice,
+  for (const std::int64_t count : {slice / 2 - 1, slice / 2, slice, slice + 1, tuning::max_slices * slice,
                                    tuning::max_slices * slice + 1, tuning::cpu::max_private_bins + 1}) {
     // A third of the samples are in each of two neighbouring bins, or the last, which overflows 16-bit counters.
-    std::vector<int> samples(count > slice + 1 && small_inputs<TypeParam>() ? 700000 : 1000003);
+    const bool is_sliced = count <= (small_inputs<TypeParam>() ? slice + 1 : tuning::max_slices * slice + 1);
+    std::vector<int> samples(
+        std::max<std::int64_t>(700001, is_sliced ? count * tuning::least_samples_per_large_bin : 0));
     for (std::size_t i = 0; i < samples.size(); ++i) {
       const std::int64_t frequent = i < 100000 ? count - 1 : 6 + i % 3;
       samples[i] = static_cast<int>(i % 3 < 2 ? frequent : random() % (count + 100) - 50);
@@ -50,6 +52,8 @@ TYPED_TEST(Points, EdgeBinsEqualASearchOfTheEdges) {
     const auto samples = samples_around<double>(edges, 30000);
     const Placement placement = placements[turn++ % placements.size()];
     EXPECT_TRUE(same_bits(counted(this->exec(), samples, bins, placement), search_edges(samples, edges))) << count;
+    const auto floats = samples_around<float>(edges, 30000);
+    EXPECT_TRUE(same_bits(counted(this->exec(), floats, bins, placement), search_edges(floats, edges))) << count;
     const std::vector<std::int8_t> bytes{-128, -8, -7, 0, 127};
     EXPECT_EQ(counted<int>(this->exec(), bytes, bins), search_edges(bytes, edges));
   }
@@ -102,6 +106,29 @@ TYPED_TEST(Points, ThreeDimensionsOfMixedKindsFromABundle) {
     EXPECT_TRUE(same_bits(download(storage), expected));
     EXPECT_EQ(outliers.values(), outside);
   }
+}
+
+TYPED_TEST(Points, ATableMayHaveEitherLayout) {
+  const int n = 30000;
+  std::vector<float> coordinates(2 * n);
+  std::vector<int> by_rows(7 * 20);
+  std::vector<int> by_columns(7 * 20);
+  for (int i = 0; i < n; ++i) {
+    const int x = i % 7;
+    const int y = i * i % 20;
+    coordinates[i] = static_cast<float>(x) + 0.5F;
+    coordinates[n + i] = static_cast<float>(y) / 4;
+    ++by_rows[x * 20 + y];
+    ++by_columns[y * 7 + x];
+  }
+  const auto storage = upload<TypeParam>(coordinates);
+  const auto points = app::as_grid<Kokkos::LayoutLeft>(storage, n, 2);
+  const auto cells = upload<TypeParam>(by_rows);
+  const std::tuple bins{UniformBins{7, 0, 7}, UniformBins{20, 0, 5}};
+  histogram(this->exec(), points, bins, app::as_grid<Kokkos::LayoutLeft>(cells, 7, 20));
+  EXPECT_EQ(download(cells), by_columns);
+  histogram(this->exec(), points, bins, app::as_grid<Kokkos::LayoutRight>(cells, 7, 20));
+  EXPECT_EQ(download(cells), by_rows);
 }
 
 TYPED_TEST(Points, TwoColumnsAndThreeChannelsOfOneView) {

@@ -114,7 +114,74 @@ TYPED_TEST(Weighted, EachBinIsItsExactSumRoundedOnce) {
       };
       least == -160 || turn % 4 == 0 ? check(0.0F) : check(0.0);
     }
-    EXPECT_LE(this->context().bytes(), 600U * count + 1000);
+  }
+}
+
+TYPED_TEST(Weighted, ABinTakes48BytesOfWorkspaceWhateverTheWeights) {
+  const int count = 50000;
+  const auto sums = upload<TypeParam>(std::vector<double>(count));
+  for (const auto& [least, spread] : {std::pair{0, 3}, {-1020, 2044}}) {
+    weighted_histogram(this->context(), upload<TypeParam>(std::vector<int>(1000, 5)),
+                       upload<TypeParam>(weights_of(1000, least, spread)), IntegerBins{0, count}, sums);
+    EXPECT_LE(this->context().bytes(), 48U * count + 1024);
+  }
+}
+
+/// The sums' words are placed by a sample of the weights, which misses the second.
+TYPED_TEST(Weighted, AWeightFarFromAllOthersIsExactToo) {
+  const std::size_t n = small_inputs<TypeParam>() ? 20000 : 400000;
+  for (const int count : {3000, 20000}) {
+    for (const double odd : {0x1p-1074, -0x1.8p-200, 0x1.fp+70, -0x1p+1000}) {
+      SCOPED_TRACE(testing::Message() << count << " bins, and the weight " << odd);
+      std::vector<int> samples(n);
+      std::vector<double> weights(n);
+      std::vector<double> expected(count, 0.25);
+      for (std::size_t i = 0; i < n; ++i) {
+        samples[i] = static_cast<int>(i % (count - 1));
+        weights[i] = static_cast<double>(i % 7) - 2;
+      }
+      samples[1] = count - 1;
+      weights[1] = odd;
+      expected.back() = 0;
+      const auto sums = upload<TypeParam>(expected);
+      for (std::size_t i = 0; i < n; ++i) {
+        expected[samples[i]] += weights[i];
+      }
+      weighted_histogram(this->context(), upload<TypeParam>(samples), upload<TypeParam>(weights), IntegerBins{0, count},
+                         sums, {true});
+      EXPECT_TRUE(same_bits(download(sums), expected));
+    }
+  }
+}
+
+/// What the output held is added exactly, however far it is from the weights.
+TYPED_TEST(Weighted, AccumulatingRoundsOnce) {
+  std::vector<double> start(5000);
+  start[0] = 0x1p-900;
+  start[1] = -0x1p-900;
+  start[2] = 0x1p900;
+  start[3] = -1;
+  const auto sums = upload<TypeParam>(start);
+  weighted_histogram(this->exec(), upload<TypeParam>(std::vector{0, 0, 1, 1, 2, 3, 3}),
+                     upload<TypeParam>(std::vector{1.0, 0x1p-53, 1 + 0x1p-52, 0x1p-53, 1.0, 1.0, 0x1p-53}),
+                     IntegerBins{0, 5000}, sums, {true});
+  start[0] = start[1] = 1 + 0x1p-52;
+  start[3] = 0x1p-53;
+  EXPECT_TRUE(same_bits(download(sums), start));
+}
+
+/// One bin takes all weights, of which a few that are not sampled are larger by ever more.
+TYPED_TEST(Weighted, CarriesPastTheWordsThatWereGuessedAreKept) {
+  const std::size_t n = small_inputs<TypeParam>() ? 20000 : 300000;
+  const auto sums = upload<TypeParam>(std::vector<double>(4000));
+  for (int exponent = 0; exponent < 130; exponent += small_inputs<TypeParam>() ? 26 : 5) {
+    std::vector<double> weights(n, 1);
+    BitSum exact;
+    std::fill_n(weights.begin() + 1, 15, std::ldexp(-0x1.fffffffffffffp0, exponent));
+    std::for_each(weights.begin(), weights.end(), [&](double weight) { exact.add(weight); });
+    weighted_histogram(this->context(), upload<TypeParam>(std::vector<int>(n, 7)), upload<TypeParam>(weights),
+                       IntegerBins{0, 4000}, sums);
+    EXPECT_EQ(download(sums)[7], exact.rounded<double>()) << exponent;
   }
 }
 

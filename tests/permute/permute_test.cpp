@@ -125,6 +125,36 @@ TYPED_TEST(Permute, BadArgumentsAreRejected) {
   EXPECT_EQ(download(x), counting<int>(6));
 }
 
+/// A GPU's teams test few indices themselves, and a CPU tests them in blocks.
+TYPED_TEST(Permute, OneBadIndexOrKeyIsFoundAnywhere) {
+  for (const int n : {2048, 2049, 40000}) {
+    const auto source = upload<TypeParam>(counting<int>(n));
+    const auto written = upload<TypeParam>(std::vector<int>(n, -5));
+    for (const int place : {1, 1023, 1024, n - 1}) {
+      std::vector<int> integers = counting<int>(n);
+      integers[place] = -1;
+      const auto bad = upload<TypeParam>(integers);
+      EXPECT_TRUE(throws<std::runtime_error>("tessel::gather", [&] { gather(this->exec(), bad, source, written); }));
+      EXPECT_TRUE(throws<std::runtime_error>("ascending", [&] { bin_offsets(this->exec(), bad, written); }));
+    }
+    EXPECT_EQ(download(written), std::vector<int>(n, -5));
+  }
+}
+
+TYPED_TEST(Permute, BinOffsetsOfDenseKeysWithGapsAndOutliers) {
+  std::vector<int> keys(50000);
+  for (int i = 0; i < 50000; ++i) {
+    keys[i] = i / 7 - 20 + i / 1000 * 3 + i / 20000 * 500;
+  }
+  std::vector<int> expected(8000);
+  for (int k = 0; k < 8000; ++k) {
+    expected[k] = static_cast<int>(std::lower_bound(keys.begin(), keys.end(), k) - keys.begin());
+  }
+  const Guarded<int, TypeParam> offsets(std::vector<int>(8000, 9));
+  bin_offsets(this->exec(), upload<TypeParam>(keys), offsets.view());
+  EXPECT_TRUE(same_bits(offsets.values(), expected));
+}
+
 TYPED_TEST(Permute, BinOffsetsCountTheKeysBelow) {
   for (const std::size_t n : {0U, 1U, 2U, 5000U}) {
     std::vector<short> keys = make_keys<short>(n, Pattern::random, n);

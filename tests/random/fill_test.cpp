@@ -57,6 +57,24 @@ TYPED_TEST(Fills, EachElementHasItsOwnStream) {
   }
 }
 
+/// A GPU's thread then takes many elements, and the streams' numbers pass 2^32 among them.
+TYPED_TEST(Fills, LargeFillsHaveTheSameStreams) {
+  const int rows = small_inputs<TypeParam>() ? 30011 : 2000003;
+  const FillOptions options{1, 2, (std::uint64_t{1} << 32) - rows};
+  const auto expected = plain_fill(3 * rows, options, [](Random random) { return random.between(0, 2000000000); });
+  const auto values = upload<TypeParam>(std::vector<int>(3 * rows));
+  fill_integers(this->exec(), values, 0, 2000000000, options);
+  EXPECT_TRUE(same_bits(download(values), expected));
+  fill_integers(this->exec(), app::as_grid<Kokkos::LayoutLeft>(values, rows, 3), 0, 2000000000, options);
+  std::vector<int> by_columns(expected.size());
+  for (int i = 0; i < 3 * rows; ++i) {
+    by_columns[i % 3 * rows + i / 3] = expected[i];
+  }
+  EXPECT_TRUE(same_bits(download(values), by_columns));
+  check_real_fills<float>(this->exec(), 3 * rows, {});
+  check_real_fills<double>(this->exec(), 3 * rows, {});
+}
+
 TYPED_TEST(Fills, ValuesFollowTheIndicesInAnyLayout) {
   using Box = Kokkos::View<int***, Kokkos::LayoutStride, typename TypeParam::memory_space>;
   using Strides = std::array<int, 3>;

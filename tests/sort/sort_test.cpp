@@ -101,16 +101,6 @@ TYPED_TEST(Sort, PairsOfEveryWidth) {
   check_patterns<double, double>(this->context(), n);
 }
 
-/// A CPU has no tiles, and takes Reference's sizes.
-template <class Exec>
-auto itself_if_gpu([[maybe_unused]] const Exec& exec) {
-  if constexpr (detail::is_gpu<Exec>) {
-    return exec;
-  } else {
-    return Reference();
-  }
-}
-
 /// The largest size in the GPU sort's short tiles, and the least in its long ones.
 template <class Key, class Value, class Exec>
 void check_both_tiles(Context<Exec>& context) {
@@ -332,6 +322,62 @@ TYPED_TEST(GpuRadixSort, APassInSeveralLaunches) {
   const auto expected = stable_order(input, Order::ascending);
   EXPECT_TRUE(same_bits(download(keys), permuted(input, expected)));
   EXPECT_TRUE(same_bits(download(values), permuted(counting<u32>(n), expected)));
+}
+
+/// Sorts as if there were rows enough to be finished in buckets, and returns the plan that the device made.
+template <class Value, class Exec>
+auto check_buckets(Context<Exec>& context, const std::vector<int>& input, Order order, bool argsort = false) {
+  using Order32 = detail::sort::OrderOf<int>;
+  using Stored = std::conditional_t<detail::sort::has_values<Value>, Value, u8>;
+  const auto payload = argsort ? counting<Stored>(input.size()) : make_keys<Stored>(input.size(), Pattern::random, 5);
+  const auto keys = upload<Exec>(input);
+  const auto values = upload<Exec>(payload);
+  const detail::sort::SortJob<Order32, Value> job{
+      Order32::of<int>(order == Order::descending),
+      detail::length(keys),
+      {detail::strided<u32>(keys), {reinterpret_cast<Value*>(values.data())}},
+      argsort};
+  poison_workspace(context);
+  auto workspace = detail::ContextAccess::workspace(context);
+  const detail::sort::GpuRadixSort<Exec, Order32, Value, detail::sort::tuning::Tiles::short_tiles> sort(workspace, job,
+                                                                                                        true);
+  sort.run();
+  const auto expected = stable_order(input, order);
+  EXPECT_TRUE(same_bits(download(keys), argsort ? input : permuted(input, expected)));
+  EXPECT_TRUE(same_bits(download(values), detail::sort::has_values<Value> ? permuted(payload, expected) : payload));
+  using Plan = detail::sort::RadixPlan<u32, Value>;
+  return download(app::Vector<Plan, Exec>(const_cast<Plan*>(sort.plan()), 1))[0];
+}
+
+TYPED_TEST(GpuRadixSort, EvenlySpreadKeysAreFinishedInBuckets) {
+  using detail::sort::NoValue;
+  auto keys = make_keys<int>(small_inputs<TypeParam>() ? 60001 : 5000001, Pattern::random);
+  std::fill_n(keys.begin() + 7, 20, keys[0]);
+  keys[1] = INT32_MIN;
+  keys[2] = INT32_MAX;
+  EXPECT_EQ(check_buckets<NoValue>(this->context(), keys, Order::descending).passes, 2);
+  EXPECT_EQ(check_buckets<u32>(this->context(), keys, Order::ascending, /*argsort=*/true).passes, 2);
+  if (!small_inputs<TypeParam>()) {
+    EXPECT_EQ(check_buckets<u8>(this->context(), keys, Order::ascending).passes, 2);
+    EXPECT_EQ(check_buckets<u32>(this->context(), keys, Order::descending).passes, 2);
+    EXPECT_EQ(check_buckets<u64>(this->context(), keys, Order::descending).passes, 2);
+  }
+}
+
+TYPED_TEST(GpuRadixSort, BucketsThatAreTooFullAreMergedOrAvoided) {
+  using detail::sort::NoValue;
+  auto keys = make_keys<int>(small_inputs<TypeParam>() ? 200001 : 5000001, Pattern::random);
+  for (int i = 0; i < 140; ++i) {
+    keys[i] = 12345 + i % 3;  // together, so the probe takes few of them
+  }
+  EXPECT_EQ(check_buckets<NoValue>(this->context(), keys, Order::ascending).ranges_to_merge, 1U);
+  if (!small_inputs<TypeParam>()) {
+    EXPECT_EQ(check_buckets<u32>(this->context(), keys, Order::ascending).ranges_to_merge, 1U);
+  }
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    keys[i] = keys[i % 1000];
+  }
+  EXPECT_EQ(check_buckets<NoValue>(this->context(), keys, Order::ascending).passes, 4);
 }
 
 template <class Key, class Value, class Exec>

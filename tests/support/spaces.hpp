@@ -57,6 +57,16 @@ bool small_inputs() {
   return std::is_same_v<Exec, Reference> || small_inputs_everywhere;
 }
 
+/// For sizes on both sides of a GPU's thresholds. A CPU takes Reference's.
+template <class Exec>
+auto itself_if_gpu([[maybe_unused]] const Exec& exec) {
+  if constexpr (detail::is_gpu<Exec>) {
+    return exec;
+  } else {
+    return Reference();
+  }
+}
+
 template <class Exec>
 Exec instance() {
   if constexpr (std::is_same_v<Exec, Reference>) {

@@ -192,8 +192,8 @@ class BlockWork {
     const auto status = Kokkos::subview(status_, std::pair(0, shape_.count));
     const auto run = [this, a, pivots, status] {
       if (shape_.with_factors) {
- block_tridiagonal_factor(context_, a.lower, a.diagonal, a.upper, pivots, status);
- }
+        block_tridiagonal_factor(context_, a.lower, a.diagonal, a.upper, pivots, status);
+      }
       shape_.from_factors || shape_.with_factors
           ? block_tridiagonal_solve(context_, a.lower, a.diagonal, a.upper, pivots, a.b)
           : block_tridiagonal_factor_and_solve(context_, a.lower, a.diagonal, a.upper, pivots, a.b, status);
@@ -262,7 +262,10 @@ void add_block_tridiagonal_rows_of(Plan& plan) {
           BlockShape{count, n, m, order, from_factors});
     }
     if (is_double<T> && m == 8) {
-      add_linear_row<BlockWork<T, Exec>, Exec>(plan, "block-tridiagonal factor, then solve, " + std::to_string(count) + " of " + std::to_string(n) + ", doubles, m = 8" + remark_on(order), BlockShape{count, n, m, order, false, true});
+      add_linear_row<BlockWork<T, Exec>, Exec>(plan,
+                                               "block-tridiagonal factor, then solve, " + std::to_string(count) +
+                                                   " of " + std::to_string(n) + ", doubles, m = 8" + remark_on(order),
+                                               BlockShape{count, n, m, order, false, true});
     }
   };
   const auto batch = [&](int m, Order order) {

@@ -1,5 +1,5 @@
-// Rows on a batch of small tridiagonal systems, which are stored as dense matrices, as bands and as diagonals: the calls
-// within a kernel, those that keep factors, and those that report on them.
+// Rows on a batch of small tridiagonal systems, which are stored as dense matrices, as bands and as diagonals: the
+// calls within a kernel, those that keep factors, and those that report on them.
 #include <cmath>
 #include <tessel/banded.hpp>
 #include <tessel/tridiagonal.hpp>
@@ -140,8 +140,9 @@ struct OwnKernelWork : SmallSystemsWork<Exec> {
   }
 
   std::vector<Contender> contenders() {
-    return {{"Tessel", [this] { run(); }},
-            {"Tessel, of the batch", [this] { this->systems.solve_batch(this->context, How); }, is_gpu<Exec> ? 0.6 : 0.5}};
+    return {
+        {"Tessel", [this] { run(); }},
+        {"Tessel, of the batch", [this] { this->systems.solve_batch(this->context, How); }, is_gpu<Exec> ? 0.6 : 0.5}};
   }
 };
 
@@ -155,7 +156,9 @@ struct OneOrTwoCallsWork : SmallSystemsWork<Exec> {
   OneOrTwoCallsWork(std::size_t count, bool diagonals) : SmallSystemsWork<Exec>(count), tridiagonal(diagonals) {}
 
   std::vector<Contender> contenders() {
-    const auto batch = [this](Solver solver) { return [this, solver] { this->systems.solve_batch(this->context, solver); }; };
+    const auto batch = [this](Solver solver) {
+      return [this, solver] { this->systems.solve_batch(this->context, solver); };
+    };
     if (!tridiagonal) {
       return {{"Tessel", batch(Solver::dense)}, {"Tessel, in two calls", batch(Solver::dense_in_two)}};
     }
@@ -284,9 +287,11 @@ void add_small_systems_rows(Plan& plan) {
     const std::string of = ", " + Plan::describe(count) + " systems of 16";
     for (const bool teams : {false, true}) {
       const std::string by = teams ? "team::" : "thread::";
-      rows.template add<OwnKernelWork<Exec, Solver::dense_in_two>>(by + "lu_factor and lu_solve" + of, size, count, teams);
+      rows.template add<OwnKernelWork<Exec, Solver::dense_in_two>>(by + "lu_factor and lu_solve" + of, size, count,
+                                                                   teams);
       rows.template add<OwnKernelWork<Exec, Solver::band>>(by + "banded_factor_and_solve" + of, size, count, teams);
-      rows.template add<OwnKernelWork<Exec, Solver::band_in_two>>(by + "banded_factor and banded_solve" + of, size, count, teams);
+      rows.template add<OwnKernelWork<Exec, Solver::band_in_two>>(by + "banded_factor and banded_solve" + of, size,
+                                                                  count, teams);
       rows.template add<OwnKernelWork<Exec, Solver::tridiagonal>>(by + "tridiagonal_solve" + of, size, count, teams);
     }
     rows.template add<OneOrTwoCallsWork<Exec>>("solve" + of, size, count, false);

@@ -10,8 +10,8 @@
 
 namespace tessel::bench::ranks {
 
-/// Each rank has n uniform doubles. The baselines of the sums are inexact, and those of the calls that take rows by their
-/// global numbers first gather all rows on every rank.
+/// Each rank has n uniform doubles. The baselines of the sums are inexact, and those of the calls that take rows by
+/// their global numbers first gather all rows on every rank.
 class CallsOnRanks {
   template <class T>
   using Vector = Kokkos::View<T*, Kokkos::HostSpace>;
@@ -51,8 +51,8 @@ class CallsOnRanks {
     const double plain_ms = time(plain, expected);
     right_ = right_ && std::abs(found - expected) <= tolerance * std::abs(expected);
     if (comm_.rank() == 0) {
-      std::printf("mpi::%-20s %2d ranks of %8d: %9.4f ms; plain MPI %9.4f ms; ratio %5.2f\n", call, comm_.size(), n_, ms,
-                  plain_ms, plain_ms / ms);
+      std::printf("mpi::%-20s %2d ranks of %8d: %9.4f ms; plain MPI %9.4f ms; ratio %5.2f\n", call, comm_.size(), n_,
+                  ms, plain_ms, plain_ms / ms);
     }
   }
 
@@ -68,15 +68,19 @@ class CallsOnRanks {
 
   void time_sums() {
     const auto square = [x = x_](std::int64_t i) { return x(i) * x(i); };
-    row("sum", [&] { return mpi::sum(on_, comm_, x_); }, [&] { return plain_sum(x_); });
-    row("dot", [&] { return mpi::dot(on_, comm_, x_, x_); }, [&] { return plain_sum(square); });
+    row(
+        "sum", [&] { return mpi::sum(on_, comm_, x_); }, [&] { return plain_sum(x_); });
+    row(
+        "dot", [&] { return mpi::dot(on_, comm_, x_, x_); }, [&] { return plain_sum(square); });
     const auto in_loop = [&] {
       double total = 0;
-      mpi::parallel_sum(on_, comm_, "squares", n_, [=](std::int64_t i, Sum& sum) { sum += square(i); }, total);
+      mpi::parallel_sum(
+          on_, comm_, "squares", n_, [=](std::int64_t i, Sum& sum) { sum += square(i); }, total);
       return total;
     };
     row("parallel_sum", in_loop, [&] { return plain_sum(square); });
-    row("digest", [&] { return mpi::digest(on_, comm_, x_) != 0 ? 1 : 0; }, [&] { return plain_sum(x_) != 0 ? 1 : 0; });
+    row(
+        "digest", [&] { return mpi::digest(on_, comm_, x_) != 0 ? 1 : 0; }, [&] { return plain_sum(x_) != 0 ? 1 : 0; });
   }
 
   /// Returns the first bin.
@@ -95,9 +99,12 @@ class CallsOnRanks {
     const Vector<double> sums("sums", bins);
     const ExactSums<Kokkos::Serial> table(on_, bins);
     const auto weighted = [&] { return plain_histogram(true); };
-    row("histogram", [&] { return mpi::histogram(on_, comm_, x_, even, counts), static_cast<double>(counts(0)); },
+    row(
+        "histogram", [&] { return mpi::histogram(on_, comm_, x_, even, counts), static_cast<double>(counts(0)); },
         [&] { return plain_histogram(false); });
-    row("weighted_histogram", [&] { return mpi::weighted_histogram(on_, comm_, x_, x_, even, sums), sums(0); }, weighted);
+    row(
+        "weighted_histogram", [&] { return mpi::weighted_histogram(on_, comm_, x_, x_, even, sums), sums(0); },
+        weighted);
     const auto merged = [&] {
       weighted_histogram(on_, x_, x_, even, table);
       mpi::merge(on_, comm_, table);
@@ -116,12 +123,15 @@ class CallsOnRanks {
       std::transform(indices_.data(), indices_.data() + n_, out.data(), [&](int row) { return all_(row); });
       return out(n_ - 1);
     };
-    row("gather", [&] { return mpi::gather(on_, comm_, indices_, x_, out), out(n_ - 1); }, plain_gather);
+    row(
+        "gather", [&] { return mpi::gather(on_, comm_, indices_, x_, out), out(n_ - 1); }, plain_gather);
     const auto plain_sort = [&] { return gather_all(), tessel::sort(on_, all_), all_(comm_.rank() * n_); };
-    row("sort", [&] { return mpi::sort(on_, comm_, x_, out), out(0); }, plain_sort);
+    row(
+        "sort", [&] { return mpi::sort(on_, comm_, x_, out), out(0); }, plain_sort);
     TournamentOptions own_part;
     own_part.first_index = static_cast<std::uint64_t>(comm_.rank()) * n_;
-    row("tournament_select", [&] { return mpi::tournament_select(on_, comm_, x_, winners), winners(0); },
+    row(
+        "tournament_select", [&] { return mpi::tournament_select(on_, comm_, x_, winners), winners(0); },
         [&] { return gather_all(), tournament_select(on_, all_, winners, own_part), winners(0); });
 
     const Vector<int> owners("owners", n_);
@@ -133,7 +143,8 @@ class CallsOnRanks {
       MPI_Reduce_scatter_block(counts.data(), &arrivals, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
       return arrivals;
     };
-    row("count_arrivals", [&] { return static_cast<double>(mpi::count_arrivals(on_, comm_, owners)); }, plain_count);
+    row(
+        "count_arrivals", [&] { return static_cast<double>(mpi::count_arrivals(on_, comm_, owners)); }, plain_count);
   }
 
   /// The last hundredth of a rank's rows are ghosts of the next rank's first.
@@ -149,9 +160,11 @@ class CallsOnRanks {
     std::iota(rows.data(), rows.data() + count, 0);
     const mpi::Halo halo(on_, comm_, ghosts, owners, rows);
     const auto send = [&](const double* from, int to, double* into, int source) {
-      MPI_Sendrecv(from, count, MPI_DOUBLE, to, 0, into, count, MPI_DOUBLE, source, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+      MPI_Sendrecv(from, count, MPI_DOUBLE, to, 0, into, count, MPI_DOUBLE, source, 0, MPI_COMM_WORLD,
+                   MPI_STATUS_IGNORE);
     };
-    row("Halo::update", [&] { return halo.update(on_, x_), x_(n_ - 1); },
+    row(
+        "Halo::update", [&] { return halo.update(on_, x_), x_(n_ - 1); },
         [&] { return send(x_.data(), previous, &x_(n_ - count), next), x_(n_ - 1); });
     const ScatterSums sums(on_, x_, 1.0);
     const auto plain_add = [&] {
@@ -159,7 +172,8 @@ class CallsOnRanks {
       std::transform(x_.data(), x_.data() + count, all_.data(), x_.data(), std::plus());
       return 0;
     };
-    row("Halo::add", [&] { return halo.add(on_, sums), 0; }, plain_add);
+    row(
+        "Halo::add", [&] { return halo.add(on_, sums), 0; }, plain_add);
   }
 
   mpi::Communicator& comm_;

@@ -17,8 +17,8 @@ using PhiloxKey = Kokkos::Array<std::uint32_t, 2>;
 
 /// The Philox4x32-10 function.
 TESSEL_FUNCTION PhiloxCounter philox(const PhiloxCounter& counter, const PhiloxKey& key) {
-  const detail::random::PhiloxBlock x =
-      detail::random::philox_rounds(counter[0], counter[1], counter[2], counter[3], detail::random::PhiloxKeys{{key[0], key[1]}});
+  const detail::random::PhiloxBlock x = detail::random::philox_rounds(counter[0], counter[1], counter[2], counter[3],
+                                                                      detail::random::PhiloxKeys{{key[0], key[1]}});
   return {{x.word[0], x.word[1], x.word[2], x.word[3]}};
 }
 

@@ -29,4 +29,31 @@ void with_fma(const Body& body) {
 
 #endif
 
+#if defined(__x86_64__) && !defined(__AVX512DQ__) && !defined(__clang__)
+
+template <class Body>
+__attribute__((target("avx512dq,avx512vl,avx512bw,fma,prefer-vector-width=512"), flatten)) void run_compiled_for_masks(
+    const Body& body) {
+  body();
+}
+
+/// For loops that compare and select 64-bit numbers, which AVX-512 does in a third of the steps.
+template <class Body>
+void with_widest_vectors(const Body& body) {
+  if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw")) {
+    run_compiled_for_masks(body);
+  } else {
+    with_fma(body);
+  }
+}
+
+#else
+
+template <class Body>
+void with_widest_vectors(const Body& body) {
+  with_fma(body);
+}
+
+#endif
+
 }  // namespace tessel::detail::simd

@@ -1,11 +1,12 @@
 // The CPU's privatised histogram of one column, as an OpenMP array reduction would do it: each thread clears a table in
-// scratch, counts its share into that, and adds it to the output with atomics. Unlike there, a small table has several
+// scratch, counts its share into that, and adds it to the output. Unlike there, a small table has several
 // copies (slot_table.hpp), and bins are found a vector at a time (count_uniform.hpp).
 #include <tessel/detail/histogram/job.hpp>
 #include <tessel/detail/histogram/tuning.hpp>
 #include <tessel/detail/team/vector_load.hpp>
 #include <type_traits>
 
+#include "histogram/add_totals.hpp"
 #include "histogram/clear_counts.hpp"
 #include "histogram/count_uniform.hpp"
 
@@ -52,22 +53,20 @@ void count_slots(const Rule& rule, Strided<const Sample> samples, i64 n, const S
 }
 
 template <class Sample, class Rule>
-i64 bin_of_slot(const Rule& rule, i64 slot) {
+void add_slots(const HistogramJob<Sample, Rule>& job, const SlotTable table, Stripes& stripes, int team) {
   if constexpr (counted_by_value<Sample>) {
-    return rule.index(static_cast<Sample>(slot));
-  } else if constexpr (std::is_same_v<Rule, IntegerRule>) {
-    return slot < rule.count ? slot : no_bin;
+    const u32* const totals = table.join(256);
+    for (int slot = 0; slot < 256; ++slot) {
+      job.counts.add(job.rule.index(static_cast<Sample>(slot)), totals[slot]);
+    }
   } else {
-    return slot == 0 ? no_bin : min(slot, rule.count) - 1;
-  }
-}
-
-template <class Sample, class Rule>
-void count_in_scratch(const HistogramJob<Sample, Rule>& job, Share share, i64 slots, void* scratch) {
-  const SlotTable table(static_cast<u32*>(scratch), slots);
-  count_slots(job.rule, job.samples.from(share.begin), share.size, table);
-  for (i64 slot = 0; slot < slots; ++slot) {
-    job.counts.add(bin_of_slot<Sample>(job.rule, slot), table.total(slot));
+    // Of even bins, the first slot is for no bin, and the last for the upper edge.
+    constexpr int first = std::is_same_v<Rule, IntegerRule> ? 0 : 1;
+    u32* const totals = table.join(job.rule.count + 2);
+    if constexpr (first == 1) {
+      totals[job.rule.count] += totals[job.rule.count + 1];
+    }
+    add_totals(job.counts, stripes, team, [totals](i64 bin) { return totals[first + bin]; });
   }
 }
 
@@ -85,8 +84,13 @@ void cpu_histogram(CpuTeams& teams, const HistogramJob<Sample, Rule>& job) {
   if (!job.accumulate) {
     clear_counts(teams, job.counts, scratch_bytes);
   }
-  teams.run("tessel::histogram::count", sharing, scratch_bytes,
-            [&](int team, void* scratch) { count_in_scratch(job, Share(job.n, team, sharing), slots, scratch); });
+  Stripes stripes(job.rule.count, sharing);
+  teams.run("tessel::histogram::count", sharing, scratch_bytes, [&](int team, void* scratch) {
+    const Share share(job.n, team, sharing);
+    const SlotTable table(static_cast<u32*>(scratch), slots);
+    count_slots(job.rule, job.samples.from(share.begin), share.size, table);
+    add_slots(job, table, stripes, team);
+  });
 }
 
 #define TESSEL_INSTANTIATE(Integer)                                                  \

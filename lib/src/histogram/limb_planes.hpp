@@ -6,7 +6,6 @@
 #include <tessel/detail/histogram/exact_table.hpp>
 #include <utility>
 
-#include "backend/vectors.hpp"
 #include "histogram/point_batches.hpp"
 
 namespace tessel::detail::histogram {
@@ -32,33 +31,41 @@ class LimbPlanes {
 
   /// Adds weights[i] to sum bins[i] * columns + column, unless bins[i] is negative.
   void add(i64 columns, i64 column, const i64 (&bins)[batch], const double (&weights)[batch]) {
-    u64 sums[batch];
+    alignas(64) u64 places[batch];  // in bytes
     const auto size = static_cast<u64>(table_.size);
     for (int i = 0; i < batch; ++i) {
-      sums[i] = bins[i] < 0 ? size : static_cast<u64>(bins[i]);
+      places[i] = (bins[i] < 0 ? size : static_cast<u64>(bins[i])) * sizeof(Pair);
     }
     for (int i = 0; columns > 1 && i < batch; ++i) {
-      sums[i] = bins[i] < 0 ? size : sums[i] * columns + column;
+      places[i] = bins[i] < 0 ? places[i] : places[i] * columns + column * sizeof(Pair);
     }
-    if (unusual_batches_ > 0 || !add_usual(sums, weights)) {
+    if (unusual_batches_ > 0 || !add_usual(places, weights)) {
       unusual_batches_ = (unusual_batches_ + 1) % 16;  // in a wide range, few batches are worth the try
-      add_any(sums, weights);
+      add_any(places, weights);
     }
   }
 
-  /// Adds all to the table. Returns whether its limbs have held everything.
-  bool finish() {
+  /// Adds all to the table, from sum `first` round, so that threads need not meet. Returns whether its limbs have held
+  /// everything. A thread that is `alone` needs no atomics.
+  bool finish(i64 first, bool alone) {
     for (int plane = 0; plane < most_planes; ++plane) {
-      for (i64 sum = 0; planes_[plane] != nullptr && sum < table_.size; ++sum) {
-        pass_on(plane, sum, planes_[plane][sum]);
+      if (planes_[plane] != nullptr && alone) {
+        pass_all_on<false>(plane, 0, table_.size);
+      } else if (planes_[plane] != nullptr) {
+        pass_all_on<true>(plane, first, table_.size);
+        pass_all_on<true>(plane, 0, first);
       }
     }
     return held_;
   }
 
  private:
-  /// A word is passed on once it is this far from zero, which leaves room for a whole batch.
-  static constexpr u64 half_range = u64{1} << 62;
+  /// A word is passed on once its top bit shows that it has left this by as much, which leaves room for a whole batch.
+  static constexpr Pair zero = {u64{1} << 62, u64{1} << 62};
+
+  static Pair& pair_at(Pair* plane, u64 bytes) {
+    return *reinterpret_cast<Pair*>(reinterpret_cast<char*>(plane) + bytes);
+  }
 
   [[nodiscard]] int position_of(int plane) const { return lowest_ + plane * spacing; }
 
@@ -67,7 +74,7 @@ class LimbPlanes {
     if (planes_[plane] == nullptr && spare_planes_ > 0) {
       --spare_planes_;
       planes_[plane] = std::exchange(free_, free_ + table_.size + 1);
-      std::fill_n(planes_[plane], table_.size + 1, Pair{});
+      std::fill_n(planes_[plane], table_.size + 1, zero);
     }
     return planes_[plane];
   }
@@ -76,9 +83,7 @@ class LimbPlanes {
   static double anchor(int position) { return bit_cast<double>(static_cast<u64>(position + 1) << 52 | u64{1} << 51); }
 
   /// Cuts the weights by floating-point steps. Returns false, having added nothing, unless all fit the usual plane.
-  bool add_usual(const u64 (&sums)[batch], const double (&weights)[batch]) {
-    using simd::Reals;
-    using simd::Words;
+  bool add_usual(const u64 (&places)[batch], const double (&weights)[batch]) {
     const int position = position_of(usual_);
     Pair* const plane = position >= 0 && position + spacing < 2045 ? opened(usual_) : nullptr;
     if (plane == nullptr) {
@@ -87,46 +92,40 @@ class LimbPlanes {
     const double low_anchor = anchor(position);
     const double high_anchor = anchor(position + spacing);
     const u64 bound = (static_cast<u64>(position + spacing) << 52) - 1;
-    const Words anchors{bit_cast<u64>(low_anchor), bit_cast<u64>(high_anchor), bit_cast<u64>(low_anchor),
-                        bit_cast<u64>(high_anchor)};
-    Words beyond = {};
-    Words lost = {};
-    Words parts[batch / 2];  // of weights 0 and 2, 1 and 3, 4 and 6, and so on
-    for (int i = 0; i < batch; i += simd::width) {
-      const Reals weight = *reinterpret_cast<const Reals*>(weights + i);
-      beyond |= bound - (Words(weight) & ~FloatFormat<u64>::sign);
-      const Reals high = weight + high_anchor;
-      const Reals rest = weight - (high - high_anchor);
-      const Reals low = rest + low_anchor;
-      lost |= Words(rest - (low - low_anchor));
-      parts[i / 2] = Words(Reals{low[0], high[0], low[2], high[2]}) - anchors;
-      parts[i / 2 + 1] = Words(Reals{low[1], high[1], low[3], high[3]}) - anchors;
+    u64 beyond = 0;
+    u64 lost = 0;
+    alignas(64) u64 parts[batch][2];
+    for (int i = 0; i < batch; ++i) {
+      beyond |= bound - (bit_cast<u64>(weights[i]) & ~FloatFormat<u64>::sign);
+      const double high = weights[i] + high_anchor;
+      const double rest = weights[i] - (high - high_anchor);
+      const double low = rest + low_anchor;
+      lost |= bit_cast<u64>(rest - (low - low_anchor));
+      parts[i][0] = bit_cast<u64>(low) - bit_cast<u64>(low_anchor);
+      parts[i][1] = bit_cast<u64>(high) - bit_cast<u64>(high_anchor);
     }
-    const Words wrong = (beyond & FloatFormat<u64>::sign) | lost << 1;
-    if ((wrong[0] | wrong[1] | wrong[2] | wrong[3]) != 0) {
+    if ((beyond >> 63 | lost << 1) != 0) {
       return false;
     }
+    compiler_barrier();  // or GCC takes each part out of a vector
     Pair full = {};
 #pragma GCC unroll 16
     for (int i = 0; i < batch; ++i) {
-      Pair part;
-      __builtin_memcpy(&part, reinterpret_cast<const char*>(&parts[i / 4 * 2 + i % 2]) + i / 2 % 2 * sizeof part,
-                       sizeof part);
-      full |= (plane[sums[i]] += part) + half_range;
+      full |= pair_at(plane, places[i]) += *reinterpret_cast<const Pair*>(parts[i]);
     }
     for (int i = 0; (full[0] | full[1]) >> 63 != 0 && i < batch; ++i) {
-      pass_on(usual_, static_cast<i64>(sums[i]), std::exchange(plane[sums[i]], Pair{}));
+      pass_on(usual_, static_cast<i64>(places[i] / sizeof(Pair)), std::exchange(pair_at(plane, places[i]), zero));
     }
     return true;
   }
 
   /// As SplitDouble and LimbParts do, in a loop that the compiler makes vectors of.
-  void add_any(const u64 (&sums)[batch], const double (&weights)[batch]) {
+  void add_any(const u64 (&places)[batch], const double (&weights)[batch]) {
     constexpr int reciprocal_bits = 20;  // vectors have no division, and this product is exact for every position
     constexpr u32 reciprocal = (1U << reciprocal_bits) / spacing + 1;
     static_assert((reciprocal * spacing - (1U << reciprocal_bits)) * most_planes * spacing < 1U << reciprocal_bits);
     u64 planes[batch];
-    u64 parts[batch][2];
+    alignas(64) u64 parts[batch][2];
     const auto lowest = static_cast<u64>(lowest_);
     const auto usual = static_cast<u64>(usual_);
     for (int i = 0; i < batch; ++i) {
@@ -142,38 +141,58 @@ class LimbPlanes {
       parts[i][0] = ((digits << shift & ExactSum<false>::digit_mask) ^ negative) - negative;
       parts[i][1] = (digits >> (spacing - shift) ^ negative) - negative;
     }
+    compiler_barrier();
     Pair full = {};
+#pragma GCC unroll 4
     for (int i = 0; i < batch; ++i) {
       if (Pair* const plane = planes_[planes[i]]; plane != nullptr) {
-        full |= (plane[sums[i]] += Pair{parts[i][0], parts[i][1]}) + half_range;
+        full |= pair_at(plane, places[i]) += *reinterpret_cast<const Pair*>(parts[i]);
       } else {
-        add_unopened(static_cast<int>(planes[i]), static_cast<i64>(sums[i]), Pair{parts[i][0], parts[i][1]}, weights[i]);
+        add_unopened(static_cast<int>(planes[i]), static_cast<i64>(places[i] / sizeof(Pair)),
+                     Pair{parts[i][0], parts[i][1]}, weights[i]);
       }
     }
     for (int i = 0; (full[0] | full[1]) >> 63 != 0 && i < batch; ++i) {
       if (Pair* const plane = planes_[planes[i]]; plane != nullptr) {
-        pass_on(static_cast<int>(planes[i]), static_cast<i64>(sums[i]), std::exchange(plane[sums[i]], Pair{}));
+        pass_on(static_cast<int>(planes[i]), static_cast<i64>(places[i] / sizeof(Pair)),
+                std::exchange(pair_at(plane, places[i]), zero));
       }
     }
   }
 
   __attribute__((noinline)) void add_unopened(int plane, i64 sum, Pair parts, double weight) {
     if (plane < most_planes && opened(plane) != nullptr) {
-      planes_[plane][sum] = parts;
+      planes_[plane][sum] += parts;
     } else if (sum < table_.size) {
       held_ &= table_.at(sum).add(weight);
     }
   }
 
-  void pass_on(int plane, i64 sum, Pair words) {
+  template <bool Atomic>
+  void pass_all_on(int plane, i64 begin, i64 end) {
+    const SpanTable table = table_;
+    const Pair* const pairs = planes_[plane];
+    const int place = position_of(plane) - table.span.base;
+    const bool is_aligned = place >= 0 && place % spacing == 0;
+    bool held = true;
+    for (i64 sum = begin; sum < end; ++sum) {
+      const Pair words = pairs[sum] - zero;
+      if (is_aligned) {
+        held &= table.at<Atomic>(sum).add_to_limb(place / spacing, words[0]);
+        held &= table.at<Atomic>(sum).add_to_limb(place / spacing + 1, words[1]);
+      } else if ((words[0] | words[1]) != 0) {
+        pass_on<Atomic>(plane, sum, pairs[sum]);
+      }
+    }
+    held_ &= held;
+  }
+
+  template <bool Atomic = true>
+  void pass_on(int plane, i64 sum, Pair pair) {
+    const Pair words = pair - zero;
     for (int half = 0; half < 2 && sum < table_.size; ++half) {
       const auto word = static_cast<i64>(words[half]);
-      const int place = position_of(plane + half) - table_.span.base;
-      if (word != 0) {
-        held_ &= place >= 0 && place % spacing == 0
-                     ? table_.at(sum).add_to_limb(place / spacing, words[half])
-                     : table_.at(sum).add_digits(static_cast<u64>(std::abs(word)), position_of(plane + half), word < 0);
-      }
+      held_ &= table_.at<Atomic>(sum).add_digits(static_cast<u64>(std::abs(word)), position_of(plane + half), word < 0);
     }
   }
 

@@ -13,8 +13,10 @@ namespace tessel::detail::histogram {
 
 inline constexpr int points_batch = tuning::cpu::points_batch;
 
+using Batch = double[points_batch];
+
 template <class Real>
-void read_whole_batch(const char* first, i64 stride_bytes, double (&reals)[points_batch]) {
+void read_whole_batch(const char* first, i64 stride_bytes, Batch& reals) {
   if (stride_bytes == sizeof(Real)) {
     std::copy_n(reinterpret_cast<const Real*>(first), points_batch, reals);
     return;
@@ -24,16 +26,26 @@ void read_whole_batch(const char* first, i64 stride_bytes, double (&reals)[point
   }
 }
 
-/// AnyNumbers::read, for consecutive rows.
-inline void read_batch(const AnyNumbers& numbers, const RowBatch& rows, double (&reals)[points_batch]) {
+/// AnyNumbers::read, for consecutive rows. They are in `spare` unless they lie as contiguous doubles already.
+inline const Batch& read_batch(const AnyNumbers& numbers, const RowBatch& rows, Batch& spare) {
   const char* const first = numbers.data + rows.first * numbers.stride_bytes;
   if (numbers.kind != NumberClass::real || !rows.has(points_batch - 1)) {
-    numbers.read(rows, reals);
-  } else if (numbers.bytes == sizeof(double)) {
-    read_whole_batch<double>(first, numbers.stride_bytes, reals);
-  } else {
-    read_whole_batch<float>(first, numbers.stride_bytes, reals);
+    numbers.read(rows, spare);
+    return spare;
   }
+  if (numbers.stride_bytes == numbers.bytes && rows.has(tuning::cpu::prefetch_samples + points_batch)) {
+    for (int byte = 0; byte < points_batch * numbers.bytes; byte += 64) {
+      __builtin_prefetch(first + tuning::cpu::prefetch_samples * numbers.bytes + byte);
+    }
+  }
+  if (numbers.bytes == sizeof(float)) {
+    read_whole_batch<float>(first, numbers.stride_bytes, spare);
+  } else if (numbers.stride_bytes != sizeof(double)) {
+    read_whole_batch<double>(first, numbers.stride_bytes, spare);
+  } else {
+    return *reinterpret_cast<const Batch*>(first);
+  }
+  return spare;
 }
 
 /// UniformRule::index, unless crowded. The library is compiled with contraction off, so the edge's product is rounded.
@@ -54,9 +66,8 @@ inline void place_on_axis(const Axis& axis, const RowBatch& rows, i64 shift_byte
     axis.place(rows, shift_bytes, bins);
     return;
   }
-  double x[points_batch];
-  read_batch(axis.samples.shifted(shift_bytes), rows, x);
-  place_evenly(axis.uniform, x, bins);
+  alignas(64) Batch spare;
+  place_evenly(axis.uniform, read_batch(axis.samples.shifted(shift_bytes), rows, spare), bins);
 }
 
 /// Points::place, but a row in no bin may get any negative number.
@@ -65,9 +76,10 @@ inline void place_batch(const Points& points, const RowBatch& rows, i64 channel,
     points.place(rows, channel, bins);
     return;
   }
-  std::fill_n(bins, points_batch, channel);
-  for (int d = 0; d < points.dimensions; ++d) {
-    i64 own[points_batch];
+  const bool starts_with_axis = channel == 0 && points.dimensions > 0;
+  starts_with_axis ? place_on_axis(points.axes[0], rows, 0, bins) : void(std::fill_n(bins, points_batch, channel));
+  for (int d = starts_with_axis ? 1 : 0; d < points.dimensions; ++d) {
+    alignas(64) i64 own[points_batch];
     place_on_axis(points.axes[d], rows, channel * points.channel_bytes, own);
     const i64 count = points.axes[d].count;
     for (int i = 0; i < points_batch; ++i) {
@@ -79,8 +91,8 @@ inline void place_batch(const Points& points, const RowBatch& rows, i64 channel,
 /// Calls visit(rows, bins) for each batch and channel of a share.
 template <class Visit>
 void for_each_batch(const Points& points, const Share& share, const Visit& visit) {
-  simd::with_fma([&] {
-    i64 bins[points_batch];
+  simd::with_widest_vectors([&] {
+    alignas(64) i64 bins[points_batch];
     for (i64 first = share.begin; first < share.begin + share.size; first += points_batch) {
       const RowBatch rows{first, 1, share.begin + share.size - 1};
       for (i64 channel = 0; channel < points.channels; ++channel) {

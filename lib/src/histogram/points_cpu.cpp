@@ -6,6 +6,7 @@
 #include <tessel/detail/histogram/tuning.hpp>
 #include <tessel/detail/team/vector_load.hpp>
 
+#include "histogram/add_totals.hpp"
 #include "histogram/clear_counts.hpp"
 #include "histogram/point_batches.hpp"
 
@@ -16,13 +17,17 @@ void count_points_in_scratch(const PointsJob& job, const Share& share, u32* tabl
   const i64 size = job.counts.table.size;
   std::fill_n(table, size + 1, 0);
   for_each_batch(job.points, share, [&](const RowBatch& /*rows*/, const i64(&bins)[points_batch]) {
-    for (const i64 bin : bins) {
-      ++table[min<u64>(bin, size)];  // a negative bin is a large word
+    alignas(64) u32 slots[points_batch];
+    for (int i = 0; i < points_batch; ++i) {
+      slots[i] = static_cast<u32>(bins[i] < 0 ? size : bins[i]);
+    }
+    compiler_barrier();  // or GCC takes each slot out of a vector
+    u32* const own = table;
+#pragma GCC unroll 16
+    for (const u32 slot : slots) {
+      ++own[slot];
     }
   });
-  for (i64 bin = 0; bin < size; ++bin) {
-    job.counts.add(bin, table[bin]);
-  }
 }
 
 /// A bin goes to the output only when another takes its place in a small cache. Its line has been fetched by then.
@@ -71,9 +76,11 @@ void cpu_histogram(CpuTeams& teams, const PointsJob& job) {
   if (!job.accumulate) {
     clear_counts(teams, job.counts, scratch_bytes);
   }
+  Stripes stripes(bins, sharing);
   teams.run("tessel::histogram::count", sharing, scratch_bytes, [&](int team, void* scratch) {
     if (in_scratch) {
       count_points_in_scratch(job, Share(n, team, sharing), static_cast<u32*>(scratch));
+      add_totals(job.counts, stripes, team, [table = static_cast<const u32*>(scratch)](i64 bin) { return table[bin]; });
     } else {
       count_points_in_output(job, Share(n, team, sharing));
     }

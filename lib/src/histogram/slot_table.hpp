@@ -48,12 +48,12 @@ class SlotTable {
     }
   }
 
-  [[nodiscard]] u32 total(i64 slot) const {
-    u32 count = 0;
-    for (int i = 0; i < copies_; ++i) {
-      count += copy_[i][slot];
+  /// Adds the copies up in the first, and returns that.
+  [[nodiscard]] u32* join(i64 slots) const {
+    for (int i = 1; i < copies_; ++i) {
+      std::transform(copy_[0], copy_[0] + slots, copy_[i], copy_[0], [](u32 a, u32 b) { return a + b; });
     }
-    return count;
+    return copy_[0];
   }
 
  private:

@@ -42,11 +42,11 @@ class Weighing {
                  LimbPlanes planes(table, LimbSpan::usual_position(sampled_), scratch, planes_);
                  for_each_batch(job_.points, Share(job_.points.n, team, sharing_),
                                 [&](const RowBatch& rows, const i64(&bins)[points_batch]) {
-                                  for_each_column(rows, [&](i64 column, const double(&weights)[points_batch]) {
+                                  for_each_column(rows, [&](i64 column, const Batch& weights) {
                                     planes.add(job_.columns, column, bins, weights);
                                   });
                                 });
-                 if (!planes.finish()) {
+                 if (!planes.finish(Share(table.size, team, sharing_).begin, sharing_ == 1)) {
                    store_relaxed(&missed, 1U);
                  }
                });
@@ -59,7 +59,7 @@ class Weighing {
       const Share share(job_.points.n, team, sharing_);
       WeightRange own;
       for (i64 first = share.begin; first < share.begin + share.size; first += points_batch) {
-        for_each_column({first, 1, share.begin + share.size - 1}, [&](i64 /*column*/, const double(&weights)[points_batch]) {
+        for_each_column({first, 1, share.begin + share.size - 1}, [&](i64 /*column*/, const Batch& weights) {
           std::for_each(weights, weights + points_batch, [&](double weight) { own.widen(weight); });
         });
       }
@@ -71,10 +71,9 @@ class Weighing {
  private:
   template <class Visit>
   void for_each_column(const RowBatch& rows, const Visit& visit) const {
-    double weights[points_batch];
+    alignas(64) Batch spare;
     for (i64 column = 0; column < job_.columns; ++column) {
-      read_batch(job_.weights.shifted(column * job_.column_bytes), rows, weights);
-      visit(column, weights);
+      visit(column, read_batch(job_.weights.shifted(column * job_.column_bytes), rows, spare));
     }
   }
 
@@ -88,7 +87,7 @@ class Weighing {
 SpanTable empty_table(CpuTeams& teams, i64 size, const LimbSpan& span) {
   const i64 count = size * span.words();
   auto* const words = static_cast<u64*>(teams.workspace(count * sizeof(u64)));
-  const int sharing = teams.teams_for(count, tuning::cpu::least_samples_per_team);
+  const int sharing = teams.teams_for(count, tuning::cpu::least_cleared_per_team);
   teams.run("tessel::sums::clear", sharing, 0, [&](int team, void* /*scratch*/) {
     const Share share(count, team, sharing);
     std::fill_n(words + share.begin, share.size, 0);

@@ -72,7 +72,8 @@ void fill_line(const FillJob<Draw>& job, Elements::Element first, i64 count) {
 
 template <class Draw>
 void cpu_fill(const CpuTeams& teams, const char* label, const FillJob<Draw>& job) {
-  const int sharing = teams.teams_for(job.elements.count(), tuning::cpu::least_draws_per_team);
+  const int sharing =
+      teams.teams_for(job.elements.count(), tuning::cpu::least_draws_per_team / (Draw::is_brief ? 1 : 8));
   teams.run(label, sharing, 0, [&](int team, void* /*scratch*/) {
     const Share share(job.elements.count(), team, sharing);
     job.elements.for_each_line(share.begin, share.begin + share.size,

@@ -75,14 +75,19 @@ TYPED_TEST(Binning, EqualsAStableSortWithEachNumberOfDigits) {
                                                {4096, 9, 100},
                                                {4097, 65535, 5},
                                                {12000, 65536, 100},
-                                               {9001, 100, 5}}) {
+                                               {9001, 100, 5},
+                                               {15360, 8192, 100},
+                                               {15361, 9, 100},
+                                               {16001, 255, 5},
+                                               {16383, 256, 5},
+                                               {300, 8193, 5}}) {
     bin_both_ways(this->context(), shape);
   }
 }
 
 /// A GPU takes records for rows that are larger than its cache and move far, and long tiles for very many.
 TYPED_TEST(Binning, ManyRowsMayMoveNearOrFar) {
-  const std::size_t n = small_inputs<TypeParam>() ? 15001 : 1000003;
+  const std::size_t n = small_inputs<TypeParam>() ? 16001 : 1000003;
   bin_both_ways(this->context(), {n, 5000, 100}, 19);
   bin_both_ways(this->context(), {n, 5000, 5}, 19);
   bin_both_ways(this->context(), {n, 40000, 100});
@@ -129,8 +134,18 @@ TYPED_TEST(Binning, KeysOfEveryKindNameTheirCells) {
   }));
 }
 
+TYPED_TEST(Binning, ABadKeyAmongFewWritesNothing) {
+  const NumberedRows<TypeParam> rows(3);
+  const auto offsets = upload<TypeParam>(std::vector<int>(3, -1));
+  EXPECT_TRUE(throws<std::runtime_error>("neither a cell", [&] {
+    bin_by_key(this->exec(), upload<TypeParam>(std::vector{1, 2, 0}), offsets, rows.bundle());
+  }));
+  EXPECT_TRUE(rows.starts_with({}));
+  EXPECT_EQ(download(offsets), std::vector<int>(3, -1));
+}
+
 TYPED_TEST(Binning, BadKeysAndArgumentsWriteNothing) {
-  const std::size_t n = 15000;
+  const std::size_t n = 16000;
   const Context<TypeParam>& on = this->context();
   const NumberedRows<TypeParam> rows(n);
   const NumberedRows<TypeParam> others(n, 77);

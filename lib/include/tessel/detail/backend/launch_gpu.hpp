@@ -36,14 +36,16 @@ struct GpuLaunch {
 };
 
 template <unsigned MostThreads, unsigned LeastResident, class Exec, class Kernel>
-void launch_with_bounds(const Exec& exec, const char* label, int teams, int lanes, const Kernel& kernel, std::size_t more_bytes = 0) {
+void launch_with_bounds(const Exec& exec, const char* label, int teams, int lanes, const Kernel& kernel,
+                        std::size_t more_bytes = 0) {
   using Launch = GpuLaunch<Exec, Kernel>;
   // Without the hint, Kokkos passes a large closure through constant memory and waits for the previous launch.
   using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<MostThreads, LeastResident>,
                                     Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
   const KernelScope scope;  // on Reference, this thread runs the kernel
   Policy policy(exec, teams, Kernel::threads / lanes, lanes);
-  Kokkos::parallel_for(label, policy.set_scratch_size(0, Kokkos::PerTeam(Launch::scratch_bytes + more_bytes)), Launch{kernel});
+  Kokkos::parallel_for(label, policy.set_scratch_size(0, Kokkos::PerTeam(Launch::scratch_bytes + more_bytes)),
+                       Launch{kernel});
 }
 
 /// The launch bounds are those of the device that the program is built for. The few kernels whose bounds a smaller one

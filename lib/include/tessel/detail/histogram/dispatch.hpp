@@ -37,10 +37,11 @@ void run_column_histogram(Workspace<Exec>& workspace, const PointsJob& job, Stri
 
 /// So has, on a GPU, one column of reals between edges that fit scratch.
 template <class Exec, class Sample>
-void run_edge_histogram(Workspace<Exec>& workspace, const PointsJob& job, [[maybe_unused]] Strided<const Sample> samples) {
+void run_edge_histogram(Workspace<Exec>& workspace, const PointsJob& job,
+                        [[maybe_unused]] Strided<const Sample> samples) {
   if constexpr (is_gpu<Exec> && is_real<Sample>) {
     if (gpu_edge_histogram(workspace, HistogramJob<Sample, EdgeRule>{samples, job.points.n, job.points.axes[0].edges,
-                                                                    job.counts, job.accumulate})) {
+                                                                     job.counts, job.accumulate})) {
       return;
     }
   }
@@ -64,19 +65,28 @@ inline PointsJob in_order_of_memory(PointsJob job) {
   return job;
 }
 
-/// On a GPU, interleaved one-byte channels, as in an image, have a kernel of their own too.
+/// Interleaved one-byte channels, as in an image, have a kernel of their own too.
 template <class Exec, class Sample, class Rule>
 void run_channel_histogram(Workspace<Exec>& workspace, const PointsJob& job, [[maybe_unused]] const Sample* samples,
                            [[maybe_unused]] const Rule& rule) {
-  if constexpr (is_gpu<Exec> && sizeof(Sample) == 1) {
+  if constexpr (sizeof(Sample) == 1) {
     const Points& points = job.points;
     if (points.channels >= 1 && points.channels <= CountChannels<Sample, Rule>::max_channels &&
         points.channel_bytes == 1 && points.axes[0].samples.stride_bytes == points.channels &&
-        reinterpret_cast<std::uintptr_t>(samples) % sizeof(Packet<Sample>) == 0) {
-      gpu_channel_histogram(
-          workspace,
-          HistogramJob<Sample, Rule>{{samples}, points.n * points.channels, rule, job.counts, job.accumulate},
-          static_cast<int>(points.channels));
+        (!is_gpu<Exec> || reinterpret_cast<std::uintptr_t>(samples) % sizeof(Packet<Sample>) == 0)) {
+      if constexpr (is_gpu<Exec>) {
+        gpu_channel_histogram(
+            workspace,
+            HistogramJob<Sample, Rule>{{samples}, points.n * points.channels, rule, job.counts, job.accumulate},
+            static_cast<int>(points.channels));
+      } else {
+        CpuTeamsOn<Exec> teams(workspace);
+        i64 bin_of_byte[256];
+        for (int byte = 0; byte < 256; ++byte) {
+          bin_of_byte[byte] = rule.index(static_cast<Sample>(byte));
+        }
+        cpu_channel_histogram(teams, job, bin_of_byte);
+      }
       return;
     }
   }

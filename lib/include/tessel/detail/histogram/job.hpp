@@ -80,6 +80,8 @@ struct WeightedJob {
 template <class Sample, class Rule>
 void cpu_histogram(CpuTeams& teams, const HistogramJob<Sample, Rule>& job);
 void cpu_histogram(CpuTeams& teams, const PointsJob& job);
+/// For up to four interleaved channels of bytes.
+void cpu_channel_histogram(CpuTeams& teams, const PointsJob& job, const i64 (&bin_of_byte)[256]);
 void cpu_weighted_histogram(CpuTeams& teams, const WeightedJob& job);
 /// The job's sums have only a size. It sums in the workspace, and rounds to the output.
 void cpu_weighted_histogram(CpuTeams& teams, const WeightedJob& job, const RoundedOutput& output);

@@ -127,7 +127,8 @@ struct Points {
     return even;
   }
 
-  /// `place` in a third of the instructions, for a batch that spans under 2^15 rows. All loads start before any is used.
+  /// `place` in a third of the instructions, for a batch that spans under 2^15 rows. All loads start before any is
+  /// used.
   template <int N>
   TESSEL_FUNCTION void place_evenly(const RowBatch& batch, int (&bins)[N]) const {
     const i64 first = min(batch.first, batch.last);

@@ -44,7 +44,8 @@ SampleRange find_range(Workspace<Exec>& workspace, Strided<const Sample> samples
   if constexpr (is_gpu<Exec>) {
     using Kernel = FindRange<Sample>;
     const Exec& exec = workspace.exec();
-    const i64 teams = max<i64>(1, min<i64>(striding_teams<Kernel>(exec, n, Packet<Sample>::size), WorkspaceWords::most_zeroed / 2));
+    const i64 teams =
+        max<i64>(1, min<i64>(striding_teams<Kernel>(exec, n, Packet<Sample>::size), WorkspaceWords::most_zeroed / 2));
     ranges.resize(teams);
     launch_gpu(exec, "tessel::histogram::range", teams,
                Kernel{samples, n, reinterpret_cast<SampleRange*>(workspace.returned_words())});
@@ -55,11 +56,7 @@ SampleRange find_range(Workspace<Exec>& workspace, Strided<const Sample> samples
     ranges.resize(sharing);
     teams.run("tessel::histogram::range", sharing, 0, [&](int team, void* /*scratch*/) {
       const Share share(n, team, sharing);
-      SampleRange own;
-      for (i64 i = share.begin; i < share.begin + share.size; ++i) {
-        own.widen(samples[i]);
-      }
-      ranges[team] = own;
+      ranges[team] = range_on_cpu(samples.from(share.begin), share.size);
     });
     workspace.wait();
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tessel/detail/backend/atomics.hpp>
+#include <tessel/detail/core/strided.hpp>
 #include <tessel/detail/histogram/bin_rules.hpp>
 
 namespace tessel::detail::histogram {
@@ -15,12 +16,11 @@ struct SampleRange {
   /// It leaves out a sample that is not finite.
   template <class Sample>
   TESSEL_FUNCTION void widen(Sample sample) {
-    if (const auto x = static_cast<double>(sample); is_finite(x)) {
-      const u64 bits = bit_cast<u64>(x);
-      const u64 ordinal = bits ^ ((0 - (bits >> 63)) | sign);
-      ends[0] = max(ends[0], ordinal);
-      ends[1] = max(ends[1], ~ordinal);
-    }
+    const u64 bits = bit_cast<u64>(static_cast<double>(sample));
+    const u64 ordinal = bits ^ ((0 - (bits >> 63)) | sign);
+    const u64 counts = (bits & ~sign) < FloatFormat<u64>::infinity ? ~u64{0} : 0;
+    ends[0] = max(ends[0], ordinal & counts);
+    ends[1] = max(ends[1], ~ordinal & counts);
   }
 
   /// From any number of threads at once.
@@ -40,6 +40,10 @@ struct SampleRange {
  private:
   static double value_of(u64 ordinal) { return bit_cast<double>(ordinal >= sign ? ordinal ^ sign : ~ordinal); }
 };
+
+/// Compiled in lib/src for every canonical Sample.
+template <class Sample>
+SampleRange range_on_cpu(Strided<const Sample> samples, i64 n);
 
 /// What find_bins gives. Compiled in lib/src.
 UniformRule bins_around(const SampleRange& range, i64 count);

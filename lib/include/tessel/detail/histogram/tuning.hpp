@@ -10,11 +10,12 @@ inline constexpr int threads = 1024;
 inline constexpr int teams_per_sm = 1;
 /// 16-byte loads that a thread keeps under way, in half of its 64 registers. With fewer, memory is not kept busy.
 inline constexpr int loads_in_flight = 8;
-/// Samples that a thread seeks among edges together, and the copies of the edges with which no two lanes meet in a bank.
+/// Samples that a thread seeks among edges together, and the copies of the edges with which no two lanes meet in a
+/// bank.
 inline constexpr int searches_in_flight = 8;
 inline constexpr int max_edge_copies = 16;
-/// The scratch that any GPU gives a team. Copies of a table and caches of bins stay within it, since more would be taken
-/// from the cache through which the samples come.
+/// The scratch that any GPU gives a team. Copies of a table and caches of bins stay within it, since more would be
+/// taken from the cache through which the samples come.
 inline constexpr int table_words = 12160;
 /// With a copy of the table for each bank of scratch, no two lanes can conflict.
 inline constexpr int max_copies = 32;
@@ -72,6 +73,8 @@ inline constexpr i64 max_private_bins = i64{1} << 22;
 inline constexpr i64 max_bins_per_sample = 8;
 /// A team is worth waking for this many samples.
 inline constexpr i64 least_samples_per_team = 16384;
+/// And to clear this many words.
+inline constexpr i64 least_cleared_per_team = 65536;
 /// Rows of Points that are binned together.
 inline constexpr int points_batch = 64;
 /// A team that adds to the output keeps this many of its latest bins back, so that frequent ones are not fought over.

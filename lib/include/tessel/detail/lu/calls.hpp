@@ -151,6 +151,13 @@ void unpack(On& on, const A& a, const L& l, const U& u) {
     }
     arguments.require_disjoint();
     auto&& workspace = workspace_of(on);
+    if constexpr (!is_gpu<SpaceOf<On>>) {
+      if (const UnpackLine<T> line{step, step.a[0].col_stride == 1}; line.by_rows || step.a[0].row_stride == 1) {
+        for_each_index(workspace, "tessel::lu::unpack", step.count * line.lines(), line,
+                       1 + light_cpu_grain / max(line.length(), 1));
+        return;
+      }
+    }
     for_each_index(workspace, "tessel::lu::unpack", a.size(), step);
   }
 }

@@ -30,6 +30,41 @@ struct Unpack {
   }
 };
 
+/// The same on a CPU, for a line of entries that lie together: a row if `by_rows`, or else a column.
+template <class T>
+struct UnpackLine {
+  Unpack<T> all;
+  bool by_rows;
+
+  [[nodiscard]] int lines() const { return by_rows ? all.a.rows : all.a.cols; }
+  [[nodiscard]] int length() const { return by_rows ? all.a.cols : all.a.rows; }
+
+  void operator()(i64 number) const {
+    const i64 system = number / lines();
+    const auto line = static_cast<int>(number % lines());
+    const auto line_of = [&](const auto& matrix) {
+      using Entry = std::remove_reference_t<decltype(matrix(0, 0))>;
+      return by_rows ? Strided<Entry>{matrix.data + line * matrix.row_stride, matrix.col_stride}
+                     : Strided<Entry>{matrix.data + line * matrix.col_stride, matrix.row_stride};
+    };
+    const Strided<const T> from = line_of(all.a[system]);
+    const int steps = all.l.cols;
+    // One factor has the entries before the diagonal, and the other those after it.
+    const Strided<T> early = line_of(by_rows ? all.l[system] : all.u[system]);
+    const Strided<T> late = line_of(by_rows ? all.u[system] : all.l[system]);
+    for (int k = 0; k < steps; ++k) {
+      early[k] = k < line ? from[k] : T{};
+    }
+    if (line < steps) {
+      for (int k = 0, end = length(); k < end; ++k) {
+        late[k] = k > line ? from[k] : T{};
+      }
+      (by_rows ? early : late)[line] = T(1);
+      (by_rows ? late : early)[line] = from[line];
+    }
+  }
+};
+
 template <class T>
 struct Conjugate {
   i64 count;
@@ -60,6 +95,10 @@ struct LogDeterminant {
 
     /// Brings the larger part into [1, 2).
     TESSEL_FUNCTION Scaled normalised() const {
+      if (const auto field = static_cast<int>(magnitude_bits(re) >> 52); is_real<T> && field != 0 && field != 0x7ff) {
+        return {bit_cast<double>(bit_cast<u64>(re) - (static_cast<u64>(field - 1023) << 52)), im,
+                exponent + field - 1023};
+      }
       int shift = 1;
       if (is_finite(re) && is_finite(im)) {
         ::frexp(magnitude_bits(re) > magnitude_bits(im) ? re : im, &shift);

@@ -66,7 +66,8 @@ TESSEL_FUNCTION ReducedAngle<Real> angle_of_turn(u64 high, u64 low) {
   using Short = std::conditional_t<sizeof(Real) == 4, int, i64>;
   const auto head = static_cast<Real>(static_cast<Short>(radians >> spare_bits));
   const u64 spare = radians & ((u64{1} << spare_bits) - 1);
-  const auto tail = sizeof(Real) == 4 ? static_cast<Real>(static_cast<i64>(spare)) : static_cast<Real>(static_cast<int>(spare));
+  const auto tail =
+      sizeof(Real) == 4 ? static_cast<Real>(static_cast<i64>(spare)) : static_cast<Real>(static_cast<int>(spare));
   return {quarters, rounded_product(head, negated_if(behind, power_of_two<Real>(spare_bits - 63 - zeros))),
           rounded_product(tail, negated_if(behind, power_of_two<Real>(-63 - zeros)))};
 }

@@ -27,4 +27,38 @@ struct FindBinOffset {
   }
 };
 
+/// The same on a CPU, for a stretch of cells that have few contiguous keys each. It reads on from one cell to the next.
+struct FindNearOffsets {
+  static constexpr int cells = 256;
+  static constexpr int most_keys_per_cell = 256;
+  FindBinOffset search;
+  i64 count;
+
+  void operator()(i64 stretch) const {
+    if (*search.error_flag != 0) {
+      return;
+    }
+    constexpr int window = 16;
+    const auto* const keys = static_cast<const int*>(search.keys.data);
+    i64 place = search.read(stretch * cells);
+    for (i64 k = stretch * cells; k < min(count, (stretch + 1) * cells); ++k) {
+      while (place + window <= search.n && keys[place + window - 1] < k) {
+        place += window;
+      }
+      if (place + window <= search.n) {
+        int below = 0;
+        for (int i = 0; i < window; ++i) {
+          below += keys[place + i] < static_cast<int>(k) ? 1 : 0;  // k is not above one of them
+        }
+        place += below;
+      } else {
+        while (place < search.n && keys[place] < k) {
+          ++place;
+        }
+      }
+      search.offsets.set(k, place);
+    }
+  }
+};
+
 }  // namespace tessel::detail::permute

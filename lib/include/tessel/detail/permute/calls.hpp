@@ -44,7 +44,8 @@ void in_place(On& on, const Permutation& permutation, const Rows& rows) {
     const Slabs slabs = slabs_of(views, views);
     workspace.acquire(permute_bytes(slabs, n));
     const AnyIntegers indices = any_integers(permutation);
-    permute_slabs(workspace, slabs, {n, indices, test_indices(workspace, slabs, indices, n, fewest_rows, DataFault::bad_permutation)});
+    permute_slabs(workspace, slabs,
+                  {n, indices, test_indices(workspace, slabs, indices, n, fewest_rows, DataFault::bad_permutation)});
     report_faults_unless_context<On>(workspace);
   }
 }
@@ -69,9 +70,22 @@ void gather_views(On& on, const Indices& indices, const Source& source, const De
     auto&& workspace = workspace_of(on);
     const AnyIntegers rows = any_integers(indices);
     const Slabs slabs = slabs_of(sources, targets);
-    gather_slabs(workspace, "tessel::permute::gather", slabs, {n, rows, test_indices(workspace, slabs, rows, n, fewest_rows, DataFault::bad_indices)});
+    gather_slabs(workspace, "tessel::permute::gather", slabs,
+                 {n, rows, test_indices(workspace, slabs, rows, n, fewest_rows, DataFault::bad_indices)});
     report_faults_unless_context<On>(workspace);
   }
+}
+
+template <class Exec>
+void write_offsets(Workspace<Exec>& workspace, const FindBinOffset& search, i64 count) {
+  const char* const label = "tessel::permute::bin_offsets";
+  if constexpr (!is_gpu<Exec>) {
+    if (search.keys.are_ints() && search.n / FindNearOffsets::most_keys_per_cell < count) {
+      for_each_index(workspace, label, ceil_div(count, FindNearOffsets::cells), FindNearOffsets{search, count}, 4);
+      return;
+    }
+  }
+  for_each_index(workspace, label, count, search);
 }
 
 template <class On, class Keys, class Offsets>
@@ -90,8 +104,7 @@ void find_bin_offsets(On& on, const Keys& sorted_keys, const Offsets& offsets) {
     const AnyIntegers keys = any_integers(sorted_keys);
     const int* const error_flag =
         validate_integers(workspace, keys, n, {INT64_MIN, INT64_MAX, true}, DataFault::unsorted_keys);
-    for_each_index(workspace, "tessel::permute::bin_offsets", length(offsets),
-                   FindBinOffset{keys, n, any_integers(offsets), error_flag});
+    write_offsets(workspace, FindBinOffset{keys, n, any_integers(offsets), error_flag}, length(offsets));
     report_faults_unless_context<On>(workspace);
   }
 }

@@ -29,6 +29,12 @@ class KeyedPermutation {
     return static_cast<i64>(x);
   }
 
+  /// Even rounds add what they make of the low half to the high one, and odd rounds the other way.
+  [[nodiscard]] int rounds() const { return 2 * double_rounds_; }
+  [[nodiscard]] int low_bits() const { return low_bits_; }
+  [[nodiscard]] int high_bits() const { return high_bits_; }
+  [[nodiscard]] u32 mixed_in(int round, u32 half) const { return mixed(first_key_ + round * key_step_, half); }
+
  private:
   /// The top half of SplitMix64's output number `half` from the state `key` (Steele, Lea and Flood, 2014).
   TESSEL_FUNCTION static u32 mixed(u64 key, u32 half) {

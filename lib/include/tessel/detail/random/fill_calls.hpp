@@ -71,7 +71,7 @@ void integers_fill(On& on, const View& view, ElementOf<View> least, ElementOf<Vi
       throw_invalid("fill_integers", "least is ", +least, " but most is ", +most);
     }
     fill_elements(on, "tessel::random::integers", view, options,
- DrawInteger<BitsOf<Integer>>{static_cast<u64>(least), static_cast<u64>(most)});
+                  DrawInteger<BitsOf<Integer>>{static_cast<u64>(least), static_cast<u64>(most)});
   }
 }
 

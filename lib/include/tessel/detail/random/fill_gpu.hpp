@@ -77,9 +77,11 @@ template <class Exec, class Draw>
 void gpu_fill(const Exec& exec, const char* label, const FillJob<Draw>& job) {
   using Loop = tuning::FillLoop;
   const i64 n = job.elements.count();
-  const i64 wanted = min<i64>(ceil_div(n, i64{device_of(exec).sms} * tuning::busy_threads_per_sm), tuning::most_draws_per_thread);
+  const i64 wanted =
+      min<i64>(ceil_div(n, i64{device_of(exec).sms} * tuning::busy_threads_per_sm), tuning::most_draws_per_thread);
   if (job.elements.are_contiguous()) {
-    const i64 each = wanted < tuning::draws_together ? wanted : wanted / tuning::draws_together * tuning::draws_together;
+    const i64 each =
+        wanted < tuning::draws_together ? wanted : wanted / tuning::draws_together * tuning::draws_together;
     gpu_for_each<Loop>(exec, label, ceil_div(n, each * Loop::threads) * Loop::threads,
                        FillStretches<Draw>{job, static_cast<int>(each)});
   } else {

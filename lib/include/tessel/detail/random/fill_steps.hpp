@@ -19,9 +19,9 @@ struct FillStreams {
   }
 };
 
-// A draw makes a `Value` of its stream's blocks. `first(block, value)` nearly always does so from the first, and returns
-// whether it did. `whole(next)` always does, with next() for each block in turn. One that `is_brief` takes
-// less time than the block.
+// A draw makes a `Value` of its stream's blocks. `first(block, value)` nearly always does so from the first, and
+// returns whether it did. `whole(next)` always does, with next() for each block in turn. One that `is_brief` takes less
+// time than the block.
 
 template <class Real>
 struct DrawUniform {
@@ -114,5 +114,8 @@ struct FillPermutation {
 
   TESSEL_FUNCTION void operator()(i64 i) const { indices.set(i, permutation(i)); }
 };
+
+/// Compiled in lib/src.
+void cpu_permutation(const CpuTeams& teams, const char* label, const FillPermutation& fill, i64 n);
 
 }  // namespace tessel::detail::random

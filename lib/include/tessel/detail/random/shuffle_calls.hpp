@@ -13,9 +13,13 @@ template <class Exec, class Options>
 void write_permutation(Workspace<Exec>& workspace, const AnyIntegers& indices, i64 n, const Options& options) {
   if (n > 0) {
     const PhiloxBlock key = philox_block(options.seed ^ key_purpose::shuffle, static_cast<u64>(n), options.step, 0);
-    for_each_index<tuning::DrawLoop>(workspace, "tessel::random::permutation", n,
-                                     FillPermutation{indices, KeyedPermutation(n, key)},
-                                     tuning::cpu::least_draws_per_team);
+    const char* const label = "tessel::random::permutation";
+    const FillPermutation fill{indices, KeyedPermutation(n, key)};
+    if constexpr (is_gpu<Exec>) {
+      gpu_for_each<tuning::DrawLoop>(workspace.exec(), label, n, fill);
+    } else {
+      cpu_permutation(CpuTeamsOn<Exec>(workspace), label, fill, n);
+    }
   }
 }
 

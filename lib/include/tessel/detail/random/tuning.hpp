@@ -22,6 +22,8 @@ namespace cpu {
 /// Blocks that are made together, in vectors.
 inline constexpr int batch_blocks = 256;
 
+/// A permutation of up to this many has tables of its rounds, which then take half a MiB.
+inline constexpr i64 most_tabled_indices = i64{1} << 30;
 /// A team is worth waking for this many draws.
 inline constexpr i64 least_draws_per_team = 4096;
 

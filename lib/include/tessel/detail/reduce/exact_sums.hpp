@@ -80,7 +80,7 @@ struct SumOnGpu {
     }
     team.barrier();  // the copies are zero before they are added to
     terms.add_on_gpu(team, scratch.words + team.lane() % copies * stride, copies * stride);
-    team.barrier();  // the copies are complete before they are joined
+    team.barrier();                           // the copies are complete before they are joined
     const bool is_alone = team.count() == 1;  // it then has no need of global memory
     for (int i = team.rank(); i < sums * sum_words; i += threads) {
       const int k = i / sum_words;
@@ -117,7 +117,9 @@ void run_sums(Workspace<Exec>& workspace, const char* label, const Terms& terms,
     const i64 spread = has_body ? min(sms, ceil_div(terms.n, Kernel::threads)) : 0;
     const i64 batches = max(max<i64>(1, spread), ceil_div(terms.n, Kernel::threads * Terms::in_flight));
     const bool is_long = batches >= sms * tuning::most_teams_per_sm * tuning::least_batches_per_team;
-    const i64 teams = batches <= tuning::most_batches_alone && !has_body ? 1 : min(batches, sms * (is_long ? tuning::most_teams_per_sm : tuning::resident_teams_per_sm));
+    const i64 teams = batches <= tuning::most_batches_alone && !has_body
+                          ? 1
+                          : min(batches, sms * (is_long ? tuning::most_teams_per_sm : tuning::resident_teams_per_sm));
     workspace.with_zeroed_words([&](auto* zeroed) { launch_gpu(exec, label, teams, Kernel{terms, totals, zeroed}); });
   } else {
     const CpuTeamsOn<Exec> teams(workspace);

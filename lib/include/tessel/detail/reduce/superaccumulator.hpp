@@ -2,9 +2,11 @@
 // its order, so neither does the sum. A weight is split over two limbs and added; rounding propagates the carries once.
 #pragma once
 
+#include <tessel/detail/backend/arithmetic.hpp>
 #include <tessel/detail/backend/atomics.hpp>
 #include <tessel/detail/backend/intrinsics.hpp>
 #include <tessel/detail/core/bits.hpp>
+#include <tessel/detail/core/real_format.hpp>
 #include <tessel/detail/core/wide.hpp>
 
 namespace tessel::detail::reduce {
@@ -105,7 +107,8 @@ class ExactSum {
     const SplitDouble parts(weight);
     const int place = parts.position - words_.base;
     return std::is_same_v<Limbs, AllLimbs> || !is_finite(weight) || parts.digits == 0 ||
-           (place >= 0 && place < (words_.count - 1) * spacing && (words_[words_.count - 1] + (u64{1} << 62)) >> 63 == 0);
+           (place >= 0 && place < (words_.count - 1) * spacing &&
+            (words_[words_.count - 1] + (u64{1} << 62)) >> 63 == 0);
   }
 
   /// For fewer than 2^63 `digits`.
@@ -214,6 +217,9 @@ class ExactSum {
     }
     const int first = trailing_zeros(used);
     const int end = 64 - leading_zeros(used);
+    if (u64 bits = 0; !is_float && end - first == 2 && round_two_limbs(first, bits)) {
+      return bits;
+    }
     const bool negative = is_negative(first, end);
     const Leading top = leading_digits(negative ? -1 : 1, first, end);
     return (top.limb < 0 ? 0 : top.nearest(words_.base, is_float)) | (negative ? sign : 0);
@@ -249,6 +255,19 @@ class ExactSum {
       return min<u64>((field << (precision - 1)) + kept + up, infinity_of(is_float));
     }
   };
+
+  /// Two neighbouring limbs are usually two exact doubles, whose sum the processor rounds. Returns whether they were.
+  TESSEL_FUNCTION bool round_two_limbs(int first, u64& bits) const {
+    const u64 high = words_[first + 1] + static_cast<u64>(static_cast<i64>(words_[first]) >> spacing);
+    const int exponent = words_.base + first * spacing - 1074;
+    if ((high + (u64{1} << 53)) >> 54 != 0 || exponent < -1022 || exponent > 900) {
+      return false;
+    }
+    const Rounded<double> low = static_cast<double>(static_cast<i64>(words_[first] & digit_mask));
+    const Rounded<double> whole = Rounded<double>(static_cast<double>(static_cast<i64>(high))) * 0x1p52 + low;
+    bits = bit_cast<u64>((whole * power_of_two<double>(exponent)).value);
+    return true;
+  }
 
   /// Only the limbs from `first` up to `end` are not zero.
   TESSEL_FUNCTION bool is_negative(int first, int end) const {

@@ -21,8 +21,8 @@ struct PassShape {
 };
 
 /// Long tiles move many rows fastest. Too few of them would leave most of the device idle. Tiny ones are for
-/// the few runs of bin_by_key, whose time is that of one tile. Roomy ones are long ones of 4-byte keys that pass through
-/// scratch whole, where a device has that much.
+/// the few runs of bin_by_key, whose time is that of one tile. Roomy ones are long ones of 4-byte keys that pass
+/// through scratch whole, where a device has that much.
 enum class Tiles { tiny_tiles, short_tiles, long_tiles, roomy_tiles };
 
 /// `value_bytes` is 0 for keys alone.
@@ -46,8 +46,8 @@ constexpr PassShape pass_shape(std::size_t key_bytes, std::size_t value_bytes, T
   return {40, 1, 4, 2};
 }
 
-/// If a digit's fullest bin has more than this share of the keys, most runs are long, and the cache need keep few partial
-/// lines. A team then has it fetch the keys so many tiles after its own.
+/// If a digit's fullest bin has more than this share of the keys, most runs are long, and the cache need keep few
+/// partial lines. A team then has it fetch the keys so many tiles after its own.
 inline constexpr float skewed_share = 1.0F / 16;
 inline constexpr int skewed_tiles_ahead = 24;
 
@@ -83,8 +83,8 @@ inline constexpr int tie_slack = 128;
 /// In a run of ties up to this long, each key counts those that it must pass. Longer runs are merged.
 inline constexpr int max_counted_ties = 32;
 
-/// 32-bit integers may be sorted by two digits and then finished in scratch, from so many rows for each SM. A team holds
-/// the second and third numbers' product of them, and gives up a range that has a bin of more than the fourth.
+/// 32-bit integers may be sorted by two digits and then finished in scratch, from so many rows for each SM. A team
+/// holds the second and third numbers' product of them, and gives up a range that has a bin of more than the fourth.
 inline constexpr int least_rows_per_sm_for_buckets = 1 << 17;
 inline constexpr int bucket_threads = 512;
 inline constexpr int bucket_items = 12;

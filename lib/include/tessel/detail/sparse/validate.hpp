@@ -28,6 +28,17 @@ const int* validate_matrix(Workspace<Exec>& workspace, const Crs& a) {
   const i64 entries = min(length(a.values), length(a.graph.entries));
   const int* const error_flag =
       validate_integers(workspace, starts, offsets, {0, entries, true}, DataFault::bad_sparse_matrix);
+  if constexpr (!is_gpu<Exec>) {
+    if (const AnyIntegers columns = any_integers(a.graph.entries);
+        columns.are_ints() && offsets > 0 && *error_flag == 0) {
+      const BlockIsWithinLimits block{static_cast<const int*>(columns.data) + starts[0],
+                                      starts[offsets - 1] - starts[0],
+                                      static_cast<int>(min<i64>(a.numCols() - i64{1}, INT32_MAX))};
+      validate_more(workspace, "tessel::validate::columns", ceil_div(block.n, BlockIsWithinLimits::size), block,
+                    DataFault::bad_sparse_matrix, BlockIsWithinLimits::least_blocks);
+      return error_flag;
+    }
+  }
   validate_more(workspace, "tessel::validate::columns", offsets > 0 ? entries : 0,
                 ColumnIsInRange{starts, any_integers(a.graph.entries), offsets - 1, a.numCols()},
                 DataFault::bad_sparse_matrix);

@@ -83,8 +83,8 @@ class Elements {
   /// From one element of a line to the next.
   [[nodiscard]] Element step() const { return {axes_[0].stride, axes_[0].numbering}; }
 
-  /// Elements i, i + apart, i + 2 apart and so on differ only in their outermost index, by `step`. There are `length` of
-  /// them, or one fewer.
+  /// Elements i, i + apart, i + 2 apart and so on differ only in their outermost index, by `step`. There are `length`
+  /// of them, or one fewer.
   struct Walk {
     i64 apart;
     int length;

@@ -15,6 +15,7 @@
 namespace tessel::detail {
 
 inline constexpr int reads_in_flight = 4;
+inline constexpr i64 light_cpu_grain = 8192;
 
 template <class Step, class = void>
 inline constexpr bool reads_ahead = false;
@@ -104,7 +105,7 @@ void gpu_for_each(const Exec& exec, const char* label, i64 n, const Zero<Word>& 
 /// On any space. A CPU thread is woken only for `cpu_grain` indices or more; the default suits light steps.
 template <class Shape = LightLoop, class Exec, class Step>
 void for_each_index(Workspace<Exec>& workspace, const char* label, i64 n, const Step& step,
-                    [[maybe_unused]] i64 cpu_grain = 8192) {
+                    [[maybe_unused]] i64 cpu_grain = light_cpu_grain) {
   if constexpr (is_gpu<Exec>) {
     gpu_for_each<Shape>(workspace.exec(), label, n, step);
   } else if (n > 0) {

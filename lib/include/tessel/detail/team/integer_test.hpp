@@ -46,7 +46,8 @@ TESSEL_FUNCTION bool holds_in_team(const Team& team, int n, u32& found_bad, cons
   return found_bad == 0;
 }
 
-/// Integers that are valid unless a kernel has set a flag, or that each team of the kernel that needs them tests itself.
+/// Integers that are valid unless a kernel has set a flag, or that each team of the kernel that needs them tests
+/// itself.
 struct IntegerTest {
   const int* error_flag = nullptr;
   IsWithinLimits is_valid = {};

@@ -10,15 +10,23 @@ namespace tessel::detail {
 
 /// IsWithinLimits for a block of contiguous indices, which a CPU tests in vectors.
 struct BlockIsWithinLimits {
-  static constexpr int size = 64;
+  static constexpr int size = 256;
+  /// A thread is worth waking for so many.
+  static constexpr int least_blocks = 256;
   const int* integers;
   i64 n;
   int most;
+  int least = 0;
+  bool ascending = false;
 
   TESSEL_FUNCTION bool operator()(i64 block) const {
     int outside = 0;
-    for (i64 i = block * size, end = min(n, i + size); i < end; ++i) {
-      outside |= (integers[i] < 0 ? 1 : 0) | (integers[i] > most ? 1 : 0);
+    const i64 end = min(n, (block + 1) * size);
+    for (i64 i = block * size; i < end; ++i) {
+      outside |= (integers[i] < least ? 1 : 0) | (integers[i] > most ? 1 : 0);
+    }
+    for (i64 i = ascending ? max<i64>(block * size, 1) : end; i < end; ++i) {
+      outside |= integers[i] < integers[i - 1] ? 1 : 0;
     }
     return outside == 0;
   }
@@ -47,18 +55,22 @@ struct Validate {
 
 /// `validate`, but the flag is not cleared first: for a second test, or a call that does not read the flag.
 template <class Exec, class IsValid>
-void validate_more(Workspace<Exec>& workspace, const char* label, i64 n, const IsValid& is_valid, DataFault fault) {
+void validate_more(Workspace<Exec>& workspace, const char* label, i64 n, const IsValid& is_valid, DataFault fault,
+                   i64 cpu_grain = light_cpu_grain) {
   for_each_index(workspace, label, n,
-                 Validate<IsValid>{is_valid, fault, workspace.fault_record(), workspace.error_flag(), nullptr});
+                 Validate<IsValid>{is_valid, fault, workspace.fault_record(), workspace.error_flag(), nullptr},
+                 cpu_grain);
 }
 
 /// Reports `fault` unless is_valid(i) for each i in [0, n). Returns the error flag, which later kernels of the call
 /// read: if it is not zero, they must do nothing.
 template <class Exec, class IsValid>
-const int* validate(Workspace<Exec>& workspace, const char* label, i64 n, const IsValid& is_valid, DataFault fault) {
+const int* validate(Workspace<Exec>& workspace, const char* label, i64 n, const IsValid& is_valid, DataFault fault,
+                    i64 cpu_grain = light_cpu_grain) {
   return workspace.with_fresh_flag([&](auto* flag, auto* stale) {
     if (n > 0) {
-      for_each_index(workspace, label, n, Validate<IsValid>{is_valid, fault, workspace.fault_record(), flag, stale});
+      for_each_index(workspace, label, n, Validate<IsValid>{is_valid, fault, workspace.fault_record(), flag, stale},
+                     cpu_grain);
     } else {
       for_each_index(workspace, label, 1, Zero<int>{{stale}});
     }
@@ -70,10 +82,12 @@ const int* validate_integers(Workspace<Exec>& workspace, const AnyIntegers& inte
                              const IntegerLimits& limits, DataFault fault) {
   const char* const label = "tessel::validate::integers";
   if constexpr (!is_gpu<Exec>) {
-    if (integers.are_ints() && !limits.ascending && limits.least == 0) {
+    if (integers.are_ints() && limits.least <= 0 && limits.most >= -1) {
       const BlockIsWithinLimits block{static_cast<const int*>(integers.data), n,
-                                      static_cast<int>(min<i64>(limits.most, INT32_MAX))};
-      return validate(workspace, label, ceil_div(n, BlockIsWithinLimits::size), block, fault);
+                                      static_cast<int>(min<i64>(limits.most, INT32_MAX)),
+                                      static_cast<int>(max<i64>(limits.least, INT32_MIN)), limits.ascending};
+      return validate(workspace, label, ceil_div(n, BlockIsWithinLimits::size), block, fault,
+                      BlockIsWithinLimits::least_blocks);
     }
   }
   return validate(workspace, label, n, IsWithinLimits{integers, limits}, fault);

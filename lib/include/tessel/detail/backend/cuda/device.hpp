@@ -45,7 +45,8 @@ struct DeviceTraits<Gpu> {
 /// What a team may have if its kernel asks.
 inline int most_scratch_bytes(const Gpu& exec) {
   const cudaDeviceProp& gpu = exec.cuda_device_prop();
-  return static_cast<int>(min(gpu.sharedMemPerBlockOptin, gpu.sharedMemPerMultiprocessor - gpu.reservedSharedMemPerBlock));
+  return static_cast<int>(
+      min(gpu.sharedMemPerBlockOptin, gpu.sharedMemPerMultiprocessor - gpu.reservedSharedMemPerBlock));
 }
 
 /// A function that needs more than the usual scratch is allowed all, so that no host thread lowers another's limit.
@@ -75,7 +76,8 @@ inline bool try_cooperative_launch(const Gpu& exec, const char* label, const voi
     return false;
   }
   require_launched(label, prepare_launch(exec, function, scratch_bytes));
-  const cudaError_t status = cudaLaunchCooperativeKernel(function, teams, shape, arguments, scratch_bytes, exec.cuda_stream());
+  const cudaError_t status =
+      cudaLaunchCooperativeKernel(function, teams, shape, arguments, scratch_bytes, exec.cuda_stream());
   if (status == cudaErrorCooperativeLaunchTooLarge || status == cudaErrorNotSupported) {
     static_cast<void>(cudaGetLastError());  // or Kokkos would report it
     return false;

@@ -100,7 +100,8 @@ void gpu_histogram(Workspace<Exec>& workspace, const HistogramJob<Sample, Rule>&
   if (!start_counts(workspace, job.counts, job.accumulate, job.n)) {
     return;
   }
-  if (const i64 slots = InScratch::slots(job.rule); slots <= most_scratch_words(exec) && is_worth_scratch(slots, job.n)) {
+  if (const i64 slots = InScratch::slots(job.rule);
+      slots <= most_scratch_words(exec) && is_worth_scratch(slots, job.n)) {
     const i64 teams = max(counting_teams(exec, job.n, slots, Packet<Sample>::size), teams_for_32_bit_counts(job.n));
     const int copies = copies_for(slots, job.n / teams);
     launch_roomy(exec, "tessel::histogram::count", teams, InScratch{job, copies}, slots * copies);
@@ -117,7 +118,8 @@ template <class Exec, class Sample, class Rule>
 void gpu_channel_histogram(Workspace<Exec>& workspace, const HistogramJob<Sample, Rule>& job, int channels) {
   using Kernel = CountChannels<Sample, Rule>;
   if (start_counts(workspace, job.counts, job.accumulate, job.n)) {
-    const i64 teams = max(counting_teams(workspace.exec(), job.n, 0, Kernel::packet), teams_for_32_bit_counts(job.n) + channels);
+    const i64 teams =
+        max(counting_teams(workspace.exec(), job.n, 0, Kernel::packet), teams_for_32_bit_counts(job.n) + channels);
     launch_gpu(workspace.exec(), "tessel::histogram::count_channels", teams / channels * channels,
                Kernel{job, channels});
   }
@@ -133,7 +135,8 @@ bool gpu_edge_histogram(Workspace<Exec>& workspace, const HistogramJob<Sample, E
     return false;
   }
   if (start_counts(workspace, job.counts, job.accumulate, job.n)) {
-    const i64 teams = max(counting_teams(exec, job.n, least_words, Packet<Sample>::size), teams_for_32_bit_counts(job.n));
+    const i64 teams =
+        max(counting_teams(exec, job.n, least_words, Packet<Sample>::size), teams_for_32_bit_counts(job.n));
     const int copies = copies_for(least_words, job.n / teams, tuning::max_edge_copies);
     const CountByEdges<Sample> kernel{job, copies, static_cast<int>(padded)};
     launch_roomy(exec, "tessel::histogram::count_edges", teams, kernel, kernel.words());
@@ -146,7 +149,8 @@ void launch_weighing(const Exec& exec, AddWeights kernel) {
   const WeightedJob& job = kernel.job;
   const i64 rounded = kernel.state != nullptr ? job.sums.size : 0;
   const i64 teams = max(counting_teams(exec, job.points.n), counting_teams(exec, rounded, 0, 1));
-  kernel.layout = WindowLayout::for_sums(job.sums.size, max<i64>(1, job.points.n / teams) * job.columns, most_scratch_words(exec));
+  kernel.layout =
+      WindowLayout::for_sums(job.sums.size, max<i64>(1, job.points.n / teams) * job.columns, most_scratch_words(exec));
   const i64 windows = kernel.layout.cached ? 0 : job.sums.size;
   kernel.chunk_rows =
       chunk_rows_for(job.points.n, teams, max<i64>(tuning::chunk_rows, windows * tuning::least_rows_per_window));

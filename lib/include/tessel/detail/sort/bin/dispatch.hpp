@@ -30,7 +30,8 @@ class Binning {
 
   void run(const permute::Slabs& slabs) const {
     if constexpr (is_gpu<Exec>) {
-      const bool is_few = keys_.n <= BinInOneTeam<Bits>::Sort::capacity && keys_.cells <= tuning::most_cells_in_one_team;
+      const bool is_few =
+          keys_.n <= BinInOneTeam<Bits>::Sort::capacity && keys_.cells <= tuning::most_cells_in_one_team;
       is_few ? run_in_one_team(slabs) : run_on_gpu(slabs);
     } else {
       CpuTeamsOn<Exec> teams(workspace_);

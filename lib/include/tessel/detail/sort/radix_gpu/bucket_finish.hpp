@@ -138,7 +138,8 @@ struct FinishBuckets {
     return true;
   }
 
-  /// Makes words of the keys, and stages them by bin, between words that stay first and last. Returns the most in a bin.
+  /// Makes words of the keys, and stages them by bin, between words that stay first and last. Returns the most in a
+  /// bin.
   template <class Team>
   TESSEL_FUNCTION int put_in_bins(const Team& team, Scratch& scratch, u32 (&words)[items], int count, u32 least,
                                   int bin_shift) const {
@@ -233,7 +234,8 @@ struct FinishBuckets {
     TESSEL_UNROLL
     for (int part = 0; part < parts; ++part) {
       team.barrier();  // what scratch held has been read
-      each(team, count, [&](int item, int place, bool /*is_row*/) { scratch.words[place] = static_cast<u32>(values[item]); });
+      each(team, count,
+           [&](int item, int place, bool /*is_row*/) { scratch.words[place] = static_cast<u32>(values[item]); });
       team.barrier();  // all values are staged before any is taken
       each(team, count, [&](int item, int /*place*/, bool /*is_row*/) {
         const u64 half = scratch.words[words[item] & ((1U << place_bits) - 1)];

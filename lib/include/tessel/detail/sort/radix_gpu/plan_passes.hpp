@@ -120,7 +120,8 @@ struct PlanPasses {
       const float share = static_cast<float>(count) / static_cast<float>(job.n);
       if constexpr (Job::may_leave_ties) {
         add_relaxed(&scratch.tie_chance[digit], static_cast<u32>(share * share * certain));
-      } else if (const u32 most = team.template reduce_max<threads>(static_cast<u32>(share * certain)); team.lane() == 0) {
+      } else if (const u32 most = team.template reduce_max<threads>(static_cast<u32>(share * certain));
+                 team.lane() == 0) {
         max_relaxed(&scratch.fullest[digit], most);
       }
     }
@@ -168,8 +169,8 @@ struct PlanPasses {
     return 0;
   }
 
-  /// How many of the largest buckets that the counts imply FinishBuckets holds; or 0 if the probe gainsays them, or finds
-  /// that many keys are nearly equal.
+  /// How many of the largest buckets that the counts imply FinishBuckets holds; or 0 if the probe gainsays them, or
+  /// finds that many keys are nearly equal.
   TESSEL_FUNCTION u32 buckets_in_a_range(const Scratch& scratch) const {
     constexpr float capacity = tuning::bucket_threads * tuning::bucket_items;
     const float fullest = static_cast<float>(job.n) * (static_cast<float>(scratch.fullest[3]) / certain) *
@@ -196,7 +197,8 @@ struct PlanPasses {
         if (job.argsort && pass == passes - 1 && tie_bits == 0) {
           out.keys = {};
         }
-        plan.descriptors[pass++] = {digit, in, out, static_cast<float>(scratch.fullest[digit]) > tuning::skewed_share * certain};
+        plan.descriptors[pass++] = {digit, in, out,
+                                    static_cast<float>(scratch.fullest[digit]) > tuning::skewed_share * certain};
         in = out;
       }
     }
@@ -207,7 +209,8 @@ struct PlanPasses {
     plan.ranges_to_merge = 0;
     plan.buffer = buffer;
     plan.tie_bits = tie_bits;
-    const i64 ranges = range_buckets > 0 ? ceil_div(SpreadProbe::buckets, range_buckets) : ceil_div(job.n, Job::range_rows);
+    const i64 ranges =
+        range_buckets > 0 ? ceil_div(SpreadProbe::buckets, range_buckets) : ceil_div(job.n, Job::range_rows);
     plan.ranges = tie_bits == 0 ? 0 : static_cast<u32>(ranges);
     plan.range_buckets = range_buckets;
   }

@@ -7,10 +7,10 @@
 //   4. tie_fixup.hpp        Orders keys that tie on the sorted digits, or copies back from the alternate buffer.
 //      bucket_finish.hpp    The same for 32-bit integers, which tie in whole buckets.
 //
-// Where it departs from the paper: a digit on which all keys agree gets no pass; keys of 32 or 64 bits may be sorted by their
-// leading digits alone, which is why there is a step 4; and rows that fit one team's registers take single_team.hpp.
-// The plan is made on the device, so the host never waits. It queues every kernel that could be needed, and those that
-// the plan leaves out return at once.
+// Where it departs from the paper: a digit on which all keys agree gets no pass; keys of 32 or 64 bits may be sorted by
+// their leading digits alone, which is why there is a step 4; and rows that fit one team's registers take
+// single_team.hpp. The plan is made on the device, so the host never waits. It queues every kernel that could be
+// needed, and those that the plan leaves out return at once.
 #pragma once
 
 #include <tessel/detail/backend/launch_roomy.hpp>
@@ -90,22 +90,24 @@ class GpuRadixSort {
     if constexpr (Job::may_skip_digits) {
       using FixUp = std::conditional_t<Job::may_leave_ties, FixUpTies<Order, Value>, FinishBuckets<Order, Value>>;
       RowRange* const ranges_to_merge = ranges_ + most_ranges_;
-      launch_gpu_over(exec_, "tessel::sort::tie_fixup", most_ranges_,
-                      FixUp{job_, ranges_, ranges_to_merge});
+      launch_gpu_over(exec_, "tessel::sort::tie_fixup", most_ranges_, FixUp{job_, ranges_, ranges_to_merge});
       launch_gpu_over(
           exec_, "tessel::sort::finish", most_ranges_,
           SortRanges<Order, Value>{job_.order, job_.buffers, ranges_to_merge, &job_.plan->ranges_to_merge, 0});
     }
   }
 
+  /// In the device's memory.
+  [[nodiscard]] const RadixPlan<Key, Value>* plan() const { return job_.plan; }
+
  private:
   void make_plan() const {
     const Strided<const Key> keys = job_.input.keys.read_only();
     launch_gpu(exec_, "tessel::sort::check_order", presort_check_teams_,
                FindDisorder<Order>{job_.order, keys, job_.n, disorder_, totals_, counter_words_});
-    launch_gpu(
-        exec_, "tessel::sort::count", max(presort_check_teams_, teams_for_32_bit_counts(job_.n)),
-        DigitHistogram<Order>{job_.order, keys, job_.n, totals_, disorder_, static_cast<int>(presort_check_teams_), probe_});
+    launch_gpu(exec_, "tessel::sort::count", max(presort_check_teams_, teams_for_32_bit_counts(job_.n)),
+               DigitHistogram<Order>{job_.order, keys, job_.n, totals_, disorder_,
+                                     static_cast<int>(presort_check_teams_), probe_});
     launch_gpu(exec_, "tessel::sort::plan", digits + 1,
                PlanPasses<Order, Value>{job_, totals_, starts_, most_ranges_ > 0, probe_});
   }
@@ -117,8 +119,14 @@ class GpuRadixSort {
       }
       const i64 first = launch * launch_rows_;
       const i64 rows = min(launch_rows_, job_.n - first);
-      const Pass kernel{job_.order, &job_.plan->descriptors[pass], pass, first, static_cast<u32>(rows),
-                      starts_ + launch * digits * radix, tickets_ + launch * digits + pass, table_};
+      const Pass kernel{job_.order,
+                        &job_.plan->descriptors[pass],
+                        pass,
+                        first,
+                        static_cast<u32>(rows),
+                        starts_ + launch * digits * radix,
+                        tickets_ + launch * digits + pass,
+                        table_};
       if constexpr (Size == tuning::Tiles::roomy_tiles) {
         launch_roomy(exec_, "tessel::sort::onesweep", ceil_div(rows, Pass::tile_size), kernel);
       } else {

@@ -14,8 +14,8 @@ struct SpreadProbe {
   static constexpr int buckets = 1 << 16;
   /// None if the sort may not leave digits out.
   i64 samples = 0;
-  /// The pairs that met in a bucket and in a narrow cell; each bucket's samples; and the last cell that was seen in each
-  /// slot. All start as zeros.
+  /// The pairs that met in a bucket and in a narrow cell; each bucket's samples; and the last cell that was seen in
+  /// each slot. All start as zeros.
   u32* words = nullptr;
 
   /// In whole warps.
