@@ -64,23 +64,26 @@ inline void sort_64_bit_keys(const Reference& exec, Outputs& out) {
   out.add("keys", keys);
 }
 
-/// One team takes three ranges of buckets, as two passes leave them. Ten keys of each are equal.
+/// One team takes three ranges of buckets, as two passes leave them. Ten keys of each are equal, and of the
+/// second too many, so it is left for a merge.
 inline void finish_buckets(const Reference& exec, Outputs& out) {
   using KeyOrder = detail::sort::OrderOf<std::uint32_t>;
   const auto keys = drawn<std::uint32_t*>(1 << 16, 6000);
   const auto values = drawn<std::uint64_t*>(~std::uint64_t{0}, 6000);
-  const detail::sort::RowRange ranges[] = {{0, 2000}, {2000, 4000}, {4000, 6000}};
+  using detail::sort::RowRange;
+  const RowRange ranges[] = {RowRange::of(0, 2000, 0), RowRange::of(2000, 2000, 0), RowRange::of(4000, 2000, 0)};
   for (std::uint32_t i = 0; i < 6000; ++i) {
-    keys(i) = i / 2000 << 16 | (i % 200 == 0 ? 7 : keys(i));
+    keys(i) = i / 2000 << 16 | (i % (i / 2000 == 1 ? 10 : 200) == 0 ? 7 : keys(i));
   }
   detail::sort::RadixPlan<detail::u32, detail::u64> plan{};
+  RowRange left{};
   plan.ranges = 3;
   plan.range_buckets = 1;
   const detail::sort::Rows<detail::u32, detail::u64> rows{detail::strided<detail::u32>(keys),
                                                           detail::strided<detail::u64>(values)};
   detail::launch_gpu(exec, "buckets", 1,
                      detail::sort::FinishBuckets<KeyOrder, detail::u64>{
-                         {KeyOrder::of<std::uint32_t>(false), 6000, rows, {rows, {}}, false, &plan}, ranges, nullptr});
+                         {KeyOrder::of<std::uint32_t>(false), 6000, rows, {rows, {}}, false, &plan}, ranges, &left});
   out.add("keys", keys);
   out.add("values", values);
 }
@@ -121,6 +124,18 @@ inline void rearrange(const Reference& exec, Outputs& out) {
   bin_offsets(exec, cells, starts);
   out.add("rows", rows);
   out.add("starts", starts);
+}
+
+/// The team finds the bad index itself, and none of its threads may write.
+inline void gather_with_a_bad_index(const Reference& exec, Outputs& out) {
+  const auto indices = drawn<int*>(50, 1000);
+  const auto destination = drawn<int*>(9, 1000);
+  indices(170) = 50;
+  try {
+    gather(exec, indices, drawn<int*>(1000, 50), destination);
+  } catch (const std::runtime_error&) {
+    out.add("destination", destination);
+  }
 }
 
 template <int Bins>
@@ -209,6 +224,7 @@ inline void draw_tiles(const Reference& exec, Outputs& out) {
 inline std::vector<Workload> every_workload() {
   std::vector<Workload> all{{"small sort", sort_few},
                             {"permute", rearrange},
+                            {"a bad index", gather_with_a_bad_index},
                             {"sort", sort_keys},
                             {"64-bit sort", sort_64_bit_keys},
                             {"buckets", finish_buckets},

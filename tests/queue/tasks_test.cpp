@@ -101,7 +101,11 @@ TYPED_TEST(Tasks, AWarmCallIsOneLaunchAndKeepsNothing) {
   forest.grow(context, {0, 32});
   const Events events = events_of([&] { forest.grow(context, {0, 32}); });
   context.wait();
-  EXPECT_EQ(events.kernels, (std::vector<std::string>{"tessel::queue::clear", "forest"}));
+  std::vector<std::string> kernels{"forest"};
+  if (!detail::has_own_memory<TypeParam>) {  // a device clears its memory with no kernel
+    kernels.insert(kernels.begin(), "tessel::queue::clear");
+  }
+  EXPECT_EQ(events.kernels, kernels);
   EXPECT_EQ(events.allocations, std::vector<std::string>{});
   EXPECT_EQ(events.fences, std::vector<std::string>{});
   EXPECT_TRUE(forest.has_grown(2));

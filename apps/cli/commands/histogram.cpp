@@ -6,6 +6,8 @@
 #include <iostream>
 #include <limits>
 #include <tessel/bins.hpp>
+#include <tessel/detail/histogram/exact_table.hpp>
+#include <tessel/detail/histogram/tuning.hpp>
 
 #include "cli/commands/commands.hpp"
 #include "cli/commands/verify.hpp"
@@ -92,9 +94,12 @@ Binning choose_bins(const std::string& path, const Elements& samples, std::size_
 double upper_edge(const Binning& binning) { return binning.whole ? binning.high + 1 : binning.high; }
 
 /// The space and the host each hold the heights. An exact sum is the space's alone, and the edges are the host's.
-double bytes_a_bin(const Common& common, const HistogramFlags& flags) {
+double bytes_a_bin(const Common& common, const HistogramFlags& flags, const std::vector<double>& weights = {}) {
   constexpr double number = 8;
-  constexpr double exact_sum = 352;
+  detail::histogram::WeightRange range;
+  std::for_each(weights.begin(), weights.end(), [&](double weight) { range.widen(weight); });
+  const double exact_sum = number * std::max(detail::histogram::tuning::least_sum_words,
+                                             detail::histogram::LimbSpan::holding(range, 0).words());
   const double while_binning = (common.verify ? 3 : 2) * number + (flags.weights.empty() ? 0 : 1.15 * exact_sum);
   return std::max(while_binning, flags.edges ? (has_ending(common.output, ".npy") ? 6 : 3) * number : 0);
 }
@@ -207,7 +212,7 @@ int run_histogram(const Common& common, const HistogramFlags& flags) {
   const bool weighted = !flags.weights.empty();
   const std::vector<double> weights = weighted ? weights_for(samples, common, flags) : std::vector<double>();
   check_memory(name, "the histogram",
-               static_cast<double>(binning.count) * bytes_a_bin(common, flags) +
+               static_cast<double>(binning.count) * bytes_a_bin(common, flags, weights) +
                    static_cast<double>(size_of(samples)) * bytes_a_sample(samples, binning, weighted));
   auto heights = verified(common, [&](const std::string& space) -> Elements {
     if (weighted) {

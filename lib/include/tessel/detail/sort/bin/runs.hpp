@@ -145,7 +145,7 @@ struct EncodeRuns {
       }
     }
     if (team.rank() < digits) {
-      plan->descriptors[team.rank()] = {team.rank(), buffers[team.rank()], buffers[team.rank() + 1]};
+      plan->descriptors[team.rank()] = {team.rank(), 0, buffers[team.rank()], buffers[team.rank() + 1]};
     } else if (team.rank() == threads - 1) {
       const bool far = plan->far_rows > keys.n / tuning::far_rows_fraction;
       plan->bad_or_far = plan->bad != 0 || far ? 1 : 0;

@@ -26,10 +26,11 @@ template <class Key, class Value>
 struct PassDescriptor {
   /// The digit to sort by, or -1 if the pass is not needed.
   int digit;
+  /// A whole word, so that a copy reads no padding.
+  int is_skewed;
   /// Null input values stand for the rows' positions. Null output keys are not written.
   Rows<Key, Value> in;
   Rows<Key, Value> out;
-  bool is_skewed = false;
 };
 
 /// A team holds a tile in registers. Warp w has the w-th part of it, with consecutive keys in consecutive lanes, so
@@ -101,7 +102,7 @@ struct OnesweepPass {
 
     Key keys[items];
     load(team, scratch.descriptor.in.keys.from(tile_first).read_only(), valid, order.last_key(), keys);
-    if (Size == tuning::Tiles::roomy_tiles && scratch.descriptor.is_skewed) {
+    if (Size == tuning::Tiles::roomy_tiles && scratch.descriptor.is_skewed != 0) {
       prefetch(team, scratch.descriptor.in.keys.read_only(), tile_first + tuning::skewed_tiles_ahead * tile_size,
                tile_size, first + count);
     }

@@ -197,13 +197,13 @@ struct PlanPasses {
         if (job.argsort && pass == passes - 1 && tie_bits == 0) {
           out.keys = {};
         }
-        plan.descriptors[pass++] = {digit, in, out,
-                                    static_cast<float>(scratch.fullest[digit]) > tuning::skewed_share * certain};
+        const bool is_skewed = static_cast<float>(scratch.fullest[digit]) > tuning::skewed_share * certain;
+        plan.descriptors[pass++] = {digit, is_skewed ? 1 : 0, in, out};
         in = out;
       }
     }
     for (; pass < digits; ++pass) {
-      plan.descriptors[pass] = {-1, {}, {}};
+      plan.descriptors[pass] = {-1, 0, {}, {}};
     }
     plan.passes = passes;
     plan.ranges_to_merge = 0;
