@@ -25,7 +25,9 @@ struct SmallSystems {
   Rows diagonal{"diagonal", count, n};
   Rows upper{"upper", count, n};
   Rows b{"b", count, n};
-  Rows work{"work", count, static_cast<std::size_t>(tridiagonal_workspace<double>(n))};
+  /// Each system's row is contiguous, as a workspace must be.
+  Kokkos::View<double**, Kokkos::LayoutRight, Exec> work{"work", count,
+                                                         static_cast<std::size_t>(tridiagonal_workspace<double>(n))};
   Kokkos::View<int**, Exec> pivots{"pivots", count, n};
   Kokkos::View<int*, Exec> status{"status", count};
 

@@ -58,8 +58,6 @@ struct AllLimbs {
   static constexpr int count = 43;
   u64* words;
 
-  // NOLINTNEXTLINE(google-explicit-constructor,hicpp-explicit-conversions): a whole sum is made from its words
-  TESSEL_FUNCTION AllLimbs(u64* own_words) : words(own_words) {}
   TESSEL_FUNCTION u64& operator[](int i) const { return words[i]; }
 };
 
@@ -88,6 +86,7 @@ class ExactSum {
   /// Of a whole sum.
   static constexpr int words = AllLimbs::count + 1;
 
+  TESSEL_FUNCTION explicit ExactSum(u64* whole_sum) : words_{whole_sum} {}
   TESSEL_FUNCTION explicit ExactSum(Limbs limbs) : words_(limbs) {}
 
   TESSEL_FUNCTION u64* limb(i64 index) const { return &words_[static_cast<int>(index)]; }

@@ -94,7 +94,8 @@ void gpu_for_each(const Exec& exec, const char* label, i64 n, const Zero<Word>& 
   if constexpr (has_own_memory<Exec>) {
     if (zero.elements.stride == 1 && n > 0) {
       using Ints = Kokkos::View<int*, Kokkos::Device<Exec, typename Exec::memory_space>>;
-      Kokkos::deep_copy(exec, Ints(reinterpret_cast<int*>(zero.elements.data), n * (sizeof(Word) / sizeof(int))), 0);
+      const std::size_t bytes = n * sizeof(Word);
+      Kokkos::deep_copy(exec, Ints(reinterpret_cast<int*>(zero.elements.data), bytes / sizeof(int)), 0);
       return;
     }
   }
