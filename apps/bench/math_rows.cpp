@@ -10,6 +10,12 @@ namespace tessel::bench {
 
 enum class Function { log, exp, sincos, pow, atan2, cbrt, log10, log1p, expm1, tanh, erf };
 
+template <class Real>
+KOKKOS_FUNCTION Real sine_plus_cosine(Real x) {
+  const auto both = tessel::sincos(x);
+  return both.sin + both.cos;
+}
+
 /// The platform's functions are the C library's on the host, and CUDA's or HIP's on a GPU. Kokkos's call the same.
 template <Function F, bool Portable, class Real>
 KOKKOS_FUNCTION Real function_of(Real fraction) {
@@ -22,12 +28,7 @@ KOKKOS_FUNCTION Real function_of(Real fraction) {
     case Function::exp:
       return Portable ? tessel::exp(x) : std::exp(x);
     case Function::sincos:
-      if constexpr (Portable) {
-        const auto both = tessel::sincos(x);
-        return both.sin + both.cos;
-      } else {
-        return std::sin(x) + std::cos(x);
-      }
+      return Portable ? sine_plus_cosine(x) : std::sin(x) + std::cos(x);
     case Function::pow:
       return Portable ? tessel::pow(x, y) : std::pow(x, y);
     case Function::atan2:

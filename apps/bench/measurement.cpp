@@ -9,8 +9,7 @@
 namespace tessel::bench {
 namespace {
 
-/// The least ratio of any row, and of one that is little but launches.
-constexpr double floor_ratio = 0.9;
+/// The least ratio of a row that is little but launches.
 constexpr double brief_floor_ratio = 0.8;
 constexpr double brief_ms = 0.05;
 /// A row keeps a higher target down to this scale.

@@ -10,6 +10,9 @@
 
 namespace tessel::bench {
 
+/// The least ratio of a row that has no target of its own.
+inline constexpr double floor_ratio = 0.9;
+
 /// A part of a run.
 struct Stage {
   std::string name;

@@ -288,13 +288,12 @@ void add_small_systems_rows(Plan& plan) {
     const std::size_t size = count * 16 * 16;
     const std::string of = ", " + Plan::describe(count) + " systems of 16";
     for (const bool teams : {false, true}) {
-      const std::string by = teams ? "team::" : "thread::";
-      rows.template add<OwnKernelWork<Exec, Solver::dense_in_two>>(by + "lu_factor and lu_solve" + of, size, count,
-                                                                   teams);
-      rows.template add<OwnKernelWork<Exec, Solver::band>>(by + "banded_factor_and_solve" + of, size, count, teams);
-      rows.template add<OwnKernelWork<Exec, Solver::band_in_two>>(by + "banded_factor and banded_solve" + of, size,
-                                                                  count, teams);
-      rows.template add<OwnKernelWork<Exec, Solver::tridiagonal>>(by + "tridiagonal_solve" + of, size, count, teams);
+      const auto name = [&](const char* calls) { return std::string(teams ? "team::" : "thread::") + calls + of; };
+      rows.template add<OwnKernelWork<Exec, Solver::dense_in_two>>(name("lu_factor and lu_solve"), size, count, teams);
+      rows.template add<OwnKernelWork<Exec, Solver::band>>(name("banded_factor_and_solve"), size, count, teams);
+      rows.template add<OwnKernelWork<Exec, Solver::band_in_two>>(name("banded_factor and banded_solve"), size, count,
+                                                                  teams);
+      rows.template add<OwnKernelWork<Exec, Solver::tridiagonal>>(name("tridiagonal_solve"), size, count, teams);
     }
     rows.template add<OneOrTwoCallsWork<Exec>>("solve" + of, size, count, false);
     rows.template add<OneOrTwoCallsWork<Exec>>("tridiagonal_factor and a solve" + of, size, count, true);

@@ -23,9 +23,6 @@ std::string plural() {
   return std::string(detail::is_real<T> ? "" : "complex ") + (sizeof(RealOf<T>) == 4 ? "floats" : "doubles");
 }
 
-/// The least ratio of a row that has no target of its own.
-inline constexpr double floor_ratio = 0.9;
-
 /// `columns` is column-major matrices, one after another. Most baselines take no others.
 enum class Order { columns, layout_left, layout_right };
 

@@ -58,10 +58,12 @@ struct FinishBuckets {
     optimisation_barrier(left);  // or every test is kept from one call to the next
     TESSEL_UNROLL
     for (int item = 0; item < items; ++item) {
-      if (item * threads >= left) {
+      if (unrolls_despite_break && item * threads >= left) {
         break;
       }
-      visit(item, team.rank() + item * threads, item * threads < left - team.lane());
+      if (unrolls_despite_break || item * threads < left) {
+        visit(item, team.rank() + item * threads, item * threads < left - team.lane());
+      }
     }
   }
 
