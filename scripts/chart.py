@@ -45,7 +45,7 @@ def share_along(value: float, axis: range) -> float:
 
 
 def x_of(size: float) -> int:
-    return round(LEFT + (WIDTH - LEFT - 15) * share_along(math.log10(size), DECADES))
+    return round(LEFT + (WIDTH - LEFT - 22) * share_along(math.log10(size), DECADES))
 
 
 def y_of(ratio: float) -> int:
@@ -76,7 +76,8 @@ def draw_curve(rows: list[Row], colour: str) -> list[str]:
                 for group in groups]
 
     return [f'<polygon points="{" ".join(points(min) + points(max)[::-1])}" fill="{colour}" opacity="0.18"/>',
-            f'<polyline points="{" ".join(points(geometric_mean))}" stroke="{colour}" stroke-width="2" fill="none"/>']
+            f'<polyline points="{" ".join(points(geometric_mean))}" stroke="{colour}" stroke-width="2" fill="none"/>',
+            *(f'<circle transform="translate({point})" r="2.5" fill="{colour}"/>' for point in points(geometric_mean))]
 
 
 def draw(results: Results) -> str:

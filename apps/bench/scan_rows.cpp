@@ -35,10 +35,11 @@ class ScanWork {
     const auto out = out_;
     Kokkos::parallel_scan(
         "scan", Range<Exec>(0, in.size()), KOKKOS_LAMBDA(std::int64_t i, T & sum, bool is_final) {
-          if (is_final) {
-            out(i) = Inclusive ? sum + in(i) : sum;
-          }
+          const T before = sum;
           sum += in(i);
+          if (is_final) {
+            out(i) = Inclusive ? sum : before;
+          }
         });
   }
 
