@@ -67,6 +67,28 @@ TEST(MathOnHost, ErrorsAreBelowOneUlp) {
   check_accuracy<double>();
 }
 
+/// Counts the floats from 1/2 to 8,192 whose quick reduction gives other bits than the full one.
+template <class Exec>
+std::int64_t differing_angles(const Exec& exec, std::int64_t step) {
+  std::int64_t count = 0;
+  Kokkos::parallel_reduce(
+      "angles", Kokkos::RangePolicy<Exec>(exec, 0, (14 << 23) / step),
+      KOKKOS_LAMBDA(std::int64_t i, std::int64_t & differing) {
+        using namespace detail;
+        const auto x = bit_cast<float>(bit_cast<u32>(0.5F) + static_cast<u32>(i * step));
+        const auto full = math::sincos_of(x <= 0.785F ? math::ReducedAngle<float>{0, x, 0} : math::reduced_angle(x));
+        differing += bit_cast<u64>(tessel::sincos(x)) != bit_cast<u64>(full) ? 1 : 0;
+      },
+      count);
+  return count;
+}
+
+TESSEL_SUITE(StressMath);
+
+TYPED_TEST(StressMath, EveryModerateAngleHasTheBitsOfTheFullReduction) {
+  EXPECT_EQ(differing_angles(this->exec(), small_inputs<TypeParam>() ? 1001 : 1), 0);
+}
+
 TESSEL_SUITE(Math);
 
 TYPED_TEST(Math, HasTheSameBitsEverywhere) {
@@ -82,6 +104,10 @@ testing::AssertionResult special_values_hold(const Exec& exec) {
   return same_bits(functions_on(exec, std::vector<Real>{0, minus_zero, inf, -inf, nan}),
                    {-inf, 1, 0, 1, -inf, 1, minus_zero, 1, inf, inf, nan, nan, nan, 0, nan, nan, nan, nan, nan, nan},
                    Nans::all_equal);
+}
+
+TYPED_TEST(Math, ModerateAnglesHaveTheBitsOfTheFullReduction) {
+  EXPECT_EQ(differing_angles(this->exec(), small_inputs<TypeParam>() ? 10007 : 101), 0);
 }
 
 TYPED_TEST(Math, SpecialValues) {

@@ -52,18 +52,21 @@ template <class Real>
 TESSEL_FUNCTION Real portable_log(Real x) {
   using Format = RealFormat<Real>;
   const BitsOf<Real> bits = magnitude_bits(x);
-  if (bits == 0) {
-    return -infinite<Real>();
+  int scale = 0;
+  if (__builtin_expect(has_minus_sign(x) || !is_finite(x) || bits < Format::implied_bit, 0)) {
+    if (bits == 0) {
+      return -infinite<Real>();
+    }
+    if (is_nan(x) || has_minus_sign(x)) {
+      return not_a_number<Real>();
+    }
+    if (!is_finite(x)) {
+      return x;
+    }
+    x = static_cast<Real>(static_cast<std::make_signed_t<BitsOf<Real>>>(bits));
+    scale = 1 - Format::bias - Format::fraction_bits;
   }
-  if (is_nan(x) || has_minus_sign(x)) {
-    return not_a_number<Real>();
-  }
-  if (!is_finite(x)) {
-    return x;
-  }
-  const bool subnormal = bits < Format::implied_bit;
-  return log_of_normal(subnormal ? static_cast<Real>(static_cast<std::make_signed_t<BitsOf<Real>>>(bits)) : x,
-                       subnormal ? 1 - Format::bias - Format::fraction_bits : 0);
+  return log_of_normal(x, scale);
 }
 
 /// x * 2^k, rounded once, for x near 1 and a k that may be out of range.
@@ -79,18 +82,13 @@ TESSEL_FUNCTION Real times_power_of_two(Rounded<Real> x, int k) {
   return (x * power_of_two<Real>(k / 2) * power_of_two<Real>(k - k / 2)).value;
 }
 
+/// e^x / 2^k, for an x of at most 800.
 template <class Real>
-TESSEL_FUNCTION Real portable_exp(Real x) {
+TESSEL_FUNCTION Rounded<Real> scaled_exp(Real x, int& k) {
   using Number = Rounded<Real>;
-  if (is_nan(x)) {
-    return not_a_number<Real>();
-  }
-  constexpr Real limit = sizeof(Real) == 4 ? 110 : 800;  // the result overflows or vanishes before this
-  x = min(max(x, -limit), limit);
-
   // x = k log 2 + r, with |r| at most half of log 2.
   const Number turns = Number(x) * static_cast<Real>(1.4426950408889634);
-  const auto k = static_cast<int>((turns + (x < 0 ? Real{-0.5} : Real{0.5})).value);
+  k = static_cast<int>((turns + negated_if(has_minus_sign(x), Real{0.5})).value);
   const Number head = x - Number(static_cast<Real>(k)) * LogOfTwo<Real>::head;
   const Number tail = Number(static_cast<Real>(k)) * LogOfTwo<Real>::tail;
   const Number r = head - tail;
@@ -99,7 +97,23 @@ TESSEL_FUNCTION Real portable_exp(Real x) {
   const Number rest = r * r * sum_series<ExpSeries, terms>(r);
   const Number sum = 1 + head;
   const Number lost = (1 - sum) + head;  // exact
-  return times_power_of_two(sum + (lost + (rest - tail)), k);
+  return sum + (lost + (rest - tail));
+}
+
+template <class Real>
+TESSEL_FUNCTION Real portable_exp(Real x) {
+  constexpr Real normal_limit = sizeof(Real) == 4 ? 80 : 700;  // the result is a normal number up to this,
+  constexpr Real limit = sizeof(Real) == 4 ? 110 : 800;        // and overflows or vanishes before this
+  int k = 0;
+  if (__builtin_expect(magnitude_bits(x) < magnitude_bits(normal_limit), 1)) {
+    const Rounded<Real> near_one = scaled_exp(x, k);
+    return (near_one * power_of_two<Real>(k)).value;
+  }
+  if (is_nan(x)) {
+    return not_a_number<Real>();
+  }
+  const Rounded<Real> near_one = scaled_exp(min(max(x, -limit), limit), k);
+  return times_power_of_two(near_one, k);
 }
 
 }  // namespace tessel::detail::math
