@@ -6,6 +6,8 @@
 #include <tessel/detail/sort/tuning.hpp>
 #include <utility>
 
+#include "backend/fma_target.hpp"
+#include "sort/radix_cpu/few_rows.hpp"
 #include "sort/radix_cpu/msd_partition.hpp"
 #include "sort/radix_cpu/rows.hpp"
 
@@ -29,7 +31,7 @@ class BucketSorter {
     struct {
       Key keys[2][cached_rows];
       Value values[2][has_values<Value> ? cached_rows : 1];
-      u32 cursors[max_bins];
+      u32 cursors[max_passes][max_bins];
     } cached;
     typename MsdPartition<Order, Value>::Scratch split;
   };
@@ -41,7 +43,7 @@ class BucketSorter {
   void sort(const Bucket& bucket) const {  // NOLINT(misc-no-recursion): each level uses up key bits
     if (bucket.size <= tuning::cpu::insertion_rows) {
       buffers_.copy_to_primary(bucket);
-      insertion_sort(buffers_.primary_of(bucket), bucket.size);
+      sort_few_rows(order_, buffers_.primary_of(bucket), bucket.size);
     } else if (bucket.size <= cached_rows) {
       sort_in_scratch(bucket);
     } else {
@@ -50,28 +52,16 @@ class BucketSorter {
   }
 
  private:
-  void insertion_sort(const Table& rows, i64 size) const {
-    for (i64 i = 1; i < size; ++i) {
-      const Row<Key, Value> row = get_row(rows, i);
-      const Key ordinal = order_.ordinal(row.key);
-      i64 place = i;
-      for (; place > 0 && ordinal < order_.ordinal(rows.keys[place - 1]); --place) {
-        set_row(rows, place, get_row(rows, place - 1));
-      }
-      set_row(rows, place, row);
-    }
-  }
-
   void split(const Bucket& bucket) const {  // NOLINT(misc-no-recursion)
     const MsdPartition<Order, Value> partition(order_, buffers_, bucket);
     BinTable table;
-    const Digit digit =
-        partition.find_digit([&](Digit guess) { return partition.count(guess, 0, bucket.size, table); });
-    if (digit.bits == 0) {
+    const auto digit = partition.find_digit(
+        [&](const auto& guess) { return partition.count(guess, 0, bucket.size, table, scratch_.split); });
+    if (digit.bins() == 1) {
       buffers_.copy_to_primary(bucket);
       return;
     }
-    counts_to_starts(&table, 1, digit);
+    counts_to_starts(&table, 1, digit.bins());
     partition.scatter(digit, 0, bucket.size, table, scratch_.split);
     for (int bin = 0; bin < digit.bins(); ++bin) {
       sort(bucket.part(table, bin));
@@ -85,12 +75,52 @@ class BucketSorter {
   void sort_in_scratch(const Bucket& bucket) const {  // NOLINT(misc-no-recursion)
     const auto size = static_cast<int>(bucket.size);
     copy_rows(buffers_.source_of(bucket), cached_table(0), size);
-    const Key* const keys = scratch_.cached.keys[0];
-    const int varying = bit_length(differing_bits(keys, size));
+    if constexpr (Order::invertible) {
+      sort_copy(bucket, order_, range_of(order_, size));
+    } else {
+      // Numbers of one sign are in the order of their bits, or its reverse, which takes fewer steps.
+      const Range bits = range_of(IntegerOrder<Key>{0}, size);
+      constexpr Key sign = FloatFormat<Key>::sign;
+      if ((bits.least ^ bits.most) >= sign || (bits.most & ~sign) > FloatFormat<Key>::infinity) {
+        sort_copy(bucket, order_, range_of(order_, size));
+      } else if ((bits.least ^ order_.flip) < sign) {
+        sort_copy(bucket, IntegerOrder<Key>{0}, bits);
+      } else {
+        sort_copy(bucket, IntegerOrder<Key>{~Key{0}}, {~bits.most, ~bits.least});
+      }
+    }
+  }
+
+  struct Range {
+    Key least;
+    Key most;
+  };
+
+  template <class AnyOrder>
+  [[nodiscard]] Range range_of(const AnyOrder order, int size) const {
+    Range range{};
+    simd::with_widest_vectors([&range, order, size, keys = scratch_.cached.keys[0]] {
+      Key least = order.ordinal(keys[0]);
+      Key most = least;
+      for (int i = 0; i < size; ++i) {
+        least = min(least, order.ordinal(keys[i]));
+        most = max(most, order.ordinal(keys[i]));
+      }
+      range = {least, most};
+    });
+    return range;
+  }
+
+  /// Sorts the bucket's copy in scratch by the leading bits of each key's distance from the least.
+  template <class AnyOrder>
+  void sort_copy(const Bucket& bucket, const AnyOrder order, const Range range) const {  // NOLINT(misc-no-recursion)
+    const auto size = static_cast<int>(bucket.size);
+    const int varying = bit_length(static_cast<Key>(range.most - range.least));
     if (varying == 0) {
       buffers_.copy_to_primary(bucket);
       return;
     }
+    const auto distance = [order, least = range.least](Key key) -> Key { return order.ordinal(key) - least; };
 
     // A table of counts is worth clearing and summing only if it is not much longer than the bucket.
     const int widest = std::min(tuning::cpu::max_digit_bits, bit_length(static_cast<u64>(size)));
@@ -98,67 +128,95 @@ class BucketSorter {
     const int rest = varying - sorted_bits;
     const Digit low{rest, sorted_bits > widest ? sorted_bits / 2 : 0};
     const Digit high{rest + low.bits, sorted_bits - low.bits};
-    int buffer = 0;
+    const int buffer = low.bits > 0 ? 0 : 1;
     if (low.bits > 0) {
-      scatter_in_scratch(buffer++, size, low);
+      find_starts<2>(size, distance, {high, low});
+      scatter_in_scratch(0, size, distance, low, scratch_.cached.cursors[1]);
+    } else {
+      find_starts<1>(size, distance, {high});
     }
-    scatter_in_scratch(buffer++, size, high);
-    copy_rows(cached_table(buffer % 2), buffers_.primary_of(bucket), size,
-              rest > 0 ? Copy::cached : buffers_.final_copy);
+    scatter_in_scratch(1 - buffer, size, distance, high, scratch_.cached.cursors[0]);
+    copy_rows(cached_table(buffer), buffers_.primary_of(bucket), size, rest > 0 ? Copy::cached : buffers_.final_copy);
     if (rest > 0) {
-      sort_ties(bucket, rest);
+      sort_ties(bucket, [distance, rest](Key key) { return distance(key) >> rest; });
     } else {
       simd::finish_streaming();
     }
   }
 
-  Key differing_bits(const Key* keys, int size) const {
-    const Order order = order_;
-    const Key first = order.ordinal(keys[0]);
-    Key differing = 0;
-    for (int i = 0; i < size; ++i) {
-      differing |= order.ordinal(keys[i]) ^ first;
+  /// Leaves where each bin of each digit starts. The first digit is the longest.
+  template <int Passes, class Distance>
+  void find_starts(int size, const Distance distance, const std::array<Digit, Passes> digits) const {
+    const auto cursors = scratch_.cached.cursors;
+    const Key* const keys = scratch_.cached.keys[0];
+    for (int pass = 0; pass < Passes; ++pass) {
+      std::fill_n(cursors[pass], digits[0].bins(), 0);
     }
-    return differing;
+    for_each_read_ahead(
+        size, [=](i64 i) { return distance(keys[i]); },
+        [=](Key own) {
+          for (int pass = 0; pass < Passes; ++pass) {
+            ++cursors[pass][digits[pass].of(own)];
+          }
+        });
+    u32 starts[Passes] = {};
+    for (int bin = 0; bin < digits[0].bins(); ++bin) {
+      for (int pass = 0; pass < Passes; ++pass) {
+        starts[pass] += std::exchange(cursors[pass][bin], starts[pass]);
+      }
+    }
   }
 
-  /// A counting sort by one digit, from one buffer in scratch to the other.
-  void scatter_in_scratch(int buffer, int size, Digit digit) const {
-    const Order order = order_;
+  /// Moves the rows to their bins, from one buffer in scratch to the other.
+  template <class Distance>
+  void scatter_in_scratch(int buffer, int size, const Distance distance, const Digit digit, u32* cursors) const {
     const Table from = cached_table(buffer);
     const Table to = cached_table(1 - buffer);
-    u32* const cursors = scratch_.cached.cursors;
-    std::fill_n(cursors, digit.bins(), 0);
-    for_each_read_ahead(
-        size, [=](i64 i) { return digit.of(order.ordinal(from.keys[i])); }, [=](u32 bin) { ++cursors[bin]; });
-    u32 start = 0;
-    for (int bin = 0; bin < digit.bins(); ++bin) {
-      start += std::exchange(cursors[bin], start);
-    }
     for_each_read_ahead(
         size,
         [=](i64 i) {
           const Row<Key, Value> row = get_row(from, i);
-          return std::pair(row, cursors[digit.of(order.ordinal(row.key))]++);
+          return std::pair(row, cursors[digit.of(distance(row.key))]++);
         },
         [=](const auto& placed) { set_row(to, placed.second, placed.first); });
   }
 
-  /// The bucket is in the primary buffer, and sorted by all but its last `rest` bits. Sorts each run of rows that agree
-  /// on the others.
-  void sort_ties(const Bucket& bucket, int rest) const {  // NOLINT(misc-no-recursion)
-    const Order order = order_;
+  /// The bucket is in the primary buffer, and sorted by leading(key). Sorts each run of rows that agree on that.
+  template <class Leading>
+  void sort_ties(const Bucket& bucket, const Leading leading) const {  // NOLINT(misc-no-recursion)
     const Strided<Key> keys = buffers_.primary_of(bucket).keys;
-    const auto tied = [&](i64 a, i64 b) { return (order.ordinal(keys[a]) ^ order.ordinal(keys[b])) >> rest == 0; };
-    for (i64 end = 1; end < bucket.size; ++end) {
+    for (i64 end = 1; (end = next_tie(keys, end, bucket.size, leading)) < bucket.size;) {
       const i64 begin = end - 1;
-      if (tied(begin, end)) {
-        while (end < bucket.size && tied(begin, end)) {
-          ++end;
-        }
-        sort({bucket.begin + begin, end - begin, /*in_primary=*/true});
+      while (end < bucket.size && leading(keys[end]) == leading(keys[begin])) {
+        ++end;
       }
+      sort({bucket.begin + begin, end - begin, /*in_primary=*/true});
     }
+  }
+
+  /// The first row from `first` on that ties with the one before it, or `size`. Most blocks have none, as vectors show.
+  template <class Leading>
+  static i64 next_tie(const Strided<Key> keys, i64 first, i64 size, const Leading leading) {
+    constexpr int block = 32;
+    if (keys.stride == 1) {
+      simd::with_widest_vectors([&first, size, leading, data = keys.data] {
+        i64 row = first;
+        for (Key ties = 0; row + block <= size; row += block) {
+          TESSEL_VECTOR_LOOP
+          for (int i = 0; i < block; ++i) {
+            ties |= leading(data[row + i]) == leading(data[row + i - 1]) ? 1 : 0;
+          }
+          if (ties != 0) {
+            break;
+          }
+        }
+        first = row;
+      });
+    }
+    while (first < size && leading(keys[first]) != leading(keys[first - 1])) {
+      ++first;
+    }
+    return first;
   }
 
   Order order_;

@@ -6,28 +6,15 @@
 #include <tessel/detail/sort/tuning.hpp>
 #include <utility>
 
+#include "sort/radix_cpu/digits.hpp"
 #include "sort/radix_cpu/rows.hpp"
 
 namespace tessel::detail::sort {
 
-inline int bit_length(u64 x) { return x == 0 ? 0 : 64 - __builtin_clzll(x); }
-
-/// Bits [shift, shift + bits) of a key's ordinal.
-struct Digit {
-  int shift;
-  int bits;
-
-  [[nodiscard]] int bins() const { return 1 << bits; }
-  template <class Key>
-  [[nodiscard]] u32 of(Key ordinal) const {
-    return static_cast<u32>(ordinal >> shift) & ((1U << bits) - 1);
-  }
-};
-
 /// Turns the counts of consecutive shares of a bucket into the row at which each share's part of each bin starts.
-inline void counts_to_starts(BinTable* tables, int shares, Digit digit) {
+inline void counts_to_starts(BinTable* tables, int shares, int bins) {
   i64 start = 0;
-  for (int bin = 0; bin < digit.bins(); ++bin) {
+  for (int bin = 0; bin < bins; ++bin) {
     for (int share = 0; share < shares; ++share) {
       start += std::exchange(tables[share][bin], start);
     }
@@ -44,35 +31,40 @@ class MsdPartition {
   static constexpr int ring = 2 * burst;
 
  public:
+  using Split = std::conditional_t<Order::invertible, Digit, SampledDigit>;
+
   /// Rows wait here until their bin has a burst of them. Written one by one, bins of equal size would evict each
   /// other from the same cache sets. A bin has a ring of two bursts, because rows get their slots a few ahead.
   struct Scratch {
     Key keys[max_bins * ring];
     Value values[has_values<Value> ? max_bins * ring : 1];
     u32 arrived[max_bins];
+    u16 table[Split::table_size];
   };
 
   MsdPartition(Order order, const Buffers<Key, Value>& buffers, const Bucket& bucket)
       : order_(order), from_(buffers.source_of(bucket)), to_(buffers.target_of(bucket)), size_(bucket.size) {}
 
-  /// Finds the digit to split by, which has no bits if all keys tie. `count_all(digit)` must count the whole bucket and
+  /// Finds the digit to split by, which has one bin if all keys tie. `count_all(digit)` must count the whole bucket and
   /// return its differing bits; it is called last with the digit found, and seldom twice.
   template <class CountAll>
-  Digit find_digit(const CountAll& count_all) const {
+  Split find_digit(const CountAll& count_all) const {
     const Key first = order_.ordinal(from_.keys[0]);
     Key sampled = 0;
     for (int i = 1; i <= tuning::cpu::sample_size; ++i) {
       sampled |= order_.ordinal(from_.keys[(size_ - 1) / tuning::cpu::sample_size * i]) ^ first;
     }
-    const Key differing = count_all(leading_digit(sampled));
-    if (bit_length(differing) != bit_length(sampled)) {
-      count_all(leading_digit(differing));
+    Split digit = leading_digit(sampled);
+    if (const Key differing = count_all(digit); bit_length(differing) != bit_length(sampled)) {
+      digit = leading_digit(differing);
+      count_all(digit);
     }
-    return leading_digit(differing);
+    return digit;
   }
 
   /// Counts rows [begin, begin + size) by digit, and returns the bits in which they differ from the bucket's first.
-  Key count(Digit digit, i64 begin, i64 size, BinTable& counts) const {
+  Key count(const Split& digit, i64 begin, i64 size, BinTable& counts, Scratch& scratch) const {
+    const auto bin_of = digit.binning(scratch.table);
     const Order order = order_;
     const Strided<Key> keys = from_.keys.from(begin);
     const Key first = order.ordinal(from_.keys[0]);
@@ -82,13 +74,14 @@ class MsdPartition {
         size, [=](i64 i) { return order.ordinal(keys[i]); },
         [&](Key ordinal) {
           differing |= ordinal ^ first;
-          ++counts[digit.of(ordinal)];
+          ++counts[bin_of(ordinal)];
         });
     return differing;
   }
 
   /// Moves rows [begin, begin + size) to their bins, and advances `cursors` past them.
-  void scatter(Digit digit, i64 begin, i64 size, BinTable& cursors, Scratch& scratch) const {
+  void scatter(const Split& digit, i64 begin, i64 size, BinTable& cursors, Scratch& scratch) const {
+    const auto bin_of = digit.binning(scratch.table);
     const Order order = order_;
     const Rows<Key, Value> from = from_.from(begin);
     const Rows<Key, Value> waiting{{scratch.keys}, {scratch.values}};
@@ -110,7 +103,7 @@ class MsdPartition {
         size,
         [=](i64 i) {
           const Row<Key, Value> row = get_row(from, i);
-          const u32 bin = digit.of(order.ordinal(row.key));
+          const u32 bin = bin_of(order.ordinal(row.key));
           return std::pair(row, bin * ring + arrived[bin]++ % ring);
         },
         [waiting, &flush](const auto& placed) {
@@ -127,11 +120,11 @@ class MsdPartition {
   }
 
  private:
-  [[nodiscard]] Digit leading_digit(Key differing) const {
+  [[nodiscard]] Split leading_digit(Key differing) const {
     const i64 pieces = ceil_div(size_ * row_bytes<Key, Value>, tuning::cpu::bucket_bytes);
     const int wanted = std::clamp(bit_length(pieces - 1), tuning::cpu::min_split_bits, tuning::cpu::max_digit_bits);
-    const int bits = std::min(wanted, bit_length(differing));
-    return {bit_length(differing) - bits, bits};
+    return Split::leading(bit_length(differing), wanted, size_,
+                          [this](i64 i) { return order_.ordinal(from_.keys[i]); });
   }
 
   Order order_;

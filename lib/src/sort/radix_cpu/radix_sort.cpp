@@ -6,7 +6,8 @@
 //      (bucket_sorter.hpp).
 //
 // Where it departs: a digit starts at the highest bit on which the bucket's keys differ and is as long as the bucket's
-// size calls for, and bins are counted first, so that they need no reserved address space.
+// size calls for; the bins of floating-point keys follow a sample (digits.hpp); and bins are counted first, so that
+// they need no reserved address space.
 #include <algorithm>
 #include <tessel/detail/core/block_layout.hpp>
 #include <tessel/detail/sort/job.hpp>
@@ -54,7 +55,11 @@ class CpuRadixSort {
       }
     }
     const auto serial = [this](i64 begin, i64 size, void* scratch) {
-      finish({begin, size, /*in_primary=*/true}, scratch);
+      if (size <= tuning::cpu::insertion_rows) {
+        sort_few_rows(job_.order, buffers_.primary.from(begin), size);
+      } else {
+        finish({begin, size, /*in_primary=*/true}, scratch);
+      }
     };
     const auto parallel = [this](i64 begin, i64 size) { split_parallel({begin, size, /*in_primary=*/true}); };
     if (job_.segments != nullptr) {
@@ -85,6 +90,8 @@ class CpuRadixSort {
                  [&](i64 index, void* scratch) { body(index, Share(rows, static_cast<int>(index), shares), scratch); });
   }
 
+  static auto& split_scratch(void* scratch) { return static_cast<typename Sorter::Scratch*>(scratch)->split; }
+
   void finish(const Bucket& bucket, void* scratch) const { Sorter(job_.order, buffers_, scratch).sort(bucket); }
 
   void number_rows() const {
@@ -98,15 +105,16 @@ class CpuRadixSort {
 
   void split_parallel(const Bucket& bucket) const {  // NOLINT(misc-no-recursion): each level uses up key bits
     const MsdPartition<Order, Value> partition(job_.order, buffers_, bucket);
-    const Digit digit = partition.find_digit([&](Digit guess) {
+    const auto digit = partition.find_digit([&](const auto& guess) {
       u64 differing = 0;
-      in_shares("tessel::sort::count", bucket.size, [&](i64 index, Share share, void* /*scratch*/) {
-        __atomic_fetch_or(&differing, partition.count(guess, share.begin, share.size, tables_[index]),
+      in_shares("tessel::sort::count", bucket.size, [&](i64 index, Share share, void* scratch) {
+        __atomic_fetch_or(&differing,
+                          partition.count(guess, share.begin, share.size, tables_[index], split_scratch(scratch)),
                           __ATOMIC_RELAXED);
       });
       return static_cast<Key>(differing);
     });
-    if (digit.bits == 0) {
+    if (digit.bins() == 1) {
       in_shares("tessel::sort::copy", bucket.size, [&](i64 /*index*/, Share share, void* /*scratch*/) {
         buffers_.copy_to_primary({bucket.begin + share.begin, share.size, bucket.in_primary});
       });
@@ -114,10 +122,9 @@ class CpuRadixSort {
     }
 
     const int shares = shares_for(bucket.size);
-    counts_to_starts(tables_, shares, digit);
+    counts_to_starts(tables_, shares, digit.bins());
     in_shares("tessel::sort::scatter", bucket.size, [&](i64 index, Share share, void* scratch) {
-      partition.scatter(digit, share.begin, share.size, tables_[index],
-                        static_cast<typename Sorter::Scratch*>(scratch)->split);
+      partition.scatter(digit, share.begin, share.size, tables_[index], split_scratch(scratch));
     });
     const BinTable ends = tables_[shares - 1];  // copied, because the splits below reuse the tables
 

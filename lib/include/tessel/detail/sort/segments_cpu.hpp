@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <tessel/detail/sort/job.hpp>
 #include <tessel/detail/sort/tuning.hpp>
+#include <utility>
 
 namespace tessel::detail::sort {
 
@@ -32,17 +33,22 @@ void for_each_segment(CpuTeams& teams, const Segments& segments, i64 max_serial_
   }
   const i64 least_work = segments.work_before(0);
   const i64 work = segments.work_before(segments.count) - least_work;
-  const int sharing = teams.teams_for(work, tuning::cpu::least_rows_per_team);
-  const int shares = sharing == 1 ? 1 : sharing * tuning::cpu::segment_shares_per_team;
+  const int sharing = teams.teams_for(work, tuning::cpu::least_segment_rows_per_team);
+  const int shares =
+      sharing == 1 ? 1
+                   : sharing * static_cast<int>(min<i64>(tuning::cpu::segment_shares_per_team,
+                                                         ceil_div(work / sharing, tuning::cpu::least_rows_per_team)));
   const auto first_with_work = [&](i64 before) {
     return first_that(segments.count, [&](i64 s) { return segments.work_before(s) - least_work >= before; });
   };
   teams.share("tessel::sort::segments", shares, scratch_bytes, [&](i64 index, void* scratch) {
     const Share share(work, static_cast<int>(index), shares);
     const i64 end = first_with_work(share.begin + share.size);
-    for (i64 segment = first_with_work(share.begin); segment < end; ++segment) {
-      const i64 begin = segments.start(segment);
-      if (const i64 size = segments.start(segment + 1) - begin; size > 1 && size <= max_serial_rows) {
+    const Segments own = segments;  // which no store can alias
+    i64 segment = first_with_work(share.begin);
+    for (i64 next = own.start(segment); segment < end; ++segment) {
+      const i64 begin = std::exchange(next, own.start(segment + 1));
+      if (const i64 size = next - begin; size > 1 && size <= max_serial_rows) {
         serial(begin, size, scratch);
       }
     }

@@ -131,6 +131,11 @@ constexpr int split_items(std::size_t widest_bytes) {
 inline constexpr int segment_tiles_per_team = 16;
 /// Few segments are spread over teams with this many rows each, whose tiles take fewer merges than a full one.
 inline constexpr int least_segment_work = 1024;
+/// A lane holds this many keys of a short segment. Lanes take segments whose rows fill at least this share of them.
+inline constexpr int lane_sort_items = 8;
+inline constexpr int lane_sort_fraction = 4;
+/// Up to this many rows, a segmented sort takes its long segments in one launch, which does the work a seventh slower.
+inline constexpr i64 most_phased_rows = i64{1} << 25;
 /// If all rows fit this many tiles, a long segment is merged by one team, and no split is launched in vain.
 inline constexpr int most_merged_tiles = 4;
 /// Up to this many 64-bit keys take less time to merge than their eight passes would.
@@ -158,8 +163,9 @@ namespace cpu {
 
 /// Teams scan the tables of a counting sort this many cells at a time.
 inline constexpr i64 chunk_bins = 16384;
-/// Up to this many rows, insertion beats clearing a table of counts.
+/// Up to this many rows, comparing them beats clearing a table of counts. From the second number on, all pairs are.
 inline constexpr int insertion_rows = 32;
+inline constexpr int least_ranked_rows = 10;
 /// A bucket is finished in scratch if it has at most this many bytes: two copies of it fit a 512 KiB L2 cache.
 inline constexpr int cached_bytes = 192 * 1024;
 /// A split aims at buckets of this size, which leaves room for uneven ones.
@@ -174,8 +180,14 @@ inline constexpr int burst_bytes = 512;
 inline constexpr i64 streamed_above_bytes = i64{16} << 20;
 /// Keys read to guess which bits vary.
 inline constexpr int sample_size = 64;
-/// A team is worth waking for this many rows.
+/// A split of floating-point keys draws this many for each bin. Its table has a cell for at least the second number of
+/// rows, and up to 2^the third.
+inline constexpr int samples_per_bin = 4;
+inline constexpr int rows_per_cell = 32;
+inline constexpr int max_cell_bits = 19;
+/// A team is worth waking for this many rows, or for fewer in segments.
 inline constexpr i64 least_rows_per_team = 16384;
+inline constexpr i64 least_segment_rows_per_team = 1024;
 /// A share of a split ends by writing a partial burst to every bin, which is negligible at this size.
 inline constexpr i64 rows_per_extra_share = i64{1} << 20;
 inline constexpr int max_shares_per_team = 8;
