@@ -5,6 +5,7 @@
 #include <tessel/detail/core/bundled_views.hpp>
 #include <tessel/detail/core/result.hpp>
 #include <tessel/detail/core/views.hpp>
+#include <tessel/detail/reduce/hash.hpp>
 #include <tessel/detail/reduce/tuning.hpp>
 #include <tessel/detail/team/elements.hpp>
 #include <tessel/detail/team/for_each.hpp>
@@ -12,18 +13,6 @@
 #include <tessel/detail/team/scan.hpp>
 
 namespace tessel::detail::reduce {
-
-/// The finaliser of SplitMix64 (Steele, Lea and Flood, 2014), which is a bijection.
-TESSEL_FUNCTION u64 mixed(u64 word) {
-  word = (word ^ word >> 30) * 0xBF58476D1CE4E5B9U;
-  word = (word ^ word >> 27) * 0x94D049BB133111EBU;
-  return word ^ word >> 31;
-}
-
-/// `salt` tells the Views of a bundle apart. The result is also the salt with which a View starts at that place.
-TESSEL_FUNCTION u64 salt_at(u64 salt, i64 place) { return salt + static_cast<u64>(place) * 0x9E3779B97F4A7C15U; }
-
-TESSEL_FUNCTION u64 hash_word(u64 salt, i64 place, u64 word) { return mixed(word ^ salt_at(salt, place)); }
 
 /// The hash of the i-th element in memory, where that is an aligned word.
 template <class Word, class Places>
@@ -68,6 +57,14 @@ struct DigestOnGpu {
   static constexpr int teams_per_sm = 6;
   using Scratch = NoScratch;
 
+  struct AddHash {
+    const Hash& hash;
+    u64& sum;
+
+    TESSEL_FUNCTION u64 read(i64 i) const { return hash(i); }
+    TESSEL_FUNCTION void write(i64 /*i*/, u64 own) const { sum += own; }
+  };
+
   Hash hash;
   i64 n;
   u64* digest;
@@ -75,15 +72,27 @@ struct DigestOnGpu {
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& /*scratch*/) const {
     u64 sum = 0;
-    for (i64 i = team.launch_rank(); i < n; i += team.launch_size()) {
-      sum += hash(i);
-    }
+    for_each_in_launch(team, n, AddHash{hash, sum});
     sum = warp_total(team, sum, Plus());
     if (team.lane() == 0) {
       add_unread_relaxed(digest, sum);
     }
   }
 };
+
+template <class Hash>
+u64 sum_of_hashes(const Hash& hash, const Share& share) {
+  u64 sum = 0;
+  for (i64 i = share.begin; i < share.begin + share.size; ++i) {
+    sum += hash(i);
+  }
+  return sum;
+}
+
+template <class Word>
+u64 sum_of_hashes(const HashWord<Word, ContiguousElements>& hash, const Share& share) {
+  return cpu_hash_words(hash.salt, hash.words, share.begin, share.begin + share.size);
+}
 
 template <class Exec, class Hash>
 void add_hashes(Workspace<Exec>& workspace, i64 n, const Hash& hash, u64* digest) {
@@ -97,11 +106,7 @@ void add_hashes(Workspace<Exec>& workspace, i64 n, const Hash& hash, u64* digest
     const int sharing = teams.teams_for(n, tuning::cpu::least_terms_per_team);
     teams.run(label, sharing, 0, [&](int team, void* /*scratch*/) {
       const Share share(n, team, sharing);
-      u64 sum = 0;
-      for (i64 i = share.begin; i < share.begin + share.size; ++i) {
-        sum += hash(i);
-      }
-      add_relaxed(digest, sum);
+      add_relaxed(digest, sum_of_hashes(hash, share));
     });
   }
 }
