@@ -60,11 +60,20 @@ void run_by_teams(CpuTeams& teams, const Job<T>& job) {
   find_statuses(job);
 }
 
+/// Threads that wrote to the same cache lines would take longer than one alone.
+template <class T>
+i64 systems_per_team(const CpuTeams& teams, const Job<T>& job) {
+  const i64 work = job.n * (job.m() * job.m() + tuning::cpu::work_per_block) * (job.factors() ? 4 : 1);
+  const i64 share = ceil_div(job.count, teams.teams_for(job.count * work, tuning::cpu::least_work_per_team));
+  return job.adjacent() ? max<i64>(share, min<i64>(job.count, 64 / sizeof(T))) : share;
+}
+
 /// Calls run(part, scratch) for parts of `size` systems. A call whose error flag is set still launches, so that it
 /// allocates all that a real one does.
 template <class T, class Run>
 void share_systems(const CpuTeams& teams, const Job<T>& job, i64 size, std::size_t scratch_bytes, const Run& run) {
-  const i64 at_a_time = size * lu::tuning::cpu::grain(i64{job.n} * job.m() * job.m() * size);
+  const i64 grain = lu::tuning::cpu::grain(i64{job.n} * job.m() * job.m() * size);
+  const i64 at_a_time = size * min(ceil_div(systems_per_team(teams, job), size), grain);
   teams.share("tessel::block_tridiagonal::small", ceil_div(job.count, at_a_time), scratch_bytes,
               [&](i64 share, void* scratch) {
                 const i64 end = job.failed() ? 0 : min(job.count, (share + 1) * at_a_time);
@@ -78,8 +87,9 @@ template <class T>
 void run_by_threads(const CpuTeams& teams, const Job<T>& job) {
   const std::size_t dense_bytes = DenseByThread<T>::scratch_bytes(job);
   const std::size_t staged_bytes = StagedThomas<T>::scratch_bytes(job);
-  const i64 size =
-      job.adjacent() ? min(ceil_div(job.count, teams.concurrency()), lu::staged_systems<T>(staged_bytes)) : 1;
+  const bool stages = job.adjacent() && (job.count >= tuning::cpu::least_staged_systems ||
+                                         (job.factors() && job.m() >= tuning::cpu::least_staged_order));
+  const i64 size = stages ? min(systems_per_team(teams, job), lu::staged_systems<T>(staged_bytes)) : 1;
   share_systems(teams, job, size, dense_bytes + (size > 1 ? size * staged_bytes + 64 : 0),
                 [&](const Job<T>& part, void* scratch) {
                   DenseByThread<T>& dense = *new (scratch) DenseByThread<T>(job.n);

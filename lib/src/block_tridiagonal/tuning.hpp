@@ -14,6 +14,12 @@ constexpr int interleaved_order(bool factors, bool adjacent) {
 }
 /// The same for systems that are too few to fill the lanes.
 inline constexpr int scalar_order = 4;
+/// A thread is worth waking for so many entries of a solve, where each block counts as the second number more.
+inline constexpr i64 least_work_per_team = 4096;
+inline constexpr i64 work_per_block = 100;
+/// Fewer interleaved systems are not worth copying apart, unless blocks of the second order or more are factored.
+inline constexpr int least_staged_systems = 3;
+inline constexpr int least_staged_order = 12;
 /// Groups that go in step keep this much in the L2 cache.
 inline constexpr std::size_t interleaved_bytes = 256 << 10;
 
