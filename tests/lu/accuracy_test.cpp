@@ -126,5 +126,28 @@ TYPED_TEST(LuAccuracy, LogDeterminants) {
   EXPECT_DOUBLE_EQ(size[0](0, 0), std::log(5));
 }
 
+/// Real pivots of moderate size are multiplied several at a time, and complex ones never.
+TYPED_TEST(LuAccuracy, RealDeterminantsHaveTheBitsOfComplexOnes) {
+  constexpr int n = 21;
+  Batch<double> real;
+  Batch<Complex> complex;
+  for (const int exponent : {0, 100, 124, 125, -124, -126, -400, -1060}) {
+    real.push_back(random_matrix<double>(n, n, 3));
+    complex.push_back({n, n, std::vector<Complex>(n * n)});
+    for (int i = 0; i < n; ++i) {
+      for (int j = 0; j < n; ++j) {
+        double& entry = real.back()(i, j);
+        complex.back()(i, j) = entry = i == j ? std::ldexp(3 * entry, i < 12 ? exponent : 0) : 0;
+      }
+    }
+  }
+  const auto [signs, logs] = determinants(this->context(), real);
+  const auto [phases, expected] = determinants(this->context(), complex);
+  for (std::size_t s = 0; s < real.size(); ++s) {
+    EXPECT_EQ(signs[s](0, 0), phases[s](0, 0).real());
+    EXPECT_EQ(logs[s](0, 0), expected[s](0, 0));
+  }
+}
+
 }  // namespace
 }  // namespace tessel::test

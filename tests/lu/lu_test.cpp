@@ -103,6 +103,14 @@ TYPED_TEST(Lu, BatchesInEveryLayout) {
   check_lu(this->context(), random_batch<double>(small_inputs<TypeParam>() ? 2 : 40, 131, 131), Storage::rows, 5);
 }
 
+/// A GPU's teams take more systems each as the batch grows, and share the sides of few.
+TYPED_TEST(Lu, BatchesOfEachSizeWithSeveralSides) {
+  for (const int count : {2, 70, small_inputs<TypeParam>() ? 300 : 60000}) {
+    check_lu(this->context(), random_batch<float>(count, 5, 5), Storage::interleaved, 3);
+    check_lu(this->context(), random_batch<double>(3 * count, 2, 2), Storage::columns, 3);
+  }
+}
+
 TYPED_TEST(Lu, RectangularMatrices) {
   for (const auto& [rows, cols] : std::vector<std::pair<int, int>>{
            {0, 100}, {100, 0}, {1, 9}, {9, 1}, {20, 33}, {33, 20}, {40, 70}, {70, 40}, {33, 150}, {150, 65}}) {

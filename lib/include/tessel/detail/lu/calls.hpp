@@ -183,7 +183,8 @@ void log_determinant(On& on, const A& a, const Pivots& pivots, const Sign& sign,
                                  arguments.template take_each<Real>("log_magnitude", log_magnitude)};
     arguments.require_disjoint();
     auto&& workspace = workspace_of(on);
-    for_each_index(workspace, "tessel::lu::determinant", arguments.count(), step);
+    for_each_index<tuning::ItemLoop<>>(workspace, "tessel::lu::determinant", arguments.count(), step,
+                                       tuning::cpu::light_grain(factors.rows + 8));
   }
 }
 

@@ -107,25 +107,75 @@ struct LogDeterminant {
     }
   };
 
-  TESSEL_FUNCTION Scaled read(i64 system) const {
+  TESSEL_FUNCTION void operator()(i64 system) const {
     Scaled product{1, 0, 0};
-    for (int k = 0; k < a.rows; ++k) {
-      const int row = pivots[system](k, 0);
-      const T entry = row >= 0 && row < a.rows ? a[system](k, k) : nan_of<T>();
-      const T pivot = row == k ? entry : -entry;
-      Scaled factor{0, 0, 0};
-      if constexpr (is_real<T>) {
-        factor.re = pivot;
-      } else {
-        factor = {pivot.real(), pivot.imag(), 0};
+    for (int first = 0; first < a.rows; first += batch) {
+      T factors[batch];
+      TESSEL_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        factors[i] = signed_pivot(system, min(first + i, a.rows - 1));
       }
-      factor = factor.normalised();
-      product = Scaled{fused(product.re, factor.re, -rounded_product(product.im, factor.im)),
-                       fused(product.re, factor.im, rounded_product(product.im, factor.re)),
-                       product.exponent + factor.exponent}
-                    .normalised();
+      const int count = min(+batch, a.rows - first);
+      if (!multiply_batch(product, factors, count)) {
+        TESSEL_UNROLL_BY(1)
+        for (int k = first; k < first + count; ++k) {
+          product = times(product, signed_pivot(system, k));
+        }
+      }
     }
-    return product;
+    write(system, product);
+  }
+
+  /// Pivots that are loaded together.
+  static constexpr int batch = 8;
+
+  TESSEL_FUNCTION T signed_pivot(i64 system, int k) const {
+    const int row = pivots[system](k, 0);
+    const T entry = a[system](k, k);
+    const T pivot = static_cast<u32>(row) < static_cast<u32>(a.rows) ? entry : nan_of<T>();
+    return row == k ? pivot : -pivot;
+  }
+
+  TESSEL_FUNCTION static Scaled times(const Scaled& product, const T& pivot) {
+    Scaled factor{0, 0, 0};
+    if constexpr (is_real<T>) {
+      factor.re = pivot;
+    } else {
+      factor = {pivot.real(), pivot.imag(), 0};
+    }
+    factor = factor.normalised();
+    return Scaled{fused(product.re, factor.re, -rounded_product(product.im, factor.im)),
+                  fused(product.re, factor.im, rounded_product(product.im, factor.re)),
+                  product.exponent + factor.exponent}
+        .normalised();
+  }
+
+  /// `times` for each of the first factors, unless it returns false. So few real numbers of moderate size cannot leave
+  /// the range, and powers of two change no rounding, so their product is normalised only once.
+  TESSEL_FUNCTION static bool multiply_batch(Scaled& product, const T (&factors)[batch], int count) {
+    if constexpr (is_real<T>) {
+      double re = product.re;
+      bool moderate = is_moderate(re);
+      TESSEL_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        const double factor = i < count ? factors[i] : 1;
+        moderate &= is_moderate(factor);
+        re = rounded_product(re, factor);
+      }
+      product = moderate ? Scaled{re, 0, product.exponent}.normalised() : product;
+      return moderate;
+    } else {
+      TESSEL_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        product = i < count ? times(product, factors[i]) : product;
+      }
+      return true;
+    }
+  }
+
+  TESSEL_FUNCTION static bool is_moderate(double x) {
+    constexpr u32 reach = 1000 / batch;
+    return static_cast<u32>(magnitude_bits(x) >> 52) - (1023 - reach) < 2 * reach;
   }
 
   TESSEL_FUNCTION void write(i64 system, const Scaled& product) const {

@@ -31,13 +31,13 @@ TESSEL_FUNCTION int reject_arguments(const Group& group) {
 }
 
 template <template <class> class Job, class T>
-TESSEL_FUNCTION int run_by(const SingleThread& thread, const Job<T>& job) {
+TESSEL_FUNCTION int run_by(const SingleThread& /*thread*/, const Job<T>& job) {
 #if TESSEL_HOST_PASS
   if (suits_compiled_code(job.a.rows)) {
     return cpu_run(job.template as<std::conditional_t<is_real<T>, T, std::complex<RealOf<T>>>>());
   }
 #endif
-  return with_subnormals([&] { return run_unblocked(thread, job); });
+  return with_subnormals([&] { return run_unblocked(ReadingAhead(), job); });
 }
 
 TESSEL_MAY_CALL_HOST

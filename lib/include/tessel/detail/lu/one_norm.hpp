@@ -20,18 +20,48 @@ struct SumColumns {
   TESSEL_FUNCTION void operator()(i64 item) const {
     const i64 system = a.interleaved() ? item % count : item / largest.rows;
     const auto strip = static_cast<int>(a.interleaved() ? item / count : item % largest.rows);
+    largest[system](strip, 0) = largest_sum(system, strip);
+  }
+
+  TESSEL_FUNCTION u64 largest_sum(i64 system, int strip) const {
     const Matrix<const T> part = a[system].block(0, strip * Strip, a.rows, min(Strip, a.cols - strip * Strip));
     double sums[Strip] = {};
-    for (int i = 0; i < part.rows; ++i) {
-      for (int j = 0; j < (Strip == 1 ? 1 : part.cols); ++j) {
-        sums[j] = rounded_sum(sums[j], modulus(part(i, j)));
+    const auto add_rows = [&](auto cols, auto col_stride) {
+      TESSEL_UNROLL_BY(is_real<T> ? 8 : 1)
+      for (int i = 0; i < part.rows; ++i) {
+        for (int j = 0; j < cols; ++j) {
+          sums[j] = rounded_sum(sums[j], modulus(part.data[i * part.row_stride + j * col_stride]));
+        }
       }
+    };
+    [[maybe_unused]] constexpr std::integral_constant<int, Strip> whole;
+    if constexpr (Strip == 1) {
+      add_rows(1, 0);
+    } else if (part.cols < Strip) {
+      add_rows(part.cols, part.col_stride);
+    } else {
+      part.col_stride == 1 ? add_rows(whole, std::integral_constant<int, 1>()) : add_rows(whole, part.col_stride);
     }
     u64 bits = 0;
     for (int j = 0; j < Strip; ++j) {
       bits = max(bits, pivot_magnitude(sums[j]));
     }
-    largest[system](strip, 0) = bits;
+    return bits;
+  }
+};
+
+/// An item is a whole matrix.
+template <class T, int Strip>
+struct NormOfEach {
+  SumColumns<T, Strip> columns;
+  Strided<RealOf<T>> norms;
+
+  TESSEL_FUNCTION void operator()(i64 system) const {
+    u64 bits = 0;
+    for (int strip = 0; strip < columns.largest.rows; ++strip) {
+      bits = max(bits, columns.largest_sum(system, strip));
+    }
+    norms[system] = static_cast<RealOf<T>>(from_pivot_magnitude(bits));
   }
 };
 
@@ -55,15 +85,21 @@ const RealOf<T>* run_one_norm(Workspace<Exec>& workspace, i64 count, const Matri
                               Strided<RealOf<T>> norms) {
   constexpr int strip = is_gpu<Exec> ? 1 : tuning::cpu::columns_summed_together;
   const auto strips = static_cast<int>(ceil_div(a.cols, strip));
+  const bool by_matrices = strips == 1 || (a.interleaved() && count >= tuning::matrices_for_a_norm_each);
   BlockLayout layout;
-  const auto sums = layout.add<u64>(count * strips);
+  const auto sums = layout.add<u64>(by_matrices ? 0 : count * strips);
   const auto result = layout.add<RealOf<T>>(1);
   void* const block = workspace.acquire(layout.bytes());
   norms.data = norms.data != nullptr ? norms.data : result.in(block);
   const Matrices<u64> largest{{sums.in(block), strips, 1, a.interleaved() ? count : 1}, a.interleaved() ? 1 : strips};
   using Loop = tuning::ItemLoop<>;
-  for_each_index<Loop>(workspace, "tessel::lu::column_sums", count * strips, SumColumns<T, strip>{count, a, largest},
-                       tuning::cpu::grain(i64{a.rows} * strip));
+  const SumColumns<T, strip> columns{count, a, largest};
+  const i64 grain = tuning::cpu::light_grain(i64{a.rows} * strip / 4);
+  if (by_matrices) {
+    for_each_index<Loop>(workspace, "tessel::lu::norm", count, NormOfEach<T, strip>{columns, norms}, grain);
+    return norms.data;
+  }
+  for_each_index<Loop>(workspace, "tessel::lu::column_sums", count * strips, columns, grain);
   for_each_index<Loop>(workspace, "tessel::lu::norm", count, LargestSum<RealOf<T>>{largest.read_only(), norms},
                        tuning::cpu::grain(strips));
   return norms.data;

@@ -81,6 +81,9 @@ inline constexpr int panel_in_tile_columns = sizeof(T) <= 8 ? 768 : 256;
 /// Tiles of an update are taken across this many rows of tiles at a time, whose part of L then stays in the cache.
 inline constexpr int swizzle_tile_rows = 16;
 
+/// An interleaved batch of this many fills the device with a thread for each matrix's norm.
+inline constexpr i64 matrices_for_a_norm_each = 1 << 17;
+
 /// A kernel with a thread for each system or part, whose rows take up to 168 registers.
 template <int TeamsPerSm = 3>
 using ItemLoop = LoopShape<128, TeamsPerSm, false>;
@@ -91,6 +94,8 @@ namespace cpu {
 inline constexpr int least_order_for_deep_panels = 1536;
 /// How many small items, of about `work` multiplications each, a team takes at a time.
 constexpr i64 grain(i64 work) { return ceil_div(i64{1} << 16, max<i64>(work, 1)); }
+/// The same for items that read about so many entries, and do little else.
+constexpr i64 light_grain(i64 entries) { return grain(32 * entries); }
 /// For a norm: enough to use a whole cache line of each row, and few enough for one set of the cache to hold them.
 inline constexpr int columns_summed_together = 8;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <tessel/detail/backend/users_warps.hpp>
 #include <tessel/detail/team/argmax.hpp>
 #include <tessel/detail/team/single_thread.hpp>
 
@@ -22,17 +23,30 @@ template <class Member>
 struct UserTeamGroup {
   const Member& member;
 
+  /// Whether it is one thread of a CPU, which then takes plain loops.
+  TESSEL_FUNCTION bool is_alone() const {
+    return TESSEL_HOST_PASS && !UsersWarps<Member>::gpu && UsersWarps<Member>{member}.warps() == 1;
+  }
+
   TESSEL_FUNCTION static int index() { return 0; }
   TESSEL_MAY_CALL_HOST
-  TESSEL_FUNCTION void barrier() const { member.team_barrier(); }
+  TESSEL_FUNCTION void barrier() const {
+    if (!is_alone()) {
+      member.team_barrier();
+    }
+  }
 
   template <class Visit>
   TESSEL_FUNCTION void each(int count, const Visit& visit) const {
-    NestedLoop<Member>::run(member, count, visit);
+    is_alone() ? SingleThread::each(count, visit) : NestedLoop<Member>::run(member, count, visit);
   }
 
   template <class Visit>
   TESSEL_FUNCTION void each(int rows, int cols, bool by_columns, const Visit& visit) const {
+    if (is_alone()) {
+      SingleThread::each(rows, cols, by_columns, visit);
+      return;
+    }
     const int line = by_columns ? rows : cols;
     const int lines = line <= 0 ? 0 : by_columns ? cols : rows;
     for (int first = 0, taken = 0; first < lines; first += taken) {

@@ -49,23 +49,34 @@ struct SmallSystems {
   };
 
   SmallJob<T> job;
+  /// Too few systems to fill the device take fewer rounds; and from factors, several teams share their sides.
+  int per_team = matrices;
+  u32 side_parts = 1;
 
-  [[nodiscard]] i64 teams() const { return ceil_div(job.systems.count, matrices); }
+  SmallSystems(const SmallJob<T>& work, i64 resident) : job(work) {
+    const i64 columns = job.factored ? job.b.cols : 1;
+    per_team =
+        groups * static_cast<int>(min<i64>(+Shape::rounds, ceil_div(job.systems.count * columns, groups * resident)));
+    side_parts = static_cast<u32>(max<i64>(1, min(columns, resident / teams())));
+  }
+
+  [[nodiscard]] i64 teams() const { return ceil_div(job.systems.count, per_team) * side_parts; }
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
     if (job.error_flag != nullptr && *job.error_flag != 0) {
       return;
     }
-    const i64 first = i64{team.index()} * matrices;
-    const int present = static_cast<int>(min<i64>(matrices, job.systems.count - first));
+    const u32 batch = side_parts == 1 ? team.index() : team.index() / side_parts;
+    const i64 first = i64{batch} * per_team;
+    const int present = static_cast<int>(min<i64>(per_team, job.systems.count - first));
     Lines(job.systems.a.from(first), present, team.rank()).load(scratch.a);
     team.barrier();  // the matrices are staged before their rows are taken
 
     if constexpr (single_thread) {
       TESSEL_UNROLL_BY(1)
       for (int slot = team.rank(); slot < present; slot += threads) {
-        solve_by_one_thread(scratch, first + slot, slot);
+        solve_by_one_thread(scratch, first + slot, slot, first_side(team));
       }
     } else {
       TESSEL_UNROLL_BY(1)
@@ -93,6 +104,11 @@ struct SmallSystems {
   }
 
  private:
+  template <class Team>
+  TESSEL_FUNCTION int first_side(const Team& team) const {
+    return side_parts == 1 ? 0 : static_cast<int>(team.index() % side_parts);
+  }
+
   TESSEL_FUNCTION void store_pivots(const Scratch& scratch, i64 first, int present, u32 rank) const {
     const Matrices<int>& pivots = job.systems.pivots;
     const int k = pivots.interleaved() ? rank / groups : rank % Order;
@@ -103,7 +119,7 @@ struct SmallSystems {
     }
   }
 
-  TESSEL_FUNCTION void solve_by_one_thread(Scratch& scratch, i64 system, int slot) const {
+  TESSEL_FUNCTION void solve_by_one_thread(Scratch& scratch, i64 system, int slot, int side) const {
     const FactorJob<T>& systems = job.systems;
     const Matrix<T> staged{scratch.a + slot * Shape::matrix_stride, systems.a.rows, systems.a.cols, Shape::row_stride,
                            1};
@@ -116,7 +132,7 @@ struct SmallSystems {
       matrix.store(staged, scratch.pivots + slot * Order);
     }
     TESSEL_UNROLL_BY(1)
-    for (int j = 0; j < job.b.cols; ++j) {
+    for (int j = side; j < job.b.cols; j += side_parts) {
       const bool finite = matrix.solve(job.b[system].column(j), job.transposed);
       status = status == 0 && !finite ? staged.rows + 1 : status;
     }
@@ -242,7 +258,7 @@ struct SmallSystems {
                                : group.row;
     const int given_row = job.transposed ? position : unpermuted;
     TESSEL_UNROLL_BY(1)
-    for (int j = 0; j < job.b.cols; ++j) {
+    for (int j = first_side(group.team); j < job.b.cols; j += side_parts) {
       const T x = solve_entry(group, position, has_row ? job.b[system](given_row, j) : T{});
       if (has_row) {
         job.b[system](job.transposed ? unpermuted : position, j) = x;
@@ -262,7 +278,7 @@ void launch_small(const Exec& exec, const SmallJob<T>& job) {
       return;
     }
   }
-  const SmallSystems<T, Order> kernel{job};
+  const SmallSystems<T, Order> kernel(job, resident_teams<SmallSystems<T, Order>>(exec));
   launch_gpu(exec, "tessel::lu::small", kernel.teams(), kernel);
 }
 
