@@ -127,7 +127,7 @@ TYPED_TEST(Permute, BadArgumentsAreRejected) {
 
 /// A GPU's teams test few indices themselves, and a CPU tests them in blocks.
 TYPED_TEST(Permute, OneBadIndexOrKeyIsFoundAnywhere) {
-  for (const int n : {2048, 2049, 40000}) {
+  for (const int n : {8192, 8193, 40000}) {
     const auto source = upload<TypeParam>(counting<int>(n));
     const auto written = upload<TypeParam>(std::vector<int>(n, -5));
     for (const int place : {1, 1023, 1024, n - 1}) {
@@ -141,18 +141,24 @@ TYPED_TEST(Permute, OneBadIndexOrKeyIsFoundAnywhere) {
   }
 }
 
+/// Keys lie below the cells, and above them or not. On a GPU, a long gap makes the cells search for their keys.
 TYPED_TEST(Permute, BinOffsetsOfDenseKeysWithGapsAndOutliers) {
-  std::vector<int> keys(50000);
-  for (int i = 0; i < 50000; ++i) {
-    keys[i] = i / 7 - 20 + i / 1000 * 3 + i / 20000 * 500;
+  for (const auto& [least, gap, cells] : {std::tuple(-20, 500, 8000), {-20, 25, 5000}, {700, 0, 9000}, {3, 0, 0}}) {
+    std::vector<int> keys(50000);
+    for (int i = 0; i < 50000; ++i) {
+      keys[i] = i / 7 + least + i / 1000 * 3 + i / 20000 * gap;
+    }
+    std::vector<int> expected(cells);
+    for (int k = 0; k < cells; ++k) {
+      expected[k] = static_cast<int>(std::lower_bound(keys.begin(), keys.end(), k) - keys.begin());
+    }
+    const Guarded<int, TypeParam> offsets(std::vector<int>(cells, 9));
+    bin_offsets(this->exec(), upload<TypeParam>(keys), offsets.view());
+    EXPECT_TRUE(same_bits(offsets.values(), expected));
+    const Guarded<int, TypeParam> of_longs(std::vector<int>(cells, 9));
+    bin_offsets(this->exec(), upload<TypeParam>(std::vector<long>(keys.begin(), keys.end())), of_longs.view());
+    EXPECT_TRUE(same_bits(of_longs.values(), expected));
   }
-  std::vector<int> expected(8000);
-  for (int k = 0; k < 8000; ++k) {
-    expected[k] = static_cast<int>(std::lower_bound(keys.begin(), keys.end(), k) - keys.begin());
-  }
-  const Guarded<int, TypeParam> offsets(std::vector<int>(8000, 9));
-  bin_offsets(this->exec(), upload<TypeParam>(keys), offsets.view());
-  EXPECT_TRUE(same_bits(offsets.values(), expected));
 }
 
 TYPED_TEST(Permute, BinOffsetsCountTheKeysBelow) {

@@ -5,6 +5,14 @@
 
 namespace tessel::detail {
 
+/// The commonest kind, which is read with no branch.
+struct ContiguousInts {
+  const int* data;
+
+  TESSEL_FUNCTION i64 operator[](i64 i) const { return data[i]; }
+  TESSEL_FUNCTION bool descends_at(i64 i) const { return data[i] < data[i - 1]; }
+};
+
 struct AnyIntegers {
   void* data = nullptr;
   i64 stride = 1;
@@ -23,8 +31,13 @@ struct AnyIntegers {
     return bytes == 2 ? widened<u16>(i) : widened<u8>(i);
   }
 
-  /// Whether they are of the commonest kind, for which a CPU has loops in vectors.
-  [[nodiscard]] bool are_ints() const { return bytes == 4 && is_signed && stride == 1; }
+  [[nodiscard]] TESSEL_FUNCTION bool are_ints() const { return bytes == 4 && is_signed && stride == 1; }
+
+  /// Returns read(these, or the same as ContiguousInts).
+  template <class Read>
+  TESSEL_FUNCTION auto simplified(const Read& read) const {
+    return are_ints() ? read(ContiguousInts{static_cast<const int*>(data)}) : read(*this);
+  }
 
   /// Copies `count` of them, from `first` on.
   void read(i64 first, i64 count, i64* to) const {

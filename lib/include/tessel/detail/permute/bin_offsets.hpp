@@ -12,17 +12,19 @@ struct FindBinOffset {
   AnyIntegers offsets;
   const int* error_flag;
 
-  TESSEL_FUNCTION i64 read(i64 k) const {
-    i64 first = 0;
-    for (i64 left = n; left > 0; left /= 2) {
-      first += keys[first + (left - 1) / 2] < k ? (left + 1) / 2 : 0;
-    }
-    return first;
+  TESSEL_FUNCTION i64 find(i64 k) const {
+    return keys.simplified([&](const auto& sorted) {
+      i64 first = 0;
+      for (i64 left = n; left > 0; left /= 2) {
+        first += sorted[first + (left - 1) / 2] < k ? (left + 1) / 2 : 0;
+      }
+      return first;
+    });
   }
 
-  TESSEL_FUNCTION void write(i64 k, i64 first) const {
+  TESSEL_FUNCTION void operator()(i64 k) const {
     if (*error_flag == 0) {
-      offsets.set(k, first);
+      offsets.set(k, find(k));
     }
   }
 };
@@ -40,7 +42,7 @@ struct FindNearOffsets {
     }
     constexpr int window = 16;
     const auto* const keys = static_cast<const int*>(search.keys.data);
-    i64 place = search.read(stretch * cells);
+    i64 place = search.find(stretch * cells);
     for (i64 k = stretch * cells; k < min(count, (stretch + 1) * cells); ++k) {
       while (place + window <= search.n && keys[place + window - 1] < k) {
         place += window;

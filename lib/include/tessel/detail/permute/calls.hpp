@@ -3,7 +3,7 @@
 
 #include <tessel/detail/core/bundled_views.hpp>
 #include <tessel/detail/core/call.hpp>
-#include <tessel/detail/permute/bin_offsets.hpp>
+#include <tessel/detail/permute/bin_offsets_gpu.hpp>
 #include <tessel/detail/permute/gather.hpp>
 #include <tessel/detail/team/validate.hpp>
 
@@ -77,15 +77,15 @@ void gather_views(On& on, const Indices& indices, const Source& source, const De
 }
 
 template <class Exec>
-void write_offsets(Workspace<Exec>& workspace, const FindBinOffset& search, i64 count) {
+void cpu_bin_offsets(Workspace<Exec>& workspace, FindBinOffset search, i64 cells) {
   const char* const label = "tessel::permute::bin_offsets";
-  if constexpr (!is_gpu<Exec>) {
-    if (search.keys.are_ints() && search.n / FindNearOffsets::most_keys_per_cell < count) {
-      for_each_index(workspace, label, ceil_div(count, FindNearOffsets::cells), FindNearOffsets{search, count}, 4);
-      return;
-    }
+  search.error_flag =
+      validate_integers(workspace, search.keys, search.n, {INT64_MIN, INT64_MAX, true}, DataFault::unsorted_keys);
+  if (search.keys.are_ints() && search.n / FindNearOffsets::most_keys_per_cell < cells) {
+    for_each_index(workspace, label, ceil_div(cells, FindNearOffsets::cells), FindNearOffsets{search, cells}, 4);
+  } else {
+    for_each_index(workspace, label, cells, search);
   }
-  for_each_index(workspace, label, count, search);
 }
 
 template <class On, class Keys, class Offsets>
@@ -101,10 +101,12 @@ void find_bin_offsets(On& on, const Keys& sorted_keys, const Offsets& offsets) {
     require_countable<ElementOf<Offsets>>("bin_offsets", "offsets", "sorted_keys", n);
     require_disjoint("bin_offsets", "sorted_keys", sorted_keys, "offsets", offsets);
     auto&& workspace = workspace_of(on);
-    const AnyIntegers keys = any_integers(sorted_keys);
-    const int* const error_flag =
-        validate_integers(workspace, keys, n, {INT64_MIN, INT64_MAX, true}, DataFault::unsorted_keys);
-    write_offsets(workspace, FindBinOffset{keys, n, any_integers(offsets), error_flag}, length(offsets));
+    const FindBinOffset search{any_integers(sorted_keys), n, any_integers(offsets), nullptr};
+    if constexpr (is_gpu<SpaceOf<On>>) {
+      gpu_bin_offsets(workspace, search, length(offsets));
+    } else {
+      cpu_bin_offsets(workspace, search, length(offsets));
+    }
     report_faults_unless_context<On>(workspace);
   }
 }

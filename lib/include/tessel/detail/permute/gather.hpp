@@ -75,8 +75,9 @@ inline std::size_t permute_bytes(const Slabs& slabs, i64 rows, i64 spare_bytes =
 }
 
 /// Gathers as many slabs at a time as fit the workspace, which has at least permute_bytes, and copies them back.
+/// If `all_move`, it does not look for rows that stay in place.
 template <class Exec>
-void permute_slabs(Workspace<Exec>& workspace, const Slabs& slabs, RowSources sources) {
+void permute_slabs(Workspace<Exec>& workspace, const Slabs& slabs, RowSources sources, bool all_move = false) {
   char* const buffer = static_cast<char*>(workspace.acquire(0));
   const auto room = static_cast<i64>(workspace.available());
   Slabs out;
@@ -90,9 +91,9 @@ void permute_slabs(Workspace<Exec>& workspace, const Slabs& slabs, RowSources so
       back.push_back({packed, slab.to, slab.cols, slab.word_bytes});
       used += buffer_bytes(slab, sources.rows);
     } while (next < slabs.size() && used + buffer_bytes(slabs[next], sources.rows) <= room);
-    sources.leg = RowSources::Leg::out;
+    sources.leg = all_move ? RowSources::Leg::only : RowSources::Leg::out;
     gather_slabs(workspace, "tessel::permute::gather", out, sources);
-    sources.leg = RowSources::Leg::back;
+    sources.leg = all_move ? RowSources::Leg::copy : RowSources::Leg::back;
     gather_slabs(workspace, "tessel::permute::return", back, sources);
   }
 }

@@ -14,6 +14,9 @@ inline constexpr int waves = 2;
 /// `permute` takes up to this much workspace to move more Views in one launch.
 inline constexpr i64 spare_bytes = i64{64} << 20;
 
+/// In bin_offsets, a key writes the offsets of up to this many cells sooner than they can search for it.
+inline constexpr int most_marked_cells = 32;
+
 /// Narrower rows than this waste most of each read when they are gathered from far apart.
 inline constexpr int sector_bytes = 32;
 /// A record is what one access to memory fetches.
@@ -27,7 +30,7 @@ inline constexpr i64 batch_rows = 1024;
 /// Twice this many streams are as many as a prefetcher follows.
 inline constexpr int columns_together = 8;
 /// Fewer do not pay for waking a thread.
-inline constexpr i64 least_words_per_team = 16384;
+inline constexpr i64 least_words_per_team = 4096;
 
 }  // namespace cpu
 }  // namespace tessel::detail::permute::tuning

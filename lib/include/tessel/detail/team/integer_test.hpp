@@ -13,8 +13,9 @@ struct IntegerLimits {
   bool ascending;
 };
 
+template <class Integers>
 struct IsWithinLimits {
-  AnyIntegers integers;
+  Integers integers;
   IntegerLimits limits;
 
   TESSEL_FUNCTION bool operator()(i64 i) const {
@@ -25,18 +26,27 @@ struct IsWithinLimits {
 };
 
 /// A GPU's team tests up to this many integers sooner than the host can launch a kernel for them.
-inline constexpr i64 most_validated_in_team = 2048;
+inline i64 most_validated_in_team(const AnyIntegers& integers) { return integers.are_ints() ? 8192 : 2048; }
 
-/// Whether is_valid(i) for each i in [0, n), for all threads of a team. `found_bad` is in scratch.
-template <class Team, class IsValid>
-TESSEL_FUNCTION bool holds_in_team(const Team& team, int n, u32& found_bad, const IsValid& is_valid) {
+/// Whether is_valid(i) for each of a thread's share of [0, n).
+template <int InFlight, class Team, class IsValid>
+TESSEL_FUNCTION bool holds_in_thread(const Team& team, int n, const IsValid& is_valid) {
+  bool valid = true;
+  TESSEL_UNROLL_BY(1)
+  for (int first = team.rank(); first < n; first += InFlight * Team::threads) {
+    TESSEL_UNROLL
+    for (int j = 0; j < InFlight; ++j) {
+      valid &= first + j * Team::threads >= n || is_valid(first + j * Team::threads);
+    }
+  }
+  return valid;
+}
+
+/// Whether it holds for all threads of a team. `found_bad` is in scratch.
+template <class Team>
+TESSEL_FUNCTION bool holds_in_team(const Team& team, bool valid, u32& found_bad) {
   if (team.rank() == 0) {
     found_bad = 0;
-  }
-  bool valid = true;
-  TESSEL_UNROLL_BY(4)
-  for (int i = team.rank(); i < n; i += Team::threads) {
-    valid &= is_valid(i);
   }
   team.barrier();  // the flag is zero before it is set
   if (!valid) {
@@ -50,7 +60,7 @@ TESSEL_FUNCTION bool holds_in_team(const Team& team, int n, u32& found_bad, cons
 /// itself.
 struct IntegerTest {
   const int* error_flag = nullptr;
-  IsWithinLimits is_valid = {};
+  IsWithinLimits<AnyIntegers> is_valid = {};
   int n = 0;
   DataFault fault = DataFault::none;
   FaultRecord* faults = nullptr;
@@ -62,7 +72,11 @@ struct IntegerTest {
     if (n == 0) {
       return error_flag == nullptr || *error_flag == 0;
     }
-    const bool valid = holds_in_team(team, n, found_bad, is_valid);
+    const IsWithinLimits<ContiguousInts> of_ints{{static_cast<const int*>(is_valid.integers.data)}, is_valid.limits};
+    const bool valid = holds_in_team(
+        team,
+        is_valid.integers.are_ints() ? holds_in_thread<8>(team, n, of_ints) : holds_in_thread<2>(team, n, is_valid),
+        found_bad);
     if (!valid && team.rank() == 0) {
       report_fault(faults, fault);
     }

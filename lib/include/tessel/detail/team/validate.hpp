@@ -12,7 +12,7 @@ namespace tessel::detail {
 struct BlockIsWithinLimits {
   static constexpr int size = 256;
   /// A thread is worth waking for so many.
-  static constexpr int least_blocks = 256;
+  static constexpr int least_blocks = 64;
   const int* integers;
   i64 n;
   int most;
@@ -89,15 +89,18 @@ const int* validate_integers(Workspace<Exec>& workspace, const AnyIntegers& inte
       return validate(workspace, label, ceil_div(n, BlockIsWithinLimits::size), block, fault,
                       BlockIsWithinLimits::least_blocks);
     }
+  } else if (integers.are_ints()) {
+    return validate(workspace, label, n,
+                    IsWithinLimits<ContiguousInts>{{static_cast<const int*>(integers.data)}, limits}, fault);
   }
-  return validate(workspace, label, n, IsWithinLimits{integers, limits}, fault);
+  return validate(workspace, label, n, IsWithinLimits<AnyIntegers>{integers, limits}, fault);
 }
 
 /// For a call whose next kernel is sure to run, and asks the result whether it `passes`.
 template <class Exec>
 IntegerTest test_integers(Workspace<Exec>& workspace, const AnyIntegers& integers, i64 n, const IntegerLimits& limits,
                           DataFault fault) {
-  if (is_gpu<Exec> && n <= most_validated_in_team) {
+  if (is_gpu<Exec> && n <= most_validated_in_team(integers)) {
     return {nullptr, {integers, limits}, static_cast<int>(n), fault, workspace.fault_record()};
   }
   return {validate_integers(workspace, integers, n, limits, fault)};
