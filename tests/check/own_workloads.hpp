@@ -108,6 +108,27 @@ inline void sort_segments(const Reference& exec, Outputs& out) {
   out.add("values", values);
 }
 
+inline void sort_segments_by_lanes(const Reference& exec, Outputs& out) {
+  const auto offsets = unwritten<int*>("offsets", 281);
+  for (int s = 0; s <= 280; ++s) {
+    offsets(s) = 2 * s + (s > 270 ? 30 : 0);
+  }
+  const auto keys = drawn<int*>(500, offsets(280));
+  const auto values = drawn<int*>(1000000, keys.size());
+  segmented_sort_by_key(exec, offsets, keys, values);
+  out.add("values", values);
+}
+
+inline void mark_offsets(const Reference& exec, Outputs& out) {
+  const auto cells = unwritten<short*>("cells", 2100);
+  for (int i = 0; i < 2100; ++i) {
+    cells(i) = static_cast<short>(3 + i / 50 * 2);
+  }
+  const auto starts = unwritten<int*>("starts", 99);
+  bin_offsets(exec, cells, starts);
+  out.add("starts", starts);
+}
+
 inline void sort_with_a_broken_comparator(const Reference& exec, Outputs& out) {
   const auto keys = drawn<int*>(500, 12000);
   sort(exec, keys, Less{true});
@@ -229,6 +250,8 @@ inline std::vector<Workload> every_workload() {
                             {"64-bit sort", sort_64_bit_keys},
                             {"buckets", finish_buckets},
                             {"segments", sort_segments},
+                            {"segments by lanes", sort_segments_by_lanes},
+                            {"offsets of many keys", mark_offsets},
                             {"broken comparator", sort_with_a_broken_comparator},
                             {"sort_by_key", sort_pairs},
                             {"short tiles", sort_in_short_tiles},

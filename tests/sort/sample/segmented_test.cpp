@@ -103,6 +103,24 @@ TYPED_TEST(SegmentedSort, LengthsOnBothSidesOfEachThreshold) {
   }
 }
 
+/// A GPU's lanes take short segments, until they meet a long one.
+TYPED_TEST(SegmentedSort, ShortSegmentsOfEachKindOfKey) {
+  const std::size_t rows = small_inputs<TypeParam>() ? 1500 : 3000000;
+  std::mt19937_64 random(1);
+  for (const std::size_t longest : {3, 8, 9, 32, 100, 256, 257}) {
+    SCOPED_TRACE(longest);
+    Sizes lengths(3 + (longest == 9 || longest == 100 ? rows : std::min<std::size_t>(rows, 9000)) / longest);
+    std::generate(lengths.begin(), lengths.end(), [&] { return std::min(random() % (2 * longest), longest); });
+    lengths.push_back(longest == 9 ? 700 : 0);
+    const Order order = longest % 2 == 0 ? Order::ascending : Order::descending;
+    const Placement placement = placements[longest % 3];
+    check_segments<int>(this->context(), lengths, Pattern::few_distinct, order, placement);
+    check_segments<float>(this->context(), lengths, Pattern::extremes, order, placement);
+    check_segments<std::uint64_t>(this->context(), lengths, Pattern::extremes, order, placement);
+    check_segments<short>(this->context(), lengths, Pattern::random, order, placement);
+  }
+}
+
 TYPED_TEST(SegmentedSort, WithAComparatorInBothOrdersAndWithBrokenOnes) {
   const std::size_t rows = small_inputs<TypeParam>() ? 4000 : 100000;
   Sizes lengths = mixed_lengths(rows, 100, 1);

@@ -90,6 +90,18 @@ class FreshTeam : public Team {
   u32 rank_;
 };
 
+/// A team that does the work of another of its launch.
+template <class Team>
+class TeamAt : public FreshTeam<Team> {
+ public:
+  TESSEL_FUNCTION TeamAt(const Team& team, int index) : FreshTeam<Team>(team), index_(index) {}
+
+  TESSEL_FUNCTION int index() const { return index_; }
+
+ private:
+  int index_;
+};
+
 /// A team as one of a smaller launch, for steps that share their work among all teams of one.
 template <class Team>
 struct TeamAmong {

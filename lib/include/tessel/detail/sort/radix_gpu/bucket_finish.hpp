@@ -43,12 +43,9 @@ struct FinishBuckets {
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
-    for (u32 i = team.index(); i < job.plan->ranges; i += team.count()) {
-      const RowRange range = ranges[i];
-      if (range.size() > 0 && (range.size() > capacity || !finish(team, scratch, range, i)) && team.rank() == 0) {
-        ranges_to_merge[add_relaxed(&job.plan->ranges_to_merge, 1U)] = range;
-      }
-    }
+    job.finish_ranges(team, ranges, ranges_to_merge, [&](const RowRange& range, u32 index) {
+      return range.size() == 0 || (range.size() <= capacity && finish(team, scratch, range, index));
+    });
   }
 
   /// Calls visit(item, place, is_row) for the thread's striped places, as far as its warp has any rows.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <tessel/detail/backend/intrinsics.hpp>
-#include <tessel/detail/sort/merge_gpu/tile_sort.hpp>
+#include <tessel/detail/sort/merge_gpu/sort_ranges.hpp>
 #include <tessel/detail/sort/radix_gpu/onesweep_pass.hpp>
 #include <tessel/detail/sort/radix_gpu/spread_probe.hpp>
 #include <tessel/detail/sort/sampling.hpp>
@@ -44,6 +44,18 @@ struct RadixJob {
   DoubleBuffer<Key, Value> buffers;
   bool argsort;
   RadixPlan<Key, Value>* plan;
+
+  /// The teams share the plan's ranges. One for which finish(range, index) is false is listed for a merge sort.
+  template <class Team, class Finish>
+  TESSEL_FUNCTION void finish_ranges(const Team& team, const RowRange* ranges, RowRange* to_merge,
+                                     const Finish& finish) const {
+    for (u32 i = team.index(); i < plan->ranges; i += team.count()) {
+      const RowRange range = ranges[i];
+      if (!finish(range, i) && team.rank() == 0) {
+        to_merge[add_relaxed(&plan->ranges_to_merge, 1U)] = range;
+      }
+    }
+  }
 };
 
 /// Team p turns totals[p][bucket] into starts[p][bin]: how many keys are in a lower bin of digit p. One more team

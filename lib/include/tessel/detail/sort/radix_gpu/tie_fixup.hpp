@@ -98,12 +98,9 @@ struct FixUpTies {
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
-    for (u32 i = team.index(); i < job.plan->ranges; i += team.count()) {
-      const RowRange range = ranges[i];
-      if ((range.size() > Tile::capacity || !fix_up(team, scratch, range)) && team.rank() == 0) {
-        ranges_to_merge[add_relaxed(&job.plan->ranges_to_merge, 1U)] = range;
-      }
-    }
+    job.finish_ranges(team, ranges, ranges_to_merge, [&](const RowRange& range, u32 /*index*/) {
+      return range.size() <= Tile::capacity && fix_up(team, scratch, range);
+    });
   }
 
   /// Returns false, having written nothing, if a run is long.

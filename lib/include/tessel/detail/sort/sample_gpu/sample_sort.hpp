@@ -5,7 +5,7 @@
 //   2. scatter.hpp   Classifies the keys again, and moves the rows to the other buffer.
 //
 // merge_gpu/sort_ranges.hpp then sorts the small buckets. A segmented sort starts with short_segments.hpp, and its long
-// segments are the first parents.
+// segments are the first parents. Unless it is large, it takes all those steps in one launch (long_segments.hpp).
 //
 // Where it departs from the paper: the scatter is stable; keys that equal a frequent splitter get a bucket that needs
 // no more sorting; and the work list stays on the device. The host queues as many levels as one parent of all the rows
@@ -15,7 +15,7 @@
 #include <tessel/detail/core/block_layout.hpp>
 #include <tessel/detail/core/workspace.hpp>
 #include <tessel/detail/sort/sample_gpu/classify.hpp>
-#include <tessel/detail/sort/sample_gpu/scatter.hpp>
+#include <tessel/detail/sort/sample_gpu/long_segments.hpp>
 #include <tessel/detail/sort/sample_gpu/short_segments.hpp>
 #include <tessel/detail/team/for_each.hpp>
 
@@ -53,6 +53,7 @@ class GpuSampleSort {
     BlockLayout layout;
     const auto counts = layout.add<LevelCounts>(levels);
     const auto range_count = layout.add<u32>(1);
+    const auto phases = layout.add<PhaseCounters>(1);
     zeroed_words_ = static_cast<i64>(layout.bytes() / sizeof(u32));
     const auto ranges = layout.add<RowRange>(most_ranges_);
     const auto parent_lists = layout.add<LargeBucket>(2 * parents);
@@ -67,6 +68,7 @@ class GpuSampleSort {
 
     void* const block = workspace.acquire(layout.bytes());
     zeroed_ = static_cast<u32*>(block);
+    phases_ = phases.in(block);
     state_.buffers.alternate = {{keys.in(block)}, {values.in(block)}};
     state_.work_list = {levels,           tile_rows,
                         max_depth,        share_rows,
@@ -87,7 +89,9 @@ class GpuSampleSort {
     gpu_for_each(exec, "tessel::sort::clear", zeroed_words_, Zero<u32>{{zeroed_}});
     if constexpr (Segmented) {
       sort_short_segments();
-      if (zeroed_ == nullptr) {
+      if (job_.n <= tuning::most_phased_rows) {
+        launch_gpu_over(exec, "tessel::sort::long_segments", most_shares_,
+                        SortLongSegments<Order, Value>{state_, phases_});
         return;
       }
     } else if (zeroed_ != nullptr) {
@@ -112,7 +116,8 @@ class GpuSampleSort {
     const i64 turns = ceil_div(work, resident * tuning::segment_tiles_per_team * Short::Tile::capacity);
     const i64 work_per_team = max<i64>(tuning::least_segment_work, ceil_div(work, turns * resident));
     launch_gpu(exec, "tessel::sort::segments", ceil_div(work, work_per_team),
-               Short{job_.order, job_.rows, *job_.segments, state_.work_list, work_per_team});
+               Short{job_.order, job_.rows, *job_.segments, state_.work_list, work_per_team,
+                     job_.n <= job_.segments->count * Short::ByLanes::most_rows});
   }
 
   Workspace<Exec>& workspace_;
@@ -121,6 +126,7 @@ class GpuSampleSort {
   /// The counts of the work list. Null if all rows fit a tile, and there is none.
   u32* zeroed_ = nullptr;
   i64 zeroed_words_ = 0;
+  PhaseCounters* phases_ = nullptr;
   i64 most_shares_ = 0;
   i64 most_ranges_ = 1;
 };
