@@ -62,15 +62,19 @@ std::vector<Row> rows_at(const std::vector<double>& scales, std::size_t least_si
 }
 
 /// Each of Google Benchmark's repetitions is a round. Tessel's time is the benchmark's, and the baselines' are its
-/// counters.
-void run_all(std::vector<Measurement>& measurements, int rounds) {
+/// counters. A row goes to `csv`, if that is open, as soon as it has been measured.
+void run_all(std::vector<Measurement>& measurements, int rounds, std::ofstream& csv) {
   for (Measurement& measurement : measurements) {
-    const auto round = [&measurement](benchmark::State& state) {
+    const auto round = [&measurement, rounds, &csv](benchmark::State& state) {
       for ([[maybe_unused]] auto iteration : state) {
         const std::vector<Measurement::Result>& results = measurement.run_round();
         state.SetIterationTime(results[0].ms.back() / 1e3);
         for (std::size_t i = 1; i < results.size(); ++i) {
           state.counters[results[i].name + " ms"] = results[i].ms.back();
+        }
+        if (csv.is_open() && results[0].ms.size() == static_cast<std::size_t>(rounds)) {
+          measurement.write_csv(csv);
+          csv.flush();
         }
       }
     };
@@ -166,14 +170,11 @@ int run(int argc, char** argv) {
   for (const Row& row : rows) {
     measurements.emplace_back(row, rounds, tessel_only);
   }
-  run_all(measurements, rounds);
+  run_all(measurements, rounds, csv);
 
   Measurement::print_heading();
   std::for_each(measurements.begin(), measurements.end(), std::mem_fn(&Measurement::print));
   if (csv.is_open()) {
-    for (const Measurement& measurement : measurements) {
-      measurement.write_csv(csv);
-    }
     require_written(csv, csv_path);
   }
   return std::all_of(measurements.begin(), measurements.end(), std::mem_fn(&Measurement::all_right)) ? 0 : 1;
