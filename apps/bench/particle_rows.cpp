@@ -313,7 +313,9 @@ void add_particle_rows(Plan& plan) {
     const auto deposit = [&](const Placing& p, double target, bool in_own_loop = false) {
       rows.template add<DepositWork<Exec>>((in_own_loop ? "parallel_deposit of " : "Deposit ") + Plan::describe(p.n) +
                                                " particles on " + grid_of(p) +
-                                               (p.moved == 1 ? ", in no order" : ", in order"),
+                                               (p.moved == 1  ? ", in no order"
+                                                : p.moved > 0 ? ", half moved"
+                                                              : ", in order"),
                                            p.n, p, target, in_own_loop);
     };
     if constexpr (is_gpu<Exec>) {
@@ -327,6 +329,8 @@ void add_particle_rows(Plan& plan) {
       deposit(placing(26, 64, 0), 5);
       deposit(placing(26, 256, 0), 1.0);
       deposit(placing(26, 256, 0), 1.0, true);
+      deposit(placing(26, 256, 0.5), 0.7, true);
+      deposit(placing(26, 128, 0.5), 0.7, true);
       deposit(placing(26, 64, 1), 0.65);
       deposit(placing(26, 256, 1), 0.7);
     } else {

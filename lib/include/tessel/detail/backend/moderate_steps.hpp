@@ -6,15 +6,28 @@
 
 namespace tessel::detail {
 
+/// 1 / x, to 20 bits at least.
+template <class Real>
+TESSEL_FUNCTION Real rough_reciprocal(Real x) {
+#ifdef __CUDA_ARCH__
+  Real rough;
+  if constexpr (sizeof(Real) == 4) {
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(rough) : "f"(x));
+  } else {
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(rough) : "d"(x));
+  }
+  return rough;
+#else
+  return rounded_quotient(Real{1}, x);
+#endif
+}
+
 /// `a` may also be +0.
 template <class Real>
 TESSEL_FUNCTION Real moderate_quotient(Real a, Real b) {
 #ifdef __CUDA_ARCH__
-  Real estimate;
-  if constexpr (sizeof(Real) == 4) {
-    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(b));
-  } else {
-    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(b));
+  Real estimate = rough_reciprocal(b);
+  if constexpr (sizeof(Real) == 8) {
     estimate = __hiloint2double(__double2hiint(estimate), 1);
     const double error = fused(-b, estimate, 1.0);
     estimate = fused(estimate, fused(error, error, error), estimate);

@@ -2,25 +2,10 @@
 // it nearly always gives the bits of quotient(), and a rounding test tells when it is certain to have.
 #pragma once
 
+#include <tessel/detail/backend/moderate_steps.hpp>
 #include <tessel/detail/backend/scalars.hpp>
 
 namespace tessel::detail {
-
-/// 1 / x, to 20 bits at least.
-template <class Real>
-TESSEL_FUNCTION Real rough_reciprocal(Real x) {
-#ifdef __CUDA_ARCH__
-  Real rough;
-  if constexpr (sizeof(Real) == 4) {
-    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(rough) : "f"(x));
-  } else {
-    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(rough) : "d"(x));
-  }
-  return rough;
-#else
-  return rounded_quotient(Real{1}, x);
-#endif
-}
 
 /// Orders finite numbers of moderate size as pivot_magnitude does.
 template <class T>

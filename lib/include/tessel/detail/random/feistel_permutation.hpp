@@ -29,6 +29,21 @@ class KeyedPermutation {
     return static_cast<i64>(x);
   }
 
+  /// One step of the walk.
+  TESSEL_FUNCTION u64 enciphered(u64 x) const {
+    const u32 low_mask = ~0U >> (32 - low_bits_);
+    const u32 high_mask = ~0U >> (32 - high_bits_);
+    u32 low = static_cast<u32>(x) & low_mask;
+    auto high = static_cast<u32>(x >> low_bits_);
+    u64 key = first_key_;
+    // Sums, because rounds of exclusive-or give even permutations only.
+    for (int round = 0; round < double_rounds_; ++round, key += 2 * key_step_) {
+      high = (high + mixed(key, low)) & high_mask;
+      low = (low + mixed(key + key_step_, high)) & low_mask;
+    }
+    return u64{high} << low_bits_ | low;
+  }
+
   /// Even rounds add what they make of the low half to the high one, and odd rounds the other way.
   [[nodiscard]] int rounds() const { return 2 * double_rounds_; }
   [[nodiscard]] int low_bits() const { return low_bits_; }
@@ -42,20 +57,6 @@ class KeyedPermutation {
     z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9;
     z = (z ^ z >> 27) * 0x94D049BB133111EB;
     return static_cast<u32>(z >> 32);
-  }
-
-  TESSEL_FUNCTION u64 enciphered(u64 x) const {
-    const u32 low_mask = ~0U >> (32 - low_bits_);
-    const u32 high_mask = ~0U >> (32 - high_bits_);
-    u32 low = static_cast<u32>(x) & low_mask;
-    auto high = static_cast<u32>(x >> low_bits_);
-    u64 key = first_key_;
-    // Sums, because rounds of exclusive-or give even permutations only.
-    for (int round = 0; round < double_rounds_; ++round, key += 2 * key_step_) {
-      high = (high + mixed(key, low)) & high_mask;
-      low = (low + mixed(key + key_step_, high)) & low_mask;
-    }
-    return u64{high} << low_bits_ | low;
   }
 
   u64 n_;

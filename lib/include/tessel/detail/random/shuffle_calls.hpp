@@ -9,6 +9,28 @@
 
 namespace tessel::detail::random {
 
+/// A thread whose index has landed below n starts on its next, and does not wait for the longest walk of its warp.
+struct WalkCycles {
+  static constexpr int threads = tuning::DrawLoop::threads;
+  static constexpr int teams_per_sm = tuning::DrawLoop::teams_per_sm;
+  using Scratch = NoScratch;
+
+  FillPermutation fill;
+  i64 n;
+
+  template <class Team>
+  TESSEL_FUNCTION void operator()(const Team& team, Scratch& /*scratch*/) const {
+    i64 i = team.launch_rank();
+    for (auto word = static_cast<u64>(i); team.ballot(i < n) != 0;) {
+      word = fill.permutation.enciphered(word);
+      if (word < static_cast<u64>(n) && i < n) {
+        fill.indices.set(i, static_cast<i64>(word));
+        word = static_cast<u64>(i += team.launch_size());
+      }
+    }
+  }
+};
+
 template <class Exec, class Options>
 void write_permutation(Workspace<Exec>& workspace, const AnyIntegers& indices, i64 n, const Options& options) {
   if (n > 0) {
@@ -16,7 +38,7 @@ void write_permutation(Workspace<Exec>& workspace, const AnyIntegers& indices, i
     const char* const label = "tessel::random::permutation";
     const FillPermutation fill{indices, KeyedPermutation(n, key)};
     if constexpr (is_gpu<Exec>) {
-      gpu_for_each<tuning::DrawLoop>(workspace.exec(), label, n, fill);
+      launch_gpu(workspace.exec(), label, striding_teams<WalkCycles>(workspace.exec(), n), WalkCycles{fill, n});
     } else {
       cpu_permutation(CpuTeamsOn<Exec>(workspace), label, fill, n);
     }
@@ -56,7 +78,7 @@ void shuffle_rows(On& on, const Rows& rows, const Options& options) {
   workspace.acquire(permute::permute_bytes(slabs, n));
   const AnyIntegers indices{held.data(), 1, index_bytes};
   write_permutation(workspace, indices, n, options);
-  permute::permute_slabs(workspace, slabs, {n, indices});
+  permute::permute_slabs(workspace, slabs, {n, indices}, /*all_move=*/true);
 }
 
 }  // namespace tessel::detail::random

@@ -27,7 +27,9 @@ class CpuReduction {
   }
 
   void run(const OffsetSegments& segments) {
-    const i64 blocks = ceil_div((job_.rows + segments.count) * job_.columns, chunk_rows);
+    const i64 work = (job_.rows + segments.count) * job_.columns;
+    const i64 sharing = teams_.teams_for(work + 4 * segments.count, tuning::cpu::least_terms_per_team);
+    const i64 blocks = ceil_div(work, chunk_rows * sharing) * sharing;
     const i64 block_segments = ceil_div(segments.count, blocks);
     teams_.share("tessel::reduce::segments", ceil_div(segments.count, block_segments), 0,
                  [&](i64 block, void* /*scratch*/) {

@@ -169,7 +169,9 @@ class GpuReduction {
       warp_segments *= 2;
     }
     const i64 teams = ceil_div(segments.count, warp_segments * Kernel::threads / device_.lanes) * job_.columns;
-    with_chunks({}, [&](const Fold& fold, auto* stale) {
+    // Among few rows, a warp takes the odd long segment sooner than a second launch would.
+    const bool are_few = job_.rows <= min<i64>(+Fold::most_terms, segments.count * tuning::least_chunk);
+    with_chunks({}, are_few ? +Fold::most_terms : +tuning::least_chunk, [&](const Fold& fold, auto* stale) {
       launch_gpu(exec_, "tessel::reduce::segments", teams,
                  Kernel{fold, segments, width, warp_segments, 2 * device_.sms, stale});
     });
@@ -181,7 +183,7 @@ class GpuReduction {
     const i64 tiles = max<i64>(1, ceil_div(runs.n, TileList::size));
     BlockLayout layout;
     const auto words = layout.add<u64>(Kernel::Chain::words(tiles));
-    with_chunks(layout, [&](const Fold& fold, auto* stale) {
+    with_chunks(layout, tuning::least_chunk, [&](const Fold& fold, auto* stale) {
       launch_gpu(exec_, "tessel::reduce::runs", tiles,
                  Kernel{fold, runs, {exec_, words.in(workspace_.acquire(0)), tiles}, device_.sms, stale});
     });
@@ -190,9 +192,9 @@ class GpuReduction {
  private:
   /// Has launch(fold, stale_counter) queue the first kernel, and queues the second. The list's counter is a flag.
   template <class Launch>
-  void with_chunks(const BlockLayout& layout, const Launch& launch) const {
+  void with_chunks(const BlockLayout& layout, int least_chunk, const Launch& launch) const {
     const i64 wanted = job_.rows * job_.columns / (i64{device_.sms} * tuning::chunks_per_sm);
-    const int chunk_rows = 1 << ceil_log2(min<i64>(max<i64>(wanted, tuning::least_chunk), Fold::most_terms));
+    const int chunk_rows = 1 << ceil_log2(min<i64>(max<i64>(wanted, least_chunk), Fold::most_terms));
     Fold fold{job_, {job_.rows, job_.columns, chunk_rows, layout, [&](std::size_t bytes) {
                        return workspace_.acquire(bytes);
                      }}};

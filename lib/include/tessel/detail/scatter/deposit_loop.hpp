@@ -91,8 +91,9 @@ void deposit_loop(On& on, const std::string& label, const Range& range, const Bo
     if constexpr (is_gpu<Exec>) {
       using Kernel = DepositOnGpu<GridOf, std::decay_t<decltype(loop)>>;
       const i64 by_grid = min(n / max<i64>(table.size, 1), tuning::most_iterations) * tuning::elements_per_team;
-      const i64 by_device = n / (tuning::least_teams_per_sm * device_of(workspace.exec()).sms);
-      const i64 each = std::clamp(min(by_grid, by_device), tuning::least_iterations, tuning::most_iterations) /
+      const i64 per_sm = n / device_of(workspace.exec()).sms;
+      const i64 least = std::clamp<i64>(per_sm / Kernel::teams_per_sm, Kernel::threads, tuning::least_iterations);
+      const i64 each = std::clamp(min(by_grid, per_sm / tuning::least_teams_per_sm), least, tuning::most_iterations) /
                        Kernel::threads * Kernel::threads;
       launch_gpu(workspace.exec(), label.c_str(), ceil_div(n, each), Kernel{loop, table, n, static_cast<int>(each)});
     } else {

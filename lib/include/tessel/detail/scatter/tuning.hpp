@@ -10,7 +10,8 @@ namespace tessel::detail::scatter::tuning {
 inline constexpr int cache_slots = 2048;
 /// A team takes the iterations of this many elements, on average. Their neighbours then fit its cache too.
 inline constexpr i64 elements_per_team = 128;
-/// Fewer iterations do not pay for clearing the cache, and more would leave the last teams running alone.
+/// Fewer iterations do not pay for clearing the cache, unless SMs would idle; and more would leave the last teams
+/// running alone.
 inline constexpr i64 least_iterations = 2048;
 inline constexpr i64 most_iterations = 8192;
 inline constexpr i64 least_teams_per_sm = 8;
