@@ -40,6 +40,8 @@ inline void work_between_exchanges(const Reference& exec, Outputs& out) {
                                        detail::histogram::table_of(winners), true};
   detail::mpi::check_counts(workspace, store);
   detail::mpi::store_counts(workspace, store);
+  const ExactSums sums(exec, 2);
+  detail::histogram::report_stray_weights(workspace, detail::histogram::SumsAccess::table(sums));
   out.add("winners", winners);
 }
 

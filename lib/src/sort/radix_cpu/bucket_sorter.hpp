@@ -131,11 +131,11 @@ class BucketSorter {
     const int buffer = low.bits > 0 ? 0 : 1;
     if (low.bits > 0) {
       find_starts<2>(size, distance, {high, low});
-      scatter_in_scratch(0, size, distance, low, scratch_.cached.cursors[1]);
+      scatter_in_scratch(0, size, distance, low, 1);
     } else {
       find_starts<1>(size, distance, {high});
     }
-    scatter_in_scratch(1 - buffer, size, distance, high, scratch_.cached.cursors[0]);
+    scatter_in_scratch(1 - buffer, size, distance, high, 0);
     copy_rows(cached_table(buffer), buffers_.primary_of(bucket), size, rest > 0 ? Copy::cached : buffers_.final_copy);
     if (rest > 0) {
       sort_ties(bucket, [distance, rest](Key key) { return distance(key) >> rest; });
@@ -169,7 +169,8 @@ class BucketSorter {
 
   /// Moves the rows to their bins, from one buffer in scratch to the other.
   template <class Distance>
-  void scatter_in_scratch(int buffer, int size, const Distance distance, const Digit digit, u32* cursors) const {
+  void scatter_in_scratch(int buffer, int size, const Distance distance, const Digit digit, int table) const {
+    u32* const cursors = scratch_.cached.cursors[table];
     const Table from = cached_table(buffer);
     const Table to = cached_table(1 - buffer);
     for_each_read_ahead(

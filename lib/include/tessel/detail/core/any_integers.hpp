@@ -10,7 +10,7 @@ struct ContiguousInts {
   const int* data;
 
   TESSEL_FUNCTION i64 operator[](i64 i) const { return data[i]; }
-  TESSEL_FUNCTION bool descends_at(i64 i) const { return data[i] < data[i - 1]; }
+  TESSEL_FUNCTION bool is_less(i64 i, i64 j) const { return data[i] < data[j]; }
 };
 
 struct AnyIntegers {
@@ -50,9 +50,9 @@ struct AnyIntegers {
     }
   }
 
-  /// Whether element i is less than the one before it, as the type compares them.
-  TESSEL_FUNCTION bool descends_at(i64 i) const {
-    return bytes == 8 && !is_signed ? at<u64>(i) < at<u64>(i - 1) : (*this)[i] < (*this)[i - 1];
+  /// Whether element i is less than element j, as the type compares them.
+  TESSEL_FUNCTION bool is_less(i64 i, i64 j) const {
+    return i != j && (bytes == 8 && !is_signed ? at<u64>(i) < at<u64>(j) : (*this)[i] < (*this)[j]);
   }
 
   TESSEL_FUNCTION void set(i64 i, i64 value) const {

@@ -36,9 +36,7 @@ void merge_tables(On& on, const ExactTable& from, const ExactTable& sums) {
     throw_invalid("ExactSums::merge", "it takes another table of ", sums.size, " sums");
   }
   auto&& workspace = workspace_for_table<MemorySpace>(on);
-  report_stray_weights(workspace, sums);
-  report_stray_weights(workspace, from);
-  merge_sums(workspace, from, sums);
+  merge_sums(workspace, from, sums, /*reports=*/true);
   report_faults_unless_context<On>(workspace);
 }
 

@@ -7,24 +7,30 @@
 
 namespace tessel::detail::histogram {
 
-struct MergeSums {
-  const u64* from;
-  ExactTable to;
-
-  TESSEL_FUNCTION u64 read(i64 i) const { return from[i]; }
-  TESSEL_FUNCTION void write(i64 i, u64 word) const {
-    to.at(i / ExactTable::sum_words).add_word(static_cast<int>(i % ExactTable::sum_words), word);
-  }
-};
-
 struct ReportStrayWeights {
   u64* stray_word = nullptr;
   FaultRecord* faults = nullptr;
 
   TESSEL_FUNCTION void operator()(i64 /*i*/) const {
-    if (load_relaxed(stray_word) != 0) {
+    if (stray_word != nullptr && load_relaxed(stray_word) != 0) {
       report_fault(faults, DataFault::stray_weight);
       store_relaxed(stray_word, u64{0});
+    }
+  }
+};
+
+/// The first step also reports for both tables, which saves two launches. With no words there is only that one.
+struct MergeSums {
+  const u64* from;
+  ExactTable to;
+  ReportStrayWeights strays[2];
+
+  TESSEL_FUNCTION u64 read(i64 i) const { return to.size > 0 ? from[i] : 0; }
+  TESSEL_FUNCTION void write(i64 i, u64 word) const {
+    to.at(i / ExactTable::sum_words).add_word(static_cast<int>(i % ExactTable::sum_words), word);
+    if (i == 0) {
+      strays[0](0);
+      strays[1](0);
     }
   }
 };
@@ -53,9 +59,15 @@ void clear_sums(Workspace<Exec>& workspace, const ExactTable& sums) {
                  Zero<u64>{{sums.words}});
 }
 
+/// If it `reports`, it also does as report_stray_weights for both.
 template <class Exec>
-void merge_sums(Workspace<Exec>& workspace, const ExactTable& from, const ExactTable& to) {
-  for_each_index(workspace, "tessel::sums::merge", to.size * ExactTable::sum_words, MergeSums{from.words, to});
+void merge_sums(Workspace<Exec>& workspace, const ExactTable& from, const ExactTable& to, bool reports = false) {
+  const auto strays_of = [&](const ExactTable& sums) {
+    return reports && sums.has_stray_word ? ReportStrayWeights{sums.stray_word(), workspace.fault_record()}
+                                          : ReportStrayWeights{};
+  };
+  for_each_index(workspace, "tessel::sums::merge", max<i64>(to.size * ExactTable::sum_words, reports ? 1 : 0),
+                 MergeSums{from.words, to, {strays_of(to), strays_of(from)}});
 }
 
 template <class Exec>

@@ -31,7 +31,7 @@ struct TestOrder {
 
   TESSEL_FUNCTION int read(i64 i) const {
     const Neighbours pair = Neighbours::at(keys, i, cells);
-    return keys.descends_at(i + 1) ? 1 : pair.own - pair.before > tuning::most_marked_cells ? +has_long_gap : 0;
+    return keys.is_less(i + 1, i) ? 1 : pair.own - pair.before > tuning::most_marked_cells ? +has_long_gap : 0;
   }
 
   TESSEL_FUNCTION void write(i64 /*i*/, int finding) const {
@@ -121,7 +121,7 @@ void gpu_bin_offsets(Workspace<Exec>& workspace, FindBinOffset search, i64 cells
   if (search.n <= most_validated_in_team(search.keys)) {
     test = test_integers(workspace, search.keys, search.n, {INT64_MIN, INT64_MAX, true}, DataFault::unsorted_keys);
   } else {
-    search.error_flag = workspace.with_fresh_flag([&](int* flag, int* stale) {
+    search.error_flag = workspace.with_fresh_flag([&](auto* flag, auto* stale) {
       launch_gpu(exec, "tessel::permute::test_order", striding_teams<TestKeys>(exec, search.n, reads_in_flight),
                  TestKeys{{search.keys, cells, workspace.fault_record(), flag}, search.n, stale});
     });

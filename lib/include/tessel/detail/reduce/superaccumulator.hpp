@@ -200,17 +200,34 @@ class ExactSum {
     return is_float ? u64{FloatFormat<u32>::infinity} : +FloatFormat<u64>::infinity;
   }
 
+  /// A bit for each that is not zero. A GPU has a batch of loads under way at once.
+  TESSEL_FUNCTION u64 used_limbs() const {
+    constexpr int batch = TESSEL_DEVICE_PASS ? 12 : 1;
+    u64 used = 0;
+    TESSEL_UNROLL_BY(1)
+    for (int first = 0; first < words_.count; first += batch) {
+      u64 loaded[batch];
+      TESSEL_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        loaded[i] = first + i < words_.count ? words_[first + i] : 0;
+      }
+      u32 own = 0;
+      TESSEL_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        own |= loaded[i] != 0 ? 1U << i : 0;
+      }
+      used |= u64{own} << first;
+    }
+    return used;
+  }
+
   TESSEL_FUNCTION u64 rounded_bits(bool is_float) const {
     const u64 sign = u64{1} << (is_float ? 31 : 63);
     if (const u64 had = words_[words_.count]; had != 0) {
       const u64 quiet = u64{1} << (is_float ? 22 : 51);
       return infinity_of(is_float) | (had > had_minus_infinity ? quiet : (had == had_minus_infinity ? sign : 0));
     }
-    u64 used = 0;
-    TESSEL_UNROLL_BY(4)
-    for (int index = 0; index < words_.count; ++index) {
-      used |= u64{words_[index] != 0 ? 1U : 0U} << index;
-    }
+    const u64 used = used_limbs();
     if (used == 0) {
       return 0;
     }

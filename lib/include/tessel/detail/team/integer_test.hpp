@@ -20,7 +20,7 @@ struct IsWithinLimits {
 
   TESSEL_FUNCTION bool operator()(i64 i) const {
     const i64 value = integers[i];
-    const bool descends = limits.ascending && i > 0 && integers.descends_at(i);
+    const bool descends = integers.is_less(i, limits.ascending && i > 0 ? i - 1 : i);
     return all_hold(value >= limits.least, value <= limits.most, !descends);
   }
 };
@@ -28,7 +28,7 @@ struct IsWithinLimits {
 /// A GPU's team tests up to this many integers sooner than the host can launch a kernel for them.
 inline i64 most_validated_in_team(const AnyIntegers& integers) { return integers.are_ints() ? 8192 : 2048; }
 
-/// Whether is_valid(i) for each of a thread's share of [0, n).
+/// Whether is_valid(i) for each of a thread's share of [0, n). It has no branch between the loads of a batch.
 template <int InFlight, class Team, class IsValid>
 TESSEL_FUNCTION bool holds_in_thread(const Team& team, int n, const IsValid& is_valid) {
   bool valid = true;
@@ -36,7 +36,7 @@ TESSEL_FUNCTION bool holds_in_thread(const Team& team, int n, const IsValid& is_
   for (int first = team.rank(); first < n; first += InFlight * Team::threads) {
     TESSEL_UNROLL
     for (int j = 0; j < InFlight; ++j) {
-      valid &= first + j * Team::threads >= n || is_valid(first + j * Team::threads);
+      valid &= is_valid(min(first + j * Team::threads, n - 1));
     }
   }
   return valid;

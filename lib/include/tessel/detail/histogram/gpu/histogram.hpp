@@ -148,7 +148,7 @@ template <class Exec>
 void launch_weighing(const Exec& exec, AddWeights kernel) {
   const WeightedJob& job = kernel.job;
   const i64 rounded = kernel.state != nullptr ? job.sums.size : 0;
-  const i64 teams = max(counting_teams(exec, job.points.n), counting_teams(exec, rounded, 0, 1));
+  const i64 teams = counting_teams(exec, max(job.points.n, rounded), 0, 1);
   kernel.layout =
       WindowLayout::for_sums(job.sums.size, max<i64>(1, job.points.n / teams) * job.columns, most_scratch_words(exec));
   const i64 windows = kernel.layout.cached ? 0 : job.sums.size;

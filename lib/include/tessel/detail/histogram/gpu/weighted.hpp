@@ -53,15 +53,16 @@ struct AddWeights {
     if (guesses()) {
       sample_weights(team, job, 0, job.points.n - 1, scratch.sampled);
     }
-    for (;;) {
+    const bool takes_tickets = state != nullptr && team.count() > 1;
+    for (int turn = 0;; ++turn) {
       const PhaseShare share =
-          state != nullptr ? claim_share(team, &state->phases, scratch.ticket) : PhaseShare{0, team.index()};
+          takes_tickets ? claim_share(team, &state->phases, scratch.ticket) : PhaseShare{turn, team.index()};
       const Task task = task_of(share.phase, scratch);
       take_share(team, scratch, task, share.index);
       if (task.is_last) {
         return;
       }
-      finish_share(team, &state->phases);
+      takes_tickets ? finish_share(team, &state->phases) : team.barrier();
     }
   }
 

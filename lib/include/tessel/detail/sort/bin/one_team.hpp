@@ -30,15 +30,15 @@ struct BinInOneTeam {
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
     const auto n = static_cast<int>(keys.n);
-    const bool valid = holds_in_team(team,
-                                     holds_in_thread<4>(team, n,
-                                                        [&](i64 row) {
-                                                          const Bits key = keys.keys[row];
-                                                          bins[row] = keys.bin(key);
-                                                          order[row] = static_cast<u32>(row);
-                                                          return !keys.is_bad(key);
-                                                        }),
-                                     scratch.found_bad);
+    bool all_good = true;
+    TESSEL_UNROLL_BY(4)
+    for (int row = team.rank(); row < n; row += Team::threads) {
+      const Bits key = keys.keys[row];
+      bins[row] = keys.bin(key);
+      order[row] = static_cast<u32>(row);
+      all_good &= !keys.is_bad(key);
+    }
+    const bool valid = holds_in_team(team, all_good, scratch.found_bad);
     if (team.rank() == 0) {
       *error_flag = valid ? 0 : 1;
     }
