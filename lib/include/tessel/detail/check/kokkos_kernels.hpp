@@ -23,8 +23,12 @@ class Reference;
 // NOLINTBEGIN(readability-identifier-naming,readability-redundant-declaration,readability-inconsistent-*)
 namespace KokkosKernels::Impl {
 
+// nvcc takes a declaration that follows the definition for a second one.
+#if !defined(__NVCC__) || KOKKOSKERNELS_VERSION < 40500 || \
+    !(defined(KOKKOSKERNELS_EXECSPACEUTILS_HPP) || defined(_KOKKOSKERNELSUTILSEXECSPACEUTILS_HPP))
 template <class Exec>
 extern const bool is_gpu_exec_space_v;
+#endif
 template <>
 inline constexpr bool is_gpu_exec_space_v<tessel::Reference> = true;
 template <>
