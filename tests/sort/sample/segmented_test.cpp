@@ -103,6 +103,14 @@ TYPED_TEST(SegmentedSort, LengthsOnBothSidesOfEachThreshold) {
   }
 }
 
+/// A tile of segments holds fewer 64-bit keys than one of the finish.
+TYPED_TEST(SegmentedSort, OneSegmentOfAboutATile) {
+  for (const std::size_t length : {2808, 2817, 3000, 3831, 3832, 3841}) {
+    SCOPED_TRACE(length);
+    check_segments<std::uint64_t>(this->context(), {length}, Pattern::random, Order::ascending);
+  }
+}
+
 /// A GPU's lanes take short segments, until they meet a long one.
 TYPED_TEST(SegmentedSort, ShortSegmentsOfEachKindOfKey) {
   const std::size_t rows = small_inputs<TypeParam>() ? 1500 : 3000000;

@@ -47,7 +47,7 @@ class GpuSampleSort {
     const i64 parents = job.n / tile_rows;
     const i64 buckets = ceil_div(job.n << tuning::min_split_depth, tile_rows);
     const i64 cells = buckets + (job.n / share_rows << max_depth);
-    most_shares_ = parents + job.n / share_rows;
+    most_shares_ = max<i64>(1, parents + job.n / share_rows);  // a segment may be long, and yet fit the finish's tile
     most_ranges_ = (4 * levels + 1) * ceil_div(job.n, tile_rows) + job.n / Short::Tile::capacity;
 
     BlockLayout layout;
