@@ -119,6 +119,15 @@ inline void sort_segments_by_lanes(const Reference& exec, Outputs& out) {
   out.add("values", values);
 }
 
+inline void sort_a_long_segment(const Reference& exec, Outputs& out) {
+  const auto offsets = unwritten<int*>("offsets", 2);
+  offsets(0) = 0;
+  offsets(1) = 15400;
+  const auto keys = drawn<int*>(500, offsets(1));
+  segmented_sort(exec, offsets, keys);
+  out.add("keys", keys);
+}
+
 inline void mark_offsets(const Reference& exec, Outputs& out) {
   const auto cells = unwritten<short*>("cells", 2100);
   for (int i = 0; i < 2100; ++i) {
@@ -250,6 +259,7 @@ inline std::vector<Workload> every_workload() {
                             {"64-bit sort", sort_64_bit_keys},
                             {"buckets", finish_buckets},
                             {"segments", sort_segments},
+                            {"a long segment", sort_a_long_segment},
                             {"segments by lanes", sort_segments_by_lanes},
                             {"offsets of many keys", mark_offsets},
                             {"broken comparator", sort_with_a_broken_comparator},

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <tessel/detail/backend/gpu_traits.hpp>
 #include <tessel/detail/backend/intrinsics.hpp>
 #include <tessel/detail/backend/lanes.hpp>
 
@@ -97,6 +98,18 @@ class TeamAt : public FreshTeam<Team> {
   TESSEL_FUNCTION TeamAt(const Team& team, int index) : FreshTeam<Team>(team), index_(index) {}
 
   TESSEL_FUNCTION int index() const { return index_; }
+
+  /// In a loop. Eight ballots at once take all of NVIDIA's predicates, and within phases ptxas then fails for want of
+  /// one.
+  TESSEL_FUNCTION typename Team::Mask match_any(u32 byte) const {
+    (this->sync_lanes)();
+    auto same = this->ballot(true);
+    TESSEL_UNROLL_BY(1)
+    for (int turn = 0; turn < 2; ++turn, byte >>= 4) {
+      same = match_any_by_ballots<4>(byte, same, [&](bool flag) { return this->ballot(flag); });
+    }
+    return same;
+  }
 
  private:
   int index_;

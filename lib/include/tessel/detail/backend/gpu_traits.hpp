@@ -27,11 +27,12 @@ inline constexpr int most_warps = 32;
 template <class Exec>
 inline constexpr i64 most_list_teams = INT32_MAX;
 
-/// `match_any` from eight ballots. `ballot(flag)` gives the lanes whose flag is set, and `all` is the whole warp.
-template <class Mask, class Ballot>
+/// `match_any` from a ballot for each bit. `ballot(flag)` gives the lanes whose flag is set, and `all` is the whole
+/// warp.
+template <int Bits = 8, class Mask, class Ballot>
 TESSEL_FUNCTION Mask match_any_by_ballots(u32 byte, Mask all, const Ballot& ballot) {
   TESSEL_UNROLL
-  for (int bit = 0; bit < 8; ++bit) {
+  for (int bit = 0; bit < Bits; ++bit) {
     const bool set = (byte >> bit & 1) != 0;
     const Mask lanes = ballot(set);
     all &= set ? lanes : ~lanes;

@@ -5,7 +5,8 @@
 //   2. scatter.hpp   Classifies the keys again, and moves the rows to the other buffer.
 //
 // merge_gpu/sort_ranges.hpp then sorts the small buckets. A segmented sort starts with short_segments.hpp, and its long
-// segments are the first parents. Unless it is large, it takes all those steps in one launch (long_segments.hpp).
+// segments are the first parents. Unless it is large or has a comparator, it takes all those steps in one launch
+// (long_segments.hpp).
 //
 // Where it departs from the paper: the scatter is stable; keys that equal a frequent splitter get a bucket that needs
 // no more sorting; and the work list stays on the device. The host queues as many levels as one parent of all the rows
@@ -89,10 +90,15 @@ class GpuSampleSort {
     gpu_for_each(exec, "tessel::sort::clear", zeroed_words_, Zero<u32>{{zeroed_}});
     if constexpr (Segmented) {
       sort_short_segments();
-      if (job_.n <= tuning::most_phased_rows) {
-        launch_gpu_over(exec, "tessel::sort::long_segments", most_shares_,
-                        SortLongSegments<Order, Value>{state_, phases_});
+      if (zeroed_ == nullptr) {
         return;
+      }
+      if constexpr (Order::trusted) {  // each comparator would have these kernels compiled twice
+        if (job_.n <= tuning::most_phased_rows) {
+          launch_gpu_over(exec, "tessel::sort::long_segments", most_shares_,
+                          SortLongSegments<Order, Value>{state_, phases_});
+          return;
+        }
       }
     } else if (zeroed_ != nullptr) {
       gpu_for_each(exec, "tessel::sort::start", 1, StartWorkList{work_list, job_.n});
