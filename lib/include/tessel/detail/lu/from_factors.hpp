@@ -160,7 +160,7 @@ struct LogDeterminant {
       for (int i = 0; i < batch; ++i) {
         const double factor = i < count ? factors[i] : 1;
         moderate &= is_moderate(factor);
-        re = rounded_product(re, factor);
+        re = rounded_product(re, moderate ? factor : 1);  // so that no overflow is signalled
       }
       product = moderate ? Scaled{re, 0, product.exponent}.normalised() : product;
       return moderate;

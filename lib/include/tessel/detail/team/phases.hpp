@@ -38,10 +38,11 @@ TESSEL_FUNCTION PhaseShare claim_share(const Team& team, PhaseCounters* counters
   return {static_cast<int>(ticket / shares), static_cast<int>(ticket % shares)};
 }
 
+/// A team that is alone may go through the phases without claiming them. It then has no counters.
 template <class Team>
 TESSEL_FUNCTION void finish_share(const Team& team, PhaseCounters* counters) {
   team.barrier();  // the team has written before it says so, and has read the ticket
-  if (team.rank() == 0) {
+  if (team.rank() == 0 && counters != nullptr) {
     device_fence();
     add_relaxed(&counters->finished, 1U);
   }

@@ -62,7 +62,7 @@ struct AddWeights {
       if (task.is_last) {
         return;
       }
-      takes_tickets ? finish_share(team, &state->phases) : team.barrier();
+      finish_share(team, takes_tickets ? &state->phases : nullptr);
     }
   }
 
