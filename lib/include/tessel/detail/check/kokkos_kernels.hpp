@@ -24,7 +24,7 @@ class Reference;
 namespace KokkosKernels::Impl {
 
 // nvcc takes a declaration that follows the definition for a second one.
-#if !defined(__NVCC__) || KOKKOSKERNELS_VERSION < 40500 || \
+#if !TESSEL_GPU_COMPILER || KOKKOSKERNELS_VERSION < 40500 || \
     !(defined(KOKKOSKERNELS_EXECSPACEUTILS_HPP) || defined(_KOKKOSKERNELSUTILSEXECSPACEUTILS_HPP))
 template <class Exec>
 extern const bool is_gpu_exec_space_v;
