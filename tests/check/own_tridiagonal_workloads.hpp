@@ -39,6 +39,7 @@ void long_tridiagonal(const Reference& exec, Outputs& out) {
 
 inline std::vector<Workload> tridiagonal_workloads() {
   return {{"tridiagonal", tridiagonal},
+          {"tridiagonal in order by a team", long_tridiagonal<600>},
           {"tridiagonal in a large team", long_tridiagonal<1030>},
           {"tridiagonal by levels", long_tridiagonal<2060>}};
 }

@@ -1,4 +1,4 @@
-// Systems that several lanes of a warp share, or that share a CPU's vectors, against a plain loop.
+// Systems that several lanes share, or that share a CPU's vectors, against a plain loop.
 #include "tridiagonal/systems.hpp"
 
 namespace tessel::test::gtsv {
@@ -73,6 +73,15 @@ TYPED_TEST(TridiagonalInOrder, FewSystemsHaveTheBitsOfThePlainLoop) {
   check_kinds<float>(this->context(), 8, 300, 1, Storage::rows);
   check_kinds<Complex>(this->context(), 4, 301, 1, Storage::interleaved);
   check_kinds<Kokkos::complex<float>>(this->context(), 9, 270, 1, Storage::rows);
+}
+
+// A GPU's team takes one or more of these, or else each has a warp.
+TYPED_TEST(TridiagonalInOrder, SystemsThatShareATeamHaveThoseBits) {
+  const int sms = small_inputs<TypeParam>() || !detail::is_gpu<TypeParam> ? 2 : 132;
+  for (const int per_sm : {1, 2, 3, 4, 5}) {
+    check_kinds<double>(this->context(), per_sm * sms + 3, 290, 1, storages[per_sm % 4]);
+    check_kinds<Complex>(this->context(), per_sm * sms + 1, 139, 1, Storage::rows);
+  }
 }
 
 // The more systems there are, the fewer lanes each gets, down to one.

@@ -48,6 +48,20 @@ class QuickDivisor {
     return result;
   }
 
+  /// divide() by a divisor that is used once. Two steps fewer depend on each other, and it is right as nearly always.
+  TESSEL_FUNCTION static T predicted_quotient(T dividend, T divisor) {
+    QuickDivisor quick;
+    quick.divisor_ = divisor;
+    T reciprocal = rough_reciprocal(divisor);
+    T first = rounded_product(dividend, reciprocal);
+    if constexpr (sizeof(T) == 8) {
+      const T refinement = fused(-divisor, reciprocal, T{2});
+      first = rounded_product(first, refinement);
+      reciprocal = rounded_product(reciprocal, refinement);
+    }
+    return fused(-std::fabs(reciprocal), quick.excess(first, dividend), first);
+  }
+
  private:
   TESSEL_FUNCTION T excess(T estimate, T dividend) const {
     return fused(std::fabs(divisor_), estimate, negated_if(!has_minus_sign(divisor_), dividend));
@@ -88,6 +102,15 @@ class QuickDivisor<T, false> {
     certain = all_hold(certain, certain_);
     const Real re = shared_.divide(terms.re, certain);
     return T(re, shared_.divide(terms.im, certain));
+  }
+
+  TESSEL_FUNCTION static T predicted_quotient(const T& dividend, const T& divisor) {
+    using Parts = QuickDivisor<Real>;
+    const bool flat = magnitude_bits(divisor.real()) >= magnitude_bits(divisor.imag());
+    const Real ratio =
+        Parts::predicted_quotient(flat ? divisor.imag() : divisor.real(), flat ? divisor.real() : divisor.imag());
+    const auto terms = SmithTerms<Real>::of(dividend, divisor, flat, ratio);
+    return T(Parts::predicted_quotient(terms.re, terms.divisor), Parts::predicted_quotient(terms.im, terms.divisor));
   }
 
  private:

@@ -87,9 +87,15 @@ class GpuPhases {
   template <class Step>
   void in_order(const char* label, const Step& step) const {
     const Device device = device_of(exec_);
-    if (const int width = lanes_per_item(device, step.job); width > 1) {
+    using ByTeams = ByLanes<T, Step, TeamCrews<T>>;
+    const auto in_warps = static_cast<int>(ceil_div(chunks_of<T>(step.job.n()), device.lanes) * device.lanes);
+    const i64 per_team = ceil_div(max<i64>(step.job.items(), 1), resident_teams<ByTeams>(exec_));
+    if (in_warps > device.lanes && per_team * in_warps <= ByTeams::threads) {
+      const auto width = static_cast<int>(ByTeams::threads / per_team / device.lanes * device.lanes);
+      launch_gpu(exec_, label, ceil_div(step.job.items(), ByTeams::threads / width), ByTeams{step, width});
+    } else if (const int width = lanes_per_item(device, step.job); width > 1) {
       const int items_per_team = tuning::team_threads / device.lanes * (device.lanes / width);
-      launch_gpu(exec_, label, ceil_div(step.job.items(), items_per_team), ByLanes<T, Step>{step, width});
+      launch_gpu(exec_, label, ceil_div(step.job.items(), items_per_team), ByLanes<T, Step, WarpCrews>{step, width});
     } else {
       gpu_for_each<lu::tuning::ItemLoop<tuning::in_order_teams_per_sm>>(exec_, label, step.job.items(), step);
     }

@@ -1,5 +1,6 @@
-// The elimination of in_order.hpp, with its bits, by several lanes of a warp for each system. It is for batches that
-// are too small to hide the latency of memory with a thread for each.
+// The elimination of in_order.hpp, with its bits, by several lanes for each system. It is for batches that are too
+// small to hide the latency of memory with a thread for each. The lanes are of one warp, or for the smallest batches of
+// one team (crews.hpp).
 //
 // The lanes load a chunk each, which together make a stretch of the system, and a sweep passes through them as a relay.
 // Nothing but arithmetic is then on its dependency chain. The relay's rounds use a division that has no branches, and
@@ -7,73 +8,67 @@
 // ends otherwise than the next was predicted to start, the exact steps are repeated until none does.
 #pragma once
 
-#include <tessel/detail/backend/launch_gpu.hpp>
 #include <tessel/detail/backend/quick_divisor.hpp>
 #include <tessel/detail/tridiagonal/in_order.hpp>
 #include <tessel/detail/tridiagonal/relay.hpp>
 
 namespace tessel::detail::tridiagonal {
 
-/// The `width` lanes that share an item. A warp's spare lanes have no rows, and go through the motions.
-template <class T, class Team>
+/// The `width` lanes that share an item. A crew's spare lanes have no rows, and go through the motions.
+template <class T, class Crew>
 class ItemLanes {
  public:
-  TESSEL_FUNCTION ItemLanes(const Team& team, const TridiagonalJob<T>& job, int width)
-      : team_(team), width_(width), chunks_(chunks_of<T>(job.n())), place_(team.lane() % width) {
-    const int per_warp = team.lanes() / width;
-    const i64 item = (i64{team.index()} * team.warps() + team.warp()) * per_warp + team.lane() / width;
-    working_ = team.lane() / width < per_warp && item < job.items();
+  TESSEL_FUNCTION ItemLanes(const Crew& crew, const TridiagonalJob<T>& job, int width)
+      : crew_(crew), width_(width), chunks_(chunks_of<T>(job.n())), place_(crew.rank() % width) {
+    const int per_crew = crew.size() / width;
+    const i64 item = crew.index() * per_crew + crew.rank() / width;
+    working_ = crew.rank() / width < per_crew && item < job.items();
     item_ = working_ ? item : 0;
   }
 
   TESSEL_FUNCTION i64 item() const { return item_; }
-  TESSEL_FUNCTION bool warp_is_idle() const { return team_.ballot(working_) == 0; }
+  TESSEL_FUNCTION bool crew_is_idle() const { return !crew_.any(working_); }
   TESSEL_FUNCTION int stretches() const { return (chunks_ + width_ - 1) / width_; }
   /// This lane's. It is past the last if the lane has none.
   TESSEL_FUNCTION int chunk(int stretch) const { return working_ ? min(stretch * width_ + place_, chunks_) : chunks_; }
   TESSEL_FUNCTION bool ends_system() const { return chunk(stretches() - 1) == chunks_ - 1; }
 
-  TESSEL_FUNCTION Relay<Team> forward(int stretch) const {
-    return {team_, length(stretch), max(team_.lane() - 1, 0), place_ > 0 && chunk(stretch) < chunks_};
+  TESSEL_FUNCTION Relay<Crew> forward(int stretch) const {
+    return {crew_, length(stretch), max(crew_.rank() - 1, 0), place_ > 0 && chunk(stretch) < chunks_, warp_of(place_)};
   }
-  TESSEL_FUNCTION Relay<Team> backward(int stretch) const {
-    return {team_, length(stretch), min(team_.lane() + 1, team_.lanes() - 1), working_ && place_ < length(stretch) - 1};
+  TESSEL_FUNCTION Relay<Crew> backward(int stretch) const {
+    return {crew_, length(stretch), min(crew_.rank() + 1, crew_.size() - 1), working_ && place_ < length(stretch) - 1,
+            warp_of(length(stretch) - 1) - warp_of(place_)};
   }
 
   /// Gives all of the item's lanes the words of the one that ends a stretch, or of the one that starts it.
   template <int Words>
   TESSEL_FUNCTION void share_last(int stretch, T (&words)[Words]) const {
-    share(length(stretch) - 1, words);
+    crew_.fetch(words, lane_at(length(stretch) - 1));
   }
   template <int Words>
   TESSEL_FUNCTION void share_first(T (&words)[Words]) const {
-    share(0, words);
+    crew_.fetch(words, lane_at(0));
   }
 
   /// The least that is not 0 among the item's lanes.
   TESSEL_FUNCTION int first_status(int own) const {
     int least = 0;
-    const int lanes = team_.ballot(own != 0) != 0 ? width_ : 0;
+    const int lanes = crew_.any(own != 0) ? width_ : 0;
     for (int place = 0; place < lanes; ++place) {
-      const int other = team_.shuffle(own, lane_at(place));
-      least = least == 0 || (other != 0 && other < least) ? other : least;
+      int other[1] = {own};
+      crew_.fetch(other, lane_at(place));
+      least = least == 0 || (other[0] != 0 && other[0] < least) ? other[0] : least;
     }
     return least;
   }
 
  private:
   TESSEL_FUNCTION int length(int stretch) const { return min(width_, chunks_ - stretch * width_); }
-  TESSEL_FUNCTION int lane_at(int place) const { return min(team_.lane() - place_ + place, team_.lanes() - 1); }
+  TESSEL_FUNCTION int warp_of(int place) const { return place / crew_.team.lanes(); }
+  TESSEL_FUNCTION int lane_at(int place) const { return min(crew_.rank() - place_ + place, crew_.size() - 1); }
 
-  template <int Words>
-  TESSEL_FUNCTION void share(int place, T (&words)[Words]) const {
-    TESSEL_UNROLL
-    for (int j = 0; j < Words; ++j) {
-      words[j] = team_.shuffle(words[j], lane_at(place));
-    }
-  }
-
-  const Team& team_;
+  const Crew& crew_;
   int width_;
   int chunks_;
   int place_;
@@ -88,7 +83,8 @@ TESSEL_FUNCTION void predict_elimination(const ChunkRows<T>& rows, T (&waiting)[
   for (int slot = 0; slot < tuning::chunk_rows<T>; ++slot) {
     const T(&row)[4] = rows[slot];
     const bool moved = Swaps && quick_magnitude(row[0]) > quick_magnitude(waiting[0]);
-    const T l = QuickDivisor<T>(either(moved, row[0], waiting[0])).divide(either(moved, waiting[0], row[0]));
+    const T l =
+        QuickDivisor<T>::predicted_quotient(either(moved, waiting[0], row[0]), either(moved, row[0], waiting[0]));
     waiting[0] = minus_product(either(moved, waiting[1], row[1]), l, either(moved, row[1], waiting[1]));
     waiting[1] = minus_product(either(moved, T{}, row[2]), l, either(moved, row[2], T{}));
     step_forward(waiting[2], row[3], l, moved);
@@ -115,13 +111,13 @@ TESSEL_FUNCTION WaitingRow<T> row_of_identity() {
 
 /// The forward sweep through a stretch. `start` has the row that waits for the stretch, and gets the one that waits for
 /// this lane's chunk. eliminate(waiting) takes the exact steps on `rows`, and the row that they leave is returned.
-template <class T, class Team, class Eliminate>
-TESSEL_FUNCTION WaitingRow<T> sweep_forward(const Relay<Team>& relay, const TridiagonalSystem<T>& system, int chunk,
+template <class T, class Crew, class Eliminate>
+TESSEL_FUNCTION WaitingRow<T> sweep_forward(const Relay<Crew>& relay, const TridiagonalSystem<T>& system, int chunk,
                                             ChunkRows<T>& rows, WaitingRow<T>& start, const Eliminate& eliminate) {
   TESSEL_UNROLL_BY(1)
   for (int attempt = 0;; ++attempt) {
     system.load(min(chunk * tuning::chunk_rows<T>, system.n), system.n, rows);
-    if (attempt == 0 && relay.team.ballot(may_swap(rows)) == 0) {
+    if (attempt == 0 && !relay.crew.any(may_swap(rows))) {
       relay.run(start.entries, [&](T(&waiting)[3]) { predict_elimination<false>(rows, waiting); });
     } else if (attempt < 2) {
       relay.run(start.entries, [&](T(&waiting)[3]) { predict_elimination<true>(rows, waiting); });
@@ -137,8 +133,8 @@ TESSEL_FUNCTION WaitingRow<T> sweep_forward(const Relay<Team>& relay, const Trid
 
 /// The backward sweep through a stretch. `after` has the two unknowns that the stretch starts from, and gets those that
 /// this lane's chunk leaves. Returns whether the chunk's unknowns are finite.
-template <class T, class Team>
-TESSEL_FUNCTION bool sweep_backward(const Relay<Team>& relay, Strided<T> b, int n, int chunk, const ChunkRows<T>& rows,
+template <class T, class Crew>
+TESSEL_FUNCTION bool sweep_backward(const Relay<Crew>& relay, Strided<T> b, int n, int chunk, const ChunkRows<T>& rows,
                                     T (&after)[2]) {
   constexpr int chunk_rows = tuning::chunk_rows<T>;
   QuickDivisor<T> pivots[chunk_rows];
@@ -168,8 +164,8 @@ TESSEL_FUNCTION bool sweep_backward(const Relay<Team>& relay, Strided<T> b, int 
   }
 }
 
-template <class T, class Team>
-TESSEL_FUNCTION void run_by_lanes(const SolveInOrder<T>& step, const ItemLanes<T, Team>& lanes) {
+template <class T, class Crew>
+TESSEL_FUNCTION void run_by_lanes(const SolveInOrder<T>& step, const ItemLanes<T, Crew>& lanes) {
   const TridiagonalSystem<T> system = step.job[lanes.item()];
   const int n = system.n;
   const int last = lanes.stretches() - 1;
@@ -183,7 +179,7 @@ TESSEL_FUNCTION void run_by_lanes(const SolveInOrder<T>& step, const ItemLanes<T
     const int stretch = visit <= last ? visit : 2 * last - visit;
     const int chunk = lanes.chunk(stretch);
     const bool has_checkpoint = stretch < last && chunk > 0 && chunk < chunks_of<T>(n);
-    Relay<Team> relay = lanes.forward(stretch);
+    Relay<Crew> relay = lanes.forward(stretch);
     if (visit > last) {
       relay.length = 1;
       relay.follows = false;
@@ -216,8 +212,8 @@ TESSEL_FUNCTION void run_by_lanes(const SolveInOrder<T>& step, const ItemLanes<T
   }
 }
 
-template <class T, class Team>
-TESSEL_FUNCTION void run_by_lanes(const FactorInOrder<T>& step, const ItemLanes<T, Team>& lanes) {
+template <class T, class Crew>
+TESSEL_FUNCTION void run_by_lanes(const FactorInOrder<T>& step, const ItemLanes<T, Crew>& lanes) {
   const TridiagonalSystem<T> system = step.job[lanes.item()];
   WaitingRow<T> start = row_of_identity<T>();
   int status = 0;
@@ -238,8 +234,8 @@ TESSEL_FUNCTION void run_by_lanes(const FactorInOrder<T>& step, const ItemLanes<
 }
 
 /// The forward sweep has no division, so its rounds are exact.
-template <class T, class Team>
-TESSEL_FUNCTION void run_by_lanes(const SolveWithFactors<T>& step, const ItemLanes<T, Team>& lanes) {
+template <class T, class Crew>
+TESSEL_FUNCTION void run_by_lanes(const SolveWithFactors<T>& step, const ItemLanes<T, Crew>& lanes) {
   const FactoredSystem<T> system = step.system_of(lanes.item());
   T waiting[1] = {lanes.chunk(0) == 0 ? system.b[0] : T{}};
   TESSEL_UNROLL_BY(1)
@@ -268,19 +264,20 @@ TESSEL_FUNCTION void run_by_lanes(const SolveWithFactors<T>& step, const ItemLan
 }
 
 /// The kernel that takes a step of in_order.hpp with `width` lanes for each item.
-template <class T, class Step>
+template <class T, class Step, class Crews>
 struct ByLanes {
-  static constexpr int threads = tuning::team_threads;
-  static constexpr int teams_per_sm = tuning::relay_teams_per_sm;
-  using Scratch = NoScratch;
+  static constexpr int threads = Crews::threads;
+  static constexpr int teams_per_sm = tuning::relay_teams_per_sm * tuning::team_threads / threads;
+  using Scratch = typename Crews::Scratch;
 
   Step step;
   int width;
 
   template <class Team>
-  TESSEL_FUNCTION void operator()(const Team& team, Scratch& /*scratch*/) const {
-    const ItemLanes<T, Team> lanes(team, step.job, width);
-    if (!lanes.warp_is_idle()) {
+  TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    const typename Crews::template Crew<Team> crew(team, scratch);
+    const ItemLanes<T, typename Crews::template Crew<Team>> lanes(crew, step.job, width);
+    if (!lanes.crew_is_idle()) {
       run_by_lanes(step, lanes);
     }
   }

@@ -36,6 +36,9 @@ inline constexpr int team_threads = 128;
 template <class T>
 inline constexpr int most_joining_threads = sizeof(T) <= 8 ? 256 : team_threads;
 
+/// The warps of a relay take turns if it has not forgotten its start after so many rows.
+inline constexpr int rows_before_turns = 64;
+
 /// With a thread for each system. Three teams leave it 168 registers.
 inline constexpr int in_order_teams_per_sm = 3;
 /// With several lanes for each. A relay is a tenth slower if it spills.
