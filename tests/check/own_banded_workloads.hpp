@@ -8,12 +8,12 @@
 
 namespace tessel::own::lu {
 
-template <int Lower, int Upper, int Order>
+template <int Lower, int Upper, int Order, int Count = 1>
 void banded(const Reference& exec, Outputs& out) {
-  const auto band = matrices<double>(1, 2 * Lower + Upper + 1, Order);
-  const auto b = matrices<double>(1, Order);
-  const auto pivots = column(matrices<int>(1, Order));
-  banded_factor_and_solve(exec, band, Lower, Upper, pivots, b, one_each<int>(1));
+  const auto band = matrices<double>(Count, 2 * Lower + Upper + 1, Order);
+  const auto b = matrices<double>(Count, Order);
+  const auto pivots = column(matrices<int>(Count, Order));
+  banded_factor_and_solve(exec, band, Lower, Upper, pivots, b, one_each<int>(Count));
   banded_solve(exec, band, Lower, Upper, pivots, b, {Transpose::transpose});
   out.add("b", b);
 }
@@ -50,9 +50,13 @@ inline void band_in_a_kernel(const Reference& exec, Outputs& out) {
 }
 
 inline std::vector<Workload> banded_workloads() {
-  return {{"narrow band", banded<1, 2, 70>},         {"middling band", banded<5, 6, 70>},
-          {"wide band", banded<34, 1, 70>},          {"many transposed sides of a band", many_transposed_sides},
-          {"tall panel of a band", tall_band<true>}, {"tall panel of a band, without pivoting", tall_band<false>},
+  return {{"narrow band", banded<1, 2, 70>},
+          {"middling band", banded<5, 6, 30>},
+          {"middling bands", banded<5, 6, 70, 3>},
+          {"wide band", banded<34, 1, 70>},
+          {"many transposed sides of a band", many_transposed_sides},
+          {"tall panel of a band", tall_band<true>},
+          {"tall panel of a band, without pivoting", tall_band<false>},
           {"band in a kernel", band_in_a_kernel}};
 }
 

@@ -1,5 +1,5 @@
 // Chooses the GPU's kernels for a band by its widths: a thread for each narrow system, a group of lanes for a middling
-// one, and blocks for the rest.
+// one, or a team if they are few, and blocks for the rest.
 #pragma once
 
 #include <tessel/detail/banded/gpu/blocked_lu.hpp>
@@ -8,6 +8,7 @@
 #include <tessel/detail/banded/gpu/group_sweeps.hpp>
 #include <tessel/detail/banded/gpu/lower_transposed.hpp>
 #include <tessel/detail/banded/gpu/narrow.hpp>
+#include <tessel/detail/banded/gpu/team_factor.hpp>
 #include <tessel/detail/lu/from_factors.hpp>
 
 namespace tessel::detail::banded {
@@ -80,6 +81,8 @@ void gpu_banded_factor_and_solve(Workspace<Exec>& workspace, const lu::FactorJob
   const int lanes = max(job.band.lower, (job.band.lower + job.band.upper + 1) / 2);
   if (is_narrow(job.band)) {
     launch_narrow_factor(exec, label, NarrowFactor<T>{job, takes_side ? b : Matrices<T>{}});
+  } else if (lanes <= tuning::widest_group<T> && job.count <= device_of(exec).sms) {
+    launch_gpu(exec, label, job.count, TeamFactor<T>{job});
   } else if (lanes <= tuning::widest_group<T>) {
     with_group_of<T>(lanes, [&](auto size) {
       launch_gpu(exec, label, teams_of_groups(job.count, size), GroupFactor<T, decltype(size)::value>{job});
