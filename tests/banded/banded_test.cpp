@@ -176,29 +176,35 @@ TYPED_TEST(Banded, OneWideBand) {
   }
 }
 
-TYPED_TEST(Banded, AKernelGetsTheBitsOfTheCalls) {
+template <class Exec>
+void check_band_in_kernel(const Exec& exec, Widths widths, int sides) {
   constexpr int n = 23;
-  constexpr Widths widths{3, 2};
   const Dense<Complex> a = random_bands<Complex>(1, n, widths)[0];
-  const Dense<Complex> right = random_matrix<Complex>(n, 2);
+  const Dense<Complex> right = random_matrix<Complex>(n, sides);
   const Dense<Complex> first = ByPlainLoops::of(a, right, widths, Pivoting::partial).solutions[0];
   const Dense<Complex> second = ByPlainLoops::of(a, first, widths, Pivoting::partial).solutions[2];
   for (const bool by_team : {false, true}) {
-    const int threads = by_team && detail::is_gpu<TypeParam> ? 7 : 1;
+    const int threads = by_team && detail::is_gpu<Exec> ? 7 : 1;
     for (const int rows : {n, n - 1}) {
-      const Stored<Complex, TypeParam> band({band_storage(a, widths.lower, widths.upper)});
-      const Stored<Complex, TypeParam> b({right});
-      const auto pivots = unset_ints<TypeParam>(1, n);
-      const auto status = unset_ints<TypeParam>(1, threads);
-      BandInKernel<TypeParam, Complex>{by_team,         widths.lower,
-                                       widths.upper,    band.matrix(),
-                                       pivots.column(), Kokkos::subview(b.matrix(), std::pair(0, rows), Kokkos::ALL),
-                                       status.column()}
-          .run(this->exec());
+      const Stored<Complex, Exec> band({band_storage(a, widths.lower, widths.upper)});
+      const Stored<Complex, Exec> b({right});
+      const auto pivots = unset_ints<Exec>(1, n);
+      const auto status = unset_ints<Exec>(1, threads);
+      BandInKernel<Exec, Complex>{by_team,         widths.lower,
+                                  widths.upper,    band.matrix(),
+                                  pivots.column(), Kokkos::subview(b.matrix(), std::pair(0, rows), Kokkos::ALL),
+                                  status.column()}
+          .run(exec);
       EXPECT_TRUE(b.holds({rows == n ? second : right}));
       EXPECT_TRUE(status.holds({{threads, 1, std::vector(threads, rows == n ? 0 : 2 * bad_arguments)}}));
     }
   }
+}
+
+/// A team leaves a narrow band with one side to one thread.
+TYPED_TEST(Banded, AKernelGetsTheBitsOfTheCalls) {
+  check_band_in_kernel(this->exec(), {3, 2}, 2);
+  check_band_in_kernel(this->exec(), {2, 1}, 1);
 }
 
 TESSEL_SUITE_ON(BandedOnCpus, CpuSpaces);
@@ -288,6 +294,15 @@ TYPED_TEST(Banded, ACrowdOfSystemsWithSomeSingular) {
     for (const Storage storage : {Storage::interleaved, Storage::rows}) {
       check_banded<ByOneThread>(this->context(), input, widths, storage);
     }
+  }
+}
+
+/// On a GPU, fewer would get a team each.
+TYPED_TEST(Banded, MoreMiddlingSystemsThanSms) {
+  const int count = small_inputs<TypeParam>() ? 3 : 140;
+  for (const Widths widths : {Widths{2, 6}, {9, 8}, {16, 16}, {32, 32}}) {
+    check_banded<ByOneThread>(this->context(), random_bands<double>(count, 70, widths), widths, Storage::rows);
+    check_banded<ByOneThread>(this->context(), random_bands<Complex>(count, 21, widths), widths, Storage::interleaved);
   }
 }
 

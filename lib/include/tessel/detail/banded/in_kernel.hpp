@@ -1,19 +1,34 @@
-// The banded calls within a user's kernel: the arguments are checked, and a group runs the unblocked LU.
+// The banded calls within a user's kernel: the arguments are checked, and a group, or one thread of it, runs the
+// unblocked LU.
 #pragma once
 
 #include <tessel/detail/banded/storage.hpp>
+#include <tessel/detail/banded/tuning.hpp>
 #include <tessel/detail/banded/unblocked.hpp>
 #include <tessel/detail/lu/in_kernel.hpp>
 
 namespace tessel::detail::banded {
 
-template <class Pivots>
-TESSEL_FUNCTION bool pivots_are_in_band(const Pivots& pivots, int n, int lower) {
-  bool good = static_cast<int>(pivots.extent(0)) == n;
-  for (int k = 0; k < n && good; ++k) {
-    good = can_be_pivot(pivots(k), k, n, lower);
+/// Returns work(group) to all threads.
+template <class Work>
+TESSEL_FUNCTION int share_work(const SingleThread& thread, const lu::Band& /*band*/, int /*sides*/, const Work& work) {
+  return with_subnormals([&] { return work(thread); });
+}
+
+/// The steps of a narrow band are too short to be worth a team's barriers.
+TESSEL_MAY_CALL_HOST
+template <class Member, class Work>
+TESSEL_FUNCTION int share_work(const UserTeamGroup<Member>& team, const lu::Band& band, int sides, const Work& work) {
+  if (!team.is_alone() && (sides > 1 || max(band.lower, band.upper) > tuning::narrow_width)) {
+    return with_subnormals([&] { return work(team); });
   }
-  return good;
+  const UsersWarps<Member> warps{team.member};
+  int status = 0;
+  if (warps.warp() == 0 && warps.lane() == 0) {
+    status = share_work(SingleThread(), band, sides, work);
+  }
+  team.member.team_broadcast(status, 0);  // a barrier too, on every backend
+  return status;
 }
 
 template <class Group, class Storage, class Pivots>
@@ -27,8 +42,8 @@ TESSEL_FUNCTION int factor_band_by(const Group& group, const Storage& view, cons
   if (!holds_band(storage.rows, band) || static_cast<int>(pivots.extent(0)) != storage.cols) {
     return lu::reject_arguments(group);
   }
-  return with_subnormals([&] {
-    return eliminate_band(group, unskewed(storage, band)[0], lu::matrices<int, 0>(pivots).column(0), pivoting, band);
+  return share_work(group, band, 0, [&](const auto& workers) {
+    return eliminate_band(workers, unskewed(storage, band)[0], lu::matrices<int, 0>(pivots).column(0), pivoting, band);
   });
 }
 
@@ -43,13 +58,21 @@ TESSEL_FUNCTION int substitute_band_by(const Group& group, const Storage& view, 
       "View of int, and a writable View of the band's type, of rank 1 or 2");
   const auto storage = lu::matrices<const T, 0>(view);
   const Matrix<T> b = lu::matrices<T, 0>(b_view);
-  if (!holds_band(storage.rows, band) || b.rows != storage.cols || !pivots_are_in_band(pivots, b.rows, band.lower)) {
+  const auto is_in_band = [&](int pivot, int k) { return can_be_pivot(pivot, k, b.rows, band.lower); };
+  if (!holds_band(storage.rows, band) || b.rows != storage.cols || !lu::has_valid_pivots(pivots, b.rows, is_in_band)) {
     return lu::reject_arguments(group);
   }
-  return with_subnormals([&] {
-    substitute_band(group, unskewed(storage, band)[0], lu::matrices<const int, 0>(pivots).column(0), b, band, how);
+  return share_work(group, band, b.cols, [&](const auto& workers) {
+    substitute_band(workers, unskewed(storage, band)[0], lu::matrices<const int, 0>(pivots).column(0), b, band, how);
     return 0;
   });
+}
+
+template <class Group, class T>
+TESSEL_FUNCTION bool is_finite_for_all(const Group& team, const Matrix<T>& b) {
+  const bool finite = lu::all_finite_in(b);
+  team.barrier();  // all have looked at the solution before the caller changes it
+  return finite;
 }
 
 template <class Group, class Storage, class Pivots, class B>
@@ -66,12 +89,10 @@ TESSEL_FUNCTION int solve_band_by(const Group& team, const Storage& view, const 
   if (status == lu::bad_arguments) {
     return status;
   }
-  const bool finite = with_subnormals([&] {
-    substitute_band(team, unskewed(storage, band)[0], lu::matrices<const int, 0>(pivots).column(0), b, band);
-    return lu::all_finite_in(b);
+  return share_work(team, band, b.cols, [&](const auto& workers) {
+    substitute_band(workers, unskewed(storage, band)[0], lu::matrices<const int, 0>(pivots).column(0), b, band);
+    return status == 0 && !is_finite_for_all(workers, b) ? b.rows + 1 : status;
   });
-  team.barrier();  // all have looked at the solution before the caller changes it
-  return status == 0 && !finite ? b.rows + 1 : status;
 }
 
 }  // namespace tessel::detail::banded

@@ -1,26 +1,31 @@
 // The dense calls within a user's kernel: the arguments are checked, and the work goes to whoever does it soonest.
 //
-// On a GPU a team leaves a small system to its first warp (warp_lu.hpp). On a CPU one thread calls compiled code, which
-// has vectors and FMA whatever the user's flags. All else is the unblocked LU, by the whole group.
+// On a GPU a team leaves a small system to its first warp (warp_lu.hpp), and a lone thread has left_looking.hpp. On a
+// CPU one thread calls compiled code, which has vectors and FMA whatever the user's flags. All else is the unblocked
+// LU, by the whole group.
 #pragma once
 
 #include <tessel/detail/backend/users_warps.hpp>
 #include <tessel/detail/core/kernel_scope.hpp>
 #include <tessel/detail/lu/arguments.hpp>
 #include <tessel/detail/lu/in_kernel_job.hpp>
+#include <tessel/detail/lu/left_looking.hpp>
 #include <tessel/detail/lu/warp_lu.hpp>
 #include <tessel/detail/team/group.hpp>
 
 namespace tessel::detail::lu {
 
-/// Whether there is a pivot for each of n rows, and each is one of them.
-template <class Pivots>
-TESSEL_FUNCTION bool pivots_are_rows(const Pivots& pivots, int n) {
-  bool good = static_cast<int>(pivots.extent(0)) == n;
-  for (int k = 0; k < n && good; ++k) {
-    good = pivots(k) >= 0 && pivots(k) < n;
+/// Whether there are n pivots, and is_valid(pivot, k) for each. No branch parts their loads.
+template <class Pivots, class IsValid>
+TESSEL_FUNCTION bool has_valid_pivots(const Pivots& pivots, int n, const IsValid& is_valid) {
+  if (static_cast<int>(pivots.extent(0)) != n) {
+    return false;
   }
-  return good;
+  int valid = 0;
+  for (int k = 0; k < n; ++k) {
+    valid += is_valid(pivots(k), k) ? 1 : 0;
+  }
+  return valid == n;
 }
 
 /// A call with bad arguments ends with a barrier too.
@@ -37,7 +42,7 @@ TESSEL_FUNCTION int run_by(const SingleThread& /*thread*/, const Job<T>& job) {
     return cpu_run(job.template as<std::conditional_t<is_real<T>, T, std::complex<RealOf<T>>>>());
   }
 #endif
-  return with_subnormals([&] { return run_unblocked(ReadingAhead(), job); });
+  return with_subnormals([&] { return run_unblocked(LoneThread(), job); });
 }
 
 TESSEL_MAY_CALL_HOST
@@ -84,7 +89,8 @@ TESSEL_FUNCTION int substitute_by(const Group& group, const A& a_view, const Piv
       "int, and a writable View of the matrix's type, of rank 1 or 2");
   const Matrix<const T> a = matrices<const T, 0>(a_view);
   const Matrix<T> b = matrices<T, 0>(b_view);
-  if (a.rows != a.cols || b.rows != a.rows || !pivots_are_rows(pivots, a.rows)) {
+  const auto is_row = [&](int pivot, int /*k*/) { return pivot >= 0 && pivot < a.rows; };
+  if (a.rows != a.cols || b.rows != a.rows || !has_valid_pivots(pivots, a.rows, is_row)) {
     return reject_arguments(group);
   }
   return run_by(

@@ -49,7 +49,7 @@ TESSEL_FUNCTION void conjugate_if(const Group& team, bool wanted, const Matrix<T
 /// Each way to run a job returns its status.
 template <class Group, class T>
 TESSEL_FUNCTION int run_unblocked(const Group& team, const FactorOne<T>& job) {
-  const int status = eliminate(team, job.a, job.pivots, job.pivoting, {}, job.b);
+  const int status = eliminate_dense(team, job.a, job.pivots, job.pivoting, job.b);
   if (job.b.cols == 0) {
     return status;
   }

@@ -19,53 +19,15 @@ TESSEL_FUNCTION void swap_rows(const Group& team, const Matrix<T>& a, int row, i
             [&](int j) { detail::swap_values(a(row, begin + j), a(other, begin + j)); });
 }
 
-/// c(i, j) -= l[i] u[j]
-template <class Group, class T>
-TESSEL_FUNCTION void subtract_outer_product(const Group& team, const Matrix<T>& c, Strided<const T> l,
-                                            Strided<const T> u) {
-  team.each(c.rows, c.cols, c.column_major(), [&](int i, int j) { c(i, j) = minus_product(c(i, j), l[i], u[j]); });
-}
-
-/// A GPU's lone thread on a dense matrix. It loads several entries before it stores any, or it would wait for memory at
-/// each.
-struct ReadingAhead : SingleThread {};
-
-template <class T>
-TESSEL_FUNCTION void subtract_outer_product(const ReadingAhead& /*thread*/, const Matrix<T>& c, Strided<const T> l,
-                                            Strided<const T> u) {
-  constexpr int batch = sizeof(T) > 8 ? 2 : 4;
-  const int rows = TESSEL_DEVICE_PASS ? c.rows / batch * batch : 0;
-  for (int top = 0; top < rows; top += batch) {
-    T multipliers[batch];
-    TESSEL_UNROLL
-    for (int i = 0; i < batch; ++i) {
-      multipliers[i] = l[top + i];
-    }
-    TESSEL_UNROLL_BY(1)
-    for (int left = 0; left < c.cols; left += 2) {
-      const int columns[2] = {left, min(left + 1, c.cols - 1)};  // an odd last one is stored twice
-      T results[2 * batch];
-      TESSEL_UNROLL
-      for (int e = 0; e < 2 * batch; ++e) {
-        results[e] = minus_product(c(top + e / 2, columns[e % 2]), multipliers[e / 2], u[columns[e % 2]]);
-      }
-      TESSEL_UNROLL
-      for (int e = 0; e < 2 * batch; ++e) {
-        c(top + e / 2, columns[e % 2]) = results[e];
-      }
-    }
-  }
-  SingleThread::each(c.rows - rows, c.cols, c.column_major(),
-                     [&](int i, int j) { c(rows + i, j) = minus_product(c(rows + i, j), l[rows + i], u[j]); });
-}
-
 /// b[k+1:end, begin:cols_end] -= a[k+1:end, k] b[k, begin:cols_end]
 template <class Group, class T>
 TESSEL_FUNCTION void apply_step(const Group& team, const Matrix<const T>& a, const Matrix<T>& b, int k, int end,
                                 int begin, int cols_end) {
   if (k + 1 < end && begin < cols_end) {
-    subtract_outer_product(team, b.block(k + 1, begin, end - k - 1, cols_end - begin), a.column(k).from(k + 1),
-                           b.read_only().transposed().column(k).from(begin));
+    const Matrix<T> c = b.block(k + 1, begin, end - k - 1, cols_end - begin);
+    const Strided<const T> l = a.column(k).from(k + 1);
+    const Strided<const T> u = b.read_only().transposed().column(k).from(begin);
+    team.each(c.rows, c.cols, c.column_major(), [&](int i, int j) { c(i, j) = minus_product(c(i, j), l[i], u[j]); });
   }
 }
 
@@ -96,6 +58,12 @@ TESSEL_FUNCTION int eliminate(const Group& team, const Matrix<T>& a, Strided<int
     team.barrier();  // the next column is final before its pivot is sought
   }
   return status;
+}
+
+template <class Group, class T>
+TESSEL_FUNCTION int eliminate_dense(const Group& team, const Matrix<T>& a, Strided<int> pivots, bool pivoting,
+                                    const Matrix<T>& b) {
+  return eliminate(team, a, pivots, pivoting, {}, b);
 }
 
 /// Solves with the lower triangle of `a`, which has `width` diagonals below the main one. If `pivots` is not null, each
