@@ -14,7 +14,7 @@ void share_items(const CpuTeams& teams, const char* label, i64 items, i64 work, 
                  const Visit& visit) {
   const i64 at_a_time = tuning::cpu::grain(work);
   if (items > 0) {
-    teams.share(label, ceil_div(items, at_a_time), scratch_bytes, [&](i64 share, void* scratch) {
+    teams.share_nearby(label, ceil_div(items, at_a_time), scratch_bytes, [&](i64 share, void* scratch) {
       simd::with_fma([&] {
         for (i64 item = share * at_a_time; item < min(items, (share + 1) * at_a_time); ++item) {
           visit(item, scratch);

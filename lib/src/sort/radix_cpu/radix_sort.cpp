@@ -86,8 +86,9 @@ class CpuRadixSort {
   template <class Body>
   void in_shares(const char* label, i64 rows, const Body& body) const {
     const int shares = shares_for(rows);
-    teams_.share(label, shares, scratch_bytes,
-                 [&](i64 index, void* scratch) { body(index, Share(rows, static_cast<int>(index), shares), scratch); });
+    teams_.share_nearby(label, shares, scratch_bytes, [&](i64 index, void* scratch) {
+      body(index, Share(rows, static_cast<int>(index), shares), scratch);
+    });
   }
 
   static auto& split_scratch(void* scratch) { return static_cast<typename Sorter::Scratch*>(scratch)->split; }

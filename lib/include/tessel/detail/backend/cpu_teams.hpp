@@ -13,6 +13,52 @@ struct CpuBody {
   void (*call)(const void* object, int team, void* scratch);
 };
 
+/// Team `team`'s part of [0, items), when `teams` take nearly equal parts in order.
+struct Share {
+  i64 begin;
+  i64 size;
+
+  Share(i64 items, int team, int teams)
+      : begin(items / teams * team + min<i64>(team, items % teams)),
+        size(items / teams + (team < items % teams ? 1 : 0)) {}
+};
+
+/// A ticket for each stretch of some items. Teams go round the stretches, each from its own.
+class NearbyTickets {
+ public:
+  NearbyTickets(i64 items, int teams) : items_(items), teams_(teams), stretches_(min(teams, +most_stretches)) {
+    for (int stretch = 0; stretch < stretches_; ++stretch) {
+      tickets_[stretch].next = 0;
+    }
+  }
+
+  /// An item that no team has had, or -1. A team's `turn` starts as 0.
+  i64 next(int team, int& turn) {
+    if (items_ == teams_) {
+      return turn++ == 0 ? team : -1;
+    }
+    for (; turn < stretches_; ++turn) {
+      const int stretch = (team * stretches_ / teams_ + turn) % stretches_;
+      const Share share(items_, stretch, stretches_);
+      if (const auto item = static_cast<i64>(add_relaxed(&tickets_[stretch].next, u64{1})); item < share.size) {
+        return share.begin + item;
+      }
+    }
+    return -1;
+  }
+
+ private:
+  static constexpr int most_stretches = 16;
+  struct alignas(64) Ticket {
+    u64 next;
+  };
+
+  i64 items_;
+  int teams_;
+  int stretches_;
+  Ticket tickets_[most_stretches];
+};
+
 /// Teams of one thread, each with its own scratch, and the call's workspace. A launch is complete when it returns.
 class CpuTeams {
  public:
@@ -41,7 +87,7 @@ class CpuTeams {
     launch(label, teams, scratch_bytes, {&body, call});
   }
 
-  /// Calls body(item, scratch) for each item in [0, items). Teams take the next item as they come free.
+  /// Calls body(item, scratch) for each item in [0, items). Teams take the items in order, as they come free.
   template <class Body>
   void share(const char* label, i64 items, std::size_t scratch_bytes, const Body& body) const {
     u64 ticket = 0;
@@ -52,18 +98,22 @@ class CpuTeams {
     });
   }
 
+  /// The same in any order. A team starts on the items that a RangePolicy would give it, whose data a user's kernel has
+  /// left in its cache, and then helps the others.
+  template <class Body>
+  void share_nearby(const char* label, i64 items, std::size_t scratch_bytes, const Body& body) const {
+    const int teams = teams_for(items, 1);
+    NearbyTickets tickets(items, teams);
+    run(label, teams, scratch_bytes, [&](int team, void* scratch) {
+      int turn = 0;
+      for (i64 item = 0; (item = tickets.next(team, turn)) >= 0;) {
+        body(item, scratch);
+      }
+    });
+  }
+
  private:
   virtual void launch(const char* label, int teams, std::size_t scratch_bytes, CpuBody body) const = 0;
-};
-
-/// Team `team`'s part of [0, items), when `teams` take nearly equal parts in order.
-struct Share {
-  i64 begin;
-  i64 size;
-
-  Share(i64 items, int team, int teams)
-      : begin(items / teams * team + min<i64>(team, items % teams)),
-        size(items / teams + (team < items % teams ? 1 : 0)) {}
 };
 
 }  // namespace tessel::detail

@@ -31,10 +31,10 @@ class CpuReduction {
     const i64 sharing = teams_.teams_for(work + 4 * segments.count, tuning::cpu::least_terms_per_team);
     const i64 blocks = ceil_div(work, chunk_rows * sharing) * sharing;
     const i64 block_segments = ceil_div(segments.count, blocks);
-    teams_.share("tessel::reduce::segments", ceil_div(segments.count, block_segments), 0,
-                 [&](i64 block, void* /*scratch*/) {
-                   reduce_block(segments, block * block_segments, min(segments.count, (block + 1) * block_segments));
-                 });
+    teams_.share_nearby(
+        "tessel::reduce::segments", ceil_div(segments.count, block_segments), 0, [&](i64 block, void* /*scratch*/) {
+          reduce_block(segments, block * block_segments, min(segments.count, (block + 1) * block_segments));
+        });
     reduce_chunks();
   }
 

@@ -41,7 +41,7 @@ void for_each_segment(CpuTeams& teams, const Segments& segments, i64 max_serial_
   const auto first_with_work = [&](i64 before) {
     return first_that(segments.count, [&](i64 s) { return segments.work_before(s) - least_work >= before; });
   };
-  teams.share("tessel::sort::segments", shares, scratch_bytes, [&](i64 index, void* scratch) {
+  teams.share_nearby("tessel::sort::segments", shares, scratch_bytes, [&](i64 index, void* scratch) {
     const Share share(work, static_cast<int>(index), shares);
     const i64 end = first_with_work(share.begin + share.size);
     const Segments own = segments;  // which no store can alias
