@@ -294,5 +294,39 @@ TYPED_TEST(BlockTridiagonal, APivotOutsideItsBlockIsBadData) {
   }
 }
 
+/// In plain LayoutLeft the block rows lie side by side too, and a CPU copies several apart at a time.
+TEST(BlockTridiagonalOnHost, FewSystemsInLayoutLeftHaveThoseBits) {
+  using Blocks = Kokkos::View<double****, Kokkos::LayoutLeft, Kokkos::HostSpace>;
+  using System = BlockSystem<double>;
+  constexpr int m = 13;
+  for (const auto& [count, n] : {std::pair{2, 2}, {2, 17}, {3, 10}, {7, 5}}) {
+    const std::vector<System> input = random_block_systems<double>(count, n, m, 1 + n % 2);
+    const auto in_view = [](const std::vector<System>& all, Batch<double> System::*part) {
+      const Blocks view("blocks", all.size(), all[0].b.size(), m, (all[0].*part)[0].cols);
+      for (std::size_t place = 0; place < view.size(); ++place) {
+        const std::size_t rest = place / all.size();
+        view.data()[place] = (all[place % all.size()].*part)[rest % view.extent(1)].entries[rest / view.extent(1)];
+      }
+      return view;
+    };
+    const Blocks lower = in_view(input, &System::lower);
+    const Blocks diagonal = in_view(input, &System::diagonal);
+    const Blocks upper = in_view(input, &System::upper);
+    const Blocks b = in_view(input, &System::b);
+    const Kokkos::View<int***, Kokkos::LayoutLeft, Kokkos::HostSpace> pivots("pivots", count, n, m);
+    const Kokkos::DefaultHostExecutionSpace exec;
+    block_tridiagonal_factor(exec, lower, diagonal, upper, pivots,
+                             Kokkos::View<int*, Kokkos::HostSpace>("status", count));
+    block_tridiagonal_solve(exec, lower, diagonal, upper, pivots, b);
+    std::vector<System> solved;
+    solved.reserve(count);
+    for (const System& system : input) {
+      solved.push_back(plain_block_thomas(system, Pivoting::partial));
+    }
+    EXPECT_EQ(std::memcmp(b.data(), in_view(solved, &System::b).data(), b.size() * sizeof(double)), 0)
+        << count << " of " << n;
+  }
+}
+
 }  // namespace
 }  // namespace tessel::test

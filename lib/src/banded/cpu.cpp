@@ -63,7 +63,7 @@ class SolveFromFactors {
       : job_(job),
         a_(job.transposed ? job.a.transposed() : job.a),
         sides_(static_cast<int>(ceil_div(job.b.cols, job.count >= teams.concurrency() ? 1 : teams.concurrency()))),
-        staging_(a_, job.band, job.b, job.count / teams.concurrency()),
+        staging_(a_, job.band, job.b, job.count, teams.concurrency()),
         substitution_(staging_, a_, job.b, job.band, {job.transposed, conjugated}) {}
 
   [[nodiscard]] std::size_t scratch_bytes() const { return substitution_.scratch_bytes() + staging_.bytes(); }
@@ -81,7 +81,7 @@ class SolveFromFactors {
   void solve(i64 first, int left, void* scratch) const {
     const auto count = static_cast<int>(min(staging_.systems(), job_.count - first));
     const Matrices<T> b = job_.b.from(first).block(0, left, job_.b.rows, min(sides_, job_.b.cols - left));
-    staging_.run(a_.from(first), b, count, lu::after(scratch, substitution_.scratch_bytes()),
+    staging_.run(a_.from(first), b, first, count, lu::after(scratch, substitution_.scratch_bytes()),
                  [&](const Matrices<const T>& a, const Matrices<T>& x) {
                    for (int i = 0; i < count; ++i) {
                      substitution_.solve(a[i], job_.pivots[first + i].column(0), x[i], scratch);
@@ -100,14 +100,14 @@ class SolveFromFactors {
 template <class T>
 void solve_apart(const CpuTeams& teams, const lu::FactorJob<T>& job, const Matrices<T>& b) {
   const BandLu<T> band_lu(job);
-  const Staging<T> staging(job.a.read_only(), job.band, b, job.count / teams.concurrency());
+  const Staging<T> staging(job.a.read_only(), job.band, b, job.count, teams.concurrency());
   const Substitution<T> substitution(staging, job.a.read_only(), b, job.band, {});
   const std::size_t bytes = max(band_lu.panel_bytes() + band_lu.strip_bytes(), substitution.scratch_bytes());
   const i64 group = staging.systems();
   const auto solve = [&](i64 item, void* scratch) {
     lu::FactorJob<T> part = job.part(item * group, min(group, job.count - item * group));
-    staging.run(job.a.from(item * group), b.from(item * group), static_cast<int>(part.count), lu::after(scratch, bytes),
-                [&](const Matrices<T>& a, const Matrices<T>& x) {
+    staging.run(job.a.from(item * group), b.from(item * group), item * group, static_cast<int>(part.count),
+                lu::after(scratch, bytes), [&](const Matrices<T>& a, const Matrices<T>& x) {
                   part.a = a;
                   for (i64 i = 0; i < part.count; ++i) {
                     const int status = band_lu.factor_alone(part, i, scratch);

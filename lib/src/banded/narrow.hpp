@@ -52,10 +52,12 @@ template <class T>
 }
 
 /// Calls visit(first, count) for runs of the items.
-template <class Visit>
-void share_runs(const CpuTeams& teams, const char* label, i64 items, int n, bool interleaved, const Visit& visit) {
-  const i64 run = interleaved ? min<i64>(tuning::cpu::narrow_run, ceil_div(items, teams.concurrency())) : 1;
-  lu::share_items(teams, label, ceil_div(items, run), run * n * 16, 0, [&](i64 share, void* /*scratch*/) {
+template <class Job, class Visit>
+void share_runs(const CpuTeams& teams, const char* label, i64 items, const Job& job, const Visit& visit) {
+  const i64 least = job.a.stride == 1 ? tuning::cpu::least_run_bytes / sizeof(*job.a.data) : 1;
+  const i64 even = max<i64>(ceil_div(items, teams.concurrency()), least);
+  const i64 run = job.pivots.interleaved() ? min<i64>(tuning::cpu::narrow_run, even) : 1;
+  lu::share_items(teams, label, ceil_div(items, run), run * job.a.rows * 16, 0, [&](i64 share, void* /*scratch*/) {
     visit(share * run, static_cast<int>(min(run, items - share * run)));
   });
 }
@@ -83,7 +85,7 @@ void substitute_narrow(const CpuTeams& teams, const lu::SubstituteJob<T>& job, b
     }
     conjugate_b();
   };
-  share_runs(teams, "tessel::banded::substitute", lower.items(), job.a.rows, job.pivots.interleaved(), solve);
+  share_runs(teams, "tessel::banded::substitute", lower.items(), job, solve);
 }
 
 /// Factors, and solves for b if that has columns.
@@ -91,14 +93,13 @@ template <class T>
 void factor_and_solve_narrow(const CpuTeams& teams, const lu::FactorJob<T>& job, const Matrices<T>& b) {
   const NarrowFactor<T> factor{job, b.cols == 1 ? b : Matrices<T>{}};
   const lu::SubstituteJob<T> solve = substitution_within_band(job, b);
-  share_runs(teams, "tessel::banded::factor", job.count, job.a.rows, job.pivots.interleaved(),
-             [&](i64 first, int count) {
-               prefetch_system(solve.a, job.band, first);
-               run_pass(factor, first, count);
-               if (b.cols == 1) {
-                 run_pass(NarrowUpper<T>{{upper_sweep(solve)}}, first, count);
-               }
-             });
+  share_runs(teams, "tessel::banded::factor", job.count, job, [&](i64 first, int count) {
+    prefetch_system(solve.a, job.band, first);
+    run_pass(factor, first, count);
+    if (b.cols == 1) {
+      run_pass(NarrowUpper<T>{{upper_sweep(solve)}}, first, count);
+    }
+  });
   if (b.cols > 1) {
     substitute_narrow(teams, solve, false);
   }

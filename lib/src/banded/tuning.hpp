@@ -7,6 +7,8 @@ namespace tessel::detail::banded::tuning::cpu {
 
 /// Narrow systems that lie side by side are taken in runs of this many.
 inline constexpr int narrow_run = 128;
+/// Threads with shorter runs would spend their time on the cache lines that they share.
+inline constexpr int least_run_bytes = 512;
 /// A narrow system is prefetched if its diagonals are contiguous, and no longer than this.
 inline constexpr int short_diagonal = 2048;
 /// If a step has no more products than this, plain elimination is the quickest.

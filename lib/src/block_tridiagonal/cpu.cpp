@@ -4,6 +4,7 @@
 
 #include "block_tridiagonal/dense_by_thread.hpp"
 #include "block_tridiagonal/interleaved_thomas.hpp"
+#include "block_tridiagonal/staged_solve.hpp"
 #include "block_tridiagonal/tuning.hpp"
 #include "lu/each_scalar.hpp"
 
@@ -74,18 +75,25 @@ template <class T, class Run>
 void share_systems(const CpuTeams& teams, const Job<T>& job, i64 size, std::size_t scratch_bytes, const Run& run) {
   const i64 grain = lu::tuning::cpu::grain(i64{job.n} * job.m() * job.m() * size);
   const i64 at_a_time = size * min(ceil_div(systems_per_team(teams, job), size), grain);
-  teams.share("tessel::block_tridiagonal::small", ceil_div(job.count, at_a_time), scratch_bytes,
-              [&](i64 share, void* scratch) {
-                const i64 end = job.failed() ? 0 : min(job.count, (share + 1) * at_a_time);
-                for (i64 first = share * at_a_time; first < end; first += size) {
-                  run(job.part(first, min(size, end - first)), scratch);
-                }
-              });
+  teams.share_nearby("tessel::block_tridiagonal::small", ceil_div(job.count, at_a_time), scratch_bytes,
+                     [&](i64 share, void* scratch) {
+                       const i64 end = job.failed() ? 0 : min(job.count, (share + 1) * at_a_time);
+                       for (i64 first = share * at_a_time; first < end; first += size) {
+                         run(job.part(first, min(size, end - first)), scratch);
+                       }
+                     });
 }
 
 template <class T>
 void run_by_threads(const CpuTeams& teams, const Job<T>& job) {
   const std::size_t dense_bytes = DenseByThread<T>::scratch_bytes(job);
+  if (StagedSolve<T>::suits(job) && systems_per_team(teams, job) >= job.count) {
+    share_systems(teams, job, job.count, dense_bytes + 64 + StagedSolve<T>::scratch_bytes(job),
+                  [&](const Job<T>& all, void* scratch) {
+                    StagedSolve<T>(all, *new (scratch) DenseByThread<T>(job.n), lu::after(scratch, dense_bytes)).run();
+                  });
+    return;
+  }
   const std::size_t staged_bytes = StagedThomas<T>::scratch_bytes(job);
   const bool stages = job.adjacent() && (job.count >= tuning::cpu::least_staged_systems ||
                                          (job.factors() && job.m() >= tuning::cpu::least_staged_order));

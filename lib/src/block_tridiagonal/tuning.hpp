@@ -17,9 +17,11 @@ inline constexpr int scalar_order = 4;
 /// A thread is worth waking for so many entries of a solve, where each block counts as the second number more.
 inline constexpr i64 least_work_per_team = 4096;
 inline constexpr i64 work_per_block = 100;
-/// Fewer interleaved systems are not worth copying apart, unless blocks of the second order or more are factored.
+/// Fewer interleaved systems are not worth copying apart, unless their blocks have the second order or more.
 inline constexpr int least_staged_systems = 3;
 inline constexpr int least_staged_order = 12;
+/// A solve copies block rows apart together until their entries make runs of this many bytes.
+inline constexpr int staged_run_bytes = 128;
 /// Groups that go in step keep this much in the L2 cache.
 inline constexpr std::size_t interleaved_bytes = 256 << 10;
 

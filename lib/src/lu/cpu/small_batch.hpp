@@ -31,7 +31,7 @@ void substitute_each(const SubstituteJob<T>& job, void* scratch) {
 /// Calls solve(part, scratch) for parts of `size` systems.
 template <class T, class Solve>
 void share_parts(const CpuTeams& teams, const SubstituteJob<T>& job, i64 size, std::size_t bytes, const Solve& solve) {
-  teams.share(substitute_label, ceil_div(job.count, size), bytes, [&](i64 item, void* scratch) {
+  teams.share_nearby(substitute_label, ceil_div(job.count, size), bytes, [&](i64 item, void* scratch) {
     if (!job.failed()) {
       solve(part_of(job, item * size, size), scratch);
     }
@@ -103,11 +103,14 @@ void substitute_batch(const CpuTeams& teams, const SubstituteJob<T>& job) {
 template <class T>
 class SmallLu {
  public:
-  void solve(const FactorJob<T>& job, const Matrices<T>& b) {
+  /// The factors are stored `in_turn` from that fraction.
+  void solve(const FactorJob<T>& job, const Matrices<T>& b, double fraction) {
     for (i64 system = 0; system < job.count; ++system) {
       const Panel<T> panel(job.a[system].read_only(), panel_);
       const int status = panel.factor({pivots_}, job.pivoting, band_);
-      copy_block(panel.factors(), job.a[system]);
+      in_turn(fraction, job.a.cols, [&](int first, int cols) {
+        copy_block(panel.factors().block(0, first, job.a.rows, cols), job.a[system].block(0, first, job.a.rows, cols));
+      });
       if (b.cols > 0) {
         Substitution<T>(panel.factors(), {pivots_}, false).solve(b[system], &band_);
       }
@@ -132,19 +135,21 @@ void solve_small(const CpuTeams& teams, const FactorJob<T>& job, const Matrices<
   const Staging<T> staging(job.a.read_only(), b, in_lanes ? 1 : job.count / teams.concurrency());
   const int size = in_lanes ? Interleaved::systems : staging.systems();
   const i64 at_a_time = size * tuning::cpu::grain(i64{job.a.rows} * job.a.cols * (job.steps() + b.cols) * size);
-  teams.share("tessel::lu::small", ceil_div(job.count, at_a_time), bytes + staging.bytes(),
-              [&](i64 item, void* scratch) {
-                for (i64 first = item * at_a_time; first < min(job.count, (item + 1) * at_a_time); first += size) {
-                  const FactorJob<T> part = job.part(first, min<i64>(size, job.count - first));
-                  if (in_lanes && part.count == size) {
-                    const Lines later = lines_of(job.a.read_only(), first + size, size, job.count);
-                    static_cast<Interleaved*>(scratch)->solve(part, b.from(first), later);
-                  } else {
-                    staging.factor(part, b.from(first), after(scratch, bytes),
-                                   [&](const auto&... held) { static_cast<SmallLu<T>*>(scratch)->solve(held...); });
-                  }
-                }
-              });
+  teams.share_nearby(
+      "tessel::lu::small", ceil_div(job.count, at_a_time), bytes + staging.bytes(), [&](i64 item, void* scratch) {
+        for (i64 first = item * at_a_time; first < min(job.count, (item + 1) * at_a_time); first += size) {
+          const FactorJob<T> part = job.part(first, min<i64>(size, job.count - first));
+          if (in_lanes && part.count == size) {
+            const Lines later = lines_of(job.a.read_only(), first + size, size, job.count);
+            static_cast<Interleaved*>(scratch)->solve(part, b.from(first), later);
+          } else {
+            staging.factor(job, b, first, size, after(scratch, bytes),
+                           [&](const FactorJob<T>& held, const Matrices<T>& x) {
+                             static_cast<SmallLu<T>*>(scratch)->solve(held, x, turn_of(held.a, first, job.count));
+                           });
+          }
+        }
+      });
 }
 
 }  // namespace tessel::detail::lu

@@ -64,7 +64,7 @@ class LargeSystems {
     teams_.run("tessel::lu::batch", at_once_, scratch_bytes(), [&](int team, void* scratch) {
       const i64 group = staging_.systems();
       for (i64 first = 0; (first = static_cast<i64>(add_relaxed(&ticket, u64{1})) * group) < job_.count;) {
-        staging_.factor(job_.part(first, min(group, job_.count - first)), b_.from(first), after(scratch, own_bytes_),
+        staging_.factor(job_, b_, first, group, after(scratch, own_bytes_),
                         [&](const FactorJob<T>& part, const Matrices<T>& sides) {
                           solve_each(OneTeam(scratch), workspace_ + team * layout_.bytes(), part, sides);
                         });

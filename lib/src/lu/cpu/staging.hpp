@@ -71,6 +71,31 @@ void copy_matrices(Matrices<const T> from, Matrices<T> to, int count) {
   }
 }
 
+/// Calls copy(first, count) for all of so many columns, from that `fraction` of the way through them and round. Threads
+/// that write to the same cache lines then do so at different times.
+template <class Copy>
+void in_turn(double fraction, int cols, const Copy& copy) {
+  const auto left = static_cast<int>(fraction * cols);
+  for (const auto& [first, count] : {std::pair(left, cols - left), std::pair(0, left)}) {
+    if (count > 0) {
+      copy(first, count);
+    }
+  }
+}
+
+/// The fraction for the thread that has system `first` of `count`, whose matrices are `a`.
+template <class T>
+double turn_of(const Matrices<T>& a, i64 first, i64 count) {
+  return a.stride == 1 ? static_cast<double>(first) / static_cast<double>(count) : 0;
+}
+
+template <class T>
+void copy_matrices_in_turn(double fraction, const Matrices<const T>& from, const Matrices<T>& to, int count) {
+  in_turn(fraction, to.cols, [&](int first, int cols) {
+    copy_matrices(from.block(0, first, to.rows, cols), to.block(0, first, to.rows, cols), count);
+  });
+}
+
 /// The memory of systems [first, first + count), if the batch has them all, and they are compact and fit the cache.
 template <class T>
 Lines lines_of(const Matrices<const T>& a, i64 first, int count, i64 systems) {
@@ -109,16 +134,20 @@ class Staging {
     return systems_ > 1 ? (entries_ + 2 * gap) * systems_ * sizeof(T) + 64 : 0;
   }
 
-  /// Calls solve(job, b) on the job's systems, or on copies of them.
+  /// Calls solve(job, b) on up to `count` of the batch's systems from `first` on, or on copies of them.
   template <class Solve>
-  void factor(FactorJob<T> job, const Matrices<T>& b, void* memory, const Solve& solve) const {
+  void factor(const FactorJob<T>& batch, const Matrices<T>& all_b, i64 first, i64 count, void* memory,
+              const Solve& solve) const {
+    FactorJob<T> job = batch.part(first, min(count, batch.count - first));
+    const Matrices<T> b = all_b.from(first);
+    const double fraction = turn_of(batch.a, first, batch.count);
     const Matrices<T> given = job.a;
     T* room = static_cast<T*>(memory);
     job.a = writable(take(given.read_only(), job.count, room));
     const Matrices<T> x = writable(take(b.read_only(), job.count, room));
     solve(job, x);
-    give_back(job.a, given, job.count);
-    give_back(x, b, job.count);
+    give_back(fraction, job.a, given, job.count);
+    give_back(fraction, x, b, job.count);
   }
 
  private:
@@ -134,9 +163,9 @@ class Staging {
     return held.read_only();
   }
 
-  static void give_back(const Matrices<T>& held, const Matrices<T>& a, i64 count) {
+  static void give_back(double fraction, const Matrices<T>& held, const Matrices<T>& a, i64 count) {
     if (held.data != a.data) {
-      copy_matrices(held.read_only(), a, static_cast<int>(count));
+      copy_matrices_in_turn(fraction, held.read_only(), a, static_cast<int>(count));
     }
   }
 
