@@ -127,7 +127,8 @@ TYPED_TEST(Permute, BadArgumentsAreRejected) {
 
 /// A GPU's teams test few indices themselves, and a CPU tests them in blocks.
 TYPED_TEST(Permute, OneBadIndexOrKeyIsFoundAnywhere) {
-  for (const int n : {8192, 8193, 40000}) {
+  const auto most_shared = static_cast<int>(detail::SharedTest::most_items);
+  for (const int n : {8192, 8193, 40000, small_inputs<TypeParam>() ? 12000 : most_shared + 1}) {
     const auto source = upload<TypeParam>(counting<int>(n));
     const auto written = upload<TypeParam>(std::vector<int>(n, -5));
     for (const int place : {1, 1023, 1024, n - 1}) {
@@ -136,8 +137,10 @@ TYPED_TEST(Permute, OneBadIndexOrKeyIsFoundAnywhere) {
       const auto bad = upload<TypeParam>(integers);
       EXPECT_TRUE(throws<std::runtime_error>("tessel::gather", [&] { gather(this->exec(), bad, source, written); }));
       EXPECT_TRUE(throws<std::runtime_error>("ascending", [&] { bin_offsets(this->exec(), bad, written); }));
+      EXPECT_TRUE(throws<std::runtime_error>("tessel::permute", [&] { permute(this->exec(), bad, source); }));
     }
     EXPECT_EQ(download(written), std::vector<int>(n, -5));
+    EXPECT_EQ(download(source), counting<int>(n));
   }
 }
 

@@ -67,10 +67,12 @@ TESSEL_FUNCTION u32 compare_exchange_relaxed(u32* word, u32 expected, u32 value)
 #endif
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes it
-TESSEL_FUNCTION void or_relaxed(u64* word, u64 bits) {
+/// T is u32 or u64.
+template <class T>
+TESSEL_FUNCTION void or_relaxed(T* word, std::common_type_t<T> bits) {
 #ifdef __CUDA_ARCH__
-  atomicOr(reinterpret_cast<unsigned long long*>(word), bits);
+  using Native = std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>;
+  atomicOr(reinterpret_cast<Native*>(word), static_cast<Native>(bits));
 #elif defined(__HIP_DEVICE_COMPILE__)
   TESSEL_RELAXED(fetch_or, word, bits);
 #else

@@ -9,7 +9,7 @@
 namespace tessel::detail::permute {
 
 /// What the error flag holds, if the keys are in order but have a long gap.
-inline constexpr int has_long_gap = 2;
+inline constexpr int has_long_gap = SharedTest::remark;
 
 /// Key i + 1 is the first that is not below the cells in (before, own].
 struct Neighbours {
@@ -79,12 +79,12 @@ struct TestKeys {
   }
 };
 
-/// If the search has no error flag, each team tests the keys itself.
+/// If the search has no error flag, this kernel tests the keys.
 struct WriteOffsets {
   static constexpr int threads = 256;
   static constexpr int teams_per_sm = 4;
   struct Scratch {
-    u32 found_bad;
+    u32 finding;
   };
 
   FindBinOffset search;
@@ -93,12 +93,32 @@ struct WriteOffsets {
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
-    if (search.error_flag != nullptr && *search.error_flag == 0) {
+    const int finding = search.error_flag != nullptr ? *search.error_flag : test_keys(team, scratch.finding);
+    if (finding == 0) {
       mark(team);
-    } else if (search.error_flag != nullptr ? *search.error_flag == has_long_gap
-                                            : test.passes(team, scratch.found_bad)) {
+    } else if (finding == has_long_gap) {
       for_each_in_launch(team, cells, [&](i64 cell) { search.offsets.set(cell, search.find(cell)); });
     }
+  }
+
+  /// So few keys that each team tests them all are soon searched.
+  template <class Team>
+  TESSEL_FUNCTION int test_keys(const Team& team, u32& word) const {
+    if (test.shared.flag == nullptr) {
+      return test.passes(team, word) ? +has_long_gap : 1;
+    }
+    const u32 found = test.shared.findings(team, test.n - 1, word, [&](int begin, int end) {
+      return search.keys.simplified([&](auto keys) {
+        const TestOrder<decltype(keys)> order{keys, cells, nullptr, nullptr};
+        u32 own = 0;
+        holds_in_thread<reads_in_flight>(team, begin, end, [&](int i) { return (own |= order.read(i)) == 0; });
+        return own;
+      });
+    });
+    if ((found & SharedTest::fault) != 0 && team.launch_rank() == 0) {
+      report_fault(test.faults, test.fault);
+    }
+    return static_cast<int>(found);
   }
 
   template <class Team>
@@ -114,20 +134,24 @@ struct WriteOffsets {
 };
 
 template <class Exec>
-void gpu_bin_offsets(Workspace<Exec>& workspace, FindBinOffset search, i64 cells) {
+void gpu_bin_offsets(Workspace<Exec>& workspace, FindBinOffset search, i64 cells,
+                     i64 most_tested_together = SharedTest::most_items) {
   const Exec& exec = workspace.exec();
   IntegerTest test;
-  i64 teams = striding_teams<WriteOffsets>(exec, max<i64>(cells, 1));
-  if (search.n <= most_validated_in_team(search.keys)) {
-    test = test_integers(workspace, search.keys, search.n, {INT64_MIN, INT64_MAX, true}, DataFault::unsorted_keys);
+  if (search.n <= most_tested_together) {
+    test = test_integers(workspace, search.keys, search.n, {INT64_MIN, INT64_MAX, true}, DataFault::unsorted_keys,
+                         /*together=*/true);
   } else {
     search.error_flag = workspace.with_fresh_flag([&](auto* flag, auto* stale) {
       launch_gpu(exec, "tessel::permute::test_order", striding_teams<TestKeys>(exec, search.n, reads_in_flight),
                  TestKeys{{search.keys, cells, workspace.fault_record(), flag}, search.n, stale});
     });
-    teams = max(teams, striding_teams<WriteOffsets>(exec, search.n, reads_in_flight));
   }
-  launch_gpu(exec, "tessel::permute::bin_offsets", teams, WriteOffsets{search, cells, test});
+  const i64 marked = search.n > most_validated_in_team(search.keys) ? search.n : 0;
+  const i64 teams = striding_teams<WriteOffsets>(exec, max(max<i64>(cells, 1), marked / reads_in_flight));
+  launch_with_test(workspace, test, [&](const IntegerTest& own) {
+    launch_gpu(exec, "tessel::permute::bin_offsets", teams, WriteOffsets{search, cells, own});
+  });
 }
 
 }  // namespace tessel::detail::permute

@@ -23,7 +23,7 @@ IntegerTest test_indices(Workspace<Exec>& workspace, const Slabs& slabs, const A
                          DataFault fault) {
   const IntegerLimits limits{0, rows - 1, false};
   return slabs.empty() ? IntegerTest{validate_integers(workspace, indices, n, limits, fault)}
-                       : test_integers(workspace, indices, n, limits, fault);
+                       : test_integers(workspace, indices, n, limits, fault, /*together=*/true);
 }
 
 template <class On, class Permutation, class Rows>

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <tessel/detail/core/bundled_views.hpp>
 #include <tessel/detail/permute/move_tile.hpp>
-#include <tessel/detail/team/for_each.hpp>
+#include <tessel/detail/team/validate.hpp>
 
 namespace tessel::detail::permute {
 
@@ -23,7 +23,7 @@ struct GpuGather {
   static constexpr int teams_per_sm = 4;
   static constexpr int tile_rows = threads * tuning::words_in_flight;
   struct Scratch {
-    u32 found_bad;
+    u32 finding;
   };
 
   SlabList list;
@@ -33,7 +33,7 @@ struct GpuGather {
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
-    if (sources.test.passes(team, scratch.found_bad)) {
+    if (sources.test.passes_together(team, scratch.finding)) {
       const i64 first = i64{team.index() % tiles} * tile_rows;
       const auto source = [&](int k) { return sources.source(first + k); };
       const auto count = static_cast<int>(min<i64>(tile_rows, sources.rows - first));
@@ -42,20 +42,30 @@ struct GpuGather {
   }
 };
 
+/// Few tiles share out their columns until they fill the device once, and others until its last wave matters little.
+inline i64 parts_of_tile(i64 tiles, i64 columns, i64 resident) {
+  return min(columns, tiles <= resident / 2 ? resident / tiles : ceil_div(tuning::waves * resident, tiles));
+}
+
+/// Returns the test of the indices for a later gather of the same call.
 template <class Exec>
-void gather_slabs(Workspace<Exec>& workspace, const char* label, const Slabs& slabs, const RowSources& sources) {
+IntegerTest gather_slabs(Workspace<Exec>& workspace, const char* label, const Slabs& slabs, RowSources sources) {
   if constexpr (is_gpu<Exec>) {
     const Exec& exec = workspace.exec();
     const i64 tiles = ceil_div(sources.rows, GpuGather::tile_rows);
     for (std::size_t first = 0; first < slabs.size() && tiles > 0; first += SlabList::capacity) {
       const SlabList list(slabs, first);
-      const i64 parts = min(list.columns, ceil_div(tuning::waves * resident_teams<GpuGather>(exec), tiles));
-      launch_gpu(exec, label, tiles * parts,
-                 GpuGather{list, sources, static_cast<int>(tiles), static_cast<int>(parts)});
+      const i64 parts = parts_of_tile(tiles, list.columns, resident_teams<GpuGather>(exec));
+      sources.test = launch_with_test(workspace, sources.test, [&](const IntegerTest& test) {
+        sources.test = test;
+        launch_gpu(exec, label, tiles * parts,
+                   GpuGather{list, sources, static_cast<int>(tiles), static_cast<int>(parts)});
+      });
     }
   } else {
     cpu_gather(CpuTeamsOn<Exec>(workspace), label, slabs, sources);
   }
+  return sources.test;
 }
 
 inline i64 buffer_bytes(const Slab& slab, i64 rows) {
@@ -92,7 +102,7 @@ void permute_slabs(Workspace<Exec>& workspace, const Slabs& slabs, RowSources so
       used += buffer_bytes(slab, sources.rows);
     } while (next < slabs.size() && used + buffer_bytes(slabs[next], sources.rows) <= room);
     sources.leg = all_move ? RowSources::Leg::only : RowSources::Leg::out;
-    gather_slabs(workspace, "tessel::permute::gather", out, sources);
+    sources.test = gather_slabs(workspace, "tessel::permute::gather", out, sources);
     sources.leg = all_move ? RowSources::Leg::copy : RowSources::Leg::back;
     gather_slabs(workspace, "tessel::permute::return", back, sources);
   }

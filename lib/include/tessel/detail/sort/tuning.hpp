@@ -67,6 +67,9 @@ inline constexpr int count_least_keys_per_thread = 16;
 inline constexpr int small_threads = 1024;
 /// Scratch takes 16 bits of 23 rows for each thread; wider rows are limited by a thread's 64 registers.
 constexpr int small_items(std::size_t row_words) { return row_words == 1 ? 23 : static_cast<int>(30 / row_words); }
+/// The same for fewer rows.
+inline constexpr int few_threads = 512;
+inline constexpr int few_items = 12;
 
 /// Short tiles are taken if the device holds them all at once; for keys of up to 4 bytes with no values, if it holds
 /// twice as many.

@@ -3,6 +3,7 @@
 
 #include <tessel/detail/backend/report_fault.hpp>
 #include <tessel/detail/core/any_integers.hpp>
+#include <tessel/detail/team/shared_test.hpp>
 
 namespace tessel::detail {
 
@@ -28,15 +29,15 @@ struct IsWithinLimits {
 /// A GPU's team tests up to this many integers sooner than the host can launch a kernel for them.
 inline i64 most_validated_in_team(const AnyIntegers& integers) { return integers.are_ints() ? 8192 : 2048; }
 
-/// Whether is_valid(i) for each of a thread's share of [0, n). It has no branch between the loads of a batch.
+/// Whether is_valid(i) for each of a thread's share of [begin, end). It has no branch between the loads of a batch.
 template <int InFlight, class Team, class IsValid>
-TESSEL_FUNCTION bool holds_in_thread(const Team& team, int n, const IsValid& is_valid) {
+TESSEL_FUNCTION bool holds_in_thread(const Team& team, int begin, int end, const IsValid& is_valid) {
   bool valid = true;
   TESSEL_UNROLL_BY(1)
-  for (int first = team.rank(); first < n; first += InFlight * Team::threads) {
+  for (int first = begin + team.rank(); first < end; first += InFlight * Team::threads) {
     TESSEL_UNROLL
     for (int j = 0; j < InFlight; ++j) {
-      valid &= is_valid(min(first + j * Team::threads, n - 1));
+      valid &= is_valid(min(first + j * Team::threads, end - 1));
     }
   }
   return valid;
@@ -56,28 +57,48 @@ TESSEL_FUNCTION bool holds_in_team(const Team& team, bool valid, u32& found_bad)
   return found_bad == 0;
 }
 
-/// Integers that are valid unless a kernel has set a flag, or that each team of the kernel that needs them tests
-/// itself.
+/// Integers that are valid unless a kernel has set a flag, or that the kernel that needs them tests: each team all of
+/// them, or the teams together.
 struct IntegerTest {
   const int* error_flag = nullptr;
   IsWithinLimits<AnyIntegers> is_valid = {};
   int n = 0;
   DataFault fault = DataFault::none;
   FaultRecord* faults = nullptr;
+  SharedTest shared = {};
+  /// Those of the flag that mean a fault.
+  int fault_bits = -1;
 
-  [[nodiscard]] bool passed() const { return error_flag == nullptr || *error_flag == 0; }
+  TESSEL_FUNCTION bool passed() const { return error_flag == nullptr || (*error_flag & fault_bits) == 0; }
+
+  /// `word` is in scratch.
+  template <class Team>
+  TESSEL_FUNCTION bool passes(const Team& team, u32& word) const {
+    return n == 0 ? passed() : reported(team, holds_in_team(team, holds_between(team, 0, n), word));
+  }
+
+  /// The same, for a kernel that launch_with_test has launched.
+  template <class Team>
+  TESSEL_FUNCTION bool passes_together(const Team& team, u32& word) const {
+    if (shared.flag == nullptr) {
+      return passes(team, word);
+    }
+    return reported(team, shared.findings(team, n, word, [&](int begin, int end) {
+      return holds_between(team, begin, end) ? 0 : +SharedTest::fault;
+    }) == 0);
+  }
+
+ private:
+  template <class Team>
+  TESSEL_FUNCTION bool holds_between(const Team& team, int begin, int end) const {
+    const IsWithinLimits<ContiguousInts> of_ints{{static_cast<const int*>(is_valid.integers.data)}, is_valid.limits};
+    return is_valid.integers.are_ints() ? holds_in_thread<8>(team, begin, end, of_ints)
+                                        : holds_in_thread<2>(team, begin, end, is_valid);
+  }
 
   template <class Team>
-  TESSEL_FUNCTION bool passes(const Team& team, u32& found_bad) const {
-    if (n == 0) {
-      return error_flag == nullptr || *error_flag == 0;
-    }
-    const IsWithinLimits<ContiguousInts> of_ints{{static_cast<const int*>(is_valid.integers.data)}, is_valid.limits};
-    const bool valid = holds_in_team(
-        team,
-        is_valid.integers.are_ints() ? holds_in_thread<8>(team, n, of_ints) : holds_in_thread<2>(team, n, is_valid),
-        found_bad);
-    if (!valid && team.rank() == 0) {
+  TESSEL_FUNCTION bool reported(const Team& team, bool valid) const {
+    if (!valid && team.launch_rank() == 0) {
       report_fault(faults, fault);
     }
     return valid;

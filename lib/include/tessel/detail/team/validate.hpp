@@ -96,14 +96,30 @@ const int* validate_integers(Workspace<Exec>& workspace, const AnyIntegers& inte
   return validate(workspace, label, n, IsWithinLimits<AnyIntegers>{integers, limits}, fault);
 }
 
-/// For a call whose next kernel is sure to run, and asks the result whether it `passes`.
+/// For a call whose next kernel is sure to run, and asks the result whether it `passes`; or, if `together`, goes
+/// through launch_with_test.
 template <class Exec>
 IntegerTest test_integers(Workspace<Exec>& workspace, const AnyIntegers& integers, i64 n, const IntegerLimits& limits,
-                          DataFault fault) {
-  if (is_gpu<Exec> && n <= most_validated_in_team(integers)) {
+                          DataFault fault, bool together = false) {
+  if (is_gpu<Exec> && n <= (together ? SharedTest::most_items : most_validated_in_team(integers))) {
     return {nullptr, {integers, limits}, static_cast<int>(n), fault, workspace.fault_record()};
   }
   return {validate_integers(workspace, integers, n, limits, fault)};
+}
+
+/// Has launch(test) queue the kernel, and returns the test for those after it.
+template <class Exec, class Launch>
+IntegerTest launch_with_test(Workspace<Exec>& workspace, IntegerTest test, const Launch& launch) {
+  if (test.n <= most_validated_in_team(test.is_valid.integers)) {
+    launch(test);
+    return test;
+  }
+  IntegerTest later{workspace.with_fresh_flag([&](auto* flag, auto* stale) {
+    test.shared = {flag, stale};
+    launch(test);
+  })};
+  later.fault_bits = SharedTest::fault;
+  return later;
 }
 
 }  // namespace tessel::detail

@@ -52,7 +52,7 @@ class Binning {
   void move(const permute::Slabs& slabs, const u32* order, const int* error_flag) const {
     const permute::RowSources sources{keys_.n, {const_cast<u32*>(order), 1, sizeof(u32), false}, {error_flag}};
     in_place_ ? permute::permute_slabs(workspace_, slabs, sources)
-              : permute::gather_slabs(workspace_, "tessel::permute::gather", slabs, sources);
+              : void(permute::gather_slabs(workspace_, "tessel::permute::gather", slabs, sources));
   }
 
   /// Waits. Only a call that must grow the workspace asks, and that waits anyway.
@@ -68,8 +68,12 @@ class Binning {
     const typename Workspace<Exec>::Hold held(workspace_, 2 * keys_.n * sizeof(u32));
     workspace_.acquire(moving_bytes(slabs));
     auto* const order = static_cast<u32*>(held.data());
-    launch_gpu(workspace_.exec(), "tessel::bin::one_team", 1,
-               BinInOneTeam<Bits>{keys_, offsets_, order + keys_.n, order, workspace_.error_flag(), faults});
+    const auto launch = [&](auto few) {
+      launch_gpu(workspace_.exec(), "tessel::bin::one_team", 1,
+                 BinInOneTeam<Bits, decltype(few)::value>{keys_, offsets_, order + keys_.n, order,
+                                                          workspace_.error_flag(), faults});
+    };
+    keys_.n <= BinInOneTeam<Bits, true>::Sort::capacity ? launch(std::true_type()) : launch(std::false_type());
     move(slabs, order, workspace_.error_flag());
   }
 

@@ -8,9 +8,9 @@
 
 namespace tessel::detail::sort {
 
-template <class Bits>
+template <class Bits, bool Few = false>
 struct BinInOneTeam {
-  using Sort = SingleTeamSort<IntegerOrder<u32>, u32>;
+  using Sort = SingleTeamSort<IntegerOrder<u32>, u32, Few>;
   static constexpr int threads = Sort::threads;
   static constexpr int teams_per_sm = 1;
 

@@ -161,6 +161,7 @@ i64 most_rows_in_short_tiles(const Exec& exec) {
 
 template <class Exec, class Order, class Value>
 void gpu_radix_sort(Workspace<Exec>& workspace, const SortJob<Order, Value>& job) {
+  using Few = SingleTeamSort<Order, Value, true>;
   using Small = SingleTeamSort<Order, Value>;
   const auto run = [&](const auto& sort) {
     if (!job.only_reserve) {
@@ -185,7 +186,10 @@ void gpu_radix_sort(Workspace<Exec>& workspace, const SortJob<Order, Value>& job
       return;
     }
   }
-  if (job.n <= Small::capacity) {
+  if (job.n <= Few::capacity) {
+    launch_gpu(workspace.exec(), "tessel::sort::small", job.only_reserve ? 0 : 1,
+               Few{job.order, job.rows, static_cast<int>(job.n), job.argsort});
+  } else if (job.n <= Small::capacity) {
     launch_gpu(workspace.exec(), "tessel::sort::small", job.only_reserve ? 0 : 1,
                Small{job.order, job.rows, static_cast<int>(job.n), job.argsort});
   } else if (job.n <= most_rows_in_short_tiles<Order, Value>(workspace.exec()) ||

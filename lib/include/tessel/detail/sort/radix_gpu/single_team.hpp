@@ -10,19 +10,22 @@
 
 namespace tessel::detail::sort {
 
-template <class Order, class Value>
+/// One that is for `Few` rows has fewer warps, which share the work of each digit, and moves more bits at a time.
+template <class Order, class Value, bool Few = false>
 struct SingleTeamSort {
   using Key = typename Order::Bits;
-  static constexpr int threads = tuning::small_threads;
+  using Piece = std::conditional_t<Few, u32, u16>;
+  static constexpr int threads = Few ? tuning::few_threads : tuning::small_threads;
   static constexpr int teams_per_sm = 1;
   static constexpr int digits = sizeof(Key);
-  static constexpr int items = tuning::small_items((sizeof(Key) + 3) / 4 + (value_bytes<Value> + 3) / 4);
+  static constexpr int items =
+      Few ? tuning::few_items : tuning::small_items((sizeof(Key) + 3) / 4 + (value_bytes<Value> + 3) / 4);
   static constexpr int capacity = threads * items;
 
   struct Scratch {
     union {
       TileRanks<threads> ranks;
-      u16 halves[capacity];
+      Piece pieces[capacity];
     };
     u32 varies[digits];
   };
@@ -128,22 +131,23 @@ struct SingleTeamSort {
     return positions;
   }
 
-  /// Rows go through scratch 16 bits at a time, so that all fit it at once and need no second set of registers.
+  /// Rows go through scratch a piece at a time, so that all fit it at once and need no second set of registers.
   template <class Team, class T>
   TESSEL_FUNCTION static void move(const Team& team, Scratch& scratch, const Own& own, Positions positions,
                                    T (&elements)[items]) {
-    constexpr int halves = (sizeof(T) + 1) / 2;
+    constexpr int pieces = (sizeof(T) + sizeof(Piece) - 1) / sizeof(Piece);
+    constexpr int bits = 8 * sizeof(Piece);
     TESSEL_UNROLL_BY(1)
-    for (int part = 0; part < halves; ++part) {
+    for (int part = 0; part < pieces; ++part) {
       TESSEL_UNROLL
       for (u32& pair : positions.pairs) {
         optimisation_barrier(pair);  // or each address is kept in a register
       }
-      own.each([&](int i, int /*row*/) { scratch.halves[positions.get(i)] = static_cast<u16>(elements[i]); });
+      own.each([&](int i, int /*row*/) { scratch.pieces[positions.get(i)] = static_cast<Piece>(elements[i]); });
       team.barrier();  // all have written before any reads
       own.each([&](int i, int row) {
-        // The old half leaves at the bottom, and the new one comes in at the top.
-        elements[i] = static_cast<T>(u64{elements[i]} >> 16 | u64{scratch.halves[row]} << (16 * (halves - 1)));
+        // The old piece leaves at the bottom, and the new one comes in at the top.
+        elements[i] = static_cast<T>(u64{elements[i]} >> bits | u64{scratch.pieces[row]} << (bits * (pieces - 1)));
       });
       team.barrier();  // all have read before scratch is used again
     }
