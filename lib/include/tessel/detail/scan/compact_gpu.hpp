@@ -38,6 +38,8 @@ struct StoredFlags {
   }
 };
 
+/// It starts at the last tile, which leaves in the cache the rows that the next kernel takes first. It also clears that
+/// kernel's words.
 template <class Test>
 struct StoreFlags {
   static constexpr int threads = TileList::threads;
@@ -47,10 +49,16 @@ struct StoreFlags {
   TestedFlags<Test> tested;
   StoredFlags stored;
   i64 n;
+  u64* words;
+  i64 cleared;
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& /*scratch*/) const {
-    stored.of(team, team.index(), n) = static_cast<u16>(tested.of(team, team.index(), n));
+    const i64 tile = team.count() - 1 - team.index();
+    stored.of(team, tile, n) = static_cast<u16>(tested.of(team, tile, n));
+    for (i64 i = team.launch_rank(); i < cleared; i += team.launch_size()) {
+      words[i] = 0;
+    }
   }
 };
 
@@ -225,7 +233,7 @@ class GpuSelection {
       launch(TestedFlags<Test>{test}, 0);
       return;
     }
-    store_flags(test);
+    store_flags(test, 0);
     for (std::size_t first = 0; first < slabs.size(); first += permute::SlabList::capacity) {
       launch(stored_, first);
     }
@@ -240,10 +248,12 @@ class GpuSelection {
       most_columns = max(most_columns, lists.emplace_back(slabs, first).columns);
     }
     acquire(in_place_words(most_columns), true);
-    store_flags(test);
+    store_flags(test, in_place_words(most_columns));
     for (const permute::SlabList& list : lists) {
       const i64 columns = max<i64>(list.columns, 1);
-      gpu_for_each(workspace_.exec(), "tessel::chain::clear", in_place_words(columns), Zero<u64>{{words_}});
+      if (&list != lists.data()) {
+        gpu_for_each(workspace_.exec(), "tessel::chain::clear", in_place_words(columns), Zero<u64>{{words_}});
+      }
       u64* const is_staged = tiles_ > 1 ? words_ + Chain::words(tiles_, columns) : nullptr;
       launch_gpu(workspace_.exec(), "tessel::compact::in_place", tiles_ * columns,
                  CompactInPlace{stored_, n_, {words_, tiles_}, is_staged, tally_, list});
@@ -265,8 +275,9 @@ class GpuSelection {
   }
 
   template <class Test>
-  void store_flags(const Test& test) const {
-    launch_gpu(workspace_.exec(), "tessel::compact::test", tiles_, StoreFlags<Test>{{test}, stored_, n_});
+  void store_flags(const Test& test, i64 cleared) const {
+    launch_gpu(workspace_.exec(), "tessel::compact::test", tiles_,
+               StoreFlags<Test>{{test}, stored_, n_, words_, cleared});
   }
 
   Workspace<Exec>& workspace_;
