@@ -11,8 +11,8 @@
 namespace tessel::bench {
 
 /// `skewed` keys have each bit set with probability 1/16. `clustered` ones are random, but for one in a thousand that
-/// share their upper half. Reals are always uniform in [0, 1).
-enum class Keys { random, sixteen_bits, sorted, skewed, clustered };
+/// share their upper half. Reals are uniform in [0, 1), unless they are `normal`.
+enum class Keys { random, sixteen_bits, sorted, skewed, clustered, normal };
 
 /// Keys in segments, with their first positions as values if there are `pairs`.
 template <class Exec, class Key>
@@ -58,7 +58,11 @@ class SortData {
       word &= pattern == Keys::sixteen_bits ? 0xffff : ~std::uint64_t{0};
       word &= pattern == Keys::skewed ? random.bits() & random.bits() & random.bits() : ~std::uint64_t{0};
       word >>= pattern == Keys::clustered && random.below(1000) == 0 ? 32 : 0;
-      keys(i) = std::is_floating_point_v<Key> ? static_cast<Key>(random.uniform<double>()) : static_cast<Key>(word);
+      if constexpr (std::is_floating_point_v<Key>) {
+        keys(i) = static_cast<Key>(pattern == Keys::normal ? random.normal<double>() : random.uniform<double>());
+      } else {
+        keys(i) = static_cast<Key>(word);
+      }
       if (values.size() > 0) {
         values(i) = static_cast<std::uint32_t>(i);
       }

@@ -197,7 +197,8 @@ void add_gpu_sort_rows(Plan& plan) {
       plan,
       {{n, "random u64", 1.6}, {n, "skewed u64", 0.9, Keys::skewed}, {n, "u64 with a cluster", 0.9, Keys::clustered}});
   add_sort_cases<Exec, float, SortKind::keys>(plan, {{n, "floats in [0, 1)", 0}});
-  add_sort_cases<Exec, double, SortKind::keys>(plan, {{n, "doubles in [0, 1)", 1.3}});
+  add_sort_cases<Exec, double, SortKind::keys>(plan,
+                                               {{n, "doubles in [0, 1)", 1.3}, {n, "normal doubles", 0, Keys::normal}});
   add_sort_cases<Exec, float, SortKind::order>(plan, {{plan.scaled(26), "floats in [0, 1)", 0}});
   add_sort_cases<Exec, uint32_t, SortKind::segmented_keys>(
       plan, {{plan.scaled(26), "u32 in segments of 100", 0, Keys::random, 100}});
@@ -215,7 +216,9 @@ void add_host_sort_rows(Plan& plan) {
   add_sort_cases<Exec, std::uint32_t, SortKind::pairs>(plan, {{n, "random u32 with u32 values", 1.5}});
   add_sort_cases<Exec, std::uint64_t, SortKind::comparator>(plan, {{n, "u64 with a comparator", 1.5}});
   add_sort_cases<Exec, std::uint64_t, SortKind::keys>(plan, {{n, "random u64", 0}});
-  add_sort_cases<Exec, double, SortKind::keys>(plan, {{n, "doubles in [0, 1)", 0}});
+  add_sort_cases<Exec, double, SortKind::keys>(plan,
+                                               {{n, "doubles in [0, 1)", 0}, {n, "normal doubles", 0, Keys::normal}});
+  add_sort_cases<Exec, float, SortKind::keys>(plan, {{n, "normal floats", 0, Keys::normal}});
   add_sort_cases<Exec, float, SortKind::order>(plan, {{plan.scaled(22), "floats in [0, 1)", 0}});
   add_sort_cases<Exec, std::uint32_t, SortKind::segmented_keys>(
       plan, {{plan.scaled(22), "u32 in segments of 100", 0, Keys::random, 100}});

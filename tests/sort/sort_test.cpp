@@ -139,7 +139,8 @@ TYPED_TEST(Sort, SizesOnBothSidesOfEachThreshold) {
   std::vector<std::size_t> thresholds{
       1,
       cpu::insertion_rows,
-      detail::sort::tuning::small_threads,
+      detail::sort::tuning::few_threads,
+      detail::sort::SingleTeamSort<detail::sort::OrderOf<int>, u32, true>::capacity,
       detail::sort::SingleTeamSort<detail::sort::OrderOf<int>, u32>::capacity,
       detail::sort::SingleTeamSort<detail::sort::OrderOf<int>, detail::sort::NoValue>::capacity,
       3 * key_tile};
@@ -231,6 +232,32 @@ TYPED_TEST(Sort, ZerosTieAndNansGoLast) {
   app::overwrite(keys, input);
   sort(this->exec(), keys, {Order::descending});
   EXPECT_TRUE(same_bits(download(keys), {2, 0.0F, -0.0F, 0.0F, -1, -nan, nan}));
+}
+
+/// Numbers of both signs, among which `odd` and close neighbours are frequent.
+template <class Real, class Exec>
+void check_both_signs(Context<Exec>& context) {
+  using Limits = std::numeric_limits<Real>;
+  std::size_t turn = 0;
+  for (const Real odd : {Real{1}, Real{0}, -Real{0}, -Limits::denorm_min(), -Limits::infinity(), Limits::quiet_NaN()}) {
+    for (const std::size_t n : {40, 3000}) {
+      std::mt19937 random(n + turn);
+      std::vector<Real> input(n);
+      for (std::size_t i = 0; i < n; ++i) {
+        const Real drawn = std::normal_distribution<Real>()(random);
+        const Real rare = i % 14 == 0 ? odd : Real{0} - odd * odd * odd;
+        input[i] = i % 7 == 0 ? rare : i % 5 == 0 ? std::nextafter(input[i - 1], Real{9}) : drawn;
+      }
+      const Order order = ++turn % 4 < 2 ? Order::ascending : Order::descending;
+      check_sort(context, input, order, placements[turn % placements.size()]);
+      check_pairs<int>(context, input, order);
+    }
+  }
+}
+
+TYPED_TEST(Sort, RealsOfBothSigns) {
+  check_both_signs<float>(this->context());
+  check_both_signs<double>(this->context());
 }
 
 TYPED_TEST(Sort, EmptyViewsNeedNoWorkspace) {

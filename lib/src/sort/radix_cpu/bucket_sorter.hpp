@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "backend/fma_target.hpp"
+#include "sort/radix_cpu/close_order.hpp"
 #include "sort/radix_cpu/few_rows.hpp"
 #include "sort/radix_cpu/msd_partition.hpp"
 #include "sort/radix_cpu/rows.hpp"
@@ -52,6 +53,9 @@ class BucketSorter {
   }
 
  private:
+  template <class, class>
+  friend class BucketSorter;
+
   void split(const Bucket& bucket) const {  // NOLINT(misc-no-recursion)
     const MsdPartition<Order, Value> partition(order_, buffers_, bucket);
     BinTable table;
@@ -81,14 +85,44 @@ class BucketSorter {
       // Numbers of one sign are in the order of their bits, or its reverse, which takes fewer steps.
       const Range bits = range_of(IntegerOrder<Key>{0}, size);
       constexpr Key sign = FloatFormat<Key>::sign;
-      if ((bits.least ^ bits.most) >= sign || (bits.most & ~sign) > FloatFormat<Key>::infinity) {
-        sort_copy(bucket, order_, range_of(order_, size));
+      if ((bits.least ^ bits.most) >= sign || (bits.most & ~sign) > FloatFormat<Key>::infinity ||
+          (bits.least & ~sign) == 0) {
+        sort_near_zero(bucket, CloseOrder<Key>::of(order_, scratch_.cached.keys[0], size));
       } else if ((bits.least ^ order_.flip) < sign) {
         sort_copy(bucket, IntegerOrder<Key>{0}, bits);
       } else {
         sort_copy(bucket, IntegerOrder<Key>{~Key{0}}, {~bits.most, ~bits.least});
       }
     }
+  }
+
+  /// If the keys can be had back from their ordinals, those are sorted in their place, as integers.
+  template <class Close>
+  void sort_near_zero(const Bucket& bucket, const Close close) const {  // NOLINT(misc-no-recursion)
+    const Key least = Close::sign - close.reach;
+    const Key most = Close::sign + close.reach;
+    if (!close.is_invertible) {
+      sort_copy(bucket, close, {least, most});
+      return;
+    }
+    using OfIntegers = BucketSorter<IntegerOrder<Key>, Value>;
+    static_assert(sizeof(typename OfIntegers::Scratch) <= sizeof(Scratch));
+    Buffers<Key, Value> buffers = buffers_;
+    buffers.final_copy = Copy::cached;
+    replace_each({scratch_.cached.keys[0]}, bucket.size, [close](Key key) { return close.ordinal(key); });
+    OfIntegers({0}, buffers, &scratch_).sort_copy(bucket, IntegerOrder<Key>{0}, {least, most});
+    replace_each(buffers.primary_of(bucket).keys, bucket.size, [close](Key ordinal) { return close.key_of(ordinal); });
+  }
+
+  template <class Replace>
+  static void replace_each(const Strided<Key> keys, i64 size, const Replace replace) {
+    simd::with_widest_vectors([keys, size, replace] {
+      const Replace own = replace;  // which no store can alias
+      const Strided<Key> all = keys;
+      for (i64 i = 0, end = size; i < end; ++i) {
+        all[i] = own(all[i]);
+      }
+    });
   }
 
   struct Range {
