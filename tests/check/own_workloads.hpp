@@ -136,6 +136,12 @@ inline void mark_offsets(const Reference& exec, Outputs& out) {
   const auto starts = unwritten<int*>("starts", 99);
   bin_offsets(exec, cells, starts);
   out.add("starts", starts);
+  Context context(exec);
+  auto&& workspace = detail::workspace_of(context);
+  const detail::permute::FindBinOffset search{detail::any_integers(cells), 2100, detail::any_integers(starts), nullptr};
+  detail::permute::gpu_bin_offsets(workspace, search, 99, /*most_tested_together=*/0);
+  context.wait();
+  out.add("starts again", starts);
 }
 
 inline void sort_with_a_broken_comparator(const Reference& exec, Outputs& out) {
@@ -163,6 +169,19 @@ inline void gather_with_a_bad_index(const Reference& exec, Outputs& out) {
   indices(170) = 50;
   try {
     gather(exec, indices, drawn<int*>(1000, 50), destination);
+  } catch (const std::runtime_error&) {
+    out.add("destination", destination);
+  }
+}
+
+/// Of more indices than a team tests alone.
+inline void gather_many(const Reference& exec, Outputs& out) {
+  const auto indices = drawn<short*>(50, 5000);
+  const auto destination = drawn<int*>(9, 5000);
+  gather(exec, indices, drawn<int*>(1000, 50), destination);
+  indices(4990) = 50;
+  try {
+    gather(exec, indices, drawn<int*>(77, 50), destination);
   } catch (const std::runtime_error&) {
     out.add("destination", destination);
   }
@@ -238,6 +257,12 @@ inline void add_an_unforeseen_weight(const Reference& exec, Outputs& out) {
   out.add("sums", sums);
 }
 
+inline void add_few_weights(const Reference& exec, Outputs& out) {
+  const auto sums = unwritten<double*>("sums", 9);
+  weighted_histogram(exec, drawn<int*>(9, 1500), drawn<double*>(1000000, 1500), IntegerBins{0, 9}, sums);
+  out.add("sums", sums);
+}
+
 inline void select_winners(const Reference& exec, Outputs& out) {
   const auto winners = unwritten<int*>("winners", 700);
   tournament_select(exec, drawn<float*>(1000, 300), winners);
@@ -255,6 +280,7 @@ inline std::vector<Workload> every_workload() {
   std::vector<Workload> all{{"small sort", sort_few},
                             {"permute", rearrange},
                             {"a bad index", gather_with_a_bad_index},
+                            {"many indices", gather_many},
                             {"sort", sort_keys},
                             {"64-bit sort", sort_64_bit_keys},
                             {"buckets", finish_buckets},
@@ -274,6 +300,7 @@ inline std::vector<Workload> every_workload() {
                             {"weights", add_weights<10>},
                             {"weights in many bins", add_weights<3100>},
                             {"an unforeseen weight", add_an_unforeseen_weight},
+                            {"few weights", add_few_weights},
                             {"selection", select_winners},
                             {"fills and shuffle", fill_and_shuffle},
                             {"deep tasks", grow_tree<2>},

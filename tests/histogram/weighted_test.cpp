@@ -1,6 +1,7 @@
 #include <cstdlib>
 #include <string>
 #include <tessel/sums.hpp>
+#include <thread>
 
 #include "histogram/search.hpp"
 #include "support/spaces.hpp"
@@ -113,6 +114,30 @@ TYPED_TEST(Weighted, EachBinIsItsExactSumRoundedOnce) {
         EXPECT_TRUE(same_bits(sums.values(), expected));
       };
       least == -160 || turn % 4 == 0 ? check(0.0F) : check(0.0);
+    }
+  }
+}
+
+/// On a GPU each team then reads all rows. Half of the weights go to one bin.
+TYPED_TEST(Weighted, FewWeightsInFewBinsAreExact) {
+  for (const auto& [count, n] : {std::pair{1, 32768}, {7, 5}, {61, 6000}, {1000, 20000}}) {
+    for (const auto& [least, spread] : {std::pair{0, 1}, {-1074, 70}, {-1020, 2044}}) {
+      SCOPED_TRACE(testing::Message() << count << " bins, exponents from " << least);
+      std::vector<double> weights = weights_of(n, least, spread);
+      std::vector<int> samples(n);
+      std::vector<BitSum> exact(count);
+      for (int i = 0; i < n; ++i) {
+        samples[i] = i % 2 * (i / 2 % count);
+        weights[i] = spread == 1 ? -0x1.fffffffffffffp+12 : weights[i];
+        exact[samples[i]].add(weights[i]);
+      }
+      const auto sums = upload<TypeParam>(std::vector<double>(count, 9));
+      weighted_histogram(this->context(), upload<TypeParam>(samples), upload<TypeParam>(weights), IntegerBins{0, count},
+                         sums);
+      std::vector<double> expected(count);
+      std::transform(exact.begin(), exact.end(), expected.begin(),
+                     [](const BitSum& sum) { return sum.rounded<double>(); });
+      EXPECT_TRUE(same_bits(download(sums), expected));
     }
   }
 }
@@ -297,6 +322,54 @@ TYPED_TEST(Weighted, ExactSumsTakeKernelsCallsAndEachOther) {
   EXPECT_TRUE(throws("sums has 3 sums but", [&] {
     weighted_histogram(this->exec(), positive, positive, UniformBins{4, 0, 1}, added);
   }));
+}
+
+/// A CPU thread places its own limbs by its first weight, fills them, and moves them when later weights are elsewhere.
+TYPED_TEST(Weighted, ExactSumsHoldWeightsWhoseSizeChanges) {
+  const ExactSums sums(this->exec(), 3);
+  const ExactSums merged(this->exec(), 3);
+  std::vector<BitSum> exact(3);
+  for (const auto& [least, spread] : {std::pair{0, 1}, {19, 1}, {1000, 3}, {-1074, 70}, {-1020, 2020}}) {
+    if (least < 0 || least == 1000) {
+      sums.clear(this->exec());
+      exact.assign(3, {});
+    }
+    std::vector<double> weights = weights_of(least == 19 ? 40000 : 6000, least, spread);
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      weights[i] = least == 19 && i % 4 < 3 ? std::copysign(weights[i], i % 4 == 1 ? 1 : -1) : weights[i];
+      weights[i] = i > 3000 && least == 1000 ? std::ldexp(weights[i], -60) : weights[i];
+      i % 4 > 0 ? exact[i % 4 - 1].add(weights[i]) : void();
+    }
+    Kokkos::parallel_for("add", Kokkos::RangePolicy<TypeParam>(this->exec(), 0, weights.size()),
+                         AddEach<TypeParam>{sums, upload<TypeParam>(weights)});
+    merged.clear(this->exec());
+    merged.merge(this->exec(), sums);
+    const std::vector expected{exact[0].rounded<double>(), exact[1].rounded<double>(), exact[2].rounded<double>()};
+    for (const auto& table : {sums, merged}) {
+      const auto rounded = upload<TypeParam>(std::vector<double>(3));
+      table.round(this->exec(), rounded);
+      EXPECT_TRUE(same_bits(download(rounded), expected)) << least;
+      EXPECT_EQ(value_in_a_kernel(this->exec(), table, 1), expected[1]) << least;
+    }
+  }
+}
+
+TEST(WeightedOnHost, MoreThreadsThanTheSpaceHasAddToTwoTables) {
+  const Kokkos::Serial exec;
+  const ExactSums<Kokkos::Serial> tables[] = {{exec, 5}, {exec, 5}};
+  std::vector<std::thread> threads;
+  threads.reserve(6);
+  for (int thread = 0; thread < 6; ++thread) {
+    threads.emplace_back([&tables, thread] {
+      for (int i = 0; i < 100000; ++i) {
+        tables[(i + thread) % 2].add(i % 5, 0.25 * thread);
+      }
+    });
+  }
+  std::for_each(threads.begin(), threads.end(), [](std::thread& thread) { thread.join(); });
+  for (int bin = 0; bin < 10; ++bin) {
+    EXPECT_EQ(tables[bin / 5].value(bin % 5), 37500);
+  }
 }
 
 TYPED_TEST(Weighted, AWeightForABinThatTheTableLacksIsBadData) {

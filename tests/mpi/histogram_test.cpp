@@ -69,6 +69,21 @@ TYPED_TEST(MpiHistogram, WeightedSumsAreRoundedOnce) {
   }
 }
 
+template <class Exec>
+struct AddOwnNumber {
+  ExactSums<Exec> sums;
+  KOKKOS_INLINE_FUNCTION void operator()(int i) const { sums.add(i % 2, i); }
+};
+
+TYPED_TEST(MpiHistogram, MergeTakesWhatAKernelHasAdded) {
+  const ExactSums<TypeParam> sums(this->exec(), 2);
+  Kokkos::parallel_for(Kokkos::RangePolicy<TypeParam>(this->exec(), 0, 200), AddOwnNumber<TypeParam>{sums});
+  mpi::merge(this->context(), world(), sums);
+  const auto rounded = app::uninitialized<TypeParam, double>(2);
+  sums.round(this->exec(), rounded);
+  EXPECT_EQ(download(rounded), (std::vector{9900.0 * world().size(), 10000.0 * world().size()}));
+}
+
 TYPED_TEST(MpiHistogram, ExactSumsAccumulateAndMerge) {
   const std::vector<double> samples = spread_samples(600);
   const std::vector<double> weights = wild_weights(600);

@@ -7,6 +7,7 @@
 #include <string>
 #include <tessel/bins.hpp>
 #include <tessel/context.hpp>
+#include <tessel/detail/histogram/add_by_lanes.hpp>
 #include <tessel/detail/histogram/sum_calls.hpp>
 #include <tessel/detail/reduce/sum_loop.hpp>
 #include <utility>
@@ -24,24 +25,36 @@ class ExactSums {
 
   /// `size` sums of zero, cleared on the instance or Context `on`. Throws std::invalid_argument if it is negative.
   template <class On>
-  ExactSums(On&& on, std::int64_t size) : size_(size) {
+  ExactSums(On&& on, std::int64_t size) {
     if (size < 0 || size >= PTRDIFF_MAX / (detail::histogram::ExactTable::sum_words * 8)) {
       detail::throw_invalid("ExactSums", "there cannot be ", size, " sums");
     }
+    using detail::histogram::ThreadTables;
+    const int threads = detail::histogram::threads_for_table<memory_space>(detail::workspace_of(on).exec(), size);
+    constexpr int skipped = detail::histogram::skipped_words;
+    const std::int64_t shared_words = skipped + size * detail::histogram::ExactTable::sum_words + 1;
     words_ = Words(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("tessel::sums")),
-                   size * detail::histogram::ExactTable::sum_words + 1);
+                   shared_words + ThreadTables::words_for(threads, size));
+    table_ = {words_.data() + skipped, size, true,
+              threads > 0 ? ThreadTables::at(words_.data() + shared_words, threads, size) : ThreadTables()};
     clear(on);
   }
 
-  TESSEL_FUNCTION std::int64_t size() const { return size_; }
+  TESSEL_FUNCTION std::int64_t size() const { return table_.size; }
 
   /// Within a kernel, from any number of threads at once. A weight for no_bin is left out. One for any other bin that
   /// the table lacks is bad data, which the next `round` or `merge` reports.
   TESSEL_FUNCTION void add(std::int64_t bin, double weight) const {
     if (has(bin)) {
-      table().at(bin).add(weight);
+#if TESSEL_HOST_PASS
+      if (table_.threads.count > 0) {
+        detail::histogram::add_in_thread(table_, bin, weight);
+        return;
+      }
+#endif
+      detail::histogram::add_by_lanes(table_.at(bin), weight);
     } else if (bin != no_bin) {
-      detail::store_relaxed(table().stray_word(), detail::u64{1});
+      detail::store_relaxed(table_.stray_word(), detail::u64{1});
     }
   }
 
@@ -50,17 +63,17 @@ class ExactSums {
   template <class Real = double>
   TESSEL_FUNCTION Real value(std::int64_t bin) const {
     static_assert(detail::is_real<Real>, "tessel::ExactSums::value gives float or double");
-    if (!has(bin) || *table().stray_word() != 0) {
+    if (!has(bin) || *table_.stray_word() != 0) {
       return detail::bit_cast<Real>(~detail::FloatFormat<detail::BitsOf<Real>>::sign);
     }
-    return table().at(bin).template rounded<Real>();
+    return table_.with_sum(bin, [](const auto& sum) { return sum.template rounded<Real>(); });
   }
 
   template <class On>
   void clear(On&& on) const {
     const detail::ProfilingRegion region("tessel::ExactSums::clear");
     auto&& workspace = detail::histogram::workspace_for_table<memory_space>(on);
-    detail::histogram::clear_sums(workspace, table());
+    detail::histogram::clear_sums(workspace, table_);
   }
 
   /// Adds each sum of another table to this one's. Throws std::invalid_argument if it is this one, or of another size.
@@ -68,7 +81,7 @@ class ExactSums {
   void merge(On&& on, const ExactSums<OtherSpace>& other) const {
     const detail::ProfilingRegion region("tessel::ExactSums::merge");
     detail::histogram::merge_tables<memory_space, typename OtherSpace::memory_space>(
-        on, detail::histogram::SumsAccess::table(other), table());
+        on, detail::histogram::SumsAccess::table(other), table_);
   }
 
   /// Rounds each sum once into a View of float or double, of rank 0 to 4, whose last index runs fastest through the
@@ -76,20 +89,17 @@ class ExactSums {
   template <class On, class Values>
   void round(On&& on, const Values& values) const {
     const detail::ProfilingRegion region("tessel::ExactSums::round");
-    detail::histogram::round_table<memory_space>(on, table(), values);
+    detail::histogram::round_table<memory_space>(on, table_, values);
   }
 
  private:
   friend struct detail::histogram::SumsAccess;
   using Words = Kokkos::View<detail::u64*, memory_space>;
 
-  TESSEL_FUNCTION detail::histogram::ExactTable table() const {
-    return {words_.data(), size_, words_.data() != nullptr};
-  }
-  TESSEL_FUNCTION bool has(std::int64_t bin) const { return bin >= 0 && bin < size_; }
+  TESSEL_FUNCTION bool has(std::int64_t bin) const { return bin >= 0 && bin < table_.size; }
 
   Words words_;
-  std::int64_t size_ = 0;
+  detail::histogram::ExactTable table_{nullptr, 0};
 };
 
 template <class On>

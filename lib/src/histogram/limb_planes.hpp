@@ -45,15 +45,25 @@ class LimbPlanes {
     }
   }
 
-  /// Adds all to the table, from sum `first` round, so that threads need not meet. Returns whether its limbs have held
-  /// everything. A thread that is `alone` needs no atomics.
-  bool finish(i64 first, bool alone) {
+  /// Takes over all that another thread has added, whose memory is of no more use.
+  void absorb(const LimbPlanes& other) {
+    held_ &= other.held_;
+    threads_ += other.threads_;
     for (int plane = 0; plane < most_planes; ++plane) {
-      if (planes_[plane] != nullptr && alone) {
-        pass_all_on<false>(plane, 0, table_.size);
-      } else if (planes_[plane] != nullptr) {
-        pass_all_on<true>(plane, first, table_.size);
-        pass_all_on<true>(plane, 0, first);
+      if (other.planes_[plane] != nullptr) {
+        absorb(plane, other.planes_[plane]);
+      }
+    }
+  }
+
+  /// How many threads' weights it has.
+  [[nodiscard]] int threads() const { return threads_; }
+
+  /// Adds all to the table, which no other thread may touch meanwhile. Returns whether its limbs have held everything.
+  bool finish() {
+    for (int plane = 0; plane < most_planes; ++plane) {
+      if (planes_[plane] != nullptr) {
+        pass_all_on(plane);
       }
     }
     return held_;
@@ -168,20 +178,31 @@ class LimbPlanes {
     }
   }
 
-  template <bool Atomic>
-  void pass_all_on(int plane, i64 begin, i64 end) {
+  void absorb(int plane, const Pair* others) {
+    Pair* const own = opened(plane);
+    for (i64 sum = 0, size = table_.size; sum < size; ++sum) {
+      const Pair both = own != nullptr ? own[sum] + (others[sum] - zero) : ~Pair{};
+      if ((both[0] | both[1]) >> 63 == 0) {
+        own[sum] = both;
+      } else {
+        pass_on(plane, sum, others[sum]);
+      }
+    }
+  }
+
+  void pass_all_on(int plane) {
     const SpanTable table = table_;
     const Pair* const pairs = planes_[plane];
     const int place = position_of(plane) - table.span.base;
     const bool is_aligned = place >= 0 && place % spacing == 0;
     bool held = true;
-    for (i64 sum = begin; sum < end; ++sum) {
+    for (i64 sum = 0; sum < table.size; ++sum) {
       const Pair words = pairs[sum] - zero;
       if (is_aligned) {
-        held &= table.at<Atomic>(sum).add_to_limb(place / spacing, words[0]);
-        held &= table.at<Atomic>(sum).add_to_limb(place / spacing + 1, words[1]);
+        held &= table.at<false>(sum).add_to_limb(place / spacing, words[0]);
+        held &= table.at<false>(sum).add_to_limb(place / spacing + 1, words[1]);
       } else if ((words[0] | words[1]) != 0) {
-        pass_on<Atomic>(plane, sum, pairs[sum]);
+        pass_on<false>(plane, sum, pairs[sum]);
       }
     }
     held_ &= held;
@@ -202,6 +223,7 @@ class LimbPlanes {
   Pair* free_;
   int spare_planes_;
   int unusual_batches_ = 0;
+  int threads_ = 1;
   bool held_ = true;
   Pair* planes_[most_planes + 1] = {};  // the last stands for weights that are not finite, and stays null
 };

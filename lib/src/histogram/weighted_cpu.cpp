@@ -1,5 +1,7 @@
 // The CPU's weighted histogram. Sums that are only to be rounded get a few words each, at exponents that a sample of
 // the weights suggests. If some weight does not fit, they get as many as the range of all weights needs.
+#include <atomic>
+#include <new>
 #include <tessel/detail/histogram/job.hpp>
 #include <tessel/detail/histogram/tuning.hpp>
 
@@ -36,21 +38,24 @@ class Weighing {
 
   /// Returns whether the table's limbs held all weights.
   [[nodiscard]] bool add_to(const SpanTable& table) const {
-    u32 missed = 0;
-    teams_.run("tessel::histogram::add_weights", sharing_, planes_ * LimbPlanes::plane_bytes(table.size),
+    constexpr std::size_t header_bytes = (sizeof(LimbPlanes) + 63) / 64 * 64;
+    std::atomic<LimbPlanes*> left{nullptr};
+    bool held = true;
+    teams_.run("tessel::histogram::add_weights", sharing_, header_bytes + planes_ * LimbPlanes::plane_bytes(table.size),
                [&](int team, void* scratch) {
-                 LimbPlanes planes(table, LimbSpan::usual_position(sampled_), scratch, planes_);
+                 LimbPlanes& planes = *new (scratch) LimbPlanes(table, LimbSpan::usual_position(sampled_),
+                                                                static_cast<char*>(scratch) + header_bytes, planes_);
                  for_each_batch(job_.points, Share(job_.points.n, team, sharing_),
                                 [&](const RowBatch& rows, const i64(&bins)[points_batch]) {
                                   for_each_column(rows, [&](i64 column, const Batch& weights) {
                                     planes.add(job_.columns, column, bins, weights);
                                   });
                                 });
-                 if (!planes.finish(Share(table.size, team, sharing_).begin, sharing_ == 1)) {
-                   store_relaxed(&missed, 1U);
+                 if (gathers_all(planes, left)) {
+                   held = planes.finish();
                  }
                });
-    return missed == 0;
+    return held;
   }
 
   [[nodiscard]] WeightRange whole_range() const {
@@ -69,6 +74,20 @@ class Weighing {
   }
 
  private:
+  /// A thread absorbs the planes that another has `left`, or else leaves its own, which stay in its scratch until the
+  /// launch ends. One of them so gathers all, and none has waited.
+  bool gathers_all(LimbPlanes& planes, std::atomic<LimbPlanes*>& left) const {
+    while (planes.threads() < sharing_) {
+      LimbPlanes* other = left.exchange(nullptr);
+      if (other != nullptr) {
+        planes.absorb(*other);
+      } else if (left.compare_exchange_strong(other, &planes)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   template <class Visit>
   void for_each_column(const RowBatch& rows, const Visit& visit) const {
     alignas(64) Batch spare;

@@ -1,7 +1,7 @@
 // Tables of exact sums: whole ones, and ones with only the limbs that some range of weights needs.
 #pragma once
 
-#include <tessel/detail/reduce/superaccumulator.hpp>
+#include <tessel/detail/histogram/thread_sums.hpp>
 
 namespace tessel::detail::histogram {
 
@@ -88,6 +88,23 @@ struct ExactTable {
   i64 size;
   /// Whether a word follows the sums that is set when a weight was given for a bin that the table lacks.
   bool has_stray_word = false;
+  /// A sum is its words here, and what these hold. Their claims follow that word.
+  ThreadTables threads = {};
+
+  /// Those that are zero in an empty table.
+  TESSEL_FUNCTION i64 cleared_words() const { return size * sum_words + (has_stray_word ? 1 : 0) + threads.count; }
+
+  /// Returns read(sum i), which must not change it. Nothing may add to the table meanwhile.
+  template <class Read>
+  TESSEL_FUNCTION auto with_sum(i64 i, const Read& read) const {
+    if (!TESSEL_HOST_PASS || threads.count == 0) {
+      return read(at<false>(i));
+    }
+    u64 whole[sum_words];
+    __builtin_memcpy(whole, words + i * sum_words, sizeof whole);
+    threads.add_to(ExactSum<false>(whole), i);
+    return read(ExactSum<false>(whole));
+  }
 
   TESSEL_FUNCTION u64* stray_word() const { return has_stray_word ? words + size * sum_words : nullptr; }
 
@@ -98,5 +115,12 @@ struct ExactTable {
 
   TESSEL_FUNCTION SpanTable as_span() const { return {words, size, {}, sum_words, 2}; }
 };
+
+// These are compiled in lib/src.
+
+/// From any number of threads at once, for a table that has `threads`.
+void add_in_thread(const ExactTable& table, i64 i, double weight) noexcept;
+/// Moves what the threads hold to the table's words. Nothing else may use it meanwhile.
+void settle(const ExactTable& table);
 
 }  // namespace tessel::detail::histogram

@@ -17,7 +17,7 @@ namespace tessel::detail::histogram {
 struct SumsAccess {
   template <class Sums>
   static ExactTable table(const Sums& sums) {
-    return sums.table();
+    return sums.table_;
   }
 };
 
@@ -26,6 +26,17 @@ decltype(auto) workspace_for_table(On& on) {
   static_assert(Kokkos::SpaceAccessibility<SpaceOf<On>, MemorySpace>::accessible,
                 "tessel::ExactSums: the execution space cannot access the table");
   return workspace_of(on);
+}
+
+/// ThreadTables::count for a new table. One more is for a thread of the user's own.
+template <class MemorySpace, class Exec>
+int threads_for_table([[maybe_unused]] const Exec& exec, [[maybe_unused]] i64 size) {
+  if constexpr (!is_gpu<Exec> && std::is_same_v<MemorySpace, Kokkos::HostSpace>) {
+    const i64 room = size <= tuning::cpu::most_sums_for_threads ? tuning::cpu::most_thread_sums / max<i64>(size, 1) : 0;
+    return static_cast<int>(min<i64>(exec.concurrency() + 1, room));
+  } else {
+    return 0;
+  }
 }
 
 template <class MemorySpace, class OtherMemorySpace, class On>

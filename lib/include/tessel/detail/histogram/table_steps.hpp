@@ -3,6 +3,7 @@
 
 #include <tessel/detail/backend/report_fault.hpp>
 #include <tessel/detail/histogram/round_sum.hpp>
+#include <tessel/detail/histogram/tuning.hpp>
 #include <tessel/detail/team/for_each.hpp>
 
 namespace tessel::detail::histogram {
@@ -21,16 +22,34 @@ struct ReportStrayWeights {
 
 /// The first step also reports for both tables, which saves two launches. With no words there is only that one.
 struct MergeSums {
-  const u64* from;
+  ExactTable from;
   ExactTable to;
   ReportStrayWeights strays[2];
 
-  TESSEL_FUNCTION u64 read(i64 i) const { return to.size > 0 ? from[i] : 0; }
+  TESSEL_FUNCTION u64 read(i64 i) const { return to.size > 0 ? from.words[i] : 0; }
   TESSEL_FUNCTION void write(i64 i, u64 word) const {
     to.at(i / ExactTable::sum_words).add_word(static_cast<int>(i % ExactTable::sum_words), word);
+    if (TESSEL_HOST_PASS && to.size > 0 && i % ExactTable::sum_words == 0) {
+      from.threads.add_to(to.at(i / ExactTable::sum_words), i / ExactTable::sum_words);
+    }
     if (i == 0) {
       strays[0](0);
       strays[1](0);
+    }
+  }
+};
+
+/// The same for a CPU, which passes quickly over a sum's many zeros.
+struct MergeWholeSums {
+  MergeSums merge;
+
+  void operator()(i64 sum) const {
+    const i64 first = sum * ExactTable::sum_words;
+    merge.write(first, merge.read(first));
+    for (i64 i = first + 1; merge.to.size > 0 && i < first + ExactTable::sum_words; ++i) {
+      if (const u64 word = merge.read(i); word != 0) {
+        merge.write(i, word);
+      }
     }
   }
 };
@@ -41,7 +60,9 @@ struct RoundSums {
   RoundedOutput output;
   ReportStrayWeights strays;
 
-  TESSEL_FUNCTION void operator()(i64 i) const { i == sums.size ? strays(0) : output.store(i, sums.at<false>(i)); }
+  TESSEL_FUNCTION void operator()(i64 i) const {
+    i == sums.size ? strays(0) : sums.with_sum(i, [&](const ExactSum<false>& sum) { output.store(i, sum); });
+  }
 };
 
 /// Moves the table's bad data, if it has any, to the workspace's next wait.
@@ -55,8 +76,7 @@ void report_stray_weights(Workspace<Exec>& workspace, const ExactTable& sums) {
 
 template <class Exec>
 void clear_sums(Workspace<Exec>& workspace, const ExactTable& sums) {
-  for_each_index(workspace, "tessel::sums::clear", sums.size * ExactTable::sum_words + (sums.has_stray_word ? 1 : 0),
-                 Zero<u64>{{sums.words}});
+  for_each_index(workspace, "tessel::sums::clear", sums.cleared_words(), Zero<u64>{{sums.words}});
 }
 
 /// If it `reports`, it also does as report_stray_weights for both.
@@ -66,15 +86,21 @@ void merge_sums(Workspace<Exec>& workspace, const ExactTable& from, const ExactT
     return reports && sums.has_stray_word ? ReportStrayWeights{sums.stray_word(), workspace.fault_record()}
                                           : ReportStrayWeights{};
   };
-  for_each_index(workspace, "tessel::sums::merge", max<i64>(to.size * ExactTable::sum_words, reports ? 1 : 0),
-                 MergeSums{from.words, to, {strays_of(to), strays_of(from)}});
+  const char* const label = "tessel::sums::merge";
+  const MergeSums merge{from, to, {strays_of(to), strays_of(from)}};
+  if constexpr (is_gpu<Exec>) {
+    for_each_index(workspace, label, max<i64>(to.size * ExactTable::sum_words, reports ? 1 : 0), merge);
+  } else {
+    for_each_index(workspace, label, max<i64>(to.size, reports ? 1 : 0), MergeWholeSums{merge},
+                   tuning::cpu::least_whole_sums_per_team);
+  }
 }
 
 template <class Exec>
 void round_sums(Workspace<Exec>& workspace, const ExactTable& sums, const Table& output, bool accumulate) {
   const ReportStrayWeights strays{sums.stray_word(), sums.has_stray_word ? workspace.fault_record() : nullptr};
   for_each_index(workspace, "tessel::sums::round", sums.size + (sums.has_stray_word ? 1 : 0),
-                 RoundSums{sums, {output, accumulate}, strays});
+                 RoundSums{sums, {output, accumulate}, strays}, tuning::cpu::least_whole_sums_per_team);
 }
 
 }  // namespace tessel::detail::histogram

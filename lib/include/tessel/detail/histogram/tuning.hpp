@@ -53,6 +53,10 @@ inline constexpr int least_sum_words = 6;
 inline constexpr i64 whole_sums_bytes = 128 << 10;
 /// A window is widened only while there is room for this many copies of it.
 inline constexpr int wanted_window_copies = 8;
+/// Every team reads all of so few weights. If they are all for one sum, the lanes that share a copy of it take turns.
+inline constexpr i64 most_few_weights = 1 << 15;
+inline constexpr i64 few_weights_per_copy = 6144;
+inline constexpr int most_copies_of_few_weights = 8;
 
 inline int words_per_sum(i64 sums) {
   return static_cast<int>(max<i64>(least_sum_words, min<i64>(44, whole_sums_bytes / 16 / sums * 2)));
@@ -86,6 +90,11 @@ inline constexpr i64 max_sums_per_weight = 2;
 inline constexpr int sampled_weights = 64;
 /// A team is worth waking to round this many sums.
 inline constexpr i64 least_rounded_per_team = 1024;
+inline constexpr i64 least_whole_sums_per_team = 256;
+/// Threads seldom meet in an ExactSums that is larger, so they keep no limbs of their own.
+inline constexpr i64 most_sums_for_threads = 1 << 18;
+/// Those of all threads take at most 64 MiB.
+inline constexpr i64 most_thread_sums = 1 << 22;
 
 }  // namespace cpu
 }  // namespace tessel::detail::histogram::tuning

@@ -67,6 +67,7 @@ void merge_across(On& on, tessel::mpi::Communicator& comm, const ExactSums<Space
   call.take_faults(workspace);
   call.attempt([&] { reserve_sum(call.network(), device, Summand::exact_sum, table.size); });
   call.agree();
+  histogram::settle(table);
   sum_across(call.network(), device, Summand::exact_sum, table.words, table.size);
 }
 

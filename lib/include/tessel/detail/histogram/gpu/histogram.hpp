@@ -8,6 +8,7 @@
 #pragma once
 
 #include <tessel/detail/histogram/gpu/channels.hpp>
+#include <tessel/detail/histogram/gpu/few_weights.hpp>
 #include <tessel/detail/histogram/gpu/many_bins.hpp>
 #include <tessel/detail/histogram/gpu/privatised.hpp>
 #include <tessel/detail/histogram/gpu/weighted.hpp>
@@ -164,6 +165,9 @@ void gpu_weighted_histogram(const Exec& exec, const WeightedJob& job) {
 
 template <class Exec>
 void gpu_weighted_histogram(Workspace<Exec>& workspace, WeightedJob job, const RoundedOutput& output) {
+  if (add_few_weights(workspace.exec(), job, output)) {
+    return;
+  }
   const int words_per_sum = tuning::words_per_sum(job.sums.size);
   const i64 words = i64{sizeof(WeighingState) / sizeof(u64)} + job.sums.size * words_per_sum;
   auto* const state = static_cast<WeighingState*>(workspace.acquire(words * sizeof(u64)));

@@ -105,8 +105,9 @@ struct AddWeights {
         team.barrier();  // the windows are read before the next chunk clears them
       }
     } else if (task.step == Step::round) {
+      const int first = (team.warp() * team.count() + share) * team.lanes() + team.lane();  // few sums busy all SMs
       TESSEL_UNROLL_BY(1)
-      for (i64 i = among.launch_rank(); i < task.table.size; i += among.launch_size()) {
+      for (i64 i = first; i < task.table.size; i += among.launch_size()) {
         output.store(task.first_sum + i, task.table.at<false>(i));
       }
     } else if (task.step == Step::clear) {

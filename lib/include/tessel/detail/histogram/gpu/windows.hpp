@@ -60,6 +60,21 @@ TESSEL_FUNCTION WeightRange sample_weights(const Team& team, const WeightedJob& 
   return range;
 }
 
+/// Points::place, where `even` is Points::are_even.
+template <int N>
+TESSEL_FUNCTION void place_rows(const Points& points, bool even, const RowBatch& rows, i64 (&bins)[N]) {
+  if (even) {
+    int even_bins[N];
+    points.place_evenly(rows, even_bins);
+    TESSEL_UNROLL
+    for (int i = 0; i < N; ++i) {
+      bins[i] = even_bins[i];
+    }
+  } else {
+    points.place(rows, 0, bins);
+  }
+}
+
 /// Weights seldom spread over many binades. So a team keeps in scratch only a window of each sum, below the largest
 /// weight that it has sampled. A weight that does not fit, or whose sum has no slot, goes straight to the table.
 struct WindowAdder {
@@ -96,16 +111,7 @@ struct WindowAdder {
     double weights[batch];
     i64 bins[batch];
     job.weights.read(rows, weights);  // first, so that their loads overlap those of the points
-    if (even) {
-      int even_bins[batch];
-      job.points.place_evenly(rows, even_bins);
-      TESSEL_UNROLL
-      for (int i = 0; i < batch; ++i) {
-        bins[i] = even_bins[i];
-      }
-    } else {
-      job.points.place(rows, 0, bins);
-    }
+    place_rows(job.points, even, rows, bins);
     u32* const own_copy = words + (team.lane() & (layout.copies - 1));
     bool held = true;
     for (i64 column = 0; column < job.columns; ++column) {
