@@ -153,7 +153,7 @@ TEST(FixedSums, TheLowWordCarriesAndTheHighOneOverflows) {
     detail::scatter::Header header;
     alignas(64) FixedSum sum;
     detail::scatter::Pending pending;
-  } memory{{scale, 0}, {}, {}};
+  } memory{{scale, 0, 0}, {}, {}};
   const detail::scatter::Table table{&memory.header, 1, 1, 1, sizeof memory / 64 - 1, {1}, {1}};
   const detail::u32& bad = memory.header.bad;
   const auto add = [&](FixedSum& sum, double weight) {

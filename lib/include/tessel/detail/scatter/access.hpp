@@ -84,11 +84,13 @@ class GpuAdder {
 };
 
 /// For one iteration of parallel_deposit. Its first weight shows whether the lanes lie in runs, which would queue for a
-/// slot of the cache.
+/// slot of the cache, and so should not be given one.
 class CachingAdder : GpuAdder {
  public:
-  TESSEL_FUNCTION CachingAdder(const Table& table, const Scale& scale, TeamCache& cache)
-      : GpuAdder(table, scale), cache_(cache) {}
+  TESSEL_FUNCTION CachingAdder(const Table& table, const Scale& scale, TeamCache& cache, bool caches)
+      : GpuAdder(table, scale), cache_(cache), caches_(caches), in_runs_(!caches) {}
+
+  TESSEL_FUNCTION bool in_runs() const { return in_runs_; }
 
   template <int Rank>
   TESSEL_FUNCTION void add(const u32 (&indices)[Rank], double weight) {
@@ -97,7 +99,7 @@ class CachingAdder : GpuAdder {
       in_runs_ = lie_in_runs(ActiveLanes::here(), item.place);
     }
     const u32 slot = TeamCache::slot_of(indices);
-    if (in_runs_) {
+    if (!caches_) {
       add_in_memory(item);
     } else if (weights_ <= TeamCache::most_weights / tuning::most_iterations && cache_.claims(slot, item.place)) {
       cache_.add(slot, scale().halves(item.weight));
@@ -114,8 +116,9 @@ class CachingAdder : GpuAdder {
   }
 
   TeamCache& cache_;
+  bool caches_;
+  bool in_runs_;
   i64 weights_ = 0;
-  bool in_runs_ = false;
 };
 
 /// Unless told that this is cold, GCC keeps a caller's numbers in memory throughout.

@@ -47,7 +47,7 @@ struct ResetSums {
 
   TESSEL_FUNCTION void operator()(i64 i) const {
     if (i == 0) {
-      *table.header = {keeps_scale ? table.header->scale : scale, 0};
+      *table.header = keeps_scale ? Header{table.header->scale, table.header->caches, 0} : Header{scale, 1, 0};
     } else {
       table.sums(0)[i - 1] = {0, 0};
     }

@@ -20,7 +20,7 @@ struct SumsAccess {
     return sums.copies_;
   }
   template <class GridOf>
-  static auto& adder(GridOf& grid_of) {
+  TESSEL_FUNCTION static auto& adder(GridOf& grid_of) {
     return grid_of.adder_;
   }
 };
@@ -41,18 +41,32 @@ struct DepositOnGpu {
     const Scale scale = table.header->scale;
     const i64 first = i64{team.index()} * iterations_per_team;
     const auto count = static_cast<int>(min<i64>(iterations_per_team, n - first));
+    const bool started_caching = team.ballot(load_relaxed(&table.header->caches) != 0) != 0;
+    bool caches = started_caching;
     cache.clear(team);
     team.barrier();  // the slots are empty before they are claimed
     TESSEL_UNROLL_BY(1)
     for (int k = 0; k < count; k += threads) {
-      if (k + team.rank() < count) {
-        GridOf grid_of(table, scale, cache);
-        loop(first + k + team.rank(), grid_of);
+      if (const i64 i = first + k + team.rank(); k + team.rank() < count) {
+        caches = caches ? iterate<true>(i, scale, cache) : iterate<false>(i, scale, cache);
       }
-      team.reconverge();
+      caches = 2 * popcount(team.ballot(caches)) > team.lanes();
+    }
+    if (team.rank() == 0 && caches != started_caching) {
+      store_relaxed(&table.header->caches, caches ? 1U : 0U);
     }
     team.barrier();  // the slots are complete before they are written back
     cache.write_back(team, table.sums(0));
+  }
+
+  /// Returns whether the next should use the cache. With the choice a constant, a user's loops are short enough to be
+  /// unrolled.
+  template <bool Caches>
+  TESSEL_FUNCTION bool iterate(i64 i, const Scale& scale, TeamCache& cache) const {
+    constexpr bool caches = Caches;
+    GridOf grid_of(table, scale, cache, caches);
+    loop(i, grid_of);
+    return !SumsAccess::adder(grid_of).in_runs();
   }
 };
 

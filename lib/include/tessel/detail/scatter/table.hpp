@@ -10,6 +10,8 @@ inline constexpr int max_rank = 4;
 /// It lies in the table's memory, so that copies of a ScatterSums that were made before a reset see the new bound.
 struct alignas(64) Header {
   Scale scale;
+  /// Whether a GPU team of parallel_deposit last found its cache of use. It changes no result.
+  u32 caches;
   u32 bad;
 };
 
