@@ -49,6 +49,10 @@ target_link_libraries(tessel_cpu PRIVATE ${simd_library})
 # Results must not depend on contraction, and the sorts read floats as integers.
 target_compile_options(tessel_cpu PRIVATE -ffp-contract=off -fno-strict-aliasing)
 target_compile_definitions(tessel_cpu PRIVATE TESSEL_HAS_STRICT_FLAGS)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  # Clang would pass their wider vectors otherwise than a user's GCC does.
+  target_compile_definitions(tessel_cpu PUBLIC TESSEL_HAS_VECTOR_VARIANTS)
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   # Its `flatten` goes only one call deep, and what is not inlined has no vectors.
   set_source_files_properties(src/tridiagonal/cpu.cpp PROPERTIES COMPILE_FLAGS "-mllvm -inline-threshold=100000")

@@ -4,8 +4,8 @@
 #include <tessel/detail/backend/arithmetic.hpp>
 #include <tessel/detail/math/atan2.hpp>
 #include <tessel/detail/math/cbrt.hpp>
+#include <tessel/detail/math/compiled.hpp>
 #include <tessel/detail/math/erf.hpp>
-#include <tessel/detail/math/log_exp.hpp>
 #include <tessel/detail/math/pow.hpp>
 #include <tessel/detail/math/sincos.hpp>
 #include <tessel/detail/math/table_exp.hpp>
@@ -27,7 +27,7 @@ template <class Real>
 TESSEL_FUNCTION Real log(Real x) {
   static_assert(detail::is_real<Real>, "tessel::log takes float or double");
   if constexpr (detail::is_real<Real>) {
-    return detail::math::portable_log(x);
+    return detail::math::log_for_loops(x);
   } else {
     return x;
   }
@@ -38,7 +38,7 @@ template <class Real>
 TESSEL_FUNCTION Real exp(Real x) {
   static_assert(detail::is_real<Real>, "tessel::exp takes float or double");
   if constexpr (detail::is_real<Real>) {
-    return detail::math::portable_exp(x);
+    return detail::math::exp_for_loops(x);
   } else {
     return x;
   }

@@ -11,6 +11,9 @@ template <class Real>
 struct LogOfTwo {
   static constexpr Real head = static_cast<Real>(sizeof(Real) == 4 ? 0x1.62e4p-1 : 0x1.62e42feep-1);
   static constexpr Real tail = static_cast<Real>(sizeof(Real) == 4 ? 1.4286068203094173e-6 : 1.9082149292705877e-10);
+  static constexpr Real reciprocal = static_cast<Real>(1.4426950408889634);
+  /// Its logarithm is minus half of it.
+  static constexpr Real root_of_half = static_cast<Real>(0.70710678118654757);
 };
 
 /// (2 atanh(s) - 2 s) / s^3, in powers of s^2.
@@ -23,27 +26,46 @@ struct ExpSeries {
   TESSEL_FUNCTION static constexpr double coefficient(int k) { return 1 / factorial(k + 2); }
 };
 
+// The next two take a Rounded, or a CPU's vector of them (lib/src/math/log_exp.cpp).
+
+/// log(2^k (1 + f)), for 1 + f between the square roots of 1/2 and 2, and s = f / (2 + f).
+template <template <class> class Number, class Real>
+TESSEL_FUNCTION Number<Real> reduced_log(const Number<Real>& k, const Number<Real>& f, const Number<Real>& s) {
+  // log(1 + f) = 2 atanh(s). Written as f - f^2 / 2 + ..., the rounding of s touches only a small term.
+  constexpr int terms = sizeof(Real) == 4 ? 5 : 11;
+  const Number<Real> z = s * s;
+  const Number<Real> rest = z * sum_series<AtanhSeries, terms>(z);
+  const Number<Real> square = f * f;
+  const Number<Real> small = s * exact_product_plus(square, 0.5, rest) + k * LogOfTwo<Real>::tail;
+  const Number<Real> less_half_square = exact_product_plus(square, -0.5, small);
+  return exact_product_plus(k, LogOfTwo<Real>::head, f + less_half_square);
+}
+
+/// e^x / 2^k, where x = k log 2 + r, and |r| is at most half of log 2.
+template <template <class> class Number, class Real>
+TESSEL_FUNCTION Number<Real> reduced_exp(const Number<Real>& x, const Number<Real>& k) {
+  const Number<Real> head = x - k * LogOfTwo<Real>::head;
+  const Number<Real> tail = k * LogOfTwo<Real>::tail;
+  const Number<Real> r = head - tail;
+
+  constexpr int terms = sizeof(Real) == 4 ? 7 : 13;
+  const Number<Real> rest = r * r * sum_series<ExpSeries, terms>(r);
+  const Number<Real> sum = 1 + head;
+  const Number<Real> lost = (1 - sum) + head;  // exact
+  return sum + (lost + (rest - tail));
+}
+
 /// log(x * 2^scale), for a positive normal x.
 template <class Real>
 TESSEL_FUNCTION Real log_of_normal(Real x, int scale = 0) {
   using Format = RealFormat<Real>;
   using Bits = BitsOf<Real>;
   using Number = Rounded<Real>;
-  // x = 2^k (1 + f), with 1 + f between the square roots of 1/2 and 2.
-  const Bits root_of_half = bit_cast<Bits>(static_cast<Real>(0.70710678118654757));
+  const Bits root_of_half = bit_cast<Bits>(Real{LogOfTwo<Real>::root_of_half});
   const Bits shifted = bit_cast<Bits>(x) + (bit_cast<Bits>(Real{1}) - root_of_half);
   const Number k = static_cast<Real>(static_cast<int>(shifted >> Format::fraction_bits) - Format::bias + scale);
   const Number f = Number(bit_cast<Real>((shifted & (Format::implied_bit - 1)) + root_of_half)) - 1;
-
-  // log(1 + f) = 2 atanh(s). Written as f - f^2 / 2 + ..., the rounding of s touches only a small term.
-  constexpr int terms = sizeof(Real) == 4 ? 5 : 11;
-  const Number s = moderate_quotient(f.value, (2 + f).value);
-  const Number z = s * s;
-  const Number rest = z * sum_series<AtanhSeries, terms>(z);
-  const Number square = f * f;
-  const Number small = s * exact_product_plus(square, 0.5, rest) + k * LogOfTwo<Real>::tail;
-  const Number less_half_square = exact_product_plus(square, -0.5, small);
-  return exact_product_plus(k, LogOfTwo<Real>::head, f + less_half_square).value;
+  return reduced_log(k, f, Number(moderate_quotient(f.value, (2 + f).value))).value;
 }
 
 // These two take and make subnormal numbers as integers, since the calling thread may flush them to zero.
@@ -86,24 +108,19 @@ TESSEL_FUNCTION Real times_power_of_two(Rounded<Real> x, int k) {
 template <class Real>
 TESSEL_FUNCTION Rounded<Real> scaled_exp(Real x, int& k) {
   using Number = Rounded<Real>;
-  // x = k log 2 + r, with |r| at most half of log 2.
-  const Number turns = Number(x) * static_cast<Real>(1.4426950408889634);
+  const Number turns = Number(x) * LogOfTwo<Real>::reciprocal;
   k = static_cast<int>((turns + negated_if(has_minus_sign(x), Real{0.5})).value);
-  const Number head = x - Number(static_cast<Real>(k)) * LogOfTwo<Real>::head;
-  const Number tail = Number(static_cast<Real>(k)) * LogOfTwo<Real>::tail;
-  const Number r = head - tail;
-
-  constexpr int terms = sizeof(Real) == 4 ? 7 : 13;
-  const Number rest = r * r * sum_series<ExpSeries, terms>(r);
-  const Number sum = 1 + head;
-  const Number lost = (1 - sum) + head;  // exact
-  return sum + (lost + (rest - tail));
+  return reduced_exp(Number(x), Number(static_cast<Real>(k)));
 }
+
+/// e^x is a normal number for a smaller |x|.
+template <class Real>
+inline constexpr int normal_exp_limit = sizeof(Real) == 4 ? 80 : 700;
 
 template <class Real>
 TESSEL_FUNCTION Real portable_exp(Real x) {
-  constexpr Real normal_limit = sizeof(Real) == 4 ? 80 : 700;  // the result is a normal number up to this,
-  constexpr Real limit = sizeof(Real) == 4 ? 110 : 800;        // and overflows or vanishes before this
+  constexpr Real normal_limit = normal_exp_limit<Real>;
+  constexpr Real limit = sizeof(Real) == 4 ? 110 : 800;  // the result overflows or vanishes before this
   int k = 0;
   if (__builtin_expect(magnitude_bits(x) < magnitude_bits(normal_limit), 1)) {
     const Rounded<Real> near_one = scaled_exp(x, k);

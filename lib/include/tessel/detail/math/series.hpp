@@ -17,8 +17,8 @@ TESSEL_FUNCTION constexpr double factorial(int n) {
 }
 
 /// The sum over k in [First, Terms) of Series::coefficient(k) * x^(k - First), by Horner's rule.
-template <class Series, int Terms, int First = 0, class Real>
-TESSEL_FUNCTION Rounded<Real> sum_series([[maybe_unused]] Rounded<Real> x) {
+template <class Series, int Terms, int First = 0, template <class> class Number, class Real>
+TESSEL_FUNCTION Number<Real> sum_series([[maybe_unused]] const Number<Real>& x) {
   constexpr auto coefficient = static_cast<Real>(Series::coefficient(First));
   if constexpr (First + 1 == Terms) {
     return coefficient;
