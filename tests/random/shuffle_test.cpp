@@ -33,6 +33,20 @@ TYPED_TEST(Shuffles, APermutationHasEachIndexOnceAndIsSerials) {
   EXPECT_NE(permutation_on(this->exec(), 100, {1, 2}), permutation_on(this->exec(), 100, {1, 3}));
 }
 
+/// A CPU takes the rounds in vectors of bytes, or by tables, as the halves' width allows.
+TEST(ShufflesOnHost, EachWidthOfIndexFollowsTheCipher) {
+  namespace random = detail::random;
+  for (int bits = 7; bits <= 18; ++bits) {
+    const int n = (1 << (bits - 1)) + 77 * bits % 60;
+    const random::KeyedPermutation cipher(n, random::philox_block(5 ^ random::key_purpose::shuffle, n, 6, 0));
+    std::vector<int> expected(n);
+    for (int i = 0; i < n; ++i) {
+      expected[i] = static_cast<int>(cipher(i));
+    }
+    EXPECT_TRUE(same_bits(permutation_on(Kokkos::DefaultHostExecutionSpace(), n, {5, 6}), expected)) << n;
+  }
+}
+
 TYPED_TEST(Shuffles, RowsOfABundleMoveTogether) {
   for (const std::size_t n : {0, 1, 2, 9001}) {
     const std::vector<int> order = permutation_on(Kokkos::Serial(), n, {3, 4});

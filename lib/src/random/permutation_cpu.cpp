@@ -5,25 +5,69 @@
 #include <tessel/detail/random/fill_steps.hpp>
 #include <tessel/detail/random/tuning.hpp>
 
+#include "backend/fma_target.hpp"
+#include "random/byte_rounds.hpp"
+
 namespace tessel::detail::random {
 namespace {
 
+constexpr int batch = 512;
+
+template <class Entry>
+const Entry* make_tables(const KeyedPermutation& given, void* memory) {
+  auto* const tables = static_cast<Entry*>(memory);
+  simd::with_widest_vectors([cipher = given, tables] {
+    const KeyedPermutation own = cipher;  // which no store can alias
+    for (int round = 0; round < own.rounds(); ++round) {
+      Entry* const table = tables + (round << own.high_bits());
+      const u32 halves = 1U << (round % 2 == 0 ? own.low_bits() : own.high_bits());
+      for (u64 half = 0; half < halves; ++half) {
+        table[half] = static_cast<Entry>(own.mixed_in(round, static_cast<u32>(half)));
+      }
+    }
+  });
+  return tables;
+}
+
+class ByteCipher {
+ public:
+  ByteCipher(const KeyedPermutation& cipher, void* memory, TakeRounds take)
+      : rounds_{make_tables<u8>(cipher, memory), cipher.rounds(), cipher.low_bits(), cipher.high_bits()}, take_(take) {}
+
+  void encipher(u32* words, int count) const {
+    static_assert(batch % ByteRounds::group == 0);
+    simd::with_widest_vectors([rounds = rounds_, take = take_, words, count] {
+      const int low_bits = rounds.low_bits;
+      const auto padded = static_cast<int>(ceil_div(count, ByteRounds::group) * ByteRounds::group);
+      u8 lows[batch];
+      u8 highs[batch];
+      for (int i = 0; i < padded; ++i) {
+        lows[i] = static_cast<u8>(words[i] & ((1U << low_bits) - 1));
+        highs[i] = static_cast<u8>(words[i] >> low_bits);
+      }
+      take(rounds, lows, highs, count);
+      for (int i = 0; i < padded; ++i) {
+        words[i] = u32{highs[i]} << low_bits | lows[i];
+      }
+    });
+  }
+
+ private:
+  ByteRounds rounds_;
+  TakeRounds take_;
+};
+
 class TabledCipher {
  public:
-  static constexpr int batch = 512;
-
   static std::size_t bytes(const KeyedPermutation& cipher) {
     return sizeof(u16) * cipher.rounds() << cipher.high_bits();
   }
 
-  TabledCipher(const KeyedPermutation& cipher, u16* tables)
-      : tables_(tables), rounds_(cipher.rounds()), low_bits_(cipher.low_bits()), high_bits_(cipher.high_bits()) {
-    for (int round = 0; round < rounds_; ++round) {
-      for (u32 half = 0; half < 1U << (round % 2 == 0 ? low_bits_ : high_bits_); ++half) {
-        tables[(round << high_bits_) + half] = static_cast<u16>(cipher.mixed_in(round, half));
-      }
-    }
-  }
+  TabledCipher(const KeyedPermutation& cipher, void* memory)
+      : tables_(make_tables<u16>(cipher, memory)),
+        rounds_(cipher.rounds()),
+        low_bits_(cipher.low_bits()),
+        high_bits_(cipher.high_bits()) {}
 
   /// Takes whole groups, past `count` if need be.
   void encipher(u32* words, int count) const {
@@ -65,12 +109,13 @@ class TabledCipher {
 };
 
 /// Indices that land past n stay in the batch for another turn, beside new ones.
-void write_share(const TabledCipher& cipher, const AnyIntegers indices, u32 n, const Share& share) {
-  u32 words[TabledCipher::batch] = {};
-  u32 places[TabledCipher::batch];
+template <class Cipher>
+void write_share(const Cipher& cipher, const AnyIntegers indices, u32 n, const Share& share) {
+  u32 words[batch] = {};
+  u32 places[batch];
   int count = 0;
   for (i64 next = share.begin; count > 0 || next < share.begin + share.size;) {
-    const auto fresh = static_cast<int>(min<i64>(TabledCipher::batch - count, share.begin + share.size - next));
+    const auto fresh = static_cast<int>(min<i64>(batch - count, share.begin + share.size - next));
     std::iota(words + count, words + count + fresh, static_cast<u32>(next));
     std::iota(places + count, places + count + fresh, static_cast<u32>(next));
     next += fresh;
@@ -94,12 +139,14 @@ void cpu_permutation(const CpuTeams& teams, const char* label, const FillPermuta
   const bool has_tables = n <= tuning::cpu::most_tabled_indices;
   teams.run(label, sharing, has_tables ? TabledCipher::bytes(fill.permutation) : 0, [&](int team, void* scratch) {
     const Share share(n, team, sharing);
-    if (has_tables) {
-      write_share(TabledCipher(fill.permutation, static_cast<u16*>(scratch)), fill.indices, static_cast<u32>(n), share);
-      return;
-    }
-    for (i64 i = share.begin; i < share.begin + share.size; ++i) {
-      fill(i);
+    if (const TakeRounds take = rounds_in_vectors(fill.permutation.high_bits()); take != nullptr) {
+      write_share(ByteCipher(fill.permutation, scratch, take), fill.indices, static_cast<u32>(n), share);
+    } else if (has_tables) {
+      write_share(TabledCipher(fill.permutation, scratch), fill.indices, static_cast<u32>(n), share);
+    } else {
+      for (i64 i = share.begin; i < share.begin + share.size; ++i) {
+        fill(i);
+      }
     }
   });
 }
