@@ -120,7 +120,7 @@ TYPED_TEST(Weighted, EachBinIsItsExactSumRoundedOnce) {
 
 /// On a GPU each team then reads all rows. Half of the weights go to one bin.
 TYPED_TEST(Weighted, FewWeightsInFewBinsAreExact) {
-  for (const auto& [count, n] : {std::pair{1, 32768}, {7, 5}, {61, 6000}, {1000, 20000}}) {
+  for (const auto& [count, n] : {std::pair{1, 8192}, {7, 5}, {61, 6000}, {1000, 24576}}) {
     for (const auto& [least, spread] : {std::pair{0, 1}, {-1074, 70}, {-1020, 2044}}) {
       SCOPED_TRACE(testing::Message() << count << " bins, exponents from " << least);
       std::vector<double> weights = weights_of(n, least, spread);

@@ -54,7 +54,8 @@ inline constexpr i64 whole_sums_bytes = 128 << 10;
 /// A window is widened only while there is room for this many copies of it.
 inline constexpr int wanted_window_copies = 8;
 /// Every team reads all of so few weights. If they are all for one sum, the lanes that share a copy of it take turns.
-inline constexpr i64 most_few_weights = 1 << 15;
+inline constexpr i64 most_few_weights = 24576;
+inline constexpr i64 most_few_weights_with_idle_sms = 8192;
 inline constexpr i64 few_weights_per_copy = 6144;
 inline constexpr int most_copies_of_few_weights = 8;
 

@@ -11,7 +11,7 @@ struct SharedTest {
   static constexpr u32 fault = 1;
   static constexpr u32 remark = 2;
   /// A longer test is better off in a kernel of its own.
-  static constexpr i64 most_items = i64{1} << 21;
+  static constexpr i64 most_items = i64{1} << 19;
 
   /// Those of Workspace::with_fresh_flag. The flag gets the findings, and above them counts the shares.
   int* flag = nullptr;

@@ -120,13 +120,14 @@ struct AddFewWeights {
 /// Returns false, having done nothing, if the weights or the sums are too many.
 template <class Exec>
 bool add_few_weights(const Exec& exec, const WeightedJob& job, const RoundedOutput& output) {
-  const i64 team_sums = ceil_div(job.sums.size, device_of(exec).sms);
+  const int sms = device_of(exec).sms;
+  const i64 team_sums = ceil_div(job.sums.size, sms);
+  const i64 most = job.sums.size < sms ? tuning::most_few_weights_with_idle_sms : tuning::most_few_weights;
   int copies = tuning::most_copies_of_few_weights;
   while (copies * team_sums > AddFewWeights::slots) {
     copies /= 2;
   }
-  if (copies == 0 || job.points.n > tuning::few_weights_per_copy * copies ||
-      job.points.n * job.columns > tuning::most_few_weights) {
+  if (copies == 0 || job.points.n > tuning::few_weights_per_copy * copies || job.points.n * job.columns > most) {
     return false;
   }
   launch_gpu(exec, "tessel::histogram::add_few_weights", ceil_div(job.sums.size, team_sums),
