@@ -52,7 +52,7 @@ class ExactSums {
         return;
       }
 #endif
-      detail::histogram::add_by_lanes(table_.at(bin), weight);
+      detail::histogram::add_by_lanes(detail::ActiveLanes::here(), table_.at(bin), weight);
     } else if (bin != no_bin) {
       detail::store_relaxed(table_.stray_word(), detail::u64{1});
     }

@@ -24,17 +24,17 @@ struct CloseOrder {
   static CloseOrder of(const FloatOrder<Key>& order, const Key* keys, int size) {
     CloseOrder close{order.flip, 0, 0, false};
     simd::with_widest_vectors([&close, keys, size] {
-      Key floor = infinity;
+      Key below = infinity;
       Key most = 0;
       Key odd = 0;
       for (int i = 0; i < size; ++i) {
         const Key magnitude = keys[i] & ~sign;
-        floor = min<Key>(floor, magnitude - 1);
+        below = min<Key>(below, magnitude - 1);
         most = max<Key>(most, magnitude & (Key{0} - (magnitude <= infinity ? 1 : 0)));
         odd |= (infinity - magnitude) | (keys[i] & (magnitude - 1));
       }
-      close.floor = floor;
-      close.reach = max(most, floor) - floor + 1;
+      close.floor = below;
+      close.reach = max(most, below) - below + 1;
       close.is_invertible = odd < sign;
     });
     return close;

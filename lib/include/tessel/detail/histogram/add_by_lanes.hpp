@@ -14,18 +14,19 @@ TESSEL_OUTLINED void add_alone(ExactSum<true> sum, double weight) { sum.add(weig
 /// The limbs after any that a weight reaches have room for all carries.
 TESSEL_OUTLINED void carry_from(u64* limb, u64 carry) { ExactSum<true>(limb).add_to_limb(1, carry); }
 
-TESSEL_FUNCTION void add_by_lanes(const ExactSum<true>& sum, double weight) {
-  const ActiveLanes warp = ActiveLanes::here();
-  if (warp.ballot(is_finite(weight)) != ActiveLanes::whole().active()) {
+/// `warp` is the ActiveLanes that make the call.
+template <class Warp>
+TESSEL_FUNCTION void add_by_lanes(const Warp& warp, const ExactSum<true>& sum, double weight) {
+  if (warp.ballot(is_finite(weight)) != Warp::whole().active()) {
     add_alone(sum, weight);
     return;
   }
   const SplitDouble parts(weight);
   const reduce::LimbParts own(parts.digits, parts.position, parts.negative);
-  const int odd = warp.lane() % 2;
+  const int odd = Warp::lane() % 2;
   const auto address = reinterpret_cast<std::uintptr_t>(sum.limb(own.limb));
-  const std::uintptr_t others_address = warp.shuffle(address, warp.lane() ^ 1);
-  const u64 others_part = warp.shuffle(odd != 0 ? own.low : own.high, warp.lane() ^ 1);
+  const std::uintptr_t others_address = warp.shuffle(address, Warp::lane() ^ 1);
+  const u64 others_part = warp.shuffle(odd != 0 ? own.low : own.high, Warp::lane() ^ 1);
   u64* limbs[2];
   u64 amounts[2];
   u64 befores[2];
