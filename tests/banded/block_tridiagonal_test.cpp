@@ -302,7 +302,7 @@ TEST(BlockTridiagonalOnHost, FewSystemsInLayoutLeftHaveThoseBits) {
   for (const auto& [count, n] : {std::pair{2, 2}, {2, 17}, {3, 10}, {7, 5}}) {
     const std::vector<System> input = random_block_systems<double>(count, n, m, 1 + n % 2);
     const auto in_view = [](const std::vector<System>& all, Batch<double> System::*part) {
-      const Blocks view("blocks", all.size(), all[0].b.size(), m, (all[0].*part)[0].cols);
+      Blocks view("blocks", all.size(), all[0].b.size(), m, (all[0].*part)[0].cols);
       for (std::size_t place = 0; place < view.size(); ++place) {
         const std::size_t rest = place / all.size();
         view.data()[place] = (all[place % all.size()].*part)[rest % view.extent(1)].entries[rest / view.extent(1)];

@@ -35,7 +35,7 @@ u64 own_claim() { return reinterpret_cast<std::uintptr_t>(&usual_number); }
   const u64 low = limbs[0] += static_cast<u64>(digits) << place & ExactSum<true>::digit_mask;
   compiler_barrier();  // or GCC makes a vector of the two, and takes it apart again
   const u64 high = limbs[1] += static_cast<u64>(digits >> (spacing - place));
-  if (__builtin_expect((low | (high + (u64{1} << 61))) >> 62 != 0, 0)) {
+  if (__builtin_expect(static_cast<long>((low | (high + (u64{1} << 61))) >> 62), 0) != 0) {
     pass_on(table, own, i);
   }
   return true;
