@@ -193,6 +193,8 @@ TYPED_TEST(BlockTridiagonal, EqualsAPlainLoop) {
     check_block_systems(this->context(), random_block_systems<double>(2, 3, 130, 1), Storage::rows, Storage::columns);
     check_block_systems(this->context(), random_block_systems<float>(610, 2, 3, 1), Storage::interleaved,
                         Storage::interleaved);
+    check_block_systems(this->context(), random_block_systems<Complex>(1801, 3, 5, 1), Storage::interleaved,
+                        Storage::interleaved);
   }
   check_block_systems(this->context(), random_block_systems<double>(9, 1, 5, 2), Storage::rows, Storage::rows);
   check_block_systems(this->context(), random_block_systems<double>(9, 3, 5, 0), Storage::rows, Storage::rows);
@@ -291,6 +293,16 @@ TYPED_TEST(BlockTridiagonal, APivotOutsideItsBlockIsBadData) {
                               Kokkos::subview(s.of(pivots), Kokkos::ALL, Kokkos::ALL, Kokkos::ALL, 0), s.of(s.b));
     }));
     EXPECT_TRUE(s.b.holds(stacked(input, &BlockSystem<double>::b)));
+  }
+}
+
+TEST(BlockTridiagonalOnHost, EachSmallOrderOfEachTypeHasThoseBits) {
+  Context<Kokkos::Serial> context;
+  for (int m = 1; m <= 8; ++m) {
+    const Storage storage = storages[m % 4];
+    check_block_systems(context, random_block_systems<float>(3, 3, m, 2), storage, storage);
+    check_block_systems(context, random_block_systems<Complex>(1, 3, m, 1), storage, storage);
+    check_block_systems(context, random_block_systems<Kokkos::complex<float>>(3, 3, m, 2), storage, storage);
   }
 }
 

@@ -1,9 +1,11 @@
-// Block-tridiagonal systems on a CPU. Small blocks are interleaved (interleaved_thomas.hpp). With larger ones a thread
-// takes a system through the dense kernels, and with the largest all threads share each dense call.
+// Block-tridiagonal systems on a CPU. Small blocks have code for each order (small_thomas.hpp), or are interleaved
+// (interleaved_thomas.hpp). With larger ones a thread takes a system through the dense kernels, and with the largest
+// all threads share each dense call.
 #include <new>
 
 #include "block_tridiagonal/dense_by_thread.hpp"
 #include "block_tridiagonal/interleaved_thomas.hpp"
+#include "block_tridiagonal/small_thomas.hpp"
 #include "block_tridiagonal/staged_solve.hpp"
 #include "block_tridiagonal/tuning.hpp"
 #include "lu/each_scalar.hpp"
@@ -115,8 +117,21 @@ void run_in_lanes(const CpuTeams& teams, const Job<T>& job) {
   const i64 fitting = max<i64>(1, min<i64>(Several::most_groups, tuning::cpu::interleaved_bytes / bytes));
   const i64 groups = job.adjacent() ? min(fitting, ceil_div(job.count, lanes * teams.concurrency())) : 1;
   share_systems(teams, job, groups * lanes, groups * bytes, [](const Job<T>& part, void* scratch) {
-    part.count == 1 ? InterleavedThomas<T, 1>(part, scratch).run() : Several(part, scratch).run();
+    part.count == 1 && part.m() <= lu::tuning::cpu::fixed_order ? run_small_thomas(part) : Several(part, scratch).run();
   });
+}
+
+/// It fetches nothing ahead, and where systems are one entry apart it reads a cache line once for each.
+template <class T>
+bool suits_small_thomas(const Job<T>& job, bool fills_lanes, bool suits_lanes) {
+  if (job.m() > lu::tuning::cpu::fixed_order) {
+    return false;
+  }
+  const bool is_cached = job.count * job.n * job.m() * job.m() <= tuning::cpu::most_cached_entries;
+  if (!job.adjacent()) {
+    return is_cached || job.m() <= tuning::cpu::uncached_small_order<T>;
+  }
+  return !fills_lanes || (is_cached && sizeof(T) >= 8 && !(suits_lanes && job.factors()));
 }
 
 }  // namespace
@@ -124,8 +139,10 @@ void run_in_lanes(const CpuTeams& teams, const Job<T>& job) {
 template <class T>
 void cpu_run(CpuTeams& teams, const Job<T>& job) {
   const bool fills_lanes = job.count >= teams.concurrency() * i64{32 / sizeof(T)};
-  if (job.m() <=
-      (fills_lanes ? tuning::cpu::interleaved_order<T>(job.factors(), job.adjacent()) : tuning::cpu::scalar_order)) {
+  const bool suits_lanes = fills_lanes && job.m() <= tuning::cpu::interleaved_order<T>(job.factors(), job.adjacent());
+  if (suits_small_thomas(job, fills_lanes, suits_lanes)) {
+    share_systems(teams, job, 1, 0, [](const Job<T>& one, void* /*scratch*/) { run_small_thomas(one); });
+  } else if (suits_lanes) {
     run_in_lanes(teams, job);
   } else if (job.m() <= DenseByThread<T>::order) {
     run_by_threads(teams, job);

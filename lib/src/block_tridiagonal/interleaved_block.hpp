@@ -146,12 +146,11 @@ class InterleavedBlock {
         }
       }
     };
-    const int whole = Lanes == 1 ? 1 : systems / Lanes;
-    const int adjacent = Lanes == 1 || a.stride == 1 ? whole : 0;
+    const int adjacent = a.stride == 1 ? systems / Lanes : 0;
     if (adjacent > 0) {
       walk(0, adjacent, [](int lane) { return lane; });
     }
-    for (int group = adjacent; Lanes > 1 && group * Lanes < systems; ++group) {
+    for (int group = adjacent; group * Lanes < systems; ++group) {
       i64 places[Lanes];
       for (int lane = 0; lane < Lanes; ++lane) {
         places[lane] = min(lane, systems - group * Lanes - 1) * a.stride;
@@ -162,7 +161,7 @@ class InterleavedBlock {
 
   /// From column `j` on, subtracts l[k] times row k of u from row i, for `terms` values of k from `first` in steps of
   /// `Step`. A few entries at a time stay in registers.
-  template <int Step, int Width = Lanes == 1 ? 8 : 4>
+  template <int Step, int Width = 4>
   void subtract_rows(int i, const Entry* l, const InterleavedBlock& u, int first, int terms, int j = 0) const {
     for (; j + Width <= cols_; j += Width) {
       Entry held[Width];

@@ -19,7 +19,7 @@ class InterleavedThomas {
   using Block = InterleavedBlock<T, Lanes>;
 
  public:
-  static constexpr int most_groups = Lanes == 1 ? 1 : 16;
+  static constexpr int most_groups = 16;
 
   /// For each group.
   static std::size_t scratch_bytes(const Job<T>& job) {
@@ -65,7 +65,7 @@ class InterleavedThomas {
 
   template <class Visit>
   void each_group(const Visit& visit) const {
-    for (int group = 0; group < (Lanes == 1 ? 1 : groups_); ++group) {
+    for (int group = 0; group < groups_; ++group) {
       visit(group);
     }
   }
@@ -86,7 +86,7 @@ class InterleavedThomas {
   template <class Element>
   void fetch(const Block& to, const Blocks<Element>& blocks, int i, int next) const {
     load(to, blocks[i].read_only());
-    if (Lanes == 1 || next < 0 || next >= job_.n) {
+    if (next < 0 || next >= job_.n) {
       return;
     }
     const Matrices<const T> later = blocks[next].read_only();

@@ -9,11 +9,14 @@ namespace tessel::detail::block_tridiagonal::tuning::cpu {
 /// sooner.
 template <class T>
 constexpr int interleaved_order(bool factors, bool adjacent) {
-  const int real_order = adjacent ? 64 / sizeof(T) : 7;
+  const int real_order = adjacent ? 64 / sizeof(T) : 0;
   return !is_real<T> ? 5 : factors ? 12 : real_order;
 }
-/// The same for systems that are too few to fill the lanes.
-inline constexpr int scalar_order = 4;
+/// The code for each small order is the quickest for few systems, for those with up to so many entries in their
+/// diagonal blocks, and up to this order for all whose blocks are contiguous.
+inline constexpr i64 most_cached_entries = 1 << 17;
+template <class T>
+inline constexpr int uncached_small_order = is_real<T> ? 8 : 6;
 /// A thread is worth waking for so many entries of a solve, where each block counts as the second number more.
 inline constexpr i64 least_work_per_team = 4096;
 inline constexpr i64 work_per_block = 100;

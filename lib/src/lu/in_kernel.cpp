@@ -5,6 +5,7 @@
 
 #include "backend/fma_target.hpp"
 #include "lu/block_product.hpp"
+#include "lu/cpu/fixed_order.hpp"
 #include "lu/cpu/substitution.hpp"
 #include "lu/each_scalar.hpp"
 
@@ -113,6 +114,10 @@ int cpu_run(const FactorOne<T>& job) {
 template <class T>
 int cpu_run(const SubstituteOne<T>& job) {
   const KernelScope scope;
+  if (has_fixed_order(job.a) && !job.how.transposed) {
+    substitute_fixed_order<T>({1, {job.a}, {{job.pivots.data, job.a.rows, 1, job.pivots.stride}}, {job.b}});
+    return 0;
+  }
   if (job.a.rows <= unblocked_order<T> || job.a.rows > most_rows) {
     return run_unblocked_with_fma(job);
   }

@@ -1,6 +1,7 @@
 // Batches of which each thread takes whole systems, in one launch and with no workspace.
 #pragma once
 
+#include "lu/cpu/fixed_order.hpp"
 #include "lu/cpu/interleaved_batch.hpp"
 #include "lu/cpu/substitution.hpp"
 #include "lu/cpu/tiled_batch.hpp"
@@ -91,7 +92,13 @@ void substitute_batch(const CpuTeams& teams, const SubstituteJob<T>& job) {
     substitute_in_tiles(teams, job);
     return;
   }
-  if (n <= tuning::cpu::interleaved_solve_order<T> && few_sides && job.count >= group_systems<T>) {
+  const bool suits_lanes = n <= tuning::cpu::interleaved_solve_order<T> && few_sides && job.count >= group_systems<T>;
+  if (suits_fixed_order(job) && (is_real<T> || !suits_lanes)) {
+    share_parts(teams, job, tuning::cpu::grain(i64{sizeof(T)} * n * n * job.b.cols), 0,
+                [](const SubstituteJob<T>& part, void* /*scratch*/) { substitute_fixed_order(part); });
+    return;
+  }
+  if (suits_lanes) {
     substitute_in_lanes(teams, job, 2 * group_systems<T>);
     return;
   }
@@ -142,6 +149,8 @@ void solve_small(const CpuTeams& teams, const FactorJob<T>& job, const Matrices<
           if (in_lanes && part.count == size) {
             const Lines later = lines_of(job.a.read_only(), first + size, size, job.count);
             static_cast<Interleaved*>(scratch)->solve(part, b.from(first), later);
+          } else if (has_fixed_order(job.a) && b.cols <= tuning::cpu::fixed_order_sides) {
+            solve_fixed_order(part, b.from(first));
           } else {
             staging.factor(job, b, first, size, after(scratch, bytes),
                            [&](const FactorJob<T>& held, const Matrices<T>& x) {

@@ -9,6 +9,9 @@ namespace tessel::detail::lu::tuning::cpu {
 
 /// One thread factors a matrix of at most this order in scratch, as a single panel.
 inline constexpr int small_order = 128;
+/// There is code for each order up to this, which takes so many sides.
+inline constexpr int fixed_order = 8;
+inline constexpr int fixed_order_sides = 2;
 /// Up to this order, a batch is factored with one in each lane.
 template <class T>
 inline constexpr int interleaved_order = 20;
