@@ -8,6 +8,7 @@
 #include <tessel/bins.hpp>
 #include <tessel/context.hpp>
 #include <tessel/detail/histogram/add_by_lanes.hpp>
+#include <tessel/detail/histogram/add_in_thread.hpp>
 #include <tessel/detail/histogram/sum_calls.hpp>
 #include <tessel/detail/reduce/sum_loop.hpp>
 #include <utility>

@@ -97,13 +97,15 @@ struct ExactTable {
   /// Returns read(sum i), which must not change it. Nothing may add to the table meanwhile.
   template <class Read>
   TESSEL_FUNCTION auto with_sum(i64 i, const Read& read) const {
-    if (!TESSEL_HOST_PASS || threads.count == 0) {
-      return read(at<false>(i));
+#if TESSEL_HOST_PASS
+    if (threads.count > 0) {
+      u64 whole[sum_words];
+      __builtin_memcpy(whole, words + i * sum_words, sizeof whole);
+      threads.add_to(ExactSum<false>(whole), i);
+      return read(ExactSum<false>(whole));
     }
-    u64 whole[sum_words];
-    __builtin_memcpy(whole, words + i * sum_words, sizeof whole);
-    threads.add_to(ExactSum<false>(whole), i);
-    return read(ExactSum<false>(whole));
+#endif
+    return read(at<false>(i));
   }
 
   TESSEL_FUNCTION u64* stray_word() const { return has_stray_word ? words + size * sum_words : nullptr; }
@@ -116,11 +118,7 @@ struct ExactTable {
   TESSEL_FUNCTION SpanTable as_span() const { return {words, size, {}, sum_words, 2}; }
 };
 
-// These are compiled in lib/src.
-
-/// From any number of threads at once, for a table that has `threads`.
-void add_in_thread(const ExactTable& table, i64 i, double weight) noexcept;
-/// Moves what the threads hold to the table's words. Nothing else may use it meanwhile.
+/// Moves what the threads hold to the table's words. Nothing else may use it meanwhile. Compiled in lib/src.
 void settle(const ExactTable& table);
 
 }  // namespace tessel::detail::histogram

@@ -29,9 +29,6 @@ struct MergeSums {
   TESSEL_FUNCTION u64 read(i64 i) const { return to.size > 0 ? from.words[i] : 0; }
   TESSEL_FUNCTION void write(i64 i, u64 word) const {
     to.at(i / ExactTable::sum_words).add_word(static_cast<int>(i % ExactTable::sum_words), word);
-    if (TESSEL_HOST_PASS && to.size > 0 && i % ExactTable::sum_words == 0) {
-      from.threads.add_to(to.at(i / ExactTable::sum_words), i / ExactTable::sum_words);
-    }
     if (i == 0) {
       strays[0](0);
       strays[1](0);
@@ -39,17 +36,17 @@ struct MergeSums {
   }
 };
 
-/// The same for a CPU, which passes quickly over a sum's many zeros.
+/// The same for a table in host memory. It takes what threads hold too, and passes quickly over a sum's many zeros.
 struct MergeWholeSums {
   MergeSums merge;
 
-  void operator()(i64 sum) const {
-    const i64 first = sum * ExactTable::sum_words;
-    merge.write(first, merge.read(first));
-    for (i64 i = first + 1; merge.to.size > 0 && i < first + ExactTable::sum_words; ++i) {
-      if (const u64 word = merge.read(i); word != 0) {
-        merge.write(i, word);
-      }
+  TESSEL_FUNCTION void operator()(i64 i) const {
+    if (i < merge.to.size) {
+      merge.from.with_sum(i, [&](const ExactSum<false>& sum) { merge.to.at(i).add_whole(sum); });
+    }
+    if (i == 0) {
+      merge.strays[0](0);
+      merge.strays[1](0);
     }
   }
 };
@@ -88,11 +85,15 @@ void merge_sums(Workspace<Exec>& workspace, const ExactTable& from, const ExactT
   };
   const char* const label = "tessel::sums::merge";
   const MergeSums merge{from, to, {strays_of(to), strays_of(from)}};
+  if constexpr (!has_own_memory<Exec>) {
+    if (!is_gpu<Exec> || from.threads.count > 0) {
+      for_each_index(workspace, label, max<i64>(to.size, reports ? 1 : 0), MergeWholeSums{merge},
+                     tuning::cpu::least_whole_sums_per_team);
+      return;
+    }
+  }
   if constexpr (is_gpu<Exec>) {
     for_each_index(workspace, label, max<i64>(to.size * ExactTable::sum_words, reports ? 1 : 0), merge);
-  } else {
-    for_each_index(workspace, label, max<i64>(to.size, reports ? 1 : 0), MergeWholeSums{merge},
-                   tuning::cpu::least_whole_sums_per_team);
   }
 }
 

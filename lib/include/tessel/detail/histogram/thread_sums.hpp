@@ -1,27 +1,17 @@
-// What CPU threads have added to an ExactSums, and keep to themselves. lib/src/histogram/thread_sums.cpp does the
-// adding.
+// What CPU threads have added to an ExactSums, and keep to themselves. add_in_thread.hpp does the adding.
 #pragma once
 
 #include <tessel/detail/reduce/superaccumulator.hpp>
 
 namespace tessel::detail::histogram {
 
-/// One thread's two limbs of each sum, which follow this header.
+/// One thread's 128 bits of each sum, which follow this header.
 struct alignas(64) ThreadSums {
-  /// The position of the first limb.
+  /// The position of their last bit.
   int base;
-  /// Weights that may yet miss the limbs before those are moved, and how many that was at first.
+  /// Weights that may yet miss those bits before they are moved, and how many that was at first.
   i64 patience;
   i64 full_patience;
-
-  TESSEL_FUNCTION u64* limbs(i64 i) { return reinterpret_cast<u64*>(this + 1) + 2 * i; }
-
-  template <bool Atomic>
-  TESSEL_FUNCTION void add_to(const reduce::ExactSum<Atomic>& whole, i64 i) {
-    const auto high = static_cast<i64>(limbs(i)[1]);
-    whole.add_digits(limbs(i)[0], base, false);
-    whole.add_digits(static_cast<u64>(high < 0 ? -high : high), base + reduce::limb_spacing, high < 0);
-  }
 };
 
 /// A thread claims a word that is zero, and with it the ThreadSums of that number.
@@ -47,15 +37,8 @@ struct ThreadTables {
 
   TESSEL_FUNCTION ThreadSums& operator[](int number) const { return first[number * lines_each]; }
 
-  /// Adds to `whole` what they hold of sum i.
-  template <bool Atomic>
-  TESSEL_FUNCTION void add_to(const reduce::ExactSum<Atomic>& whole, i64 i) const {
-    for (int number = 0; TESSEL_HOST_PASS && number < count; ++number) {
-      if (claims[number] != 0) {
-        (*this)[number].add_to(whole, i);
-      }
-    }
-  }
+  /// Adds to `whole` what they hold of sum i. Compiled in lib/src.
+  void add_to(const reduce::ExactSum<false>& whole, i64 i) const;
 };
 
 }  // namespace tessel::detail::histogram

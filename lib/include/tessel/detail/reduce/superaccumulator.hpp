@@ -141,6 +141,14 @@ class ExactSum {
     add_to_limb(index, word);
   }
 
+  /// Both must be whole sums, and nothing may add to the other meanwhile.
+  TESSEL_FUNCTION void add_whole(const ExactSum<false>& other) const {
+    for (u64 used = other.used_limbs(); used != 0; used &= used - 1) {
+      add_to_limb(trailing_zeros(used), *other.limb(trailing_zeros(used)));
+    }
+    add_word(words_.count, *other.limb(words_.count));
+  }
+
   /// Nothing may add to this sum meanwhile.
   TESSEL_FUNCTION void add_to(const ExactSum<false>& whole) const {
     for (int index = 0; index < words_.count; ++index) {
@@ -196,24 +204,28 @@ class ExactSum {
   }
 
  private:
+  template <bool, class>
+  friend class ExactSum;
+
   TESSEL_FUNCTION static u64 infinity_of(bool is_float) {
     return is_float ? u64{FloatFormat<u32>::infinity} : +FloatFormat<u64>::infinity;
   }
 
-  /// A bit for each that is not zero. A GPU has a batch of loads under way at once.
+  /// A bit for each that is not zero. A GPU has a batch of loads under way at once, and a CPU skips a batch of zeros.
   TESSEL_FUNCTION u64 used_limbs() const {
-    constexpr int batch = TESSEL_DEVICE_PASS ? 12 : 1;
+    constexpr int batch = TESSEL_DEVICE_PASS ? 12 : std::is_same_v<Limbs, AllLimbs> ? 4 : 1;
     u64 used = 0;
     TESSEL_UNROLL_BY(1)
     for (int first = 0; first < words_.count; first += batch) {
       u64 loaded[batch];
+      u64 any = 0;
       TESSEL_UNROLL
       for (int i = 0; i < batch; ++i) {
-        loaded[i] = first + i < words_.count ? words_[first + i] : 0;
+        any |= loaded[i] = first + i < words_.count ? words_[first + i] : 0;
       }
       u32 own = 0;
       TESSEL_UNROLL
-      for (int i = 0; i < batch; ++i) {
+      for (int i = 0; i < batch && (TESSEL_DEVICE_PASS || batch == 1 || any != 0); ++i) {
         own |= loaded[i] != 0 ? 1U << i : 0;
       }
       used |= u64{own} << first;
@@ -233,7 +245,7 @@ class ExactSum {
     }
     const int first = trailing_zeros(used);
     const int end = 64 - leading_zeros(used);
-    if (u64 bits = 0; !is_float && end - first == 2 && round_two_limbs(first, bits)) {
+    if (u64 bits = 0; !is_float && end - first >= 2 && round_top_limbs(first, end, bits)) {
       return bits;
     }
     const bool negative = is_negative(first, end);
@@ -272,14 +284,26 @@ class ExactSum {
     }
   };
 
-  /// Two neighbouring limbs are usually two exact doubles, whose sum the processor rounds. Returns whether they were.
-  TESSEL_FUNCTION bool round_two_limbs(int first, u64& bits) const {
-    const u64 high = words_[first + 1] + static_cast<u64>(static_cast<i64>(words_[first]) >> spacing);
-    const int exponent = words_.base + first * spacing - 1074;
-    if ((high + (u64{1} << 53)) >> 54 != 0 || exponent < -1022 || exponent > 900) {
+  /// The two highest limbs are usually two exact doubles, whose sum the processor rounds. Returns whether they were. If
+  /// the last bit of the lower is well below the result's, it can stand for all further limbs.
+  TESSEL_FUNCTION bool round_top_limbs(int first, int end, u64& bits) const {
+    u64 digit = 0;
+    u64 below = 0;
+    i64 carry = 0;
+    TESSEL_UNROLL_BY(1)
+    for (int index = first; index < end - 1; ++index) {
+      const u64 word = words_[index];
+      const i64 low = static_cast<i64>(word & digit_mask) + carry;
+      below |= digit;
+      digit = static_cast<u64>(low) & digit_mask;
+      carry = (static_cast<i64>(word) >> spacing) + (low >> spacing);
+    }
+    const u64 high = words_[end - 1] + static_cast<u64>(carry);
+    const int exponent = words_.base + (end - 2) * spacing - 1074;
+    if ((high + (u64{1} << 53)) >> 54 != 0 || (below != 0 && high + 8 < 16) || exponent < -1022 || exponent > 900) {
       return false;
     }
-    const Rounded<double> low = static_cast<double>(static_cast<i64>(words_[first] & digit_mask));
+    const Rounded<double> low = static_cast<double>(static_cast<i64>(digit | (below != 0 ? 1 : 0)));
     const Rounded<double> whole = Rounded<double>(static_cast<double>(static_cast<i64>(high))) * 0x1p52 + low;
     bits = bit_cast<u64>((whole * power_of_two<double>(exponent)).value);
     return true;
