@@ -73,6 +73,23 @@ TYPED_TEST(Permute, ViewsOfAnyTypeRankAndLayoutMoveTogether) {
   }
 }
 
+/// A CPU copies all rows of a stretch in which many move, and picks out those of one in which few do.
+TYPED_TEST(Permute, StretchesInWhichFewRowsMoveOrMany) {
+  const std::size_t n = 7000;
+  std::vector<int> indices = counting<int>(n);
+  for (std::size_t i = 0; i + 3 < n; i += i < 2500 ? 500 : i % 3 + 1) {
+    std::swap(indices[i], indices[i + 3]);
+  }
+  std::swap(indices[7], indices[n - 1]);
+  for (const std::size_t cols : {2, 3, 8, 9}) {
+    const Block<double, Kokkos::LayoutLeft, TypeParam> left(n, cols, 1);
+    const Block<float, Kokkos::LayoutRight, TypeParam> right(n, cols, 1);
+    permute(this->context(), upload<TypeParam>(indices), views(left.view, right.view));
+    EXPECT_EQ(left.now(), left.after_taking(left, indices)) << cols;
+    EXPECT_EQ(right.now(), right.after_taking(right, indices)) << cols;
+  }
+}
+
 TYPED_TEST(Permute, ASubviewWithGapsBothWays) {
   const Block<int, Kokkos::LayoutRight, TypeParam> block(3, 2, 3);
   permute(this->exec(), upload<TypeParam>(std::vector<std::uint8_t>{2, 0}),
