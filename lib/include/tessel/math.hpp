@@ -6,7 +6,6 @@
 #include <tessel/detail/math/cbrt.hpp>
 #include <tessel/detail/math/compiled.hpp>
 #include <tessel/detail/math/erf.hpp>
-#include <tessel/detail/math/pow.hpp>
 #include <tessel/detail/math/sincos.hpp>
 #include <tessel/detail/math/table_exp.hpp>
 #include <tessel/detail/math/table_log.hpp>
@@ -84,7 +83,7 @@ TESSEL_FUNCTION Real pow(Real x, [[maybe_unused]] Same y) {
   constexpr bool fits = detail::is_real<Real> && std::is_same_v<Real, Same>;
   static_assert(fits, "tessel::pow takes two floats or two doubles");
   if constexpr (fits) {
-    return detail::math::portable_pow(x, y);
+    return detail::math::pow_for_loops(x, y);
   } else {
     return x;
   }

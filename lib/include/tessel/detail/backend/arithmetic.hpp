@@ -59,6 +59,8 @@ TESSEL_FUNCTION Real rounded_product(Real a, Real b) {
   } else {
     return __dmul_rn(a, b);
   }
+#elif defined(TESSEL_HAS_STRICT_FLAGS) && defined(TESSEL_VECTORISES_PRODUCTS)
+  return a * b;
 #else
   return opaque(as_written(a, b, [](Real x, Real y) { return x * y; }));
 #endif

@@ -23,23 +23,31 @@ TESSEL_FUNCTION Parity parity_of(BitsOf<Real> size) {
   return ((size | Format::implied_bit) >> places & 1) != 0 ? Parity::odd : Parity::even;
 }
 
+/// y log x to base 2, for a float's power.
+TESSEL_FUNCTION Double binary_exponent(const Scaled& x, Double y) { return y * LogArgument(x).binary_for_float(); }
+
+/// y log x, for a double's. The head is exact.
+TESSEL_FUNCTION Pair natural_exponent(const Scaled& x, Double y) {
+  const Pair log = split(LogArgument(x).to_65_bits());
+  const Pair factor = split(y);
+  return {factor.head * log.head, factor.tail * log.head + y * log.tail};
+}
+
 /// The bits of x^y, for a positive x and a |y| from 2^-70 to 2^70.
 template <class Real>
 TESSEL_FUNCTION BitsOf<Real> ordinary_power(const Scaled& x, Double y) {
   if constexpr (sizeof(Real) == 4) {
-    const Double exponent = y * LogArgument(x).binary_for_float();
+    const Double exponent = binary_exponent(x, y);
     if (magnitude_bits(exponent.value) > bits_of<double>(160)) {
       return exponent.value < 0 ? 0 : FloatFormat<u32>::infinity;
     }
     return bit_cast<u32>(narrowed<float>(BinaryExpArgument(exponent).power()));
   } else {
-    const Pair log = split(LogArgument(x).to_65_bits());
-    const Pair factor = split(y);
-    const Double exponent = factor.head * log.head;
-    if (magnitude_bits(exponent.value) > bits_of<double>(800)) {
-      return exponent.value < 0 ? 0 : FloatFormat<u64>::infinity;
+    const Pair exponent = natural_exponent(x, y);
+    if (magnitude_bits(exponent.head.value) > bits_of<double>(800)) {
+      return exponent.head.value < 0 ? 0 : FloatFormat<u64>::infinity;
     }
-    return bit_cast<u64>(narrowed<double>(ExpArgument(exponent).with_extra(factor.tail * log.head + y * log.tail)));
+    return bit_cast<u64>(narrowed<double>(ExpArgument(exponent.head).with_extra(exponent.tail)));
   }
 }
 
