@@ -29,6 +29,13 @@ std::vector<std::vector<int>> mixes() {
     }
     all.push_back(lengths);
   }
+  // Few enough for the teams of one launch to share the long ones.
+  for (const int longest : {1025, 9000}) {
+    std::vector<int> lengths = integers_between<int>(small_inputs<Exec>() ? 40 : 900, 0, 300);
+    lengths.insert(lengths.begin() + 9, {longest, 2048, 3000});
+    lengths.push_back(2049);
+    all.push_back(lengths);
+  }
   all.push_back({511, 512, 513, 0, 1023, 1024, 1025, 2047, 2049, 3, 8191, 8192, 8193, 32767, 32768, 32769, 65537, 2});
   return all;
 }
@@ -127,8 +134,12 @@ TYPED_TEST(Segments, IntegersMayPassTheirLimitButNotEndThere) {
 
 TYPED_TEST(Segments, BadOffsetsAreReportedWithNoStrayAccess) {
   const auto values = upload<TypeParam>(std::vector<double>(70000, 1));
+  std::vector<int> to_and_fro(4000);
+  for (std::size_t s = 1; s < to_and_fro.size(); s += 2) {
+    to_and_fro[s] = 70000;
+  }
   for (const std::vector<int>& offsets : {std::vector{-1, 3, 5}, std::vector{0, 5, 70001}, std::vector{0, 5, 4},
-                                          std::vector{0, 70000, 0, 70000, 0, 70000, 0, 70000, 0, 70000}}) {
+                                          to_and_fro, std::vector{0, 70000, 0, 70000, 0, 70000, 0, 70000, 0, 70000}}) {
     const Guarded<double, TypeParam> sums(std::vector<double>(offsets.size() - 1, -1));
     EXPECT_TRUE(throws<std::runtime_error>("offsets must ascend", [&] {
       segmented_reduce(this->exec(), upload<TypeParam>(offsets), values, sums.view());

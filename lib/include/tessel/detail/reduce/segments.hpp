@@ -110,24 +110,40 @@ class ChunkList {
   ChunkList(i64 rows, i64 columns, int chunk_rows, BlockLayout layout, const Acquire& acquire)
       : chunk_rows_(chunk_rows), capacity_(rows > chunk_rows ? static_cast<u32>(2 * rows / chunk_rows * columns) : 0) {
     const auto entries = layout.add<Entry>(capacity_);
+    const auto ticket = layout.add<u32>(capacity_ > 0 ? 1 : 0);
     const auto totals = layout.add<Value>(capacity_);
     void* const block = acquire(layout.bytes());
     entries_ = entries.in(block);
+    ticket_ = ticket.in(block);
     totals_ = totals.in(block);
   }
 
-  /// `counter` starts as zero.
-  void count_in(u32* counter) { counter_ = counter; }
+  /// `counter` starts as zero. The list leaves so many of its lowest bits to others.
+  void count_in(u32* counter, int spare_bits = 0) {
+    counter_ = counter;
+    spare_bits_ = spare_bits;
+  }
 
+  TESSEL_FUNCTION u32* counter() const { return counter_; }
+  /// For those who take the slots as they come free. It is zero once anything is listed.
+  TESSEL_FUNCTION u32* ticket() const { return ticket_; }
   TESSEL_FUNCTION int chunk_rows() const { return chunk_rows_; }
   TESSEL_FUNCTION u32 capacity() const { return capacity_; }
-  TESSEL_FUNCTION u32 size() const { return min(*counter_, capacity_); }
+  TESSEL_FUNCTION u32 size() const { return size_at(*counter_); }
+  TESSEL_FUNCTION u32 size_at(u32 counted) const { return min(counted >> spare_bits_, capacity_); }
   TESSEL_FUNCTION Entry& operator[](u32 slot) const { return entries_[slot]; }
   TESSEL_FUNCTION Value& total(u32 slot) const { return totals_[slot]; }
 
   /// One thread calls this, and any then `describe` with what it returns.
   TESSEL_FUNCTION u32 reserve(const Segment& segment) const {
-    return load_relaxed(counter_) < capacity_ ? add_relaxed(counter_, chunks_of(segment)) : capacity_;
+    if (size_at(load_relaxed(counter_)) == capacity_) {
+      return capacity_;
+    }
+    const u32 first = add_relaxed(counter_, chunks_of(segment) << spare_bits_) >> spare_bits_;
+    if (first == 0) {
+      *ticket_ = 0;
+    }
+    return first;
   }
 
   TESSEL_FUNCTION void describe(const Segment& segment, i64 column, u32 first, int rank, int threads) const {
@@ -152,7 +168,9 @@ class ChunkList {
   u32 capacity_;
   Entry* entries_ = nullptr;
   Value* totals_ = nullptr;
+  u32* ticket_ = nullptr;
   u32* counter_ = nullptr;
+  int spare_bits_ = 0;
 };
 
 }  // namespace tessel::detail::reduce

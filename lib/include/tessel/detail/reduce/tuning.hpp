@@ -28,6 +28,8 @@ inline constexpr int most_warps_per_sm = 512;
 /// A segment longer than a chunk is shared among warps. Chunks are short enough to give an SM this many.
 inline constexpr int chunks_per_sm = 32;
 inline constexpr int least_chunk = 1024;
+/// A team that could take chunks asks so often whether all are listed.
+inline constexpr int most_helper_polls = 32;
 
 namespace cpu {
 

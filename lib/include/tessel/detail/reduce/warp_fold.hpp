@@ -2,7 +2,7 @@
 //
 // A lane loads a few neighbouring terms and joins them, and shuffles join the lanes. Short segments go side by side,
 // each to a group of lanes that suits the mean length. A longer one takes the whole warp, and one longer than a chunk
-// goes to a list, for a second kernel.
+// goes to a list, for long_segments.hpp.
 #pragma once
 
 #include <tessel/detail/backend/lanes.hpp>
@@ -34,13 +34,35 @@ struct WarpFold {
     return width;
   }
 
-  /// Each lane passes a segment, or one of length -1. Their indices are consecutive.
+  /// Lists the lanes' segments that are longer than a chunk, and returns whether there were any.
   template <class Team>
+  TESSEL_FUNCTION bool list(const Team& team, const Segment& own, i64 column) const {
+    const auto listed = team.ballot(own.length > chunks.chunk_rows());
+    for (auto others = listed; others != 0; others &= others - 1) {
+      list_one(team, of_lane(team, own, trailing_zeros(others)), column);
+    }
+    return listed != 0;
+  }
+
+  template <class Team>
+  TESSEL_FUNCTION void list_one(const Team& team, const Segment& segment, i64 column) const {
+    const u32 first = team.shuffle(team.lane() == 0 ? chunks.reserve(segment) : 0, 0);
+    chunks.describe(segment, column, first, team.lane(), team.lanes());
+  }
+
+  template <class Team>
+  TESSEL_FUNCTION static Segment of_lane(const Team& team, const Segment& own, int lane) {
+    return {own.index - team.lane() + lane, team.shuffle(own.begin, lane), team.shuffle(own.length, lane)};
+  }
+
+  /// Each lane passes a segment, or one of length -1. Their indices are consecutive. If `Listed`, they have been given
+  /// to `list`.
+  template <bool Listed, class Team>
   TESSEL_FUNCTION void reduce(const Team& team, const Segment& own, i64 column, int width) const {
     if (own.length == 0) {
       job.store_empty(own.index, column);
     }
-    const int most_rounds = width == 1 ? tuning::lone_rounds : width < team.lanes() ? width : 0;
+    const int most_rounds = width == 1 ? tuning::lone_rounds : width == team.lanes() ? 0 : Listed ? 2 : width;
     const i64 most_short = min(most_rounds * width * items * rows, chunks.chunk_rows());
     const int short_length = own.length > 0 && own.length <= most_short ? static_cast<int>(own.length) : 0;
     if (width > 1) {
@@ -49,9 +71,7 @@ struct WarpFold {
       job.store(own.index, column, fold_alone(job.terms(own.begin, column), short_length));
     }
     for (auto others = team.ballot(own.length > most_short); others != 0; others &= others - 1) {
-      const int lane = trailing_zeros(others);
-      reduce_one(team, {own.index - team.lane() + lane, team.shuffle(own.begin, lane), team.shuffle(own.length, lane)},
-                 column);
+      reduce_one<Listed>(team, of_lane(team, own, trailing_zeros(others)), column);
     }
   }
 
@@ -89,11 +109,12 @@ struct WarpFold {
     return fold_up_to<tuning::lone_rounds>(0, (count + step - 1) / step, fold_step, job.op);
   }
 
-  template <class Team>
+  template <bool Listed, class Team>
   TESSEL_FUNCTION void reduce_one(const Team& team, const Segment& segment, i64 column) const {
     if (segment.length > chunks.chunk_rows()) {
-      const u32 first = team.shuffle(team.lane() == 0 ? chunks.reserve(segment) : 0, 0);
-      chunks.describe(segment, column, first, team.lane(), team.lanes());
+      if (!Listed) {
+        list_one(team, segment, column);
+      }
       return;
     }
     const Value total = fold_rows(team, team.lanes(), segment.begin, static_cast<int>(segment.length), column);
