@@ -59,8 +59,18 @@ inline void in_a_warp(const Reference& exec, Outputs& out) {
   }
 }
 
+inline void tridiagonal_in_a_warp(const Reference& exec, Outputs& out) {
+  const test::SolveInKernel<Reference, Complex> kernel{test::Solver::tridiagonal,    true,
+                                                       matrices<Complex>(1, 19, 3),  matrices<Complex>(1, 19, 1),
+                                                       column(matrices<int>(1, 19)), column(matrices<int>(1, 2))};
+  kernel.run(exec, 2, 4);
+  out.add("b", kernel.b);
+}
+
 inline std::vector<Workload> in_kernel_workloads() {
-  return {{"solves in a kernel", in_a_kernel}, {"solves in a warp", in_a_warp}};
+  return {{"a tridiagonal solve in a warp", tridiagonal_in_a_warp},
+          {"solves in a kernel", in_a_kernel},
+          {"solves in a warp", in_a_warp}};
 }
 
 }  // namespace tessel::own::lu

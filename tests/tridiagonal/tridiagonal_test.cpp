@@ -163,6 +163,13 @@ TYPED_TEST(Tridiagonal, APartitionedSystemHasTheBitsOfOneThread) {
     check_against_one_thread(this->context(), with_odd_entries(dominant<double>(12, n)), options);
     check_against_one_thread(this->context(), with_odd_entries(dominant<Complex>(12, n)), options);
   }
+  // A GPU's largest teams take one or two of these each.
+  for (const auto& [count, n] : {std::pair(2, 2048), {2, 4096}, {140, 1030}}) {
+    if (count == 2 || !small_inputs<TypeParam>()) {
+      check_against_one_thread(this->context(), dominant<double>(count, n), {true, true});
+      check_against_one_thread(this->context(), random_diagonals<Complex>(count, n, false), {false, true});
+    }
+  }
   for (const int n : {5, 31, 128, 129, 130, 257}) {
     const TridiagonalOptions options{n % 2 == 1, true};
     check_against_one_thread(this->context(), random_diagonals<double>(7, n, options.periodic), options);

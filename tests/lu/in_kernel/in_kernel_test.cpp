@@ -103,6 +103,14 @@ TYPED_TEST(InKernel, AnyTeamOrOneThreadGivesTheBitsOfTheCall) {
   }
 }
 
+/// On a GPU the three sides share a warp, whose lanes take one stretch of rows after another.
+TYPED_TEST(InKernel, ATridiagonalSystemInOrderHasThoseBitsAtAnyLength) {
+  for (const int n : {1, 2, 8, 9, 80, 81, 170, 1024}) {
+    check_in_kernel<double>(this->exec(), Solver::tridiagonal, n, 2, 32);
+  }
+  check_in_kernel<Complex>(this->exec(), Solver::tridiagonal, 130, 1, 16);
+}
+
 /// Pivots that tie in their upper halves, ties and zeros of either sign, a zero column, an infinity, a NaN, and a side
 /// that is not finite.
 template <class T>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tessel/detail/backend/launch_cpu.hpp>
+#include <tessel/detail/backend/launch_roomy.hpp>
 #include <tessel/detail/lu/tuning.hpp>
 #include <tessel/detail/team/for_each.hpp>
 #include <tessel/detail/tridiagonal/in_order_by_lanes.hpp>
@@ -19,12 +20,26 @@ int lanes_per_item(const Device& device, const TridiagonalJob<T>& job) {
   return widest < 2 || chunks < 2 ? 1 : static_cast<int>(ceil_div(chunks, ceil_div(chunks, widest)));
 }
 
+/// The kernel for a few systems that have more links than the usual team has threads.
+template <class Exec, class T>
+struct LargeTeams {
+  static constexpr int usual = tuning::most_joining_threads<T>;
+  static constexpr bool is_roomy = is_built_with_room<Exec>(1, sizeof(LinkSlots<T, 2 * usual>));
+  using Kernel = PartitionedInTeam<T, is_roomy ? 2 * usual : usual>;
+
+  static int most_links(const Exec& exec) {
+    const bool fits = !is_roomy || most_scratch_words(exec) * sizeof(u32) >= sizeof(typename Kernel::Scratch);
+    return fits ? +Kernel::threads : +tuning::team_threads;
+  }
+};
+
 /// The level from which PartitionedInTeam takes the job.
-template <class T>
-typename PartitionedJob<T, true>::Level level_for_teams(const Device& device, const TridiagonalJob<T>& job) {
+template <class Exec, class T>
+typename PartitionedJob<T, true>::Level level_for_teams(const Exec& exec, const TridiagonalJob<T>& job) {
   auto level = PartitionedJob<T, true>::bottom(job.n());
-  const i64 crowd = i64{device.sms} * tuning::joining_teams_per_sm<T> * 3 / 2;
-  if (level.links <= tuning::most_joining_threads<T> && job.items() <= crowd / 2) {
+  const i64 crowd = i64{device_of(exec).sms} * tuning::joining_teams_per_sm<T> * 3 / 2;
+  if (level.links <= LargeTeams<Exec, T>::most_links(exec) &&
+      job.items() * ceil_div(level.links, tuning::most_joining_threads<T>) <= crowd / 2) {
     return level;
   }
   while (level.links > tuning::team_threads ||
@@ -53,7 +68,7 @@ class GpuPhases {
   void partitioned(const PartitionedJob<T, true>& all) const {
     const TridiagonalJob<T>& job = all.job;
     const auto bottom = all.bottom(job.n());
-    const auto top = level_for_teams(device_of(exec_), job);
+    const auto top = level_for_teams(exec_, job);
     const bool at_once = top.span == 1;
     if (job.status.data != nullptr && (job.sides() > 1 || !at_once)) {
       by_threads("tessel::tridiagonal::status", job.count, ClearStatus<T>{job});
@@ -62,11 +77,7 @@ class GpuPhases {
       by_threads("tessel::tridiagonal::parts", job.items() * bottom.links, EliminateParts<T, false, true>{all});
       join_upwards(*this, all, bottom, top.links);
     }
-    if (top.links > tuning::team_threads) {
-      in_teams(PartitionedInTeam<T, tuning::most_joining_threads<T>>{all, top});
-    } else {
-      in_teams(PartitionedInTeam<T>{all, top});
-    }
+    in_teams(all, top);
     if (!at_once && job.b.cols > 0) {
       find_pairs_downwards(*this, all, bottom, top);
       by_threads("tessel::tridiagonal::unknowns", job.items() * bottom.links, EliminateParts<T, true, true>{all});
@@ -74,9 +85,22 @@ class GpuPhases {
   }
 
  private:
-  template <class Kernel>
-  void in_teams(const Kernel& kernel) const {
-    launch_gpu(exec_, "tessel::tridiagonal::partitioned", kernel.teams(), kernel);
+  void in_teams(const PartitionedJob<T, true>& all, const typename PartitionedJob<T, true>::Level& level) const {
+    const char* const label = "tessel::tridiagonal::partitioned";
+    if (level.links <= tuning::team_threads) {
+      const PartitionedInTeam<T> kernel{all, level, tuning::team_threads / level.links};
+      launch_gpu(exec_, label, kernel.teams(), kernel);
+      return;
+    }
+    using Large = LargeTeams<Exec, T>;
+    const i64 per_sm = ceil_div(all.job.items(), device_of(exec_).sms);
+    const typename Large::Kernel kernel{all, level,
+                                        static_cast<int>(min<i64>(Large::Kernel::threads / level.links, per_sm))};
+    if constexpr (Large::is_roomy) {
+      launch_roomy(exec_, label, kernel.teams(), kernel);
+    } else {
+      launch_gpu(exec_, label, kernel.teams(), kernel);
+    }
   }
 
   template <class Step>
@@ -107,8 +131,7 @@ class GpuPhases {
 template <class Exec, class T>
 bool needs_workspace([[maybe_unused]] const Exec& exec, const TridiagonalCall<T>& call) {
   if constexpr (is_gpu<Exec>) {
-    return call.job.partitioned() ? level_for_teams(device_of(exec), call.job).span > 1
-                                  : call.factors.entries.data == nullptr;
+    return call.job.partitioned() ? level_for_teams(exec, call.job).span > 1 : call.factors.entries.data == nullptr;
   } else {
     return call.job.partitioned();
   }

@@ -3,6 +3,7 @@
 
 #include <tessel/detail/lu/in_kernel.hpp>
 #include <tessel/detail/tridiagonal/check_in_kernel.hpp>
+#include <tessel/detail/tridiagonal/in_order_by_lanes.hpp>
 
 namespace tessel::detail::tridiagonal {
 
@@ -17,6 +18,40 @@ struct GroupPhases {
     team.barrier();  // the next phase reads what other threads wrote in this one
   }
 };
+
+/// The first warp of a user's team, as a launch of that one warp.
+template <class Warp>
+struct LoneWarp : Warp {
+  TESSEL_FUNCTION static int index() { return 0; }
+  TESSEL_FUNCTION static int warps() { return 1; }
+  TESSEL_FUNCTION static int warp() { return 0; }
+  TESSEL_FUNCTION u32 ballot(bool flag) const { return this->any(flag) ? 1 : 0; }
+};
+
+/// For a system that is not partitioned, by a thread for each side. `Rank` is that of the sides.
+template <int Rank, class Group, class T>
+TESSEL_FUNCTION void solve_in_order(const Group& team, const TridiagonalJob<T>& job, T* workspace) {
+  run_in_order(GroupPhases<Group>{team}, job, workspace);
+}
+
+/// On a GPU, a few sides share the lanes of the first warp instead. A kernel that has one side then has only that code.
+template <int Rank, class Member, class T, std::enable_if_t<UsersWarps<Member>::gpu, int> = 0>
+TESSEL_FUNCTION void solve_in_order(const UserTeamGroup<Member>& team, const TridiagonalJob<T>& job, T* workspace) {
+  using Warp = LoneWarp<decltype(UsersWarps<Member>{team.member}.first_warp())>;
+  const Warp warp{UsersWarps<Member>{team.member}.first_warp()};
+  const GroupPhases<UserTeamGroup<Member>> run{team};
+  if (Rank > 1 && 2 * job.sides() > warp.lanes()) {
+    run_in_order(run, job, workspace);
+    return;
+  }
+  clear_shared_status(run, job);
+  if (job.n() > 0 && warp.has_caller()) {
+    const WarpCrews::Crew<Warp> crew(warp);
+    const int width = min(chunks_of<T>(job.n()), warp.lanes() / job.sides());
+    run_by_lanes(SolveInOrder<T>{job, workspace, false}, ItemLanes<T, WarpCrews::Crew<Warp>>(crew, job, width));
+  }
+  team.barrier();  // the solution and the status are stored before other threads read them
+}
 
 /// The first element of the workspace holds a team's status.
 template <class T>
@@ -55,7 +90,7 @@ TESSEL_FUNCTION int solve_tridiagonal_by(const Group& team, const Lower& lower, 
     if (job.partitioned()) {
       check_and_solve(GroupPhases<Group>{team}, job, workspace.data() + 1);
     } else {
-      run_in_order(GroupPhases<Group>{team}, job, workspace.data() + 1);
+      solve_in_order<ViewTraits<B>::rank>(team, job, workspace.data() + 1);
     }
     return job.status_of(0);
   });

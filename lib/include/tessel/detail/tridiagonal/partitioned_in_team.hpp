@@ -1,5 +1,5 @@
-// The elimination of partitioned.hpp, with its bits, from one level up and down again in one launch. A team takes as
-// many items as it has a thread for each of that level's links. The links stay in scratch, and so do the pivot rows of
+// The elimination of partitioned.hpp, with its bits, from one level up and down again in one launch. A team has a
+// thread for each of that level's links in each of its items. The links stay in scratch, and so do the pivot rows of
 // the joins, and a thread keeps those of its part: nothing is done again. From the bottom level, it is the whole solve,
 // and needs no workspace.
 #pragma once
@@ -69,14 +69,14 @@ struct PartitionedInTeam : PartitionedJob<T, true> {
   using Scratch = LinkSlots<T, Threads>;
 
   typename Base::Level level;
+  int items_per_team;
 
-  TESSEL_FUNCTION int items_per_team() const { return threads / level.links; }
-  [[nodiscard]] i64 teams() const { return ceil_div(job.items(), items_per_team()); }
+  [[nodiscard]] i64 teams() const { return ceil_div(job.items(), items_per_team); }
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& slots) const {
-    const i64 first_item = i64{team.index()} * items_per_team();
-    const auto items = static_cast<int>(min<i64>(items_per_team(), job.items() - first_item));
+    const i64 first_item = i64{team.index()} * items_per_team;
+    const auto items = static_cast<int>(min<i64>(items_per_team, job.items() - first_item));
     const int rank = team.rank();
     const bool has_link = rank < items * level.links;
     const int item = job.items_interleave() ? rank % items : rank / level.links;

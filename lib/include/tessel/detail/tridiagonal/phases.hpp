@@ -68,13 +68,20 @@ TESSEL_FUNCTION void run_partitioned(const Run& run, const PartitionedJob<T, Che
   }
 }
 
+/// Does so unless each system has one item, which sets the status whatever it finds.
+TESSEL_MAY_CALL_HOST
+template <class Run, class T>
+TESSEL_FUNCTION void clear_shared_status(const Run& run, const TridiagonalJob<T>& job) {
+  if (job.status.data != nullptr && (job.sides() > 1 || job.n() == 0)) {
+    run("tessel::tridiagonal::status", job.count, ClearStatus<T>{job});
+  }
+}
+
 /// For a system that is not partitioned. `workspace` has tridiagonal_workspace_of_item for each item.
 TESSEL_MAY_CALL_HOST
 template <class Run, class T>
 TESSEL_FUNCTION void run_in_order(const Run& run, const TridiagonalJob<T>& job, T* workspace) {
-  if (job.status.data != nullptr && (job.sides() > 1 || job.n() == 0)) {
-    run("tessel::tridiagonal::status", job.count, ClearStatus<T>{job});
-  }
+  clear_shared_status(run, job);
   if (job.n() > 0) {
     run("tessel::tridiagonal::solve", job.items(), SolveInOrder<T>{job, workspace, Run::interleaves});
   }

@@ -32,7 +32,8 @@ inline constexpr int chunk_rows = sizeof(T) <= 8 ? 8 : 4;
 
 /// Threads in a team. One that partitions has a thread for each part of 1,024 rows.
 inline constexpr int team_threads = 128;
-/// For a few systems that are longer, and would otherwise take six launches: as many as have links in 48 KiB.
+/// For a few systems that are longer, and would otherwise take six launches: as many as have links in 48 KiB. A device
+/// that has the scratch takes twice as many.
 template <class T>
 inline constexpr int most_joining_threads = sizeof(T) <= 8 ? 256 : team_threads;
 
