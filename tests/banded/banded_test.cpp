@@ -297,6 +297,17 @@ TYPED_TEST(Banded, ACrowdOfSystemsWithSomeSingular) {
   }
 }
 
+/// On a GPU each then has a thread that does its own loads.
+TYPED_TEST(BandedOnGpus, NarrowSystemsThatFillTheDevice) {
+  const int count = detail::device_of(this->exec()).sms * detail::banded::tuning::least_unstaged_per_sm + 3;
+  for (const auto& [n, widths] : {std::pair(1, Widths{2, 2}), {7, {2, 2}}, {10, {1, 2}}}) {
+    Batch<double> input = random_bands<double>(count, n, widths);
+    const Batch<double> awkward = awkward_bands<double>(9, n, widths);
+    std::copy(awkward.begin(), awkward.end(), input.begin() + 60);
+    check_banded<ByOneThread>(this->context(), input, widths, Storage::interleaved, n == 7 ? 1 : 2);
+  }
+}
+
 /// On a GPU, fewer would get a team each.
 TYPED_TEST(Banded, MoreMiddlingSystemsThanSms) {
   const int count = small_inputs<TypeParam>() ? 3 : 140;

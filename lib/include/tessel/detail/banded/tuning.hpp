@@ -13,7 +13,11 @@ inline constexpr int staged_slots = 2048 / sizeof(T);
 inline constexpr int least_staged_systems = 8;
 /// If a system's entries are adjacent, fewer systems make for longer runs of them.
 template <class T>
-inline constexpr int most_staged_systems_apart = sizeof(T) == 4 ? 16 : 8;
+inline constexpr int most_staged_systems_apart = std::is_same_v<T, double> ? 8 : 16;
+/// So many systems that lie side by side keep memory busy with a thread each, which reads so many steps ahead.
+inline constexpr int least_unstaged_per_sm = 448;
+inline constexpr int factor_steps_ahead = 2;
+inline constexpr int sweep_steps_ahead = 4;
 
 /// Groups of lanes have a power of two from `least_group` to `widest_group`. Two windows of the widest fill the
 /// scratch.

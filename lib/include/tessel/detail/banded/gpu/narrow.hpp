@@ -1,9 +1,10 @@
-// The kernels for narrow bands, which stage their passes.
+// The kernels for narrow bands. They stage their passes, unless the systems are many and lie side by side.
 #pragma once
 
 #include <tessel/detail/banded/gpu/staged_pass.hpp>
 #include <tessel/detail/banded/narrow_factor.hpp>
 #include <tessel/detail/banded/narrow_sweeps.hpp>
+#include <tessel/detail/team/for_each.hpp>
 
 namespace tessel::detail::banded {
 
@@ -71,17 +72,79 @@ struct SweepNarrow {
   }
 };
 
+/// A whole pass by one thread, which reads so many steps ahead.
+template <int Ahead, class Pass>
+TESSEL_FUNCTION void take_pass(const Pass& pass, i64 number) {
+  const auto item = pass.item(number);
+  typename Pass::State state{};
+  decltype(pass.read(item, 0)) records[Ahead] = {};
+  TESSEL_UNROLL_BY(1)
+  for (int first = -Ahead; first < pass.steps(); first += Ahead) {
+    TESSEL_UNROLL
+    for (int i = 0; i < Ahead; ++i) {
+      const int t = first + i;
+      if (t >= 0 && t < pass.steps()) {
+        pass.write(item, t, pass.step(state, t, records[i]));
+      }
+      records[i] = pass.read(item, t + Ahead);
+    }
+  }
+  pass.end(state, number);
+}
+
+template <class T>
+struct FactorUnstaged {
+  NarrowFactor<T> pass;
+
+  TESSEL_FUNCTION void operator()(i64 system) const { take_pass<tuning::factor_steps_ahead>(pass, system); }
+};
+
+template <class T>
+struct SweepUnstaged {
+  SweepNarrow<T> sweeps;
+
+  TESSEL_FUNCTION void operator()(i64 item) const {
+    if (sweeps.upper.sweep.failed()) {
+      return;
+    }
+    if (sweeps.choice.lower) {
+      take_pass<tuning::sweep_steps_ahead>(sweeps.lower, item);
+    }
+    take_pass<tuning::sweep_steps_ahead>(sweeps.upper, item);
+    if (sweeps.choice.lower_transposed) {
+      take_pass<tuning::sweep_steps_ahead>(sweeps.lower_transposed, item);
+    }
+  }
+};
+
+template <class T>
+using UnstagedLoop = LoopShape<64, sizeof(T) <= 8 ? 8 : 4, false>;
+
+template <class Exec, class T>
+bool suits_unstaged(const Exec& exec, const Tiling<T>& tiling) {
+  return tiling.interleaved && tiling.items >= i64{device_of(exec).sms} * tuning::least_unstaged_per_sm;
+}
+
 template <class Exec, class T>
 void launch_narrow_factor(const Exec& exec, const char* label, const NarrowFactor<T>& pass) {
   const Tiling<T> tiling(pass.job.count, pass.job.pivots.interleaved(), resident_teams<FactorNarrow<T>>(exec));
-  launch_gpu(exec, label, tiling.teams, FactorNarrow<T>{pass, tiling});
+  if (suits_unstaged(exec, tiling) && pass.job.a.interleaved()) {
+    gpu_for_each<UnstagedLoop<T>>(exec, label, tiling.items, FactorUnstaged<T>{pass});
+  } else {
+    launch_gpu(exec, label, tiling.teams, FactorNarrow<T>{pass, tiling});
+  }
 }
 
 template <class Exec, class T>
 void launch_narrow_sweeps(const Exec& exec, const char* label, const lu::SubstituteJob<T>& job, SweepChoice choice) {
   const Sweep<T> lower = lower_sweep(job);
   const Tiling<T> tiling(lower.items(), job.b.stride < job.b.row_stride, resident_teams<SweepNarrow<T>>(exec));
-  launch_gpu(exec, label, tiling.teams, SweepNarrow<T>{{{lower}}, {{upper_sweep(job)}}, {{lower}}, choice, tiling});
+  const SweepNarrow<T> sweeps{{{lower}}, {{upper_sweep(job)}}, {{lower}}, choice, tiling};
+  if (suits_unstaged(exec, tiling) && job.a.interleaved()) {
+    gpu_for_each<UnstagedLoop<T>>(exec, label, tiling.items, SweepUnstaged<T>{sweeps});
+  } else {
+    launch_gpu(exec, label, tiling.teams, sweeps);
+  }
 }
 
 }  // namespace tessel::detail::banded
