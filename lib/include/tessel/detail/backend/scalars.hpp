@@ -169,7 +169,7 @@ TESSEL_FUNCTION T conjugate(const T& x) {
 template <class T>
 TESSEL_FUNCTION double modulus(const T& x) {
   if constexpr (is_real<T>) {
-    return bit_cast<T>(magnitude_bits(x));
+    return std::fabs(x);
   } else {
     const u64 re = magnitude_bits<double>(x.real());
     const u64 im = magnitude_bits<double>(x.imag());

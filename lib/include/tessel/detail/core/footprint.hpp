@@ -17,7 +17,20 @@ class Footprint {
     i64 last;
   };
 
-  Footprint() = default;
+  /// Axes past the rank are neither cleared nor copied, which would take a tenth of a tiny call's time.
+  Footprint() {}  // NOLINT(modernize-use-equals-default): `{}` would then clear them
+  Footprint(const Footprint& other) { *this = other; }
+  Footprint& operator=(const Footprint& other) {  // NOLINT(bugprone-unhandled-self-assignment,cert-oop54-cpp)
+    begin_ = other.begin_;
+    element_bytes_ = other.element_bytes_;
+    span_ = other.span_;
+    rank_ = other.rank_;
+    for (int d = 0; d < rank_; ++d) {
+      axes_[d] = other.axes_[d];
+    }
+    return *this;
+  }
+  ~Footprint() = default;
   /// An unallocated View has no bytes, even if its rank is 0.
   Footprint(const void* element, i64 bytes)
       : begin_(static_cast<i64>(reinterpret_cast<std::intptr_t>(element))),
@@ -46,7 +59,7 @@ class Footprint {
   i64 element_bytes_ = 0;
   i64 span_ = 0;
   int rank_ = 0;
-  Axis axes_[max_rank] = {};
+  Axis axes_[max_rank];
 };
 
 }  // namespace tessel::detail
