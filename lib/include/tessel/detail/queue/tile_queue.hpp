@@ -26,6 +26,7 @@ struct TileQueue {
 
   TileGrid<Tiling> grid;
   i64 tiles;
+  /// Null if there is a team for each tile.
   u64* ticket;
   Body body;
 
@@ -35,7 +36,7 @@ struct TileQueue {
     for (int side = 0;; side ^= 1) {
       Tile& tile = scratch.tiles[side];
       if (team.leads()) {
-        const auto step = static_cast<i64>(add_relaxed(ticket, u64{1}));
+        const auto step = ticket != nullptr ? static_cast<i64>(add_relaxed(ticket, u64{1})) : side == 0 ? team.index() : tiles;
         tile = step < tiles ? grid.tile(step) : Tile{-1, 0, 0, 0, 0};
       }
       team.barrier();  // the tile reaches all threads, and each has left the last before any reuses its scratch
@@ -68,13 +69,14 @@ void run_tile_queue(Workspace<Exec>& workspace, const std::string& label, const 
   u64 host_ticket = 0;  // serves where the kernel ends before this function does
   u64* const ticket = launch_is_synchronous<Exec> ? &host_ticket : static_cast<u64*>(workspace.acquire(sizeof(u64)));
   using Queue = TileQueue<Exec, Tiling, Body>;
-  const Queue queue{TileGrid<Tiling>(tiling), tiling.count(), ticket, body};
+  Queue queue{TileGrid<Tiling>(tiling), tiling.count(), ticket, body};
   config.scratch_bytes += sizeof(typename Queue::Scratch);
   config.most_threads = config.most_threads > 0 ? config.most_threads : default_team_size(exec, tiling);
   const PersistentTeams<Exec> teams(exec, config, queue);
 
   if constexpr (is_gpu<Exec>) {
-    gpu_for_each(exec, "tessel::queue::clear", 1, Zero<u64>{{ticket}});
+    queue.ticket = queue.tiles > teams.at_once() ? ticket : nullptr;
+    gpu_for_each(exec, "tessel::queue::clear", queue.ticket != nullptr ? 1 : 0, Zero<u64>{{ticket}});
   } else if constexpr (!launch_is_synchronous<Exec>) {
     exec.fence();
     *ticket = 0;
