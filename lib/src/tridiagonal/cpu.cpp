@@ -86,7 +86,16 @@ void cpu_tridiagonal(CpuTeams& teams, const TridiagonalCall<T>& call) {
   call(CpuPhases<T>(teams, call.job));
 }
 
-#define TESSEL_INSTANTIATE(T) template void cpu_tridiagonal(CpuTeams&, const TridiagonalCall<T>&);
+template <class T>
+void cpu_solve_in_order(const TridiagonalJob<T>& job, i64 item) {
+  using Single = InterleavedSystems<T, T>;
+  alignas(64) char scratch[Single::scratch_bytes(tuning::longest_in_order)];
+  simd::with_fma([&] { Single(job, item, scratch).run(SolveInOrder<T>{}); });
+}
+
+#define TESSEL_INSTANTIATE(T)                                          \
+  template void cpu_tridiagonal(CpuTeams&, const TridiagonalCall<T>&); \
+  template void cpu_solve_in_order(const TridiagonalJob<T>&, i64);
 TESSEL_FOR_EACH_SCALAR(TESSEL_INSTANTIATE)
 #undef TESSEL_INSTANTIATE
 

@@ -9,7 +9,6 @@ namespace tessel::detail::tridiagonal {
 
 template <class Group>
 struct GroupPhases {
-  static constexpr bool interleaves = true;
   const Group& team;
 
   template <class Step>
@@ -28,10 +27,35 @@ struct LoneWarp : Warp {
   TESSEL_FUNCTION u32 ballot(bool flag) const { return this->any(flag) ? 1 : 0; }
 };
 
-/// For a system that is not partitioned, by a thread for each side. `Rank` is that of the sides.
+/// On a CPU, compiled code keeps U on the stack, and so eliminates no row twice. Nor does the step, for one chunk.
+template <class T>
+struct SolveOneInOrder {
+  SolveInOrder<T> step;
+
+  TESSEL_FUNCTION void operator()(i64 item) const {
+#if TESSEL_HOST_PASS
+    if (chunks_of<T>(step.job.n()) > 1 && lu::suits_compiled_code(step.job.n())) {
+      using Compiled = std::conditional_t<is_real<T>, T, std::complex<RealOf<T>>>;
+      cpu_solve_in_order(bit_cast<TridiagonalJob<Compiled>>(step.job), item);
+      return;
+    }
+#endif
+    step(item);
+  }
+};
+
+/// For a system that is not partitioned.
+template <class Group, class T>
+TESSEL_FUNCTION void solve_by_threads(const Group& team, const TridiagonalJob<T>& job, T* workspace) {
+  const GroupPhases<Group> run{team};
+  clear_shared_status(run, job);
+  run("", job.n() > 0 ? job.items() : 0, SolveOneInOrder<T>{{job, workspace, /*interleave=*/true}});
+}
+
+/// `Rank` is that of the sides.
 template <int Rank, class Group, class T>
 TESSEL_FUNCTION void solve_in_order(const Group& team, const TridiagonalJob<T>& job, T* workspace) {
-  run_in_order(GroupPhases<Group>{team}, job, workspace);
+  solve_by_threads(team, job, workspace);
 }
 
 /// On a GPU, a few sides share the lanes of the first warp instead. A kernel that has one side then has only that code.
@@ -39,12 +63,11 @@ template <int Rank, class Member, class T, std::enable_if_t<UsersWarps<Member>::
 TESSEL_FUNCTION void solve_in_order(const UserTeamGroup<Member>& team, const TridiagonalJob<T>& job, T* workspace) {
   using Warp = LoneWarp<decltype(UsersWarps<Member>{team.member}.first_warp())>;
   const Warp warp{UsersWarps<Member>{team.member}.first_warp()};
-  const GroupPhases<UserTeamGroup<Member>> run{team};
   if (Rank > 1 && 2 * job.sides() > warp.lanes()) {
-    run_in_order(run, job, workspace);
+    solve_by_threads(team, job, workspace);
     return;
   }
-  clear_shared_status(run, job);
+  clear_shared_status(GroupPhases<UserTeamGroup<Member>>{team}, job);
   if (job.n() > 0 && warp.has_caller()) {
     const WarpCrews::Crew<Warp> crew(warp);
     const int width = min(chunks_of<T>(job.n()), warp.lanes() / job.sides());

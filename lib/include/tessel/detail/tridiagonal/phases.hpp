@@ -131,8 +131,11 @@ struct TridiagonalCall {
   }
 };
 
-/// Compiled in lib/src for float, double and their std::complex.
+// Compiled in lib/src for float, double and their std::complex.
 template <class T>
 void cpu_tridiagonal(CpuTeams& teams, const TridiagonalCall<T>& call);
+/// SolveInOrder for one item, by the calling thread and with no workspace.
+template <class T>
+void cpu_solve_in_order(const TridiagonalJob<T>& job, i64 item);
 
 }  // namespace tessel::detail::tridiagonal
