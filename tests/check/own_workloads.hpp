@@ -272,7 +272,10 @@ inline void select_winners(const Reference& exec, Outputs& out) {
 inline void draw_tiles(const Reference& exec, Outputs& out) {
   const auto image = unwritten<int**>("image", 37, 50);
   Context context(exec);
-  examples::mandelbrot(context, image, 8, 10);
+  QueueOptions few_teams;  // so that each takes many tiles
+  few_teams.teams = 3;
+  for_each_tile(context, "tiles", tiling_of(image, 8, 8),
+                examples::MandelbrotTile<std::decay_t<decltype(image)>>{image, 10}, few_teams);
   out.add("image", image);
 }
 

@@ -47,7 +47,12 @@ class PersistentTeams {
 
   template <class Kernel>
   void launch(const std::string& label, const Kernel& kernel, i64 most_teams = INT32_MAX) const {
-    launch_members(label, policy(static_cast<int>(min<i64>(count_, most_teams)), threads_), kernel);
+    launch_exactly(label, kernel, static_cast<int>(min<i64>(count_, most_teams)));
+  }
+
+  template <class Kernel>
+  void launch_exactly(const std::string& label, const Kernel& kernel, int teams) const {
+    launch_members(label, policy(teams, threads_), kernel);
   }
 
  private:

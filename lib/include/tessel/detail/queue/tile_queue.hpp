@@ -1,5 +1,5 @@
 // Dynamic scheduling on persistent threads: teams stay resident, and take tiles from one atomic counter until none is
-// left.
+// left. A few tiles on a GPU get a team each, which the device spreads more evenly.
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -36,7 +36,9 @@ struct TileQueue {
     for (int side = 0;; side ^= 1) {
       Tile& tile = scratch.tiles[side];
       if (team.leads()) {
-        const auto step = ticket != nullptr ? static_cast<i64>(add_relaxed(ticket, u64{1})) : side == 0 ? team.index() : tiles;
+        const auto step = ticket != nullptr ? static_cast<i64>(add_relaxed(ticket, u64{1}))
+                          : side == 0       ? team.index()
+                                            : tiles;
         tile = step < tiles ? grid.tile(step) : Tile{-1, 0, 0, 0, 0};
       }
       team.barrier();  // the tile reaches all threads, and each has left the last before any reuses its scratch
@@ -75,8 +77,12 @@ void run_tile_queue(Workspace<Exec>& workspace, const std::string& label, const 
   const PersistentTeams<Exec> teams(exec, config, queue);
 
   if constexpr (is_gpu<Exec>) {
-    queue.ticket = queue.tiles > teams.at_once() ? ticket : nullptr;
-    gpu_for_each(exec, "tessel::queue::clear", queue.ticket != nullptr ? 1 : 0, Zero<u64>{{ticket}});
+    if (queue.tiles <= i64{teams.count()} * (config.teams > 0 ? 1 : tuning::most_tiles_without_queue)) {
+      queue.ticket = nullptr;
+      teams.launch_exactly(label, queue, static_cast<int>(queue.tiles));
+      return;
+    }
+    gpu_for_each(exec, "tessel::queue::clear", 1, Zero<u64>{{ticket}});
   } else if constexpr (!launch_is_synchronous<Exec>) {
     exec.fence();
     *ticket = 0;

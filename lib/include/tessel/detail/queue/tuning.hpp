@@ -11,6 +11,8 @@ inline constexpr int max_default_threads = 128;
 /// With few tiles, the slowest one is the whole time, so teams are larger.
 inline constexpr int many_tiles_per_sm = 256;
 inline constexpr int max_default_threads_for_few = 256;
+/// For each team that fits a GPU.
+inline constexpr int most_tiles_without_queue = 4;
 /// The default team for tasks on a GPU, whose size Tessel cannot see.
 inline constexpr int default_task_threads = 128;
 
