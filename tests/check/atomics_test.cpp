@@ -6,6 +6,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <tessel/sums.hpp>
+
 #include "check/corpus/corpus.hpp"
 #include "check/serials_results.hpp"
 
@@ -71,6 +73,19 @@ void small_locks(const Exec& exec, Outputs& out) {
 
 TEST(Atomics, ManyLocksOfTwoBytes) {
   expect_serials_results([](auto exec, Outputs& out) { small_locks(exec, out); });
+}
+
+/// Sums for each host thread would be shared by all threads of a kernel on Reference.
+TEST(Atomics, ExactSumsThatWereMadeOnAHostSpace) {
+  const Report report = check("sums", [](const Reference& exec, Outputs& out) {
+    const ExactSums sums(Kokkos::Serial(), 2);
+    Kokkos::parallel_for(
+        "add", loop(exec, 200), KOKKOS_LAMBDA(int i) { sums.add(i % 2, 0.5); });
+    exec.fence();
+    EXPECT_EQ(sums.value(1), 50);
+    out.add("sum", sums.value(0));
+  });
+  EXPECT_THAT(report.findings, testing::IsEmpty());
 }
 
 template <class T>

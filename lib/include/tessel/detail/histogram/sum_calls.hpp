@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tessel/detail/core/call.hpp>
+#include <tessel/detail/core/watched.hpp>
 #include <tessel/detail/histogram/arguments.hpp>
 #include <tessel/detail/histogram/dispatch.hpp>
 
@@ -28,12 +29,13 @@ decltype(auto) workspace_for_table(On& on) {
   return workspace_of(on);
 }
 
-/// ThreadTables::count for a new table. One more is for a thread of the user's own.
+/// ThreadTables::count for a new table. One more is for a thread of the user's own. The checker sees only atomics as
+/// safe.
 template <class MemorySpace, class Exec>
 int threads_for_table([[maybe_unused]] const Exec& exec, [[maybe_unused]] i64 size) {
   if constexpr (!is_gpu<Exec> && std::is_same_v<MemorySpace, Kokkos::HostSpace>) {
     const i64 room = size <= tuning::cpu::most_sums_for_threads ? tuning::cpu::most_thread_sums / max<i64>(size, 1) : 0;
-    return static_cast<int>(min<i64>(exec.concurrency() + 1, room));
+    return accesses_are_watched() ? 0 : static_cast<int>(min<i64>(exec.concurrency() + 1, room));
   } else {
     return 0;
   }

@@ -1,6 +1,7 @@
 // A dense call within a user's kernel, reduced to its element type, and how any group does it with unblocked.hpp.
 #pragma once
 
+#include <tessel/detail/core/watched.hpp>
 #include <tessel/detail/lu/unblocked.hpp>
 
 namespace tessel::detail::lu {
@@ -72,9 +73,6 @@ template <class T>
 int cpu_run(const FactorOne<T>& job);
 template <class T>
 int cpu_run(const SubstituteOne<T>& job);
-
-/// Whether the program has the checker's or ThreadSanitizer's callbacks, which do not see what compiled code touches.
-bool accesses_are_watched();
 
 /// Up to this order, code that the user's flags give FMA instructions is as quick as the compiled code.
 #if defined(__x86_64__) && !defined(__FMA__)

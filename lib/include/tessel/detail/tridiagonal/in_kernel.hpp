@@ -35,8 +35,10 @@ struct SolveOneInOrder {
   TESSEL_FUNCTION void operator()(i64 item) const {
 #if TESSEL_HOST_PASS
     if (chunks_of<T>(step.job.n()) > 1 && lu::suits_compiled_code(step.job.n())) {
-      using Compiled = std::conditional_t<is_real<T>, T, std::complex<RealOf<T>>>;
-      cpu_solve_in_order(bit_cast<TridiagonalJob<Compiled>>(step.job), item);
+      TridiagonalJob<std::conditional_t<is_real<T>, T, std::complex<RealOf<T>>>> job;
+      static_assert(sizeof job == sizeof step.job);
+      __builtin_memcpy(static_cast<void*>(&job), &step.job, sizeof job);
+      cpu_solve_in_order(job, item);
       return;
     }
 #endif
