@@ -53,8 +53,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_NAME STREQUAL "Linux" A
   # Clang would pass their wider vectors otherwise than a user's GCC does.
   target_compile_definitions(tessel_cpu PUBLIC TESSEL_HAS_VECTOR_VARIANTS)
 endif()
-# It defines a macro that changes the headers.
-set_source_files_properties(src/math/pow.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# They define a macro that changes the headers.
+set_source_files_properties(src/math/pow.cpp src/math/sincos.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   # Its `flatten` goes only one call deep, and what is not inlined has no vectors.
   set_source_files_properties(src/tridiagonal/cpu.cpp PROPERTIES COMPILE_FLAGS "-mllvm -inline-threshold=100000")

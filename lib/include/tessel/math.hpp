@@ -6,7 +6,6 @@
 #include <tessel/detail/math/cbrt.hpp>
 #include <tessel/detail/math/compiled.hpp>
 #include <tessel/detail/math/erf.hpp>
-#include <tessel/detail/math/sincos.hpp>
 #include <tessel/detail/math/table_exp.hpp>
 #include <tessel/detail/math/table_log.hpp>
 #include <tessel/version.hpp>
@@ -146,7 +145,7 @@ template <class Real>
 TESSEL_FUNCTION SinCos<Real> sincos(Real x) {
   static_assert(detail::is_real<Real>, "tessel::sincos takes float or double");
   if constexpr (detail::is_real<Real>) {
-    const auto both = detail::math::portable_sincos(x);
+    const auto both = detail::math::sincos_for_loops(x);
     return {both.sin, both.cos};
   } else {
     return {x, x};

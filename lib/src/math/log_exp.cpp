@@ -1,13 +1,13 @@
-// The functions of detail/math/compiled.hpp, and their variants under the names of x86-64's vector ABI. A vector with
-// an argument that is not ordinary is taken lane by lane.
+// The logarithms and exponentials of detail/math/compiled.hpp.
 #include <tessel/detail/math/log_exp.hpp>
 
 #ifdef TESSEL_HAS_VECTOR_VARIANTS
 
+#include "math/variants.hpp"
+
 namespace tessel::detail::math {
 namespace {
 
-/// Vectors are passed by reference, so that no function's convention depends on the instruction set.
 template <int Bytes>
 struct Vectors {
   template <class Real>
@@ -45,14 +45,6 @@ struct Vectors {
   };
 };
 
-template <class Real>
-[[gnu::noinline]] void take_singly(Real (*function)(Real), void* vector, int lanes) {
-  for (int lane = 0; lane < lanes; ++lane) {
-    static_cast<Real*>(vector)[lane] = function(static_cast<Real*>(vector)[lane]);
-  }
-}
-
-/// These two return false, having done nothing, unless all lanes are ordinary.
 template <class Real, class Reals>
 bool take_log(Reals& x) {
   using Number = typename Vectors<sizeof(Reals)>::template Number<Real>;
@@ -88,34 +80,32 @@ bool take_exp(Reals& x) {
   return true;
 }
 
+template <class Real>
+struct Log {
+  static constexpr bool takes_two = false;
+  static Real singly(Real x, Real /*y*/) { return portable_log(x); }
+  template <class Reals>
+  static bool in_lanes(Reals& x, const Reals& /*y*/) {
+    return take_log<Real>(x);
+  }
+};
+
+template <class Real>
+struct Exp {
+  static constexpr bool takes_two = false;
+  static Real singly(Real x, Real /*y*/) { return portable_exp(x); }
+  template <class Reals>
+  static bool in_lanes(Reals& x, const Reals& /*y*/) {
+    return take_exp<Real>(x);
+  }
+};
+
 }  // namespace
 
-// NOLINTBEGIN(bugprone-macro-parentheses): types and names
-#define TESSEL_VARIANT(name, function, Real, letter, lanes, sets)                                               \
-  using name##_##letter##_vector = Real __attribute__((vector_size(lanes * sizeof(Real))));                     \
-  __attribute__((target(sets), flatten))                                                                        \
-  name##_##letter##_vector name##_##letter(name##_##letter##_vector) asm("_ZGV" #letter "N" #lanes "v_" #name); \
-  __attribute__((target(sets))) name##_##letter##_vector name##_##letter(name##_##letter##_vector x) {          \
-    if (take_##function<Real>(x)) {                                                                             \
-      return x;                                                                                                 \
-    }                                                                                                           \
-    auto results = x;                                                                                           \
-    take_singly<Real>(name, &results, lanes);                                                                   \
-    return results;                                                                                             \
-  }
-
-#define TESSEL_WITH_VARIANTS(name, function, Real, narrow, wide, widest)                    \
-  extern "C" [[gnu::flatten]] Real name(Real x) noexcept { return portable_##function(x); } \
-  TESSEL_VARIANT(name, function, Real, b, narrow, "sse2")                                   \
-  TESSEL_VARIANT(name, function, Real, c, wide, "avx")                                      \
-  TESSEL_VARIANT(name, function, Real, d, wide, "avx2")                                     \
-  TESSEL_VARIANT(name, function, Real, e, widest, "avx512f")
-// NOLINTEND(bugprone-macro-parentheses)
-
-TESSEL_WITH_VARIANTS(tessel_logf, log, float, 4, 8, 16)
-TESSEL_WITH_VARIANTS(tessel_log, log, double, 2, 4, 8)
-TESSEL_WITH_VARIANTS(tessel_expf, exp, float, 4, 8, 16)
-TESSEL_WITH_VARIANTS(tessel_exp, exp, double, 2, 4, 8)
+TESSEL_OF_FLOATS(tessel_logf, v, Log<float>)
+TESSEL_OF_DOUBLES(tessel_log, v, Log<double>)
+TESSEL_OF_FLOATS(tessel_expf, v, Exp<float>)
+TESSEL_OF_DOUBLES(tessel_exp, v, Exp<double>)
 
 }  // namespace tessel::detail::math
 

@@ -1,10 +1,11 @@
-// The powers of detail/math/compiled.hpp, and their variants under the names of x86-64's vector ABI. The compiler makes
-// vectors of the steps for ordinary arguments. If a lane has others, all are taken one by one.
+// The powers of detail/math/compiled.hpp. The compiler makes vectors of the steps for ordinary arguments.
 #define TESSEL_VECTORISES_PRODUCTS  // no complex ones are here, which GCC 12 would fuse
 #include <limits>
 #include <tessel/detail/math/pow.hpp>
 
 #ifdef TESSEL_HAS_VECTOR_VARIANTS
+
+#include "math/variants.hpp"
 
 namespace tessel::detail::math {
 namespace {
@@ -41,50 +42,30 @@ bool take_powers(const Real* __restrict x, const Real* __restrict y, Real* __res
 }
 
 template <class Real>
-[[gnu::noinline]] void take_singly(const Real* x, const Real* y, Real* powers, int lanes) {
-  for (int lane = 0; lane < lanes; ++lane) {
-    powers[lane] = portable_pow(x[lane], y[lane]);
-  }
-}
+struct Pow {
+  static constexpr bool takes_two = true;
+  static Real singly(Real x, Real y) { return portable_pow(x, y); }
 
-/// Vectors are passed by reference, so that no function's convention depends on the instruction set.
-template <class Real, class Reals>
-void take_pow(Reals& x, const Reals& y) {
-  constexpr int lanes = sizeof(Reals) / sizeof(Real);
-  Real bases[lanes];
-  Real exponents[lanes];
-  Real powers[lanes];
-  __builtin_memcpy(bases, &x, sizeof x);
-  __builtin_memcpy(exponents, &y, sizeof y);
-  if (!take_powers<Real, lanes>(bases, exponents, powers)) {
-    take_singly(bases, exponents, powers, lanes);
+  template <class Reals>
+  static bool in_lanes(Reals& x, const Reals& y) {
+    constexpr int lanes = sizeof(Reals) / sizeof(Real);
+    Real bases[lanes];
+    Real exponents[lanes];
+    Real powers[lanes];
+    __builtin_memcpy(bases, &x, sizeof x);
+    __builtin_memcpy(exponents, &y, sizeof y);
+    if (!take_powers<Real, lanes>(bases, exponents, powers)) {
+      return false;
+    }
+    __builtin_memcpy(&x, powers, sizeof x);
+    return true;
   }
-  __builtin_memcpy(&x, powers, sizeof x);
-}
+};
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-macro-parentheses): types and names
-#define TESSEL_VARIANT(name, Real, letter, lanes, sets)                                                                \
-  namespace name##_##letter {                                                                                          \
-    using Reals = Real __attribute__((vector_size(lanes * sizeof(Real))));                                             \
-    __attribute__((target(sets), flatten)) Reals variant(Reals x, Reals y) asm("_ZGV" #letter "N" #lanes "vv_" #name); \
-    __attribute__((target(sets))) Reals variant(Reals x, Reals y) {                                                    \
-      take_pow<Real>(x, y);                                                                                            \
-      return x;                                                                                                        \
-    }                                                                                                                  \
-  }
-
-#define TESSEL_WITH_VARIANTS(name, Real, narrow, wide, widest)                                  \
-  extern "C" [[gnu::flatten]] Real name(Real x, Real y) noexcept { return portable_pow(x, y); } \
-  TESSEL_VARIANT(name, Real, b, narrow, "sse2")                                                 \
-  TESSEL_VARIANT(name, Real, c, wide, "avx")                                                    \
-  TESSEL_VARIANT(name, Real, d, wide, "avx2")                                                   \
-  TESSEL_VARIANT(name, Real, e, widest, "avx512f")
-// NOLINTEND(bugprone-macro-parentheses)
-
-TESSEL_WITH_VARIANTS(tessel_powf, float, 4, 8, 16)
-TESSEL_WITH_VARIANTS(tessel_pow, double, 2, 4, 8)
+TESSEL_OF_FLOATS(tessel_powf, vv, Pow<float>)
+TESSEL_OF_DOUBLES(tessel_pow, vv, Pow<double>)
 
 }  // namespace tessel::detail::math
 
