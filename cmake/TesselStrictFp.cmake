@@ -12,9 +12,9 @@ function(tessel_strict_fp_flags result id version)
     set(flags -fno-fast-math -ffp-contract=off ${quiet})
   elseif(id STREQUAL "GNU")
     set(flags -fno-fast-math -ffp-contract=off)
-    # Each of GCC 12's vectorisers fuses a complex product whatever -ffp-contract says. GCC 13 is known not to on x86-64
-    # alone. They are named singly, because -fno-tree-vectorize leaves one on in an `omp simd` loop.
-    if(NOT (version VERSION_GREATER_EQUAL 13 AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64"))
+    # Each vectoriser of GCC 12.1 and 12.2 fuses a complex product whatever -ffp-contract says. Other versions are
+    # known not to on x86-64 alone. They are named singly, because -fno-tree-vectorize leaves one on in an `omp simd` loop.
+    if(version MATCHES "^(12[.][012]([.]|$)|$)" OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
       list(APPEND flags -fno-tree-slp-vectorize -fno-tree-loop-vectorize)
     endif()
   endif()
