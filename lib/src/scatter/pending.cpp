@@ -105,9 +105,9 @@ i64 add_pending(const Table& table, int copy, Pending& pending, i64 end) noexcep
   draw = draw * 6364136223846793005U + 1442695040888963407U;
   FixedSum* const sums = table.sums(copy);
   auto* const words = reinterpret_cast<u64*>(sums);
-  u32 places[Pending::capacity];
+  alignas(64) u32 places[Pending::capacity];
   Outcome outcome;
-  simd::with_fma([&] {
+  simd::with_widest_vectors([&] {
     if (!find_places(table, pending, begin, count, places)) {
       return;
     }
