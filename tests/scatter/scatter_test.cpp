@@ -158,7 +158,7 @@ TEST(FixedSums, TheLowWordCarriesAndTheHighOneOverflows) {
   const detail::u32& bad = memory.header.bad;
   const auto add = [&](FixedSum& sum, double weight) {
     memory.sum = sum;
-    memory.pending = {{weight}, {}, 0, 0};
+    memory.pending = {{weight}, {}, {}, 0, 0, false};
     detail::scatter::add_pending(table, 0, memory.pending, 1);
     sum = memory.sum;
     return std::pair(sum.steps().low, sum.steps().high);

@@ -19,10 +19,10 @@ constexpr u32 words_in_sum = 2;
 
 /// Returns whether all are in the grid.
 template <int Rank = max_rank>
-bool find_places(const Table& table, const Pending& pending, i64 begin, i64 count, u32* places) {
+bool find_places(const Table& table, const Pending& pending, i64 count, u32* places) {
   if constexpr (Rank > 1) {
     if (table.rank < Rank) {
-      return find_places<Rank - 1>(table, pending, begin, count, places);
+      return find_places<Rank - 1>(table, pending, count, places);
     }
   }
   const Table own = table;  // which no store can alias
@@ -30,7 +30,7 @@ bool find_places(const Table& table, const Pending& pending, i64 begin, i64 coun
   for (i64 i = 0; i < count; ++i) {
     u32 place = 0;
     for (int d = 0; d < Rank; ++d) {
-      const u32 index = pending.indices[d][begin + i];
+      const u32 index = pending.index<Rank>(d, i);
       outside |= index | (own.extents[d] - 1 - index);  // no extent passes 2^31
       place += index * (own.strides[d] * words_in_sum);
     }
@@ -90,15 +90,15 @@ Outcome add_all(const Scale scale, const double* weights, const u32* places, i64
 
 }  // namespace
 
-i64 add_pending(const Table& table, int copy, Pending& pending, i64 end) noexcept {
-  const i64 begin = end > Pending::capacity ? Pending::capacity : 0;
-  for (; end % Pending::group != 0; ++end) {
-    pending.weights[end] = 0;
-    for (int d = 0; d < table.rank; ++d) {
-      pending.indices[d][end] = pending.indices[d][begin];
+void add_pending(const Table& table, int copy, Pending& pending, i64 count) noexcept {
+  static_assert(Pending::capacity % Pending::group == 0);
+  for (; count % Pending::group != 0; ++count) {
+    pending.weights[count] = 0;
+    pending.lasts[count] = pending.lasts[0];
+    for (auto& pairs : pending.pairs) {
+      pairs[count] = pairs[0];
     }
   }
-  const i64 count = end - begin;
   // One batch in 16, at random. A word that is full has room for 2^15 more batches.
   u64& draw = table.pending(copy)->draw;
   const bool checks = draw >> 60 == 0;
@@ -108,7 +108,7 @@ i64 add_pending(const Table& table, int copy, Pending& pending, i64 end) noexcep
   alignas(64) u32 places[Pending::capacity];
   Outcome outcome;
   simd::with_widest_vectors([&] {
-    if (!find_places(table, pending, begin, count, places)) {
+    if (!find_places(table, pending, count, places)) {
       return;
     }
     if (table.size >= tuning::cpu::least_prefetched_sums && count > Pending::capacity / 2 && seem_scattered(places)) {
@@ -116,8 +116,8 @@ i64 add_pending(const Table& table, int copy, Pending& pending, i64 end) noexcep
         __builtin_prefetch(words + places[i], 1);
       }
     }
-    outcome = checks ? add_all<true>(table.header->scale, pending.weights + begin, places, count, words)
-                     : add_all<false>(table.header->scale, pending.weights + begin, places, count, words);
+    outcome = checks ? add_all<true>(table.header->scale, pending.weights, places, count, words)
+                     : add_all<false>(table.header->scale, pending.weights, places, count, words);
   });
   bool good = outcome.is_admitted;
   for (i64 i = 0; outcome.is_full && i < count; ++i) {
@@ -128,7 +128,6 @@ i64 add_pending(const Table& table, int copy, Pending& pending, i64 end) noexcep
   if (!good) {
     store_relaxed(&table.header->bad, 1U);
   }
-  return begin;
 }
 
 }  // namespace tessel::detail::scatter

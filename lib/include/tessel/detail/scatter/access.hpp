@@ -3,6 +3,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <tessel/detail/backend/lanes.hpp>
+#include <tessel/detail/scatter/cpu_adders.hpp>
 #include <tessel/detail/scatter/deposit.hpp>
 #include <tessel/detail/scatter/table.hpp>
 #include <tessel/detail/scatter/team_cache.hpp>
@@ -119,77 +120,6 @@ class CachingAdder : GpuAdder {
   bool caches_;
   bool in_runs_;
   i64 weights_ = 0;
-};
-
-/// Unless told that this is cold, GCC keeps a caller's numbers in memory throughout.
-__attribute__((cold, noinline)) inline i64 add_full_pending(const Table& table, int copy, Pending& pending,
-                                                            i64 end) noexcept {
-  return add_pending(table, copy, pending, end);
-}
-
-template <class Token>
-class CpuAdder {
- public:
-  TESSEL_FUNCTION CpuAdder(const Table& table, const Token& token)
-      : table_(table), token_(token), copy_(token.acquire()), pending_(*table.pending(copy_)), count_(pending_.count) {
-    pending_.count = Pending::capacity;
-  }
-  CpuAdder(const CpuAdder&) = delete;
-  CpuAdder& operator=(const CpuAdder&) = delete;
-  TESSEL_FUNCTION ~CpuAdder() {
-    if (count_ < Pending::capacity) {
-      pending_.count = count_;
-    }
-    token_.release(copy_);
-  }
-
-  template <int Rank>
-  TESSEL_FUNCTION void add(const u32 (&indices)[Rank], double weight) {
-    pending_.set(count_, indices, weight);
-    if (__builtin_expect(++count_ >= Pending::capacity, 0)) {
-#if TESSEL_HOST_PASS
-      count_ = add_full_pending(table_, copy_, pending_, count_);
-#endif
-    }
-  }
-
- private:
-  const Table& table_;
-  const Token& token_;
-  int copy_;
-  Pending& pending_;
-  i64 count_;
-};
-
-/// For a CPU team's share of parallel_deposit, with a buffer of its own.
-class ShareAdder {
- public:
-  ShareAdder(const Table& table, int copy, Pending& pending) : table_(table), copy_(copy), pending_(pending) {}
-  ShareAdder(const ShareAdder&) = delete;
-  ShareAdder& operator=(const ShareAdder&) = delete;
-  ~ShareAdder() { add_full_pending(table_, copy_, pending_, count_); }
-
-  template <int Rank>
-  TESSEL_FUNCTION void add(const u32 (&indices)[Rank], double weight) {
-    pending_.set(count_++, indices, weight);
-    make_room(1);
-  }
-
-  /// The compiler can then drop the tests in as many additions.
-  TESSEL_FUNCTION void make_room([[maybe_unused]] i64 weights) {
-#if TESSEL_HOST_PASS
-    if (__builtin_expect(static_cast<long>(count_ > Pending::capacity - weights), 0) != 0) {
-      add_full_pending(table_, copy_, pending_, count_);
-      count_ = 0;
-    }
-#endif
-  }
-
- private:
-  const Table& table_;
-  int copy_;
-  Pending& pending_;
-  i64 count_ = 0;
 };
 
 struct SumsAccess;

@@ -60,7 +60,8 @@ struct FlushPending {
   TESSEL_FUNCTION void operator()([[maybe_unused]] i64 copy) const {
 #if TESSEL_HOST_PASS
     Pending& pending = *table.pending(static_cast<int>(copy));
-    pending.count = add_pending(table, static_cast<int>(copy), pending, pending.count);
+    add_pending(table, static_cast<int>(copy), pending, pending.count);
+    pending.count = 0;
 #endif
   }
 };

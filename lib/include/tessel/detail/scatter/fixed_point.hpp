@@ -96,6 +96,15 @@ class Scale {
   /// The nearest Real, with ties to even.
   template <class Real>
   TESSEL_FUNCTION Real rounded(const Wide& steps) const {
+#if TESSEL_HOST_PASS
+    // Most sums are two exact doubles, whose sum the processor rounds with no branch to mispredict.
+    if (sizeof(Real) == 8 && (steps.high + (u64{1} << 29)) >> 30 == 0) {
+      const FixedSum words = FixedSum::of(steps);
+      const auto exactly = [](u64 word) { return Rounded<double>(static_cast<double>(static_cast<i64>(word))); };
+      return static_cast<Real>(
+          ((exactly(words.high) * 0x1p40 + exactly(words.low)) * power_of_two<double>(step_exponent_)).value);
+    }
+#endif
     const Wide magnitude = steps.is_negative() ? steps.negated() : steps;
     // The leading bits, of which the last also stands for all that follow. A double takes those for a float exactly.
     constexpr int kept_bits = sizeof(Real) == 8 ? 63 : 53;

@@ -22,21 +22,32 @@ struct alignas(64) Pending {
   /// Weights are added in groups of this many.
   static constexpr int group = 8;
 
-  /// Past the capacity is room for an access that is made while the thread has another. Each of its weights is added at
-  /// once.
-  double weights[capacity + group];
-  u32 indices[max_rank][capacity + group];
+  double weights[capacity];
+  /// Indices go two to a word, since stores bound a user's kernel. The last of an odd rank is apart. The type is not
+  /// u64, which a View's extents could alias.
+  unsigned long long pairs[max_rank / 2][capacity];
+  u32 lasts[capacity];
   /// The capacity, while an access keeps the count in a register.
   i64 count;
   /// The state of a generator, which says when to look for full words.
   u64 draw;
+  /// Whether it is on the heap, for an access that was made while its thread had another.
+  bool is_spare;
 
   template <int Rank>
   TESSEL_FUNCTION void set(i64 i, const u32 (&element)[Rank], double weight) {
     weights[i] = weight;
-    for (int d = 0; d < Rank; ++d) {
-      indices[d][i] = element[d];
+    for (int d = 0; d + 1 < Rank; d += 2) {
+      pairs[d / 2][i] = u64{element[d + 1]} << 32 | element[d];
     }
+    if constexpr (Rank % 2 == 1) {
+      lasts[i] = element[Rank - 1];
+    }
+  }
+
+  template <int Rank>
+  [[nodiscard]] u32 index(int d, i64 i) const {
+    return d == Rank / 2 * 2 ? lasts[i] : static_cast<u32>(pairs[d / 2][i] >> d % 2 * 32);
   }
 };
 
@@ -56,8 +67,7 @@ struct Table {
   TESSEL_FUNCTION Pending* pending(int copy) const { return reinterpret_cast<Pending*>(sums(copy + 1)) - 1; }
 };
 
-/// Adds to a copy the weights before `end` in their part of `pending`, and returns where that part starts. Compiled in
-/// lib/src.
-i64 add_pending(const Table& table, int copy, Pending& pending, i64 end) noexcept;
+/// Adds to a copy the first `count` weights of `pending`. Compiled in lib/src.
+void add_pending(const Table& table, int copy, Pending& pending, i64 count) noexcept;
 
 }  // namespace tessel::detail::scatter
