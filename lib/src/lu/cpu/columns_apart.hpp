@@ -1,5 +1,5 @@
-// For matrices that are one entry apart and too large to stage. If column j of all is one piece of memory, transposing
-// that piece in place gives each matrix contiguous columns.
+// For matrices that are one entry apart and too large or too few to stage. If column j of all is one piece of memory,
+// transposing that piece in place gives each matrix contiguous columns.
 #pragma once
 
 #include "lu/cpu/staging.hpp"
@@ -35,11 +35,14 @@ class ColumnsApart {
     if (!moves()) {
       return;
     }
-    teams.share("tessel::lu::transpose", from.cols, bytes, [&](i64 item, void* scratch) {
-      const auto j = static_cast<int>(item);
-      Matrix<T> held = columns_of(from, count_, j);
-      held.data = static_cast<T*>(__builtin_memcpy(scratch, held.data, scratch_bytes()));
-      copy_block(held.read_only(), columns_of(to, count_, j));
+    const int sharing = teams.teams_for(from.cols, 1);
+    teams.run("tessel::lu::transpose", sharing, bytes, [&](int team, void* scratch) {
+      const Share share(from.cols, team, sharing);
+      for (auto j = static_cast<int>(share.begin); j < share.begin + share.size; ++j) {
+        Matrix<T> held = columns_of(from, count_, j);
+        held.data = static_cast<T*>(__builtin_memcpy(scratch, held.data, scratch_bytes()));
+        copy_block(held.read_only(), columns_of(to, count_, j));
+      }
     });
   }
 

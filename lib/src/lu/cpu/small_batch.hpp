@@ -133,11 +133,14 @@ class SmallLu {
   T panel_[Panel<T>::elements(order, order)];
 };
 
+template <class T>
+inline constexpr std::size_t small_scratch_bytes = max(sizeof(InterleavedLu<T>), sizeof(SmallLu<T>));
+
 /// The smallest systems go in groups that fill a vector, and the rest one by one.
 template <class T>
 void solve_small(const CpuTeams& teams, const FactorJob<T>& job, const Matrices<T>& b) {
   using Interleaved = InterleavedLu<T>;
-  constexpr std::size_t bytes = max(sizeof(Interleaved), sizeof(SmallLu<T>));
+  constexpr std::size_t bytes = small_scratch_bytes<T>;
   const bool in_lanes = max(job.a.rows, job.a.cols) <= Interleaved::order && b.cols <= Interleaved::most_sides;
   const Staging<T> staging(job.a.read_only(), b, in_lanes ? 1 : job.count / teams.concurrency());
   const int size = in_lanes ? Interleaved::systems : staging.systems();

@@ -1,4 +1,5 @@
-// The dense calls on a CPU. If there are enough systems, each thread takes whole ones; otherwise all share each.
+// The dense calls on a CPU. If there are enough systems, or they are not large, each thread takes whole ones; otherwise
+// all share each.
 #include <stdexcept>
 #include <tessel/detail/core/block_layout.hpp>
 #include <tessel/detail/lu/condition_estimator.hpp>
@@ -45,7 +46,9 @@ class LargeSystems {
       : teams_(teams),
         job_(job),
         b_(b),
-        at_once_(are_enough(teams, job.count) ? teams.concurrency() : 1),
+        at_once_(are_enough(teams, job.count) || job.steps() <= tuning::cpu::most_order_alone
+                     ? teams.teams_for(job.count, 1)
+                     : 1),
         staging_(job.a.read_only(), b, are_enough(teams, job.count) ? job.count / at_once_ : 1),
         own_bytes_(
             max(sizeof(typename CpuBlockedLu<T>::Scratch), Substitution<T>::scratch_bytes(job.a.read_only(), b.cols))),
@@ -97,13 +100,32 @@ class LargeSystems {
   char* workspace_;
 };
 
+/// The same for those that a thread factors in scratch.
 template <class T>
-void solve_large(CpuTeams& teams, FactorJob<T> job, const Matrices<T>& b) {
-  const bool in_place = job.steps() >= tuning::cpu::least_order_in_place || !are_enough(teams, job.count);
+struct SmallSystems {
+  const CpuTeams& teams;
+  FactorJob<T> job;
+  Matrices<T> b;
+
+  /// If they lie apart, and so are not staged.
+  [[nodiscard]] static std::size_t scratch_bytes() { return small_scratch_bytes<T>; }
+  void solve() const { solve_small(teams, job, b); }
+};
+
+/// Whether a thread's systems would fill no more than a cache line, if they were one entry apart. Threads would then
+/// write to the same lines.
+template <class T>
+bool share_lines(const CpuTeams& teams, const FactorJob<T>& job) {
+  return teams.concurrency() > 1 && job.count <= teams.concurrency() * i64{64 / sizeof(T)};
+}
+
+/// Matrices that are one entry apart may have their columns moved apart `in_place` meanwhile.
+template <class Systems, class T>
+void solve_systems(CpuTeams& teams, FactorJob<T> job, const Matrices<T>& b, bool in_place) {
   const ColumnsApart<T> a_apart(job.a, job.count, in_place);
   const ColumnsApart<T> b_apart(b, job.count, a_apart.moves());
   job.a = a_apart.matrices();
-  const LargeSystems<T> systems(teams, job, b_apart.matrices());
+  const Systems systems{teams, job, b_apart.matrices()};
   a_apart.separate(teams, systems.scratch_bytes());
   b_apart.separate(teams, 0);
   systems.solve();
@@ -139,7 +161,10 @@ void cpu_substitute(CpuTeams& teams, const SubstituteJob<T>& job) {
 template <class T>
 void cpu_factor_and_solve(CpuTeams& teams, const FactorJob<T>& job, const Matrices<T>& b) {
   if (max(job.a.rows, job.a.cols) > tuning::cpu::small_order) {
-    solve_large(teams, job, b);
+    solve_systems<LargeSystems<T>>(teams, job, b,
+                                   job.steps() >= tuning::cpu::least_order_in_place || !are_enough(teams, job.count));
+  } else if (job.steps() >= tuning::cpu::least_shared_order_in_place && job.count > 2 && share_lines(teams, job)) {
+    solve_systems<SmallSystems<T>>(teams, job, b, true);
   } else {
     solve_small(teams, job, b);
   }

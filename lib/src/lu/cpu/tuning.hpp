@@ -9,6 +9,8 @@ namespace tessel::detail::lu::tuning::cpu {
 
 /// One thread factors a matrix of at most this order in scratch, as a single panel.
 inline constexpr int small_order = 128;
+/// Up to this order, threads gain little by sharing a matrix, so each takes its own even if some then idle.
+inline constexpr int most_order_alone = 320;
 /// There is code for each order up to this, which takes so many sides.
 inline constexpr int fixed_order = 8;
 inline constexpr int fixed_order_sides = 2;
@@ -64,8 +66,10 @@ inline constexpr i64 staged_bytes = i64{1} << 18;
 inline constexpr i64 most_staged_bytes = i64{1} << 24;
 /// So many runs are asked for at a time.
 inline constexpr int prefetched_runs = 32;
-/// From this order on, the factorisation moves their columns apart in place.
+/// From this order on, the factorisation moves their columns apart in place. So it does for small ones from the second
+/// on, if threads would write to the same lines.
 inline constexpr int least_order_in_place = 240;
+inline constexpr int least_shared_order_in_place = 64;
 /// A solve copies them apart in tiles of this order, for this many sides at a time.
 inline constexpr int staged_tile = 48;
 inline constexpr int staged_sides = 96;

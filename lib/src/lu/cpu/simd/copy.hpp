@@ -17,6 +17,16 @@ TESSEL_INLINE void copy_every_other(const T* __restrict from, T* __restrict to, 
   }
 }
 
+/// Makes the entries of `Count` runs alternate.
+template <int Count, class T>
+TESSEL_INLINE void interleave(const T* __restrict from, i64 stride, T* __restrict to, int size) {
+  for (i64 i = 0; i < size; ++i) {
+    for (int k = 0; k < Count; ++k) {
+      to[Count * i + k] = from[k * stride + i];
+    }
+  }
+}
+
 /// From contiguous rows to contiguous columns. Few lines are open at a time, since at a stride of a power of two they
 /// all share one set of the cache.
 template <int Count, class T>
@@ -76,6 +86,8 @@ void copy(Matrix<const T> from, Matrix<T> to) {
     for (int j = 0; j < to.cols; ++j) {
       copy_every_other(from.data + j * from.col_stride, to.data + j * to.col_stride, to.rows);
     }
+  } else if (to.row_stride == 1 && to.rows == 2 && to.col_stride == 2 && from.col_stride == 1) {
+    interleave<2>(from.data, from.row_stride, to.data, to.cols);
   } else {
     copy_entries(from, to);
   }
