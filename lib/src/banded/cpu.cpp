@@ -138,11 +138,19 @@ void solve_together(CpuTeams& teams, const lu::FactorJob<T>& job, const Matrices
   }
 }
 
+/// Threads that factor complex runs side by side lose more to the lines that they share than a copy costs.
+template <class T>
+bool stages_narrow(const CpuTeams& teams, const lu::FactorJob<T>& job, const Matrices<T>& b) {
+  return !is_real<T> && teams.concurrency() > 1 &&
+         job.count >= teams.concurrency() * tuning::cpu::least_staged_narrow &&
+         Staging<T>(job.a.read_only(), job.band, b, job.count, teams.concurrency()).systems() > 1;
+}
+
 }  // namespace
 
 template <class T>
 void cpu_banded_factor_and_solve(CpuTeams& teams, const lu::FactorJob<T>& job, const Matrices<T>& b) {
-  if (is_narrow(job.band)) {
+  if (is_narrow(job.band) && !stages_narrow(teams, job, b)) {
     factor_and_solve_narrow(teams, job, b);
   } else if (job.count < teams.concurrency() && products_of(job.band) >= tuning::cpu::shared_products) {
     solve_together(teams, job, b);

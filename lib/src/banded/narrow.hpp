@@ -57,9 +57,9 @@ void share_runs(const CpuTeams& teams, const char* label, i64 items, const Job& 
   const i64 least = job.a.stride == 1 ? tuning::cpu::least_run_bytes / sizeof(*job.a.data) : 1;
   const i64 even = max<i64>(ceil_div(items, teams.concurrency()), least);
   const i64 run = job.pivots.interleaved() ? min<i64>(tuning::cpu::narrow_run, even) : 1;
-  lu::share_items(teams, label, ceil_div(items, run), run * job.a.rows * 16, 0, [&](i64 share, void* /*scratch*/) {
-    visit(share * run, static_cast<int>(min(run, items - share * run)));
-  });
+  lu::share_items(
+      teams, label, ceil_div(items, run), run * job.a.rows * (is_real<std::decay_t<decltype(*job.a.data)>> ? 16 : 64),
+      0, [&](i64 share, void* /*scratch*/) { visit(share * run, static_cast<int>(min(run, items - share * run))); });
 }
 
 /// If `conjugated`, so is b before and after.

@@ -9,6 +9,8 @@ namespace tessel::detail::banded::tuning::cpu {
 inline constexpr int narrow_run = 128;
 /// Threads with shorter runs would spend their time on the cache lines that they share.
 inline constexpr int least_run_bytes = 512;
+/// Complex ones are copied apart instead, if each thread gets this many.
+inline constexpr i64 least_staged_narrow = 24;
 /// A narrow system is prefetched if its diagonals are contiguous, and no longer than this.
 inline constexpr int short_diagonal = 2048;
 /// If a step has no more products than this, plain elimination is the quickest.
