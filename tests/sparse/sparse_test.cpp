@@ -292,6 +292,52 @@ TYPED_TEST(Sparse, RefinementHasSerialsBits) {
   EXPECT_EQ(refined_and_measured<Complex>(this->exec()), refined_and_measured<Complex>(Kokkos::Serial()));
 }
 
+/// Row i has i % 9 entries. A fifth of the way in, x has the given number.
+template <class T>
+void compare_compiled_errors_with_the_step(T odd) {
+  using namespace detail::sparse;
+  constexpr int n = 700;
+  std::vector<int> starts{0};
+  std::vector<int> columns;
+  for (int i = 0; i < n; ++i) {
+    std::generate_n(std::back_inserter(columns), i % 9, [&] { return static_cast<int>(columns.size() * 31 % n); });
+    starts.push_back(static_cast<int>(columns.size()));
+  }
+  const std::vector<T> values = random_matrix<T>(starts.back(), 1).entries;
+  std::vector<T> sides = random_matrix<T>(n, 2).entries;
+  sides[n / 5] = odd;
+  const auto measure = [&](bool compiled, const detail::Share& share) {
+    std::vector<T> r(n);
+    const RowErrors<T> step{{{starts.data(), 1, 4}, {columns.data(), 1, 4}, {values.data()}},
+                            n,
+                            n,
+                            {sides.data()},
+                            {sides.data() + n},
+                            {r.data()}};
+    detail::u64 maxima[measures] = {};
+    compiled ? step.measure_on_cpu(share, maxima) : detail::take_share(step, share, maxima);
+    std::replace_if(
+        r.begin(), r.end(), [](T x) { return std::isnan(x); }, T{77});
+    return std::pair(r, std::vector(maxima, maxima + measures));
+  };
+  for (const int parts : {1, 50}) {
+    for (int part = 0; part < parts; ++part) {
+      ASSERT_EQ(measure(true, {n, part, parts}), measure(false, {n, part, parts})) << odd << " in part " << part;
+    }
+  }
+}
+
+TEST(SparseErrors, TheCompiledCodeHasTheBitsOfTheStep) {
+  const auto with_each_number = [](auto zero) {
+    using Limits = std::numeric_limits<decltype(zero)>;
+    for (const auto odd : {zero, Limits::denorm_min(), Limits::max(), Limits::infinity(), Limits::quiet_NaN()}) {
+      compare_compiled_errors_with_the_step(odd);
+    }
+  };
+  with_each_number(0.0F);
+  with_each_number(0.0);
+}
+
 TYPED_TEST(Sparse, BackwardErrorsOfComplexAndOblongMatrices) {
   const auto a = app::make_crs<MatrixSpace<TypeParam>, Complex>({{{0, Complex(3, 4)}, {1, Complex(0, 1)}}}, 3);
   const auto x = upload<TypeParam>(std::vector<Complex>{{0, 1}, {2, 0}, {6, 8}});

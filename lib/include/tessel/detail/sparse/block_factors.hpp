@@ -7,8 +7,8 @@
 #include <string>
 #include <tessel/detail/core/call.hpp>
 #include <tessel/detail/lu/dispatch.hpp>
+#include <tessel/detail/sparse/arguments.hpp>
 #include <tessel/detail/sparse/block_steps.hpp>
-#include <tessel/detail/sparse/validate.hpp>
 #include <utility>
 #include <vector>
 
@@ -70,7 +70,7 @@ class BlockFactors {
     }
     auto&& workspace = workspace_on(on);
     for (const BlockBatch<T>& batch : batches_) {
-      for_each_index(workspace, "tessel::sparse::gather", batch.rows(), GatherSides<T>{batch, strided<const T>(r)});
+      move_sides<GatherBlocks<T>>(workspace, "tessel::sparse::gather", GatherSides<T>{batch, strided<const T>(r)});
     }
     for (const BlockBatch<T>& batch : batches_) {
       auto job = lu::substitution_after(
@@ -80,7 +80,7 @@ class BlockFactors {
       lu::run_substitute(workspace, job);
     }
     for (const BlockBatch<T>& batch : batches_) {
-      for_each_index(workspace, "tessel::sparse::scatter", batch.rows(), ScatterSides<T>{batch, strided<T>(z)});
+      move_sides<ScatterBlocks<T>>(workspace, "tessel::sparse::scatter", ScatterSides<T>{batch, strided<T>(z)});
     }
   }
 
@@ -93,6 +93,15 @@ class BlockFactors {
     static_assert(Kokkos::SpaceAccessibility<SpaceOf<On>, MemorySpace>::accessible,
                   "tessel::BlockJacobi: the execution space cannot access it");
     return workspace_of(on);
+  }
+
+  template <class ByBlocks, class Exec, class ByRows>
+  static void move_sides(Workspace<Exec>& workspace, const char* label, const ByRows& step) {
+    if constexpr (is_gpu<Exec>) {
+      for_each_index(workspace, label, step.batch.rows(), step);
+    } else {
+      for_each_index(workspace, label, step.batch.count, ByBlocks{step}, ceil_div(light_cpu_grain, step.batch.order));
+    }
   }
 
   template <class Element, class Exec>

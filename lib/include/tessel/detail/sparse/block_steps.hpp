@@ -93,4 +93,32 @@ struct ScatterSides {
   }
 };
 
+/// A CPU's GatherSides and ScatterSides. An index is a whole block, which spares them a division for each row.
+template <class T>
+struct GatherBlocks {
+  GatherSides<T> step;
+
+  TESSEL_FUNCTION void operator()(i64 slot) const {
+    const DiagonalBlock block = step.batch.blocks[slot];
+    T* const side = step.batch.sides + slot * step.batch.order;
+    for (int i = 0; i < step.batch.order; ++i) {
+      side[i] = i < block.rows ? step.from[block.first_row + i] : T{};
+    }
+  }
+};
+
+template <class T>
+struct ScatterBlocks {
+  ScatterSides<T> step;
+
+  TESSEL_FUNCTION void operator()(i64 slot) const {
+    const DiagonalBlock block = step.batch.blocks[slot];
+    const T* const side = step.batch.sides + slot * step.batch.order;
+    const bool is_solved = step.batch.status[slot] == 0;
+    for (int i = 0; i < block.rows; ++i) {
+      step.to[block.first_row + i] = is_solved ? side[i] : nan_of<T>();
+    }
+  }
+};
+
 }  // namespace tessel::detail::sparse

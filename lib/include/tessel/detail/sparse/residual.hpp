@@ -2,8 +2,8 @@
 #pragma once
 
 #include <tessel/detail/core/kernel_scope.hpp>
+#include <tessel/detail/sparse/arguments.hpp>
 #include <tessel/detail/sparse/row_errors.hpp>
-#include <tessel/detail/sparse/validate.hpp>
 #include <tessel/detail/team/maxima.hpp>
 
 namespace tessel::detail::sparse {
@@ -15,6 +15,11 @@ struct BackwardErrors {
   double componentwise;
   double per_root_of_terms;
 };
+
+template <class T, std::enable_if_t<is_real<T>, int> = 0>
+void take_share(const RowErrors<T> step, const Share& share, u64 (&maxima)[measures]) {
+  step.is_plain() ? step.measure_on_cpu(share, maxima) : detail::take_share(step, share, maxima);
+}
 
 template <class Exec, class Crs>
 class Residual {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <limits>
+#include <tessel/detail/backend/cpu_teams.hpp>
 #include <tessel/detail/sparse/rows.hpp>
 
 namespace tessel::detail::sparse {
@@ -62,6 +63,20 @@ struct RowErrors {
     }
   }
 
+  /// Below the normal numbers rounding errors stop shrinking; and a size that overflows must not excuse a residual.
+  TESSEL_FUNCTION static double error_of(double residual_size, double size) {
+    return rounded_quotient(residual_size, is_finite(size) ? max(size, +least) : +most);
+  }
+
+  /// Whether `measure_on_cpu` takes it, if T is real.
+  [[nodiscard]] bool is_plain() const {
+    return row_count == col_count && rows.columns.are_ints() && rows.values.stride == 1 && x.stride == 1 &&
+           b.stride == 1 && residual.stride == 1;
+  }
+
+  /// The same for a share of the indices. Compiled in lib/src.
+  void measure_on_cpu(const Share& share, u64 (&maxima)[measures]) const;
+
  private:
   template <bool Componentwise>
   TESSEL_FUNCTION void measure_row(i64 row, u64 (&maxima)[measures]) const {
@@ -78,8 +93,7 @@ struct RowErrors {
     raise_to(maxima[residual_norm], modulus(r));
     if constexpr (Componentwise) {
       residual[row] = r;
-      // Below the normal numbers rounding errors stop shrinking; and a size that overflows must not excuse a residual.
-      const double error = rounded_quotient(modulus(r), is_finite(size) ? max(size, +least) : +most);
+      const double error = error_of(modulus(r), size);
       const auto terms = static_cast<double>(rows.starts[row + 1] - rows.starts[row] + 1);
       raise_to(maxima[componentwise], error);
       raise_to(maxima[per_root_of_terms], rounded_quotient(error, rounded_root(terms)));

@@ -1,7 +1,9 @@
 // The rows of a KokkosSparse::CrsMatrix, as kernels take them.
 #pragma once
 
-#include <tessel/detail/lu/arguments.hpp>
+#include <tessel/detail/backend/scalars.hpp>
+#include <tessel/detail/core/any_integers.hpp>
+#include <tessel/detail/core/strided.hpp>
 
 namespace tessel::detail::sparse {
 
@@ -19,14 +21,5 @@ struct SparseRows {
     }
   }
 };
-
-template <class Crs>
-using EntryOf = ElementOf<decltype(Crs::values)>;
-
-template <class Crs>
-SparseRows<EntryOf<Crs>> sparse_rows(const Crs& a) {
-  static_assert(is_scalar<EntryOf<Crs>>, "tessel: the matrix must hold float, double or Kokkos::complex");
-  return {any_integers(a.graph.row_map), any_integers(a.graph.entries), strided<const EntryOf<Crs>>(a.values)};
-}
 
 }  // namespace tessel::detail::sparse

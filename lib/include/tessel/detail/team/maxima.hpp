@@ -34,6 +34,14 @@ struct FindMaxima {
   }
 };
 
+/// A CPU thread's indices. A step with a quicker way overloads this.
+template <class Step, int Words>
+__attribute__((always_inline)) inline void take_share(const Step step, const Share& share, u64 (&maxima)[Words]) {
+  for (i64 i = share.begin; i < share.begin + share.size; ++i) {
+    step(i, maxima);
+  }
+}
+
 /// It waits. `cpu_grain` is as in for_each_index.
 template <int Words, class Exec, class Step>
 std::array<u64, Words> find_maxima(Workspace<Exec>& workspace, const char* label, i64 n, const Step& step,
@@ -51,12 +59,8 @@ std::array<u64, Words> find_maxima(Workspace<Exec>& workspace, const char* label
     const CpuTeamsOn<Exec> teams(workspace);
     const int sharing = teams.teams_for(n, cpu_grain);
     teams.run(label, sharing, 0, [&](int team, void* /*scratch*/) {
-      const Share share(n, team, sharing);
-      const Step own_step = step;
       u64 own[Words] = {};
-      for (i64 i = share.begin; i < share.begin + share.size; ++i) {
-        own_step(i, own);
-      }
+      take_share(step, Share(n, team, sharing), own);
       for (int word = 0; word < Words; ++word) {
         max_relaxed(&maxima[word], own[word]);
       }

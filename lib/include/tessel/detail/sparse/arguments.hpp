@@ -1,10 +1,21 @@
-// Checks a sparse matrix's row offsets and columns on the device, before a call's other kernels index with them.
+// A KokkosSparse::CrsMatrix as a call's argument. Its row offsets and columns are checked on the device, before other
+// kernels index with them.
 #pragma once
 
-#include <tessel/detail/core/views.hpp>
+#include <tessel/detail/lu/arguments.hpp>
+#include <tessel/detail/sparse/rows.hpp>
 #include <tessel/detail/team/validate.hpp>
 
 namespace tessel::detail::sparse {
+
+template <class Crs>
+using EntryOf = ElementOf<decltype(Crs::values)>;
+
+template <class Crs>
+SparseRows<EntryOf<Crs>> sparse_rows(const Crs& a) {
+  static_assert(is_scalar<EntryOf<Crs>>, "tessel: the matrix must hold float, double or Kokkos::complex");
+  return {any_integers(a.graph.row_map), any_integers(a.graph.entries), strided<const EntryOf<Crs>>(a.values)};
+}
 
 /// Entries that belong to no row may hold anything.
 struct ColumnIsInRange {
