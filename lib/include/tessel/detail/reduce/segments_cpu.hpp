@@ -7,6 +7,7 @@
 #include <tessel/detail/backend/cpu_teams.hpp>
 #include <tessel/detail/reduce/key_runs.hpp>
 #include <tessel/detail/reduce/tuning.hpp>
+#include <tessel/detail/reduce/twin_sums.hpp>
 #include <tessel/detail/team/list_chunk.hpp>
 
 namespace tessel::detail::reduce {
@@ -178,11 +179,13 @@ class CpuReduction {
   /// Where lengths vary, this saves a mispredicted jump. Zeros stand for the terms past the end. They could change only
   /// the sign of a zero, which the identity does anyway.
   __attribute__((always_inline)) static void add_padded(const Job& job, const Segment& segment, i64 column) {
+    using Bits = BitsOf<Value>;
+    constexpr Bits all = ~Bits{0};
+    static constexpr Bits masks[2 * padded_terms] = {all, all, all, all, all, all, all, all};
     const auto* const terms = job.terms(segment.begin, column).data;
+    const Bits* const own = masks + padded_terms - segment.length;
     const auto term = [&](int i) {
-      using Bits = BitsOf<Value>;
-      const auto mask = static_cast<Bits>((i - segment.length) >> 63);
-      return bit_cast<Value>(static_cast<Bits>(bit_cast<Bits>(Job::value_of(terms[i])) & mask));
+      return bit_cast<Value>(static_cast<Bits>(bit_cast<Bits>(Job::value_of(terms[i])) & own[i]));
     };
     job.store(segment.index, column, fold_exactly<padded_terms>(0, term, job.op));
   }
@@ -197,7 +200,11 @@ class CpuReduction {
       if constexpr (Contiguous && length() > leaf_terms / 2) {
         prefetch_ahead<length()>(terms.data, tuning::cpu::terms_ahead);
       }
-      job.store(segment.index, column, fold_exactly<length()>(0, term, job.op));
+      if constexpr (Contiguous && adds_reals && std::is_same_v<decltype(terms.data), const Value*>) {
+        job.store(segment.index, column, add_contiguous<length()>(terms.data));
+      } else {
+        job.store(segment.index, column, fold_exactly<length()>(0, term, job.op));
+      }
       return true;
     };
     if (!((segment.length == Less + 1 && reduce(std::integral_constant<int, Less + 1>())) || ...)) {
