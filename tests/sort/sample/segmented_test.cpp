@@ -103,6 +103,17 @@ TYPED_TEST(SegmentedSort, LengthsOnBothSidesOfEachThreshold) {
   }
 }
 
+TYPED_TEST(SegmentedSort, EachShortLengthWithAndWithoutTies) {
+  Sizes lengths(300);
+  std::generate(lengths.begin(), lengths.end(), [turn = 0U]() mutable { return 2 + turn++ % 9; });
+  for (const Pattern pattern : {Pattern::random, Pattern::few_distinct, Pattern::extremes, Pattern::descending}) {
+    for (const Order order : {Order::ascending, Order::descending}) {
+      check_segments<int>(this->context(), lengths, pattern, order);
+      check_segments<float>(this->context(), lengths, pattern, order);
+    }
+  }
+}
+
 /// A tile of segments holds fewer 64-bit keys than one of the finish.
 TYPED_TEST(SegmentedSort, OneSegmentOfAboutATile) {
   for (const std::size_t length : {2808, 2817, 3000, 3831, 3832, 3841}) {
