@@ -34,13 +34,14 @@ class ByteCipher {
   ByteCipher(const KeyedPermutation& cipher, void* memory, TakeRounds take)
       : rounds_{make_tables<u8>(cipher, memory), cipher.rounds(), cipher.low_bits(), cipher.high_bits()}, take_(take) {}
 
-  void encipher(u32* words, int count) const {
+  void encipher(u32* given, int count) const {
     static_assert(batch % ByteRounds::group == 0);
-    simd::with_widest_vectors([rounds = rounds_, take = take_, words, count] {
+    simd::with_widest_vectors([rounds = rounds_, take = take_, given, count] {
+      u32* const words = given;  // which no store of a byte can alias
       const int low_bits = rounds.low_bits;
       const auto padded = static_cast<int>(ceil_div(count, ByteRounds::group) * ByteRounds::group);
-      u8 lows[batch];
-      u8 highs[batch];
+      alignas(64) u8 lows[batch];
+      alignas(64) u8 highs[batch];
       for (int i = 0; i < padded; ++i) {
         lows[i] = static_cast<u8>(words[i] & ((1U << low_bits) - 1));
         highs[i] = static_cast<u8>(words[i] >> low_bits);
@@ -72,32 +73,33 @@ class TabledCipher {
   /// Takes whole groups, past `count` if need be.
   void encipher(u32* words, int count) const {
     constexpr int group = 4;
-    const u32 low_mask = (1U << low_bits_) - 1;
-    const u32 high_mask = (1U << high_bits_) - 1;
+    const u64 low_mask = (1U << low_bits_) - 1;
+    const u64 high_mask = (1U << high_bits_) - 1;
     for (u32* own = words; own < words + count; own += group) {
-      u32 lows[group];
-      u32 highs[group];
+      u64 lows[group];  // as wide as an address
+      u64 highs[group];
       for (int i = 0; i < group; ++i) {
         lows[i] = own[i] & low_mask;
         highs[i] = own[i] >> low_bits_;
       }
       for (const u16* table = tables_; table < tables_ + (rounds_ << high_bits_); table += 2 << high_bits_) {
-        const u16* const next = table + (1 << high_bits_);
+        const u16* const next = hidden(table + (1 << high_bits_));
 #pragma GCC unroll 4
         for (int i = 0; i < group; ++i) {
-          highs[i] = opaque_word((highs[i] + table[lows[i]]) & high_mask);
+          highs[i] = hidden((highs[i] + table[lows[i]]) & high_mask);
           lows[i] = (lows[i] + next[highs[i]]) & low_mask;
         }
       }
       for (int i = 0; i < group; ++i) {
-        own[i] = highs[i] << low_bits_ | lows[i];
+        own[i] = static_cast<u32>(highs[i] << low_bits_ | lows[i]);
       }
     }
   }
 
  private:
-  /// Or GCC makes vectors of the group, and takes them apart again for every load.
-  static u32 opaque_word(u32 word) {
+  /// Or GCC makes vectors of the group, which it takes apart again for every load, and adds to each index.
+  template <class Word>
+  static Word hidden(Word word) {
     asm("" : "+r"(word));
     return word;
   }
@@ -106,6 +108,26 @@ class TabledCipher {
   int rounds_;
   int low_bits_;
   int high_bits_;
+};
+
+/// A short cipher's whole table. It takes no more work than the walks, whose last steps would each fill few lanes.
+class ListedCipher {
+ public:
+  static constexpr int most_bits = 12;
+
+  ListedCipher(const ByteCipher& cipher, int bits) {
+    std::iota(words_, words_ + (1 << bits), 0U);
+    for (int first = 0; first < 1 << bits; first += batch) {
+      cipher.encipher(words_ + first, min(batch, 1 << bits));
+    }
+  }
+
+  void encipher(u32* words, int count) const {
+    std::transform(words, words + count, words, [this](u32 word) { return words_[word]; });
+  }
+
+ private:
+  u32 words_[1 << most_bits];
 };
 
 /// Indices that land past n stay in the batch for another turn, beside new ones.
@@ -140,7 +162,10 @@ void cpu_permutation(const CpuTeams& teams, const char* label, const FillPermuta
   teams.run(label, sharing, has_tables ? TabledCipher::bytes(fill.permutation) : 0, [&](int team, void* scratch) {
     const Share share(n, team, sharing);
     if (const TakeRounds take = rounds_in_vectors(fill.permutation.high_bits()); take != nullptr) {
-      write_share(ByteCipher(fill.permutation, scratch, take), fill.indices, static_cast<u32>(n), share);
+      const ByteCipher bytes(fill.permutation, scratch, take);
+      const int bits = fill.permutation.low_bits() + fill.permutation.high_bits();
+      bits <= ListedCipher::most_bits ? write_share(ListedCipher(bytes, bits), fill.indices, static_cast<u32>(n), share)
+                                      : write_share(bytes, fill.indices, static_cast<u32>(n), share);
     } else if (has_tables) {
       write_share(TabledCipher(fill.permutation, scratch), fill.indices, static_cast<u32>(n), share);
     } else {
