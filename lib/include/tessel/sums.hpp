@@ -46,10 +46,15 @@ class ExactSums {
   /// Within a kernel, from any number of threads at once. A weight for no_bin is left out. One for any other bin that
   /// the table lacks is bad data, which the next `round` or `merge` reports.
   TESSEL_FUNCTION void add(std::int64_t bin, double weight) const {
+#if TESSEL_HOST_PASS
+    if (detail::histogram::added_in_thread(table_.threads, bin, weight)) {
+      return;
+    }
+#endif
     if (has(bin)) {
 #if TESSEL_HOST_PASS
       if (table_.threads.count > 0) {
-        detail::histogram::add_in_thread(table_, bin, weight);
+        detail::histogram::add_unusual(table_, detail::histogram::usual_number, bin, weight);
         return;
       }
 #endif

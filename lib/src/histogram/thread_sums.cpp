@@ -14,13 +14,13 @@ void add_own_to(const ExactSum<Atomic>& whole, ThreadSums& own, i64 i) {
   __extension__ using Magnitude = unsigned __int128;
   const ThreadSum sum = sum_of(own, i);
   Magnitude rest = sum < 0 ? 0 - static_cast<Magnitude>(sum) : static_cast<Magnitude>(sum);
-  for (int position = own.base; rest != 0; position += 63, rest >>= 63) {
+  for (int position = own.least_exponent - 1; rest != 0; position += 63, rest >>= 63) {
     whole.add_digits(static_cast<u64>(rest) & INT64_MAX, position, sum < 0);
   }
 }
 
 void start_at(ThreadSums& own, i64 size, double weight, i64 patience) {
-  own = {std::clamp(SplitDouble(weight).position - binades_below, 0, highest_position + 1 - thread_sum_places),
+  own = {1 + std::clamp(SplitDouble(weight).position - binades_below, 0, highest_position + 1 - thread_sum_places),
          patience, patience};
   std::fill_n(&sum_of(own, 0), size, 0);
 }

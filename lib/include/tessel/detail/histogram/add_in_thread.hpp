@@ -25,7 +25,7 @@ inline ThreadSum& sum_of(ThreadSums& own, i64 i) { return reinterpret_cast<Threa
 /// Returns false, having added nothing, unless the weight is a normal number that the sum has room for.
 inline bool add_to_own(ThreadSums& own, i64 i, double weight) {
   const auto bits = bit_cast<u64>(weight);
-  const u32 place = static_cast<u32>(bits << 1 >> 53) - 1 - own.base;
+  const u32 place = static_cast<u32>(bits << 1 >> 53) - own.least_exponent;
   if (place >= thread_sum_places) {
     return false;
   }
@@ -43,12 +43,11 @@ inline bool add_to_own(ThreadSums& own, i64 i, double weight) {
 /// Compiled in lib/src. A shared library may have a usual_number of its own.
 void add_unusual(const ExactTable& table, int& number, i64 i, double weight) noexcept;
 
-/// From any number of threads at once.
-inline void add_in_thread(const ExactTable& table, i64 i, double weight) {
-  const bool added = has_claimed(table.threads, usual_number) && add_to_own(table.threads[usual_number], i, weight);
-  if (__builtin_expect(static_cast<long>(added), 1) == 0) {
-    add_unusual(table, usual_number, i, weight);
-  }
+/// The usual case, from any number of threads at once. Returns false, having added nothing, in any other.
+inline bool added_in_thread(const ThreadTables& threads, i64 i, double weight) {
+  const auto usually = [](bool holds) { return __builtin_expect(static_cast<long>(holds), 1) != 0; };
+  return usually(static_cast<u64>(i) < threads.size) && usually(has_claimed(threads, usual_number)) &&
+         usually(add_to_own(threads[usual_number], i, weight));
 }
 
 }  // namespace tessel::detail::histogram

@@ -98,7 +98,7 @@ struct ExactTable {
   template <class Read>
   TESSEL_FUNCTION auto with_sum(i64 i, const Read& read) const {
 #if TESSEL_HOST_PASS
-    if (threads.count > 0) {
+    if (threads.hold_any()) {
       u64 whole[sum_words];
       __builtin_memcpy(whole, words + i * sum_words, sizeof whole);
       threads.add_to(ExactSum<false>(whole), i);

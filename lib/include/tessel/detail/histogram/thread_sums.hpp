@@ -7,8 +7,8 @@ namespace tessel::detail::histogram {
 
 /// One thread's 128 bits of each sum, which follow this header.
 struct alignas(64) ThreadSums {
-  /// The position of their last bit.
-  int base;
+  /// The biased exponent of a weight whose last bit is theirs.
+  int least_exponent;
   /// Weights that may yet miss those bits before they are moved, and how many that was at first.
   i64 patience;
   i64 full_patience;
@@ -19,6 +19,8 @@ struct ThreadTables {
   static constexpr int line_words = sizeof(ThreadSums) / sizeof(u64);
 
   int count = 0;
+  /// In each, or 0 if there are none.
+  u32 size = 0;
   u64* claims = nullptr;
   ThreadSums* first = nullptr;
   i64 lines_each = 0;
@@ -30,12 +32,20 @@ struct ThreadTables {
   }
   static ThreadTables at(u64* words, int count, i64 sums) {
     u64* const end = words + count + line_words - 1;
-    return {count, words,
+    return {count, static_cast<u32>(sums), words,
             reinterpret_cast<ThreadSums*>(end - reinterpret_cast<std::uintptr_t>(end) / sizeof(u64) % line_words),
             lines_for(sums)};
   }
 
   TESSEL_FUNCTION ThreadSums& operator[](int number) const { return first[number * lines_each]; }
+
+  [[nodiscard]] bool hold_any() const {
+    u64 any = 0;
+    for (int number = 0; number < count; ++number) {
+      any |= claims[number];
+    }
+    return any != 0;
+  }
 
   /// Adds to `whole` what they hold of sum i. Compiled in lib/src.
   void add_to(const reduce::ExactSum<false>& whole, i64 i) const;
