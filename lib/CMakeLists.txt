@@ -46,8 +46,9 @@ else()
 endif()
 tessel_host_library(tessel_cpu cpu ${sources})
 target_link_libraries(tessel_cpu PRIVATE ${simd_library})
-# Results must not depend on contraction, and the sorts read floats as integers.
-target_compile_options(tessel_cpu PRIVATE -ffp-contract=off -fno-strict-aliasing)
+# Results must not depend on contraction, and the sorts read floats as integers. Code that the linker inlined into a
+# user's would take that one's flags.
+target_compile_options(tessel_cpu PRIVATE -ffp-contract=off -fno-strict-aliasing -fno-lto)
 target_compile_definitions(tessel_cpu PRIVATE TESSEL_HAS_STRICT_FLAGS)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   # Clang would pass their wider vectors otherwise than a user's GCC does.
