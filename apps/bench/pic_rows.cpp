@@ -1,5 +1,6 @@
 // A whole step of tessel-pic, beside the same step in plain Kokkos.
 #include <cmath>
+#include <functional>
 
 #include "bench/pic/stepper.hpp"
 #include "bench/spaces.hpp"
@@ -7,13 +8,14 @@
 namespace tessel::bench {
 namespace {
 
-/// Each run goes on from the last, so its input is fresh.
+/// Each run goes on from the last, so its input is fresh. The sides drift apart, as chaos has it, so now and then all
+/// start again.
 class PicWork {
  public:
   PicWork(bool on_host, const pic::Plasma& plasma, double target) : target_(target) {
-    sides_.push_back({"Tessel", tessel_stepper(on_host, plasma, pic::usual_bin_interval(!on_host))});
-    for (const auto& [name, interval] : plain_sortings) {
-      sides_.push_back({name, plain_stepper(on_host, plasma, interval)});
+    sides_.push_back({"Tessel", [=] { return tessel_stepper(on_host, plasma, pic::usual_bin_interval(!on_host)); }});
+    for (const PlainSorting& sorting : plain_sortings) {
+      sides_.push_back({sorting.name, [=] { return plain_stepper(on_host, plasma, sorting.interval); }});
     }
   }
 
@@ -29,6 +31,7 @@ class PicWork {
     for (Side& side : sides_) {
       all.push_back(
           {side.name, [this, &side] { (last_ = &side)->stages = side.stepper->run(); }, all.empty() ? 0 : target_});
+      all.back().before = [&side] { side.start_if_due(); };
       all.back().stages = [&side] { return side.stages; };
     }
     return all;
@@ -37,8 +40,18 @@ class PicWork {
  private:
   struct Side {
     const char* name;
-    std::unique_ptr<Stepper> stepper;
+    std::function<std::unique_ptr<Stepper>()> make;
+    std::unique_ptr<Stepper> stepper = {};
     std::vector<Stage> stages = {};
+    int runs = 0;
+
+    void start_if_due() {
+      constexpr int most_runs = 16;
+      if (runs++ % most_runs == 0) {
+        stepper.reset();
+        stepper = make();
+      }
+    }
   };
 
   std::vector<Side> sides_;
