@@ -317,6 +317,14 @@ TYPED_TEST(Banded, MoreMiddlingSystemsThanSms) {
   }
 }
 
+/// A CPU's threads copy so many apart.
+TYPED_TEST(Banded, ManyComplexNarrowSystemsSideBySide) {
+  const int count = small_inputs<TypeParam>() ? 3 : 400;
+  for (const Widths widths : {Widths{0, 0}, {1, 1}, {2, 0}, {2, 2}}) {
+    check_banded<ByOneThread>(this->context(), random_bands<Complex>(count, 11, widths), widths, Storage::interleaved);
+  }
+}
+
 TYPED_TEST(Banded, ManySides) {
   constexpr Widths widths{19, 2};
   check_banded<ByOneThread>(this->context(), awkward_bands<double>(3, 37, widths), widths, Storage::rows,

@@ -46,7 +46,8 @@ class LargeSystems {
       : teams_(teams),
         job_(job),
         b_(b),
-        at_once_(are_enough(teams, job.count) || job.steps() <= tuning::cpu::most_order_alone
+        at_once_(are_enough(teams, job.count) ||
+                         max(max(job.a.rows, job.a.cols), b.cols) <= tuning::cpu::most_order_alone
                      ? teams.teams_for(job.count, 1)
                      : 1),
         staging_(job.a.read_only(), b, are_enough(teams, job.count) ? job.count / at_once_ : 1),

@@ -9,7 +9,7 @@ namespace tessel::detail::lu::tuning::cpu {
 
 /// One thread factors a matrix of at most this order in scratch, as a single panel.
 inline constexpr int small_order = 128;
-/// Up to this order, threads gain little by sharing a matrix, so each takes its own even if some then idle.
+/// Up to this many rows, columns and sides, threads gain little by sharing a system, so each takes its own.
 inline constexpr int most_order_alone = 320;
 /// There is code for each order up to this, which takes so many sides.
 inline constexpr int fixed_order = 8;
