@@ -191,21 +191,33 @@ class LimbPlanes {
   }
 
   void pass_all_on(int plane) {
-    const SpanTable table = table_;
-    const Pair* const pairs = planes_[plane];
-    const int place = position_of(plane) - table.span.base;
-    const bool is_aligned = place >= 0 && place % spacing == 0;
-    bool held = true;
-    for (i64 sum = 0; sum < table.size; ++sum) {
-      const Pair words = pairs[sum] - zero;
-      if (is_aligned) {
-        held &= table.at<false>(sum).add_to_limb(place / spacing, words[0]);
-        held &= table.at<false>(sum).add_to_limb(place / spacing + 1, words[1]);
-      } else if ((words[0] | words[1]) != 0) {
-        pass_on<false>(plane, sum, pairs[sum]);
+    const int place = position_of(plane) - table_.span.base;
+    if (place >= 0 && place % spacing == 0 && place / spacing + 1 < table_.span.count) {
+      add_to_limbs(planes_[plane], place / spacing);
+      return;
+    }
+    for (i64 sum = 0; sum < table_.size; ++sum) {
+      if (const Pair words = planes_[plane][sum] - zero; (words[0] | words[1]) != 0) {
+        pass_on<false>(plane, sum, planes_[plane][sum]);
       }
     }
-    held_ &= held;
+  }
+
+  /// For a plane that lies on the limbs from `limb` on. Only a carry takes a branch.
+  void add_to_limbs(const Pair* pairs, int limb) {
+    const SpanTable table = table_;
+    u64* const limbs[2] = {table.at(0).limb(limb), table.at(0).limb(limb + 1)};
+    for (i64 sum = 0; sum < table.size; ++sum) {
+      for (int half = 0; half < 2; ++half) {
+        u64& word = limbs[half][sum * table.sum_stride];
+        const u64 amount = pairs[sum][half] - zero[half];
+        if (i64 total = 0; __builtin_add_overflow(static_cast<i64>(word), static_cast<i64>(amount), &total)) {
+          held_ &= table.at<false>(sum).add_to_limb(limb + half, amount);
+        } else {
+          word = static_cast<u64>(total);
+        }
+      }
+    }
   }
 
   template <bool Atomic = true>
