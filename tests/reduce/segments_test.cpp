@@ -29,6 +29,12 @@ std::vector<std::vector<int>> mixes() {
     }
     all.push_back(lengths);
   }
+  // Stretches of one length, with one odd segment in some.
+  all.emplace_back();
+  for (int length = 0; length <= 17; ++length) {
+    all.back().insert(all.back().end(), small_inputs<Exec>() ? 9 : 1500, length);
+    all.back().end()[-5] += length % 2;
+  }
   // Few enough for the teams of one launch to share the long ones.
   for (const int longest : {1025, 9000}) {
     std::vector<int> lengths = integers_between<int>(small_inputs<Exec>() ? 40 : 900, 0, 300);
@@ -138,8 +144,9 @@ TYPED_TEST(Segments, BadOffsetsAreReportedWithNoStrayAccess) {
   for (std::size_t s = 1; s < to_and_fro.size(); s += 2) {
     to_and_fro[s] = 70000;
   }
-  for (const std::vector<int>& offsets : {std::vector{-1, 3, 5}, std::vector{0, 5, 70001}, std::vector{0, 5, 4},
-                                          to_and_fro, std::vector{0, 70000, 0, 70000, 0, 70000, 0, 70000, 0, 70000}}) {
+  for (const std::vector<int>& offsets :
+       {std::vector{-1, 3, 5}, std::vector{0, 5, 70001}, std::vector{0, 5, 4}, std::vector{-4, 0, 4},
+        std::vector{69985, 69993, 70001}, to_and_fro, std::vector{0, 70000, 0, 70000, 0, 70000, 0, 70000, 0, 70000}}) {
     const Guarded<double, TypeParam> sums(std::vector<double>(offsets.size() - 1, -1));
     EXPECT_TRUE(throws<std::runtime_error>("offsets must ascend", [&] {
       segmented_reduce(this->exec(), upload<TypeParam>(offsets), values, sums.view());

@@ -17,6 +17,7 @@ class CpuReduction {
   using Value = typename Job::Value;
   static constexpr i64 chunk_rows = tuning::cpu::chunk_rows;
   static constexpr bool adds_reals = std::is_same_v<decltype(Job::op), Plus> && is_real<Value>;
+  static constexpr bool adds_own_type = adds_reals && std::is_same_v<decltype(Job::values), Strided<const Value>>;
   static constexpr int padded_terms = 8;
 
  public:
@@ -76,10 +77,47 @@ class CpuReduction {
     for (i64 first = begin; first < end; first += batch) {
       const i64 count = min(batch, end - first);
       segments.offsets.read(first, count + 1, offsets);
+      if constexpr (adds_own_type) {
+        if (are_even_leaves(offsets, count)) {
+          add_even_leaves(first, count, offsets[0], offsets[1] - offsets[0],
+                          std::make_integer_sequence<int, leaf_terms>());
+          continue;
+        }
+      }
       reduce_each(0, count, [&offsets, first, rows = job_.rows, faults = job_.faults](i64 k) {
         return checked_segment(first + k, offsets[k], offsets[k + 1], rows, faults);
       });
     }
+  }
+
+  /// Whether they are short, contiguous, within the rows and of one length, as a mesh's cells often are.
+  [[nodiscard]] bool are_even_leaves(const i64* offsets, i64 count) const {
+    const auto length_of = [offsets](i64 k) { return static_cast<u64>(offsets[k + 1]) - static_cast<u64>(offsets[k]); };
+    const u64 length = length_of(0);
+    if (job_.values.stride != 1 || job_.columns != 1 || length - 1 >= leaf_terms || length != length_of(count / 2) ||
+        offsets[0] < 0 || offsets[0] > job_.rows - count * static_cast<i64>(length)) {
+      return false;
+    }
+    u64 differences = 0;
+    for (i64 k = 1; k < count; ++k) {
+      differences |= length_of(k) ^ length;
+    }
+    return differences == 0;
+  }
+
+  /// For those, one jump chooses the tree of all.
+  template <int... Less>
+  __attribute__((noinline)) void add_even_leaves(i64 first, i64 count, i64 begin, i64 length,
+                                                 std::integer_sequence<int, Less...> /*n*/) const {
+    const Job job = job_;  // which no store can alias
+    const auto add = [&](auto each) {
+      for (i64 k = 0; k < count; ++k) {
+        const Value* const terms = job.values.data + begin + k * each();
+        prefetch_ahead<each()>(terms, tuning::cpu::terms_ahead);
+        job.store(first + k, 0, add_contiguous<each()>(terms));
+      }
+    };
+    ((length == Less + 1 ? add(std::integral_constant<int, Less + 1>()) : void()), ...);
   }
 
   template <bool Contiguous>
@@ -200,7 +238,7 @@ class CpuReduction {
       if constexpr (Contiguous && length() > leaf_terms / 2) {
         prefetch_ahead<length()>(terms.data, tuning::cpu::terms_ahead);
       }
-      if constexpr (Contiguous && adds_reals && std::is_same_v<decltype(terms.data), const Value*>) {
+      if constexpr (Contiguous && adds_own_type) {
         job.store(segment.index, column, add_contiguous<length()>(terms.data));
       } else {
         job.store(segment.index, column, fold_exactly<length()>(0, term, job.op));
