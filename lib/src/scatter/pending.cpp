@@ -1,4 +1,5 @@
 // Adds the weights that a CPU thread has buffered to its copy of the sums.
+#include <memory>
 #include <tessel/detail/scatter/carry.hpp>
 #include <tessel/detail/scatter/table.hpp>
 #include <tessel/detail/scatter/tuning.hpp>
@@ -88,7 +89,17 @@ Outcome add_all(const Scale scale, const double* weights, const u32* places, i64
           Checks && (full[0] | full[1]) >= FloatFormat<u64>::sign};
 }
 
+thread_local std::unique_ptr<Pending> idle_spare;
+
 }  // namespace
+
+Pending* take_spare() noexcept {
+  Pending* const spare = (idle_spare ? std::move(idle_spare) : std::make_unique<Pending>()).release();
+  spare->is_spare = true;
+  return spare;
+}
+
+void return_spare(Pending* spare) noexcept { idle_spare.reset(spare); }
 
 void add_pending(const Table& table, int copy, Pending& pending, i64 count) noexcept {
   static_assert(Pending::capacity % Pending::group == 0);
@@ -99,7 +110,7 @@ void add_pending(const Table& table, int copy, Pending& pending, i64 count) noex
       pairs[count] = pairs[0];
     }
   }
-  // One batch in 16, at random. A word that is full has room for 2^15 more batches.
+  // One batch in 16, at random. A word that is full has room for 2^14 more batches.
   u64& draw = table.pending(copy)->draw;
   const bool checks = draw >> 60 == 0;
   draw = draw * 6364136223846793005U + 1442695040888963407U;

@@ -18,8 +18,7 @@ __attribute__((cold, noinline)) inline Pending* empty_pending(const Table& table
   if (pending->count < Pending::capacity) {
     add_pending(table, copy, *pending, pending->count);
   } else {
-    pending = new Pending;  // NOLINT(bugprone-unhandled-exception-at-new): nothing may leave a kernel
-    pending->is_spare = true;
+    pending = take_spare();
   }
   return pending;
 }
@@ -27,7 +26,7 @@ __attribute__((cold, noinline)) inline Pending* empty_pending(const Table& table
 __attribute__((cold, noinline)) inline void end_spare_pending(const Table& table, int copy, Pending* spare,
                                                               i64 count) noexcept {
   add_pending(table, copy, *spare, count);
-  delete spare;
+  return_spare(spare);
 }
 
 class BufferingAdder {

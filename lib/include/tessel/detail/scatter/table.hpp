@@ -18,7 +18,7 @@ struct alignas(64) Header {
 /// The weights that a CPU thread has yet to add to its copy of the sums. A buffer keeps the code in a user's kernel
 /// short, lets weights and indices be checked in vectors, and lets many additions miss the cache at once.
 struct alignas(64) Pending {
-  static constexpr int capacity = 256;
+  static constexpr int capacity = 512;
   /// Weights are added in groups of this many.
   static constexpr int group = 8;
 
@@ -69,5 +69,9 @@ struct Table {
 
 /// Adds to a copy the first `count` weights of `pending`. Compiled in lib/src.
 void add_pending(const Table& table, int copy, Pending& pending, i64 count) noexcept;
+
+/// These too. A thread keeps the last that it returned.
+Pending* take_spare() noexcept;
+void return_spare(Pending* spare) noexcept;
 
 }  // namespace tessel::detail::scatter
