@@ -45,8 +45,9 @@ const int* validate_matrix(Workspace<Exec>& workspace, const Crs& a) {
       const BlockIsWithinLimits block{static_cast<const int*>(columns.data) + starts[0],
                                       starts[offsets - 1] - starts[0],
                                       static_cast<int>(min<i64>(a.numCols() - i64{1}, INT32_MAX))};
+      constexpr int least_blocks = 16;  // so that the threads that will work on the entries also test them
       validate_more(workspace, "tessel::validate::columns", ceil_div(block.n, BlockIsWithinLimits::size), block,
-                    DataFault::bad_sparse_matrix, BlockIsWithinLimits::least_blocks);
+                    DataFault::bad_sparse_matrix, least_blocks);
       return error_flag;
     }
   }
