@@ -54,6 +54,23 @@ struct ResetSums {
   }
 };
 
+/// A CPU's thread takes whole copies, most likely its own, and leaves the buffers' entries as they are.
+struct ResetCopies {
+  ResetSums reset;
+
+  TESSEL_FUNCTION void operator()(i64 copy) const {
+    const Table& table = reset.table;
+    if (copy == 0) {
+      reset(0);
+    }
+    __builtin_memset(table.sums(static_cast<int>(copy)), 0, table.size * sizeof(FixedSum));
+    Pending& pending = *table.pending(static_cast<int>(copy));
+    pending.count = 0;
+    pending.draw = 0;
+    pending.is_spare = false;
+  }
+};
+
 struct FlushPending {
   Table table;
 
@@ -121,6 +138,10 @@ void reset_table(On& on, const Table& table, const Scale& scale, bool keeps_scal
       gpu_for_each(workspace.exec(), "tessel::scatter::reset", bytes / sizeof(u32), Zero<u32>{{&table.header->bad}});
       return;
     }
+  } else if constexpr (!is_gpu<typename Space::execution_space>) {
+    for_each_index(workspace, "tessel::scatter::reset", table.copies, ResetCopies{{table, scale, keeps_scale}},
+                   ceil_div(light_cpu_grain, max<i64>(table.size, 1)));
+    return;
   }
   for_each_index(workspace, "tessel::scatter::reset",
                  1 + table.copies * table.copy_lines * (sizeof(Header) / sizeof(FixedSum)),
