@@ -9,14 +9,14 @@ namespace {
 
 constexpr int batch = 128;
 
-template <class T>
+template <bool Componentwise, class T>
 void measure_batch(const RowErrors<T> step, i64 first, int count, u64 (&maxima)[measures]) {
   const auto* const columns = static_cast<const int*>(step.rows.columns.data);
   const T* const values = step.rows.values.data;
   const T* const x = step.x.data;
   const T* const b = step.b.data + first;
   T unwanted[batch];
-  T* const r = step.residual.data != nullptr ? step.residual.data + first : unwanted;
+  T* const r = Componentwise ? step.residual.data + first : unwanted;
   i64 starts[batch + 1];
   double sizes[batch];
   double roots[batch];
@@ -30,17 +30,21 @@ void measure_batch(const RowErrors<T> step, i64 first, int count, u64 (&maxima)[
       size += sizeof(T) == sizeof size ? modulus(term) : modulus(values[k]) * modulus(x[columns[k]]);
     }
     r[i] = b[i] - product;
-    sizes[i] = size;
-    roots[i] = std::sqrt(std::fabs(static_cast<double>(starts[i + 1] - starts[i] + 1)));
+    if constexpr (Componentwise) {
+      sizes[i] = size;
+      roots[i] = std::sqrt(std::fabs(static_cast<double>(starts[i + 1] - starts[i] + 1)));
+    }
   }
   u64 own[measures] = {};
   for (int i = 0; i < count; ++i) {
-    const double error = step.error_of(modulus(r[i]), sizes[i]);
     raise_to(own[x_norm], modulus(x[first + i]));
     raise_to(own[b_norm], modulus(b[i]));
     raise_to(own[residual_norm], modulus(r[i]));
-    raise_to(own[componentwise], error);
-    raise_to(own[per_root_of_terms], error / roots[i]);
+    if constexpr (Componentwise) {
+      const double error = step.error_of(modulus(r[i]), sizes[i]);
+      raise_to(own[componentwise], error);
+      raise_to(own[per_root_of_terms], error / roots[i]);
+    }
   }
   for (int which = 0; which < measures; ++which) {
     maxima[which] = max(maxima[which], own[which]);
@@ -53,7 +57,9 @@ template <class T>
 void RowErrors<T>::measure_on_cpu(const Share& share, u64 (&maxima)[measures]) const {
   simd::with_widest_vectors([&] {
     for (i64 first = share.begin, end = share.begin + share.size; first < end; first += batch) {
-      measure_batch(*this, first, static_cast<int>(min<i64>(batch, end - first)), maxima);
+      const auto count = static_cast<int>(min<i64>(batch, end - first));
+      residual.data != nullptr ? measure_batch<true>(*this, first, count, maxima)
+                               : measure_batch<false>(*this, first, count, maxima);
     }
   });
 }
