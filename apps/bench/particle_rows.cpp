@@ -166,7 +166,11 @@ class BinningWork {
   double target_;
 };
 
-/// Cloud-in-cell on a periodic grid, with the clearing before it and any contribution after.
+/// How Tessel deposits: by `access()` or by parallel_deposit, and then a drain; or by `access()` between a reset and a
+/// contribution.
+enum class Depositing { by_access, in_own_loop, contributing };
+
+/// Cloud-in-cell on a periodic grid, with any clearing before it and contribution after.
 template <class Exec>
 class DepositWork {
   using Grid = Kokkos::View<double***, Kokkos::LayoutRight, Exec>;
@@ -200,8 +204,7 @@ class DepositWork {
     }
   };
 
-  /// Tessel adds `in_own_loop` by parallel_deposit, and otherwise by `access()`.
-  DepositWork(const Placing& placing, double target, bool in_own_loop)
+  DepositWork(const Placing& placing, double target, Depositing how)
       : placing_(placing),
         particles_{decltype(Particles::rows)("particles", placing.n), placing.side},
         grid_("grid", placing.side, placing.side, placing.side),
@@ -209,7 +212,7 @@ class DepositWork {
         sums_(context_, grid_, 1),
         scatter_(grid_),
         target_(target),
-        in_own_loop_(in_own_loop) {}
+        how_(how) {}
 
   void prepare(std::uint64_t seed) const {
     const Placing placing = placing_;
@@ -247,7 +250,6 @@ class DepositWork {
   template <class Sums>
   void add_to(const Sums& sums) const {
     const Particles particles = particles_;
-    Kokkos::deep_copy(Exec(), grid_, 0);
     Kokkos::parallel_for(
         "deposit", Range<Exec>(0, placing_.n), KOKKOS_LAMBDA(std::int64_t i) {
           auto grid_of = sums.access();
@@ -257,7 +259,6 @@ class DepositWork {
 
   void add_in_loop() const {
     const Particles particles = particles_;
-    Kokkos::deep_copy(Exec(), grid_, 0);
     parallel_deposit(
         context_, "deposit", placing_.n,
         KOKKOS_LAMBDA(std::int64_t i, typename ScatterSums<3, Exec>::Accumulator & grid_of) {
@@ -266,19 +267,31 @@ class DepositWork {
         sums_);
   }
 
+  void add_exactly() const {
+    if (how_ == Depositing::contributing) {
+      sums_.reset(context_);
+      add_to(sums_);
+      Kokkos::deep_copy(Exec(), grid_, 0);
+      sums_.contribute(context_, grid_);
+    } else {
+      how_ == Depositing::in_own_loop ? add_in_loop() : add_to(sums_);
+      sums_.drain(context_, grid_);
+    }
+  }
+
+  void add_to_copies() {
+    Kokkos::deep_copy(Exec(), grid_, 0);
+    scatter_.reset();
+    add_to(scatter_);
+    Kokkos::Experimental::contribute(grid_, scatter_);
+  }
+
   std::vector<Contender> contenders() {
-    const Contender ours{"Tessel", [this] {
-                           sums_.reset(context_);
-                           in_own_loop_ ? add_in_loop() : add_to(sums_);
-                           sums_.contribute(context_, grid_);
-                         }};
+    const Contender ours{"Tessel", [this] { add_exactly(); }};
     if constexpr (is_gpu<Exec>) {
       return {ours, {"atomic_add, inexact", [this] { add_atomically(grid_); }, target_}};
     } else {
-      return {
-          ours,
-          {"ScatterView, inexact",
-           [this] { scatter_.reset(), add_to(scatter_), Kokkos::Experimental::contribute(grid_, scatter_); }, target_}};
+      return {ours, {"ScatterView, inexact", [this] { add_to_copies(); }, target_}};
     }
   }
 
@@ -291,7 +304,7 @@ class DepositWork {
   ScatterSums<3, Exec> sums_;
   Scatter scatter_;
   double target_;
-  bool in_own_loop_;
+  Depositing how_;
 };
 
 void add_particle_rows(Plan& plan) {
@@ -310,13 +323,15 @@ void add_particle_rows(Plan& plan) {
                                                grid_of(p) + " cells, " + moved + " moved",
                                            p.n, p, only_gather, target);
     };
-    const auto deposit = [&](const Placing& p, double target, bool in_own_loop = false) {
-      rows.template add<DepositWork<Exec>>((in_own_loop ? "parallel_deposit of " : "Deposit ") + Plan::describe(p.n) +
-                                               " particles on " + grid_of(p) +
+    const auto deposit = [&](const Placing& p, double target, Depositing how = Depositing::by_access) {
+      rows.template add<DepositWork<Exec>>((how == Depositing::in_own_loop    ? "parallel_deposit of "
+                                            : how == Depositing::contributing ? "Deposit and contribute "
+                                                                              : "Deposit ") +
+                                               Plan::describe(p.n) + " particles on " + grid_of(p) +
                                                (p.moved == 1  ? ", in no order"
                                                 : p.moved > 0 ? ", half moved"
                                                               : ", in order"),
-                                           p.n, p, target, in_own_loop);
+                                           p.n, p, target, how);
     };
     if constexpr (is_gpu<Exec>) {
       bin(placing(26, 128, 0.05), false, 1.2);
@@ -327,17 +342,19 @@ void add_particle_rows(Plan& plan) {
       bin(placing(20, 32, 0.05), true, 0.85);
       bin(placing(16, 16, 0.05), true, 0.6);
       deposit(placing(26, 64, 0), 5);
+      deposit(placing(26, 64, 0), 5, Depositing::contributing);
       deposit(placing(26, 256, 0), 1.0);
-      deposit(placing(26, 256, 0), 1.0, true);
-      deposit(placing(26, 256, 0.5), 0.7, true);
-      deposit(placing(26, 128, 0.5), 0.7, true);
+      deposit(placing(26, 256, 0), 1.0, Depositing::in_own_loop);
+      deposit(placing(26, 256, 0.5), 0.7, Depositing::in_own_loop);
+      deposit(placing(26, 128, 0.5), 0.7, Depositing::in_own_loop);
       deposit(placing(26, 64, 1), 0.65);
       deposit(placing(26, 256, 1), 0.7);
     } else {
       bin(placing(22, 64, 0.1), false, 1.5);
       bin(placing(22, 64, 0.1), true, 0.9);
       deposit(placing(22, 64, 0), 0.5);
-      deposit(placing(22, 64, 0), 0.5, true);
+      deposit(placing(22, 64, 0), 0.5, Depositing::contributing);
+      deposit(placing(22, 64, 0), 0.5, Depositing::in_own_loop);
       deposit(placing(22, 64, 1), 0.5);
     }
   });

@@ -90,7 +90,6 @@ class Simulation {
     const auto owner = owners_;
     const auto kicks = kicks_;
     const Slab slab = slab_;
-    sums_.reset(ranks_.context());
     tessel::parallel_deposit(
         ranks_.context(), "pic::push", count_,
         KOKKOS_LAMBDA(std::int64_t n, typename Sums::Accumulator & grid_of) {
@@ -102,8 +101,7 @@ class Simulation {
         },
         sums_);
     ranks_.add_ghosts(sums_);
-    Kokkos::deep_copy(ranks_.space(), density_, 0);
-    sums_.contribute(ranks_.context(), density_);
+    sums_.drain(ranks_.context(), density_);
     ++steps_;
   }
 

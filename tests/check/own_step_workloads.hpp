@@ -118,6 +118,9 @@ inline void deposit_weights(const Reference& exec, Outputs& out) {
   parallel_deposit(exec, "deposit by teams", 600, DepositWeight{sums}, sums);
   sums.contribute(exec, grid);
   out.add("grid", grid);
+  const auto drained = drawn<double*>(1000, 9);
+  sums.drain(exec, drained);
+  out.add("drained", drained);
 }
 
 }  // namespace tessel::own

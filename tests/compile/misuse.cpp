@@ -53,7 +53,7 @@ void misuse(const Kokkos::Serial& on, const Kokkos::HostSpace& memory) {
   tessel::copy_if(on, 5, reals, reals, status);                  // expect: must take a row
   tessel::remove_if(on, test, reals, ints);                      // expect: count must be a writable rank-0
   tessel::bin_by_key(on, reals, ints, a);                        // expect: bin_by_key: cell must be
-  tessel::ScatterSums(on, a, 1).contribute(on, reals);           // expect: contribute takes a writable View
+  tessel::ScatterSums(on, a, 1).contribute(on, reals);           // expect: contribute and drain take a writable
   tessel::ScatterSums(on, a, 1).access()(1) += 1;                // expect: an integer index for each dimension
   tessel::parallel_deposit(on, "", 5, test, tessel::ScatterSums(on, a, 1));  // expect: and the sums' Accumulator&
   tessel::views(View<std::string*>());                                       // expect: specialise tessel::copy_as_bytes

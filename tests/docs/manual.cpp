@@ -122,8 +122,7 @@ void deposition(On& on, const Table& grid, double largest_charge, int n, const I
         auto grid_of = sums.access();
         grid_of(i(p), j(p)) += charge(p);
       });
-  sums.contribute(on, grid);
-  sums.reset(on);
+  sums.drain(on, grid);
 }
 
 void moves(On& on, const Ints& permutation, const Reals& x, const Table& v, const Ints& id, const Ints& indices,

@@ -12,7 +12,7 @@ void halo_steps(tessel::Context<>& ctx, tessel::mpi::Communicator& comm, const I
   const tessel::mpi::Halo halo(ctx, comm, ghosts, owners, indices);
   halo.update(ctx, tessel::views(pressure, velocity));
   halo.add(ctx, sums);
-  sums.contribute(ctx, density);
+  sums.drain(ctx, density);
 }
 
 double sums_across(tessel::Context<>& ctx, tessel::mpi::Communicator& comm, const Field& x, const Field& v) {

@@ -113,6 +113,28 @@ TYPED_TEST(Scatter, AGridOfAnyLayoutGetsItsOwnSumsUntilAReset) {
   }
 }
 
+TYPED_TEST(Scatter, ADrainReplacesTheGridAndLeavesZeros) {
+  const std::size_t n = small_inputs<TypeParam>() ? 5001 : 100001;
+  const Guarded<double, TypeParam> grid(std::vector<double>(1500, 7), placements[1]);
+  const ScatterSums sums(this->context(), grid.view(), 1);
+  const auto weights = rough_reals<double>(n);
+  for (const auto& [nodes, longest] : {std::pair{1500, 1U}, {9, 200U}}) {
+    const auto places = places_in_runs(n, nodes, longest);
+    deposit(this->exec(), sums, places, weights);
+    sums.drain(this->context(), grid.view());
+    EXPECT_TRUE(same_bits(grid.values(), plain_deposit(1500, places, weights, -64)));
+  }
+  const auto before = grid.values();
+  deposit(this->exec(), sums, {0, 1}, {1, 2});
+  for (int turn = 0; turn < 2; ++turn) {
+    EXPECT_TRUE(throws<std::runtime_error>("ScatterSums", [&] { sums.drain(this->exec(), grid.view()); }));
+  }
+  EXPECT_TRUE(same_bits(grid.values(), before));
+  sums.reset(this->context());
+  sums.drain(this->exec(), grid.view());
+  EXPECT_TRUE(same_bits(grid.values(), std::vector<double>(1500)));
+}
+
 TYPED_TEST(Scatter, BadDataLastsUntilAResetAndAddsNothing) {
   const Guarded<double, TypeParam> grid(std::vector<double>(5, 7));
   const ScatterSums sums(this->context(), grid.view(), 2);

@@ -49,7 +49,15 @@ class ScatterSums {
   template <class On, class Grid>
   void contribute(On&& on, const Grid& grid) const {
     const detail::ProfilingRegion region("tessel::ScatterSums::contribute");
-    detail::scatter::contribute_table<Space, Rank>(on, table_, grid);
+    detail::scatter::contribute_table<Space, Rank>(on, table_, grid, false);
+  }
+
+  /// Sets `grid` to the rounded sums, and the sums to zero: one pass in place of clearing the grid, `contribute` and
+  /// `reset`. It throws and reports as `contribute` does. After bad data it changes nothing, until a reset.
+  template <class On, class Grid>
+  void drain(On&& on, const Grid& grid) const {
+    const detail::ProfilingRegion region("tessel::ScatterSums::drain");
+    detail::scatter::contribute_table<Space, Rank>(on, table_, grid, true);
   }
 
   /// Sets all sums to zero, and forgets bad data.

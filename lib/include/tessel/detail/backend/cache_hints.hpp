@@ -1,4 +1,4 @@
-// Hints for the last-level cache of an NVIDIA GPU. Elsewhere there are none.
+// Hints about the memory of an NVIDIA GPU. Elsewhere there are none.
 #pragma once
 
 #include <tessel/detail/core/bits.hpp>
@@ -12,6 +12,13 @@ inline constexpr int per_cache_line = max<int>(1, 128 / sizeof(T));
 TESSEL_FUNCTION void prefetch_line([[maybe_unused]] const void* address) {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(address)));
+#endif
+}
+
+/// In a function that is not inlined, this saves asking at each access which memory an address is in.
+TESSEL_FUNCTION void assume_in_scratch([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isShared(address));
 #endif
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <tessel/detail/backend/cache_hints.hpp>
 #include <tessel/detail/backend/lanes.hpp>
 #include <tessel/detail/scatter/cpu_adders.hpp>
 #include <tessel/detail/scatter/deposit.hpp>
@@ -21,12 +22,28 @@ using Copies =
     std::conditional_t<is_gpu<Exec>, OneCopy,
                        Kokkos::Experimental::UniqueToken<Exec, Kokkos::Experimental::UniqueTokenScope::Global>>;
 
+/// Bad data clears `all_good`, and goes to the first sum, which exists even if the grid is empty.
+template <int Rank>
+TESSEL_FUNCTION Deposit checked_deposit(const Table& table, const Scale& scale, const u32 (&indices)[Rank],
+                                        double weight, bool& all_good) {
+  weight = opaque(weight);  // or a product that made it could be fused into the cut
+  bool good = scale.admits(weight);
+  u32 place = 0;
+  TESSEL_UNROLL
+  for (int d = 0; d < Rank; ++d) {
+    good &= indices[d] < table.extents[d];
+    place += indices[d] * table.strides[d];
+  }
+  all_good &= good;
+  return {good ? place : 0, scale.cut(TESSEL_DEVICE_PASS || good ? weight : 0)};  // a host may not convert a NaN
+}
+
 /// It adds weights two at a time; with four, a user's loops would no longer be unrolled. It has no branch for bad data,
 /// which the destructor reports.
 class GpuAdder {
  public:
-  TESSEL_FUNCTION GpuAdder(const Table& table, const Scale& scale) : table_(table), scale_(scale) {}
-  TESSEL_FUNCTION GpuAdder(const Table& table, const OneCopy& /*copies*/) : GpuAdder(table, table.header->scale) {}
+  TESSEL_FUNCTION GpuAdder(const Table& table, const OneCopy& /*copies*/)
+      : table_(table), scale_(table.header->scale) {}
   GpuAdder(const GpuAdder&) = delete;
   GpuAdder& operator=(const GpuAdder&) = delete;
   TESSEL_FUNCTION ~GpuAdder() {
@@ -40,41 +57,13 @@ class GpuAdder {
 
   template <int Rank>
   TESSEL_FUNCTION void add(const u32 (&indices)[Rank], double weight) {
-    add_in_memory(checked(indices, weight));
-  }
-
- protected:
-  struct Checked {
-    u32 place;
-    double weight;
-  };
-
-  /// Bad data goes to the first sum, which exists even if the grid is empty.
-  template <int Rank>
-  TESSEL_FUNCTION Checked checked(const u32 (&indices)[Rank], double weight) {
-    weight = opaque(weight);  // or a product that made it could be fused into the cut
-    bool good = scale_.admits(weight);
-    u32 place = 0;
-    TESSEL_UNROLL
-    for (int d = 0; d < Rank; ++d) {
-      good &= indices[d] < table_.extents[d];
-      place += indices[d] * table_.strides[d];
-    }
-    all_good_ &= good;
-    return {good ? place : 0, TESSEL_DEVICE_PASS || good ? weight : 0};  // a host may not convert a NaN
-  }
-
-  TESSEL_FUNCTION void add_in_memory(const Checked& item) {
-    const Deposit deposit{item.place, scale_.cut(item.weight)};
+    const Deposit deposit = checked_deposit(table_, scale_, indices, weight, all_good_);
     if (holds_) {
       add_on_gpu<2>(table_.sums(0), {{held_, deposit}});
     }
     held_ = deposit;
     holds_ = !holds_;
   }
-
-  TESSEL_FUNCTION FixedSum* sums() const { return table_.sums(0); }
-  TESSEL_FUNCTION const Scale& scale() const { return scale_; }
 
  private:
   Table table_;
@@ -84,42 +73,70 @@ class GpuAdder {
   bool all_good_ = true;
 };
 
-/// For one iteration of parallel_deposit. Its first weight shows whether the lanes lie in runs, which would queue for a
-/// slot of the cache, and so should not be given one.
-class CachingAdder : GpuAdder {
+/// What a team of parallel_deposit has in scratch.
+struct TeamSums {
+  TeamCache cache;
+  Table table;
+  Scale scale;
+};
+
+/// For one iteration of parallel_deposit. It only pairs the weights, and leaves the rest to a function that is not
+/// inlined. A user's loops are then short enough to be unrolled, which keeps their arrays in registers.
+template <int Rank>
+class CachingAdder {
  public:
-  TESSEL_FUNCTION CachingAdder(const Table& table, const Scale& scale, TeamCache& cache, bool caches)
-      : GpuAdder(table, scale), cache_(cache), caches_(caches), in_runs_(!caches) {}
+  TESSEL_FUNCTION CachingAdder(const Table& /*table*/, TeamSums& sums, bool caches)
+      : sums_(sums), room_(caches ? TeamCache::most_weights / tuning::most_iterations : 0) {}
+  CachingAdder(const CachingAdder&) = delete;
+  CachingAdder& operator=(const CachingAdder&) = delete;
+  ~CachingAdder() = default;
 
-  TESSEL_FUNCTION bool in_runs() const { return in_runs_; }
-
-  template <int Rank>
   TESSEL_FUNCTION void add(const u32 (&indices)[Rank], double weight) {
-    const Checked item = checked(indices, weight);
-    if (weights_++ == 0) {
-      in_runs_ = lie_in_runs(ActiveLanes::here(), item.place);
+    Weight own{weight, {}};
+    TESSEL_UNROLL
+    for (int d = 0; d < Rank; ++d) {
+      own.indices[d] = indices[d];
     }
-    const u32 slot = TeamCache::slot_of(indices);
-    if (!caches_) {
-      add_in_memory(item);
-    } else if (weights_ <= TeamCache::most_weights / tuning::most_iterations && cache_.claims(slot, item.place)) {
-      cache_.add(slot, scale().halves(item.weight));
-    } else {
-      add_on_gpu<1>(sums(), {{{item.place, scale().cut(item.weight)}}});
+    if (holds_) {
+      room_ = max(room_ - 2, 0);
+      last_place_ = add_all(&sums_, room_ > 0, held_, own);
     }
+    held_ = own;
+    holds_ = !holds_;
   }
+
+  /// Ends the iteration, and returns the element of its last weight, or no_place.
+  TESSEL_FUNCTION u32 finish() const { return holds_ ? add_all(&sums_, room_ > 0, held_) : last_place_; }
 
  private:
-  template <class Warp>
-  TESSEL_FUNCTION static bool lie_in_runs(const Warp& warp, u32 place) {
-    const int followers = popcount(warp.ballot(warp.shuffle_down(place, 1) == place));
-    return 8 * followers > tuning::followers_in_eighths * Warp::lanes();
+  struct Weight {
+    double value;
+    u32 indices[Rank];
+  };
+
+  /// They all go to the cache, or all to memory.
+  template <class... Weights>
+  TESSEL_OUTLINED static u32 add_all(TeamSums* sums, bool caches, Weights... weights) {
+    constexpr int count = sizeof...(Weights);
+    assume_in_scratch(sums);
+    bool good = true;
+    const Deposits<count> deposits{
+        {checked_deposit(sums->table, sums->scale, weights.indices, weights.value, good)...}};
+    if (!good) {
+      store_relaxed(&sums->table.header->bad, 1U);
+    }
+    if (!caches || !sums->cache.add_all({TeamCache::slot_of(weights.indices)...}, deposits)) {
+      add_to_memory(sums->table.sums(0), deposits);
+    }
+    return deposits.each[count - 1].place;
   }
 
-  TeamCache& cache_;
-  bool caches_;
-  bool in_runs_;
-  i64 weights_ = 0;
+  TeamSums& sums_;
+  /// How many more weights may go to the cache.
+  int room_;
+  u32 last_place_ = no_place;
+  Weight held_ = {};
+  bool holds_ = false;
 };
 
 struct SumsAccess;
@@ -169,6 +186,6 @@ using KernelAccess = Access<Rank, std::conditional_t<is_gpu<Exec>, GpuAdder, Cpu
 
 /// What parallel_deposit gives its body.
 template <int Rank, class Exec>
-using LoopAccess = Access<Rank, std::conditional_t<is_gpu<Exec>, CachingAdder, ShareAdder>>;
+using LoopAccess = Access<Rank, std::conditional_t<is_gpu<Exec>, CachingAdder<Rank>, ShareAdder>>;
 
 }  // namespace tessel::detail::scatter

@@ -83,17 +83,19 @@ struct FlushPending {
   }
 };
 
+/// If it `drains`, the grid counts as zeros, and the sums become so.
 template <class Real, class Places>
 struct Contribute {
   Table table;
   Real* grid;
   Places places;
   i64 count;
+  bool drains;
   FaultRecord* faults;
 
   struct Loaded {
     Wide steps;
-    Real* target;
+    Elements::Element place;
     Real before;
   };
 
@@ -107,14 +109,17 @@ struct Contribute {
     for (int copy = 1; copy < table.copies; ++copy) {
       steps = steps + table.sums(copy)[place.number].steps();
     }
-    return {steps, grid + place.offset, grid[place.offset]};
+    return {steps, place, drains ? 0 : grid[place.offset]};
   }
 
   TESSEL_FUNCTION void write(i64 /*i*/, const Loaded& loaded) const {
     if (table.header->bad != 0 || Scale::overflows(loaded.steps)) {
       report_fault(faults, DataFault::bad_deposit);
     } else if (count != 0) {
-      *loaded.target = rounded_sum(loaded.before, table.header->scale.rounded<Real>(loaded.steps));
+      grid[loaded.place.offset] = rounded_sum(loaded.before, table.header->scale.rounded<Real>(loaded.steps));
+      for (int copy = 0; drains && copy < table.copies; ++copy) {
+        table.sums(copy)[loaded.place.number] = {0, 0};
+      }
     }
   }
 };
@@ -149,14 +154,14 @@ void reset_table(On& on, const Table& table, const Scale& scale, bool keeps_scal
 }
 
 template <class Space, int Rank, class On, class Grid>
-void contribute_table(On& on, const Table& table, const Grid& grid) {
+void contribute_table(On& on, const Table& table, const Grid& grid, bool drains) {
   using Real = ElementOf<Grid>;
   constexpr bool fits = is_output<Grid, Rank> && is_real<Real>;
-  static_assert(fits, "tessel::ScatterSums::contribute takes a writable View of float or double, of the sums' rank");
-  static_assert(can_reach<SpaceOf<On>, Grid>,
-                "tessel::ScatterSums::contribute: the execution space cannot access the grid");
+  static_assert(fits,
+                "tessel::ScatterSums: contribute and drain take a writable View of float or double, of the sums' rank");
+  static_assert(can_reach<SpaceOf<On>, Grid>, "tessel::ScatterSums: the execution space cannot access the grid");
   if constexpr (fits) {
-    const char* const function = "ScatterSums::contribute";
+    const char* const function = drains ? "ScatterSums::drain" : "ScatterSums::contribute";
     auto&& workspace = workspace_for<Space>(on, function, table);
     Elements::Numbering numbering;
     for (int d = 0; d < Rank; ++d) {
@@ -170,9 +175,10 @@ void contribute_table(On& on, const Table& table, const Grid& grid) {
       for_each_index(workspace, "tessel::scatter::contribute", table.copies, FlushPending{table});
     }
     with_simplest(Elements(row_array(grid), numbering), [&](const auto& places) {
-      for_each_index<LoopShape<256, 4, true>>(workspace, "tessel::scatter::contribute", max<i64>(table.size, 1),
-                                              Contribute<Real, std::decay_t<decltype(places)>>{
-                                                  table, grid.data(), places, table.size, workspace.fault_record()});
+      for_each_index<LoopShape<256, 4, true>>(
+          workspace, "tessel::scatter::contribute", max<i64>(table.size, 1),
+          Contribute<Real, std::decay_t<decltype(places)>>{table, grid.data(), places, table.size, drains,
+                                                           workspace.fault_record()});
     });
     report_faults_unless_context<On>(workspace);
   }

@@ -10,6 +10,8 @@
 
 namespace tessel::detail::scatter {
 
+inline constexpr u32 no_place = UINT32_MAX;
+
 struct Deposit {
   u32 place;
   FixedWeight weight;
@@ -124,10 +126,9 @@ TESSEL_FUNCTION bool add_by_warp(const Warp& warp, FixedSum* sums, Deposits<Coun
   return (leaders >> warp.lane() & 1) != 0;
 }
 
-/// It is not inlined, so that a user's loops over the corners of a cell stay short enough to be unrolled. A whole warp
-/// has code of its own, in which no shuffle waits for a mask.
+/// A whole warp has code of its own, in which no shuffle waits for a mask.
 template <int Count>
-TESSEL_OUTLINED void add_on_gpu(FixedSum* sums, Deposits<Count> deposits) {
+TESSEL_FUNCTION void add_to_memory(FixedSum* sums, const Deposits<Count>& deposits) {
   const ActiveLanes warp = ActiveLanes::here();
   const bool carries = is_time_to_carry();
   if (warp.active() == ActiveLanes::whole().active() && !carries) {
@@ -138,6 +139,12 @@ TESSEL_OUTLINED void add_on_gpu(FixedSum* sums, Deposits<Count> deposits) {
       carry(sums + deposit.place);
     }
   }
+}
+
+/// It is not inlined, so that a user's loops over the corners of a cell stay short enough to be unrolled.
+template <int Count>
+TESSEL_OUTLINED void add_on_gpu(FixedSum* sums, Deposits<Count> deposits) {
+  add_to_memory(sums, deposits);
 }
 
 }  // namespace tessel::detail::scatter

@@ -29,7 +29,7 @@ template <class GridOf, class Loop>
 struct DepositOnGpu {
   static constexpr int threads = 512;
   static constexpr int teams_per_sm = 2;
-  using Scratch = TeamCache;
+  using Scratch = TeamSums;
 
   Loop loop;
   Table table;
@@ -37,38 +37,54 @@ struct DepositOnGpu {
   int iterations_per_team;
 
   template <class Team>
-  TESSEL_FUNCTION void operator()(const Team& team, TeamCache& cache) const {
-    const Scale scale = table.header->scale;
+  TESSEL_FUNCTION void operator()(const Team& team, TeamSums& sums) const {
     const i64 first = i64{team.index()} * iterations_per_team;
     const auto count = static_cast<int>(min<i64>(iterations_per_team, n - first));
     const bool started_caching = team.ballot(load_relaxed(&table.header->caches) != 0) != 0;
     bool caches = started_caching;
-    cache.clear(team);
-    team.barrier();  // the slots are empty before they are claimed
+    if (team.rank() == 0) {
+      sums.table = table;
+      sums.scale = table.header->scale;
+    }
+    sums.cache.clear(team);
+    team.barrier();  // scratch is ready before it is used
     TESSEL_UNROLL_BY(1)
     for (int k = 0; k < count; k += threads) {
+      u32 place = no_place;
       if (const i64 i = first + k + team.rank(); k + team.rank() < count) {
-        caches = caches ? iterate<true>(i, scale, cache) : iterate<false>(i, scale, cache);
+        GridOf grid_of(table, sums, caches);
+        loop(i, grid_of);
+        place = SumsAccess::adder(grid_of).finish();
       }
-      caches = 2 * popcount(team.ballot(caches)) > team.lanes();
+      caches = !lie_in_runs(team, place, !caches);
     }
     if (team.rank() == 0 && caches != started_caching) {
       store_relaxed(&table.header->caches, caches ? 1U : 0U);
     }
     team.barrier();  // the slots are complete before they are written back
-    cache.write_back(team, table.sums(0));
+    sums.cache.write_back(team, table.sums(0));
   }
 
-  /// Returns whether the next should use the cache. With the choice a constant, a user's loops are short enough to be
-  /// unrolled.
-  template <bool Caches>
-  TESSEL_FUNCTION bool iterate(i64 i, const Scale& scale, TeamCache& cache) const {
-    constexpr bool caches = Caches;
-    GridOf grid_of(table, scale, cache, caches);
-    loop(i, grid_of);
-    return !SumsAccess::adder(grid_of).in_runs();
+  /// Lanes in runs would queue for a slot of the cache, and so should not be given one. If no lane has added anything,
+  /// the answer is as `before`.
+  template <class Team>
+  TESSEL_FUNCTION static bool lie_in_runs(const Team& team, u32 place, bool before) {
+    const auto adding = team.ballot(place != no_place);
+    const auto followers = team.ballot(team.shuffle(place, max(team.lane() - 1, 0)) == place) & adding >> 1 << 1;
+    return adding == 0 ? before : 8 * popcount(followers) > tuning::followers_in_eighths * popcount(adding);
   }
 };
+
+/// A multiple of `threads`. Where teams are few, they are enlarged so that none is left for a last, thin wave.
+inline i64 iterations_per_team(i64 n, i64 elements, i64 sms, i64 teams_per_sm, i64 threads) {
+  const i64 by_grid = min(n / max<i64>(elements, 1), tuning::most_iterations) * tuning::elements_per_team;
+  const i64 wanted =
+      std::clamp(min(by_grid, n / sms / tuning::least_teams_per_sm), tuning::least_iterations, tuning::most_iterations);
+  const i64 resident = sms * teams_per_sm;
+  const i64 waves = max<i64>(1, n / (wanted * resident));
+  const i64 each = waves < tuning::many_waves ? ceil_div(n, waves * resident * threads) : wanted / threads;
+  return std::clamp(each * threads, threads, tuning::most_iterations);
+}
 
 /// With all inlined, the count of pending weights stays in a register. Unless it is aligned, its speed moves by a tenth
 /// with where the linker puts it.
@@ -104,11 +120,8 @@ void deposit_loop(On& on, const std::string& label, const Range& range, const Bo
     auto&& workspace = workspace_for<Exec>(on, "parallel_deposit", table);
     if constexpr (is_gpu<Exec>) {
       using Kernel = DepositOnGpu<GridOf, std::decay_t<decltype(loop)>>;
-      const i64 by_grid = min(n / max<i64>(table.size, 1), tuning::most_iterations) * tuning::elements_per_team;
-      const i64 per_sm = n / device_of(workspace.exec()).sms;
-      const i64 least = std::clamp<i64>(per_sm / Kernel::teams_per_sm, Kernel::threads, tuning::least_iterations);
-      const i64 each = std::clamp(min(by_grid, per_sm / tuning::least_teams_per_sm), least, tuning::most_iterations) /
-                       Kernel::threads * Kernel::threads;
+      const i64 each =
+          iterations_per_team(n, table.size, device_of(workspace.exec()).sms, Kernel::teams_per_sm, Kernel::threads);
       launch_gpu(workspace.exec(), label.c_str(), ceil_div(n, each), Kernel{loop, table, n, static_cast<int>(each)});
     } else {
       const CpuTeamsOn<Exec> teams(workspace);

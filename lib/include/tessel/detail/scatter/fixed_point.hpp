@@ -76,20 +76,6 @@ class Scale {
     return {(low - whole_anchor).value, static_cast<int>(bit_cast<u64>(high.value))};
   }
 
-  /// The same number of steps, as upper * 2^32 + lower.
-  struct Halves {
-    u32 lower;
-    i64 upper;
-  };
-  TESSEL_FUNCTION Halves halves(Rounded<double> weight) const {
-    const double upper_anchor = rounded_product(low_anchor_, 0x1p32);
-    const Rounded<double> upper = weight + upper_anchor;
-    const Rounded<double> lower = weight - (upper - upper_anchor) + low_anchor_;
-    const auto steps = static_cast<i64>(bit_cast<u64>(lower.value) - bit_cast<u64>(low_anchor_));
-    return {static_cast<u32>(steps),
-            static_cast<i64>(bit_cast<u64>(upper.value) - bit_cast<u64>(upper_anchor)) + (steps >> 32)};
-  }
-
   /// Whether a sum has left the range that every backend holds: 2^32 weights of the largest magnitude.
   TESSEL_FUNCTION static bool overflows(const Wide& steps) { return (steps.high + (u64{1} << 33)) >> 34 != 0; }
 

@@ -5,7 +5,7 @@
 // 96 bits in three words, because a GPU adds only 32 bits to scratch in one instruction.
 #pragma once
 
-#include <tessel/detail/scatter/carry.hpp>
+#include <tessel/detail/scatter/deposit.hpp>
 #include <tessel/detail/scatter/tuning.hpp>
 
 namespace tessel::detail::scatter {
@@ -38,23 +38,19 @@ class TeamCache {
     }
   }
 
-  /// Whether the slot is this element's.
-  TESSEL_FUNCTION bool claims(u32 slot, u32 place) {
-    const u32 holder = load_relaxed_in_team(places_ + slot);
-    if (holder != no_place) {
-      return holder == place;
+  /// Adds all the deposits or none, and returns whether it did.
+  template <int Count>
+  TESSEL_FUNCTION bool add_all(const u32 (&their_slots)[Count], const Deposits<Count>& deposits) {
+    bool claimed = true;
+    TESSEL_UNROLL
+    for (int k = 0; k < Count; ++k) {
+      claimed &= claims(their_slots[k], deposits.each[k].place);
     }
-    const u32 winner = compare_exchange_relaxed(places_ + slot, no_place, place);
-    return winner == no_place || winner == place;
-  }
-
-  /// Whoever makes a word wrap adds the carry to the next.
-  TESSEL_FUNCTION void add(u32 slot, const Scale::Halves& weight) {
-    const u64 upper = weight.upper + ((u64{add_relaxed(words_[0] + slot, weight.lower)} + weight.lower) >> 32);
-    const auto top = static_cast<u32>((upper + add_relaxed(words_[1] + slot, static_cast<u32>(upper))) >> 32);
-    if (top != 0) {
-      add_relaxed(words_[2] + slot, top);
+    TESSEL_UNROLL
+    for (int k = 0; k < Count && claimed; ++k) {
+      add(their_slots[k], deposits.each[k].weight);
     }
+    return claimed;
   }
 
   /// Two neighbours add the two words of an element.
@@ -76,7 +72,28 @@ class TeamCache {
   }
 
  private:
-  static constexpr u32 no_place = UINT32_MAX;
+  /// Whether the slot is this element's.
+  TESSEL_FUNCTION bool claims(u32 slot, u32 place) {
+    const u32 holder = load_relaxed_in_team(places_ + slot);
+    if (holder != no_place) {
+      return holder == place;
+    }
+    const u32 winner = compare_exchange_relaxed(places_ + slot, no_place, place);
+    return winner == no_place || winner == place;
+  }
+
+  /// Whoever makes a word wrap adds the carry to the next.
+  TESSEL_FUNCTION void add(u32 slot, const FixedWeight& weight) {
+    constexpr double anchor = 0x1.8p52;
+    const auto low = static_cast<i64>(bit_cast<u64>(rounded_sum(weight.low, anchor)) - bit_cast<u64>(anchor));
+    const auto lower = static_cast<u32>(low);
+    const u64 upper = static_cast<u64>(i64{weight.high} * (1 << (FixedSum::low_bits - 32)) + (low >> 32)) +
+                      ((u64{add_relaxed(words_[0] + slot, lower)} + lower) >> 32);
+    const auto top = static_cast<u32>((upper + add_relaxed(words_[1] + slot, static_cast<u32>(upper))) >> 32);
+    if (top != 0) {
+      add_relaxed(words_[2] + slot, top);
+    }
+  }
 
   u32 places_[slots];
   u32 words_[3][slots];

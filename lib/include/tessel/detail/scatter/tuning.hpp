@@ -15,6 +15,7 @@ inline constexpr i64 elements_per_team = 128;
 inline constexpr i64 least_iterations = 2048;
 inline constexpr i64 most_iterations = 8192;
 inline constexpr i64 least_teams_per_sm = 8;
+inline constexpr i64 many_waves = 8;
 /// Lanes are added up in runs, and not in the cache, if this many eighths of them follow another.
 inline constexpr int followers_in_eighths = 5;
 
