@@ -49,7 +49,7 @@ class WeightedWork {
           rows.weights(i) = random.normal<double>() *
                             (work.decades > 0 ? tessel::pow(10.0, -work.decades * random.uniform<double>()) : 1);
         });
-    Kokkos::deep_copy(sums_.view(), 1);
+    Kokkos::deep_copy(sums_.view(), 0);
     running_.clear(context_);
   }
 
@@ -74,6 +74,19 @@ class WeightedWork {
     running_.round(context_, sums_.view());
   }
 
+  /// The baseline does the same work: it adds its table to another.
+  void add_inexactly() {
+    if (!case_.in_own_kernel) {
+      sums_.fill(case_.n, rows_);
+      return;
+    }
+    expected_.fill(case_.n, rows_);
+    const auto from = expected_.view();
+    const auto to = sums_.view();
+    Kokkos::parallel_for(
+        "merge", Range<Exec>(0, to.size()), KOKKOS_LAMBDA(std::int64_t bin) { to(bin) += from(bin); });
+  }
+
   std::vector<Contender> contenders() {
     return {{"Tessel",
              [this] {
@@ -81,7 +94,7 @@ class WeightedWork {
                                    : weighted_histogram(context_, rows_.samples, rows_.weights,
                                                         UniformBins{case_.bins, 0, 1}, sums_.view());
              }},
-            {sums_.name + std::string(", inexact"), [this] { sums_.fill(case_.n, rows_); }, case_.target}};
+            {sums_.name + std::string(", inexact"), [this] { add_inexactly(); }, case_.target}};
   }
 
  private:

@@ -70,13 +70,15 @@ TYPED_TEST(Weighted, FewWeightsInFewBinsAreExact) {
   }
 }
 
-TYPED_TEST(Weighted, ABinTakes48BytesOfWorkspaceUnlessACpuMeetsAWideRange) {
+TYPED_TEST(Weighted, ABinTakes48BytesOfWorkspaceUnlessTheRangeIsWide) {
   const int count = 50000;
   const auto sums = upload<TypeParam>(std::vector<double>(count));
   for (const auto& [least, spread] : {std::pair{0, 3}, {-1020, 2044}}) {
+    this->context().release();
     weighted_histogram(this->context(), upload<TypeParam>(std::vector<int>(1000, 5)),
                        upload<TypeParam>(weights_of(1000, least, spread)), IntegerBins{0, count}, sums);
-    EXPECT_LE(this->context().bytes(), (spread == 3 || detail::is_gpu<TypeParam> ? 48U : 352U) * count + 1024);
+    EXPECT_LE(this->context().bytes(), (spread == 3 ? 48U : 352U) * count + 1024);
+    EXPECT_GE(this->context().bytes(), (spread == 3 || !detail::is_gpu<TypeParam> ? 0U : 300U) * count);
   }
 }
 

@@ -47,10 +47,16 @@ inline constexpr int window_margin = 4;
 inline constexpr int least_rows_per_window = 256;
 /// If a team has fewer weights than this for each sum, only frequent sums get windows.
 inline constexpr int least_weights_per_window = 2;
+/// Limbs that a thread adds to at once, when it empties the windows.
+inline constexpr int limbs_in_flight = 4;
 /// Sums that are only to be rounded have this many 64-bit words each: 152 binades below the largest sampled weight, and
 /// 60 above it. A few have more, up to so many bytes in all.
 inline constexpr int least_sum_words = 6;
 inline constexpr i64 whole_sums_bytes = 128 << 10;
+/// If a sample needs more, the weights that it has missed get this many beside.
+inline constexpr int spare_sum_words = 2;
+/// A table with this many for each SM stays in the cache while the rows pass through.
+inline constexpr i64 cached_words_per_sm = 16 << 10;
 /// A window is widened only while there is room for this many copies of it.
 inline constexpr int wanted_window_copies = 8;
 /// Every team reads all of so few weights. If they are all for one sum, the lanes that share a copy of it take turns.

@@ -1,15 +1,16 @@
 // The privatised histogram of an image's interleaved channels of bytes.
 #pragma once
 
+#include <tessel/detail/histogram/gpu/privatised.hpp>
 #include <tessel/detail/histogram/job.hpp>
 #include <tessel/detail/histogram/tuning.hpp>
 #include <tessel/detail/team/vector_load.hpp>
 
 namespace tessel::detail::histogram {
 
-/// The job's samples are all the bytes, contiguous and aligned for packets. The number of teams is a multiple of that
-/// of the channels, so all of a thread's packets start at the same channel. Bytes are counted by value, as in
-/// CountInScratch.
+/// The job's samples are all the bytes, contiguous and aligned for packets. If a thread has several, the number of
+/// teams is a multiple of that of the channels, so that they all start at the same channel. Bytes are counted by value,
+/// as in CountInScratch.
 template <class Sample, class Rule>
 struct CountChannels {
   static constexpr int threads = tuning::threads;
@@ -25,9 +26,11 @@ struct CountChannels {
 
   HistogramJob<Sample, Rule> job;
   int channels;
+  bool clears;
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    clear_output_if(clears, team, job.counts.table);
     for (int i = team.rank(); i < channels * 256 * copies; i += threads) {
       scratch.table[i] = 0;
     }

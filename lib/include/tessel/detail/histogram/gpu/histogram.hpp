@@ -86,6 +86,15 @@ bool start_counts(Workspace<Exec>& workspace, const Counts& counts, bool accumul
   return rows > 0 && counts.table.size > 0;
 }
 
+/// start_counts for a kernel that can clear the output, and launch(whether it must).
+template <class Exec, class Job, class Launch>
+void start_and_count(Workspace<Exec>& workspace, const Job& job, i64 teams, const Launch& launch) {
+  const bool clears = !job.accumulate && teams == 1 && job.n > 0 && job.counts.table.size <= tuning::table_words;
+  if (start_counts(workspace, job.counts, job.accumulate || clears, job.n)) {
+    launch(clears);
+  }
+}
+
 template <class Exec>
 void gpu_histogram(Workspace<Exec>& workspace, const PointsJob& job) {
   if (start_counts(workspace, job.counts, job.accumulate, job.points.n)) {
@@ -98,15 +107,19 @@ template <class Exec, class Sample, class Rule>
 void gpu_histogram(Workspace<Exec>& workspace, const HistogramJob<Sample, Rule>& job) {
   using InScratch = CountInScratch<Sample, Rule>;
   const Exec& exec = workspace.exec();
-  if (!start_counts(workspace, job.counts, job.accumulate, job.n)) {
-    return;
-  }
   if (const i64 slots = InScratch::slots(job.rule);
       slots <= most_scratch_words(exec) && is_worth_scratch(slots, job.n)) {
     const i64 teams = max(counting_teams(exec, job.n, slots, Packet<Sample>::size), teams_for_32_bit_counts(job.n));
     const int copies = copies_for(slots, job.n / teams);
-    launch_roomy(exec, "tessel::histogram::count", teams, InScratch{job, copies}, slots * copies);
-  } else if constexpr (takes_short_rule<Sample, Rule>) {  // NOLINT(bugprone-branch-clone): both may be discarded
+    start_and_count(workspace, job, teams, [&](bool clears) {
+      launch_roomy(exec, "tessel::histogram::count", teams, InScratch{job, copies, clears}, slots * copies);
+    });
+    return;
+  }
+  if (!start_counts(workspace, job.counts, job.accumulate, job.n)) {
+    return;
+  }
+  if constexpr (takes_short_rule<Sample, Rule>) {  // NOLINT(bugprone-branch-clone): both may be discarded
     count_many_bins(workspace, SampleSource<Sample, ShortRule>{job.samples, job.n, {static_cast<int>(job.rule.first)}},
                     job.counts, tuning::max_slices);
   } else if constexpr (!InScratch::by_value) {
@@ -118,12 +131,13 @@ void gpu_histogram(Workspace<Exec>& workspace, const HistogramJob<Sample, Rule>&
 template <class Exec, class Sample, class Rule>
 void gpu_channel_histogram(Workspace<Exec>& workspace, const HistogramJob<Sample, Rule>& job, int channels) {
   using Kernel = CountChannels<Sample, Rule>;
-  if (start_counts(workspace, job.counts, job.accumulate, job.n)) {
-    const i64 teams =
-        max(counting_teams(workspace.exec(), job.n, 0, Kernel::packet), teams_for_32_bit_counts(job.n) + channels);
-    launch_gpu(workspace.exec(), "tessel::histogram::count_channels", teams / channels * channels,
-               Kernel{job, channels});
-  }
+  const i64 wanted = counting_teams(workspace.exec(), job.n, 0, Kernel::packet);
+  const i64 teams = job.n <= Kernel::threads * Kernel::packet
+                        ? 1
+                        : max(wanted, teams_for_32_bit_counts(job.n) + channels) / channels * channels;
+  start_and_count(workspace, job, teams, [&](bool clears) {
+    launch_gpu(workspace.exec(), "tessel::histogram::count_channels", teams, Kernel{job, channels, clears});
+  });
 }
 
 /// Returns false, having done nothing, if the edges do not fit scratch.
@@ -135,13 +149,12 @@ bool gpu_edge_histogram(Workspace<Exec>& workspace, const HistogramJob<Sample, E
   if (least_words > most_scratch_words(exec) || !is_worth_scratch(least_words, job.n)) {
     return false;
   }
-  if (start_counts(workspace, job.counts, job.accumulate, job.n)) {
-    const i64 teams =
-        max(counting_teams(exec, job.n, least_words, Packet<Sample>::size), teams_for_32_bit_counts(job.n));
-    const int copies = copies_for(least_words, job.n / teams, tuning::max_edge_copies);
-    const CountByEdges<Sample> kernel{job, copies, static_cast<int>(padded)};
+  const i64 teams = max(counting_teams(exec, job.n, least_words, Packet<Sample>::size), teams_for_32_bit_counts(job.n));
+  const int copies = copies_for(least_words, job.n / teams, tuning::max_edge_copies);
+  start_and_count(workspace, job, teams, [&](bool clears) {
+    const CountByEdges<Sample> kernel{job, copies, static_cast<int>(padded), clears};
     launch_roomy(exec, "tessel::histogram::count_edges", teams, kernel, kernel.words());
-  }
+  });
   return true;
 }
 
@@ -163,6 +176,19 @@ void gpu_weighted_histogram(const Exec& exec, const WeightedJob& job) {
   launch_weighing(exec, {job, {}, 0});
 }
 
+/// The words that a sum seems to need. It waits, so only a call that must grow the workspace asks.
+template <class Exec>
+int words_for_sampled_weights(Workspace<Exec>& workspace, const WeightedJob& job, int usual_words) {
+  launch_gpu(workspace.exec(), "tessel::histogram::sample_weights", 1,
+             SampleWeights{job, workspace.result_slots()->words});
+  const u64 word = workspace.peek_at_results().words[0];
+  const WeightRange sampled{static_cast<u32>(word), static_cast<u32>(word >> 32)};
+  if (sampled.bottom() >= LimbSpan::guessed(sampled, usual_words).base) {
+    return usual_words;
+  }
+  return min(LimbSpan::holding(sampled, 0).words() + tuning::spare_sum_words, +ExactTable::sum_words);
+}
+
 template <class Exec>
 void gpu_weighted_histogram(Workspace<Exec>& workspace, WeightedJob job, const RoundedOutput& output) {
   if (add_few_weights(workspace.exec(), job, output)) {
@@ -170,11 +196,17 @@ void gpu_weighted_histogram(Workspace<Exec>& workspace, WeightedJob job, const R
   }
   const int words_per_sum = tuning::words_per_sum(job.sums.size);
   const i64 words = i64{sizeof(WeighingState) / sizeof(u64)} + job.sums.size * words_per_sum;
+  if (workspace.available() < words * sizeof(u64) && words_per_sum < ExactTable::sum_words && job.points.n > 0) {
+    const int more = words_for_sampled_weights(workspace, job, words_per_sum) - words_per_sum;
+    workspace.acquire((words + job.sums.size * more) * sizeof(u64));
+  }
   auto* const state = static_cast<WeighingState*>(workspace.acquire(words * sizeof(u64)));
   job.sums.words = reinterpret_cast<u64*>(state + 1);
   for_each_index(workspace, "tessel::sums::clear", words, Zero<u64>{{reinterpret_cast<u64*>(state)}});
   const auto room = static_cast<i64>((workspace.available() - sizeof(WeighingState)) / sizeof(u64));
-  launch_weighing(workspace.exec(), {job, {}, 0, state, words_per_sum, room, output});
+  launch_weighing(
+      workspace.exec(),
+      {job, {}, 0, state, words_per_sum, room, output, device_of(workspace.exec()).sms * tuning::cached_words_per_sm});
 }
 
 }  // namespace tessel::detail::histogram

@@ -54,6 +54,15 @@ struct CopiedTable {
   }
 };
 
+/// For a team that counts alone, before its first barrier. It saves the host a call.
+template <class Team>
+TESSEL_FUNCTION void clear_output_if(bool wanted, const Team& team, const Table& table) {
+  TESSEL_UNROLL_BY(1)
+  for (int i = team.rank(); wanted && i < table.size; i += Team::threads) {
+    ClearCounts{table}(i);
+  }
+}
+
 /// One-byte samples are counted by value, and the bin rule is applied to the 256 totals.
 template <class Sample, class Rule>
 struct CountInScratch {
@@ -64,6 +73,7 @@ struct CountInScratch {
 
   HistogramJob<Sample, Rule> job;
   int copies;
+  bool clears;
 
   /// Counters in one copy; the last takes the samples that are in no bin.
   TESSEL_FUNCTION static i64 slots(const Rule& rule) { return by_value ? 256 : rule.count + 1; }
@@ -71,6 +81,7 @@ struct CountInScratch {
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
     const CopiedTable table{words_after(scratch), static_cast<int>(slots(job.rule)), copies};
+    clear_output_if(clears, team, job.counts.table);
     table.clear(team);
     u32* const own_copy = table.own_copy(team);
     for_each_vectorised<tuning::loads_in_flight>(team, job.samples, job.n, [&](Sample sample) {
@@ -97,6 +108,7 @@ struct CountByEdges {
   int copies;
   /// The edges are padded to a power of two with the last.
   int padded_edges;
+  bool clears;
 
   [[nodiscard]] i64 words() const { return (i64{2} * padded_edges + job.rule.count + 1) * copies; }
 
@@ -109,6 +121,7 @@ struct CountByEdges {
       edges[i] = job.rule.edges[min(i >> shift, bins)];
     }
     const CopiedTable table{words_after(scratch) + 2 * padded_edges * copies, bins + 1, copies};
+    clear_output_if(clears, team, job.counts.table);
     table.clear(team);
     u32* const own_copy = table.own_copy(team);
     for_each_batch_vectorised<tuning::searches_in_flight>(team, job.samples, job.n, [&](const auto& samples) {

@@ -18,6 +18,24 @@ struct alignas(16) WeighingState {
   u32 missed;
 };
 
+/// Stores the range that each team of AddWeights will find.
+struct SampleWeights {
+  static constexpr int threads = tuning::threads;
+  static constexpr int teams_per_sm = tuning::teams_per_sm;
+  using Scratch = WeightRange;
+
+  WeightedJob job;
+  u64* range;
+
+  template <class Team>
+  TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    const WeightRange sampled = sample_weights(team, job, 0, job.points.n - 1, scratch);
+    if (team.rank() == 0) {
+      *range = u64{sampled.below_beyond} << 32 | sampled.above_top;
+    }
+  }
+};
+
 struct AddWeights {
   static constexpr int threads = tuning::threads;
   static constexpr int teams_per_sm = tuning::teams_per_sm;
@@ -37,6 +55,8 @@ struct AddWeights {
   /// The words that it has in all.
   i64 room_words = 0;
   RoundedOutput output = {};
+  /// So many of those stay in the device's cache.
+  i64 cached_words = 0;
   bool even = job.points.are_even();
 
   enum class Step { clear, add, round, measure, none };
@@ -70,6 +90,12 @@ struct AddWeights {
     return state != nullptr && words_per_sum < ExactTable::sum_words && job.points.n > 0;
   }
 
+  /// If a sum's words lie together, more weights have their two limbs in one sector.
+  TESSEL_FUNCTION SpanTable table_of(i64 size, LimbSpan span) const {
+    return size * span.words() <= cached_words ? SpanTable{job.sums.words, size, span, span.words(), 2}
+                                               : SpanTable::by_pairs(job.sums.words, size, span);
+  }
+
   /// A last task has a share for each team, so a team may leave after one.
   TESSEL_FUNCTION Task task_of(int phase, const Scratch& scratch) const {
     const i64 size = job.sums.size;
@@ -78,7 +104,7 @@ struct AddWeights {
     }
     if (phase < 2) {
       const WeightRange sampled = guesses() ? scratch.sampled : WeightRange();
-      const SpanTable table = SpanTable::by_pairs(job.sums.words, size, LimbSpan::guessed(sampled, words_per_sum));
+      const SpanTable table = table_of(size, LimbSpan::guessed(sampled, words_per_sum));
       const bool in_vain = sampled.bottom() < table.span.base;
       if (phase == 0) {
         return {in_vain ? Step::none : Step::add, table};
@@ -89,8 +115,7 @@ struct AddWeights {
     const i64 at_once = room_words / span.words();
     const i64 first = (phase - 2) / 3 * at_once;
     const auto step = static_cast<Step>((phase - 2) % 3);
-    return {step, SpanTable::by_pairs(job.sums.words, min(at_once, size - first), span), first,
-            step == Step::round && first + at_once >= size};
+    return {step, table_of(min(at_once, size - first), span), first, step == Step::round && first + at_once >= size};
   }
 
   template <class Team>

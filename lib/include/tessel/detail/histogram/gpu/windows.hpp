@@ -198,25 +198,63 @@ struct WindowAdder {
   TESSEL_OUTLINED static bool add_alone(Sum sum, double weight) { return sum.add(weight); }
   TESSEL_OUTLINED static bool carry_alone(Sum sum, int limb, u64 carry) { return sum.add_to_limb(limb, carry); }
 
+  /// Neighbouring lanes add to the limbs of one sum, and memory serves those of a sector as one request.
   template <class Team>
   TESSEL_FUNCTION bool close_windows(const Team& team, int base) const {
+    constexpr int together = tuning::limbs_in_flight;
+    const int place = base - table.span.base;
+    const int first_limb = place / LimbSpan::spacing;
+    const int limbs = (place + layout.bits()) / LimbSpan::spacing + 2 - first_limb;
+    const int count = static_cast<int>(layout.slots) * limbs;
+    const auto sum_of = [&](int i) {
+      return table.at(layout.cached ? words[layout.window_words() + i / limbs] : i / limbs);
+    };
     bool held = true;
-    const auto slots = static_cast<int>(layout.slots);
     TESSEL_UNROLL_BY(1)
-    for (int i = team.rank(); i < slots * layout.words; i += Team::threads) {
-      const int word = i / slots;
-      const int slot = i - word * slots;
-      i64 total = 0;
-      for (int copy = 0; copy < layout.copies; ++copy) {
-        const u32 part = words[i * layout.copies + ((copy + i) & (layout.copies - 1))];  // rotated, over the banks
-        total += word == layout.words - 1 ? i64{static_cast<std::int32_t>(part)} : i64{part};
+    for (int first = team.rank(); first < count; first += together * Team::threads) {
+      u64 amounts[together];
+      u64 befores[together] = {};
+      TESSEL_UNROLL
+      for (int k = 0; k < together; ++k) {
+        const int i = first + k * Team::threads;
+        const int limb = first_limb + i % limbs;
+        amounts[k] = i < count ? amount_for_limb(i / limbs, limb * LimbSpan::spacing - place) : 0;
+        if (amounts[k] != 0 && limb < table.span.count) {
+          befores[k] = add_relaxed(sum_of(i).limb(limb), amounts[k]);
+        } else {
+          held &= amounts[k] == 0;
+        }
       }
-      if (total != 0) {
-        held &= table.at(layout.cached ? words[layout.window_words() + slot] : slot)
-                    .add_digits(static_cast<u64>(total < 0 ? -total : total), base + 32 * word, total < 0);
+      TESSEL_UNROLL
+      for (int k = 0; k < together; ++k) {
+        const int i = first + k * Team::threads;
+        if (const u64 carry = reduce::carry_of(befores[k], amounts[k]); carry != 0) {
+          held &= carry_alone(sum_of(i), first_limb + i % limbs + 1, carry);
+        }
       }
     }
     return held;
+  }
+
+  /// What a window has for the limb that starts at this bit of it: the low parts of the words that start in the limb,
+  /// and the high parts of those that start in the one before.
+  TESSEL_FUNCTION u64 amount_for_limb(int slot, int start) const {
+    constexpr int spacing = LimbSpan::spacing;
+    u64 amount = 0;
+    TESSEL_UNROLL_BY(1)
+    for (int word = (max(start - spacing, 0) + 31) / 32; word < layout.words && 32 * word < start + spacing; ++word) {
+      const u32* const copies = words + word * layout.word_stride() + slot * layout.copies;
+      i64 total = 0;
+      TESSEL_UNROLL_BY(1)
+      for (int copy = 0; copy < layout.copies; ++copy) {
+        const u32 part = copies[(copy + slot + word) & (layout.copies - 1)];  // rotated, over the banks
+        total += word == layout.words - 1 ? i64{static_cast<std::int32_t>(part)} : i64{part};
+      }
+      const reduce::LimbParts parts(static_cast<u64>(total < 0 ? -total : total), 32 * word - start + spacing,
+                                    total < 0);
+      amount += parts.limb == 0 ? parts.high : parts.low;
+    }
+    return amount;
   }
 };
 
