@@ -2,6 +2,7 @@
 #include <limits>
 #include <random>
 #include <tessel/math.hpp>
+#include <tessel/random.hpp>
 
 #include "math/ulps.hpp"
 #include "random/statistics.hpp"
@@ -83,7 +84,43 @@ std::int64_t differing_angles(const Exec& exec, std::int64_t step) {
   return count;
 }
 
+/// Doubles from 1/4 to 2^32. Every other one is a few places from a multiple of pi / 4, or from 2^-k quarters past one.
+KOKKOS_INLINE_FUNCTION double drawn_angle(std::int64_t i) {
+  Random random(5, i);
+  const double any = (1 + random.uniform<double>()) * detail::power_of_two<double>(static_cast<int>(i / 2 % 34) - 2);
+  const double past = i % 4 == 1 ? 0 : detail::power_of_two<double>(-static_cast<int>(random.bits() % 40));
+  const double edge = (static_cast<double>(static_cast<std::int64_t>(any) + 1) + past) * 0x1.921fb54442d18p-1;
+  const std::uint64_t places = random.bits() >> (24 + random.bits() % 40);
+  return i % 2 == 0 ? any : detail::bit_cast<double>(detail::bit_cast<std::uint64_t>(edge) + places - 2);
+}
+
+/// Counts those whose reduction by FMA is certain but differs from the full one; or, for `doubts`, the plain ones below
+/// 2^12 for which it is not certain.
+template <class Exec>
+std::int64_t count_double_angles(const Exec& exec, std::int64_t n, bool doubts) {
+  std::int64_t count = 0;
+  Kokkos::parallel_reduce(
+      "angles", Kokkos::RangePolicy<Exec>(exec, 0, n),
+      KOKKOS_LAMBDA(std::int64_t i, std::int64_t & found) {
+        using namespace detail;
+        const double x = drawn_angle(i);
+        const auto full = x <= 0.785 ? math::ReducedAngle<double>{0, x, 0} : math::reduced_angle(x);
+        math::ReducedAngle<double> quick{};
+        if (!math::reduce_by_fma(x, quick)) {
+          found += doubts && i % 2 == 0 && x < 0x1p12 ? 1 : 0;
+        } else if ((quick.quarters - full.quarters) % 4 != 0 || quick.head != full.head || quick.tail != full.tail) {
+          found += doubts ? 0 : 1;
+        }
+      },
+      count);
+  return count;
+}
+
 TESSEL_SUITE(StressMath);
+
+TYPED_TEST(StressMath, AnAngleThatIsReducedByFmaHasTheBitsOfTheFullReduction) {
+  EXPECT_EQ(count_double_angles(this->exec(), small_inputs<TypeParam>() ? 1 << 18 : 1 << 28, false), 0);
+}
 
 TYPED_TEST(StressMath, EveryModerateAngleHasTheBitsOfTheFullReduction) {
   EXPECT_EQ(differing_angles(this->exec(), small_inputs<TypeParam>() ? 1001 : 1), 0);
@@ -108,6 +145,12 @@ testing::AssertionResult special_values_hold(const Exec& exec) {
 
 TYPED_TEST(Math, ModerateAnglesHaveTheBitsOfTheFullReduction) {
   EXPECT_EQ(differing_angles(this->exec(), small_inputs<TypeParam>() ? 10007 : 101), 0);
+}
+
+TYPED_TEST(Math, MostDoublesAreReducedByFmaToTheBitsOfTheFullReduction) {
+  const std::int64_t n = small_inputs<TypeParam>() ? 20000 : 2000000;
+  EXPECT_EQ(count_double_angles(this->exec(), n, false), 0);
+  EXPECT_LT(count_double_angles(this->exec(), n, true), n / 2000);
 }
 
 TYPED_TEST(Math, SpecialValues) {

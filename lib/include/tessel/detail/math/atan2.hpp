@@ -2,6 +2,7 @@
 // polynomial for each sixteenth. Results depend on every step here for ever.
 #pragma once
 
+#include <tessel/detail/backend/moderate_steps.hpp>
 #include <tessel/detail/math/piecewise.hpp>
 #include <tessel/detail/math/tables.hpp>
 #include <tessel/detail/math/widths.hpp>
@@ -17,6 +18,15 @@ TESSEL_FUNCTION Scaled side_of(BitsOf<Real> size) {
   return {1, size == 0 ? -5000 : 5000};
 }
 
+/// The bits of quotient({shorter, 0}, split(longer)), for sides of moderate size.
+TESSEL_FUNCTION Pair ratio_of_sides(Double shorter, Double longer) {
+  const Pair below = split(longer);
+  const Double inverse = moderate_quotient(1.0, longer.value);
+  const Double head = shortened(shorter * inverse);
+  const Double rest = exact_product_plus(below.head, -head.value, shorter);
+  return {head, exact_product_plus(below.tail, -head.value, rest) * inverse};
+}
+
 /// quarters * pi / 2, plus or minus atan(shorter / longer).
 template <class Real>
 TESSEL_FUNCTION Real angle_from_axis(int quarters, bool minus, Double shorter, Double longer) {
@@ -24,10 +34,10 @@ TESSEL_FUNCTION Real angle_from_axis(int quarters, bool minus, Double shorter, D
   if constexpr (sizeof(Real) == 4) {
     return narrowed<float>(axis + negated_if(minus, piece_for_float<AtanForFloat, 16>(shorter / longer).value));
   } else {
-    const Pair angle = piece_for_double<AtanForDouble, 16>(quotient({shorter, 0}, split(longer)));
+    const Pair angle = piece_for_double<AtanForDouble, 16>(ratio_of_sides(shorter, longer));
     const Pair first = ordered_sum(axis, negated_if(minus, angle.head.value));
-    const Double axis_tail = Double(quarters) * 0x1.1a62633145c07p-54;
-    return (first.head + ((first.tail + axis_tail) + negated_if(minus, angle.tail.value))).value;
+    const Double tail = exact_product_plus(Double(quarters), 0x1.1a62633145c07p-54, first.tail);
+    return (first.head + (tail + negated_if(minus, angle.tail.value))).value;
   }
 }
 
@@ -35,14 +45,16 @@ template <class Real>
 TESSEL_FUNCTION Real portable_atan2(Real y, Real x) {
   const BitsOf<Real> y_size = magnitude_bits(y);
   const BitsOf<Real> x_size = magnitude_bits(x);
-  const BitsOf<Real> least = min(x_size, y_size);
-  const BitsOf<Real> most = max(x_size, y_size);
   const bool steep = y_size > x_size;
+  const BitsOf<Real> least = steep ? x_size : y_size;
+  const BitsOf<Real> most = steep ? y_size : x_size;
   const bool behind = has_minus_sign(x);
   const int quarters = static_cast<int>(steep) + 2 * static_cast<int>(behind && !steep);
   Double shorter = as_double<Real>(least);
   Double longer = as_double<Real>(most);
-  if (least < bits_of<Real>(0x1p-100) || most > bits_of<Real>(0x1p100)) {  // a step might leave the normal range
+  const auto leading = [](BitsOf<Real> bits) { return static_cast<u32>(bits >> (8 * sizeof(Real) - 32)); };
+  if (!all_hold(leading(least) >= leading(bits_of<Real>(0x1p-100)),
+                leading(most) < leading(bits_of<Real>(0x1p100)))) {  // a step might leave the normal range
     if (most > FloatFormat<BitsOf<Real>>::infinity) {
       return not_a_number<Real>();
     }

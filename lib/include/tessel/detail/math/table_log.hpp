@@ -55,13 +55,14 @@ class LogArgument {
   /// r. Its head is a multiple of 2^-21, so that half its square adds exactly to any logarithm.
   TESSEL_FUNCTION Pair remainder(const Pair& z) const {
     const Double factor = LogTable::at(0, row_);
-    return {z.head * factor - 1, z.tail * factor};
+    return {exact_product_plus(z.head, factor.value, Double(-1)), z.tail * factor};
   }
 
   /// k log 2 - log c. Its head is a multiple of 2^-32.
   TESSEL_FUNCTION Pair base() const {
     const Double k = k_;
-    return {k * LogOfTwo<double>::head + LogTable::at(1, row_), k * LogOfTwo<double>::tail + LogTable::at(2, row_)};
+    return {exact_product_plus(k, LogOfTwo<double>::head, Double(LogTable::at(1, row_))),
+            k * LogOfTwo<double>::tail + LogTable::at(2, row_)};
   }
 
   TESSEL_FUNCTION static Double rest(Double r) { return sum_in_pairs<LogRest, LogRest::terms>(r); }
