@@ -177,14 +177,13 @@ TYPED_TEST(Banded, OneWideBand) {
 }
 
 template <class Exec>
-void check_band_in_kernel(const Exec& exec, Widths widths, int sides) {
-  constexpr int n = 23;
+void check_band_in_kernel(const Exec& exec, Widths widths, int sides, int n = 23, int team_size = 7) {
   const Dense<Complex> a = random_bands<Complex>(1, n, widths)[0];
   const Dense<Complex> right = random_matrix<Complex>(n, sides);
   const Dense<Complex> first = ByPlainLoops::of(a, right, widths, Pivoting::partial).solutions[0];
   const Dense<Complex> second = ByPlainLoops::of(a, first, widths, Pivoting::partial).solutions[2];
   for (const bool by_team : {false, true}) {
-    const int threads = by_team && detail::is_gpu<Exec> ? 7 : 1;
+    const int threads = by_team && detail::is_gpu<Exec> ? team_size : 1;
     for (const int rows : {n, n - 1}) {
       const Stored<Complex, Exec> band({band_storage(a, widths.lower, widths.upper)});
       const Stored<Complex, Exec> b({right});
@@ -201,10 +200,36 @@ void check_band_in_kernel(const Exec& exec, Widths widths, int sides) {
   }
 }
 
-/// A team leaves a narrow band with one side to one thread.
+/// A GPU's team leaves a narrow band to its first warp, and with it a single side.
 TYPED_TEST(Banded, AKernelGetsTheBitsOfTheCalls) {
   check_band_in_kernel(this->exec(), {3, 2}, 2);
-  check_band_in_kernel(this->exec(), {2, 1}, 1);
+  check_band_in_kernel(this->exec(), {2, 1}, 2);
+  for (const Widths widths : {Widths{2, 2}, {2, 1}, {1, 2}, {0, 2}, {2, 0}, {0, 0}}) {
+    check_band_in_kernel(this->exec(), widths, 1);
+    check_band_in_kernel(this->exec(), widths, 1, 2, 1);
+    check_band_in_kernel(this->exec(), widths, 1, 135, 24);
+  }
+}
+
+/// Column 40 is zero, or else the side has an infinity.
+TYPED_TEST(Banded, AKernelGetsTheStatusOfANarrowBand) {
+  constexpr int n = 70;
+  for (const auto& [by_team, singular] : {std::pair{false, false}, {false, true}, {true, false}, {true, true}}) {
+    Dense<Complex> a = random_bands<Complex>(1, n, {2, 2})[0];
+    Dense<Complex> right = random_matrix<Complex>(n, 1);
+    for (int i = 0; singular && i < n; ++i) {
+      a(i, 40) = 0;
+    }
+    right(3, 0) = singular ? 1 : std::numeric_limits<double>::infinity();
+    const int threads = by_team && detail::is_gpu<TypeParam> ? 10 : 1;
+    const Stored<Complex, TypeParam> band({band_storage(a, 2, 2)});
+    const Stored<Complex, TypeParam> b({right});
+    const auto pivots = unset_ints<TypeParam>(1, n);
+    const auto status = unset_ints<TypeParam>(1, threads);
+    BandInKernel<TypeParam, Complex>{by_team, 2, 2, band.matrix(), pivots.column(), b.matrix(), status.column()}.run(
+        this->exec());
+    EXPECT_TRUE(status.holds({{threads, 1, std::vector(threads, singular ? 41 : n + 1)}}));
+  }
 }
 
 TESSEL_SUITE_ON(BandedOnCpus, CpuSpaces);

@@ -28,12 +28,13 @@ struct BandInKernel {
       sum = thread::banded_factor_and_solve(band, lower, upper, pivots, b);
       sum += thread::banded_solve(band, lower, upper, pivots, b, options);
     }
-    status(member.team_rank()) = sum;
+    Kokkos::single(Kokkos::PerThread(member), [&] { status(member.team_rank()) = sum; });
   }
 
-  /// One team, with a thread for each status.
+  /// One team, with a thread for each status. On a GPU, a thread has several lanes.
   void run(const Exec& exec) const {
-    Kokkos::parallel_for("band in a kernel", Kokkos::TeamPolicy<Exec>(exec, 1, status.extent_int(0)), *this);
+    const int lanes = by_team && detail::is_gpu<Exec> ? 4 : 1;
+    Kokkos::parallel_for("band in a kernel", Kokkos::TeamPolicy<Exec>(exec, 1, status.extent_int(0), lanes), *this);
   }
 };
 

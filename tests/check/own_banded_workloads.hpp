@@ -36,14 +36,15 @@ void tall_band(const Reference& exec, Outputs& out) {
   out.add("pivots", pivots);
 }
 
-inline void band_in_a_kernel(const Reference& exec, Outputs& out) {
+template <int Sides>
+void band_in_a_kernel(const Reference& exec, Outputs& out) {
   const auto first = [](const auto& all) { return Kokkos::subview(all, 0, Kokkos::ALL, Kokkos::ALL); };
   const test::BandInKernel<Reference, Complex> kernel{true,
                                                       2,
                                                       1,
                                                       first(matrices<Complex>(1, 6, 7)),
                                                       one_each<int>(7),
-                                                      first(matrices<Complex>(1, 7, 2)),
+                                                      first(matrices<Complex>(1, 7, Sides)),
                                                       one_each<int>(5)};
   kernel.run(exec);
   out.add("b", kernel.b);
@@ -57,7 +58,8 @@ inline std::vector<Workload> banded_workloads() {
           {"many transposed sides of a band", many_transposed_sides},
           {"tall panel of a band", tall_band<true>},
           {"tall panel of a band, without pivoting", tall_band<false>},
-          {"band in a kernel", band_in_a_kernel}};
+          {"band in a kernel", band_in_a_kernel<2>},
+          {"narrow band in a warp", band_in_a_kernel<1>}};
 }
 
 }  // namespace tessel::own::lu

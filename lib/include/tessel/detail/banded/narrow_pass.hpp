@@ -14,7 +14,7 @@
 
 namespace tessel::detail::banded {
 
-inline bool is_narrow(const lu::Band& band) { return max(band.lower, band.upper) <= tuning::narrow_width; }
+TESSEL_FUNCTION bool is_narrow(const lu::Band& band) { return max(band.lower, band.upper) <= tuning::narrow_width; }
 
 template <class T, int Count>
 struct StepRecord {
@@ -28,6 +28,27 @@ template <class T>
 TESSEL_FUNCTION Strided<T> line_from(T* first, i64 stride) {
   optimisation_barrier(stride);
   return {first, stride};
+}
+
+/// A whole pass by one thread, which reads so many steps ahead.
+template <int Ahead, class Pass>
+TESSEL_FUNCTION typename Pass::State take_pass(const Pass& pass, i64 number) {
+  const auto item = pass.item(number);
+  typename Pass::State state{};
+  decltype(pass.read(item, 0)) records[Ahead] = {};
+  TESSEL_UNROLL_BY(1)
+  for (int first = -Ahead; first < pass.steps(); first += Ahead) {
+    TESSEL_UNROLL
+    for (int i = 0; i < Ahead; ++i) {
+      const int t = first + i;
+      if (t >= 0 && t < pass.steps()) {
+        pass.write(item, t, pass.step(state, t, records[i]));
+      }
+      records[i] = pass.read(item, t + Ahead);
+    }
+  }
+  pass.end(state, number);
+  return state;
 }
 
 }  // namespace tessel::detail::banded

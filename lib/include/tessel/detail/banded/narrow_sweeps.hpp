@@ -138,6 +138,11 @@ struct NarrowUpper : NarrowSweep<T, 2 * tuning::narrow_width, 0> {
   static constexpr int width = 2 * tuning::narrow_width;
   static constexpr int inputs = width + 2;
 
+  struct State : NarrowSweep<T, width, 0>::State {
+    /// For a caller that has no status in the sweep.
+    bool met_non_finite;
+  };
+
   TESSEL_FUNCTION StepRecord<T, inputs> read(const SweepItem<T>& item, int k) const {
     StepRecord<T, inputs> row{};
     if (k < this->steps()) {
@@ -156,7 +161,6 @@ struct NarrowUpper : NarrowSweep<T, 2 * tuning::narrow_width, 0> {
     item.finish(k, done.values[0]);
   }
 
-  template <class State>
   TESSEL_FUNCTION StepRecord<T, 1> step(State& state, int k, const StepRecord<T, inputs>& row) const {
     T x = row.values[width + 1];
     TESSEL_UNROLL
@@ -166,6 +170,7 @@ struct NarrowUpper : NarrowSweep<T, 2 * tuning::narrow_width, 0> {
     }
     x = Pivot<T>(row.values[0]).unknown(x);
     state.window[1] = x;
+    state.met_non_finite |= !all_finite(x);
     return {{x}, 0};
   }
 };

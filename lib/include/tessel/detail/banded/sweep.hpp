@@ -32,7 +32,7 @@ struct Sweep {
   Matrices<T> b;
   Strided<int> status;
   const int* error_flag;
-  Divider by_count = Divider(max<i64>(count, 1));
+  Divider by_count;
 
   TESSEL_FUNCTION i64 items() const { return count * b.cols; }
   TESSEL_FUNCTION bool failed() const { return error_flag != nullptr && *error_flag != 0; }
@@ -55,20 +55,32 @@ lu::SubstituteJob<T> substitution_within_band(const lu::FactorJob<T>& job, const
 }
 
 template <class T>
-Sweep<T> lower_sweep(const lu::SubstituteJob<T>& job) {
-  return {job.count,     job.transposed ? job.a.transposed() : job.a, job.band.lower, job.pivots, job.b, {},
-          job.error_flag};
+TESSEL_FUNCTION Sweep<T> lower_sweep(const lu::SubstituteJob<T>& job, const Divider& by_count) {
+  return {job.count, job.transposed ? job.a.transposed() : job.a, job.band.lower, job.pivots, job.b, {}, job.error_flag,
+          by_count};
 }
 
 template <class T>
-Sweep<T> upper_sweep(const lu::SubstituteJob<T>& job) {
+TESSEL_FUNCTION Sweep<T> upper_sweep(const lu::SubstituteJob<T>& job, const Divider& by_count) {
   return {job.count,
           job.transposed ? job.a : job.a.rotated(),
           job.band.lower + job.band.upper,
           {},
           job.transposed ? job.b : job.b.upside_down(),
           job.status,
-          job.error_flag};
+          job.error_flag,
+          by_count};
+}
+
+/// Only the host can make a Divider.
+template <class T>
+Sweep<T> lower_sweep(const lu::SubstituteJob<T>& job) {
+  return lower_sweep(job, Divider(max<i64>(job.count, 1)));
+}
+
+template <class T>
+Sweep<T> upper_sweep(const lu::SubstituteJob<T>& job) {
+  return upper_sweep(job, Divider(max<i64>(job.count, 1)));
 }
 
 }  // namespace tessel::detail::banded

@@ -72,26 +72,6 @@ struct SweepNarrow {
   }
 };
 
-/// A whole pass by one thread, which reads so many steps ahead.
-template <int Ahead, class Pass>
-TESSEL_FUNCTION void take_pass(const Pass& pass, i64 number) {
-  const auto item = pass.item(number);
-  typename Pass::State state{};
-  decltype(pass.read(item, 0)) records[Ahead] = {};
-  TESSEL_UNROLL_BY(1)
-  for (int first = -Ahead; first < pass.steps(); first += Ahead) {
-    TESSEL_UNROLL
-    for (int i = 0; i < Ahead; ++i) {
-      const int t = first + i;
-      if (t >= 0 && t < pass.steps()) {
-        pass.write(item, t, pass.step(state, t, records[i]));
-      }
-      records[i] = pass.read(item, t + Ahead);
-    }
-  }
-  pass.end(state, number);
-}
-
 template <class T>
 struct FactorUnstaged {
   NarrowFactor<T> pass;
