@@ -33,7 +33,7 @@ TYPED_TEST(Shuffles, APermutationHasEachIndexOnceAndIsSerials) {
   EXPECT_NE(permutation_on(this->exec(), 100, {1, 2}), permutation_on(this->exec(), 100, {1, 3}));
 }
 
-/// A CPU takes the rounds in vectors of bytes, or by tables, as the halves' width allows.
+/// A CPU takes the rounds in vectors of bytes, as the halves' width allows, or else in wide vectors or by tables.
 TEST(ShufflesOnHost, EachWidthOfIndexFollowsTheCipher) {
   namespace random = detail::random;
   for (int bits = 7; bits <= 18; ++bits) {
@@ -44,6 +44,11 @@ TEST(ShufflesOnHost, EachWidthOfIndexFollowsTheCipher) {
       expected[i] = static_cast<int>(cipher(i));
     }
     EXPECT_TRUE(same_bits(permutation_on(Kokkos::DefaultHostExecutionSpace(), n, {5, 6}), expected)) << n;
+    std::vector<int> by_tables(n);
+    detail::Workspace<Kokkos::Serial> workspace(Kokkos::Serial{});
+    random::cpu_permutation(detail::CpuTeamsOn<Kokkos::Serial>(workspace), "tables",
+                            {{by_tables.data(), 1, sizeof(int)}, cipher}, n, /*may_multiply_vectors=*/false);
+    EXPECT_TRUE(same_bits(by_tables, expected)) << n;
   }
 }
 

@@ -37,10 +37,15 @@ __attribute__((target("avx512dq,avx512vl,avx512bw,fma,prefer-vector-width=512"),
   body();
 }
 
+/// Whether with_widest_vectors has AVX-512.
+inline bool has_masks() {
+  return __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw");
+}
+
 /// For loops that compare and select 64-bit numbers, which AVX-512 does in a third of the steps.
 template <class Body>
 void with_widest_vectors(const Body& body) {
-  if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw")) {
+  if (has_masks()) {
     run_compiled_for_masks(body);
   } else {
     with_fma(body);
@@ -48,6 +53,14 @@ void with_widest_vectors(const Body& body) {
 }
 
 #else
+
+inline bool has_masks() {
+#ifdef __AVX512DQ__
+  return true;
+#else
+  return false;
+#endif
+}
 
 template <class Body>
 void with_widest_vectors(const Body& body) {

@@ -1,5 +1,5 @@
-// A CPU's KeyedPermutation. Each round mixes one half of an index, which has about the root of n values, so a thread
-// first makes a table of them. It then takes a batch of indices through the rounds together.
+// A CPU's KeyedPermutation. A thread takes a batch of indices through the rounds together. Each round mixes one half of
+// an index, which has about the root of n values, so it first makes a table of them, unless vectors mix them sooner.
 #include <algorithm>
 #include <numeric>
 #include <tessel/detail/random/fill_steps.hpp>
@@ -22,7 +22,7 @@ const Entry* make_tables(const KeyedPermutation& given, void* memory) {
       Entry* const table = tables + (round << own.high_bits());
       const u32 halves = 1U << (round % 2 == 0 ? own.low_bits() : own.high_bits());
       for (u64 half = 0; half < halves; ++half) {
-        table[half] = static_cast<Entry>(own.mixed_in(round, static_cast<u32>(half)));
+        table[half] = static_cast<Entry>(own.mixed_in(round, half));
       }
     }
   });
@@ -110,6 +110,50 @@ class TabledCipher {
   int high_bits_;
 };
 
+/// For a processor whose vectors multiply 64-bit numbers.
+class VectorCipher {
+ public:
+  explicit VectorCipher(const KeyedPermutation& cipher) : cipher_(cipher) {}
+
+  /// Takes whole groups, past `count` if need be.
+  void encipher(u32* given, int count) const {
+    static_assert(batch % group == 0);
+    simd::with_widest_vectors([cipher = cipher_, given, count] {
+      const KeyedPermutation own = cipher;  // which no store can alias
+      for (u32* words = given; words < given + count; words += group) {
+        encipher_group(own, words);
+      }
+    });
+  }
+
+ private:
+  static constexpr int group = 64;
+
+  static void encipher_group(const KeyedPermutation& cipher, u32* words) {
+    const u64 low_mask = (u64{1} << cipher.low_bits()) - 1;
+    const u64 high_mask = (u64{1} << cipher.high_bits()) - 1;
+    u64 lows[group];
+    u64 highs[group];
+    for (int i = 0; i < group; ++i) {
+      lows[i] = words[i] & low_mask;
+      highs[i] = words[i] >> cipher.low_bits();
+    }
+    for (int round = 0; round < cipher.rounds(); round += 2) {
+      for (int i = 0; i < group; ++i) {
+        highs[i] = (highs[i] + cipher.mixed_in(round, lows[i])) & high_mask;
+      }
+      for (int i = 0; i < group; ++i) {
+        lows[i] = (lows[i] + cipher.mixed_in(round + 1, highs[i])) & low_mask;
+      }
+    }
+    for (int i = 0; i < group; ++i) {
+      words[i] = static_cast<u32>(highs[i] << cipher.low_bits() | lows[i]);
+    }
+  }
+
+  KeyedPermutation cipher_;
+};
+
 /// A short cipher's whole table. It takes no more work than the walks, whose last steps would each fill few lanes.
 class ListedCipher {
  public:
@@ -156,7 +200,8 @@ void write_share(const Cipher& cipher, const AnyIntegers indices, u32 n, const S
 
 }  // namespace
 
-void cpu_permutation(const CpuTeams& teams, const char* label, const FillPermutation& fill, i64 n) {
+void cpu_permutation(const CpuTeams& teams, const char* label, const FillPermutation& fill, i64 n,
+                     bool may_multiply_vectors) {
   const int sharing = teams.teams_for(n, tuning::cpu::least_draws_per_team);
   const bool has_tables = n <= tuning::cpu::most_tabled_indices;
   teams.run(label, sharing, has_tables ? TabledCipher::bytes(fill.permutation) : 0, [&](int team, void* scratch) {
@@ -166,6 +211,8 @@ void cpu_permutation(const CpuTeams& teams, const char* label, const FillPermuta
       const int bits = fill.permutation.low_bits() + fill.permutation.high_bits();
       bits <= ListedCipher::most_bits ? write_share(ListedCipher(bytes, bits), fill.indices, static_cast<u32>(n), share)
                                       : write_share(bytes, fill.indices, static_cast<u32>(n), share);
+    } else if (has_tables && may_multiply_vectors && simd::has_masks()) {
+      write_share(VectorCipher(fill.permutation), fill.indices, static_cast<u32>(n), share);
     } else if (has_tables) {
       write_share(TabledCipher(fill.permutation, scratch), fill.indices, static_cast<u32>(n), share);
     } else {

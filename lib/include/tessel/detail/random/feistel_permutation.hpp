@@ -48,15 +48,17 @@ class KeyedPermutation {
   [[nodiscard]] int rounds() const { return 2 * double_rounds_; }
   [[nodiscard]] int low_bits() const { return low_bits_; }
   [[nodiscard]] int high_bits() const { return high_bits_; }
-  [[nodiscard]] u32 mixed_in(int round, u32 half) const { return mixed(first_key_ + round * key_step_, half); }
+  /// Both are below 2^32, but a loop in vectors is quicker with one width.
+  [[nodiscard]] u64 mixed_in(int round, u64 half) const { return mixed(first_key_ + round * key_step_, half); }
 
  private:
   /// The top half of SplitMix64's output number `half` from the state `key` (Steele, Lea and Flood, 2014).
-  TESSEL_FUNCTION static u32 mixed(u64 key, u32 half) {
+  template <class Half>
+  TESSEL_FUNCTION static Half mixed(u64 key, Half half) {
     u64 z = key + half * 0x9E3779B97F4A7C15;
     z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9;
     z = (z ^ z >> 27) * 0x94D049BB133111EB;
-    return static_cast<u32>(z >> 32);
+    return static_cast<Half>(z >> 32);
   }
 
   u64 n_;
