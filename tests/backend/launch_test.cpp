@@ -4,6 +4,7 @@
 #include <tessel/detail/lu/gpu/gemm_tile.hpp>
 #include <tessel/detail/team/exchange.hpp>
 
+#include "backend/shared_finding.hpp"
 #include "support/guarded.hpp"
 #include "support/spaces.hpp"
 #include "support/told_device.hpp"
@@ -131,6 +132,22 @@ struct PassRound {
     }
   }
 };
+
+TYPED_TEST(Launches, TeamsThatShareATestAllLearnOfAFaultEvenIfFewAreResident) {
+  for (const int teams : {1, 2, 40 * detail::device_of(this->exec()).sms}) {
+    const int n = 2048 * teams;
+    for (const int bad : {0, n - 1, n}) {
+      const auto flags = upload<TypeParam>(std::vector<int>{0, 9});
+      const auto told = upload<TypeParam>(std::vector<int>(teams * SharedFinding::threads, 9));
+      detail::launch_gpu(this->exec(), "findings", teams,
+                         SharedFinding{{flags.data(), flags.data() + 1, teams}, n, bad, told.data()});
+      const int expected = bad < n ? 1 : 0;
+      EXPECT_EQ(download(told), std::vector<int>(told.size(), expected));
+      EXPECT_EQ(download(flags)[0] % 2, expected);
+      EXPECT_EQ(download(flags)[1], 0);
+    }
+  }
+}
 
 TYPED_TEST(Launches, TooManyTeamsTogetherAreRejectedAndFewerRun) {
   constexpr int too_many = 1 << 16;

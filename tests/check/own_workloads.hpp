@@ -7,6 +7,7 @@
 #include <tessel/tessel.hpp>
 #include <vector>
 
+#include "backend/shared_finding.hpp"
 #include "check/own_banded_workloads.hpp"
 #include "check/own_block_tridiagonal_workloads.hpp"
 #include "check/own_in_kernel_workloads.hpp"
@@ -187,6 +188,18 @@ inline void gather_many(const Reference& exec, Outputs& out) {
   }
 }
 
+/// If not all teams are resident, the first find that they must test everything.
+template <int Teams>
+void share_a_test(const Reference& exec, Outputs& out) {
+  for (const int bad : {77, 2048 * Teams - 1}) {
+    const Kokkos::View<int*, Kokkos::HostSpace> flags("flags", 2);
+    const auto told = unwritten<int*>("told", Teams * test::SharedFinding::threads);
+    detail::launch_gpu(exec, "findings", Teams,
+                       test::SharedFinding{{&flags(0), &flags(1), Teams}, 2048 * Teams, bad, told.data()});
+    out.add("told of " + std::to_string(bad), told);
+  }
+}
+
 template <int Bins>
 void count(const Reference& exec, Outputs& out) {
   const auto counts = unwritten<int*>("counts", Bins);
@@ -284,6 +297,8 @@ inline std::vector<Workload> every_workload() {
                             {"permute", rearrange},
                             {"a bad index", gather_with_a_bad_index},
                             {"many indices", gather_many},
+                            {"a test by one team", share_a_test<1>},
+                            {"a test by too many teams", share_a_test<14>},
                             {"sort", sort_keys},
                             {"64-bit sort", sort_64_bit_keys},
                             {"buckets", finish_buckets},

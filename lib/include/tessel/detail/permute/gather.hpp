@@ -33,18 +33,20 @@ struct GpuGather {
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    const i64 first = i64{team.index() % tiles} * tile_rows;
+    const auto source = [&](int k) { return sources.source(first + k); };
+    const auto count = static_cast<int>(min<i64>(tile_rows, sources.rows - first));
+    const TileMover<Team, decltype(source)> mover(team, source, count, first);  // it loads indices during the test
     if (sources.test.passes_together(team, scratch.finding)) {
-      const i64 first = i64{team.index() % tiles} * tile_rows;
-      const auto source = [&](int k) { return sources.source(first + k); };
-      const auto count = static_cast<int>(min<i64>(tile_rows, sources.rows - first));
-      TileMover<Team, decltype(source)>(team, source, count, first).move(list, team.index() / tiles, parts);
+      mover.move(list, team.index() / tiles, parts);
     }
   }
 };
 
 /// Few tiles share out their columns until they fill the device once, and others until its last wave matters little.
 inline i64 parts_of_tile(i64 tiles, i64 columns, i64 resident) {
-  return min(columns, tiles <= resident / 2 ? resident / tiles : ceil_div(tuning::waves * resident, tiles));
+  const i64 most_in_one_wave = columns <= tuning::few_columns ? resident : resident / 2;
+  return min(columns, tiles <= most_in_one_wave ? resident / tiles : ceil_div(tuning::waves * resident, tiles));
 }
 
 /// Returns the test of the indices for a later gather of the same call.

@@ -29,6 +29,10 @@ class TileMover {
     TESSEL_UNROLL_BY(1)
     for (int s = 0; s < list.count; ++s) {
       const Slab& slab = list.slabs[s];
+      if (slab.cols == 1 && turn > 0) {  // the usual turn of another team
+        --turn;
+        continue;
+      }
       const bool flat = slab.by_rows() || count_ < tuning::least_rows_by_column;
       const i64 turns = flat ? (count_ * slab.cols + rows - 1) / rows : slab.cols;
       slab.with_word([&](auto word) {

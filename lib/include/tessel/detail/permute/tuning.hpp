@@ -11,6 +11,8 @@ inline constexpr int words_in_flight = 4;
 inline constexpr int least_rows_by_column = 128;
 /// Columns are shared among teams until there are this many for each that is resident.
 inline constexpr int waves = 2;
+/// So few are moved sooner than more teams could start.
+inline constexpr int few_columns = 8;
 /// `permute` takes up to this much workspace to move more Views in one launch.
 inline constexpr i64 spare_bytes = i64{64} << 20;
 

@@ -57,6 +57,8 @@ struct SumOnGpu {
   /// Lanes add to copies of their own, in different banks, as far as scratch allows.
   static constexpr int copies = min_lanes >> ceil_log2(sums);
   static constexpr int stride = sum_words + 1;
+  /// So many threads share the copies of a word, when those are joined.
+  static constexpr int joiners = sums == 1 ? 4 : sums == 2 ? 2 : 1;
 
   struct Scratch {
     u64 words[sums * copies * stride];
@@ -82,10 +84,11 @@ struct SumOnGpu {
     terms.add_on_gpu(team, scratch.words + team.lane() % copies * stride, copies * stride);
     team.barrier();                           // the copies are complete before they are joined
     const bool is_alone = team.count() == 1;  // it then has no need of global memory
-    for (int i = team.rank(); i < sums * sum_words; i += threads) {
-      const int k = i / sum_words;
-      ExactSum<true>((is_alone ? scratch.joined : zeroed) + k * sum_words)
-          .add_words(i % sum_words, scratch.words + k * copies * stride, copies, stride);
+    for (int i = team.rank(); i < sums * joiners * sum_words; i += threads) {
+      constexpr int each = copies / joiners;
+      const int part = i / sum_words;
+      ExactSum<true>((is_alone ? scratch.joined : zeroed) + part / joiners * sum_words)
+          .add_words(i % sum_words, scratch.words + part * each * stride, each, stride);
     }
     if (!is_alone) {
       if (!is_last_team(team, zeroed + sums * sum_words, scratch.is_last)) {

@@ -143,7 +143,7 @@ struct CopySelected {
 /// Each column has a chain of its own. The columns of a tile take consecutive tickets, and so share their cache lines.
 struct CompactInPlace {
   static constexpr int threads = TileList::threads;
-  static constexpr int teams_per_sm = 5;
+  static constexpr int teams_per_sm = 4;
   using Scratch = CompactScratch;
 
   StoredFlags flags;

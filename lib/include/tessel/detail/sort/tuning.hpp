@@ -139,7 +139,7 @@ inline constexpr int lane_sort_items = 8;
 inline constexpr int lane_sort_fraction = 4;
 /// Up to this many rows, a segmented sort takes its long segments in one launch, which does the work a seventh slower.
 inline constexpr i64 most_phased_rows = i64{1} << 25;
-/// If all rows fit this many tiles, a long segment is merged by one team, and no split is launched in vain.
+/// If all rows fit this many tiles, one team merges a long segment with a comparator, and no split is launched in vain.
 inline constexpr int most_merged_tiles = 4;
 /// Up to this many 64-bit keys take less time to merge than their eight passes would.
 inline constexpr int most_merged_wide_keys = 2048;

@@ -1,5 +1,6 @@
-// The teams of a kernel test its input together before any of them writes, which saves a launch. They take shares from
-// a ticket, so a team waits only for teams that have started. It needs no Kokkos.
+// The teams of a kernel test its input together before any of them writes, which saves a launch. The first teams have a
+// share each. One that waits too long for them, since they may not have started, tests all the input itself. It needs
+// no Kokkos.
 #pragma once
 
 #include <tessel/detail/backend/atomics.hpp>
@@ -12,57 +13,56 @@ struct SharedTest {
   static constexpr u32 remark = 2;
   /// A longer test is better off in a kernel of its own.
   static constexpr i64 most_items = i64{1} << 19;
+  /// At least so many teams of the kernel must fit an SM.
+  static constexpr int shares_per_sm = 2;
 
-  /// Those of Workspace::with_fresh_flag. The flag gets the findings, and above them counts the shares.
+  /// Those of Workspace::with_fresh_flag. The flag gets the findings, and above them counts the finished shares.
   int* flag = nullptr;
   int* stale_flag = nullptr;
+  int most_shares = 1;
 
   /// Gives every thread all findings in [0, n). find(begin, end) returns those in the calling thread's part of a range.
   /// `seen` is in scratch.
   template <class Team, class Find>
   TESSEL_FUNCTION u32 findings(const Team& team, int n, u32& seen, const Find& find) const {
-    const int shares = min(min(team.count(), +most_shares), (n + least_share - 1) / least_share);
+    const int shares = min(min(team.count(), most_shares), (n + least_share - 1) / least_share);
     const int each = (n + shares - 1) / shares;
+    const u32 complete = shares * finished;
     auto* const word = reinterpret_cast<u32*>(flag);
     if (team.launch_rank() == 0) {
       *stale_flag = 0;
     }
-    TESSEL_UNROLL_BY(1)
-    for (u32 news = claimed;; news = claimed + finished) {
-      if (team.rank() == 0) {
-        seen = next_share(team, word, news, static_cast<u32>(shares));
-      }
-      team.barrier();  // all have the ticket
-      const auto share = static_cast<int>(seen / claimed);
-      if (share >= shares) {
-        return seen % finished;
-      }
-      if (const u32 found = find(share * each, min(n, (share + 1) * each)); found != 0) {
+    if (team.index() < shares) {
+      if (const u32 found = find(team.index() * each, min(n, (team.index() + 1) * each)); found != 0) {
         if ((found & ~load_relaxed(word)) != 0) {
           or_relaxed(word, found);
         }
         device_fence();
       }
-      team.barrier();  // the findings are stored before the share counts as finished, and the ticket is read
+      team.barrier();  // the findings are stored before the share counts as finished
     }
+    if (team.rank() == 0) {
+      u32 state = team.index() < shares ? add_relaxed(word, finished) + finished : load_relaxed(word);
+      TESSEL_UNROLL_BY(1)
+      for (int polls = 0; state < complete && polls < most_polls; ++polls) {
+        team.pause();
+        state = load_relaxed(word);
+      }
+      seen = state;
+    }
+    team.barrier();  // all know how many shares are finished
+    if (load_relaxed(&seen) < complete) {
+      or_relaxed(&seen, find(0, n));
+      team.barrier();  // all have the findings of all threads
+    }
+    return seen % finished;
   }
 
  private:
   static constexpr int least_share = 2048;
-  static constexpr int most_shares = 256;
+  /// They take about as long as one team needs for `most_items`.
+  static constexpr int most_polls = 256;
   static constexpr u32 finished = 4;
-  static constexpr u32 claimed = 2 * most_shares * finished;
-
-  /// The word as it was before the claim. With no share left, as it is when all are finished.
-  template <class Team>
-  TESSEL_FUNCTION static u32 next_share(const Team& team, u32* word, u32 news, u32 shares) {
-    u32 state = add_relaxed(word, news) + news - claimed;
-    while (state / claimed >= shares && state % claimed / finished < shares) {
-      team.pause();
-      state = load_relaxed(word);
-    }
-    return state;
-  }
 };
 
 }  // namespace tessel::detail

@@ -28,8 +28,9 @@ class TileList {
         flags |= (passes(position(team, item)) ? 1U : 0U) << item;
       }
     } else {
-      TESSEL_UNROLL_BY(1)
-      for (int item = 0; item < items && position(team, item) < valid; ++item) {
+      const int own = min(+items, (valid - position(team, 0) + team.lanes() - 1) / team.lanes());
+      TESSEL_UNROLL_BY(4)  // with the count known, no branch parts their loads
+      for (int item = 0; item < own; ++item) {
         flags |= (passes(position(team, item)) ? 1U : 0U) << item;
       }
     }

@@ -115,7 +115,7 @@ IntegerTest launch_with_test(Workspace<Exec>& workspace, IntegerTest test, const
     return test;
   }
   IntegerTest later{workspace.with_fresh_flag([&](auto* flag, auto* stale) {
-    test.shared = {flag, stale};
+    test.shared = {flag, stale, device_of(workspace.exec()).sms * SharedTest::shares_per_sm};
     launch(test);
   })};
   later.fault_bits = SharedTest::fault;

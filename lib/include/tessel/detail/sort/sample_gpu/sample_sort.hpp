@@ -38,7 +38,7 @@ class GpuSampleSort {
       return;
     }
     constexpr int moved_rows = ScatterToBuckets<Order, Value>::tile_rows;
-    const i64 most_merged = tile_rows * (Segmented ? tuning::most_merged_tiles : 1);
+    const i64 most_merged = tile_rows * (Segmented && !Order::trusted ? tuning::most_merged_tiles : 1);
     const int levels =
         static_cast<int>(job.n <= most_merged ? 0 : ceil_div(ceil_log2(ceil_div(job.n, bucket_rows)), max_depth));
     const i64 shares = tuning::split_shares_per_team * resident_teams<CountBuckets<Order, Value>>(workspace.exec());
