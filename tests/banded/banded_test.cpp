@@ -46,8 +46,8 @@ struct ByPlainLoops {
   }
 };
 
-/// The thread:: forms leave out just the products that every kernel must, which shows in the signs of zeros and the
-/// spread of NaN.
+/// The unblocked code leaves out just the products that every kernel must, which shows in the signs of zeros and the
+/// spread of NaN. The thread:: forms must agree with it.
 struct ByOneThread {
   template <class T>
   static Expected<T> of(const Dense<T>& a, const Dense<T>& b, Widths widths, Pivoting pivoting) {
@@ -56,14 +56,27 @@ struct ByOneThread {
       return Kokkos::View<Entry**, Kokkos::LayoutLeft, Kokkos::HostSpace>(dense.entries.data(), dense.rows, dense.cols);
     };
     Expected<T> expected{{band_storage(a, widths.lower, widths.upper), {a.rows, 1}, 0}, {b, b, b}};
-    const auto band = view(expected.factors.lu);
-    const auto pivots = Kokkos::subview(view(expected.factors.pivots), Kokkos::ALL, 0);
-    expected.factors.status = thread::banded_factor(band, widths.lower, widths.upper, pivots, {pivoting});
+    Expected<T> called = expected;
+    const detail::lu::Band shape{widths.lower, widths.upper};
+    const detail::Matrix<T> matrix =
+        detail::banded::unskewed(detail::lu::matrices<T, 0>(view(expected.factors.lu)), shape)[0];
+    const detail::Strided<int> rows{expected.factors.pivots.entries.data()};
+    expected.factors.status =
+        detail::banded::eliminate_band(detail::SingleThread(), matrix, rows, pivoting == Pivoting::partial, shape);
+
+    const auto band = view(called.factors.lu);
+    const auto pivots = Kokkos::subview(view(called.factors.pivots), Kokkos::ALL, 0);
+    EXPECT_EQ(thread::banded_factor(band, widths.lower, widths.upper, pivots, {pivoting}), expected.factors.status);
     for (int i = 0; i < 3; ++i) {
+      detail::banded::substitute_band<detail::SingleThread, T>({}, matrix.read_only(), rows.read_only(),
+                                                               detail::lu::matrices<T, 0>(view(expected.solutions[i])),
+                                                               shape, {i > 0, i == 2});
       EXPECT_EQ(
-          thread::banded_solve(band, widths.lower, widths.upper, pivots, view(expected.solutions[i]), {transposes[i]}),
+          thread::banded_solve(band, widths.lower, widths.upper, pivots, view(called.solutions[i]), {transposes[i]}),
           0);
+      EXPECT_TRUE((Stored<T, Kokkos::Serial>({called.solutions[i]}).holds({expected.solutions[i]})));
     }
+    EXPECT_TRUE((Stored<T, Kokkos::Serial>({called.factors.lu}).holds({expected.factors.lu})));
     return expected;
   }
 };
@@ -208,6 +221,27 @@ TYPED_TEST(Banded, AKernelGetsTheBitsOfTheCalls) {
     check_band_in_kernel(this->exec(), widths, 1);
     check_band_in_kernel(this->exec(), widths, 1, 2, 1);
     check_band_in_kernel(this->exec(), widths, 1, 135, 24);
+  }
+}
+
+TYPED_TEST(Banded, AKernelSolvesAnAwkwardNarrowBandAsOneThreadDoes) {
+  constexpr int n = 71;
+  int turn = 0;
+  for (const Widths widths : {Widths{1, 1}, {2, 2}, {2, 0}}) {
+    for (const Dense<double>& a : awkward_bands<double>(5, n, widths)) {
+      const Pivoting pivoting = ++turn % 4 == 0 ? Pivoting::none : Pivoting::partial;
+      const Dense<double> right = random_matrix<double>(n, 1);
+      const Expected<double> first = ByOneThread::of(a, right, widths, pivoting);
+      const Stored<double, TypeParam> band({band_storage(a, widths.lower, widths.upper)});
+      const Stored<double, TypeParam> b({right});
+      const auto pivots = unset_ints<TypeParam>(1, n);
+      const auto status = unset_ints<TypeParam>(1, detail::is_gpu<TypeParam> ? 10 : 1);
+      BandInKernel<TypeParam, double>{true,       widths.lower,    widths.upper,         band.matrix(), pivots.column(),
+                                      b.matrix(), status.column(), transposes[turn % 2], pivoting}
+          .run(this->exec());
+      EXPECT_TRUE(band.holds({first.factors.lu}));
+      EXPECT_TRUE(b.holds({ByOneThread::of(a, first.solutions[0], widths, pivoting).solutions[turn % 2]}));
+    }
   }
 }
 

@@ -1,4 +1,4 @@
-// A user's kernel that factors and solves one band, and then solves with its conjugate transpose.
+// A user's kernel that factors and solves one band, and then solves again with the factors.
 #pragma once
 
 #include <tessel/banded.hpp>
@@ -17,15 +17,17 @@ struct BandInKernel {
   View<int*> pivots;
   View<T**> b;
   View<int*> status;  // the sum of the two, as each thread got it
+  Transpose transpose = Transpose::conjugate;
+  Pivoting pivoting = Pivoting::partial;
 
   KOKKOS_INLINE_FUNCTION void operator()(const typename Kokkos::TeamPolicy<Exec>::member_type& member) const {
-    const LuSolveOptions options{Transpose::conjugate};
+    const LuSolveOptions options{transpose};
     int sum = 0;
     if (by_team) {
-      sum = team::banded_factor_and_solve(member, band, lower, upper, pivots, b);
+      sum = team::banded_factor_and_solve(member, band, lower, upper, pivots, b, {pivoting});
       sum += team::banded_solve(member, band, lower, upper, pivots, b, options);
     } else {
-      sum = thread::banded_factor_and_solve(band, lower, upper, pivots, b);
+      sum = thread::banded_factor_and_solve(band, lower, upper, pivots, b, {pivoting});
       sum += thread::banded_solve(band, lower, upper, pivots, b, options);
     }
     Kokkos::single(Kokkos::PerThread(member), [&] { status(member.team_rank()) = sum; });

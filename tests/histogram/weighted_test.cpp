@@ -12,8 +12,9 @@ TESSEL_SUITE(Weighted);
 TYPED_TEST(Weighted, EachBinIsItsExactSumRoundedOnce) {
   constexpr int window_sums = detail::histogram::tuning::table_words / detail::histogram::tuning::least_window_words;
   const std::size_t n = small_inputs<TypeParam>() ? 40000 : 150000;
+  constexpr bool is_real_gpu = detail::has_own_memory<TypeParam>;  // whose cache holds a larger table
   std::size_t turn = 0;
-  for (const int count : {1, 23, 256, window_sums, window_sums + 1, 50000}) {
+  for (const int count : {1, 23, 256, window_sums, window_sums + 1, is_real_gpu ? 400000 : 50000}) {
     // Narrow; wider than a window; subnormal as floats; subnormal; and everything, up to overflow.
     for (const auto& [least, spread] : {std::pair{0, 3}, {-60, 100}, {-160, 40}, {-1070, 60}, {-1020, 2044}}) {
       SCOPED_TRACE(testing::Message() << count << " bins, exponents from " << least);

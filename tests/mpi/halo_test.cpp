@@ -149,6 +149,11 @@ TYPED_TEST(MpiHalo, SumsReachTheirOwnersUnrounded) {
                    sums);
   sums.contribute(this->context(), grid);
   EXPECT_TRUE(same_bits(download(values), expected));
+  sums.drain(this->context(), grid);
+  EXPECT_TRUE(same_bits(download(values), expected));
+  halo.add(this->context(), sums);
+  sums.drain(this->context(), grid);
+  EXPECT_TRUE(same_bits(download(values), std::vector<double>(2 * rows)));
   world().check();
 }
 

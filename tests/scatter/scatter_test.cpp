@@ -111,6 +111,14 @@ TYPED_TEST(Scatter, AGridOfAnyLayoutGetsItsOwnSumsUntilAReset) {
   for (int n = 0; n < 120; ++n) {
     EXPECT_EQ(found[n], -3 * n);
   }
+  const Kokkos::View<float****, Kokkos::LayoutRight, Memory> floats("floats", 2, 3, 4, 5);
+  for (const int times : {-1, 0}) {
+    sums.drain(this->exec(), floats);
+    const auto drained = download(floats);
+    for (int n = 0; n < 120; ++n) {
+      EXPECT_EQ(drained[n], static_cast<float>(times * n));
+    }
+  }
 }
 
 TYPED_TEST(Scatter, ADrainReplacesTheGridAndLeavesZeros) {

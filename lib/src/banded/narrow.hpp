@@ -58,7 +58,7 @@ void share_runs(const CpuTeams& teams, const char* label, i64 items, const Job& 
   const i64 even = max<i64>(ceil_div(items, teams.concurrency()), least);
   const i64 run = job.pivots.interleaved() ? min<i64>(tuning::cpu::narrow_run, even) : 1;
   lu::share_items(
-      teams, label, ceil_div(items, run), run * job.a.rows * (is_real<std::decay_t<decltype(*job.a.data)>> ? 16 : 64),
+      teams, label, ceil_div(items, run), run * job.a.rows * (is_real<std::decay_t<decltype(*job.a.data)>> ? 16 : 128),
       0, [&](i64 share, void* /*scratch*/) { visit(share * run, static_cast<int>(min(run, items - share * run))); });
 }
 

@@ -58,7 +58,7 @@ void fill_line(const FillJob<Draw>& job, Elements::Element first, i64 count) {
     auto* const values = step.offset == 1 ? to : buffer;
     make_blocks(job.streams, number, step.number, size, takes_whole_blocks<Draw>, blocks);
     bool made = false;
-    simd::with_fma([&] { made = draw_firsts(job.draw, blocks, size, values); });
+    simd::with_widest_vectors([&] { made = draw_firsts(job.draw, blocks, size, values); });
     for (int i = 0; !made && i < size; ++i) {
       values[i] = draw_whole(job.draw, job.streams, number + i * step.number);
     }
@@ -73,7 +73,7 @@ void fill_line(const FillJob<Draw>& job, Elements::Element first, i64 count) {
 template <class Draw>
 void cpu_fill(const CpuTeams& teams, const char* label, const FillJob<Draw>& job) {
   const int sharing =
-      teams.teams_for(job.elements.count(), tuning::cpu::least_draws_per_team / (Draw::is_brief ? 1 : 8));
+      teams.teams_for(job.elements.count(), tuning::cpu::least_draws_per_team / (Draw::is_brief ? 1 : 16));
   teams.run(label, sharing, 0, [&](int team, void* /*scratch*/) {
     const Share share(job.elements.count(), team, sharing);
     job.elements.for_each_line(share.begin, share.begin + share.size,

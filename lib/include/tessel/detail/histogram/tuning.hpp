@@ -55,6 +55,8 @@ inline constexpr int least_sum_words = 6;
 inline constexpr i64 whole_sums_bytes = 128 << 10;
 /// If a sample needs more, the weights that it has missed get this many beside.
 inline constexpr int spare_sum_words = 2;
+/// Further words only save time, so in all they take at most 256 MiB.
+inline constexpr i64 most_further_words = i64{1} << 25;
 /// A table with this many for each SM stays in the cache while the rows pass through.
 inline constexpr i64 cached_words_per_sm = 16 << 10;
 /// A window is widened only while there is room for this many copies of it.

@@ -72,6 +72,11 @@ TESSEL_FUNCTION TermOf<Term> team_sum(const Member& member, i64 n, const Term& t
     using Warps = UsersWarps<Member>;
     const Warps team{member};
     constexpr int most_items = max(+Warps::items, +tuning::lane_items);
+    if constexpr (!Warps::gpu) {
+      if (team.warps() == 1 && n > 0) {  // it has nothing to share out
+        return Plus()(T{}, warp_sum<most_items, T>(team, 0, n, most_items, UsersTerm<T, Term>{term}));
+      }
+    }
     const int shift = max(log2_above(n) - log2_above(team.warps() + 1) + 1, log2_above(team.lanes()));
     const int items = static_cast<int>(min<i64>(most_items, i64{1} << (shift - log2_above(team.lanes()))));
     const i64 first = i64{team.warp()} << shift;

@@ -83,6 +83,10 @@ class CpuReduction {
                           std::make_integer_sequence<int, leaf_terms>());
           continue;
         }
+        if (fit_padding(offsets, count)) {
+          add_all_padded(first, count, offsets);
+          continue;
+        }
       }
       reduce_each(0, count, [&offsets, first, rows = job_.rows, faults = job_.faults](i64 k) {
         return checked_segment(first + k, offsets[k], offsets[k + 1], rows, faults);
@@ -118,6 +122,28 @@ class CpuReduction {
       }
     };
     ((length == Less + 1 ? add(std::integral_constant<int, Less + 1>()) : void()), ...);
+  }
+
+  /// Whether add_padded can take them all.
+  [[nodiscard]] bool fit_padding(const i64* offsets, i64 count) const {
+    if (job_.values.stride != 1 || job_.columns != 1 || offsets[0] < 0 || offsets[count] < offsets[0] ||
+        offsets[count] > job_.rows - padded_terms || offsets[count] - offsets[0] > count * padded_terms) {
+      return false;
+    }
+    u64 beyond = 0;
+    for (i64 k = 0; k < count; ++k) {
+      const u64 length = static_cast<u64>(offsets[k + 1]) - static_cast<u64>(offsets[k]);
+      beyond |= length | (padded_terms - length);
+    }
+    return beyond >> 63 == 0;
+  }
+
+  __attribute__((noinline)) void add_all_padded(i64 first, i64 count, const i64* offsets) const {
+    Job job = job_;  // which no store can alias
+    job.values.stride = 1;
+    for (i64 k = 0; k < count; ++k) {
+      add_padded(job, {first + k, offsets[k], offsets[k + 1] - offsets[k]}, 0);
+    }
   }
 
   template <bool Contiguous>

@@ -198,7 +198,7 @@ void gpu_weighted_histogram(Workspace<Exec>& workspace, WeightedJob job, const R
   const i64 words = i64{sizeof(WeighingState) / sizeof(u64)} + job.sums.size * words_per_sum;
   if (workspace.available() < words * sizeof(u64) && words_per_sum < ExactTable::sum_words && job.points.n > 0) {
     const int more = words_for_sampled_weights(workspace, job, words_per_sum) - words_per_sum;
-    workspace.acquire((words + job.sums.size * more) * sizeof(u64));
+    workspace.acquire((words + min(job.sums.size * more, tuning::most_further_words)) * sizeof(u64));
   }
   auto* const state = static_cast<WeighingState*>(workspace.acquire(words * sizeof(u64)));
   job.sums.words = reinterpret_cast<u64*>(state + 1);

@@ -96,7 +96,9 @@ struct WindowAdder {
       words[i] = i < layout.window_words() ? 0 : +BinCache::vacant;
     }
     const int top = sample_weights(team, job, first, last, range).top();
-    const int base = max(table.span.base, top + 53 + tuning::window_margin - layout.bits());
+    // A window that reached past the table's limbs would put the sign of a negative sum there.
+    const int end = table.span.base + (table.span.count - 1) * LimbSpan::spacing - 1;
+    const int base = max(table.span.base, min(top + 53 + tuning::window_margin, end) - layout.bits());
     bool held = true;
     for (i64 row = first; row <= last; row += Team::threads * batch) {
       held &= add_rows(team, {row + team.rank(), Team::threads, last}, base);
