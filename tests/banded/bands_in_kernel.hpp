@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tessel/banded.hpp>
+#include <tessel/check.hpp>  // for Reference's PerThread
 
 namespace tessel::test {
 

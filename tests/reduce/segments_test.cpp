@@ -156,6 +156,10 @@ TYPED_TEST(Segments, BadOffsetsAreReportedWithNoStrayAccess) {
       EXPECT_TRUE(found[s] == -1 || found[s] == offsets[s + 1] - offsets[s]) << s;
     }
   }
+  const auto wrapping = upload<TypeParam>(std::vector<std::int64_t>{INT64_MAX - 2, INT64_MAX, INT64_MIN + 2});
+  EXPECT_TRUE(throws<std::runtime_error>("offsets must ascend", [&] {
+    segmented_reduce(this->exec(), wrapping, values, upload<TypeParam>(std::vector<double>(2)));
+  }));
   const auto offsets = upload<TypeParam>(std::vector{0, 1, 2});
   const auto three = upload<TypeParam>(std::vector<double>(3, -1));
   EXPECT_TRUE(throws("results has 3 rows but offsets gives 2",
