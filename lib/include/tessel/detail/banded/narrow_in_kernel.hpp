@@ -41,7 +41,8 @@ struct WarpPasses {
           own = done;
         }
       }
-      if (team.lane() < count) {  // the shuffles have waited for all loads
+      team.sync_lanes();  // each entry is read before another lane replaces it
+      if (team.lane() < count) {
         pass.write(item, first + team.lane(), own);
       }
     }
