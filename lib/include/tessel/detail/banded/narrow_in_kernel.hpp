@@ -51,13 +51,11 @@ struct WarpPasses {
     return state;
   }
 
+  /// A lane has the same entries in the sweep with the transpose of U, which comes next unless the call ends.
   template <class T>
   TESSEL_FUNCTION void conjugate(bool wanted, const Matrix<T>& b) const {
-    if (wanted && !is_real<T>) {
-      for (int i = team.lane(); i < b.rows; i += team.lanes()) {
-        b(i, 0) = detail::conjugate(b(i, 0));
-      }
-      team.sync_lanes();  // other lanes take these entries next
+    for (int i = team.lane(); wanted && !is_real<T> && i < b.rows; i += team.lanes()) {
+      b(i, 0) = detail::conjugate(b(i, 0));
     }
   }
 
