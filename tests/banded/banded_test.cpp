@@ -1,85 +1,11 @@
 #include <tessel/banded.hpp>
 
-#include "banded/bands.hpp"
 #include "banded/bands_in_kernel.hpp"
+#include "banded/oracles.hpp"
 #include "support/spaces.hpp"
 
 namespace tessel::test {
 namespace {
-
-struct Widths {
-  int lower;
-  int upper;
-};
-
-template <class T>
-Batch<T> random_bands(int count, int n, Widths widths) {
-  return batch_of<T>(count, [&](int s) { return random_band<T>(n, widths.lower, widths.upper, n + s); });
-}
-
-template <class T>
-Dense<T> conjugated_if(bool wanted, Dense<T> a) {
-  for (T& entry : a.entries) {
-    entry = wanted ? detail::conjugate(entry) : entry;
-  }
-  return a;
-}
-
-/// What the calls should give for one system.
-template <class T>
-struct Expected {
-  Factors<T> factors;  // in band storage
-  std::array<Dense<T>, 3> solutions;
-};
-constexpr std::array transposes{Transpose::none, Transpose::transpose, Transpose::conjugate};
-
-/// The factors are those of a plain loop, and the solutions those of the dense one.
-struct ByPlainLoops {
-  template <class T>
-  static Expected<T> of(const Dense<T>& a, const Dense<T>& b, Widths widths, Pivoting pivoting) {
-    Expected<T> expected{plain_factor(a, pivoting, widths.lower), {}};
-    expected.factors.lu = band_storage(expected.factors.lu, widths.lower, widths.upper, widths.lower);
-    const Factors<T> dense = plain_factor(a, pivoting);
-    expected.solutions = {plain_solve(dense, b), plain_solve(dense, b, true),
-                          conjugated_if(true, plain_solve(dense, conjugated_if(true, b), true))};
-    return expected;
-  }
-};
-
-/// The unblocked code leaves out just the products that every kernel must, which shows in the signs of zeros and the
-/// spread of NaN. The thread:: forms must agree with it.
-struct ByOneThread {
-  template <class T>
-  static Expected<T> of(const Dense<T>& a, const Dense<T>& b, Widths widths, Pivoting pivoting) {
-    const auto view = [](auto& dense) {
-      using Entry = std::remove_reference_t<decltype(dense(0, 0))>;
-      return Kokkos::View<Entry**, Kokkos::LayoutLeft, Kokkos::HostSpace>(dense.entries.data(), dense.rows, dense.cols);
-    };
-    Expected<T> expected{{band_storage(a, widths.lower, widths.upper), {a.rows, 1}, 0}, {b, b, b}};
-    Expected<T> called = expected;
-    const detail::lu::Band shape{widths.lower, widths.upper};
-    const detail::Matrix<T> matrix =
-        detail::banded::unskewed(detail::lu::matrices<T, 0>(view(expected.factors.lu)), shape)[0];
-    const detail::Strided<int> rows{expected.factors.pivots.entries.data()};
-    expected.factors.status =
-        detail::banded::eliminate_band(detail::SingleThread(), matrix, rows, pivoting == Pivoting::partial, shape);
-
-    const auto band = view(called.factors.lu);
-    const auto pivots = Kokkos::subview(view(called.factors.pivots), Kokkos::ALL, 0);
-    EXPECT_EQ(thread::banded_factor(band, widths.lower, widths.upper, pivots, {pivoting}), expected.factors.status);
-    for (int i = 0; i < 3; ++i) {
-      detail::banded::substitute_band<detail::SingleThread, T>({}, matrix.read_only(), rows.read_only(),
-                                                               detail::lu::matrices<T, 0>(view(expected.solutions[i])),
-                                                               shape, {i > 0, i == 2});
-      EXPECT_EQ(
-          thread::banded_solve(band, widths.lower, widths.upper, pivots, view(called.solutions[i]), {transposes[i]}),
-          0);
-      EXPECT_TRUE((Stored<T, Kokkos::Serial>({called.solutions[i]}).holds({expected.solutions[i]})));
-    }
-    EXPECT_TRUE((Stored<T, Kokkos::Serial>({called.factors.lu}).holds({expected.factors.lu})));
-    return expected;
-  }
-};
 
 template <class Oracle, class Exec, class T>
 void check_banded(Context<Exec>& context, const Batch<T>& input, Widths widths, Storage storage, int sides = 1,
@@ -148,26 +74,6 @@ TYPED_TEST(Banded, EqualsPlainElimination) {
   }
 }
 
-/// System 0 is sparse, with zeros of both signs and many ties. The others also have an entry that is infinite, NaN or
-/// tiny, or a column of zeros.
-template <class T>
-Batch<T> awkward_bands(int count, int n, Widths widths) {
-  using Limits = std::numeric_limits<RealOf<T>>;
-  const RealOf<T> odd[] = {1, Limits::infinity(), Limits::quiet_NaN(), 5 * Limits::denorm_min(), 0};
-  Batch<T> all = random_bands<T>(count, n, widths);
-  for (int s = 0; s < count; ++s) {
-    for (T& entry : all[s].entries) {
-      entry = T(std::trunc(standard(entry).real() * RealOf<T>{1.2}));
-    }
-    for (int k = 0; k < n; ++k) {
-      all[s](k, k) += T(k % 7 == 0 ? 0.25F : 1.5F);
-      all[s](k, n / 2) *= s % 5 > 2 ? odd[s % 5] : 1;
-    }
-    all[s](n / 3, n / 3) *= s % 5 > 2 ? 1 : odd[s % 5];
-  }
-  return all;
-}
-
 TYPED_TEST(Banded, ZerosAndNumbersThatAreNotFiniteSpreadAsInOneThread) {
   int turn = 0;
   for (const Widths widths : {Widths{1, 1}, {2, 2}, {2, 0}, {3, 5}, {11, 2}, {20, 20}, {35, 9}, {4, 70}}) {
@@ -186,83 +92,6 @@ TYPED_TEST(Banded, OneWideBand) {
   if (!small_inputs<TypeParam>()) {
     check(700, {70, 60}, Storage::rows, 11);
     check(600, {500, 1}, Storage::columns, 1);
-  }
-}
-
-template <class Exec>
-void check_band_in_kernel(const Exec& exec, Widths widths, int sides, int n = 23, int team_size = 7) {
-  const Dense<Complex> a = random_bands<Complex>(1, n, widths)[0];
-  const Dense<Complex> right = random_matrix<Complex>(n, sides);
-  const Dense<Complex> first = ByPlainLoops::of(a, right, widths, Pivoting::partial).solutions[0];
-  const Dense<Complex> second = ByPlainLoops::of(a, first, widths, Pivoting::partial).solutions[2];
-  for (const bool by_team : {false, true}) {
-    const int threads = by_team && detail::is_gpu<Exec> ? team_size : 1;
-    for (const int rows : {n, n - 1}) {
-      const Stored<Complex, Exec> band({band_storage(a, widths.lower, widths.upper)});
-      const Stored<Complex, Exec> b({right});
-      const auto pivots = unset_ints<Exec>(1, n);
-      const auto status = unset_ints<Exec>(1, threads);
-      BandInKernel<Exec, Complex>{by_team,         widths.lower,
-                                  widths.upper,    band.matrix(),
-                                  pivots.column(), Kokkos::subview(b.matrix(), std::pair(0, rows), Kokkos::ALL),
-                                  status.column()}
-          .run(exec);
-      EXPECT_TRUE(b.holds({rows == n ? second : right}));
-      EXPECT_TRUE(status.holds({{threads, 1, std::vector(threads, rows == n ? 0 : 2 * bad_arguments)}}));
-    }
-  }
-}
-
-/// A GPU's team leaves a narrow band to its first warp, and with it a single side.
-TYPED_TEST(Banded, AKernelGetsTheBitsOfTheCalls) {
-  check_band_in_kernel(this->exec(), {3, 2}, 2);
-  check_band_in_kernel(this->exec(), {2, 1}, 2);
-  for (const Widths widths : {Widths{2, 2}, {2, 1}, {1, 2}, {0, 2}, {2, 0}, {0, 0}}) {
-    check_band_in_kernel(this->exec(), widths, 1);
-    check_band_in_kernel(this->exec(), widths, 1, 2, 1);
-    check_band_in_kernel(this->exec(), widths, 1, 135, 24);
-  }
-}
-
-TYPED_TEST(Banded, AKernelSolvesAnAwkwardNarrowBandAsOneThreadDoes) {
-  constexpr int n = 71;
-  int turn = 0;
-  for (const Widths widths : {Widths{1, 1}, {2, 2}, {2, 0}}) {
-    for (const Dense<double>& a : awkward_bands<double>(5, n, widths)) {
-      const Pivoting pivoting = ++turn % 4 == 0 ? Pivoting::none : Pivoting::partial;
-      const Dense<double> right = random_matrix<double>(n, 1);
-      const Expected<double> first = ByOneThread::of(a, right, widths, pivoting);
-      const Stored<double, TypeParam> band({band_storage(a, widths.lower, widths.upper)});
-      const Stored<double, TypeParam> b({right});
-      const auto pivots = unset_ints<TypeParam>(1, n);
-      const auto status = unset_ints<TypeParam>(1, detail::is_gpu<TypeParam> ? 10 : 1);
-      BandInKernel<TypeParam, double>{true,       widths.lower,    widths.upper,         band.matrix(), pivots.column(),
-                                      b.matrix(), status.column(), transposes[turn % 2], pivoting}
-          .run(this->exec());
-      EXPECT_TRUE(band.holds({first.factors.lu}));
-      EXPECT_TRUE(b.holds({ByOneThread::of(a, first.solutions[0], widths, pivoting).solutions[turn % 2]}));
-    }
-  }
-}
-
-/// Column 40 is zero, or else the side has an infinity.
-TYPED_TEST(Banded, AKernelGetsTheStatusOfANarrowBand) {
-  constexpr int n = 70;
-  for (const auto& [by_team, singular] : {std::pair{false, false}, {false, true}, {true, false}, {true, true}}) {
-    Dense<Complex> a = random_bands<Complex>(1, n, {2, 2})[0];
-    Dense<Complex> right = random_matrix<Complex>(n, 1);
-    for (int i = 0; singular && i < n; ++i) {
-      a(i, 40) = 0;
-    }
-    right(3, 0) = singular ? 1 : std::numeric_limits<double>::infinity();
-    const int threads = by_team && detail::is_gpu<TypeParam> ? 10 : 1;
-    const Stored<Complex, TypeParam> band({band_storage(a, 2, 2)});
-    const Stored<Complex, TypeParam> b({right});
-    const auto pivots = unset_ints<TypeParam>(1, n);
-    const auto status = unset_ints<TypeParam>(1, threads);
-    BandInKernel<TypeParam, Complex>{by_team, 2, 2, band.matrix(), pivots.column(), b.matrix(), status.column()}.run(
-        this->exec());
-    EXPECT_TRUE(status.holds({{threads, 1, std::vector(threads, singular ? 41 : n + 1)}}));
   }
 }
 
