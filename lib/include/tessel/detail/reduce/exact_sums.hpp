@@ -57,7 +57,7 @@ struct SumOnGpu {
   /// Lanes add to copies of their own, in different banks, as far as scratch allows.
   static constexpr int copies = min_lanes >> ceil_log2(sums);
   static constexpr int stride = sum_words + 1;
-  /// So many threads share the copies of a word, when those are joined.
+  /// In a lone team, so many threads share the copies of a word. Among many, each would queue for global memory.
   static constexpr int joiners = sums == 1 ? 4 : sums == 2 ? 2 : 1;
 
   struct Scratch {
@@ -84,12 +84,8 @@ struct SumOnGpu {
     terms.add_on_gpu(team, scratch.words + team.lane() % copies * stride, copies * stride);
     team.barrier();                           // the copies are complete before they are joined
     const bool is_alone = team.count() == 1;  // it then has no need of global memory
-    for (int i = team.rank(); i < sums * joiners * sum_words; i += threads) {
-      constexpr int each = copies / joiners;
-      const int part = i / sum_words;
-      ExactSum<true>((is_alone ? scratch.joined : zeroed) + part / joiners * sum_words)
-          .add_words(i % sum_words, scratch.words + part * each * stride, each, stride);
-    }
+    is_alone ? join_copies<joiners>(team.rank(), scratch, scratch.joined)
+             : join_copies<1>(team.rank(), scratch, zeroed);
     if (!is_alone) {
       if (!is_last_team(team, zeroed + sums * sum_words, scratch.is_last)) {
         return;
@@ -104,6 +100,16 @@ struct SumOnGpu {
     }
     if (team.rank() < sums && totals.unrounded == nullptr) {
       totals.store(team.rank(), ExactSum<false>(scratch.joined + team.rank() * sum_words));
+    }
+  }
+
+  template <int Joiners>
+  TESSEL_FUNCTION static void join_copies(int rank, const Scratch& scratch, u64* joined) {
+    constexpr int each = copies / Joiners;
+    for (int i = rank; i < sums * Joiners * sum_words; i += threads) {
+      const int part = i / sum_words;
+      ExactSum<true>(joined + part / Joiners * sum_words)
+          .add_words(i % sum_words, scratch.words + part * each * stride, each, stride);
     }
   }
 };

@@ -175,10 +175,14 @@ void contribute_table(On& on, const Table& table, const Grid& grid, bool drains)
       for_each_index(workspace, "tessel::scatter::contribute", table.copies, FlushPending{table});
     }
     with_simplest(Elements(row_array(grid), numbering), [&](const auto& places) {
-      for_each_index<LoopShape<256, 4, true>>(
-          workspace, "tessel::scatter::contribute", max<i64>(table.size, 1),
-          Contribute<Real, std::decay_t<decltype(places)>>{table, grid.data(), places, table.size, drains,
-                                                           workspace.fault_record()});
+      const char* const label = "tessel::scatter::contribute";
+      const Contribute<Real, std::decay_t<decltype(places)>> step{table,      grid.data(), places,
+                                                                  table.size, drains,      workspace.fault_record()};
+      if (is_gpu<Space> && table.size <= tuning::most_elements_with_a_thread_each) {
+        for_each_index<LoopShape<64, 4, false>>(workspace, label, max<i64>(table.size, 1), step);
+      } else {
+        for_each_index<LoopShape<256, 4, true>>(workspace, label, max<i64>(table.size, 1), step);
+      }
     });
     report_faults_unless_context<On>(workspace);
   }

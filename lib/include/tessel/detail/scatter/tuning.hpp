@@ -1,4 +1,4 @@
-// Sizes for parallel_deposit. None of them changes a result. They were measured on an H100, and those in `cpu` on
+// Sizes for depositing. None of them changes a result. They were measured on an H100, and those in `cpu` on
 // Zen 5.
 #pragma once
 
@@ -15,7 +15,10 @@ inline constexpr i64 elements_per_team = 128;
 inline constexpr i64 least_iterations = 2048;
 inline constexpr i64 most_iterations = 8192;
 inline constexpr i64 least_teams_per_sm = 8;
+/// With fewer waves of teams than this, a last one that is thin would show.
 inline constexpr i64 many_waves = 8;
+/// A grid that is no larger gets its sums sooner if no thread takes several.
+inline constexpr i64 most_elements_with_a_thread_each = 1 << 16;
 /// Lanes are added up in runs, and not in the cache, if this many eighths of them follow another.
 inline constexpr int followers_in_eighths = 5;
 
