@@ -42,6 +42,10 @@ inline bool has_masks() {
   return __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw");
 }
 
+/// Whether it also multiplies 64-bit numbers quickly. On Sapphire Rapids, a permutation by such products takes four
+/// times as long as by tables.
+inline bool has_quick_products() { return has_masks() && __builtin_cpu_is("amd"); }
+
 /// For loops that compare and select 64-bit numbers, which AVX-512 does in a third of the steps.
 template <class Body>
 void with_widest_vectors(const Body& body) {
@@ -54,13 +58,7 @@ void with_widest_vectors(const Body& body) {
 
 #else
 
-inline bool has_masks() {
-#ifdef __AVX512DQ__
-  return true;
-#else
-  return false;
-#endif
-}
+inline bool has_quick_products() { return false; }
 
 template <class Body>
 void with_widest_vectors(const Body& body) {

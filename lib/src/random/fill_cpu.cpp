@@ -58,7 +58,8 @@ void fill_line(const FillJob<Draw>& job, Elements::Element first, i64 count) {
     auto* const values = step.offset == 1 ? to : buffer;
     make_blocks(job.streams, number, step.number, size, takes_whole_blocks<Draw>, blocks);
     bool made = false;
-    simd::with_widest_vectors([&] { made = draw_firsts(job.draw, blocks, size, values); });
+    const auto make = [&] { made = draw_firsts(job.draw, blocks, size, values); };
+    simd::has_quick_products() ? simd::with_widest_vectors(make) : simd::with_fma(make);
     for (int i = 0; !made && i < size; ++i) {
       values[i] = draw_whole(job.draw, job.streams, number + i * step.number);
     }

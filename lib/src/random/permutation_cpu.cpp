@@ -110,7 +110,7 @@ class TabledCipher {
   int high_bits_;
 };
 
-/// For a processor whose vectors multiply 64-bit numbers.
+/// For a processor whose vectors multiply 64-bit numbers quickly.
 class VectorCipher {
  public:
   explicit VectorCipher(const KeyedPermutation& cipher) : cipher_(cipher) {}
@@ -211,7 +211,7 @@ void cpu_permutation(const CpuTeams& teams, const char* label, const FillPermuta
       const int bits = fill.permutation.low_bits() + fill.permutation.high_bits();
       bits <= ListedCipher::most_bits ? write_share(ListedCipher(bytes, bits), fill.indices, static_cast<u32>(n), share)
                                       : write_share(bytes, fill.indices, static_cast<u32>(n), share);
-    } else if (has_tables && may_multiply_vectors && simd::has_masks()) {
+    } else if (has_tables && may_multiply_vectors && simd::has_quick_products()) {
       write_share(VectorCipher(fill.permutation), fill.indices, static_cast<u32>(n), share);
     } else if (has_tables) {
       write_share(TabledCipher(fill.permutation, scratch), fill.indices, static_cast<u32>(n), share);

@@ -20,20 +20,35 @@ struct ReportStrayWeights {
   }
 };
 
-/// It takes what a CPU's threads hold too, and passes quickly over a sum's many zeros. The first step also reports for
-/// both tables, which saves two launches. With no sums there is only that one.
+/// The first step also reports for both tables, which saves two launches. With no words there is only that one.
 struct MergeSums {
   ExactTable from;
   ExactTable to;
   ReportStrayWeights strays[2];
 
-  TESSEL_FUNCTION void operator()(i64 i) const {
-    if (i < to.size) {
-      from.with_sum(i, [&](const ExactSum<false>& sum) { to.at(i).add_whole(sum); });
+  TESSEL_FUNCTION u64 read(i64 i) const { return to.size > 0 ? from.words[i] : 0; }
+  TESSEL_FUNCTION void write(i64 i, u64 word) const {
+    if (word != 0) {  // most are zero, and need no division
+      to.at(i / ExactTable::sum_words).add_word(static_cast<int>(i % ExactTable::sum_words), word);
     }
     if (i == 0) {
       strays[0](0);
       strays[1](0);
+    }
+  }
+};
+
+/// The same for a table in host memory. It takes what threads hold too, and passes quickly over a sum's many zeros.
+struct MergeWholeSums {
+  MergeSums merge;
+
+  TESSEL_FUNCTION void operator()(i64 i) const {
+    if (i < merge.to.size) {
+      merge.from.with_sum(i, [&](const ExactSum<false>& sum) { merge.to.at(i).add_whole(sum); });
+    }
+    if (i == 0) {
+      merge.strays[0](0);
+      merge.strays[1](0);
     }
   }
 };
@@ -70,8 +85,18 @@ void merge_sums(Workspace<Exec>& workspace, const ExactTable& from, const ExactT
     return reports && sums.has_stray_word ? ReportStrayWeights{sums.stray_word(), workspace.fault_record()}
                                           : ReportStrayWeights{};
   };
-  for_each_index(workspace, "tessel::sums::merge", max<i64>(to.size, reports ? 1 : 0),
-                 MergeSums{from, to, {strays_of(to), strays_of(from)}}, tuning::cpu::least_whole_sums_per_team);
+  const char* const label = "tessel::sums::merge";
+  const MergeSums merge{from, to, {strays_of(to), strays_of(from)}};
+  if constexpr (!has_own_memory<Exec>) {
+    if (!is_gpu<Exec> || from.threads.count > 0) {
+      for_each_index(workspace, label, max<i64>(to.size, reports ? 1 : 0), MergeWholeSums{merge},
+                     tuning::cpu::least_whole_sums_per_team);
+      return;
+    }
+  }
+  if constexpr (is_gpu<Exec>) {
+    for_each_index(workspace, label, max<i64>(to.size * ExactTable::sum_words, reports ? 1 : 0), merge);
+  }
 }
 
 template <class Exec>

@@ -115,7 +115,7 @@ struct FillPermutation {
   TESSEL_FUNCTION void operator()(i64 i) const { indices.set(i, permutation(i)); }
 };
 
-/// Compiled in lib/src. The last argument lets a test take the path of a processor without AVX-512.
+/// Compiled in lib/src. The last argument lets a test take the path of a processor whose vectors multiply slowly.
 void cpu_permutation(const CpuTeams& teams, const char* label, const FillPermutation& fill, i64 n,
                      bool may_multiply_vectors = true);
 
