@@ -115,10 +115,6 @@ TESSEL_FUNCTION ReducedAngle<float> reduced_moderate_angle(float x) {
 /// reduced_angle of a double that is not negative in a third of the steps, or x itself if that is at most 0.785. It is
 /// for processors that have FMA. Returns false if the bits might differ, which below 2^17 is rare.
 TESSEL_FUNCTION bool reduce_by_fma(double x, ReducedAngle<double>& angle) {
-  if (bit_cast<u64>(x) <= bit_cast<u64>(0.785)) {
-    angle = {0, x, 0};
-    return true;
-  }
   using Number = Rounded<double>;
   constexpr double two_over_pi = 0x1.45f306dc9c883p-1;
   constexpr double to_whole = 0x1.8p52;
@@ -144,7 +140,9 @@ TESSEL_FUNCTION bool reduce_by_fma(double x, ReducedAngle<double>& angle) {
                        static_cast<i64>(distance) < 0 && size < upper_word(0.5) && size + (27 << 20) > upper_word(x);
   angle = angle_of_distance<double>(static_cast<int>(bit_cast<u64>(whole.value)), distance,
                                     [&](int k) { return binade_times(k - 62); });
-  return certain;
+  const bool is_small = bit_cast<u64>(x) <= bit_cast<u64>(0.785);
+  angle = {is_small ? 0 : angle.quarters, is_small ? x : angle.head, is_small ? 0 : angle.tail};
+  return certain || is_small;
 }
 
 }  // namespace tessel::detail::math
