@@ -156,8 +156,10 @@ class BucketSorter {
     }
     const auto distance = [order, least = range.least](Key key) -> Key { return order.ordinal(key) - least; };
 
-    // A table of counts is worth clearing and summing only if it is no longer than the bucket.
-    const int widest = std::min(tuning::cpu::max_digit_bits, bit_length(static_cast<u64>(size)) - 1);
+    // A table of counts is worth clearing and summing only if it is not much longer than the bucket. Beyond 9 bits, the
+    // ties that a shorter one leaves cost less.
+    const int length = bit_length(static_cast<u64>(size));
+    const int widest = std::min(tuning::cpu::max_digit_bits, length > 9 ? length - 1 : length);
     const int sorted_bits = std::min(varying, max_passes * widest);
     const int rest = varying - sorted_bits;
     const Digit low{rest, sorted_bits > widest ? sorted_bits / 2 : 0};
