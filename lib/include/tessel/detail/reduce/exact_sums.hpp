@@ -104,6 +104,7 @@ struct SumOnGpu {
   }
 
   template <int Joiners>
+  // NOLINTNEXTLINE(readability-non-const-parameter): the sums write it
   TESSEL_FUNCTION static void join_copies(int rank, const Scratch& scratch, u64* joined) {
     constexpr int each = copies / Joiners;
     for (int i = rank; i < sums * Joiners * sum_words; i += threads) {
