@@ -154,25 +154,31 @@ class VectorCipher {
   KeyedPermutation cipher_;
 };
 
-/// A short cipher's whole table. It takes no more work than the walks, whose last steps would each fill few lanes.
-class ListedCipher {
- public:
-  static constexpr int most_bits = 12;
+constexpr int most_listed_bits = 12;
 
-  ListedCipher(const ByteCipher& cipher, int bits) {
-    std::iota(words_, words_ + (1 << bits), 0U);
-    for (int first = 0; first < 1 << bits; first += batch) {
-      cipher.encipher(words_ + first, min(batch, 1 << bits));
-    }
+/// A short cipher's whole table takes no more work than the walks, whose last steps would each fill few lanes. Each
+/// index from n on is then taken out of its cycle, which leaves where the walks end.
+void write_from_list(const ByteCipher& cipher, int bits, const AnyIntegers indices, u32 n, const Share& share) {
+  const u32 size = 1U << bits;
+  u32 next[1 << most_listed_bits];
+  u32 previous[1 << most_listed_bits];
+  std::iota(next, next + size, 0U);
+  for (u32 first = 0; first < size; first += batch) {
+    cipher.encipher(next + first, min(batch, 1 << bits));
   }
-
-  void encipher(u32* words, int count) const {
-    std::transform(words, words + count, words, [this](u32 word) { return words_[word]; });
+  for (u32 index = 0; index < size; ++index) {
+    previous[next[index]] = index;
   }
-
- private:
-  u32 words_[1 << most_bits];
-};
+  for (u32 index = n; index < size; ++index) {
+    const u32 before = previous[index];
+    const u32 after = next[index];
+    next[before] = after;
+    previous[after] = before;
+  }
+  for (i64 i = share.begin, end = share.begin + share.size; i < end; ++i) {
+    indices.set(i, next[i]);
+  }
+}
 
 /// Indices that land past n stay in the batch for another turn, beside new ones.
 template <class Cipher>
@@ -209,8 +215,8 @@ void cpu_permutation(const CpuTeams& teams, const char* label, const FillPermuta
     if (const TakeRounds take = rounds_in_vectors(fill.permutation.high_bits()); take != nullptr) {
       const ByteCipher bytes(fill.permutation, scratch, take);
       const int bits = fill.permutation.low_bits() + fill.permutation.high_bits();
-      bits <= ListedCipher::most_bits ? write_share(ListedCipher(bytes, bits), fill.indices, static_cast<u32>(n), share)
-                                      : write_share(bytes, fill.indices, static_cast<u32>(n), share);
+      bits <= most_listed_bits ? write_from_list(bytes, bits, fill.indices, static_cast<u32>(n), share)
+                               : write_share(bytes, fill.indices, static_cast<u32>(n), share);
     } else if (has_tables && may_multiply_vectors && simd::has_quick_products()) {
       write_share(VectorCipher(fill.permutation), fill.indices, static_cast<u32>(n), share);
     } else if (has_tables) {
