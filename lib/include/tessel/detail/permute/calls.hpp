@@ -82,7 +82,7 @@ void cpu_bin_offsets(Workspace<Exec>& workspace, FindBinOffset search, i64 cells
   search.error_flag =
       validate_integers(workspace, search.keys, search.n, {INT64_MIN, INT64_MAX, true}, DataFault::unsorted_keys);
   if (search.keys.are_ints() && search.n / FindNearOffsets::most_keys_per_cell < cells) {
-    for_each_index(workspace, label, ceil_div(cells, FindNearOffsets::cells), FindNearOffsets{search, cells}, 4);
+    for_each_index(workspace, label, ceil_div(cells, FindNearOffsets::cells), FindNearOffsets{search, cells}, 2);
   } else {
     for_each_index(workspace, label, cells, search);
   }

@@ -20,9 +20,9 @@ struct BlockIsWithinLimits {
   bool ascending = false;
 
   TESSEL_FUNCTION bool operator()(i64 block) const {
-    int outside = 0;
     const i64 end = min(n, (block + 1) * size);
-    for (i64 i = block * size; i < end; ++i) {
+    int outside = integers[block * size] < least || integers[end - 1] > most ? 1 : 0;  // enough if they ascend
+    for (i64 i = ascending ? end : block * size; i < end; ++i) {
       outside |= (integers[i] < least ? 1 : 0) | (integers[i] > most ? 1 : 0);
     }
     for (i64 i = ascending ? max<i64>(block * size, 1) : end; i < end; ++i) {
