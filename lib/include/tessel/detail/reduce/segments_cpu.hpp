@@ -47,8 +47,7 @@ class CpuReduction {
     teams_.share("tessel::reduce::runs", ceil_div(runs.n, rows), rows * sizeof(i64), [&](i64 chunk, void* scratch) {
       auto* const lasts = static_cast<i64*>(scratch);
       const i64 end = min(runs.n, (chunk + 1) * rows);
-      int count = list_chunk(
-          chunk * rows, min(end, runs.n - 1), [runs](i64 i) { return runs.ends_within_at(i); }, lasts);
+      int count = list_ends(runs, chunk * rows, min(end, runs.n - 1), lasts);
       if (end == runs.n) {
         lasts[count++] = end - 1;
       }
@@ -70,6 +69,23 @@ class CpuReduction {
   }
 
  private:
+  /// Lists the rows of [first, end) that end a run, and returns their count. Meanwhile their values are fetched.
+  template <class Key>
+  int list_ends(const KeyRuns<Key>& runs, i64 first, i64 end, i64* lasts) const {
+    int count = 0;
+    for (; is_integer<Key> && runs.keys.stride == 1 && first + mask_rows <= end; first += mask_rows) {
+      prefetch_ahead<mask_rows>(runs.keys.data + first, tuning::cpu::keys_ahead);
+      if (job_.values.stride == 1) {
+        prefetch_ahead<mask_rows>(job_.terms(first, 0).data, 0);
+      }
+      const KeyRuns<Key> rest{{runs.keys.data + first}, runs.n - first, {}, runs.tally};
+      count += list_by_mask(
+          first, [&rest](int i) { return rest.ends_within_at(i); }, lasts + count);
+    }
+    return count + list_chunk(
+                       first, end, [runs](i64 i) { return runs.ends_within_at(i); }, lasts + count);
+  }
+
   /// The offsets are read a batch at a time, so that their type is tested seldom.
   void reduce_block(const OffsetSegments& segments, i64 begin, i64 end) const {
     constexpr i64 batch = tuning::cpu::batch_segments;

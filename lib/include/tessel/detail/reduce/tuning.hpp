@@ -45,6 +45,8 @@ inline constexpr int batch_segments = 256;
 inline constexpr int terms_ahead = 256;
 /// Keys whose runs a thread lists at a time.
 inline constexpr int key_rows = 8192;
+/// It prefetches the keys this far on.
+inline constexpr int keys_ahead = 512;
 
 }  // namespace cpu
 }  // namespace tessel::detail::reduce::tuning
