@@ -32,6 +32,14 @@ void substitute_each(const SubstituteJob<T>& job, void* scratch) {
 /// Calls solve(part, scratch) for parts of `size` systems.
 template <class T, class Solve>
 void share_parts(const CpuTeams& teams, const SubstituteJob<T>& job, i64 size, std::size_t bytes, const Solve& solve) {
+  if (job.count <= size) {  // tickets would take a tenth of a tiny call
+    teams.run(substitute_label, 1, bytes, [&](int /*team*/, void* scratch) {
+      if (!job.failed()) {
+        solve(job, scratch);
+      }
+    });
+    return;
+  }
   teams.share_nearby(substitute_label, ceil_div(job.count, size), bytes, [&](i64 item, void* scratch) {
     if (!job.failed()) {
       solve(part_of(job, item * size, size), scratch);

@@ -14,6 +14,9 @@ inline constexpr int most_order_alone = 320;
 /// There is code for each order up to this, which takes so many sides.
 inline constexpr int fixed_order = 8;
 inline constexpr int fixed_order_sides = 2;
+/// Up to this order, a side is solved sooner entry by entry than in vectors.
+template <class T>
+inline constexpr int scalar_solve_order = sizeof(T) <= 8 ? 24 : 12;
 /// Up to this order, a batch is factored with one in each lane.
 template <class T>
 inline constexpr int interleaved_order = 20;

@@ -31,11 +31,15 @@ class Footprint {
     return *this;
   }
   ~Footprint() = default;
-  /// An unallocated View has no bytes, even if its rank is 0.
-  Footprint(const void* element, i64 bytes)
-      : begin_(static_cast<i64>(reinterpret_cast<std::intptr_t>(element))),
-        element_bytes_(bytes),
-        span_(element != nullptr ? bytes : 0) {}
+  Footprint(const void* element, i64 bytes) { start(element, bytes); }
+
+  /// With one element. An unallocated View has no bytes, even if its rank is 0.
+  void start(const void* element, i64 bytes) {
+    begin_ = static_cast<i64>(reinterpret_cast<std::intptr_t>(element));
+    element_bytes_ = bytes;
+    span_ = element != nullptr ? bytes : 0;
+    rank_ = 0;
+  }
 
   void repeat(i64 extent, i64 stride_bytes) {
     if (extent == 0) {

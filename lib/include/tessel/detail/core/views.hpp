@@ -143,16 +143,21 @@ void require_allocated(const char* function, const char* name, const View& view)
 
 /// What is no View has no bytes.
 template <class View>
-Footprint footprint([[maybe_unused]] const View& view) {
-  Footprint memory;
+void trace_footprint([[maybe_unused]] const View& view, [[maybe_unused]] Footprint& memory) {
   if constexpr (ViewTraits<View>::rank >= 0) {
-    memory = {view.data(), sizeof(ElementOf<View>)};
+    memory.start(view.data(), sizeof(ElementOf<View>));
   }
   if constexpr (ViewTraits<View>::rank > 0) {
     for (int d = 0; d < ViewTraits<View>::rank; ++d) {
       memory.repeat(length(view, d), static_cast<i64>(view.stride(d) * sizeof(ElementOf<View>)));
     }
   }
+}
+
+template <class View>
+Footprint footprint(const View& view) {
+  Footprint memory;
+  trace_footprint(view, memory);
   return memory;
 }
 

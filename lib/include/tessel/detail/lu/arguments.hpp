@@ -138,7 +138,10 @@ class SystemArguments {
 
   template <class T, class View>
   void note(const char* name, const View& view) const {
-    taken_.at(taken_count_++) = {name, footprint(view), !std::is_const_v<T>};
+    Taken& taken = taken_.at(taken_count_++);
+    taken.name = name;
+    taken.written = !std::is_const_v<T>;
+    trace_footprint(view, taken.memory);  // a copy would wait for the stores that it reads
   }
 
   template <class View>

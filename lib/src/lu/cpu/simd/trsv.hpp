@@ -216,6 +216,13 @@ void update_columns(const Matrix<const T>& l, const Matrix<T>& x, Range rows, Ra
 /// Right-looking down contiguous columns. Otherwise it is left-looking, and the rows that fill no pass come first.
 template <class T>
 void solve_columns(const Matrix<const T>& l, const Matrix<T>& x, bool unit, Lines later) {
+  if (l.rows <= tuning::cpu::scalar_solve_order<T>) {
+    later.prefetch(later.count);
+    for (int side = 0; side < x.cols; ++side) {
+      solve_entries(l, x.column(side), {0, l.rows}, unit);
+    }
+    return;
+  }
   const bool down = l.row_stride == x.row_stride;
   const int block = down ? pass_cols<T> : lanes<T>;
   const int lines_a_block = later.count > 0 ? later.count * block / l.rows + 1 : 0;
