@@ -22,6 +22,18 @@ TESSEL_FUNCTION Real rough_reciprocal(Real x) {
 #endif
 }
 
+TESSEL_FUNCTION double moderate_reciprocal(double x) {
+#ifdef __CUDA_ARCH__
+  // The low word tips the estimate the right way for a significand of all ones.
+  const double rough = __hiloint2double(__double2hiint(rough_reciprocal(x)), __double2hiint(x) + 0x300402);
+  const double error = fused(-x, rough, 1.0);
+  const double estimate = fused(rough, fused(error, error, error), rough);
+  return fused(estimate, fused(-x, estimate, 1.0), estimate);
+#else
+  return rounded_quotient(1.0, x);
+#endif
+}
+
 /// `a` may also be +0.
 template <class Real>
 TESSEL_FUNCTION Real moderate_quotient(Real a, Real b) {

@@ -21,7 +21,7 @@ TESSEL_FUNCTION Scaled side_of(BitsOf<Real> size) {
 /// The bits of quotient({shorter, 0}, split(longer)), for sides of moderate size.
 TESSEL_FUNCTION Pair ratio_of_sides(Double shorter, Double longer) {
   const Pair below = split(longer);
-  const Double inverse = moderate_quotient(1.0, longer.value);
+  const Double inverse = moderate_reciprocal(longer.value);
   const Double head = shortened(shorter * inverse);
   const Double rest = exact_product_plus(below.head, -head.value, shorter);
   return {head, exact_product_plus(below.tail, -head.value, rest) * inverse};

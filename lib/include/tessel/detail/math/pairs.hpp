@@ -2,6 +2,7 @@
 // with either part of a split double is exact, so no step needs an fma. Results depend on every step here for ever.
 #pragma once
 
+#include <tessel/detail/backend/moderate_steps.hpp>
 #include <tessel/detail/math/series.hpp>
 
 namespace tessel::detail::math {
@@ -42,6 +43,12 @@ TESSEL_FUNCTION Pair ordered_sum(Double a, Double b) {
   return {head, (a - head) + b};
 }
 
+/// The same for a + b * c, where the product is exact.
+TESSEL_FUNCTION Pair ordered_sum(Double a, Double b, Double c) {
+  const Double head = exact_product_plus(b, c.value, a);
+  return {head, exact_product_plus(b, c.value, a - head)};
+}
+
 /// a + b exactly.
 TESSEL_FUNCTION Pair exact_sum(Double a, Double b) {
   const Double head = a + b;
@@ -54,11 +61,12 @@ TESSEL_FUNCTION Pair product(const Pair& a, const Pair& b) {
   return {a.head * b.head, a.tail * b.head + a.sum() * b.tail};
 }
 
-/// a / b by one division, with a short head and an error far below a's tail or last place. b is split.
+/// a / b by one division, with a short head and an error far below a's tail or last place. b is split, and
+/// of moderate size.
 TESSEL_FUNCTION Pair quotient(const Pair& a, const Pair& b) {
-  const Double inverse = 1 / b.sum();
+  const Double inverse = moderate_reciprocal(b.sum().value);
   const Double head = shortened(a.sum() * inverse);
-  return {head, (((a.head - head * b.head) + a.tail) - head * b.tail) * inverse};
+  return {head, ((exact_product_plus(b.head, -head.value, a.head) + a.tail) - head * b.tail) * inverse};
 }
 
 struct Multiple {

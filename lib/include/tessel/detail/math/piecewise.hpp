@@ -34,9 +34,7 @@ TESSEL_FUNCTION Pair piece_for_double(const Pair& x) {
   const Double d_head = x.head - centre.value;
   const Double d = d_head + x.tail;
   const Double slope = Table::at(2, row);
-  const Double constant = Table::at(0, row);
-  const Double head = exact_product_plus(slope, d_head.value, constant);
-  const Pair linear{head, exact_product_plus(slope, d_head.value, constant - head)};
+  const Pair linear = ordered_sum(Table::at(0, row), slope, d_head);
   return {linear.head, (linear.tail + (Table::at(1, row) + slope * x.tail)) + d * sum_row<Table, 3>(row, d, d * d)};
 }
 

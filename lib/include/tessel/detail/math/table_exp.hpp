@@ -62,6 +62,7 @@ class ExpArgument {
   }
 
   /// (e^x - 1) / 2 to 59 bits, for x from -40 to 710. Only the half is sure to be finite.
+  template <bool IsPositive = false>
   TESSEL_FUNCTION Pair half_less_one() const {
     const Pair parts = remainder();
     const Double r = parts.sum();
@@ -69,8 +70,8 @@ class ExpArgument {
     const Double rest = (first.tail + parts.tail) + r * r * sum_in_pairs<ExpSeries, 5>(r);
     const Double scale = power_of_two<double>(k() - 1);
     const Pair power{entry().head * scale, entry().tail * scale};
-    const Pair constant = exact_sum(power.head, -0.5);
-    const Pair linear = ordered_sum(constant.head, power.head * first.head);
+    const Pair constant = IsPositive ? ordered_sum(power.head, -0.5) : exact_sum(power.head, -0.5);
+    const Pair linear = ordered_sum(constant.head, power.head, first.head);
     return {linear.head, ((constant.tail + linear.tail) + (power.tail + power.tail * first.head)) + power.sum() * rest};
   }
 
@@ -84,7 +85,7 @@ class ExpArgument {
 
   /// r. Its head is exact.
   TESSEL_FUNCTION Pair remainder() const {
-    return {x_ - turns_.value * LogOfTwo<double>::head, turns_.value * -LogOfTwo<double>::tail};
+    return {exact_product_plus(turns_.value, -LogOfTwo<double>::head, x_), turns_.value * -LogOfTwo<double>::tail};
   }
 
   Double x_;
@@ -127,7 +128,7 @@ TESSEL_FUNCTION Real portable_tanh(Real x) {
     const Double above = BinaryExpArgument(within * (2 * binary_log_of_e)).less_one();
     return negated_if(has_minus_sign(x), static_cast<float>((above / (above + 2)).value));
   } else {
-    const Pair above = ExpArgument(within * 2).half_less_one();
+    const Pair above = ExpArgument(within * 2).half_less_one<true>();
     const Pair sum = exact_sum(above.head, 1);
     const Pair below = split(Pair{sum.head, sum.tail + above.tail});
     return negated_if(has_minus_sign(x), quotient(above, below).sum().value);
