@@ -24,6 +24,8 @@ inline constexpr int least_samples_per_thread = 4;
 inline constexpr int most_counters_per_sample = 2;
 /// A cache of bins has a slot for this many of a team's samples, up to what fits.
 inline constexpr int samples_per_cached_bin = 4;
+/// A team with no more rows than this reads them singly, so that all its threads have some.
+inline constexpr int most_rows_read_singly = 2048;
 /// Rows of Points that a thread bins together.
 inline constexpr int points_in_flight = 4;
 /// A larger table is cut into slices, each of which reads all samples. Beyond so many, atomics on the output are

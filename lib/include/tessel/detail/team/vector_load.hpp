@@ -40,15 +40,15 @@ TESSEL_FUNCTION void visit_packet(const Packet<u32>& words, const Visit& visit) 
 }
 
 /// The threads of a launch together give each of the n elements once to one(element), or in an array of packets to
-/// several(packets). A thread keeps `InFlight` loads under way.
+/// several(packets). A thread keeps `InFlight` loads under way. If `singly`, there are no packets.
 template <int InFlight, class Team, class T, class One, class Several>
 TESSEL_FUNCTION void for_each_packet(const Team& team, Strided<const T> in, i64 n, const One& one,
-                                     const Several& several) {
+                                     const Several& several, bool singly = false) {
   const i64 rank = team.launch_rank();
   const i64 size = team.launch_size();
   // Elements before the first aligned packet and after the last are read singly, and so is a strided sequence.
   const auto to_alignment = static_cast<i64>((0 - reinterpret_cast<std::uintptr_t>(in.data)) % 16 / sizeof(T));
-  const i64 head = in.stride == 1 ? min(n, to_alignment) : n;
+  const i64 head = in.stride == 1 && !singly ? min(n, to_alignment) : n;
   const i64 packets = (n - head) / Packet<T>::size;
   const i64 packed = packets * Packet<T>::size;
   TESSEL_UNROLL_BY(1)
@@ -77,13 +77,17 @@ TESSEL_FUNCTION void for_each_packet(const Team& team, Strided<const T> in, i64 
 
 /// The same with visit(element) for each.
 template <int InFlight, class Team, class T, class Visit>
-TESSEL_FUNCTION void for_each_vectorised(const Team& team, Strided<const T> in, i64 n, const Visit& visit) {
-  for_each_packet<InFlight>(team, in, n, visit, [&](const auto& packets) {
-    TESSEL_UNROLL
-    for (const Packet<u32>& packet : packets) {
-      visit_packet<T>(packet, visit);
-    }
-  });
+TESSEL_FUNCTION void for_each_vectorised(const Team& team, Strided<const T> in, i64 n, const Visit& visit,
+                                         bool singly = false) {
+  for_each_packet<InFlight>(
+      team, in, n, visit,
+      [&](const auto& packets) {
+        TESSEL_UNROLL
+        for (const Packet<u32>& packet : packets) {
+          visit_packet<T>(packet, visit);
+        }
+      },
+      singly);
 }
 
 /// The same with visit(elements) for arrays of up to `Most`.

@@ -58,7 +58,7 @@ const int* find_tight_counts(Workspace<Exec>& workspace, const Counts& counts, i
 }
 
 template <class Exec, class Source>
-void count_many_bins(Workspace<Exec>& workspace, const Source& source, const Counts& counts, int max_slices) {
+void count_many_bins(Workspace<Exec>& workspace, Source source, const Counts& counts, int max_slices) {
   const Exec& exec = workspace.exec();
   const i64 slices = ceil_div(counts.table.size, i64{2} * most_scratch_words(exec));
   if (slices <= max_slices && is_worth_scratch(counts.table.size, source.n)) {
@@ -68,6 +68,9 @@ void count_many_bins(Workspace<Exec>& workspace, const Source& source, const Cou
   const i64 teams = counting_teams(exec, source.n, 0, 1);
   const i64 chunk_rows = chunk_rows_for(source.n, teams);
   const u32 slots = BinCache::slots_for(chunk_rows, 1);
+  if constexpr (!std::is_same_v<Source, PointSource>) {
+    source.singly = chunk_rows <= tuning::most_rows_read_singly;
+  }
   const int* const tight = find_tight_counts(workspace, counts, source.n);
   launch_roomy(exec, "tessel::histogram::count_output", teams,
                CountInOutput<Source>{source, counts, chunk_rows, slots, tight}, (BinCache::words_per_slot + 1) * slots);

@@ -17,11 +17,13 @@ struct SampleSource {
   Strided<const Sample> samples;
   i64 n;
   Rule rule;
+  /// Whether rows are so few that packets would leave most threads idle.
+  bool singly = false;
 
   template <class Team, class Visit>
   TESSEL_FUNCTION void for_each(const Team& team, i64 first, i64 rows, const Visit& visit) const {
-    for_each_vectorised<sizeof(Sample) == 2 ? 2 : 4>(team, samples.from(first), rows,
-                                                     [&](Sample sample) { visit(rule.slot(sample)); });
+    for_each_vectorised<sizeof(Sample) == 2 ? 2 : 4>(
+        team, samples.from(first), rows, [&](Sample sample) { visit(rule.slot(sample)); }, singly);
   }
 };
 
