@@ -143,6 +143,8 @@ inline constexpr i64 most_phased_rows = i64{1} << 25;
 inline constexpr int most_merged_tiles = 4;
 /// Up to this many 64-bit keys take less time to merge than their eight passes would.
 inline constexpr int most_merged_wide_keys = 2048;
+/// One team takes all eight passes of more doubles slower than many teams do. Integers often skip most passes.
+inline constexpr int most_doubles_in_one_team = 11264;
 
 /// bin_by_key cuts runs of equal keys at 2^this many rows, so that the warps that expand them have even work.
 inline constexpr int run_length_bits = 6;

@@ -169,6 +169,7 @@ void gpu_radix_sort(Workspace<Exec>& workspace, const SortJob<Order, Value>& job
     }
   };
   constexpr bool is_wide = sizeof(typename Order::Bits) == 8;
+  constexpr bool are_doubles = std::is_same_v<Order, OrderOf<double>>;
   const i64 rows_per_sm = job.n / device_of(workspace.exec()).sms;
   const bool may_skip_low_digits = is_wide ? rows_per_sm >= tuning::least_rows_per_sm_for_ties
                                            : rows_per_sm >= tuning::least_rows_per_sm_for_buckets &&
@@ -189,7 +190,7 @@ void gpu_radix_sort(Workspace<Exec>& workspace, const SortJob<Order, Value>& job
   if (job.n <= Few::capacity) {
     launch_gpu(workspace.exec(), "tessel::sort::small", job.only_reserve ? 0 : 1,
                Few{job.order, job.rows, static_cast<int>(job.n), job.argsort});
-  } else if (job.n <= Small::capacity) {
+  } else if (job.n <= (are_doubles ? min<i64>(Small::capacity, tuning::most_doubles_in_one_team) : Small::capacity)) {
     launch_gpu(workspace.exec(), "tessel::sort::small", job.only_reserve ? 0 : 1,
                Small{job.order, job.rows, static_cast<int>(job.n), job.argsort});
   } else if (job.n <= most_rows_in_short_tiles<Order, Value>(workspace.exec()) ||
