@@ -64,7 +64,59 @@ void check_substitution(Context<Exec>& context, int n, int sides, Storage storag
   }
 }
 
+/// The last system's first side is so large that its solution is not finite.
+template <class T, class Exec>
+void check_many_sides(Context<Exec>& context, int count, int n, int sides, Storage storage, bool transposed) {
+  SCOPED_TRACE(testing::Message() << count << " of " << n << " x " << sides << " of " << sizeof(T) << " bytes");
+  std::vector<Factors<T>> factors;
+  for (const Dense<T>& matrix : random_batch<T>(count, n, n)) {
+    factors.push_back(plain_factor(matrix));
+  }
+  auto right = batch_of<T>(count, [&](int s) { return random_matrix<T>(n, sides, 9 + s); });
+  right.back().entries[0] = T(std::numeric_limits<detail::RealOf<T>>::infinity());
+  const auto statuses = [&](int last) {
+    return batch_of<int>(count, [&](int s) { return Dense<int>{1, 1, {s == count - 1 ? last : 0}}; });
+  };
+  const Stored<T, Exec> a(batch_of<T>(count, [&](int s) { return factors[s].lu; }), storage);
+  const Stored<int, Exec> pivots(batch_of<int>(count, [&](int s) { return factors[s].pivots; }), storage);
+  const Stored<T, Exec> b(right, storage);
+  const Stored<int, Exec> status(statuses(0), Storage::columns);
+  const auto triangles = lu::matrices<T, 1>(a.matrices()).read_only();
+  const lu::SubstituteJob<T> job{count,
+                                 transposed ? triangles.transposed() : triangles,
+                                 lu::matrices<int, 1>(pivots.columns()).read_only(),
+                                 lu::matrices<T, 1>(b.matrices()),
+                                 detail::strided<int>(status.scalars()),
+                                 nullptr,
+                                 transposed};
+  detail::Device one_sm = detail::device_of(context.space());
+  one_sm.sms = 1;  // so that a team takes several systems
+  const lu::ManySides<T> kernel(job, one_sm);
+  detail::launch_roomy(context.space(), "many sides", kernel.teams(), kernel, kernel.words());
+  EXPECT_TRUE(b.holds(batch_of<T>(count, [&](int s) { return plain_solve(factors[s], right[s], transposed); })));
+  EXPECT_TRUE(status.holds(statuses(n + 1)));
+}
+
 TESSEL_SUITE_ON(GpuLu, GpuSpaces);
+
+TYPED_TEST(GpuLu, AThreadForEachSideEqualsThePlainSolve) {
+  for (const bool transposed : {false, true}) {
+    for (const Storage storage : {Storage::columns, Storage::rows, Storage::gaps, Storage::interleaved}) {
+      check_many_sides<double>(this->context(), 23, 7, 5, storage, transposed);
+    }
+    check_many_sides<float>(this->context(), 2, 9, 131, Storage::rows, transposed);
+    check_many_sides<Complex>(this->context(), 9, 18, 6, Storage::interleaved, transposed);
+    check_many_sides<Kokkos::complex<float>>(this->context(), 1, 40, 33, Storage::columns, transposed);
+  }
+}
+
+TYPED_TEST(GpuLu, ABatchWithManySidesIsFactoredAndThenSolved) {
+  check_blocking(this->context(), random_batch<float>(5, 1, 1), {}, Storage::rows, 20);
+  check_blocking(this->context(), random_batch<double>(130, 8, 8), {}, Storage::interleaved, 9);
+  if (!small_inputs<TypeParam>()) {  // these take the blocked LU first
+    check_blocking(this->context(), random_batch<Complex>(122, 33, 33), {}, Storage::rows, 33);
+  }
+}
 
 TYPED_TEST(GpuLu, SmallBlocksLookAhead) {
   for (const auto& [rows, cols] : std::vector<std::pair<int, int>>{{760, 230}, {200, 200}, {70, 230}}) {

@@ -19,6 +19,27 @@ constexpr i64 most_small_sides(int order, i64 count) {
   return order > 32 ? 4 : order > 16 ? small_right_hand_sides : max<i64>(count, small_right_hand_sides);
 }
 
+/// Systems with many sides get a thread for each. A team has so many, and takes more systems up to so much scratch.
+inline constexpr int most_sides_in_a_team = 128;
+inline constexpr int words_for_many_sides = 11 << 10;
+/// One thread's solve takes time with the square of the order, so larger systems must be more, and share their scratch
+/// among more sides. The small kernel reads tiny `interleaved` ones at full speed.
+template <class T>
+constexpr bool are_many_sides(i64 count, int order, int sides, bool interleaved) {
+  if (order <= tiny_order) {
+    return sides > small_right_hand_sides && (!interleaved || count < 16384);
+  }
+  if (order <= 32) {
+    return sides > 1 && (order <= 16 || count * sides >= 2048);
+  }
+  if (order <= (sizeof(T) <= 8 ? 64 : 45)) {
+    return sides >= 4 && count * sides >= 4000;
+  }
+  return order <= 100 && 2 * sides >= order && count * sides >= 8000;
+}
+/// Whether that gains enough to give up the fused solve, which needs no workspace for its pivots.
+constexpr bool repay_two_launches(i64 count, int sides) { return sides > 8 || (sides >= 4 && count * sides >= 32768); }
+
 /// Columns that are eliminated together: a row of them takes half of a thread's 128 registers.
 template <class T>
 inline constexpr int panel = sizeof(T) <= 8 ? 32 : 16;

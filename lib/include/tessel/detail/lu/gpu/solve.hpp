@@ -1,11 +1,13 @@
-// Chooses the GPU's kernels for getrf, getrs and gesv. Small systems take one launch. Others take the blocked LU, and
-// then the solve by look-back, or for many sides a blocked TRSM, in which GEMM tiles update the rows below.
+// Chooses the GPU's kernels for getrf, getrs and gesv. Small systems take one launch, or with many sides two, of which
+// the second has a thread for each side. Others take the blocked LU, and then the solve by look-back, or for many sides
+// a blocked TRSM, in which GEMM tiles update the rows below.
 #pragma once
 
 #include <tessel/detail/core/block_layout.hpp>
 #include <tessel/detail/core/workspace.hpp>
 #include <tessel/detail/lu/gpu/blocked_lu.hpp>
 #include <tessel/detail/lu/gpu/look_back_solve.hpp>
+#include <tessel/detail/lu/gpu/many_sides.hpp>
 #include <tessel/detail/lu/gpu/small_batched.hpp>
 
 namespace tessel::detail::lu {
@@ -64,7 +66,9 @@ template <class Exec, class T>
 // NOLINTNEXTLINE(readability-non-const-parameter): the kernels write it
 void gpu_substitute(const Exec& exec, const SubstituteJob<T>& job, u64* memory) {
   const SolveMethod method = method_for(job);
-  if (method == SolveMethod::small) {
+  if (takes_many_sides(exec, job)) {
+    substitute_many_sides(exec, job);
+  } else if (method == SolveMethod::small) {
     const FactorJob<T> factors{job.count, writable(job.a), writable(job.pivots), {}, false};
     launch_small(exec, SmallJob<T>{factors, job.b, true, job.transposed, job.error_flag});
   } else if (method == SolveMethod::look_back) {
@@ -88,15 +92,18 @@ template <class Exec, class T>
 void gpu_factor_and_solve(Workspace<Exec>& workspace, FactorJob<T> job, const Matrices<T>& b,
                           const tuning::Blocking& blocking = {}) {
   const Exec& exec = workspace.exec();
-  if (is_small(job.count, job.a, b.cols)) {
+  const bool many_sides = takes_many_sides(exec, substitution_after(job, b));
+  if (is_small(job.count, job.a, b.cols) && !(many_sides && tuning::repay_two_launches(job.count, b.cols))) {
     launch_small(exec, SmallJob<T>{job, b});
     return;
   }
-  const i64 copies = matrices_to_copy(job, blocking);
+  const bool small_factors = many_sides && is_small(job.count, job.a);
+  const i64 copies = small_factors ? 0 : matrices_to_copy(job, blocking);
   const i64 size = i64{job.a.rows} * job.a.cols;
   BlockedLu<Exec, T> blocked(exec, job, blocking);
   BlockLayout layout;
-  const auto words = layout.add<u64>(max(blocked.words(), most_substitute_words(substitution_after(job, b))));
+  const auto words =
+      layout.add<u64>(small_factors ? 0 : max(blocked.words(), most_substitute_words(substitution_after(job, b))));
   const auto pivots = layout.add<int>(job.pivots.data == nullptr ? job.count * job.steps() : 0);
   const auto contiguous = layout.add<T>(copies * size);
   void* const block = workspace.acquire(layout.bytes());
@@ -104,7 +111,7 @@ void gpu_factor_and_solve(Workspace<Exec>& workspace, FactorJob<T> job, const Ma
     job.pivots = {{pivots.in(block), job.steps(), 1}, job.steps()};
   }
   const auto run = [&](const FactorJob<T>& part, const Matrices<T>& sides) {
-    blocked.run(part, words.in(block));
+    small_factors ? launch_small(exec, SmallJob<T>{part}) : blocked.run(part, words.in(block));
     if (b.cols > 0) {
       gpu_substitute(exec, substitution_after(part, sides), words.in(block));
     }
