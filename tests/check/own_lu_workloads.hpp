@@ -10,10 +10,10 @@
 
 namespace tessel::own::lu {
 
-template <int Count, int Order>
+template <int Count, int Order, int Sides = 2>
 void dense(const Reference& exec, Outputs& out) {
   const auto a = matrices<double>(Count, Order, Order);
-  const auto b = matrices<double>(Count, Order, 2);
+  const auto b = matrices<double>(Count, Order, Sides);
   const auto pivots = column(matrices<int>(Count, Order));
   const auto status = one_each<int>(Count);
   solve(exec, matrices<double>(Count, Order, Order), b, status);
@@ -140,6 +140,7 @@ inline std::vector<Workload> dense_workloads() {
           {"LU of a copy", deinterleaved},
           {"pivots that tie", ties},
           {"many sides", many_sides},
+          {"a thread for each side", dense<1, 9, 40>},
           {"a panel in place", blocked<2050, 2, 32>},
           {"empty systems", empty_systems},
           {"uses of factors", from_factors},
