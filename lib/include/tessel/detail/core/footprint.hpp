@@ -31,7 +31,6 @@ class Footprint {
     return *this;
   }
   ~Footprint() = default;
-  Footprint(const void* element, i64 bytes) { start(element, bytes); }
 
   /// With one element. An unallocated View has no bytes, even if its rank is 0.
   void start(const void* element, i64 bytes) {
