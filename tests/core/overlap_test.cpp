@@ -13,8 +13,8 @@ using detail::Footprint;
 
 /// No byte is touched, so the memory need not exist.
 Footprint footprint_at(std::int64_t address, std::int64_t element_bytes, const std::vector<Footprint::Axis>& axes) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
   Footprint memory;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
   memory.start(reinterpret_cast<const void*>(address + 4096), element_bytes);
   for (const auto& [stride, last] : axes) {
     memory.repeat(last + 1, stride);
