@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tessel/detail/core/result.hpp>
+#include <tessel/detail/core/uncounted.hpp>
 #include <tessel/detail/permute/gather.hpp>
 #include <tessel/detail/scan/compact_cpu.hpp>
 #include <tessel/detail/scan/compact_gpu.hpp>
@@ -34,7 +35,7 @@ i64 copy_selected(On& on, i64 n, const Predicate& predicate, const AnyIntegers& 
   using Exec = SpaceOf<On>;
   auto&& workspace = workspace_of(on);
   const Tally tally{capacity, count_target(workspace, count), capacity < n ? workspace.fault_record() : nullptr};
-  const Gives<std::decay_t<const Predicate>, true> test{predicate};
+  const Gives<std::decay_t<const Predicate>, true> test{uncounted_copy(predicate)};
   if constexpr (is_gpu<Exec>) {
     GpuSelection<Exec>(workspace, n, tally).copy(test, indices, std::move(slabs));
   } else {
@@ -94,7 +95,7 @@ i64 remove_rows(On& on, const Predicate& predicate, const Rows& rows, const Coun
     require_apart(function, views, "count", footprint(count));
     auto&& workspace = workspace_of(on);
     const Tally tally{n, count_target(workspace, count), nullptr};
-    const Gives<std::decay_t<const Predicate>, false> stays{predicate};
+    const Gives<std::decay_t<const Predicate>, false> stays{uncounted_copy(predicate)};
     if constexpr (is_gpu<Exec>) {
       GpuSelection<Exec>(workspace, n, tally).keep_in_place(stays, permute::slabs_of(views, views, {INT64_MAX, 8}));
     } else {

@@ -4,6 +4,7 @@
 #include <Kokkos_Core.hpp>
 #include <tessel/detail/backend/divider.hpp>
 #include <tessel/detail/core/error.hpp>
+#include <tessel/detail/core/uncounted.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -16,7 +17,8 @@ class BoxLoop {
  public:
   /// From lower[d] up to upper[d], in each dimension.
   template <class Bounds>
-  BoxLoop(const char* function, Body body, const Bounds& lower, const Bounds& upper) : body_(std::move(body)) {
+  BoxLoop(const char* function, const Body& body, const Bounds& lower, const Bounds& upper)
+      : body_(uncounted_copy(body)) {
     for (int d = 0; d < Rank; ++d) {
       lower_[d] = static_cast<i64>(lower[d]);
       extents_[d] = static_cast<i64>(upper[d]) - lower_[d];
