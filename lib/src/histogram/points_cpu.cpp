@@ -18,8 +18,9 @@ void count_points_in_scratch(const PointsJob& job, const Share& share, u32* tabl
   std::fill_n(table, size + 1, 0);
   for_each_batch(job.points, share, [&](const RowBatch& /*rows*/, const i64(&bins)[points_batch]) {
     alignas(64) u32 slots[points_batch];
+    const auto outside = static_cast<u64>(size);
     for (int i = 0; i < points_batch; ++i) {
-      slots[i] = static_cast<u32>(bins[i] < 0 ? size : bins[i]);
+      slots[i] = static_cast<u32>(min(static_cast<u64>(bins[i]), outside));
     }
     compiler_barrier();  // or GCC takes each slot out of a vector
     u32* const own = table;
