@@ -213,6 +213,14 @@ TYPED_TEST(Banded, ManyComplexNarrowSystemsSideBySide) {
   }
 }
 
+/// A CPU's threads solve so few one by one.
+TYPED_TEST(Banded, AFewRunsOfNarrowSystemsSideBySide) {
+  constexpr Widths widths{2, 1};
+  const int count = small_inputs<TypeParam>() ? 3 : 70;
+  check_banded<ByOneThread>(this->context(), random_bands<double>(count, 11, widths), widths, Storage::interleaved, 2);
+  check_banded<ByOneThread>(this->context(), random_bands<Complex>(count, 11, widths), widths, Storage::interleaved);
+}
+
 TYPED_TEST(Banded, ManySides) {
   constexpr Widths widths{19, 2};
   check_banded<ByOneThread>(this->context(), awkward_bands<double>(3, 37, widths), widths, Storage::rows,

@@ -195,6 +195,8 @@ TYPED_TEST(CpuLu, LargeInterleavedMatrices) {
   check_lu(this->context(), random_batch<double>(19, 131, 131), Storage::interleaved, 4);
   check_lu(this->context(), random_batch<double>(5, 243, 243), Storage::interleaved, 7);
   check_lu(this->context(), random_batch<float>(2, 140, 30), Storage::interleaved);
+  check_lu(this->context(), random_batch<double>(2, 133, 133), Storage::interleaved, 3);
+  check_lu(this->context(), random_batch<float>(5, 243, 243), Storage::interleaved, 1);
   check_lu(this->context(), random_batch<Complex>(3, 50, 50), Storage::interleaved, 101);
 }
 

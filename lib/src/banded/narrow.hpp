@@ -51,15 +51,20 @@ template <class T>
   }
 }
 
-/// Calls visit(first, count) for runs of the items.
+/// Calls visit(first, count) for runs of the items. If threads would share at most `most_singly`, they take one at a
+/// time.
 template <class Job, class Visit>
-void share_runs(const CpuTeams& teams, const char* label, i64 items, const Job& job, const Visit& visit) {
+void share_runs(const CpuTeams& teams, const char* label, i64 items, const Job& job, i64 most_singly,
+                const Visit& visit) {
+  constexpr bool real = is_real<std::decay_t<decltype(*job.a.data)>>;
   const i64 least = job.a.stride == 1 ? tuning::cpu::least_run_bytes / sizeof(*job.a.data) : 1;
   const i64 even = max<i64>(ceil_div(items, teams.concurrency()), least);
-  const i64 run = job.pivots.interleaved() ? min<i64>(tuning::cpu::narrow_run, even) : 1;
+  const bool shared = teams.concurrency() > 1 && items > (real ? least : tuning::cpu::most_unshared_complex);
+  const bool singly = job.a.stride == 1 && shared && items <= most_singly;
+  const i64 run = job.pivots.interleaved() && !singly ? min<i64>(tuning::cpu::narrow_run, even) : 1;
   lu::share_items(
-      teams, label, ceil_div(items, run), run * job.a.rows * (is_real<std::decay_t<decltype(*job.a.data)>> ? 16 : 128),
-      0, [&](i64 share, void* /*scratch*/) { visit(share * run, static_cast<int>(min(run, items - share * run))); });
+      teams, label, ceil_div(items, run), run * job.a.rows * (real ? 16 : 128), 0,
+      [&](i64 share, void* /*scratch*/) { visit(share * run, static_cast<int>(min(run, items - share * run))); });
 }
 
 /// If `conjugated`, so is b before and after.
@@ -85,7 +90,7 @@ void substitute_narrow(const CpuTeams& teams, const lu::SubstituteJob<T>& job, b
     }
     conjugate_b();
   };
-  share_runs(teams, "tessel::banded::substitute", lower.items(), job, solve);
+  share_runs(teams, "tessel::banded::substitute", lower.items(), job, tuning::cpu::most_solved_singly, solve);
 }
 
 /// Factors, and solves for b if that has columns.
@@ -93,7 +98,7 @@ template <class T>
 void factor_and_solve_narrow(const CpuTeams& teams, const lu::FactorJob<T>& job, const Matrices<T>& b) {
   const NarrowFactor<T> factor{job, b.cols == 1 ? b : Matrices<T>{}};
   const lu::SubstituteJob<T> solve = substitution_within_band(job, b);
-  share_runs(teams, "tessel::banded::factor", job.count, job, [&](i64 first, int count) {
+  share_runs(teams, "tessel::banded::factor", job.count, job, 0, [&](i64 first, int count) {
     prefetch_system(solve.a, job.band, first);
     run_pass(factor, first, count);
     if (b.cols == 1) {

@@ -11,6 +11,10 @@ inline constexpr int narrow_run = 128;
 inline constexpr int least_run_bytes = 512;
 /// Complex ones are copied apart instead, if each thread gets this many.
 inline constexpr i64 least_staged_narrow = 24;
+/// Threads that share a solve of at most so many take them one by one, since even the lines between two runs cost more.
+inline constexpr i64 most_solved_singly = 224;
+/// Complex steps are slow enough for threads to share more systems than this, though they fill no run.
+inline constexpr i64 most_unshared_complex = 15;
 /// A narrow system is prefetched if its diagonals are contiguous, and no longer than this.
 inline constexpr int short_diagonal = 2048;
 /// If a step has no more products than this, plain elimination is the quickest.

@@ -32,6 +32,12 @@ class OneTeam final : public CpuTeams {
 
 bool are_enough(const CpuTeams& teams, i64 systems) { return systems >= 2 * teams.concurrency(); }
 
+/// Whether each thread takes its own systems, however few they are.
+template <class T>
+bool go_alone(const FactorJob<T>& job, const Matrices<T>& b) {
+  return max(max(job.a.rows, job.a.cols), b.cols) <= tuning::cpu::most_order_alone;
+}
+
 /// Allocates what a substitution's launch would, and does nothing.
 void launch_idle(const CpuTeams& teams, std::size_t scratch_bytes) {
   teams.run(substitute_label, 1, scratch_bytes, [](int /*team*/, void* /*scratch*/) {});
@@ -46,11 +52,9 @@ class LargeSystems {
       : teams_(teams),
         job_(job),
         b_(b),
-        at_once_(are_enough(teams, job.count) ||
-                         max(max(job.a.rows, job.a.cols), b.cols) <= tuning::cpu::most_order_alone
-                     ? teams.teams_for(job.count, 1)
-                     : 1),
-        staging_(job.a.read_only(), b, are_enough(teams, job.count) ? job.count / at_once_ : 1),
+        at_once_(are_enough(teams, job.count) || go_alone(job, b) ? teams.teams_for(job.count, 1) : 1),
+        staging_(job.a.read_only(), b, are_enough(teams, job.count) ? job.count / at_once_ : 1,
+                 !are_enough(teams, job.count) && at_once_ > 1),
         own_bytes_(
             max(sizeof(typename CpuBlockedLu<T>::Scratch), Substitution<T>::scratch_bytes(job.a.read_only(), b.cols))),
         panels_(layout_.add<T>(max(CpuBlockedLu<T>::elements(job.a), Substitution<T>::elements(job.a.read_only(), b)))),
@@ -120,6 +124,17 @@ bool share_lines(const CpuTeams& teams, const FactorJob<T>& job) {
   return teams.concurrency() > 1 && job.count <= teams.concurrency() * i64{64 / sizeof(T)};
 }
 
+/// Whether large matrices that are one entry apart have their columns moved apart, where threads would otherwise copy
+/// them.
+template <class T>
+bool moves_in_place(const CpuTeams& teams, const FactorJob<T>& job, const Matrices<T>& b) {
+  if (are_enough(teams, job.count)) {
+    return job.steps() >= tuning::cpu::least_order_in_place<T>;
+  }
+  return job.count != 2 || i64{job.a.rows} * job.a.cols > tuning::cpu::most_paired_bytes / i64{sizeof(T)} ||
+         !go_alone(job, b);
+}
+
 /// Matrices that are one entry apart may have their columns moved apart `in_place` meanwhile.
 template <class Systems, class T>
 void solve_systems(CpuTeams& teams, FactorJob<T> job, const Matrices<T>& b, bool in_place) {
@@ -162,8 +177,7 @@ void cpu_substitute(CpuTeams& teams, const SubstituteJob<T>& job) {
 template <class T>
 void cpu_factor_and_solve(CpuTeams& teams, const FactorJob<T>& job, const Matrices<T>& b) {
   if (max(job.a.rows, job.a.cols) > tuning::cpu::small_order) {
-    solve_systems<LargeSystems<T>>(teams, job, b,
-                                   job.steps() >= tuning::cpu::least_order_in_place || !are_enough(teams, job.count));
+    solve_systems<LargeSystems<T>>(teams, job, b, moves_in_place(teams, job, b));
   } else if (job.steps() >= tuning::cpu::least_shared_order_in_place && job.count > 2 && share_lines(teams, job)) {
     solve_systems<SmallSystems<T>>(teams, job, b, true);
   } else {

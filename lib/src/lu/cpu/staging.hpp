@@ -120,19 +120,18 @@ i64 staged_systems(i64 bytes) {
 template <class T>
 class Staging {
  public:
-  /// For a thread that will take about `share` systems.
-  Staging(const Matrices<const T>& a, const Matrices<T>& b, i64 share)
+  /// For a thread that will take about `share` systems. One at a time is copied only if `even_one`.
+  Staging(const Matrices<const T>& a, const Matrices<T>& b, i64 share, bool even_one = false)
       : entries_(i64{a.rows} * (i64{a.cols} + b.cols)) {
     if (a.stride == 1) {
       systems_ = static_cast<int>(max<i64>(1, min(share, staged_systems<T>(entries_ * sizeof(T)))));
+      copies_ = systems_ > 1 || even_one;
     }
   }
 
   /// How many systems to take at a time.
   [[nodiscard]] int systems() const { return systems_; }
-  [[nodiscard]] std::size_t bytes() const {
-    return systems_ > 1 ? (entries_ + 2 * gap) * systems_ * sizeof(T) + 64 : 0;
-  }
+  [[nodiscard]] std::size_t bytes() const { return copies_ ? (entries_ + 2 * gap) * systems_ * sizeof(T) + 64 : 0; }
 
   /// Calls solve(job, b) on up to `count` of the batch's systems from `first` on, or on copies of them.
   template <class Solve>
@@ -154,7 +153,7 @@ class Staging {
   static constexpr int gap = 64 / sizeof(T);  // between copies, which spreads them over the cache's sets
 
   Matrices<const T> take(const Matrices<const T>& a, i64 count, T*& room) const {
-    if (systems_ == 1 || a.cols == 0) {
+    if (!copies_ || a.cols == 0) {
       return a;
     }
     const Matrices<T> held = compact_at(room, a, i64{a.rows} * a.cols + gap);
@@ -171,6 +170,7 @@ class Staging {
 
   i64 entries_;
   int systems_ = 1;
+  bool copies_ = false;
 };
 
 template <class T>

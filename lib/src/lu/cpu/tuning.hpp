@@ -71,8 +71,11 @@ inline constexpr i64 most_staged_bytes = i64{1} << 24;
 inline constexpr int prefetched_runs = 32;
 /// From this order on, the factorisation moves their columns apart in place. So it does for small ones from the second
 /// on, if threads would write to the same lines.
-inline constexpr int least_order_in_place = 240;
+template <class T>
+inline constexpr int least_order_in_place = sizeof(T) == 4 ? 400 : 240;
 inline constexpr int least_shared_order_in_place = 64;
+/// Two threads with a matrix each copy theirs instead, if it is no larger than this.
+inline constexpr i64 most_paired_bytes = i64{1} << 19;
 /// A solve copies them apart in tiles of this order, for this many sides at a time.
 inline constexpr int staged_tile = 48;
 inline constexpr int staged_sides = 96;
