@@ -146,11 +146,17 @@ bool stages_narrow(const CpuTeams& teams, const lu::FactorJob<T>& job, const Mat
          Staging<T>(job.a.read_only(), job.band, b, job.count, teams.concurrency()).systems() > 1;
 }
 
+/// A window of complex doubles does, so with contiguous columns and no side to carry, plain elimination is quicker.
+template <class T>
+bool outgrows_registers(const lu::FactorJob<T>& job, const Matrices<T>& b) {
+  return sizeof(T) > sizeof(double) && job.a.row_stride == 1 && b.cols == 0;
+}
+
 }  // namespace
 
 template <class T>
 void cpu_banded_factor_and_solve(CpuTeams& teams, const lu::FactorJob<T>& job, const Matrices<T>& b) {
-  if (is_narrow(job.band) && !stages_narrow(teams, job, b)) {
+  if (is_narrow(job.band) && !stages_narrow(teams, job, b) && !outgrows_registers(job, b)) {
     factor_and_solve_narrow(teams, job, b);
   } else if (job.count < teams.concurrency() && products_of(job.band) >= tuning::cpu::shared_products) {
     solve_together(teams, job, b);
