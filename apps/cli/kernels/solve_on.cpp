@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <complex>
 #include <tessel/banded.hpp>
 #include <tessel/detail/lu/condition_estimator.hpp>
 #include <tessel/lu.hpp>
@@ -74,10 +73,9 @@ class Solver {
 
 template <class T, class Exec>
 double band_condition(const Exec& exec, const StoredMatrix& a, const StoredMatrix& transposed, double norm) {
-  using HostNumber = std::conditional_t<std::is_same_v<T, double>, double, std::complex<double>>;
   const Solver<T, Exec> plain(exec, a);
   const Solver<T, Exec> turned(exec, transposed);
-  std::vector<HostNumber> x(a.n);
+  std::vector<T> x(a.n);
   auto* const parts = reinterpret_cast<double*>(x.data());
   const std::size_t count = a.n * (a.complex ? 2 : 1);
   bool solvable = true;
