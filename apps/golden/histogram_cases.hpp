@@ -1,11 +1,20 @@
 #pragma once
 
 #include <tessel/histogram.hpp>
+#include <tessel/sums.hpp>
 #include <tuple>
 
 #include "golden/case_list.hpp"
 
 namespace tessel::app {
+
+template <class Exec>
+struct AddToSums {
+  ExactSums<Exec> sums;
+  Vector<double, Exec> weights;
+
+  KOKKOS_FUNCTION void operator()(int i) const { sums.add(i % 50, weights(i)); }
+};
 
 template <class Exec>
 void add_histogram_cases(CaseList<Exec>& list) {
@@ -65,6 +74,13 @@ void add_histogram_cases(CaseList<Exec>& list) {
       weighted_histogram(*on, samples, weights, UniformBins{bins, -1, 1}, sums);
     });
   }
+  const AddToSums<Exec> add{{*on, 50}, list.template reals<double>(n / 10)};
+  const auto rounded = list.template blank<double>(50);
+  list.add("ExactSums", [=] {
+    add.sums.clear(*on);
+    Kokkos::parallel_for("tessel::golden::own_kernel", Kokkos::RangePolicy<Exec>(on->space(), 0, n / 10), add);
+    add.sums.round(*on, rounded);
+  });
 }
 
 }  // namespace tessel::app

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 #include <tessel/banded.hpp>
+#include <tessel/block_tridiagonal.hpp>
 #include <tessel/lu.hpp>
 #include <tessel/tridiagonal.hpp>
 
@@ -69,6 +70,39 @@ void add_dense_cases(CaseList<Exec>& list) {
   }
 }
 
+/// What follows the LU of a batch.
+template <class Exec>
+void add_factored_batch_cases(CaseList<Exec>& list) {
+  using Batch = Kokkos::View<double***, Kokkos::LayoutRight, typename Exec::memory_space>;
+  Context<Exec>* const on = &list.context();
+  constexpr std::size_t count = 9;
+  constexpr std::size_t n = 12;
+  const auto next = [&](std::size_t cols) {
+    return Batch(list.template reals<double>(count * n * cols).data(), count, n, cols);
+  };
+  {
+    const Batch a = next(n);
+    const auto norms = list.template blank<double>(count);
+    list.add("one_norm", [=] { one_norm(*on, a, norms); });
+  }
+  for (const bool solves : {true, false}) {
+    const Batch a = next(n);
+    const auto pivots = as_grid<Kokkos::LayoutRight>(list.template blank<int>(count * n), count, n);
+    const auto status = list.template blank<int>(count);
+    const auto factor = [=] { lu_factor(*on, a, pivots, status); };
+    if (solves) {
+      const Batch b = next(32);
+      list.add(
+          "lu_solve.sides", [=] { lu_solve(*on, a, pivots, b); }, factor);
+    } else {
+      const auto norms = list.array(std::vector<double>(count, 8));
+      const auto estimates = list.template blank<double>(count);
+      list.add(
+          "lu_condition", [=] { lu_condition(*on, a, norms, estimates); }, factor);
+    }
+  }
+}
+
 /// Each size of team for small systems and for panels.
 template <class T, class Exec>
 void add_dense_shapes(CaseList<Exec>& list, const std::string& type) {
@@ -90,6 +124,33 @@ void add_dense_shape_cases(CaseList<Exec>& list) {
 }
 
 template <class Exec>
+void add_block_tridiagonal_cases(CaseList<Exec>& list) {
+  using Blocks = Kokkos::View<double***, Kokkos::LayoutRight, typename Exec::memory_space>;
+  Context<Exec>* const on = &list.context();
+  constexpr std::size_t n = 5;
+  for (const std::size_t m : {3, 20}) {
+    for (const bool at_once : {true, false}) {
+      const auto next = [&] { return Blocks(list.template reals<double>(n * m * m).data(), n, m, m); };
+      const Blocks lower = next();
+      const Blocks diagonal = next();
+      const Blocks upper = next();
+      const auto pivots = as_grid<Kokkos::LayoutRight>(list.template blank<int>(n * m), n, m);
+      const auto b = as_grid<Kokkos::LayoutRight>(list.template reals<double>(n * m), n, m);
+      const auto status = as_scalar(list.template blank<int>(1));
+      if (at_once) {
+        list.add("block_tridiagonal." + std::to_string(m),
+                 [=] { block_tridiagonal_factor_and_solve(*on, lower, diagonal, upper, pivots, b, status); });
+      } else {
+        list.add(
+            "block_tridiagonal_solve." + std::to_string(m),
+            [=] { block_tridiagonal_solve(*on, lower, diagonal, upper, pivots, b); },
+            [=] { block_tridiagonal_factor(*on, lower, diagonal, upper, pivots, status); });
+      }
+    }
+  }
+}
+
+template <class Exec>
 void add_band_cases(CaseList<Exec>& list) {
   Context<Exec>* const on = &list.context();
   {
@@ -101,6 +162,14 @@ void add_band_cases(CaseList<Exec>& list) {
     list.add(
         "banded_solve", [=] { banded_solve(*on, band, 6, 5, pivots, b); },
         [=] { banded_factor(*on, band, 6, 5, pivots, status); });
+  }
+  {
+    constexpr std::size_t n = 90;
+    const auto band = as_grid(list.template reals<double>(n * 7), 7, n);
+    const auto b = list.template reals<double>(n);
+    const auto pivots = list.template blank<int>(n);
+    const auto status = as_scalar(list.template blank<int>(1));
+    list.add("banded_factor_and_solve", [=] { banded_factor_and_solve(*on, band, 2, 2, pivots, b, status); });
   }
   {
     constexpr std::size_t count = 150;

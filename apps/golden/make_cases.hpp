@@ -43,7 +43,9 @@ std::vector<GoldenCase> make_golden_cases(Context<Exec>& context) {
   add_histogram_cases(list);
   add_dense_cases(list);
   add_dense_shape_cases(list);
+  add_factored_batch_cases(list);
   add_band_cases(list);
+  add_block_tridiagonal_cases(list);
   add_random_cases(list);
   add_function_cases(list);
   add_math_cases(list);

@@ -56,6 +56,10 @@ void add_random_cases(CaseList<Exec>& list) {
     const auto values = list.template reals<double>(n);
     list.add("shuffle", [=] { shuffle(*on, values, {4}); });
   }
+  {
+    const auto permutation = list.template blank<int>(n);
+    list.add("random_permutation", [=] { random_permutation(*on, permutation, {5}); });
+  }
   const ApplyFunctions<Exec> apply{list.template reals<double>(n)};
   list.add("log.exp.sincos", [=] {
     Kokkos::parallel_for("tessel::golden::functions", Kokkos::RangePolicy<Exec>(on->space(), 0, n), apply);

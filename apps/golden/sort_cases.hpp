@@ -43,6 +43,12 @@ void add_sort_cases(CaseList<Exec>& list) {
     list.add("segmented_sort", [=] { segmented_sort(*on, offsets, keys, ByLastDigits()); });
   }
   {
+    const auto keys = list.template integers<int>(n, 5000);
+    const auto values = list.template integers<int>(n, 1U << 31);
+    const auto offsets = list.array(std::vector<int>{0, 7, 7, 300, 2500, 60000, 99000});
+    list.add("segmented_sort_by_key", [=] { segmented_sort_by_key(*on, offsets, keys, values); });
+  }
+  {
     const auto indices = list.template integers<int>(n, n);
     const auto reals = list.template reals<double>(n);
     const auto bundle = views(reals, list.template integers<std::uint8_t>(n, 256));

@@ -208,6 +208,12 @@ void add_selection_cases(CaseList<Exec>& list) {
       body.sums.contribute(*on, grid);
     });
   }
+  const auto grid = as_grid(list.template reals<double>(30 * 7), 30, 7);
+  const DepositSquares<Exec> body{{*on, grid, 1}, list.template reals<double>(n / 10)};
+  list.add("ScatterSums.drain", [=] {
+    parallel_deposit(*on, "tessel::golden::own_kernel", n / 10, body, body.sums);
+    body.sums.drain(*on, grid);
+  });
 }
 
 }  // namespace tessel::app
