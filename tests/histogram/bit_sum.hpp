@@ -24,7 +24,9 @@ class BitSum {
   template <class Real>
   [[nodiscard]] Real rounded() const {
     std::string text = hexadecimal(1);
-    text = text.empty() ? "-" + hexadecimal(-1) : text;
+    if (text.empty()) {
+      text.append(1, '-').append(hexadecimal(-1));
+    }
     return static_cast<Real>(sizeof(Real) == 4 ? std::strtof(text.c_str(), nullptr)
                                                : std::strtod(text.c_str(), nullptr));
   }

@@ -94,10 +94,20 @@ class CublasBlockThomas {
   T** starts(const Blocks& blocks, std::int64_t i) const { return blocks.starts.get() + i * count_; }
   int* pivots(std::int64_t i) const { return pivots_.get() + i * count_ * m_; }
 
+  static T from_real(int value) {
+    T number{};
+    if constexpr (std::is_floating_point_v<T>) {
+      number = value;
+    } else {
+      number.x = value;
+    }
+    return number;
+  }
+
   /// c(i) -= l(i) u(other)
   void subtract_product(const Blocks& c, int i, const Blocks& l, const Blocks& u, int other) const {
-    const T one{1};
-    const T minus_one{-1};
+    const T one = from_real(1);
+    const T minus_one = from_real(-1);
     require(std::get<1>(calls_)(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, m_, c.cols, m_, &minus_one,
                                 l.data + i * l.size, m_, n_ * l.size, u.data + other * u.size, m_, n_ * u.size, &one,
                                 c.data + i * c.size, m_, n_ * c.size, count_));

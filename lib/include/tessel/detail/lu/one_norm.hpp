@@ -10,6 +10,12 @@
 
 namespace tessel::detail::lu {
 
+/// As std::integral_constant, whose conversion nvcc takes for host code.
+template <int Value>
+struct Known {
+  TESSEL_FUNCTION constexpr operator int() const { return Value; }
+};
+
 /// An item is `Strip` columns of one matrix. It leaves the bits of their largest sum.
 template <class T, int Strip>
 struct SumColumns {
@@ -34,13 +40,13 @@ struct SumColumns {
         }
       }
     };
-    [[maybe_unused]] constexpr std::integral_constant<int, Strip> whole;
+    [[maybe_unused]] constexpr Known<Strip> whole{};
     if constexpr (Strip == 1) {
       add_rows(1, 0);
     } else if (part.cols < Strip) {
       add_rows(part.cols, part.col_stride);
     } else {
-      part.col_stride == 1 ? add_rows(whole, std::integral_constant<int, 1>()) : add_rows(whole, part.col_stride);
+      part.col_stride == 1 ? add_rows(whole, Known<1>()) : add_rows(whole, part.col_stride);
     }
     u64 bits = 0;
     for (int j = 0; j < Strip; ++j) {

@@ -116,7 +116,11 @@ void for_each_index(Workspace<Exec>& workspace, const char* label, i64 n, const 
       const Share share(n, team, sharing);
       const Step own = step;  // which no store can alias, so its members stay in registers
       for (i64 i = share.begin; i < share.begin + share.size; ++i) {
-        take_step(own, i);
+        if constexpr (reads_ahead<Step>) {
+          take_step(own, i);
+        } else {
+          own(i);  // which may be host code alone
+        }
       }
     });
   }

@@ -130,14 +130,14 @@ struct GroupFactor {
       T u[2];
       bool reached[2];
       TESSEL_UNROLL
-      for (int half = 0; half < 2; ++half) {
-        const int j = 1 + lane + half * Size;
+      for (int which = 0; which < 2; ++which) {
+        const int j = 1 + lane + which * Size;
         const int place = column + j < ring ? column + j : column + j - ring;
-        columns[half] = &window.entries[0][0] + place;
-        u[half] = columns[half][pivot_slot * ring];
-        reached[half] = k + j < cols_end;
+        columns[which] = &window.entries[0][0] + place;
+        u[which] = columns[which][pivot_slot * ring];
+        reached[which] = k + j < cols_end;
         if (j <= min(band.lower + band.upper, a.rows - 1 - k)) {
-          a(k, k + j) = u[half];
+          a(k, k + j) = u[which];
         }
       }
       subtract_products(columns, u, reached);
@@ -163,11 +163,11 @@ struct GroupFactor {
       for (int first = 0; first <= Size; first += batch) {
         if (first <= band.lower) {
           T results[batch][2] = {};
-          each_entry<batch>(first, reached, [&](int i, int half) {
-            results[i - first][half] = minus_product(columns[half][i * ring], window.multipliers[i], u[half]);
+          each_entry<batch>(first, reached, [&](int i, int which) {
+            results[i - first][which] = minus_product(columns[which][i * ring], window.multipliers[i], u[which]);
           });
           each_entry<batch>(first, reached,
-                            [&](int i, int half) { columns[half][i * ring] = results[i - first][half]; });
+                            [&](int i, int which) { columns[which][i * ring] = results[i - first][which]; });
         }
       }
     }

@@ -237,8 +237,8 @@ struct FinishBuckets {
            [&](int item, int place, bool /*is_row*/) { scratch.words[place] = static_cast<u32>(values[item]); });
       team.barrier();  // all values are staged before any is taken
       each(team, count, [&](int item, int /*place*/, bool /*is_row*/) {
-        const u64 half = scratch.words[words[item] & ((1U << place_bits) - 1)];
-        values[item] = static_cast<Value>(static_cast<u64>(values[item]) >> 32 | half << (32 * (parts - 1)));
+        const u64 word = scratch.words[words[item] & ((1U << place_bits) - 1)];
+        values[item] = static_cast<Value>(static_cast<u64>(values[item]) >> 32 | word << (32 * (parts - 1)));
       });
     }
   }
