@@ -75,16 +75,18 @@ TEST(Atomics, ManyLocksOfTwoBytes) {
   expect_serials_results([](auto exec, Outputs& out) { small_locks(exec, out); });
 }
 
+void add_to_sums_of_the_host(const Reference& exec, Outputs& out) {
+  const ExactSums sums(Kokkos::Serial(), 2);
+  Kokkos::parallel_for(
+      "add", loop(exec, 200), KOKKOS_LAMBDA(int i) { sums.add(i % 2, 0.5); });
+  exec.fence();
+  EXPECT_EQ(sums.value(1), 50);
+  out.add("sum", sums.value(0));
+}
+
 /// Sums for each host thread would be shared by all threads of a kernel on Reference.
 TEST(Atomics, ExactSumsThatWereMadeOnAHostSpace) {
-  const Report report = check("sums", [](const Reference& exec, Outputs& out) {
-    const ExactSums sums(Kokkos::Serial(), 2);
-    Kokkos::parallel_for(
-        "add", loop(exec, 200), KOKKOS_LAMBDA(int i) { sums.add(i % 2, 0.5); });
-    exec.fence();
-    EXPECT_EQ(sums.value(1), 50);
-    out.add("sum", sums.value(0));
-  });
+  const Report report = check("sums", [](const Reference& exec, Outputs& out) { add_to_sums_of_the_host(exec, out); });
   EXPECT_THAT(report.findings, testing::IsEmpty());
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <tessel/detail/backend/lanes.hpp>
 #include <tessel/detail/reference/fibers.hpp>
 
 #include "check/barrier_sites.hpp"
