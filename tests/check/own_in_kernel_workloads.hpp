@@ -34,7 +34,7 @@ inline void in_a_kernel(const Reference& exec, Outputs& out) {
     Kokkos::parallel_for(
         "solve in a kernel",
         Kokkos::TeamPolicy<Reference>(exec, 1, 5, 2).set_scratch_size(0, bytes).set_scratch_size(1, bytes), kernel);
-    out.add("b" + std::to_string(static_cast<int>(solver)), kernel.b);
+    out.add(std::string("b").append(std::to_string(static_cast<int>(solver))), kernel.b);
   }
 }
 
