@@ -200,6 +200,11 @@ TYPED_TEST(CpuLu, LargeInterleavedMatrices) {
   check_lu(this->context(), random_batch<Complex>(3, 50, 50), Storage::interleaved, 101);
 }
 
+TYPED_TEST(CpuLu, RowMajorSystemsThatAreTooSmallToShare) {
+  check_lu(this->context(), random_batch<float>(1, 178, 178), Storage::rows, 3);
+  check_lu(this->context(), random_batch<double>(1, 400, 40), Storage::rows);
+}
+
 /// Large enough for the threads to share the rows of one side, and a few sides.
 TYPED_TEST(CpuLu, ThreadsShareASolve) {
   check_lu(this->context(), random_batch<Complex>(1, 549, 549), Storage::rows, 1);

@@ -64,7 +64,7 @@ class LargeSystems {
   [[nodiscard]] std::size_t scratch_bytes() const { return own_bytes_ + staging_.bytes(); }
 
   void solve() const {
-    if (at_once_ == 1 && staging_.systems() == 1) {
+    if (at_once_ == 1 && staging_.systems() == 1 && gains_by_sharing()) {
       solve_each(teams_, workspace_, job_, b_);
       return;
     }
@@ -81,6 +81,11 @@ class LargeSystems {
   }
 
  private:
+  [[nodiscard]] bool gains_by_sharing() const {
+    const i64 entries = i64{job_.a.rows} * (i64{job_.a.cols} + b_.cols);
+    return !goes_by_rows(job_.a[0]) || entries > tuning::cpu::most_unshared_bytes / i64{sizeof(T)};
+  }
+
   void solve_each(const CpuTeams& sharing, char* memory, const FactorJob<T>& part, const Matrices<T>& sides) const {
     for (i64 system = 0; system < part.count; ++system) {
       const Matrix<T> a = part.a[system];

@@ -11,6 +11,8 @@ namespace tessel::detail::lu::tuning::cpu {
 inline constexpr int small_order = 128;
 /// Up to this many rows, columns and sides, threads gain little by sharing a system, so each takes its own.
 inline constexpr int most_order_alone = 320;
+/// One thread takes a row-major system of at most this size. Strips would share the lines that each row swap writes.
+inline constexpr i64 most_unshared_bytes = i64{200} * 1024;
 /// There is code for each order up to this, which takes so many sides.
 inline constexpr int fixed_order = 8;
 inline constexpr int fixed_order_sides = 2;
