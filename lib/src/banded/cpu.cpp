@@ -146,7 +146,7 @@ bool stages_narrow(const CpuTeams& teams, const lu::FactorJob<T>& job, const Mat
          Staging<T>(job.a.read_only(), job.band, b, job.count, teams.concurrency()).systems() > 1;
 }
 
-/// A window of complex doubles does, so with contiguous columns and no side to carry, plain elimination is quicker.
+/// A narrow window of complex doubles spills. With contiguous columns and no side, plain elimination is quicker.
 template <class T>
 bool outgrows_registers(const lu::FactorJob<T>& job, const Matrices<T>& b) {
   return sizeof(T) > sizeof(double) && job.a.row_stride == 1 && b.cols == 0;
