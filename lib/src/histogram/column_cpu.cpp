@@ -9,6 +9,7 @@
 #include "histogram/add_totals.hpp"
 #include "histogram/clear_counts.hpp"
 #include "histogram/count_uniform.hpp"
+#include "histogram/integer_offsets.hpp"
 
 namespace tessel::detail::histogram {
 namespace {
@@ -17,38 +18,16 @@ namespace {
 template <class Sample>
 constexpr bool counted_by_value = sizeof(Sample) == 1;
 
-/// Calls count(values, size) on batches of convert(sample).
-template <class Sample, class Convert, class Count>
-void count_converted(Strided<const Sample> samples, i64 n, const Convert& convert, const Count& count) {
-  decltype(convert(Sample{})) values[tuning::cpu::batch];
-  for (i64 done = 0; done < n; done += tuning::cpu::batch) {
-    const i64 size = min<i64>(tuning::cpu::batch, n - done);
-    for (i64 i = 0; i < size; ++i) {
-      values[i] = convert(samples[done + i]);
-    }
-    count(values, size);
-  }
-}
-
 template <class Sample, class Rule>
 void count_slots(const Rule& rule, Strided<const Sample> samples, i64 n, const SlotTable& table) {
-  const auto count_as_slots = [&](const auto* slots, i64 size) { table.add_all(slots, size); };
   if constexpr (counted_by_value<Sample>) {
-    count_converted(
-        samples, n, [](Sample sample) { return static_cast<u8>(sample); }, count_as_slots);
-  } else if constexpr (std::is_same_v<Rule, IntegerRule>) {
-    count_converted(
-        samples, n, [rule](Sample sample) { return rule.slot(sample); }, count_as_slots);
+    table.add_each(n, [samples](i64 i) { return static_cast<u8>(samples[i]); });
+  } else if constexpr (std::is_same_v<Rule, UniformRule>) {
+    count_uniform(UniformPoints<Sample>{1, samples.stride, {{&rule, samples.data}}}, n, table);
+  } else if (has_offsets(rule, std::is_same_v<Sample, u64>)) {
+    count_offsets({rule}, {samples}, n, table);
   } else {
-    const auto count_reals = [&](const auto* reals, i64 size) { count_uniform(rule, reals, size, table); };
-    if constexpr (is_real<Sample>) {
-      if (samples.stride == 1) {
-        count_reals(samples.data, n);
-        return;
-      }
-    }
-    count_converted(
-        samples, n, [](Sample sample) { return static_cast<double>(sample); }, count_reals);
+    table.add_each(n, [samples, rule](i64 i) { return rule.slot(samples[i]); });
   }
 }
 

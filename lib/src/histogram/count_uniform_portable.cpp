@@ -4,12 +4,14 @@
 
 namespace tessel::detail::histogram {
 
-void count_uniform(const UniformRule& rule, const float* samples, i64 size, const SlotTable& table) {
-  plain_count_uniform(rule, samples, size, table);
+void count_uniform(const UniformPoints<float>& points, i64 size, const SlotTable& table) {
+  plain_count_uniform(points, 0, size, table);
 }
 
-void count_uniform(const UniformRule& rule, const double* samples, i64 size, const SlotTable& table) {
-  plain_count_uniform(rule, samples, size, table);
+void count_uniform(const UniformPoints<double>& points, i64 size, const SlotTable& table) {
+  plain_count_uniform(points, 0, size, table);
 }
+
+bool count_uniform_has_vectors() { return false; }
 
 }  // namespace tessel::detail::histogram

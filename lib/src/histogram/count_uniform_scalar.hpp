@@ -7,20 +7,33 @@
 
 namespace tessel::detail::histogram {
 
+template <int Dimensions, class Real>
+void count_singly(const UniformPoints<Real>& points, i64 first, i64 end, const SlotTable& table) {
+  struct {
+    UniformRule rule;
+    const Real* samples;
+  } axes[Dimensions];
+  for (int d = 0; d < Dimensions; ++d) {
+    axes[d] = {*points.axes[d].rule, points.axes[d].samples + first * points.stride};
+  }
+  table.add_each(end - first, [axes, stride = points.stride](i64 i) {
+    u32 cell = 0;
+    bool inside = true;
+    for (const auto& [rule, samples] : axes) {
+      const u32 bin = rule.slot(samples[i * stride]);
+      inside &= bin != rule.count;
+      cell = cell * static_cast<u32>(rule.count) + bin;
+    }
+    return inside ? cell + 1 : 0;
+  });
+}
+
+/// Counts the points from `first` up to `end`.
 template <class Real>
-void plain_count_uniform(const UniformRule rule, const Real* samples, i64 size, const SlotTable table) {
-  const auto slot = [&](Real sample) -> u32 {
-    const u32 bin = rule.slot(sample);
-    return bin == rule.count ? 0 : bin + 1;
-  };
-  i64 i = 0;
-  for (; i + SlotTable::group <= size; i += SlotTable::group) {
-    const u32 slots[] = {slot(samples[i]), slot(samples[i + 1]), slot(samples[i + 2]), slot(samples[i + 3])};
-    table.add_group(slots);
-  }
-  for (; i < size; ++i) {
-    table.add(slot(samples[i]));
-  }
+void plain_count_uniform(const UniformPoints<Real>& points, i64 first, i64 end, const SlotTable& table) {
+  constexpr decltype(&count_singly<1, Real>) loops[] = {count_singly<1, Real>, count_singly<2, Real>,
+                                                        count_singly<3, Real>};
+  loops[points.dimensions - 1](points, first, end, table);
 }
 
 }  // namespace tessel::detail::histogram

@@ -5,82 +5,62 @@
 #include <algorithm>
 #include <tessel/detail/backend/cpu_teams.hpp>
 #include <tessel/detail/histogram/points.hpp>
-#include <tessel/detail/histogram/tuning.hpp>
 
 #include "backend/fma_target.hpp"
+#include "histogram/batch_reads.hpp"
+#include "histogram/integer_offsets.hpp"
 
 namespace tessel::detail::histogram {
 
-inline constexpr int points_batch = tuning::cpu::points_batch;
-
-using Batch = double[points_batch];
-
-template <class Real>
-void read_whole_batch(const char* first, i64 stride_bytes, Batch& reals) {
-  if (stride_bytes == sizeof(Real)) {
-    std::copy_n(reinterpret_cast<const Real*>(first), points_batch, reals);
-    return;
-  }
-  for (int i = 0; i < points_batch; ++i) {
-    reals[i] = *reinterpret_cast<const Real*>(first + i * stride_bytes);
-  }
-}
-
-/// AnyNumbers::read, for consecutive rows. They are in `spare` unless they lie as contiguous doubles already.
-inline const Batch& read_batch(const AnyNumbers& numbers, const RowBatch& rows, Batch& spare) {
-  const char* const first = numbers.data + rows.first * numbers.stride_bytes;
-  if (numbers.kind != NumberClass::real || !rows.has(points_batch - 1)) {
-    numbers.read(rows, spare);
-    return spare;
-  }
-  if (numbers.stride_bytes == numbers.bytes && rows.has(tuning::cpu::prefetch_samples + points_batch)) {
-    for (int byte = 0; byte < points_batch * numbers.bytes; byte += 64) {
-      __builtin_prefetch(first + tuning::cpu::prefetch_samples * numbers.bytes + byte);
-    }
-  }
-  if (numbers.bytes == sizeof(float)) {
-    read_whole_batch<float>(first, numbers.stride_bytes, spare);
-  } else if (numbers.stride_bytes != sizeof(double)) {
-    read_whole_batch<double>(first, numbers.stride_bytes, spare);
-  } else {
-    return *reinterpret_cast<const Batch*>(first);
-  }
-  return spare;
-}
-
 /// UniformRule::index, unless crowded. The library is compiled with contraction off, so the edge's product is rounded.
-inline void place_evenly(const UniformRule rule, const double (&x)[points_batch], i64 (&bins)[points_batch]) {
+template <class Element>
+void place_evenly(const UniformRule rule, const Element element, i64* __restrict bins) {
   constexpr double rounder = 0x1.8p52;
-  for (int i = 0; i < points_batch; ++i) {
-    const double shifted = (x[i] - rule.low) * rule.inverse_step + rounder;
+  for (i64 i = 0; i < points_batch; ++i) {
+    const double x = element(i);
+    const double shifted = (x - rule.low) * rule.inverse_step + rounder;
     const double edge = (shifted - rounder) * rule.step + rule.low;
-    const auto bin = static_cast<i64>(bit_cast<u64>(shifted) - bit_cast<u64>(rounder) - (x[i] < edge ? 1 : 0));
-    const i64 unless_below = x[i] >= rule.low ? 0 : no_bin;
-    const i64 unless_above = x[i] <= rule.high ? 0 : no_bin;
+    const auto bin = static_cast<i64>(bit_cast<u64>(shifted) - bit_cast<u64>(rounder) - (x < edge ? 1 : 0));
+    const i64 unless_below = x >= rule.low ? 0 : no_bin;
+    const i64 unless_above = x <= rule.high ? 0 : no_bin;
     bins[i] = min(bin, rule.count - 1) | unless_below | unless_above;
   }
 }
 
-inline void place_on_axis(const Axis& axis, const RowBatch& rows, i64 shift_bytes, i64 (&bins)[points_batch]) {
-  if (axis.kind != Axis::Kind::uniform || axis.uniform.crowded) {
-    axis.place(rows, shift_bytes, bins);
-    return;
+/// IntegerRule::index, if it has_offsets.
+template <class Word>
+void place_by_offsets(const IntegerRule rule, const Word word, i64* __restrict bins) {
+  for (i64 i = 0; i < points_batch; ++i) {
+    const u64 offset = word(i) - rule.first;
+    bins[i] = offset < static_cast<u64>(rule.count) ? static_cast<i64>(offset) : no_bin;
   }
-  alignas(64) Batch spare;
-  place_evenly(axis.uniform, read_batch(axis.samples.shifted(shift_bytes), rows, spare), bins);
 }
 
-/// Points::place, but a row in no bin may get any negative number.
+inline void place_on_axis(const Points& points, int d, const RowBatch& rows, i64 channel, i64 (&bins)[points_batch]) {
+  const Axis& axis = points.axes[d];
+  const i64 shift_bytes = channel * points.channel_bytes;
+  const AnyNumbers samples = axis.samples.shifted(shift_bytes);
+  prefetch_ahead(samples, rows, d == 0 && channel == 0);
+  if (axis.kind == Axis::Kind::integer && has_offsets(axis.integer, are_u64(samples))) {
+    with_words(samples, rows, [&](const auto word) { place_by_offsets(axis.integer, word, bins); });
+  } else if (axis.kind != Axis::Kind::uniform || axis.uniform.crowded) {
+    axis.place(rows, shift_bytes, bins);
+  } else {
+    with_reals(samples, rows, [&](const auto element) { place_evenly(axis.uniform, element, bins); });
+  }
+}
+
+/// Points::place, not for outliers. A row in no bin may get any negative number.
 inline void place_batch(const Points& points, const RowBatch& rows, i64 channel, i64 (&bins)[points_batch]) {
-  if (points.outliers || !rows.has(points_batch - 1)) {
+  if (!rows.has(points_batch - 1)) {
     points.place(rows, channel, bins);
     return;
   }
   const bool starts_with_axis = channel == 0 && points.dimensions > 0;
-  starts_with_axis ? place_on_axis(points.axes[0], rows, 0, bins) : void(std::fill_n(bins, points_batch, channel));
+  starts_with_axis ? place_on_axis(points, 0, rows, 0, bins) : void(std::fill_n(bins, points_batch, channel));
   for (int d = starts_with_axis ? 1 : 0; d < points.dimensions; ++d) {
     alignas(64) i64 own[points_batch];
-    place_on_axis(points.axes[d], rows, channel * points.channel_bytes, own);
+    place_on_axis(points, d, rows, channel, own);
     const i64 count = points.axes[d].count;
     for (int i = 0; i < points_batch; ++i) {
       bins[i] = (bins[i] * count + own[i]) | ((bins[i] | own[i]) < 0 ? no_bin : 0);

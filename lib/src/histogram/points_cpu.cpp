@@ -8,6 +8,8 @@
 
 #include "histogram/add_totals.hpp"
 #include "histogram/clear_counts.hpp"
+#include "histogram/count_outliers.hpp"
+#include "histogram/even_points.hpp"
 #include "histogram/point_batches.hpp"
 
 namespace tessel::detail::histogram {
@@ -71,16 +73,19 @@ void cpu_histogram(CpuTeams& teams, const PointsJob& job) {
   const auto sharing = static_cast<int>(
       max<i64>(teams.teams_for(samples, tuning::cpu::least_samples_per_team), teams_for_32_bit_counts(samples)));
   const i64 bins = job.counts.table.size;
-  const bool in_scratch =
-      bins <= tuning::cpu::max_private_bins && bins / tuning::cpu::max_bins_per_sample <= samples / sharing;
-  const std::size_t scratch_bytes = in_scratch ? (bins + 1) * sizeof(u32) : 0;
+  const bool in_scratch = job.points.outliers || (bins <= tuning::cpu::max_private_bins &&
+                                                  bins / tuning::cpu::max_bins_per_sample <= samples / sharing);
+  const bool even = are_even_points(job.points);
+  const auto count = job.points.outliers ? count_outliers : (even ? count_even_points : count_points_in_scratch);
+  const i64 words = even ? even_points_scratch_words(job) : bins + 1;
+  const std::size_t scratch_bytes = in_scratch ? words * sizeof(u32) : 0;
   if (!job.accumulate) {
     clear_counts(teams, job.counts, scratch_bytes);
   }
   Stripes stripes(bins, sharing);
   teams.run("tessel::histogram::count", sharing, scratch_bytes, [&](int team, void* scratch) {
     if (in_scratch) {
-      count_points_in_scratch(job, Share(n, team, sharing), static_cast<u32*>(scratch));
+      count(job, Share(n, team, sharing), static_cast<u32*>(scratch));
       add_totals(job.counts, stripes, team, [table = static_cast<const u32*>(scratch)](i64 bin) { return table[bin]; });
     } else {
       count_points_in_output(job, Share(n, team, sharing));

@@ -23,6 +23,15 @@ class SlotTable {
     }
   }
 
+  /// The part that starts at a slot.
+  [[nodiscard]] SlotTable from(i64 slot) const {
+    SlotTable part = *this;
+    for (u32*& copy : part.copy_) {
+      copy += slot;
+    }
+    return part;
+  }
+
   void add(u32 slot) const { ++copy_[0][slot]; }
 
   /// Only the low 32 bits of a Slot count.
@@ -45,6 +54,20 @@ class SlotTable {
     }
     for (i64 i = grouped; i < size; ++i) {
       table.add(static_cast<u32>(slots[i]));
+    }
+  }
+
+  /// Adds slot_of(i) for each i below `size`.
+  template <class SlotOf>
+  void add_each(i64 size, const SlotOf slot_of) const {
+    const SlotTable table = *this;
+    i64 i = 0;
+    for (; i + group <= size; i += group) {
+      const decltype(slot_of(i)) slots[] = {slot_of(i), slot_of(i + 1), slot_of(i + 2), slot_of(i + 3)};
+      table.add_group(slots);
+    }
+    for (; i < size; ++i) {
+      table.add(static_cast<u32>(slot_of(i)));
     }
   }
 

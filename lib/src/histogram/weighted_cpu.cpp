@@ -92,7 +92,9 @@ class Weighing {
   void for_each_column(const RowBatch& rows, const Visit& visit) const {
     alignas(64) Batch spare;
     for (i64 column = 0; column < job_.columns; ++column) {
-      visit(column, read_batch(job_.weights.shifted(column * job_.column_bytes), rows, spare));
+      const AnyNumbers weights = job_.weights.shifted(column * job_.column_bytes);
+      prefetch_ahead(weights, rows, column == 0);
+      visit(column, read_batch(weights, rows, spare));
     }
   }
 

@@ -75,11 +75,13 @@ inline int words_per_sum(i64 sums) {
 
 namespace cpu {
 
-/// Samples that are converted together for the SIMD loop, if they are strided or integers; they stay in the L1 cache.
+/// Samples that are converted together for the SIMD loop, if they are integers; they stay in the L1 cache.
 inline constexpr int batch = 1024;
 /// How far ahead the SIMD loop asks for its input. The hardware stops at each page, and this loop is too busy to run
 /// ahead.
 inline constexpr int prefetch_samples = 512;
+/// It asks for each row that is wider, and otherwise only once for each axis of a vector.
+inline constexpr i64 most_narrow_row_bytes = 32;
 /// A table is replicated only while the copies about fit the L1 cache.
 inline constexpr i64 max_copied_words = 8256;
 /// The largest table that a team keeps in scratch: 16 MiB.
@@ -92,6 +94,8 @@ inline constexpr i64 least_samples_per_team = 16384;
 inline constexpr i64 least_cleared_per_team = 65536;
 /// Rows of Points that are binned together.
 inline constexpr int points_batch = 64;
+/// Each channel of so many rows is counted in turn, while they stay in the L2 cache.
+inline constexpr i64 rows_for_all_channels = 4096;
 /// A team that adds to the output keeps this many of its latest bins back, so that frequent ones are not fought over.
 inline constexpr int cached_bins = 2048;
 /// The most bytes of exact sums that a team keeps in scratch. They pay if it has a weight for every few.
