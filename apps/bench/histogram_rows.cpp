@@ -7,8 +7,9 @@
 
 namespace tessel::bench {
 
-/// `edges` are logarithmic, over four decades, and so are their samples. `pixels` have three channels.
-enum class Binned { evenly, by_edges, in_a_plane, pixels };
+/// `edges` are logarithmic, over four decades, and so are their samples. `pixels` have three channels. Points
+/// `in_a_plane` lie in columns, and those `in_space` in rows.
+enum class Binned { evenly, by_edges, in_a_plane, in_space, pixels };
 
 struct HistogramCase {
   std::size_t n;
@@ -24,14 +25,15 @@ struct HistogramCase {
 template <class Exec, class Sample, Binned How>
 struct PlainBins {
   static constexpr bool whole = std::is_integral_v<Sample>;
-  static constexpr int columns = How == Binned::pixels ? 3 : (How == Binned::in_a_plane ? 2 : 1);
+  static constexpr int axes = How == Binned::in_space ? 3 : (How == Binned::in_a_plane ? 2 : 1);
+  static constexpr int channels = How == Binned::pixels ? 3 : 1;
 
   app::Vector<Sample, Exec> samples;
   app::Vector<double, Exec> edges;
   std::int64_t n;
   int bins;
 
-  [[nodiscard]] int table_size() const { return How == Binned::in_a_plane ? bins * bins : bins * columns; }
+  [[nodiscard]] int table_size() const { return channels * static_cast<int>(std::lround(std::pow(bins, axes))); }
 
   KOKKOS_INLINE_FUNCTION int bin_of(Sample sample) const {
     if constexpr (How == Binned::by_edges) {
@@ -52,9 +54,11 @@ struct PlainBins {
       const int x = bin_of(samples(i));
       const int y = bin_of(samples(n + i));
       add(is_gpu<Exec> ? y * bins + x : x * bins + y, 1U);
+    } else if constexpr (How == Binned::in_space) {
+      add((bin_of(samples(3 * i)) * bins + bin_of(samples(3 * i + 1))) * bins + bin_of(samples(3 * i + 2)), 1U);
     } else {
-      for (int channel = 0; channel < columns; ++channel) {
-        add(channel * bins + bin_of(samples(i * columns + channel)), 1U);
+      for (int channel = 0; channel < channels; ++channel) {
+        add(channel * bins + bin_of(samples(i * channels + channel)), 1U);
       }
     }
   }
@@ -68,7 +72,7 @@ class HistogramWork {
  public:
   explicit HistogramWork(const HistogramCase& work)
       : case_(work),
-        plain_{app::Vector<Sample, Exec>("samples", work.n * Plain::columns), app::upload<Exec>(edges()),
+        plain_{app::Vector<Sample, Exec>("samples", work.n * Plain::axes * Plain::channels), app::upload<Exec>(edges()),
                static_cast<std::int64_t>(work.n), work.bins},
         edges_(edges()),
         counts_(plain_.table_size()) {}
@@ -105,7 +109,7 @@ class HistogramWork {
 
   std::vector<Contender> contenders() {
     std::vector<Contender> all{{"Tessel", [this] { count(); }}};
-    constexpr bool with_cub = is_gpu<Exec> && has_cub && How != Binned::in_a_plane;
+    constexpr bool with_cub = is_gpu<Exec> && has_cub && Plain::axes == 1;
     if constexpr (with_cub) {
       all.push_back({"CUB histogram", cub(), case_.target});
     }
@@ -126,7 +130,14 @@ class HistogramWork {
   }
 
   void count() const {
-    const UniformBins even{case_.bins, 0, 1};
+    const auto even = [this] {
+      if constexpr (Plain::whole) {
+        return IntegerBins{0, case_.bins};
+      } else {
+        return UniformBins{case_.bins, 0, 1};
+      }
+    }();
+    using Rows = app::Grid<Sample, Exec, Kokkos::LayoutRight>;
     Sample* const samples = plain_.samples.data();
     unsigned* const counts = counts_.view().data();
     if constexpr (How == Binned::by_edges) {
@@ -134,11 +145,12 @@ class HistogramWork {
     } else if constexpr (How == Binned::in_a_plane) {
       histogram(context_, app::Grid<Sample, Exec>(samples, case_.n, 2), std::tuple{even, even},
                 Kokkos::View<unsigned**, Exec>(counts, case_.bins, case_.bins));
+    } else if constexpr (How == Binned::in_space) {
+      histogram(context_, Rows(samples, case_.n, 3), std::tuple{even, even, even},
+                Kokkos::View<unsigned***, Kokkos::LayoutRight, Exec>(counts, case_.bins, case_.bins, case_.bins));
     } else if constexpr (How == Binned::pixels) {
-      histogram(context_, app::Grid<Sample, Exec, Kokkos::LayoutRight>(samples, case_.n, 3), IntegerBins{0, 256},
-                app::Grid<unsigned, Exec, Kokkos::LayoutRight>(counts, 3, 256));
-    } else if constexpr (Plain::whole) {
-      histogram(context_, plain_.samples, IntegerBins{0, case_.bins}, counts_.view());
+      histogram(context_, Rows(samples, case_.n, 3), even,
+                app::Grid<unsigned, Exec, Kokkos::LayoutRight>(counts, 3, case_.bins));
     } else {
       histogram(context_, plain_.samples, even, counts_.view());
     }
@@ -217,13 +229,14 @@ struct HistogramRows {
   template <class Sample, Binned How = Binned::evenly>
   void add(int log2_n, const std::string& what, HistogramCase work) const {
     work.n = plan.scaled(log2_n);
-    if (How == Binned::in_a_plane) {
-      work.bins = 1 << std::ilogb(bins_for(work.n, work.bins * work.bins)) / 2;
+    constexpr int axes = PlainBins<Exec, Sample, How>::axes;
+    if (axes > 1) {
+      work.bins = 1 << std::ilogb(bins_for(work.n, 1 << axes * std::ilogb(work.bins))) / axes;
     } else if (How == Binned::evenly && !std::is_integral_v<Sample>) {
       work.bins = bins_for(work.n, work.bins);
     }
     const std::string text = "Histogram of " + Plan::describe(work.n) + " " + name_of(work.spread) + " " + what + ", " +
-                             std::to_string(work.bins) + (How == Binned::in_a_plane ? "^2" : "") +
+                             std::to_string(work.bins) + (axes > 1 ? "^" + std::to_string(axes) : "") +
                              (How == Binned::by_edges ? " logarithmic bins" : " bins");
     FamilyRows<Exec>{plan, "histogram"}.template add<HistogramWork<Exec, Sample, How>>(text, work.n, work).core =
         work.core;
@@ -252,6 +265,10 @@ struct HistogramRows {
     add<float>(24, "floats", {0, 4096, Spread::constant, 0});
     add<float>(24, "floats", {0, 1 << 16, Spread::random, 0});
     add<std::uint8_t>(24, "u8", {0, 256, Spread::random, 0});
+    add<int>(24, "i32", {0, 256, Spread::random, 0});
+    add<float, Binned::in_space>(23, "rows of 3 floats", {0, 16, Spread::random, 0});
+    add<int, Binned::in_space>(23, "rows of 3 i32", {0, 16, Spread::random, 0});
+    add<float, Binned::pixels>(23, "pixels of 3 floats", {0, 256, Spread::random, 0});
   }
 
   void add_all() const {

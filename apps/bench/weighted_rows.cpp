@@ -1,6 +1,7 @@
 // Exact sums of weights in bins, beside inexact ones.
 #include <tessel/histogram.hpp>
 #include <tessel/math.hpp>
+#include <type_traits>
 
 #include "bench/samples.hpp"
 
@@ -20,6 +21,9 @@ struct WeightedCase {
 template <class Exec, class Sample>
 class WeightedWork {
  public:
+  /// An integer sample is the number of its bin.
+  static constexpr bool whole = std::is_integral_v<Sample>;
+
   struct Rows {
     app::Vector<Sample, Exec> samples;
     app::Vector<double, Exec> weights;
@@ -27,7 +31,7 @@ class WeightedWork {
 
     template <class Add>
     KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i, const Add& add) const {
-      add(static_cast<int>(samples(i) * bins), weights(i));
+      add(static_cast<int>(whole ? samples(i) : samples(i) * bins), weights(i));
     }
   };
 
@@ -45,7 +49,8 @@ class WeightedWork {
     Kokkos::parallel_for(
         "fill", Range<Exec>(0, work.n), KOKKOS_LAMBDA(std::int64_t i) {
           Random random(~seed, i);
-          rows.samples(i) = spread_sample(work.spread, work.bins, seed, i, work.n);
+          rows.samples(i) = static_cast<Sample>(spread_sample(work.spread, work.bins, seed, i, work.n) *
+                                                static_cast<float>(whole ? work.bins : 1));
           rows.weights(i) = random.normal<double>() *
                             (work.decades > 0 ? tessel::pow(10.0, -work.decades * random.uniform<double>()) : 1);
         });
@@ -61,6 +66,14 @@ class WeightedWork {
     const double tolerance = 1e-13 * (1 + static_cast<double>(case_.n) / case_.bins);
     return holds_for_all<Exec>(
         found.size(), KOKKOS_LAMBDA(std::int64_t bin) { return std::abs(found(bin) - expected(bin)) < tolerance; });
+  }
+
+  void weigh() const {
+    if constexpr (whole) {
+      weighted_histogram(context_, rows_.samples, rows_.weights, IntegerBins{0, case_.bins}, sums_.view());
+    } else {
+      weighted_histogram(context_, rows_.samples, rows_.weights, UniformBins{case_.bins, 0, 1}, sums_.view());
+    }
   }
 
   void add_in_own_kernel() const {
@@ -88,12 +101,7 @@ class WeightedWork {
   }
 
   std::vector<Contender> contenders() {
-    return {{"Tessel",
-             [this] {
-               case_.in_own_kernel ? add_in_own_kernel()
-                                   : weighted_histogram(context_, rows_.samples, rows_.weights,
-                                                        UniformBins{case_.bins, 0, 1}, sums_.view());
-             }},
+    return {{"Tessel", [this] { case_.in_own_kernel ? add_in_own_kernel() : weigh(); }},
             {sums_.name + std::string(", inexact"), [this] { add_inexactly(); }, case_.target}};
   }
 
@@ -113,10 +121,12 @@ void add_weighted_rows(Plan& plan) {
     const auto add = [&](auto sample, WeightedCase work) {
       work.n = plan.scaled(is_gpu<Exec> ? 27 : 24);
       work.bins = bins_for(work.n / 16, work.bins);
+      const char* const reals = sizeof sample == 4 ? " floats, " : " doubles, ";
       FamilyRows<Exec>{plan, "histogram"}.template add<WeightedWork<Exec, decltype(sample)>>(
           (work.in_own_kernel ? "ExactSums::add of " : "Exact weights of ") + Plan::describe(work.n) + " " +
-              name_of(work.spread) + (sizeof sample == 4 ? " floats, " : " doubles, ") + std::to_string(work.bins) +
-              " bins" + (work.decades > 0 ? ", " + std::to_string(work.decades) + " decades" : ""),
+              name_of(work.spread) + (std::is_integral_v<decltype(sample)> ? " i32, " : reals) +
+              std::to_string(work.bins) + " bins" +
+              (work.decades > 0 ? ", " + std::to_string(work.decades) + " decades" : ""),
           work.n, work);
     };
     if constexpr (is_gpu<Exec>) {
@@ -130,6 +140,7 @@ void add_weighted_rows(Plan& plan) {
       add(double{}, {0, 1 << 16, 0.5, Spread::random, 0, true});
     } else {
       add(float{}, {0, 256, 0.5});
+      add(int{}, {0, 256, 0.5});
       add(double{}, {0, 1 << 17, 0.4});
       add(double{}, {0, 4096, 0.4, Spread::random, 30});
       add(double{}, {0, 4096, 0.4, Spread::random, 0, true});
