@@ -80,7 +80,7 @@ inline constexpr int batch = 1024;
 /// How far ahead the SIMD loop asks for its input. The hardware stops at each page, and this loop is too busy to run
 /// ahead.
 inline constexpr int prefetch_samples = 512;
-/// It asks for each row that is wider, and otherwise only once for each axis of a vector.
+/// That loop prefetches every row that is wider than this. Of narrower ones it takes one in a vector for each axis.
 inline constexpr i64 most_narrow_row_bytes = 32;
 /// A table is replicated only while the copies about fit the L1 cache.
 inline constexpr i64 max_copied_words = 8256;
