@@ -9,9 +9,9 @@
 namespace tessel::test {
 namespace {
 
-constexpr std::int64_t below = -2;
-constexpr std::int64_t above = -1;
-constexpr std::int64_t unordered = -3;
+constexpr std::int64_t marked_below = -2;
+constexpr std::int64_t marked_above = -1;
+constexpr std::int64_t marked_unordered = -3;
 
 /// Three columns, and for each sample its bin or why it has none.
 template <class Sample, class Bins>
@@ -46,9 +46,9 @@ Columns<Sample, UniformBins> in_uniform_bins(const std::array<UniformBins, 3>& b
     columns.samples[d] = samples_near<Sample>(edges, n, d);
     for (const Sample sample : columns.samples[d]) {
       const auto x = static_cast<double>(sample);
-      const std::int64_t outside = x < edges[0] ? below : above;
+      const std::int64_t outside = x < edges[0] ? marked_below : marked_above;
       const std::int64_t bin = bin_among(edges, x);
-      columns.places[d].push_back(std::isnan(x) ? unordered : (bin == no_bin ? outside : bin));
+      columns.places[d].push_back(std::isnan(x) ? marked_unordered : (bin == no_bin ? outside : bin));
     }
   }
   return columns;
@@ -65,7 +65,7 @@ Columns<Sample, IntegerBins> in_integer_bins(First first, std::size_t n) {
       const auto near = static_cast<Sample>(static_cast<std::uint64_t>(first) + random() % 14 - 1);
       const Sample sample = random() % 20 == 0 ? end : near;
       const __int128_t offset = __int128_t{sample} - first;
-      const std::int64_t outside = offset < 0 ? below : above;
+      const std::int64_t outside = offset < 0 ? marked_below : marked_above;
       columns.samples[d].push_back(sample);
       columns.places[d].push_back(offset < 0 || offset >= columns.bins[d].count() ? outside
                                                                                   : static_cast<std::int64_t>(offset));
@@ -176,10 +176,10 @@ class Arranged {
   static void tally(std::int64_t place, std::int64_t* counts, Counts& outside) {
     if (place >= 0) {
       ++counts[place];
-    } else if (place == unordered) {
+    } else if (place == marked_unordered) {
       ++outside[Outliers::nan];
     } else {
-      ++outside[place == below ? Outliers::below : Outliers::above];
+      ++outside[place == marked_below ? Outliers::below : Outliers::above];
     }
   }
 
