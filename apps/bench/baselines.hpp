@@ -41,14 +41,14 @@ ReadyCall cub_argsort(const RawRows<float>& rows);
 BufferedSort cub_segmented_sort(const RawRows<std::uint32_t>& rows, const int* offsets, std::size_t segments);
 /// DeviceMergeSort::StableSortKeys, with a comparator.
 ReadyCall cub_merge_sort(std::uint64_t* keys, std::size_t n);
-/// DeviceHistogram::HistogramEven, on [0, 1) for floats, and on every value for integers.
-ReadyCall cub_histogram(const float* samples, std::size_t n, int bins, unsigned* counts);
-ReadyCall cub_histogram(const std::uint16_t* samples, std::size_t n, int bins, unsigned* counts);
-ReadyCall cub_histogram(const std::uint8_t* samples, std::size_t n, int bins, unsigned* counts);
-ReadyCall cub_histogram(const double* samples, std::size_t n, int bins, unsigned* counts);
-/// HistogramRange, and MultiHistogramEven of pixels of three bytes.
+/// DeviceHistogram::HistogramEven: on [0, 1) for float and double, and a bin for each value from 0 for u8, u16 and int.
+template <class Sample>
+ReadyCall cub_histogram(const Sample* samples, std::size_t n, int bins, unsigned* counts);
+/// The same by MultiHistogramEven, for pixels of three u8 or floats.
+template <class Sample>
+ReadyCall cub_histogram_rgb(const Sample* samples, std::size_t pixels, int bins, unsigned* counts);
+/// HistogramRange.
 ReadyCall cub_histogram_range(const double* samples, std::size_t n, int bins, const double* edges, unsigned* counts);
-ReadyCall cub_histogram_rgb(const std::uint8_t* bytes, std::size_t pixels, unsigned* counts);
 /// cuRAND's Philox, for float and double: normal numbers, or uniform ones. For u32 it gives random bits.
 template <class T>
 ReadyCall curand_fill(T* values, std::size_t n, bool normal);

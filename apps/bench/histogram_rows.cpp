@@ -161,7 +161,7 @@ class HistogramWork {
     if constexpr (How == Binned::by_edges) {
       return cub_histogram_range(samples, case_.n, case_.bins, plain_.edges.data(), counts_.view().data());
     } else if constexpr (How == Binned::pixels) {
-      return cub_histogram_rgb(samples, case_.n, counts_.view().data());
+      return cub_histogram_rgb(samples, case_.n, case_.bins, counts_.view().data());
     } else {
       return cub_histogram(samples, case_.n, case_.bins, counts_.view().data());
     }
@@ -265,10 +265,6 @@ struct HistogramRows {
     add<float>(24, "floats", {0, 4096, Spread::constant, 0});
     add<float>(24, "floats", {0, 1 << 16, Spread::random, 0});
     add<std::uint8_t>(24, "u8", {0, 256, Spread::random, 0});
-    add<int>(24, "i32", {0, 256, Spread::random, 0});
-    add<float, Binned::in_space>(23, "rows of 3 floats", {0, 16, Spread::random, 0});
-    add<int, Binned::in_space>(23, "rows of 3 i32", {0, 16, Spread::random, 0});
-    add<float, Binned::pixels>(23, "pixels of 3 floats", {0, 256, Spread::random, 0});
   }
 
   void add_all() const {
@@ -279,6 +275,10 @@ struct HistogramRows {
     } else {
       add_cpu_rows();
     }
+    add<int>(log2_n + 1, "i32", {0, 256, Spread::random, 0});
+    add<float, Binned::in_space>(log2_n, "rows of 3 floats", {0, 16, Spread::random, 0});
+    add<int, Binned::in_space>(log2_n, "rows of 3 i32", {0, 16, Spread::random, 0});
+    add<float, Binned::pixels>(log2_n, "pixels of 3 floats", {0, 256, Spread::random, 0});
     add<double>(log2_n, "doubles", {0, 1024, Spread::random, 0});
     add<double, Binned::by_edges>(log2_n, "doubles", {0, 200, Spread::random, gpu ? 1.3 : 0});
     add<double, Binned::in_a_plane>(log2_n, "points", {0, 64, Spread::random, 0});

@@ -131,6 +131,7 @@ void add_weighted_rows(Plan& plan) {
     };
     if constexpr (is_gpu<Exec>) {
       add(float{}, {0, 256, 10});
+      add(int{}, {0, 256, 10});
       add(double{}, {0, 4096, 2.5});
       add(double{}, {0, 1 << 16, 0.5});
       add(double{}, {0, 1 << 20, 0.35});
