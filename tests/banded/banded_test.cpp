@@ -170,6 +170,14 @@ TYPED_TEST(BandedOnGpus, EveryKindOfPanelGivesTheSameFactors) {
   check_every_panel(this->context(), awkward_bands<Complex>(5, n, widths)[4], widths);
 }
 
+/// Their updates take several waves of teams, beside which the next panels are eliminated.
+TYPED_TEST(BandedOnGpus, TallPanelsOfSeveralSystemsLookAhead) {
+  constexpr Widths widths{500, 40};
+  const int count = small_inputs<TypeParam>() ? 2 : 5;
+  const int n = small_inputs<TypeParam>() ? 530 : 700;
+  check_banded<ByOneThread>(this->context(), random_bands<double>(count, n, widths), widths, Storage::rows);
+}
+
 TYPED_TEST(Banded, ACrowdOfSystemsWithSomeSingular) {
   for (const Widths widths : {Widths{2, 2}, {4, 3}}) {
     const int count = widths.lower == 2 && !small_inputs<TypeParam>() ? 20001 : 601;

@@ -37,15 +37,29 @@ struct UpdateWindow {
   using Row = BlockRow<T, depth, true>;
 
   PanelJob<T> panel;
+  int first_strip;
   int strips;
+
+  /// Takes all of the panel's window.
+  static UpdateWindow of(const PanelJob<T>& panel) {
+    const int cols = min(panel.job.band.lower + panel.job.band.upper, panel.job.a.cols - panel.first - panel.steps());
+    return {panel, 0, static_cast<int>(ceil_div(cols, strip))};
+  }
+
+  [[nodiscard]] i64 teams() const { return panel.job.count * strips; }
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& top) const {
-    const int system = team.index() / strips;
+    take_strip(team, top, team.index());
+  }
+
+  template <class Team>
+  TESSEL_FUNCTION void take_strip(const Team& team, Scratch& top, int index) const {
+    const int system = index / strips;
     const LaneGroup<depth, Team> group{team};
     const int k = group.lane();
     const int steps = panel.steps();
-    const Strip columns{panel.rest(system), steps + team.index() % strips * strip,
+    const Strip columns{panel.rest(system), steps + (first_strip + index % strips) * strip,
                         panel.job.band.lower + panel.job.band.upper};
     const StepBlock<T> block{columns.a.read_only(), steps, panel.job.band.lower,
                              k < steps ? panel.job.pivots[system](panel.first + k, 0) - panel.first : k};
@@ -128,13 +142,61 @@ struct UpdateWindow {
   }
 };
 
-template <class Panel, int Height, class Exec, class T>
-void launch_panel_and_update(const Exec& exec, const PanelJob<T>& panel) {
+/// The first teams eliminate a tall panel of each system, and the others update a window. Either part may be empty.
+template <class T, int Height>
+struct PanelBesideUpdate {
+  using Panel = RegisterPanel<T, tuning::tall_panel_threads, Height>;
   using Update = UpdateWindow<T, Height>;
+  static constexpr int threads = tuning::tall_panel_threads;
+  static constexpr int teams_per_sm = 1;
+
+  union Scratch {
+    typename Panel::Scratch panel;
+    typename Update::Scratch top;
+  };
+
+  Panel panel;
+  int panels;
+  Update update;
+
+  template <class Team>
+  TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    if (team.index() < panels) {
+      panel(team, scratch.panel);
+    } else {
+      update.take_strip(team, scratch.top, team.index() - panels);
+    }
+  }
+};
+
+template <class Panel, class Exec, class T>
+void launch_panel_and_update(const Exec& exec, const PanelJob<T>& panel) {
   launch_gpu(exec, "tessel::banded::panel", panel.job.count, Panel{panel});
-  const int cols = min(panel.job.band.lower + panel.job.band.upper, panel.job.a.cols - panel.first - panel.steps());
-  const auto strips = static_cast<int>(ceil_div(cols, Update::strip));
-  launch_gpu(exec, "tessel::banded::update", panel.job.count * strips, Update{panel, strips});
+  const auto update = UpdateWindow<T, 1>::of(panel);
+  launch_gpu(exec, "tessel::banded::update", update.teams(), update);
+}
+
+/// While the device takes an update in several waves, it looks ahead: the next panel's columns are updated first, and
+/// that panel is eliminated beside the rest. Leaves `panel` as the last that it took.
+template <int Height, class Exec, class T>
+void launch_tall_panels(const Exec& exec, PanelJob<T>& panel) {
+  using Kernel = PanelBesideUpdate<T, Height>;
+  using Update = typename Kernel::Update;
+  constexpr auto near_strips = static_cast<int>(ceil_div(Kernel::Panel::width, Update::strip));
+  const auto panels = static_cast<int>(panel.job.count);
+  for (Update far{panel, 0, 0};; panel = panel.next()) {
+    launch_gpu(exec, "tessel::banded::panel", panels + far.teams(), Kernel{{panel}, panels, far});
+    Update near = Update::of(panel);
+    const bool looks_ahead = near.strips > near_strips && near.teams() > device_of(exec).sms;
+    if (looks_ahead) {
+      far = {panel, near_strips, near.strips - near_strips};
+      near.strips = near_strips;
+    }
+    launch_gpu(exec, "tessel::banded::update", near.teams(), Kernel{{panel}, 0, near});
+    if (!looks_ahead) {
+      return;
+    }
+  }
 }
 
 /// Takes the widest panel whose rows a team's registers hold, and sets that width.
@@ -143,14 +205,18 @@ void take_panel(const Exec& exec, PanelJob<T>& panel, int team_rows) {
   using Panel = RegisterPanel<T, Height == 1 ? tuning::panel_rows : tuning::tall_panel_threads, Height>;
   panel.width = Panel::width;
   if (Height == 1 && panel.rows() <= min(team_rows, tuning::short_panel_rows)) {
-    launch_panel_and_update<RegisterPanel<T, tuning::short_panel_rows, 1>, 1>(exec, panel);
+    launch_panel_and_update<RegisterPanel<T, tuning::short_panel_rows, 1>>(exec, panel);
   } else if (panel.rows() <= Panel::threads * Panel::rows * team_rows / tuning::panel_rows) {
-    launch_panel_and_update<Panel, Height>(exec, panel);
+    if constexpr (Height == 1) {
+      launch_panel_and_update<Panel>(exec, panel);
+    } else {
+      launch_tall_panels<Height>(exec, panel);
+    }
   } else if constexpr (Height < tuning::most_height) {
     take_panel<2 * Height>(exec, panel, team_rows);
   } else {
     panel.width = tuning::panel<T>;
-    launch_panel_and_update<TallPanel<T>, 1>(exec, panel);
+    launch_panel_and_update<TallPanel<T>>(exec, panel);
   }
 }
 
@@ -158,9 +224,10 @@ void take_panel(const Exec& exec, PanelJob<T>& panel, int team_rows) {
 template <class Exec, class T>
 void gpu_blocked_factor(Workspace<Exec>& workspace, const lu::FactorJob<T>& job, int team_rows = tuning::panel_rows) {
   const int n = job.a.rows;
-  PanelJob<T> panel{job, static_cast<int*>(workspace.acquire(job.count * tuning::panel<T> * sizeof(int))), 0, 0};
+  const i64 ends = job.count * tuning::panel<T>;
+  auto* const cols_ends = static_cast<int*>(workspace.acquire(2 * ends * sizeof(int)));
   for_each_index(workspace, "tessel::banded::fill", job.count * n * job.band.lower, ZeroFill<T>{job});
-  for (; panel.first < n; panel.first += panel.width) {
+  for (PanelJob<T> panel{job, cols_ends, cols_ends + ends, 0, 0}; panel.first < n; panel = panel.next()) {
     take_panel(workspace.exec(), panel, team_rows);
   }
 }

@@ -15,10 +15,14 @@ namespace tessel::detail::banded {
 template <class T>
 struct PanelJob {
   lu::FactorJob<T> job;
-  /// For each system, the unblocked code's cols_end at each step of the last panel, and then the last again.
+  /// For each system, the unblocked code's cols_end at each step of this panel, and then the last again.
   int* cols_ends;
+  /// Those of the panel before, whose update may still be under way.
+  int* earlier_cols_ends;
   int first;
   int width;
+
+  [[nodiscard]] PanelJob next() const { return {job, earlier_cols_ends, cols_ends, first + width, width}; }
 
   TESSEL_FUNCTION int steps() const { return min(width, job.a.rows - first); }
   TESSEL_FUNCTION int rows() const { return steps() + min(job.band.lower, job.a.rows - first - steps()); }
@@ -36,7 +40,7 @@ class PanelProgress {
   TESSEL_FUNCTION PanelProgress(const PanelJob<T>& panel, i64 system)
       : panel_(panel),
         system_(system),
-        cols_end_(panel.first > 0 ? panel.cols_ends_of(system)[tuning::panel<T> - 1] - panel.first : 0),
+        cols_end_(panel.first > 0 ? panel.earlier_cols_ends[(system + 1) * tuning::panel<T> - 1] - panel.first : 0),
         status_(panel.first > 0 ? panel.job.status[system] : 0) {}
 
   /// Takes step k of the panel, and returns an end of the columns that it changes.
