@@ -155,20 +155,48 @@ TYPED_TEST(Points, TwoColumnsAndThreeChannelsOfOneView) {
   EXPECT_EQ(download(cells), (std::vector{3, 0, 1, 0, 2, 1, 1, 2, 1}));
 }
 
-TYPED_TEST(Points, EveryChannelOfAnImageAtOnce) {
-  for (const std::size_t channels : {1U, 3U, 4U, 5U}) {
-    const std::size_t pixels = 100003;
-    std::mt19937 random(channels);
-    std::vector<std::uint8_t> image(pixels * channels);
-    std::vector<int> expected(channels * 200);
-    for (std::size_t i = 0; i < image.size(); ++i) {
-      image[i] = static_cast<std::uint8_t>(random() >> (24 + i % channels));
-      image[i] >= 3 && image[i] < 203 ? void(++expected[(image[i] - 3) * channels + i % channels]) : void();
+/// The image starts `skipped` samples after an aligned address. A channel's samples spread less than the one's before.
+template <class Sample, class Layout, class Exec>
+void expect_channels(const Exec& exec, std::size_t pixels, std::size_t channels, int bins, std::size_t skipped = 0) {
+  std::mt19937 random(channels);
+  std::vector<Sample> image(skipped + pixels * channels);
+  std::vector<int> expected(channels * bins);
+  for (std::size_t i = 0; i < pixels * channels; ++i) {
+    const std::size_t channel = std::is_same_v<Layout, Kokkos::LayoutRight> ? i % channels : i / pixels;
+    const auto sample = static_cast<int>(random() % (bins + 50) / (1 + channel));
+    image[skipped + i] = static_cast<Sample>(sample);
+    if (sample >= 3 && sample < bins + 3) {
+      ++expected[(sample - 3) * channels + channel];
     }
-    const auto counts = upload<TypeParam>(std::vector<int>(expected.size(), 9));
-    histogram(this->exec(), app::as_grid<Kokkos::LayoutRight>(upload<TypeParam>(image), pixels, channels),
-              IntegerBins{3, 200}, app::as_grid(counts, channels, 200));
-    EXPECT_TRUE(same_bits(download(counts), expected)) << channels;
+  }
+  const auto storage = upload<Exec>(image);
+  const auto counts = upload<Exec>(std::vector<int>(expected.size(), 9));
+  histogram(exec, app::Grid<Sample, Exec, Layout>(storage.data() + skipped, pixels, channels), IntegerBins{3, bins},
+            app::as_grid(counts, channels, bins));
+  EXPECT_TRUE(same_bits(download(counts), expected))
+      << pixels << " pixels of " << channels << " x " << sizeof(Sample) << " bytes in " << bins << " bins";
+}
+
+TYPED_TEST(Points, EveryChannelOfAnImageAtOnce) {
+  const auto for_type = [&](auto sample) {
+    using Sample = decltype(sample);
+    for (const std::size_t channels : {1U, 3U, 4U, 5U, 64U, 65U}) {
+      for (const std::size_t pixels : {std::size_t{0}, std::size_t{31}, 300000 / channels + 3}) {
+        expect_channels<Sample, Kokkos::LayoutRight>(this->exec(), pixels, channels, 200);
+        expect_channels<Sample, Kokkos::LayoutLeft>(this->exec(), pixels, channels, 200);
+      }
+    }
+    expect_channels<Sample, Kokkos::LayoutRight>(this->exec(), 20001, 3, 200, 1);
+  };
+  for_type(std::uint8_t{});
+  for_type(std::uint16_t{});
+  for_type(std::int64_t{});
+}
+
+/// A GPU's scratch holds the tables of all, of one, or of none.
+TYPED_TEST(Points, ChannelsInManyBins) {
+  for (const int bins : {4000, 12000, 60000}) {
+    expect_channels<std::uint16_t, Kokkos::LayoutRight>(this->exec(), 30001, 3, bins);
   }
 }
 

@@ -9,13 +9,6 @@
 
 namespace tessel::detail::histogram {
 
-/// Whether a sample is in a bin just if its extended word less rule.first, modulo 2^64, is below rule.count. Samples
-/// of any type but u64 extend to an i64.
-inline bool has_offsets(const IntegerRule& rule, bool of_u64) {
-  const u64 most = of_u64 ? UINT64_MAX : INT64_MAX;
-  return rule.first_negative ? !of_u64 : rule.first <= most - static_cast<u64>(rule.count - 1);
-}
-
 /// Counts points whose rules have offsets, and whose columns have one stride. The slot after the bins is for no bin.
 template <int Dimensions, class Integer>
 void count_offsets(const IntegerRule (&rules)[Dimensions], const Strided<const Integer> (&columns)[Dimensions],

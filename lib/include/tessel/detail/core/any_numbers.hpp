@@ -73,19 +73,18 @@ struct AnyNumbers {
     }
   }
 
-  /// The bits of reals as they are, from first + min(i * step, reach). The stride must have 32 bits.
+  /// The bits of numbers of 4 or 8 bytes as they are, from first + min(i * step, reach). The stride must have 32 bits.
   template <int N>
   TESSEL_FUNCTION void read_near(i64 first, int step, int reach, u64 (&words)[N]) const {
     const char* const start = data + first * stride_bytes;
-    const auto read_all = [&](auto real) {
-      using Real = decltype(real);
+    const auto read_all = [&](auto word) {
       TESSEL_UNROLL
       for (int i = 0; i < N; ++i) {
         const u64 offset = u64{static_cast<u32>(min(i * step, reach))} * static_cast<u32>(stride_bytes);
-        words[i] = bit_cast<BitsOf<Real>>(*reinterpret_cast<const Real*>(start + offset));
+        words[i] = *reinterpret_cast<const decltype(word)*>(start + offset);
       }
     };
-    bytes == 8 ? read_all(double{}) : read_all(float{});
+    bytes == 8 ? read_all(u64{}) : read_all(u32{});
   }
 
  private:

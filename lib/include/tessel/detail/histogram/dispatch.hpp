@@ -65,28 +65,28 @@ inline PointsJob in_order_of_memory(PointsJob job) {
   return job;
 }
 
-/// Interleaved one-byte channels, as in an image, have a kernel of their own too.
+/// Channels in even bins have kernels of their own on a GPU, and a few interleaved ones of bytes on a CPU.
 template <class Exec, class Sample, class Rule>
 void run_channel_histogram(Workspace<Exec>& workspace, const PointsJob& job, [[maybe_unused]] const Sample* samples,
                            [[maybe_unused]] const Rule& rule) {
-  if constexpr (sizeof(Sample) == 1) {
-    const Points& points = job.points;
-    if (points.channels >= 1 && points.channels <= CountChannels<Sample, Rule>::max_channels &&
-        points.channel_bytes == 1 && points.axes[0].samples.stride_bytes == points.channels &&
-        (!is_gpu<Exec> || reinterpret_cast<std::uintptr_t>(samples) % sizeof(Packet<Sample>) == 0)) {
-      if constexpr (is_gpu<Exec>) {
-        gpu_channel_histogram(
-            workspace,
-            HistogramJob<Sample, Rule>{{samples}, points.n * points.channels, rule, job.counts, job.accumulate},
-            static_cast<int>(points.channels));
-      } else {
-        CpuTeamsOn<Exec> teams(workspace);
-        i64 bin_of_byte[256];
-        for (int byte = 0; byte < 256; ++byte) {
-          bin_of_byte[byte] = rule.index(static_cast<Sample>(byte));
-        }
-        cpu_channel_histogram(teams, job, bin_of_byte);
+  [[maybe_unused]] const Points& points = job.points;
+  if constexpr (is_gpu<Exec> && (sizeof(Sample) == 1 || !std::is_same_v<Rule, EdgeRule>)) {
+    constexpr i64 bytes = sizeof(Sample);
+    const HistogramJob<Sample, Rule> first{
+        {samples, points.axes[0].samples.stride_bytes / bytes}, points.n, rule, job.counts, job.accumulate};
+    if (points.channels >= 1 && points.channels <= tuning::max_channels && Slots<Sample, Rule>{rule}.exist() &&
+        gpu_channel_histogram(workspace, first, static_cast<int>(points.channels), points.channel_bytes / bytes)) {
+      return;
+    }
+  } else if constexpr (!is_gpu<Exec> && sizeof(Sample) == 1) {
+    if (points.channels >= 1 && points.channels <= tuning::cpu::max_byte_channels && points.channel_bytes == 1 &&
+        points.axes[0].samples.stride_bytes == points.channels) {
+      CpuTeamsOn<Exec> teams(workspace);
+      i64 bin_of_byte[256];
+      for (int byte = 0; byte < 256; ++byte) {
+        bin_of_byte[byte] = rule.index(static_cast<Sample>(byte));
       }
+      cpu_channel_histogram(teams, job, bin_of_byte);
       return;
     }
   }

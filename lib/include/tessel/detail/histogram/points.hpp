@@ -69,9 +69,20 @@ struct Axis {
     }
   }
 
+  /// Whether refine_evenly may be used.
+  [[nodiscard]] bool is_even() const {
+    const bool of_u64 = samples.kind == NumberClass::unsigned_integer && samples.bytes == 8;
+    return kind == Kind::integer ? samples.bytes >= 4 && has_offsets(integer, of_u64)
+                                 : kind == Kind::uniform && !uniform.crowded && samples.kind == NumberClass::real;
+  }
+
   /// Takes the bins of the earlier axes, and what AnyNumbers::read_near gave.
   template <int N>
   TESSEL_FUNCTION void refine_evenly(u64 (&words)[N], int (&bins)[N]) const {
+    if (kind == Kind::integer) {
+      refine_by_offsets(words, bins);
+      return;
+    }
     if (samples.bytes == sizeof(float)) {
       TESSEL_UNROLL
       for (u64& word : words) {
@@ -87,6 +98,17 @@ struct Axis {
   }
 
  private:
+  template <int N>
+  TESSEL_FUNCTION void refine_by_offsets(const u64 (&words)[N], int (&bins)[N]) const {
+    const u32 sign = samples.bytes == 4 && samples.kind == NumberClass::signed_integer ? 1U << 31 : 0;
+    TESSEL_UNROLL
+    for (int i = 0; i < N; ++i) {
+      const u64 offset = (words[i] ^ sign) - (integer.first + sign);
+      const u32 bin = static_cast<u32>(bins[i]) * static_cast<u32>(count) + static_cast<u32>(offset);
+      bins[i] = all_hold(offset < static_cast<u64>(count), bins[i] >= 0) ? static_cast<int>(bin) : no_bin;
+    }
+  }
+
   template <int N>
   TESSEL_FUNCTION void place_integers(const RowBatch& batch, i64 shift_bytes, i64 (&bins)[N]) const {
     u64 words[N];
@@ -114,14 +136,14 @@ struct Points {
   /// The bins are then those of the outliers: 0 below, 1 above, 2 NaN.
   bool outliers = false;
 
-  /// Whether place_evenly may be used: the usual case of reals in even bins, with 32-bit numbers throughout.
+  /// Whether place_evenly may be used: reals in even bins or integers in their own, with 32-bit numbers throughout.
   [[nodiscard]] bool are_even() const {
     bool even = !outliers && channels == 1;
     i64 bins = 1;
     for (int d = 0; d < dimensions && even; ++d) {
       const Axis& axis = axes[d];
-      even = axis.kind == Axis::Kind::uniform && !axis.uniform.crowded && axis.samples.kind == NumberClass::real &&
-             static_cast<u64>(axis.samples.stride_bytes) <= UINT32_MAX && axis.count < INT32_MAX / bins;
+      even =
+          axis.is_even() && static_cast<u64>(axis.samples.stride_bytes) <= UINT32_MAX && axis.count < INT32_MAX / bins;
       bins *= even ? axis.count : 1;
     }
     return even;

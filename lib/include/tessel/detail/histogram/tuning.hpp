@@ -26,6 +26,8 @@ inline constexpr int most_counters_per_sample = 2;
 inline constexpr int samples_per_cached_bin = 4;
 /// A team with no more rows than this reads them singly, so that all its threads have some.
 inline constexpr int most_rows_read_singly = 2048;
+/// The teams are a multiple of the channels, so more of those would leave many SMs idle.
+inline constexpr int max_channels = 64;
 /// Rows of Points that a thread bins together.
 inline constexpr int points_in_flight = 4;
 /// A larger table is cut into slices, each of which reads all samples. Beyond so many, atomics on the output are
@@ -96,6 +98,8 @@ inline constexpr i64 least_cleared_per_team = 65536;
 inline constexpr int points_batch = 64;
 /// Each channel of so many rows is counted in turn, while they stay in the L2 cache.
 inline constexpr i64 rows_for_all_channels = 4096;
+/// So many interleaved channels of bytes are counted by value.
+inline constexpr int max_byte_channels = 4;
 /// A team that adds to the output keeps this many of its latest bins back, so that frequent ones are not fought over.
 inline constexpr int cached_bins = 2048;
 /// The most bytes of exact sums that a team keeps in scratch. They pay if it has a weight for every few.

@@ -1,4 +1,4 @@
-// The privatised histogram of an image's interleaved channels of bytes.
+// The privatised histogram of interleaved channels, as in an image.
 #pragma once
 
 #include <tessel/detail/histogram/gpu/privatised.hpp>
@@ -8,42 +8,37 @@
 
 namespace tessel::detail::histogram {
 
-/// The job's samples are all the bytes, contiguous and aligned for packets. If a thread has several, the number of
-/// teams is a multiple of that of the channels, so that they all start at the same channel. Bytes are counted by value,
-/// as in CountInScratch.
+/// The job's samples are those of all channels, contiguous and aligned for packets. If a thread has several, the number
+/// of teams is a multiple of that of the channels, so that they all start at the same channel.
 template <class Sample, class Rule>
 struct CountChannels {
   static constexpr int threads = tuning::threads;
   static constexpr int teams_per_sm = tuning::teams_per_sm;
-  static constexpr int max_channels = 4;
-  static constexpr int copies = 8;
   static constexpr int in_flight = 4;
   static constexpr int packet = Packet<Sample>::size;
-
-  struct Scratch {
-    u32 table[max_channels * 256 * copies];
-  };
+  using Scratch = OnlyWords;
 
   HistogramJob<Sample, Rule> job;
   int channels;
+  int copies;
   bool clears;
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    const Slots<Sample, Rule> slots{job.rule};
+    const auto size = static_cast<int>(slots.size());
+    const CopiedTable table{words_after(scratch), channels * size, copies};
     clear_output_if(clears, team, job.counts.table);
-    for (int i = team.rank(); i < channels * 256 * copies; i += threads) {
-      scratch.table[i] = 0;
-    }
-    team.barrier();  // the table is zero before anything is added
+    table.clear(team);
 
-    const auto own_table = [&](u32 byte) {
-      return static_cast<u32>(byte % static_cast<u32>(channels) * 256 * copies + team.lane() % copies);
-    };
-    const auto add = [&](u32 table, u32 value) { add_relaxed(&scratch.table[table + value * copies], 1U); };
+    const auto own_table = [&](u32 channel) { return channel * size * copies + (team.lane() & (copies - 1)); };
+    const auto add = [&](u32 own, Sample sample) { add_relaxed(&table.words[own + slots.of(sample) * copies], 1U); };
     u32 tables[packet];
+    u32 channel = static_cast<u32>(team.launch_rank()) % channels * packet % channels;
     TESSEL_UNROLL
-    for (int j = 0; j < packet; ++j) {
-      tables[j] = own_table(static_cast<u32>(team.launch_rank()) % channels * packet + j);
+    for (u32& own : tables) {
+      own = own_table(channel);
+      channel = channel + 1 == static_cast<u32>(channels) ? 0 : channel + 1;
     }
     const auto* const first = reinterpret_cast<const Packet<Sample>*>(job.samples.data);
     const i64 packets = job.n / packet;
@@ -57,23 +52,15 @@ struct CountChannels {
       for (int k = 0; k < in_flight; ++k) {
         if (i + k * team.launch_size() < packets) {
           int j = 0;
-          visit_packet<u8>(loaded[k], [&](u8 value) { add(tables[j++], value); });
+          visit_packet<Sample>(loaded[k], [&](Sample sample) { add(tables[j++], sample); });
         }
       }
     }
-    if (const i64 byte = packets * packet + team.launch_rank(); byte < job.n) {
-      add(own_table(static_cast<u32>(byte % channels)), static_cast<u8>(job.samples[byte]));
+    if (const i64 i = packets * packet + team.launch_rank(); i < job.n) {
+      add(own_table(static_cast<u32>(i % channels)), job.samples[i]);
     }
-    team.barrier();  // the table is complete before it is summed
-
-    if (const int slot = team.rank(); slot < channels * 256) {
-      u32 count = 0;
-      for (int copy = 0; copy < copies; ++copy) {
-        count += scratch.table[slot * copies + copy];
-      }
-      const i64 bin = job.rule.index(static_cast<Sample>(slot % 256));
-      job.counts.add(bin == no_bin ? bin : slot / 256 * job.rule.count + bin, count);
-    }
+    table.for_each_total(team, table.slots,
+                         [&](int slot, u32 total) { job.counts.add(slots.bin_of(slot / size, slot % size), total); });
   }
 };
 

@@ -2,7 +2,7 @@
 // DeviceHistogram does, and add them to the output with atomics.
 //
 //   privatised.hpp  The table fits scratch: several copies of it, against bank conflicts, if they fit too.
-//   channels.hpp    The same, for an image's interleaved channels.
+//   channels.hpp    The same, for interleaved channels.
 //   many_bins.hpp   It does not fit: a slice of it for each team, or a cache of frequent bins before global atomics.
 //   weighted.hpp    Exact sums of weights, through the windows of windows.hpp.
 #pragma once
@@ -105,42 +105,66 @@ void gpu_histogram(Workspace<Exec>& workspace, const PointsJob& job) {
   }
 }
 
+/// Returns false, having done nothing, if a column's table does not suit scratch. The job's samples are the first
+/// channel's.
+template <class Exec, class Sample, class Rule>
+bool count_columns(Workspace<Exec>& workspace, const HistogramJob<Sample, Rule>& job, int channels = 1,
+                   i64 channel_stride = 0) {
+  const Exec& exec = workspace.exec();
+  const i64 slots = Slots<Sample, Rule>{job.rule}.size();
+  if (slots > most_scratch_words(exec) || !is_worth_scratch(slots, job.n)) {
+    return false;
+  }
+  const i64 teams_per_channel = max(counting_teams(exec, job.n * channels, slots, Packet<Sample>::size) / channels,
+                                    teams_for_32_bit_counts(max<i64>(1, job.n)));
+  const i64 teams = teams_per_channel * channels;
+  const int copies = copies_for(slots, job.n / teams_per_channel);
+  start_and_count(workspace, job, teams, [&](bool clears) {
+    launch_roomy(exec, "tessel::histogram::count", teams,
+                 CountInScratch<Sample, Rule>{job, copies, clears, channels, channel_stride}, slots * copies);
+  });
+  return true;
+}
+
 /// The rule must have slots, unless the samples are bytes; and ShortRule must serve it, if that applies.
 template <class Exec, class Sample, class Rule>
 void gpu_histogram(Workspace<Exec>& workspace, const HistogramJob<Sample, Rule>& job) {
-  using InScratch = CountInScratch<Sample, Rule>;
-  const Exec& exec = workspace.exec();
-  if (const i64 slots = InScratch::slots(job.rule);
-      slots <= most_scratch_words(exec) && is_worth_scratch(slots, job.n)) {
-    const i64 teams = max(counting_teams(exec, job.n, slots, Packet<Sample>::size), teams_for_32_bit_counts(job.n));
-    const int copies = copies_for(slots, job.n / teams);
-    start_and_count(workspace, job, teams, [&](bool clears) {
-      launch_roomy(exec, "tessel::histogram::count", teams, InScratch{job, copies, clears}, slots * copies);
-    });
-    return;
-  }
-  if (!start_counts(workspace, job.counts, job.accumulate, job.n)) {
+  if (count_columns(workspace, job) || !start_counts(workspace, job.counts, job.accumulate, job.n)) {
     return;
   }
   if constexpr (takes_short_rule<Sample, Rule>) {  // NOLINT(bugprone-branch-clone): both may be discarded
     count_many_bins(workspace, SampleSource<Sample, ShortRule>{job.samples, job.n, {static_cast<int>(job.rule.first)}},
                     job.counts, tuning::max_slices);
-  } else if constexpr (!InScratch::by_value) {
+  } else if constexpr (!Slots<Sample, Rule>::by_value) {
     count_many_bins(workspace, SampleSource<Sample, Rule>{job.samples, job.n, job.rule}, job.counts,
                     tuning::max_slices);
   }
 }
 
+/// As count_columns, but a team counts all channels if they are interleaved and their tables fit together.
 template <class Exec, class Sample, class Rule>
-void gpu_channel_histogram(Workspace<Exec>& workspace, const HistogramJob<Sample, Rule>& job, int channels) {
+bool gpu_channel_histogram(Workspace<Exec>& workspace, HistogramJob<Sample, Rule> job, int channels,
+                           i64 channel_stride) {
   using Kernel = CountChannels<Sample, Rule>;
-  const i64 wanted = counting_teams(workspace.exec(), job.n, 0, Kernel::packet);
+  const Exec& exec = workspace.exec();
+  const i64 slots = channels * Slots<Sample, Rule>{job.rule}.size();
+  if (channel_stride != 1 || job.samples.stride != channels ||
+      reinterpret_cast<std::uintptr_t>(job.samples.data) % sizeof(Packet<Sample>) != 0 ||
+      slots > most_scratch_words(exec) || !is_worth_scratch(slots, job.n * channels)) {
+    return count_columns(workspace, job, channels, channel_stride);
+  }
+  job.samples.stride = 1;
+  job.n *= channels;
+  const i64 wanted = counting_teams(exec, job.n, slots, Kernel::packet);
   const i64 teams = job.n <= Kernel::threads * Kernel::packet
                         ? 1
                         : max(wanted, teams_for_32_bit_counts(job.n) + channels) / channels * channels;
+  const int copies = copies_for(slots, job.n / teams);
   start_and_count(workspace, job, teams, [&](bool clears) {
-    launch_gpu(workspace.exec(), "tessel::histogram::count_channels", teams, Kernel{job, channels, clears});
+    launch_roomy(exec, "tessel::histogram::count_channels", teams, Kernel{job, channels, copies, clears},
+                 slots * copies);
   });
+  return true;
 }
 
 /// Returns false, having done nothing, if the edges do not fit scratch.

@@ -63,37 +63,65 @@ TESSEL_FUNCTION void clear_output_if(bool wanted, const Team& team, const Table&
   }
 }
 
-/// One-byte samples are counted by value, and the bin rule is applied to the 256 totals.
+/// A column's counters. One-byte samples are counted by value, and the bin rule is applied to the 256 totals. For
+/// others, the last slot takes the samples that are in no bin.
+template <class Sample, class Rule>
+struct Slots {
+  static constexpr bool by_value = sizeof(Sample) == 1;
+  const Rule& rule;
+
+  [[nodiscard]] bool exist() const {
+    if constexpr (by_value) {
+      return true;
+    } else {
+      return rule.has_slots();
+    }
+  }
+
+  TESSEL_FUNCTION i64 size() const { return by_value ? 256 : rule.count + 1; }
+
+  TESSEL_FUNCTION u32 of(Sample sample) const {
+    if constexpr (by_value) {
+      return static_cast<u8>(sample);
+    } else {
+      return rule.slot(sample);
+    }
+  }
+
+  /// Its number in the output, or no_bin.
+  TESSEL_FUNCTION i64 bin_of(int channel, int slot) const {
+    const i64 bin = by_value ? rule.index(static_cast<Sample>(slot)) : slot;
+    return bin == no_bin || bin == rule.count ? no_bin : channel * rule.count + bin;
+  }
+};
+
+/// Each of some channels has the same number of teams.
 template <class Sample, class Rule>
 struct CountInScratch {
   static constexpr int threads = tuning::threads;
   static constexpr int teams_per_sm = tuning::teams_per_sm;
-  static constexpr bool by_value = sizeof(Sample) == 1;
   using Scratch = OnlyWords;
 
   HistogramJob<Sample, Rule> job;
   int copies;
   bool clears;
-
-  /// Counters in one copy; the last takes the samples that are in no bin.
-  TESSEL_FUNCTION static i64 slots(const Rule& rule) { return by_value ? 256 : rule.count + 1; }
+  int channels;
+  i64 channel_stride;
 
   template <class Team>
   TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
-    const CopiedTable table{words_after(scratch), static_cast<int>(slots(job.rule)), copies};
+    const Slots<Sample, Rule> slots{job.rule};
+    const CopiedTable table{words_after(scratch), static_cast<int>(slots.size()), copies};
     clear_output_if(clears, team, job.counts.table);
     table.clear(team);
     u32* const own_copy = table.own_copy(team);
-    for_each_vectorised<tuning::loads_in_flight>(team, job.samples, job.n, [&](Sample sample) {
-      if constexpr (by_value) {
-        add_relaxed(own_copy + static_cast<u8>(sample) * copies, 1U);
-      } else {
-        add_relaxed(own_copy + job.rule.slot(sample) * copies, 1U);
-      }
-    });
-    table.for_each_total(team, by_value ? 256 : static_cast<int>(job.rule.count), [&](int slot, u32 total) {
-      job.counts.add(by_value ? job.rule.index(static_cast<Sample>(slot)) : slot, total);
-    });
+    const int channel = team.index() % channels;
+    for_each_vectorised<tuning::loads_in_flight>(
+        TeamAmong<Team>{team.rank(), team.index() / channels, team.count() / channels},
+        Strided<const Sample>{job.samples.data + channel * channel_stride, job.samples.stride}, job.n,
+        [&](Sample sample) { add_relaxed(own_copy + slots.of(sample) * copies, 1U); });
+    table.for_each_total(team, table.slots,
+                         [&](int slot, u32 total) { job.counts.add(slots.bin_of(channel, slot), total); });
   }
 };
 
