@@ -29,6 +29,17 @@ struct ColumnIsInRange {
   }
 };
 
+/// The row offsets, and then the columns.
+struct IndexIsValid {
+  IsWithinLimits<AnyIntegers> offset_is_valid;
+  ColumnIsInRange column_is_in_range;
+
+  TESSEL_FUNCTION bool operator()(i64 i) const {
+    const i64 offsets = column_is_in_range.rows + 1;
+    return i < offsets ? offset_is_valid(i) : column_is_in_range(i - offsets);
+  }
+};
+
 /// Returns the error flag, which later kernels of the call may read: if it is not zero, the next wait reports the
 /// matrix.
 template <class Exec, class Crs>
@@ -37,24 +48,25 @@ const int* validate_matrix(Workspace<Exec>& workspace, const Crs& a) {
   const AnyIntegers starts = any_integers(a.graph.row_map);
   const i64 offsets = length(a.graph.row_map);
   const i64 entries = min(length(a.values), length(a.graph.entries));
-  const int* const error_flag =
-      validate_integers(workspace, starts, offsets, {0, entries, true}, DataFault::bad_sparse_matrix);
+  const AnyIntegers columns = any_integers(a.graph.entries);
+  const IntegerLimits limits{0, entries, true};
   if constexpr (!is_gpu<Exec>) {
-    if (const AnyIntegers columns = any_integers(a.graph.entries);
-        columns.are_ints() && offsets > 0 && *error_flag == 0) {
-      const BlockIsWithinLimits block{static_cast<const int*>(columns.data) + starts[0],
-                                      starts[offsets - 1] - starts[0],
-                                      static_cast<int>(min<i64>(a.numCols() - i64{1}, INT32_MAX))};
-      constexpr int least_blocks = 16;  // so that the threads that will work on the entries also test them
-      validate_more(workspace, "tessel::validate::columns", ceil_div(block.n, BlockIsWithinLimits::size), block,
-                    DataFault::bad_sparse_matrix, least_blocks);
+    if (columns.are_ints()) {
+      const int* const error_flag = validate_integers(workspace, starts, offsets, limits, DataFault::bad_sparse_matrix);
+      if (offsets > 0 && *error_flag == 0) {
+        const BlockIsWithinLimits block{static_cast<const int*>(columns.data) + starts[0],
+                                        starts[offsets - 1] - starts[0],
+                                        static_cast<int>(min<i64>(a.numCols() - i64{1}, INT32_MAX))};
+        constexpr int least_blocks = 16;  // so that the threads that will work on the entries also test them
+        validate_more(workspace, "tessel::validate::columns", ceil_div(block.n, BlockIsWithinLimits::size), block,
+                      DataFault::bad_sparse_matrix, least_blocks);
+      }
       return error_flag;
     }
   }
-  validate_more(workspace, "tessel::validate::columns", offsets > 0 ? entries : 0,
-                ColumnIsInRange{starts, any_integers(a.graph.entries), offsets - 1, a.numCols()},
-                DataFault::bad_sparse_matrix);
-  return error_flag;
+  return validate(workspace, "tessel::validate::matrix", offsets > 0 ? offsets + entries : 0,
+                  IndexIsValid{{starts, limits}, {starts, columns, offsets - 1, a.numCols()}},
+                  DataFault::bad_sparse_matrix);
 }
 
 }  // namespace tessel::detail::sparse

@@ -7,6 +7,7 @@
 #include <string>
 #include <tessel/detail/core/call.hpp>
 #include <tessel/detail/sparse/residual.hpp>
+#include <utility>
 
 namespace tessel::detail::sparse {
 
@@ -45,11 +46,12 @@ Outcome refine_solution(On& on, const Crs& a, const X& x, const B& b, const Solv
 
   const i64 n = a.numRows();
   using Vector = Kokkos::View<T*, typename Crs::device_type>;
-  const auto allocation =
-      Kokkos::view_alloc(workspace.exec(), Kokkos::WithoutInitializing, std::string("tessel::residual"));
-  const Vector r(allocation, n);
-  const Vector candidate(allocation, n);
-  const Vector side(allocation, n);  // b, which may overlap x
+  const Vector vectors(
+      Kokkos::view_alloc(workspace.exec(), Kokkos::WithoutInitializing, std::string("tessel::residual")), 3 * n);
+  const auto vector = [&](i64 which) { return Vector(vectors, std::pair(which * n, (which + 1) * n)); };
+  const Vector r = vector(0);
+  const Vector candidate = vector(1);
+  const Vector side = vector(2);  // b, which may overlap x
   const auto copy = [&](const auto& from, const auto& to) {
     for_each_index(workspace, "tessel::sparse::copy", n, CopyElements<T>{strided<const T>(from), strided<T>(to)});
   };

@@ -16,9 +16,14 @@ struct SparseRows {
   /// Calls visit(column, value) in the order of storage. The matrix must have passed validate_matrix.
   template <class Visit>
   TESSEL_FUNCTION void for_row(i64 row, const Visit& visit) const {
-    for (i64 k = starts[row], end = starts[row + 1]; k < end; ++k) {
-      visit(columns[k], values[k]);
-    }
+    const i64 begin = starts[row];
+    const i64 end = starts[row + 1];
+    columns.simplified([&](const auto& column_of) {
+      TESSEL_UNROLL_BY(4)
+      for (i64 k = begin; k < end; ++k) {
+        visit(column_of[k], values[k]);
+      }
+    });
   }
 };
 

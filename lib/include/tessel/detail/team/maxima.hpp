@@ -7,6 +7,7 @@
 #include <array>
 #include <tessel/detail/team/argmax.hpp>
 #include <tessel/detail/team/for_each.hpp>
+#include <tessel/detail/team/last_team.hpp>
 
 namespace tessel::detail {
 
@@ -14,22 +15,40 @@ template <int Words, class Step>
 struct FindMaxima {
   static constexpr int threads = 256;
   static constexpr int teams_per_sm = 4;
-  using Scratch = NoScratch;
+
+  struct Scratch {
+    u64 maxima[Words];
+    bool is_last;
+  };
 
   Step step;
   i64 n;
-  u64* maxima;
+  /// The maxima, and then the teams that have finished. The last of those leaves them as zeros again.
+  u64* zeroed;
+  u64* returned;
 
   template <class Team>
-  TESSEL_FUNCTION void operator()(const Team& team, Scratch& /*scratch*/) const {
+  TESSEL_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    const int own_word = team.rank();
+    if (own_word < Words) {
+      scratch.maxima[own_word] = 0;
+    }
     u64 own[Words] = {};
     for_each_in_launch(team, n, [&](i64 i) { step(i, own); });
+    team.barrier();  // the team's maxima are zero before they are raised
     TESSEL_UNROLL
     for (int word = 0; word < Words; ++word) {
       const u64 of_warp = warp_argmax<64>(team, Candidate<u64>{own[word], 0}).magnitude;
       if (team.lane() == 0) {
-        max_relaxed(maxima + word, of_warp);
+        max_relaxed(scratch.maxima + word, of_warp);
       }
+    }
+    team.barrier();  // they are complete before they are read
+    if (own_word < Words) {
+      max_relaxed(zeroed + own_word, scratch.maxima[own_word]);
+    }
+    if (is_last_team(team, zeroed + Words, scratch.is_last) && own_word <= Words) {
+      returned[own_word] = exchange_relaxed(zeroed + own_word, u64{0});
     }
   }
 };
@@ -50,11 +69,11 @@ std::array<u64, Words> find_maxima(Workspace<Exec>& workspace, const char* label
   if constexpr (is_gpu<Exec>) {
     using Kernel = FindMaxima<Words, Step>;
     const Exec& exec = workspace.exec();
-    auto* const on_device = static_cast<u64*>(workspace.acquire(sizeof maxima));
-    gpu_for_each(exec, label, Words, Zero<u64>{{on_device}});
-    launch_gpu(exec, label, striding_teams<Kernel>(exec, n), Kernel{step, n, on_device});
-    Kokkos::deep_copy(exec, Kokkos::View<u64*, Kokkos::HostSpace>(maxima.data(), Words),
-                      Kokkos::View<const u64*, Kokkos::Device<Exec, typename Exec::memory_space>>(on_device, Words));
+    workspace.with_zeroed_words([&](auto* zeroed) {
+      launch_gpu(exec, label, max<i64>(1, striding_teams<Kernel>(exec, n)),
+                 Kernel{step, n, zeroed, workspace.returned_words()});
+    });
+    workspace.wait_for_returned(maxima.data(), Words);
   } else {
     const CpuTeamsOn<Exec> teams(workspace);
     const int sharing = teams.teams_for(n, cpu_grain);
@@ -65,8 +84,8 @@ std::array<u64, Words> find_maxima(Workspace<Exec>& workspace, const char* label
         max_relaxed(&maxima[word], own[word]);
       }
     });
+    workspace.wait();
   }
-  workspace.wait();
   return maxima;
 }
 
