@@ -54,9 +54,11 @@ class CpuRadixSort {
         number_rows();
       }
     }
-    const auto serial = [this](i64 begin, i64 size, void* scratch) {
+    // A call for each segment, or reading these members again, would add a tenth to the shortest.
+    const auto serial = [ this, order = job_.order, rows = buffers_.primary ](i64 begin, i64 size, void* scratch)
+        __attribute__((always_inline)) {
       if (size <= tuning::cpu::insertion_rows) {
-        sort_few_rows(job_.order, buffers_.primary.from(begin), size);
+        sort_few_rows(order, rows.from(begin), size);
       } else {
         finish({begin, size, /*in_primary=*/true}, scratch);
       }
@@ -67,8 +69,9 @@ class CpuRadixSort {
     } else if (job_.n > max_serial_rows_) {
       parallel(0, job_.n);
     } else {
-      teams_.run("tessel::sort::finish", 1, scratch_bytes,
-                 [&](int /*team*/, void* scratch) { serial(0, job_.n, scratch); });
+      teams_.run("tessel::sort::finish", 1, scratch_bytes, [&](int /*team*/, void* scratch) {
+        finish({0, job_.n, /*in_primary=*/true}, scratch);
+      });
     }
   }
 
