@@ -50,6 +50,7 @@ const int* validate_matrix(Workspace<Exec>& workspace, const Crs& a) {
   const i64 entries = min(length(a.values), length(a.graph.entries));
   const AnyIntegers columns = any_integers(a.graph.entries);
   const IntegerLimits limits{0, entries, true};
+  const char* const label = "tessel::validate::matrix";
   if constexpr (!is_gpu<Exec>) {
     if (columns.are_ints()) {
       const int* const error_flag = validate_integers(workspace, starts, offsets, limits, DataFault::bad_sparse_matrix);
@@ -58,13 +59,13 @@ const int* validate_matrix(Workspace<Exec>& workspace, const Crs& a) {
                                         starts[offsets - 1] - starts[0],
                                         static_cast<int>(min<i64>(a.numCols() - i64{1}, INT32_MAX))};
         constexpr int least_blocks = 16;  // so that the threads that will work on the entries also test them
-        validate_more(workspace, "tessel::validate::columns", ceil_div(block.n, BlockIsWithinLimits::size), block,
+        validate_more(workspace, label, ceil_div(block.n, BlockIsWithinLimits::size), block,
                       DataFault::bad_sparse_matrix, least_blocks);
       }
       return error_flag;
     }
   }
-  return validate(workspace, "tessel::validate::matrix", offsets > 0 ? offsets + entries : 0,
+  return validate(workspace, label, offsets > 0 ? offsets + entries : 0,
                   IndexIsValid{{starts, limits}, {starts, columns, offsets - 1, a.numCols()}},
                   DataFault::bad_sparse_matrix);
 }
