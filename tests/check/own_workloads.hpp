@@ -126,6 +126,7 @@ inline void sort_a_long_segment(const Reference& exec, Outputs& out) {
   offsets(1) = 15400;
   const auto keys = drawn<int*>(500, offsets(1));
   segmented_sort(exec, offsets, keys);
+  segmented_sort(exec, Kokkos::subview(offsets, std::pair(0, 1)), keys);  // with no segments, a kernel only validates
   out.add("keys", keys);
 }
 
