@@ -19,7 +19,6 @@ struct SparseRows {
     const i64 begin = starts[row];
     const i64 end = starts[row + 1];
     columns.simplified([&](const auto& column_of) {
-      TESSEL_UNROLL_BY(4)
       for (i64 k = begin; k < end; ++k) {
         visit(column_of[k], values[k]);
       }
