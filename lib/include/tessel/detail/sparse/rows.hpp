@@ -19,6 +19,9 @@ struct SparseRows {
     const i64 begin = starts[row];
     const i64 end = starts[row + 1];
     columns.simplified([&](const auto& column_of) {
+#if TESSEL_PTX_PASS  // hipcc cannot unroll it, and warns
+      TESSEL_UNROLL_BY(4)
+#endif
       for (i64 k = begin; k < end; ++k) {
         visit(column_of[k], values[k]);
       }
