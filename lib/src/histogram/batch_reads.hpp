@@ -53,10 +53,6 @@ void with_words(const AnyNumbers& numbers, const RowBatch& rows, const Visit& vi
   }
 }
 
-inline bool are_u64(const AnyNumbers& numbers) {
-  return numbers.kind == NumberClass::unsigned_integer && numbers.bytes == 8;
-}
-
 template <class Element>
 void convert_batch(const Element element, double* __restrict reals) {
   for (i64 i = 0; i < points_batch; ++i) {

@@ -102,4 +102,8 @@ struct AnyNumbers {
   }
 };
 
+inline bool are_u64(const AnyNumbers& numbers) {
+  return numbers.kind == NumberClass::unsigned_integer && numbers.bytes == 8;
+}
+
 }  // namespace tessel::detail

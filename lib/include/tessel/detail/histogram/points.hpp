@@ -71,8 +71,7 @@ struct Axis {
 
   /// Whether refine_evenly may be used.
   [[nodiscard]] bool is_even() const {
-    const bool of_u64 = samples.kind == NumberClass::unsigned_integer && samples.bytes == 8;
-    return kind == Kind::integer ? samples.bytes >= 4 && has_offsets(integer, of_u64)
+    return kind == Kind::integer ? samples.bytes >= 4 && has_offsets(integer, are_u64(samples))
                                  : kind == Kind::uniform && !uniform.crowded && samples.kind == NumberClass::real;
   }
 
